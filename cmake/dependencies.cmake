@@ -1,0 +1,22 @@
+# The libraries that cltwin is built on. CMAKE_PREFIX_PATH finds them in other places.
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+# Makes the target twin_dep::NAME from a header and, if one is named, a library.
+function(twin_dependency name header package)
+    find_path(TWIN_${name}_INCLUDE ${header})
+    if(ARGN)
+        find_library(TWIN_${name}_LIBRARY ${ARGN})
+    endif()
+    if(NOT TWIN_${name}_INCLUDE OR (ARGN AND NOT TWIN_${name}_LIBRARY))
+        message(FATAL_ERROR "${name} is missing: install ${package} (scripts/setup does)")
+    endif()
+    add_library(twin_dep::${name} INTERFACE IMPORTED GLOBAL)
+    target_include_directories(twin_dep::${name} INTERFACE ${TWIN_${name}_INCLUDE})
+    target_link_libraries(twin_dep::${name} INTERFACE ${TWIN_${name}_LIBRARY})
+endfunction()
+
+twin_dependency(jansson jansson.h libjansson-dev jansson)
+twin_dependency(xxhash xxhash.h libxxhash-dev xxhash)
+twin_dependency(sleef sleef.h libsleef-dev sleef)
+twin_dependency(opencl_headers CL/cl_icd.h opencl-c-headers)

@@ -1,0 +1,80 @@
+/* The plain types that every layer of cltwin shares with its users. Include cltwin.h. */
+#ifndef CLTWIN_TYPES_H
+#define CLTWIN_TYPES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define TWIN_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** What a call came to. Values keep their numbers; new ones are added at the end. */
+typedef enum twin_status {
+    TWIN_OK = 0,
+    TWIN_ERR_ARGUMENT,    /**< a wrong argument, range, option or case file */
+    TWIN_ERR_SOURCE,      /**< the program is not valid OpenCL C */
+    TWIN_ERR_UNSUPPORTED, /**< valid, but beyond what this device or the twin offers */
+    TWIN_ERR_MEMORY,      /**< an allocation failed */
+    TWIN_ERR_IO,          /**< a file or a process could not be used */
+    TWIN_ERR_NO_DEVICE,   /**< no OpenCL loader, or no such device */
+    TWIN_ERR_BUILD,       /**< a driver, or the host's C compiler, failed to build */
+    TWIN_ERR_DEVICE,      /**< an OpenCL call failed */
+    TWIN_ERR_CRASH,       /**< a worker process died */
+    TWIN_ERR_TIMEOUT,     /**< a worker process ran past its time limit */
+    TWIN_ERR_INTERNAL     /**< a fault in cltwin */
+} twin_status;
+
+/** What the calling thread's latest failed call reported. Valid until its next failure. */
+TWIN_API const char *twin_last_error(void);
+
+/** The work-items of a launch. Entries past `dims` are ignored. */
+typedef struct twin_range {
+    uint32_t dims;      /**< 1 to 3 */
+    uint64_t global[3]; /**< work-items in each dimension */
+    uint64_t local[3];  /**< work-items in a group; all 0 leaves the choice open */
+    uint64_t offset[3]; /**< the first global id */
+} twin_range;
+
+typedef enum twin_image_kind {
+    TWIN_IMAGE_NONE = 0,
+    TWIN_IMAGE_1D,
+    TWIN_IMAGE_1D_BUFFER,
+    TWIN_IMAGE_1D_ARRAY,
+    TWIN_IMAGE_2D,
+    TWIN_IMAGE_2D_ARRAY,
+    TWIN_IMAGE_3D
+} twin_image_kind;
+
+/** How an image lies in linear memory. Sizes that its kind does not have are 1. */
+typedef struct twin_image_layout {
+    twin_image_kind kind;
+    uint32_t channel_order; /**< OpenCL's number: CL_RGBA is 0x10B5 */
+    uint32_t channel_type;  /**< OpenCL's number: CL_FLOAT is 0x10DE */
+    uint64_t width, height, depth, layers;
+    uint64_t row_pitch;   /**< bytes from one row to the next */
+    uint64_t slice_pitch; /**< bytes from one slice or layer to the next */
+} twin_image_layout;
+
+/** A sampler is one value of each group, or-ed. These are the CLK_ values of OpenCL C. */
+enum {
+    TWIN_SAMPLER_UNNORMALIZED = 0x0,
+    TWIN_SAMPLER_NORMALIZED = 0x1,
+
+    TWIN_SAMPLER_ADDRESS_NONE = 0x0,
+    TWIN_SAMPLER_CLAMP_TO_EDGE = 0x2,
+    TWIN_SAMPLER_CLAMP = 0x4,
+    TWIN_SAMPLER_REPEAT = 0x6,
+    TWIN_SAMPLER_MIRRORED_REPEAT = 0x8,
+
+    TWIN_SAMPLER_NEAREST = 0x10,
+    TWIN_SAMPLER_LINEAR = 0x20
+};
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,76 @@
+/* A growing run of bytes, usually text. */
+#include "core/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool reserve(twin_text *text, size_t more)
+{
+    if (text->failed || more > SIZE_MAX / 4) {
+        text->failed = true;
+        return false;
+    }
+    if (text->length + more < text->capacity) {
+        return true;
+    }
+    size_t capacity = 2 * text->length + more + 64;
+    char *data = realloc(text->data, capacity);
+    if (!data) {
+        text->failed = true;
+        return false;
+    }
+    text->data = data;
+    text->capacity = capacity;
+    return true;
+}
+
+void twin_text_append(twin_text *text, const void *bytes, size_t length)
+{
+    if (length && reserve(text, length)) {
+        memcpy(text->data + text->length, bytes, length);
+        text->length += length;
+        text->data[text->length] = '\0';
+    }
+}
+
+void twin_text_add(twin_text *text, const char *string)
+{
+    twin_text_append(text, string, strlen(string));
+}
+
+void twin_text_vformat(twin_text *text, const char *format, va_list args)
+{
+    va_list again;
+    va_copy(again, args);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length > 0 && reserve(text, (size_t)length)) {
+        vsnprintf(text->data + text->length, (size_t)length + 1, format, args);
+        text->length += (size_t)length;
+    }
+}
+
+void twin_text_format(twin_text *text, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    twin_text_vformat(text, format, args);
+    va_end(args);
+}
+
+const char *twin_text_string(const twin_text *text)
+{
+    return text->data ? text->data : "";
+}
+
+twin_status twin_text_status(const twin_text *text)
+{
+    return text->failed ? twin_fail_memory() : TWIN_OK;
+}
+
+void twin_text_release(twin_text *text)
+{
+    free(text->data);
+    *text = (twin_text){0};
+}

@@ -1,0 +1,28 @@
+/* A growing run of bytes, usually text. */
+#ifndef TWIN_CORE_TEXT_H
+#define TWIN_CORE_TEXT_H
+
+#include "core/status.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+
+/* A zeroed one is empty and ready. A failed allocation sets `failed` and later appends do nothing,
+ * so a writer checks once, at the end. `data` ends in a NUL that `length` does not count. */
+typedef struct twin_text {
+    char *data;
+    size_t length, capacity;
+    bool failed;
+} twin_text;
+
+void twin_text_append(twin_text *text, const void *bytes, size_t length);
+void twin_text_add(twin_text *text, const char *string);
+void twin_text_format(twin_text *text, const char *format, ...) TWIN_PRINTF(2, 3);
+void twin_text_vformat(twin_text *text, const char *format, va_list args) TWIN_PRINTF(2, 0);
+
+/* Never NULL. */
+const char *twin_text_string(const twin_text *text);
+twin_status twin_text_status(const twin_text *text);
+void twin_text_release(twin_text *text);
+
+#endif

@@ -1,0 +1,73 @@
+/* The twin: OpenCL C translated to C with OpenMP, as a back end. All that upper layers use. */
+#ifndef TWIN_EMU_EMU_H
+#define TWIN_EMU_EMU_H
+
+#include "core/backend.h"
+
+/* The twin's own profile: 64 address bits and everything that it can translate. */
+void twin_emu_profile(twin_profile *out);
+
+/* A program, parsed and checked for one target. Safe to share between threads. */
+typedef struct twin_module twin_module;
+
+/* Invalid OpenCL C is TWIN_ERR_SOURCE and a bad option TWIN_ERR_ARGUMENT, with the first error as
+ * the message. Errors and warnings are appended to `log`, which may be NULL. */
+twin_status twin_module_create(twin_module **out, const twin_source *source,
+                               const twin_profile *target, twin_text *log);
+void twin_module_destroy(twin_module *module);
+
+/* Checks one unit without linking it, as clCompileProgram does. Unless `preprocessed` is NULL, it
+ * gets text that means the same for this target and needs no header and no -D option. */
+twin_status twin_unit_check(const twin_source_unit *unit, const twin_profile *target,
+                            twin_text *preprocessed, twin_text *log);
+
+/* What a kernel and the functions that it calls do. */
+typedef struct twin_kernel_facts {
+    const char *unsupported; /* why the twin cannot run it, with the place; else NULL */
+    uint64_t local_bytes, private_bytes;
+    uint32_t sub_group_size;
+    bool observes_groups;    /* its results can depend on the local size */
+    bool non_uniform_groups; /* the local size need not divide the global size */
+    bool uses_atomics, uses_double, uses_half, uses_images, uses_sub_groups, uses_printf;
+} twin_kernel_facts;
+
+/* Kernels are numbered in source order. What is returned lives as long as the module. */
+size_t twin_module_kernel_count(const twin_module *module);
+bool twin_module_find(const twin_module *module, const char *kernel, size_t *index);
+const twin_signature *twin_module_signature(const twin_module *module, size_t index);
+const twin_kernel_facts *twin_module_facts(const twin_module *module, size_t index);
+
+/* The names that the source tested with #if, #ifdef or defined() and that nothing had defined. */
+const char *const *twin_module_undefined_macros(const twin_module *module, size_t *count);
+
+/* Appends one C file with every kernel, which `cc -fopenmp -c` compiles on its own. */
+twin_status twin_module_translate(twin_module *module, twin_text *out);
+
+typedef enum twin_emitter {
+    TWIN_EMITTER_LANES, /* vectorised; what it cannot take goes to plain */
+    TWIN_EMITTER_PLAIN
+} twin_emitter;
+
+/* Holds no pointers, so it can be sent to a worker process as it is. */
+typedef struct twin_emu_options {
+    twin_profile profile;
+    twin_emitter emitter;
+    uint32_t threads; /* 0: as OpenMP chooses */
+} twin_emu_options;
+
+/* This back end may be used from several threads at once. A kernel is compiled when it is first
+ * launched, and a range with no local size gets one. */
+twin_status twin_emu_open(twin_backend **out, const twin_emu_options *options);
+
+/* The rest take only the twin's own back end, buffers and programs. */
+
+/* A buffer over the caller's memory, which must outlive it. */
+twin_status twin_emu_buffer_wrap(twin_backend_buffer **out, void *bytes, uint64_t size);
+void *twin_emu_buffer_bytes(twin_backend_buffer *buffer);
+twin_module *twin_emu_program_module(twin_backend_program *program);
+
+/* Compiles and loads a kernel now, as a launch with this local size (or NULL) would. */
+twin_status twin_emu_program_prepare(twin_backend_program *program, const char *kernel,
+                                     const uint64_t local[3]);
+
+#endif

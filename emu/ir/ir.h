@@ -1,0 +1,198 @@
+/* The structured IR: scalar instructions in nested blocks. ops.def defines the operations.
+ *
+ * An instruction is its own value, assigned once. What changes lives in a variable, or in memory.
+ * A vector is one value for each component, and an aggregate is always in memory. Everything is
+ * allocated in an arena whose `escape` is set. */
+#ifndef TWIN_EMU_IR_IR_H
+#define TWIN_EMU_IR_IR_H
+
+#include "core/arena.h"
+#include "core/text.h"
+#include "core/type.h"
+
+typedef enum twin_ir_type {
+    TWIN_IR_VOID,
+    TWIN_IR_BOOL,
+    TWIN_IR_I8,
+    TWIN_IR_I16,
+    TWIN_IR_I32,
+    TWIN_IR_I64,
+    TWIN_IR_F16,
+    TWIN_IR_F32,
+    TWIN_IR_F64,
+    TWIN_IR_PTR
+} twin_ir_type;
+
+/* Properties of an operation. */
+enum {
+    TWIN_OP_PURE = 1,   /* depends on its operands and the work-item alone, and cannot fault */
+    TWIN_OP_EFFECT = 2, /* is kept though its value is unused */
+    TWIN_OP_COMMUTES = 4,
+    TWIN_OP_ATOMIC = 8,
+    TWIN_OP_GROUPING = 16, /* depends on how the range is cut into groups */
+    TWIN_OP_NOTE = 32
+};
+
+typedef enum twin_ir_op {
+#define OP(id, name, properties) TWIN_IR_##id,
+#include "emu/ir/ops.def"
+#undef OP
+    TWIN_IR_OP_COUNT
+} twin_ir_op;
+
+/* Flags of an instruction. */
+enum {
+    TWIN_IR_SIGNED = 1,   /* the source's type is signed, so overflow is undefined */
+    TWIN_IR_VOLATILE = 2, /* of a LOAD or STORE */
+    TWIN_IR_COPY = 4      /* a LOAD or STORE that copies part of an aggregate, whatever it holds */
+};
+
+/* Where an instruction comes from. Those of the built-ins have none. */
+typedef struct twin_ir_site {
+    twin_place place;
+    const char *function;
+    const char *line;      /* the source line, as written */
+    const char *statement; /* the whole statement, or the head of a compound one, on one line */
+} twin_ir_site;
+
+typedef struct twin_ir_var {
+    twin_ir_type type;
+    const char *name; /* the user's, "v" or "v.x"; may be NULL */
+    uint32_t id;      /* its index in the function's `vars` */
+} twin_ir_var;
+
+/* A pointer inside the initial bytes of an object, which hold zeros there. */
+typedef struct twin_ir_reloc {
+    uint64_t offset;
+    struct twin_ir_object *target;
+    int64_t addend;
+} twin_ir_reloc;
+
+/* A variable in memory. */
+typedef struct twin_ir_object {
+    const char *name;
+    twin_space space;
+    uint64_t size, align;
+    const twin_layout *layout; /* NULL for a temporary */
+    const twin_ir_site *site;
+    uint32_t id; /* its index in the function's `objects` if it is private, else in the module's */
+    const uint8_t *bytes; /* global and constant: the initial contents, or NULL for zeros */
+    twin_ir_reloc *relocs;
+    size_t reloc_count;
+} twin_ir_object;
+
+typedef struct twin_ir_inst twin_ir_inst;
+typedef struct twin_ir_func twin_ir_func;
+
+typedef struct twin_ir_block {
+    twin_ir_inst *first, *last;
+} twin_ir_block;
+
+struct twin_ir_inst {
+    twin_ir_op op;
+    twin_ir_type type;
+    uint32_t id; /* below the function's `inst_count`: passes index their own tables by it */
+    uint32_t arg_count;
+    twin_ir_inst **args;
+    uint64_t bits;
+    uint16_t flags;
+    twin_space space;
+    union {
+        twin_ir_var *var;
+        twin_ir_object *object;
+        twin_ir_func *callee;
+        twin_ir_inst *target;
+        const char *text;
+    };
+    twin_ir_block body, otherwise;
+    const twin_ir_site *site;
+    twin_ir_inst *next;
+};
+
+/* A function returns by reaching the end of its body, with its results in their variables. A vector
+ * is passed and returned by components; an aggregate as a PTR to the caller's private temporary. */
+struct twin_ir_func {
+    const char *name; /* the user's; not unique */
+    uint32_t id;      /* its index in the module's `funcs` */
+    bool builtin;
+    bool outline; /* a built-in that lanes calls for one work-item at a time */
+    twin_ir_inst **params;
+    const char **param_names;
+    size_t param_count;
+    twin_ir_var **results;
+    size_t result_count;
+    twin_ir_var **vars;
+    size_t var_count;
+    twin_ir_object **objects;
+    size_t object_count;
+    twin_ir_block body;
+    uint32_t inst_count;
+};
+
+/* `entry` has one parameter for each of the signature's, and nothing calls it. A scalar has its
+ * own type and a sampler is I32. All else is PTR: a vector or struct by value points to constant
+ * memory, which the entry loads or copies from. */
+typedef struct twin_ir_kernel {
+    const twin_signature *signature;
+    twin_ir_func *entry;
+} twin_ir_kernel;
+
+typedef struct twin_ir_module {
+    uint32_t address_bits;
+    twin_ir_func **funcs; /* no cycles among their calls */
+    size_t func_count;
+    twin_ir_object **objects; /* global, constant and local */
+    size_t object_count;
+    twin_ir_kernel *kernels;
+    size_t kernel_count;
+} twin_ir_module;
+
+const char *twin_ir_op_name(twin_ir_op op);
+bool twin_ir_op_find(const char *name, twin_ir_op *out);
+bool twin_ir_op_is(twin_ir_op op, unsigned properties); /* any of them */
+
+const char *twin_ir_type_name(twin_ir_type type);
+unsigned twin_ir_type_size(twin_ir_type type);
+bool twin_ir_type_is_float(twin_ir_type type);
+uint64_t twin_ir_type_mask(twin_ir_type type); /* all of its bits */
+int64_t twin_ir_const_signed(const twin_ir_inst *constant);
+
+/* Appends to `block`; set it and `site` freely between calls. */
+typedef struct twin_ir_builder {
+    twin_arena *arena;
+    twin_ir_func *func;
+    twin_ir_block *block;
+    const twin_ir_site *site;
+} twin_ir_builder;
+
+twin_ir_func *twin_ir_func_add(twin_arena *arena, twin_ir_module *module, const char *name);
+twin_ir_inst *twin_ir_param_add(twin_ir_builder *b, twin_ir_type type, const char *name);
+twin_ir_var *twin_ir_var_add(twin_ir_builder *b, twin_ir_type type, const char *name);
+twin_ir_object *twin_ir_private_add(twin_ir_builder *b, const char *name, uint64_t size,
+                                    uint64_t align);
+void twin_ir_append(twin_ir_block *block, twin_ir_inst *inst);
+
+twin_ir_inst *twin_ir_const(twin_ir_builder *b, twin_ir_type type, uint64_t bits);
+twin_ir_inst *twin_ir_build(twin_ir_builder *b, twin_ir_op op, twin_ir_type type,
+                            twin_ir_inst *const *args, size_t arg_count);
+twin_ir_inst *twin_ir_build0(twin_ir_builder *b, twin_ir_op op, twin_ir_type type);
+twin_ir_inst *twin_ir_build1(twin_ir_builder *b, twin_ir_op op, twin_ir_type type, twin_ir_inst *x);
+twin_ir_inst *twin_ir_build2(twin_ir_builder *b, twin_ir_op op, twin_ir_type type, twin_ir_inst *x,
+                             twin_ir_inst *y);
+twin_ir_inst *twin_ir_build3(twin_ir_builder *b, twin_ir_op op, twin_ir_type type, twin_ir_inst *x,
+                             twin_ir_inst *y, twin_ir_inst *z);
+twin_ir_inst *twin_ir_get(twin_ir_builder *b, twin_ir_var *var);
+twin_ir_inst *twin_ir_set(twin_ir_builder *b, twin_ir_var *var, twin_ir_inst *value);
+twin_ir_inst *twin_ir_break(twin_ir_builder *b, twin_ir_inst *target);
+
+/* Calls `visit` on every instruction of a block, each before those nested in it. */
+void twin_ir_walk(const twin_ir_block *block, void (*visit)(twin_ir_inst *inst, void *context),
+                  void *context);
+
+/* For people and tests. */
+void twin_ir_print(const twin_ir_func *func, twin_text *out);
+
+/* TWIN_ERR_INTERNAL, naming the instruction, where a function breaks a rule of ops.def. */
+twin_status twin_ir_verify(const twin_ir_func *func);
+
+#endif

@@ -1,0 +1,27 @@
+# Each folder here with a CMakeLists.txt is a suite or a tool of the tests.
+find_library(TWIN_criterion_LIBRARY criterion)
+if(NOT TWIN_criterion_LIBRARY)
+    message(STATUS "Criterion is missing, so the tests are left out (scripts/setup installs it)")
+    return()
+endif()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+
+# twin_suite(NAME LIBRARY...) builds this folder's .c files as the Criterion program test_NAME.
+function(twin_suite name)
+    file(GLOB sources CONFIGURE_DEPENDS *.c)
+    add_executable(test_${name} ${sources})
+    target_link_libraries(test_${name} PRIVATE ${TWIN_criterion_LIBRARY} twin_flags ${ARGN})
+    target_compile_definitions(test_${name} PRIVATE
+        TWIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TWIN_BINARY_DIR="${PROJECT_BINARY_DIR}")
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT "CLTWIN_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
+endfunction()
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()
