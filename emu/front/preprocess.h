@@ -1,0 +1,39 @@
+/* The preprocessor: source text to tokens. Everything is allocated in the lexicon's arena, and an
+ * error leaves through its `escape`. Nothing of the caller's text is kept. */
+#ifndef TWIN_EMU_FRONT_PREPROCESS_H
+#define TWIN_EMU_FRONT_PREPROCESS_H
+
+#include "core/launch.h"
+#include "core/profile.h"
+#include "emu/front/diag.h"
+#include "emu/front/options.h"
+
+typedef struct twin_tokens {
+    twin_token *items; /* items[count] is a TWIN_TOKEN_END */
+    size_t count;
+    size_t user_start; /* the tokens before this one are the declarations of prelude.h */
+
+    /* The names that the user's conditionals tested and that nothing had defined, each once. */
+    const char **undefined;
+    size_t undefined_count;
+
+    /* The macros that the target and prelude.h defined. */
+    twin_name **predefined;
+    size_t predefined_count;
+} twin_tokens;
+
+/* Preprocesses prelude.h and then the unit's files. `options` is the unit's, parsed; its -w and
+ * -Werror are copied to `diag`. A -cl-std that the target lacks leaves with TWIN_ERR_ARGUMENT. */
+void twin_preprocess_unit(twin_tokens *out, twin_diag *diag, const twin_source_unit *unit,
+                          const twin_build_options *options, const twin_profile *target);
+
+/* Preprocesses the built-in library: types.h, then each .cl file. It sees the macros of the target,
+ * of the language version and of prelude.h, but no -D option. prelude.h gives it no tokens. */
+void twin_preprocess_builtins(twin_tokens *out, twin_diag *diag, const twin_build_options *options,
+                              const twin_profile *target);
+
+/* Appends text that gives the user's tokens again, on their lines of their files, with no header
+ * and no -D option. */
+void twin_tokens_write(twin_text *out, const twin_lexicon *lexicon, const twin_tokens *tokens);
+
+#endif
