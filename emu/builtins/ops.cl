@@ -1,0 +1,42 @@
+/* The IR's arithmetic and note operations, under the names that the other files call them by.
+ * emu/ir/ops.def says what each does. The IR has no arithmetic on half. */
+
+__for(T: SIGNED_N) __op(smin) T __min(T a, T b);
+__for(T: SIGNED_N) __op(smax) T __max(T a, T b);
+__for(T: SIGNED_N) __op(smulhi) T __mul_hi(T a, T b);
+__for(T: UNSIGNED_N) __op(umin) T __min(T a, T b);
+__for(T: UNSIGNED_N) __op(umax) T __max(T a, T b);
+__for(T: UNSIGNED_N) __op(umulhi) T __mul_hi(T a, T b);
+__for(T: INTEGER_N) __op(rotl) T __rotl(T a, T count);
+__for(T: INTEGER_N) __op(clz) T __clz(T a);
+__for(T: INTEGER_N) __op(ctz) T __ctz(T a);
+__for(T: INTEGER_N) __op(popcount) T __popcount(T a);
+
+__for(T: FLOAT_N DOUBLE_N) __op(fma) T __fma(T a, T b, T c);
+__for(T: FLOAT_N DOUBLE_N) __op(fmuladd) T __fmuladd(T a, T b, T c);
+__for(T: FLOAT_N DOUBLE_N) __op(sqrt) T __sqrt(T a);
+__for(T: FLOAT_N DOUBLE_N) __op(fabs) T __fabs(T a);
+__for(T: FLOAT_N DOUBLE_N) __op(copysign) T __copysign(T magnitude, T sign);
+__for(T: FLOAT_N DOUBLE_N) __op(fmin) T __fmin(T a, T b);
+__for(T: FLOAT_N DOUBLE_N) __op(fmax) T __fmax(T a, T b);
+__for(T: FLOAT_N DOUBLE_N) __op(floor) T __floor(T a);
+__for(T: FLOAT_N DOUBLE_N) __op(ceil) T __ceil(T a);
+__for(T: FLOAT_N DOUBLE_N) __op(ftrunc) T __trunc(T a);
+__for(T: FLOAT_N DOUBLE_N) __op(rint) T __rint(T a);
+
+/* Towards zero; they saturate, and make 0 of a NaN. The checks take an operand that is out of
+ * range as the device's choice, so clamp it first where the result is prescribed. */
+__for(T: float double) __op(ftos) int __to_int(T a);
+__for(T: float double) __op(ftou) uint __to_uint(T a);
+__for(T: float double) __op(ftos) long __to_long(T a);
+__for(T: float double) __op(ftou) ulong __to_ulong(T a);
+
+/* Each runs as `value`. */
+__for(T: FLOATING_N) __op(inexact) T __inexact(T value, float ulps);
+__for(T: FLOATING_N) __op(abs_error) T __abs_error(T value, T error);
+__for(T: ANY_N) __op(either) T __either(T value, T other);
+
+/* A note with a more telling reason is declared beside its use, with the same macros. */
+DECLARE_UNDEFINED_IF(__undefined_if, ANY_N, "a built-in function's argument is outside its domain")
+DECLARE_IMPLEMENTATION_DEFINED_IF(__implementation_defined_if, ANY_N,
+                                  "the device chooses this result of a built-in function")
