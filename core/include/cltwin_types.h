@@ -73,6 +73,49 @@ enum {
     TWIN_SAMPLER_LINEAR = 0x20
 };
 
+/** What a check came to. Values keep their numbers; new ones are added at the end. */
+typedef enum twin_verdict {
+    TWIN_VERDICT_MATCH = 0,    /**< the device's result is one that the specification allows */
+    TWIN_VERDICT_KERNEL_BUG,   /**< the kernel or its launch is wrong on every device */
+    TWIN_VERDICT_NON_PORTABLE, /**< right only on some devices */
+    TWIN_VERDICT_DEVICE_BUG,   /**< the kernel is clean and the device is wrong */
+    TWIN_VERDICT_MISMATCH,     /**< the runs differ and the cause is not established */
+    TWIN_VERDICT_SKIPPED       /**< nothing was compared */
+} twin_verdict;
+
+/** What a finding is about. Values keep their numbers; new ones are added at the end. */
+typedef enum twin_finding_kind {
+    TWIN_FINDING_NOTE = 0,
+    TWIN_FINDING_ORDER_DEPENDENT,
+    TWIN_FINDING_WRONG_RESULT,
+    TWIN_FINDING_CRASH,
+    TWIN_FINDING_HANG,
+    TWIN_FINDING_BUILD_FAILURE,
+    TWIN_FINDING_DATA_RACE,
+    TWIN_FINDING_OUT_OF_BOUNDS,
+    TWIN_FINDING_UNINITIALIZED,
+    TWIN_FINDING_MISALIGNED,
+    TWIN_FINDING_BARRIER_DIVERGENCE,
+    TWIN_FINDING_INDEX_OVERFLOW,
+    TWIN_FINDING_UNDEFINED_VALUE,
+    TWIN_FINDING_LAYOUT_MISMATCH,
+    TWIN_FINDING_ADDRESS_WIDTH,
+    TWIN_FINDING_LOCKSTEP,
+    TWIN_FINDING_FORWARD_PROGRESS,
+    TWIN_FINDING_IMPLEMENTATION_DEFINED
+} twin_finding_kind;
+
+/** The words of the reports: "kernel-bug", "data-race". Never NULL. */
+TWIN_API const char *twin_verdict_name(twin_verdict verdict);
+TWIN_API const char *twin_finding_kind_name(twin_finding_kind kind);
+
+/** A value passes if it is within `absolute + relative * |reference|` of the reference, or within
+ * `ulps` representable values of it. All zero asks for the same bits. */
+typedef struct twin_tolerance {
+    double relative, absolute;
+    uint64_t ulps;
+} twin_tolerance;
+
 #ifdef __cplusplus
 }
 #endif

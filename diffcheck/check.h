@@ -1,0 +1,61 @@
+/* The checker behind every door: runs one launch on the twin and a device, and judges it. */
+#ifndef TWIN_DIFFCHECK_CHECK_H
+#define TWIN_DIFFCHECK_CHECK_H
+
+#include "diffcheck/result.h"
+#include "diffcheck/runner.h"
+
+/* What is known of a buffer or image argument beyond its parameter. Zeroed, it adds nothing. */
+typedef struct twin_arg_check {
+    const twin_layout *layout;       /* its elements' type, in place of the parameter's */
+    const twin_tolerance *tolerance; /* its own, which holds for integers too */
+
+    /* What `expected_size` bytes must hold afterwards, from the element `expected_first` on. */
+    const void *expected;
+    uint64_t expected_first, expected_size;
+    const twin_tolerance *expected_tolerance; /* NULL: as between the two sides */
+} twin_arg_check;
+
+/* Zeroed, these are the defaults. */
+typedef struct twin_check_options {
+    twin_tolerance tolerance; /* for floating-point values */
+    bool quick;               /* check the kernel itself only after a difference */
+    double timeout;           /* seconds for a launch; 0 scales it from the twin's time */
+    double build_timeout;     /* seconds for a build; 0 for the default */
+    uint32_t threads;         /* of the twin; 0 as OpenMP chooses */
+} twin_check_options;
+
+typedef struct twin_check_request {
+    /* Its arguments are of the kinds that the signature has. A struct may have the wrong size,
+     * which is a finding. With no local size, one is chosen for both sides. */
+    const twin_launch *launch;
+
+    /* The device as it sees this source, vendor macros included, and the kernel for that target. */
+    const twin_profile *target;
+    const twin_signature *signature;
+    const twin_kernel_facts *facts;
+
+    const twin_arg_check *args; /* one for each argument, or NULL */
+
+    /* Where the caller has run the launch on the device already, what that left; else NULL. */
+    const twin_outcome *observed;
+
+    twin_check_options options;
+} twin_check_request;
+
+/* What the two sides left, for a caller that goes on with one or saves them. Either may not be
+ * DONE. `device` is not run where the request has `observed`. */
+typedef struct twin_check_outputs {
+    twin_outcome twin, device;
+} twin_check_outputs;
+
+/* With no device in the runner and none observed, the twin's variants are compared with each
+ * other. `result` starts zeroed. `outputs` may be NULL. The caller releases both, whatever the
+ * status. A crash, a hang or a failed build is a result; the call itself fails only for an
+ * impossible range (TWIN_ERR_ARGUMENT) or for want of memory. */
+twin_status twin_check(twin_runner *runner, const twin_check_request *request, twin_result *result,
+                       twin_check_outputs *outputs);
+
+void twin_check_outputs_release(twin_check_outputs *outputs);
+
+#endif

@@ -1,0 +1,95 @@
+/* What checking one launch on one device came to: a verdict, and the findings behind it. */
+#ifndef TWIN_DIFFCHECK_RESULT_H
+#define TWIN_DIFFCHECK_RESULT_H
+
+#include "core/arena.h"
+#include "core/launch.h"
+#include "core/profile.h"
+
+/* One scalar that differs. */
+typedef struct twin_sample {
+    uint64_t element, offset; /* the element's index, and the scalar's offset in bytes */
+    const char *path;         /* "out[3].pos.y", "picture(4, 7).g" */
+    const char *reference, *actual;
+    bool has_ulps; /* both are finite floating-point numbers */
+    uint64_t ulps;
+} twin_sample;
+
+enum {
+    TWIN_MAX_SAMPLES = 8
+};
+
+/* How one buffer or image differs between two sides. */
+typedef struct twin_difference {
+    const char *buffer;
+    const char *reference_side, *actual_side; /* "twin", "device", "expected", "lanes", ... */
+    uint64_t compared, differing;             /* elements or texels */
+    uint64_t first, last;                     /* the indices of those that differ */
+    const char *pattern;                      /* "the last 3, all zero on the device" */
+    twin_sample samples[TWIN_MAX_SAMPLES];    /* the first that differ */
+    size_t sample_count;
+    twin_sample worst; /* the furthest in ULPs, where `worst.has_ulps` */
+} twin_difference;
+
+typedef struct twin_finding {
+    twin_finding_kind kind;
+    twin_verdict verdict;              /* what it alone would lead to; MATCH for a note */
+    twin_place place;                  /* line 0 where it has none */
+    const char *message;               /* one line */
+    const char *detail;                /* evidence of several lines, such as a build log, or NULL */
+    const twin_difference *difference; /* or NULL */
+} twin_finding;
+
+typedef enum twin_agreement {
+    TWIN_OUTPUTS_UNKNOWN, /* one side gave none */
+    TWIN_OUTPUTS_IDENTICAL,
+    TWIN_OUTPUTS_CLOSE, /* not the same bits, but accepted */
+    TWIN_OUTPUTS_DIFFERENT
+} twin_agreement;
+
+/* A zeroed one is an empty match. Everything that it points to is in its arena. */
+typedef struct twin_result {
+    twin_arena arena;
+    bool failed; /* an allocation did: later additions may be lost, so check once at the end */
+
+    const char *case_name, *kernel;
+    const char *device, *device_version, *driver_version, *platform;
+    twin_range range; /* as it ran */
+    twin_verdict verdict;
+    const char *reason; /* why it was skipped */
+    twin_agreement agreement;
+    uint64_t compared; /* elements and texels */
+    double twin_seconds, device_seconds;
+    twin_finding *findings;
+    size_t finding_count;
+
+    /* Set by the door that asked for the check, where it has them. */
+    bool has_seed;
+    uint64_t seed;
+    const char *again; /* the command that repeats it */
+} twin_result;
+
+/* Text in the result's arena. Never NULL. */
+const char *twin_result_format(twin_result *result, const char *format, ...) TWIN_PRINTF(2, 3);
+
+/* Adds a finding, copying its texts and place; a difference must be in the arena already. The
+ * result takes on the gravest verdict of its findings: kernel-bug, non-portable, device-bug,
+ * mismatch, in that order. */
+void twin_result_add(twin_result *result, const twin_finding *finding);
+
+/* The same, for a finding that is only a message. */
+void twin_result_report(twin_result *result, twin_verdict verdict, twin_finding_kind kind,
+                        twin_place place, const char *format, ...) TWIN_PRINTF(5, 6);
+void twin_result_note(twin_result *result, const char *format, ...) TWIN_PRINTF(2, 3);
+
+/* Makes the verdict `skipped`, unless a finding has decided it or later does. */
+void twin_result_skip(twin_result *result, const char *format, ...) TWIN_PRINTF(2, 3);
+
+void twin_result_set_device(twin_result *result, const twin_profile *device);
+
+/* Whether the verdict is neither `match` nor `skipped`. */
+bool twin_result_is_failure(const twin_result *result);
+
+void twin_result_release(twin_result *result);
+
+#endif

@@ -1,0 +1,69 @@
+/* Runs launches on one device and on the twin's variants, through back ends that the caller
+ * supplies. It keeps them open and their programs built, and reopens one that crashed or hung. */
+#ifndef TWIN_DIFFCHECK_RUNNER_H
+#define TWIN_DIFFCHECK_RUNNER_H
+
+#include "emu/emu.h"
+
+/* Where back ends come from: this process, or workers. */
+typedef struct twin_supplier {
+    void *context;
+
+    /* Optional: twin_emu_open(). */
+    twin_status (*open_twin)(void *context, twin_backend **out, const twin_emu_options *options);
+
+    /* NULL where there is no device. */
+    twin_status (*open_device)(void *context, twin_backend **out);
+
+    /* Optional: the back end's own `close`. For a caller that only lends its back ends. */
+    void (*close)(void *context, twin_backend *backend);
+
+    /* Optional: no limits. Sets how long each later call of this back end may take. */
+    void (*set_time_limit)(void *context, twin_backend *backend, double seconds);
+} twin_supplier;
+
+typedef enum twin_step {
+    TWIN_STEP_NONE, /* it has not been run */
+    TWIN_STEP_OPEN,
+    TWIN_STEP_BUILD,
+    TWIN_STEP_FIT, /* the built kernel's limits against the launch: TWIN_ERR_UNSUPPORTED */
+    TWIN_STEP_COPY,
+    TWIN_STEP_LAUNCH,
+    TWIN_STEP_DONE
+} twin_step;
+
+/* What one run of a launch left. A zeroed one has not been run. */
+typedef struct twin_outcome {
+    twin_step step; /* DONE, or the one that failed */
+    twin_status status;
+    twin_text error, build_log, printed;
+    double seconds;
+
+    /* When DONE, each memory's new contents, or NULL for one that the kernel left as it was. */
+    void **changed;
+    size_t memory_count;
+} twin_outcome;
+
+/* A memory's contents after a run that is DONE. */
+const void *twin_outcome_bytes(const twin_outcome *outcome, const twin_launch *launch,
+                               size_t memory);
+void twin_outcome_release(twin_outcome *outcome);
+
+/* Used by one thread at a time. */
+typedef struct twin_runner twin_runner;
+
+twin_status twin_runner_create(twin_runner **out, const twin_supplier *supplier);
+void twin_runner_destroy(twin_runner *runner);
+bool twin_runner_has_device(const twin_runner *runner);
+
+typedef struct twin_time_limits {
+    double build_seconds; /* also for opening and copying */
+    double launch_seconds;
+} twin_time_limits;
+
+/* Runs the launch on that variant of the twin or, if `twin` is NULL, on the device. A failure is
+ * an outcome like any other. The launch's memories are not changed. */
+void twin_runner_run(twin_runner *runner, const twin_emu_options *twin, const twin_launch *launch,
+                     twin_time_limits limits, twin_outcome *out);
+
+#endif
