@@ -137,8 +137,19 @@ typedef struct twin_ir_kernel {
     twin_ir_func *entry;
 } twin_ir_kernel;
 
+/* The maths options that a unit was built with, and those that they imply. */
+enum {
+    TWIN_IR_MATH_FAST_RELAXED = 1,
+    TWIN_IR_MATH_UNSAFE = 2,
+    TWIN_IR_MATH_FINITE_ONLY = 4,
+    TWIN_IR_MATH_MAD_ENABLE = 8,
+    TWIN_IR_MATH_DENORMS_ARE_ZERO = 16,
+    TWIN_IR_MATH_NO_SIGNED_ZEROS = 32
+};
+
 typedef struct twin_ir_module {
     uint32_t address_bits;
+    unsigned math; /* TWIN_IR_MATH_ values, of any of its units; only the checks read them */
     twin_ir_func **funcs; /* no cycles among their calls */
     size_t func_count;
     twin_ir_object **objects; /* global, constant and local */

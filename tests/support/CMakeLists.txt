@@ -1,0 +1,1 @@
+twin_layer(twin_test_support twin_emu)
