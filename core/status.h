@@ -11,7 +11,7 @@
 void twin_error_set(const char *format, ...) TWIN_PRINTF(1, 2);
 
 /* Records a message and has the value `status`. A macro, so that analysers see that value. */
-#define twin_fail(status, ...) (twin_error_set(__VA_ARGS__), (status))
+#define twin_fail(status, ...) (twin_error_set(__VA_ARGS__), (twin_status)(status))
 #define twin_fail_memory() twin_fail(TWIN_ERR_MEMORY, "out of memory")
 
 #endif

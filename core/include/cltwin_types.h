@@ -38,6 +38,14 @@ typedef struct twin_range {
     uint64_t offset[3]; /**< the first global id */
 } twin_range;
 
+/** Where a box of bytes lies in linear memory. Its extent is given beside it, as bytes in a row,
+ * rows in a slice, and slices. */
+typedef struct twin_region {
+    uint64_t origin[3];   /**< its first byte, row and slice */
+    uint64_t row_pitch;   /**< bytes from one row to the next; 0 for the box's width */
+    uint64_t slice_pitch; /**< bytes from one slice to the next; 0 for the box's rows, packed */
+} twin_region;
+
 typedef enum twin_image_kind {
     TWIN_IMAGE_NONE = 0,
     TWIN_IMAGE_1D,

@@ -1,0 +1,495 @@
+/* The operating system's services, on Linux. */
+#include "core/os.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    PARENT_CHANNEL = 3, /* the child's descriptor for its channel */
+    OUTPUT_LIMIT = 64 << 20,
+    ERRORS_KEPT = 4096,
+    PIPE_BYTES = 65536
+};
+
+double twin_clock_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+double twin_clock_deadline(double seconds)
+{
+    return seconds > 0 ? twin_clock_now() + seconds : (double)INFINITY;
+}
+
+twin_status twin_library_open(twin_library **out, const char *path)
+{
+    *out = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    return *out ? TWIN_OK : twin_fail(TWIN_ERR_IO, "%s", dlerror());
+}
+
+void twin_library_close(twin_library *library)
+{
+    if (library) {
+        dlclose(library);
+    }
+}
+
+void *twin_library_data(twin_library *library, const char *name)
+{
+    return dlsym(library, name);
+}
+
+twin_function twin_library_function(twin_library *library, const char *name)
+{
+    return (twin_function)dlsym(library, name);
+}
+
+static void close_descriptor(int *descriptor)
+{
+    if (*descriptor >= 0) {
+        close(*descriptor);
+        *descriptor = -1;
+    }
+}
+
+/* Takes over the descriptor. */
+static bool shared_map(twin_shared *out, int handle, uint64_t size)
+{
+    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, handle, 0);
+    if (bytes == MAP_FAILED) {
+        close(handle);
+        return false;
+    }
+    *out = (twin_shared){bytes, size, handle};
+    return true;
+}
+
+twin_status twin_shared_create(twin_shared *out, uint64_t size)
+{
+    *out = (twin_shared){0};
+    int handle = memfd_create("cltwin", MFD_CLOEXEC);
+    if (handle >= 0 && ftruncate(handle, (off_t)size) != 0) {
+        close_descriptor(&handle);
+    }
+    if (handle < 0 || !shared_map(out, handle, size)) {
+        return twin_fail(TWIN_ERR_MEMORY, "cannot share %" PRIu64 " bytes of memory: %s", size,
+                         strerror(errno));
+    }
+    return TWIN_OK;
+}
+
+void twin_shared_release(twin_shared *shared)
+{
+    if (shared->bytes) {
+        munmap(shared->bytes, shared->size);
+        close(shared->handle);
+    }
+    *shared = (twin_shared){0};
+}
+
+twin_status twin_process_own_path(char **out)
+{
+    *out = realpath("/proc/self/exe", NULL);
+    return *out ? TWIN_OK
+                : twin_fail(TWIN_ERR_IO, "cannot find this program's file: %s", strerror(errno));
+}
+
+struct twin_child {
+    pid_t pid; /* 0 once it has been waited for */
+    int ending;
+    bool leads_group;
+    int channel, output_pipe, errors_pipe; /* -1 where closed */
+    twin_text output, errors;
+};
+
+/* The caller frees the array, but not its strings. */
+static const char **environment_change(const char *const *changes)
+{
+    size_t old_count = 0, change_count = 0, count = 0;
+    while (environ && environ[old_count]) {
+        old_count++;
+    }
+    while (changes && changes[change_count]) {
+        change_count++;
+    }
+    const char **result = calloc(old_count + change_count + 1, sizeof *result);
+    if (!result) {
+        return NULL;
+    }
+    for (size_t i = 0; i < old_count; i++) {
+        bool changed = false;
+        for (size_t j = 0; j < change_count; j++) {
+            size_t name = strcspn(changes[j], "=");
+            changed |= strncmp(environ[i], changes[j], name) == 0 && environ[i][name] == '=';
+        }
+        if (!changed) {
+            result[count++] = environ[i];
+        }
+    }
+    for (size_t j = 0; j < change_count; j++) {
+        if (strchr(changes[j], '=')) {
+            result[count++] = changes[j];
+        }
+    }
+    return result;
+}
+
+/* `ends` become the child's descriptors 1, 2 and 3. Returns an errno value. */
+static int spawn(twin_child *child, const char *const *argv, const char **environment,
+                 const int ends[3])
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int error = posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
+    for (int i = 0; i < 3 && !error && ends[i] >= 0; i++) {
+        error = posix_spawn_file_actions_adddup2(&actions, ends[i], i + 1);
+    }
+
+    /* Signals that the application blocks or ignores must work in the child. */
+    posix_spawnattr_t attributes;
+    sigset_t signals;
+    posix_spawnattr_init(&attributes);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                              (child->leads_group ? POSIX_SPAWN_SETPGROUP : 0));
+    if (!error) {
+        error = posix_spawnp(&child->pid, argv[0], &actions, &attributes, (char *const *)argv,
+                             (char *const *)environment);
+    }
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+/* Keeps the child's end clear of the numbers that spawn() assigns, which are free in a program
+ * that has closed its standard streams. */
+static bool connect_ends(bool both_ways, int *ours, int *theirs)
+{
+    int ends[2];
+    if ((both_ways ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)
+                   : pipe2(ends, O_CLOEXEC)) != 0) {
+        return false;
+    }
+    *ours = ends[0];
+    *theirs = fcntl(ends[1], F_DUPFD_CLOEXEC, PARENT_CHANNEL + 1);
+    close(ends[1]);
+    return *theirs >= 0 && fcntl(*ours, F_SETFL, O_NONBLOCK) == 0;
+}
+
+/* Without a channel, both streams go to `output`. On failure too, child_release() must follow. */
+static twin_status child_start(twin_child *child, const char *const *argv,
+                               const char *const *changes, bool channel)
+{
+    *child =
+        (twin_child){.leads_group = channel, .channel = -1, .output_pipe = -1, .errors_pipe = -1};
+    int ends[3] = {-1, -1, -1};
+    const char **environment = environment_change(changes);
+    bool ready = environment && connect_ends(false, &child->output_pipe, &ends[0]);
+    if (ready && channel) {
+        ready = connect_ends(false, &child->errors_pipe, &ends[1]) &&
+                connect_ends(true, &child->channel, &ends[2]);
+    }
+    const int streams[3] = {ends[0], channel ? ends[1] : ends[0], ends[2]};
+    int error = ready ? spawn(child, argv, environment, streams) : errno;
+    for (int i = 0; i < 3; i++) {
+        close_descriptor(&ends[i]);
+    }
+    free((void *)environment);
+    if (!ready || error) {
+        child->pid = 0;
+        return twin_fail(TWIN_ERR_IO, "cannot run %s: %s", argv[0], strerror(error));
+    }
+    return TWIN_OK;
+}
+
+/* One read empties a pipe, and does not let an endless writer hold us. */
+static void pipe_read(int *pipe, twin_text *text)
+{
+    char bytes[PIPE_BYTES];
+    ssize_t count = *pipe >= 0 ? read(*pipe, bytes, sizeof bytes) : 0;
+    if (count > 0 && text->length < OUTPUT_LIMIT) {
+        twin_text_append(text, bytes, (size_t)count);
+    } else if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) {
+        close_descriptor(pipe);
+    }
+}
+
+static void child_collect(twin_child *child)
+{
+    twin_text *errors = &child->errors;
+    pipe_read(&child->output_pipe, &child->output);
+    pipe_read(&child->errors_pipe, errors);
+    if (errors->length > ERRORS_KEPT) {
+        memmove(errors->data, errors->data + errors->length - ERRORS_KEPT, ERRORS_KEPT + 1);
+        errors->length = ERRORS_KEPT;
+    }
+}
+
+/* Waits for output, or for `events` on the channel. False once the deadline has passed. */
+static bool child_poll(twin_child *child, short events, double deadline)
+{
+    double milliseconds = ceil(1e3 * (deadline - twin_clock_now()));
+    if (milliseconds <= 0) {
+        return false;
+    }
+    struct pollfd watched[] = {{child->channel, events, 0},
+                               {child->output_pipe, POLLIN, 0},
+                               {child->errors_pipe, POLLIN, 0}};
+    poll(watched, TWIN_COUNT(watched), (int)fmin(milliseconds, 1e6));
+    if (watched[1].revents || watched[2].revents) {
+        child_collect(child);
+    }
+    return true;
+}
+
+/* Where the application ignores SIGCHLD the system discards the status, which then reads as 0. */
+static void child_wait(twin_child *child)
+{
+    while (waitpid(child->pid, &child->ending, 0) < 0 && errno == EINTR) {
+    }
+    child->pid = 0;
+}
+
+/* A child that is already exiting keeps its own status. */
+static void child_kill(twin_child *child)
+{
+    if (child->pid) {
+        kill(child->leads_group ? -child->pid : child->pid, SIGKILL);
+        child_wait(child);
+        child_collect(child);
+    }
+    close_descriptor(&child->channel);
+}
+
+static void child_release(twin_child *child)
+{
+    child_kill(child);
+    close_descriptor(&child->output_pipe);
+    close_descriptor(&child->errors_pipe);
+    twin_text_release(&child->output);
+    twin_text_release(&child->errors);
+}
+
+static twin_status child_fail_ended(const twin_child *child, const char *name)
+{
+    if (!WIFSIGNALED(child->ending)) {
+        return twin_fail(TWIN_ERR_CRASH, "%s exited with status %d", name,
+                         WEXITSTATUS(child->ending));
+    }
+    int number = WTERMSIG(child->ending);
+    const char *abbreviation = sigabbrev_np(number);
+    return twin_fail(TWIN_ERR_CRASH, "%s was killed by SIG%s (%s)", name,
+                     abbreviation ? abbreviation : "RT", strsignal(number));
+}
+
+twin_status twin_process_run(const char *const *argv, double seconds, twin_text *output,
+                             int *exit_code)
+{
+    twin_child child;
+    double deadline = twin_clock_deadline(seconds);
+    twin_status status = child_start(&child, argv, NULL, false);
+    while (status == TWIN_OK && child.output_pipe >= 0) {
+        if (!child_poll(&child, 0, deadline)) {
+            status = twin_fail(TWIN_ERR_TIMEOUT, "%s ran for more than %g s", argv[0], seconds);
+        }
+    }
+    if (status == TWIN_OK) {
+        child_wait(&child);
+        *exit_code = WEXITSTATUS(child.ending);
+        status = WIFSIGNALED(child.ending) ? child_fail_ended(&child, argv[0]) : TWIN_OK;
+    }
+    if (output) {
+        twin_text_append(output, child.output.data, child.output.length);
+    }
+    child_release(&child);
+    return status;
+}
+
+twin_status twin_child_start(twin_child **out, const char *const *argv,
+                             const char *const *environment)
+{
+    *out = malloc(sizeof **out);
+    twin_status status = *out ? child_start(*out, argv, environment, true) : twin_fail_memory();
+    if (status != TWIN_OK) {
+        twin_child_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void twin_child_destroy(twin_child *child)
+{
+    if (child) {
+        child_release(child);
+        free(child);
+    }
+}
+
+/* Deals with a transfer that moved nothing. TWIN_OK means that it is worth trying again. */
+static twin_status child_await(twin_child *child, ssize_t result, short events, double deadline)
+{
+    if (result == 0 || (errno != EAGAIN && errno != EINTR)) {
+        child_kill(child);
+        return child_fail_ended(child, "the process");
+    }
+    if (!child_poll(child, events, deadline)) {
+        child_kill(child);
+        return twin_fail(TWIN_ERR_TIMEOUT, "the process did not answer in time");
+    }
+    return TWIN_OK;
+}
+
+typedef union descriptor_control {
+    struct cmsghdr header;
+    char bytes[CMSG_SPACE(sizeof(int))];
+} descriptor_control;
+
+static ssize_t channel_send(int channel, const void *bytes, size_t size, const twin_shared *shared)
+{
+    struct iovec part = {(void *)bytes, size};
+    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
+    descriptor_control control = {.bytes = {0}};
+    if (shared) {
+        message.msg_control = &control;
+        message.msg_controllen = sizeof control;
+        control.header.cmsg_level = SOL_SOCKET;
+        control.header.cmsg_type = SCM_RIGHTS;
+        control.header.cmsg_len = CMSG_LEN(sizeof(int));
+        memcpy(CMSG_DATA(&control.header), &shared->handle, sizeof(int));
+    }
+    return sendmsg(channel, &message, MSG_NOSIGNAL);
+}
+
+twin_status twin_child_send(twin_child *child, const void *bytes, size_t size,
+                            const twin_shared *shared, double deadline)
+{
+    twin_status status = TWIN_OK;
+    for (size_t done = 0; done < size && status == TWIN_OK;) {
+        ssize_t count = channel_send(child->channel, (const char *)bytes + done, size - done,
+                                     done == 0 ? shared : NULL);
+        if (count > 0) {
+            done += (size_t)count;
+        } else {
+            status = child_await(child, count, POLLOUT, deadline);
+        }
+    }
+    return status;
+}
+
+twin_status twin_child_receive(twin_child *child, void *bytes, size_t size, double deadline)
+{
+    twin_status status = TWIN_OK;
+    for (size_t done = 0; done < size && status == TWIN_OK;) {
+        ssize_t count = recv(child->channel, (char *)bytes + done, size - done, 0);
+        if (count > 0) {
+            done += (size_t)count;
+        } else {
+            status = child_await(child, count, POLLIN, deadline);
+        }
+    }
+    return status;
+}
+
+twin_text *twin_child_output(twin_child *child)
+{
+    child_collect(child);
+    return &child->output;
+}
+
+twin_text *twin_child_errors(twin_child *child)
+{
+    child_collect(child);
+    return &child->errors;
+}
+
+/* PR_SET_PDEATHSIG would fire when the thread that started us ends, not its process. */
+static void *parent_watch(void *unused)
+{
+    struct pollfd channel = {PARENT_CHANNEL, POLLRDHUP, 0};
+    while (poll(&channel, 1, -1) < 1) {
+    }
+    kill(-getpid(), SIGKILL);
+    return unused;
+}
+
+twin_status twin_parent_attach(void)
+{
+    int type;
+    socklen_t size = sizeof type;
+    if (getsockopt(PARENT_CHANNEL, SOL_SOCKET, SO_TYPE, &type, &size) != 0) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "a worker process is started by cltwin, not by hand");
+    }
+    fcntl(PARENT_CHANNEL, F_SETFD, FD_CLOEXEC);
+
+    /* Crashes are expected here, and must leave no core files. */
+    struct rlimit limit = {0, 0};
+    setrlimit(RLIMIT_CORE, &limit);
+
+    pthread_t watcher;
+    int error = pthread_create(&watcher, NULL, parent_watch, NULL);
+    if (error) {
+        return twin_fail(TWIN_ERR_IO, "cannot start a thread: %s", strerror(error));
+    }
+    pthread_detach(watcher);
+    return TWIN_OK;
+}
+
+twin_status twin_parent_send(const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = channel_send(PARENT_CHANNEL, (const char *)bytes + done, size - done, NULL);
+        if (count > 0) {
+            done += (size_t)count;
+        } else if (errno != EINTR) {
+            return twin_fail(TWIN_ERR_IO, "the parent process is gone");
+        }
+    }
+    return TWIN_OK;
+}
+
+twin_status twin_parent_receive(void *bytes, size_t size, twin_shared *shared)
+{
+    if (shared) {
+        *shared = (twin_shared){0};
+    }
+    for (size_t done = 0; done < size;) {
+        descriptor_control control = {.bytes = {0}};
+        struct iovec part = {(char *)bytes + done, size - done};
+        struct msghdr message = {.msg_iov = &part,
+                                 .msg_iovlen = 1,
+                                 .msg_control = &control,
+                                 .msg_controllen = shared ? sizeof control : 0};
+        ssize_t count = recvmsg(PARENT_CHANNEL, &message, MSG_CMSG_CLOEXEC);
+        if (count > 0) {
+            done += (size_t)count;
+        } else if (count == 0 || errno != EINTR) {
+            return twin_fail(TWIN_ERR_IO, "the parent process is gone");
+        }
+        if (shared && control.header.cmsg_type == SCM_RIGHTS) {
+            int handle;
+            memcpy(&handle, CMSG_DATA(&control.header), sizeof handle);
+            shared_map(shared, handle, (uint64_t)lseek(handle, 0, SEEK_END));
+        }
+    }
+    return TWIN_OK;
+}

@@ -1,0 +1,75 @@
+/* All that cltwin asks of the operating system beyond files and threads: a clock, dynamic loading,
+ * shared memory and processes. */
+#ifndef TWIN_CORE_OS_H
+#define TWIN_CORE_OS_H
+
+#include "core/text.h"
+
+/* Seconds since some fixed moment; never runs backwards. */
+double twin_clock_now(void);
+
+/* The clock's time `seconds` from now. For 0 seconds, a deadline that never comes. */
+double twin_clock_deadline(double seconds);
+
+typedef struct twin_library twin_library;
+typedef void (*twin_function)(void);
+
+/* The library's symbols stay private to it. Failure is TWIN_ERR_IO. */
+twin_status twin_library_open(twin_library **out, const char *path);
+void twin_library_close(twin_library *library);
+
+/* NULL where there is no such symbol. */
+void *twin_library_data(twin_library *library, const char *name);
+twin_function twin_library_function(twin_library *library, const char *name);
+
+/* Zeroed, page-aligned memory that can be sent to a child process. A zeroed record holds none. */
+typedef struct twin_shared {
+    void *bytes;
+    uint64_t size;
+    int handle;
+} twin_shared;
+
+twin_status twin_shared_create(twin_shared *out, uint64_t size);
+void twin_shared_release(twin_shared *shared);
+
+/* Runs argv[0], found on PATH, with no shell and no input. What it prints on either stream is
+ * appended to `output`, which may be NULL. If it exits, its status goes to `exit_code`. Otherwise:
+ * TWIN_ERR_IO if it cannot start, TWIN_ERR_CRASH if a signal ends it, and TWIN_ERR_TIMEOUT if it
+ * had to be killed after `seconds` (0 for no limit). */
+twin_status twin_process_run(const char *const *argv, double seconds, twin_text *output,
+                             int *exit_code);
+
+/* The path of the program that is running. The caller frees it. */
+twin_status twin_process_own_path(char **out);
+
+/* A child in a process group of its own, with a channel to its parent. */
+typedef struct twin_child twin_child;
+
+/* `environment` is NULL or lists changes to ours, up to a NULL: "NAME=VALUE" sets a variable and
+ * "NAME" removes it. */
+twin_status twin_child_start(twin_child **out, const char *const *argv,
+                             const char *const *environment);
+
+/* Kills the child with its whole group, and waits for it. */
+void twin_child_destroy(twin_child *child);
+
+/* Both fail with TWIN_ERR_TIMEOUT at the deadline, and with TWIN_ERR_CRASH, saying how it ended,
+ * if the child is gone. After either, it has been killed. `shared` may be NULL. */
+twin_status twin_child_send(twin_child *child, const void *bytes, size_t size,
+                            const twin_shared *shared, double deadline);
+twin_status twin_child_receive(twin_child *child, void *bytes, size_t size, double deadline);
+
+/* What it has printed so far, which the caller may release: the first 64 MiB of its standard
+ * output, and at least the last 4 KiB of its standard error. */
+twin_text *twin_child_output(twin_child *child);
+twin_text *twin_child_errors(twin_child *child);
+
+/* The child's side. Once attached, it and its group are killed as soon as the parent is gone. */
+twin_status twin_parent_attach(void);
+twin_status twin_parent_send(const void *bytes, size_t size);
+
+/* Memory that was sent with these bytes is mapped into `shared`, which may be NULL. If it cannot
+ * be mapped, or none was sent, `shared` holds none. */
+twin_status twin_parent_receive(void *bytes, size_t size, twin_shared *shared);
+
+#endif

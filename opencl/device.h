@@ -1,0 +1,47 @@
+/* Real OpenCL devices in this process, through the ICD loader, which is loaded when first needed.
+ * To keep a driver out of the process, see opencl/worker.h. */
+#ifndef TWIN_OPENCL_DEVICE_H
+#define TWIN_OPENCL_DEVICE_H
+
+#include "core/backend.h"
+
+typedef struct twin_device_entry {
+    twin_profile profile;
+    char driver[4096]; /* the .icd file or library that offers it; "" for the loader's own choice */
+    uint32_t index;    /* among that driver's devices */
+} twin_device_entry;
+
+/* A driver that could not say what devices it has. */
+typedef struct twin_driver_failure {
+    char driver[4096];
+    twin_status status;
+    char message[2048];
+} twin_driver_failure;
+
+/* A zeroed one is empty. */
+typedef struct twin_device_list {
+    twin_device_entry *devices;
+    size_t count;
+    twin_driver_failure *failures;
+    size_t failure_count;
+} twin_device_list;
+
+/* Every available device that can compile. With no loader or no driver, the list is empty. */
+twin_status twin_device_list_create(twin_device_list *out);
+void twin_device_list_release(twin_device_list *list);
+
+/* Opens the device at `index` in that list. In this process, a kernel's printf goes wherever the
+ * driver sends it. A failed build is TWIN_ERR_BUILD, and any other failed call TWIN_ERR_DEVICE or,
+ * for an allocation, TWIN_ERR_MEMORY. An image format that it lacks is TWIN_ERR_UNSUPPORTED. */
+twin_status twin_device_open(twin_backend **out, uint32_t index);
+
+/* Whether it is the twin behind its own OpenCL driver, and so no independent witness. */
+bool twin_device_is_twin(const twin_profile *profile);
+
+/* Asks any back end which of `names` its compiler defines under `options`, and adds them to
+ * `profile->macros`: with the value where that is an integer, and otherwise as 1. Costs a build
+ * and a launch, unless `count` is 0. */
+twin_status twin_device_probe_macros(twin_backend *backend, const char *options,
+                                     const char *const *names, size_t count, twin_profile *profile);
+
+#endif
