@@ -1,0 +1,1 @@
+twin_suite(profile twin_core)
