@@ -47,6 +47,18 @@
 #define GENERIC_SPACE
 #endif
 
+/* Whether the target has what OpenCL C 2.0 requires and 3.0 leaves to the feature macro `name`,
+ * which is 1 where it is defined. For use in #if. */
+#define HAS_FEATURE(name) (__OPENCL_C_VERSION__ == 200 || (__OPENCL_C_VERSION__ >= 300 && name))
+
+/* The numbers of memory_order and memory_scope, which have no names before OpenCL C 2.0. */
+#define ORDER_RELAXED 0
+#define ORDER_ACQUIRE 2
+#define ORDER_RELEASE 3
+#define ORDER_ACQ_REL 4
+#define ORDER_SEQ_CST 5
+#define SCOPE_DEVICE 2
+
 #define WRITABLE_SPACES __global __local __private GENERIC_SPACE
 #define READABLE_SPACES __constant WRITABLE_SPACES
 
