@@ -40,3 +40,20 @@ __for(T: ANY_N) __op(either) T __either(T value, T other);
 DECLARE_UNDEFINED_IF(__undefined_if, ANY_N, "a built-in function's argument is outside its domain")
 DECLARE_IMPLEMENTATION_DEFINED_IF(__implementation_defined_if, ANY_N,
                                   "the device chooses this result of a built-in function")
+
+/* The type that a value is computed in: float for half, else its own. */
+__for(T: HALF_N) __like(float, T) __widen(T x)
+{
+    return __convert(__like(float, T), x);
+}
+
+__for(T: FLOAT_N DOUBLE_N) T __widen(T x)
+{
+    return x;
+}
+
+/* May be off by `ulps` and by `error` as well. */
+__for(T: FLOATS) T __loose(T value, float ulps, float error)
+{
+    return __abs_error(__inexact(value, ulps), (T)error);
+}

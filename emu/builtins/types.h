@@ -37,6 +37,16 @@
 #define FLOATING_V VECTORS_OF(half) VECTORS_OF(float) VECTORS_OF(double)
 #define ANY_V INTEGER_V FLOATING_V
 
+/* Constants about a scalar type. */
+#define BITS(S) (8 * (int)sizeof(S))
+#define INTEGER_MAX(S) ((S)(~0UL >> (64 - BITS(S) + __is_signed(S))))
+#define INTEGER_MIN(S) ((S)~INTEGER_MAX(S))
+#define BY_PRECISION(S, of_half, of_float, of_double)                                              \
+    (sizeof(S) == 2 ? (of_half) : sizeof(S) == 4 ? (of_float) : (of_double))
+#define FRACTION_BITS(S) BY_PRECISION(S, 10, 23, 52)
+#define EXPONENT_BIAS(S) BY_PRECISION(S, 15, 127, 1023)
+#define EPSILON(S) BY_PRECISION(S, 0x1p-10f, 0x1p-23f, 0x1p-52f)
+
 /* OpenCL C 2.0 always has the generic address space; in 3.0 it is a feature. */
 #if __OPENCL_C_VERSION__ == 200 ||                                                                 \
     (__OPENCL_C_VERSION__ >= 300 && defined(__opencl_c_generic_address_space))

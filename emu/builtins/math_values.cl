@@ -1,0 +1,226 @@
+/* The values of the elementary functions, for float and double, with nothing said about a device's
+ * freedom: math.cl adds that. They are SLEEF's, extended here to the whole range of arguments.
+ *
+ * The checks widen each result of SLEEF, so conditions are on arguments wherever they can be. */
+
+#define SLEEF_1(name, text) __for(T: float double) __op(math, text) T name(T x);
+#define SLEEF_2(name, text) __for(T: float double) __op(math, text) T name(T x, T y);
+
+/* Right for every argument. */
+SLEEF_1(__acos, "acos_u10")
+SLEEF_1(__asin, "asin_u10")
+SLEEF_1(__atan, "atan_u10")
+SLEEF_2(__atan2, "atan2_u10")
+SLEEF_1(__atanh, "atanh_u10")
+SLEEF_1(__cbrt, "cbrt_u10")
+SLEEF_1(__cos, "cos_u10")
+SLEEF_1(__erf, "erf_u10")
+SLEEF_1(__exp, "exp_u10")
+SLEEF_1(__exp10, "exp10_u10")
+SLEEF_1(__exp2, "exp2_u10")
+SLEEF_1(__expm1, "expm1_u10")
+SLEEF_2(__hypot, "hypot_u05")
+SLEEF_1(__log, "log_u10")
+SLEEF_1(__log10, "log10_u10")
+SLEEF_1(__log2, "log2_u10")
+SLEEF_2(__pow, "pow_u10")
+SLEEF_1(__sin, "sin_u10")
+SLEEF_1(__tan, "tan_u10")
+SLEEF_1(__tanh, "tanh_u10")
+
+/* Right over part of the range. */
+SLEEF_1(__sleef_acosh, "acosh_u10")
+SLEEF_1(__sleef_asinh, "asinh_u10")
+SLEEF_1(__sleef_cosh, "cosh_u10")
+SLEEF_1(__sleef_cospi, "cospi_u05")
+SLEEF_1(__sleef_erfc, "erfc_u15")
+SLEEF_1(__sleef_lgamma, "lgamma_u10")
+SLEEF_1(__sleef_log1p, "log1p_u10")
+SLEEF_1(__sleef_sinh, "sinh_u10")
+SLEEF_1(__sleef_sinpi, "sinpi_u05")
+SLEEF_1(__sleef_tgamma, "tgamma_u10")
+
+/* Faster, and within 3.5 ULPs. */
+SLEEF_1(__quick_cos, "cos_u35")
+SLEEF_1(__quick_exp10, "exp10_u35")
+SLEEF_1(__quick_exp2, "exp2_u35")
+SLEEF_1(__quick_log, "log_u35")
+SLEEF_1(__quick_log2, "log2_u35")
+SLEEF_1(__quick_sin, "sin_u35")
+SLEEF_1(__quick_tan, "tan_u35")
+
+#define FLOAT_THROUGH_DOUBLE(name)                                                                 \
+    float name(float x)                                                                            \
+    {                                                                                              \
+        return (float)name((double)x);                                                             \
+    }
+
+FLOAT_THROUGH_DOUBLE(__acosh)
+FLOAT_THROUGH_DOUBLE(__acospi)
+FLOAT_THROUGH_DOUBLE(__asinh)
+FLOAT_THROUGH_DOUBLE(__asinpi)
+FLOAT_THROUGH_DOUBLE(__atanpi)
+FLOAT_THROUGH_DOUBLE(__cosh)
+FLOAT_THROUGH_DOUBLE(__cospi)
+FLOAT_THROUGH_DOUBLE(__erfc)
+FLOAT_THROUGH_DOUBLE(__lgamma)
+FLOAT_THROUGH_DOUBLE(__sinh)
+FLOAT_THROUGH_DOUBLE(__sinpi)
+FLOAT_THROUGH_DOUBLE(__tanpi)
+FLOAT_THROUGH_DOUBLE(__tgamma)
+
+/* Hyperbolic functions. */
+
+/* SLEEF squares the argument. Long before that overflows, both functions are log(2 x). */
+double __acosh(double x)
+{
+    if (x > 0x1p500) {
+        return __log(x) + M_LN2;
+    }
+    return __sleef_acosh(x);
+}
+
+double __asinh(double x)
+{
+    if (__fabs(x) > 0x1p500) {
+        return __copysign(__log(__fabs(x)) + M_LN2, x);
+    }
+    return __sleef_asinh(x);
+}
+
+/* Past 709 SLEEF overflows early. There both functions are exp(x) / 2, so take a step back, of
+ * about log(16) and short enough to subtract exactly, and multiply by its exponential. */
+#define HYPERBOLIC(name, sleef)                                                                    \
+    double name(double x)                                                                          \
+    {                                                                                              \
+        bool large = __fabs(x) > 709.0;                                                            \
+        double back = x - __copysign(0x1.62e42fefa3a00p1, x);                                      \
+        double y = sleef(large ? back : x);                                                        \
+        double grown = 16.0 * __fma(y, 0x1.0ca86c3898d11p-47, y);                                  \
+        return large ? grown : y;                                                                  \
+    }
+
+HYPERBOLIC(__cosh, __sleef_cosh)
+HYPERBOLIC(__sinh, __sleef_sinh)
+
+/* Angles in half turns. Dividing by the rounded pi keeps the prescribed multiples of 1/4 exact. */
+
+double __acospi(double x)
+{
+    return __acos(x) / M_PI;
+}
+
+double __asinpi(double x)
+{
+    return __asin(x) / M_PI;
+}
+
+double __atanpi(double x)
+{
+    return __atan(x) / M_PI;
+}
+
+__for(T: float double) T __atan2pi(T y, T x)
+{
+    return (T)(__atan2((double)y, (double)x) / M_PI);
+}
+
+/* The same angle in [-1, 1], exactly. */
+double __within_one_turn(double x)
+{
+    return x - 2.0 * __rint(0.5 * x);
+}
+
+double __sinpi(double x)
+{
+    double angle = __within_one_turn(x);
+    double sine = __sleef_sinpi(angle);
+    double of_tiny = x * M_PI;
+    double of_whole = __copysign(0.0, x);
+    sine = __fabs(x) < 0x1p-900 ? of_tiny : sine;
+    return angle == __rint(angle) ? of_whole : sine;
+}
+
+double __cospi(double x)
+{
+    double angle = __within_one_turn(x);
+    double cosine = __sleef_cospi(angle);
+    return __fabs(angle) == 0.5 ? 0.0 : cosine;
+}
+
+/* The signs of the zeros above give those prescribed for the zeros and poles here. */
+double __tanpi(double x)
+{
+    return __sinpi(x) / __cospi(x);
+}
+
+/* Logarithms, powers and roots. */
+
+__for(T: float double) T __log1p(T x)
+{
+    if (x > (T)0x1p100f) {
+        return __log(x);
+    }
+    return __sleef_log1p(x);
+}
+
+double __pown(double x, int n)
+{
+    return __pow(x, (double)n);
+}
+
+float __pown(float x, int n)
+{
+    if (n < -(1 << 24) || n > 1 << 24) {
+        return (float)__pown((double)x, n);
+    }
+    return __pow(x, (float)n);
+}
+
+/* As exp(y log(x)): a NaN wherever that product is one. */
+__for(T: float double) T __powr(T x, T y)
+{
+    T power = __pow(__fabs(x), y);
+    bool zero_by_infinite = y == 0 && (x == 0 || x == (T)INFINITY);
+    bool infinite_by_zero = x == 1 && __fabs(y) == (T)INFINITY;
+    bool valid = x >= 0 && y == y && !zero_by_infinite && !infinite_by_zero;
+    return valid ? power : (T)NAN;
+}
+
+__for(T: float double) T __rootn(T x, int n)
+{
+    double size = __fabs((double)x);
+    double exponent = 1.0 / (double)n;
+    double root = __pow(size, exponent);
+    __if (sizeof(T) == 8) {
+        /* Make up for the rounding of 1 / n, which log(x) magnifies. */
+        double lost = __fma(-exponent, (double)n, 1.0) * exponent;
+        double corrected = __fma(root, lost * __log(size), root);
+        root = lost != 0 && size > 0 && size < (double)INFINITY ? corrected : root;
+    }
+    bool odd = (n & 1) != 0;
+    T result = __copysign((T)root, odd ? x : (T)1);
+    return n == 0 || (x < 0 && !odd) ? (T)NAN : result;
+}
+
+__for(T: float double) T __rsqrt(T x)
+{
+    return (T)1 / __sqrt(x);
+}
+
+/* Error and gamma functions. */
+
+double __erfc(double x)
+{
+    return __sleef_erfc(x);
+}
+
+double __lgamma(double x)
+{
+    return __sleef_lgamma(x);
+}
+
+double __tgamma(double x)
+{
+    return __sleef_tgamma(x);
+}
