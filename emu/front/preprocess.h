@@ -8,6 +8,16 @@
 #include "emu/front/diag.h"
 #include "emu/front/options.h"
 
+/* Input past one of these limits is refused where it passes it. */
+#define TWIN_MAX_SOURCE_BYTES ((size_t)256 << 20)  /* of a program; a header counts each time */
+#define TWIN_MAX_TOKENS ((size_t)1 << 23)          /* of a unit, after expansion */
+#define TWIN_MAX_USE_TOKENS ((size_t)1 << 23)      /* handled in expanding one use of a macro */
+#define TWIN_MAX_EXPANDED_TOKENS ((size_t)1 << 27) /* handled in expanding all of a unit's */
+#define TWIN_MAX_MACRO_NESTING 512 /* of macro uses in arguments, and of an #if's expression */
+#define TWIN_MAX_IF_NESTING 1024
+#define TWIN_MAX_INCLUDE_NESTING 200
+#define TWIN_MAX_INCLUDES 65536
+
 typedef struct twin_tokens {
     twin_token *items; /* items[count] is a TWIN_TOKEN_END */
     size_t count;
@@ -17,9 +27,9 @@ typedef struct twin_tokens {
     const char **undefined;
     size_t undefined_count;
 
-    /* The macros that the target and prelude.h defined. */
-    twin_name **predefined;
-    size_t predefined_count;
+    /* The predefined macros that the user undefined or redefined, whose names may be tokens now. */
+    twin_name **displaced;
+    size_t displaced_count;
 } twin_tokens;
 
 /* Preprocesses prelude.h and then the unit's files. `options` is the unit's, parsed; its -w and

@@ -137,6 +137,9 @@ twin_name *twin_name_intern(twin_lexicon *lexicon, const char *text, size_t leng
 /* For messages: "(" for a punctuator, else words such as "a name". */
 const char *twin_token_kind_text(twin_token_kind kind);
 
+/* Of a digit up to base 16; 16 for any other character. */
+uint32_t twin_digit_value(char c);
+
 /* Reads one character or escape sequence of a literal at *cursor, and moves past it. A character
  * outside ASCII comes byte by byte; a universal character name comes as its code point. */
 uint32_t twin_literal_next(const char **cursor, const char *end);

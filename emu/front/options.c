@@ -1,0 +1,235 @@
+/* The options of clBuildProgram, clCompileProgram and clLinkProgram (OpenCL API 5.8.6, 5.8.7). */
+#include "emu/front/options.h"
+
+#include <string.h>
+
+#define BLANKS " \t\n\r\v\f"
+
+typedef struct word_reader {
+    const char *next;
+    char *store; /* has room for all the words */
+    bool unclosed;
+} word_reader;
+
+/* Double quotes group anywhere in a word. Single ones do so only round a whole word or folder,
+ * since they also make character constants: -DSEPARATOR=','. */
+static bool opens_quote(char c, const char *word, size_t length)
+{
+    return c == '"' || (c == '\'' && (length == 0 || (length == 2 && memcmp(word, "-I", 2) == 0)));
+}
+
+/* NULL at the end. A backslash is kept unless a double quote or a space follows it. */
+static char *read_word(word_reader *reader)
+{
+    const char *p = reader->next + strspn(reader->next, BLANKS);
+    if (!*p) {
+        return NULL;
+    }
+    char *word = reader->store;
+    size_t length = 0;
+    char quote = '\0';
+    for (; *p && (quote || !strchr(BLANKS, *p)); p++) {
+        if (*p == '\\' && (p[1] == '"' || p[1] == ' ')) {
+            word[length++] = *++p;
+        } else if (*p == quote) {
+            quote = '\0';
+        } else if (!quote && opens_quote(*p, word, length)) {
+            quote = *p;
+        } else {
+            word[length++] = *p;
+        }
+    }
+    word[length] = '\0';
+    reader->store += length + 1;
+    reader->next = p;
+    reader->unclosed = quote != '\0';
+    return word;
+}
+
+static bool starts_with(const char *word, const char *prefix)
+{
+    return strncmp(word, prefix, strlen(prefix)) == 0;
+}
+
+static bool set_flag(twin_build_options *options, const char *word)
+{
+    const struct {
+        const char *name;
+        bool *flag;
+    } flags[] = {
+        {"-cl-single-precision-constant", &options->single_precision_constant},
+        {"-cl-denorms-are-zero", &options->denorms_are_zero},
+        {"-cl-fp32-correctly-rounded-divide-sqrt", &options->fp32_correctly_rounded_divide_sqrt},
+        {"-cl-opt-disable", &options->opt_disable},
+        {"-cl-strict-aliasing", &options->strict_aliasing},
+        {"-cl-uniform-work-group-size", &options->uniform_work_group_size},
+        {"-cl-no-subgroup-ifp", &options->no_subgroup_ifp},
+        {"-cl-mad-enable", &options->mad_enable},
+        {"-cl-no-signed-zeros", &options->no_signed_zeros},
+        {"-cl-no-signed-zeroes", &options->no_signed_zeros}, /* as OpenCL 1.2 spells it to link */
+        {"-cl-unsafe-math-optimizations", &options->unsafe_math_optimizations},
+        {"-cl-finite-math-only", &options->finite_math_only},
+        {"-cl-fast-relaxed-math", &options->fast_relaxed_math},
+        {"-cl-kernel-arg-info", &options->kernel_arg_info},
+        {"-w", &options->no_warnings},
+        {"-Werror", &options->warnings_are_errors},
+        {"-create-library", &options->create_library},
+        {"-enable-link-options", &options->enable_link_options},
+    };
+    for (size_t i = 0; i < TWIN_COUNT(flags); i++) {
+        if (strcmp(word, flags[i].name) == 0) {
+            *flags[i].flag = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_vendor_option(const char *word)
+{
+    static const char *const prefixes[] = {
+        "-cl-nv-",
+        "-cl-intel-",
+        "-cl-amd-",
+        "-cl-arm-",
+        "-cl-qcom-",
+        "-cl-img-",
+        "-cl-ext=",
+        "-cl-no-stdinc",
+        "-cl-poison-unsupported-",
+        "-cl-take-global-address",
+        "-nv-",
+        "-ze-",
+        "-qcom-",
+        "-spir-std=",
+        "-save-temps",
+        "-std=",
+        "-O",
+        "-W",
+        "-f",
+        "-m",
+        "-x",
+    };
+    static const char *const words[] = {
+        "-g",      "-g0",        "-g1",       "-g2", "-g3", "-gline-tables-only",
+        "-legacy", "-profiling", "-pedantic", "-v",
+    };
+    for (size_t i = 0; i < TWIN_COUNT(prefixes); i++) {
+        if (starts_with(word, prefixes[i])) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < TWIN_COUNT(words); i++) {
+        if (strcmp(word, words[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Options whose value is the next word. */
+static bool is_vendor_pair(const char *word)
+{
+    return strcmp(word, "-x") == 0 || strcmp(word, "-s") == 0 || strcmp(word, "-mllvm") == 0 ||
+           strcmp(word, "-Xclang") == 0 || strcmp(word, "-cl-nv-arch") == 0;
+}
+
+static twin_status set_version(twin_build_options *options, const char *value)
+{
+    static const char *const names[] = {"1.0", "1.1", "1.2", "2.0", "3.0"};
+    if (starts_with(value, "CL") || starts_with(value, "cl")) {
+        for (size_t i = 0; i < TWIN_COUNT(names); i++) {
+            if (strcmp(value + 2, names[i]) == 0) {
+                options->c_version = (uint32_t)(100 * (value[2] - '0') + 10 * (value[4] - '0'));
+                options->c_version_given = true;
+                return TWIN_OK;
+            }
+        }
+    }
+    return twin_fail(TWIN_ERR_ARGUMENT,
+                     "build option -cl-std=%s: expected CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0",
+                     value);
+}
+
+static twin_status add_macro(twin_build_options *options, twin_arena *arena, char letter,
+                             char *text)
+{
+    const int lower = *text | 0x20;
+    if (*text != '_' && *text != '$' && (lower < 'a' || lower > 'z')) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "build option -%c %s: expected a macro's name", letter,
+                         text);
+    }
+    twin_macro_option macro = {text, NULL};
+    if (letter == 'D') {
+        char *equals = strchr(text, '=');
+        macro.value = equals ? equals + 1 : "1";
+        if (equals) {
+            *equals = '\0';
+        }
+    }
+    TWIN_PUSH(arena, options->macros, options->macro_count, macro);
+    return TWIN_OK;
+}
+
+/* -D, -U or -I, with its value attached or in the next word. */
+static twin_status add_valued(twin_build_options *options, twin_arena *arena, word_reader *reader,
+                              char *word)
+{
+    char *value = word[2] ? word + 2 : read_word(reader);
+    if (!value) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "build option %s needs a value", word);
+    }
+    if (word[1] != 'I') {
+        return add_macro(options, arena, word[1], value);
+    }
+    TWIN_PUSH(arena, options->include_folders, options->include_folder_count, value);
+    return TWIN_OK;
+}
+
+static twin_status add_option(twin_build_options *options, twin_arena *arena, word_reader *reader,
+                              char *word)
+{
+    if (starts_with(word, "-D") || starts_with(word, "-U") || starts_with(word, "-I")) {
+        return add_valued(options, arena, reader, word);
+    }
+    if (starts_with(word, "-cl-std=")) {
+        return set_version(options, word + strlen("-cl-std="));
+    }
+    if (is_vendor_pair(word)) {
+        return read_word(reader)
+                   ? TWIN_OK
+                   : twin_fail(TWIN_ERR_ARGUMENT, "build option %s needs a value", word);
+    }
+    if (!*word || set_flag(options, word) || is_vendor_option(word)) {
+        return TWIN_OK;
+    }
+    return twin_fail(TWIN_ERR_ARGUMENT, "unknown build option `%s`", word);
+}
+
+static void add_implied(twin_build_options *options)
+{
+    if (options->fast_relaxed_math) {
+        options->finite_math_only = options->unsafe_math_optimizations = true;
+    }
+    if (options->unsafe_math_optimizations) {
+        options->no_signed_zeros = options->mad_enable = options->denorms_are_zero = true;
+    }
+}
+
+twin_status twin_build_options_parse(twin_build_options *out, twin_arena *arena, const char *text)
+{
+    *out = (twin_build_options){.c_version = 120};
+    word_reader reader = {text, twin_arena_alloc(arena, 1, strlen(text) + 1), false};
+    for (char *word = read_word(&reader); word; word = read_word(&reader)) {
+        const twin_status status = add_option(out, arena, &reader, word);
+        if (status != TWIN_OK) {
+            return status;
+        }
+    }
+    if (reader.unclosed) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "a quote is not closed in the build options `%s`",
+                         text);
+    }
+    add_implied(out);
+    return TWIN_OK;
+}

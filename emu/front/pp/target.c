@@ -1,0 +1,81 @@
+/* The macros that describe the target and the build options (OpenCL C 6.12, 6.2.1). */
+#include "emu/front/pp/pp.h"
+
+#include <string.h>
+
+/* The date is fixed, so that one source always gives one twin. */
+static const char constant_macros[] = "#define CL_VERSION_1_0 100\n"
+                                      "#define CL_VERSION_1_1 110\n"
+                                      "#define CL_VERSION_1_2 120\n"
+                                      "#define CL_VERSION_2_0 200\n"
+                                      "#define CL_VERSION_3_0 300\n"
+                                      "#define __ENDIAN_LITTLE__ 1\n"
+                                      "#define __STDC__ 1\n"
+                                      "#define __STDC_VERSION__ 199901L\n"
+                                      "#define __DATE__ \"Jan  1 1970\"\n"
+                                      "#define __TIME__ \"00:00:00\"\n";
+
+/* What OpenCL C 2.0 requires and 3.0 made optional. */
+static const char features_of_2_0[] =
+    "__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "
+    "__opencl_c_atomic_scope_all_devices __opencl_c_atomic_scope_device __opencl_c_device_enqueue "
+    "__opencl_c_generic_address_space __opencl_c_pipes __opencl_c_program_scope_global_variables "
+    "__opencl_c_work_group_collective_functions";
+
+/* Each item is NAME or NAME=VALUE. */
+static void define_each(twin_text *out, const char *list, const char *separators)
+{
+    for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
+        const size_t length = strcspn(list, separators);
+        const char *equals = memchr(list, '=', length);
+        if (equals) {
+            twin_text_format(out, "#define %.*s %.*s\n", (int)(equals - list), list,
+                             (int)(list + length - equals - 1), equals + 1);
+        } else {
+            twin_text_format(out, "#define %.*s 1\n", (int)length, list);
+        }
+        list += length;
+    }
+}
+
+static void define_if(twin_text *out, bool holds, const char *names)
+{
+    define_each(out, holds ? names : "", " ");
+}
+
+const char *twin_pp_describe_target(twin_pp *pp)
+{
+    const twin_profile *target = pp->target;
+    const twin_build_options *options = pp->options;
+    twin_text text = {0};
+    define_each(&text, target->macros, "\r\n");
+    twin_text_format(&text,
+                     "%s#define __OPENCL_VERSION__ %u\n#define __OPENCL_C_VERSION__ %u\n"
+                     "#define __CLTWIN_ADDRESS_BITS__ %u\n",
+                     constant_macros, target->opencl_version, options->c_version,
+                     target->address_bits);
+    define_each(&text, target->extensions, " ");
+    define_if(&text, target->images, "__IMAGE_SUPPORT__");
+    define_if(&text, target->embedded, "__EMBEDDED_PROFILE__");
+    define_if(&text, options->fast_relaxed_math, "__FAST_RELAXED_MATH__");
+    define_if(&text, options->c_version >= 300, target->features);
+    define_if(&text, options->c_version == 200, features_of_2_0);
+    define_if(&text, options->c_version == 200 && target->images,
+              "__opencl_c_images __opencl_c_read_write_images");
+
+    /* For the built-in library alone. */
+    define_if(&text, !pp->unit && options->unsafe_math_optimizations, "__CLTWIN_UNSAFE_MATH__");
+    define_if(&text, !pp->unit && options->fp32_correctly_rounded_divide_sqrt,
+              "__CLTWIN_EXACT_DIVIDE_SQRT__");
+
+    /* A jump out of the arena would lose `text`. */
+    jmp_buf *escape = pp->arena->escape;
+    pp->arena->escape = NULL;
+    const char *copy = text.failed ? NULL : twin_arena_string(pp->arena, text.data, text.length);
+    pp->arena->escape = escape;
+    twin_text_release(&text);
+    if (!copy) {
+        twin_arena_escape(pp->arena, twin_fail_memory());
+    }
+    return copy;
+}
