@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -99,7 +100,7 @@ void twin_shared_release(twin_shared *shared)
 {
     if (shared->bytes) {
         munmap(shared->bytes, shared->size);
-        close(shared->handle);
+        close_descriptor(&shared->handle);
     }
     *shared = (twin_shared){0};
 }
@@ -109,6 +110,21 @@ twin_status twin_process_own_path(char **out)
     *out = realpath("/proc/self/exe", NULL);
     return *out ? TWIN_OK
                 : twin_fail(TWIN_ERR_IO, "cannot find this program's file: %s", strerror(errno));
+}
+
+twin_status twin_folder_alias_create(twin_folder_alias *out, const char *folder)
+{
+    out->handle = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (out->handle < 0) {
+        return twin_fail(TWIN_ERR_IO, "cannot open the folder %s: %s", folder, strerror(errno));
+    }
+    snprintf(out->path, sizeof out->path, "/proc/%ld/fd/%d", (long)getpid(), out->handle);
+    return TWIN_OK;
+}
+
+void twin_folder_alias_release(twin_folder_alias *alias)
+{
+    close_descriptor(&alias->handle);
 }
 
 struct twin_child {
@@ -380,8 +396,8 @@ static ssize_t channel_send(int channel, const void *bytes, size_t size, const t
     return sendmsg(channel, &message, MSG_NOSIGNAL);
 }
 
-twin_status twin_child_send(twin_child *child, const void *bytes, size_t size,
-                            const twin_shared *shared, double deadline)
+twin_status twin_child_send(twin_child *child, const void *bytes, size_t size, twin_shared *shared,
+                            double deadline)
 {
     twin_status status = TWIN_OK;
     for (size_t done = 0; done < size && status == TWIN_OK;) {
@@ -392,6 +408,9 @@ twin_status twin_child_send(twin_child *child, const void *bytes, size_t size,
         } else {
             status = child_await(child, count, POLLOUT, deadline);
         }
+    }
+    if (shared) {
+        close_descriptor(&shared->handle);
     }
     return status;
 }
@@ -422,13 +441,19 @@ twin_text *twin_child_errors(twin_child *child)
     return &child->errors;
 }
 
+static twin_status parent_gone(void)
+{
+    kill(-getpid(), SIGKILL);
+    return twin_fail(TWIN_ERR_IO, "the parent process is gone");
+}
+
 /* PR_SET_PDEATHSIG would fire when the thread that started us ends, not its process. */
 static void *parent_watch(void *unused)
 {
     struct pollfd channel = {PARENT_CHANNEL, POLLRDHUP, 0};
     while (poll(&channel, 1, -1) < 1) {
     }
-    kill(-getpid(), SIGKILL);
+    parent_gone();
     return unused;
 }
 
@@ -441,7 +466,10 @@ twin_status twin_parent_attach(void)
     }
     fcntl(PARENT_CHANNEL, F_SETFD, FD_CLOEXEC);
 
-    /* Crashes are expected here, and must leave no core files. */
+    /* Crashes are expected here. They leave no core files, and reach the parent as signals even
+     * where a sanitizer would turn them into an exit status. */
+    signal(SIGSEGV, SIG_DFL);
+    signal(SIGBUS, SIG_DFL);
     struct rlimit limit = {0, 0};
     setrlimit(RLIMIT_CORE, &limit);
 
@@ -461,7 +489,7 @@ twin_status twin_parent_send(const void *bytes, size_t size)
         if (count > 0) {
             done += (size_t)count;
         } else if (errno != EINTR) {
-            return twin_fail(TWIN_ERR_IO, "the parent process is gone");
+            return parent_gone();
         }
     }
     return TWIN_OK;
@@ -483,12 +511,14 @@ twin_status twin_parent_receive(void *bytes, size_t size, twin_shared *shared)
         if (count > 0) {
             done += (size_t)count;
         } else if (count == 0 || errno != EINTR) {
-            return twin_fail(TWIN_ERR_IO, "the parent process is gone");
+            return parent_gone();
         }
         if (shared && control.header.cmsg_type == SCM_RIGHTS) {
             int handle;
             memcpy(&handle, CMSG_DATA(&control.header), sizeof handle);
-            shared_map(shared, handle, (uint64_t)lseek(handle, 0, SEEK_END));
+            if (shared_map(shared, handle, (uint64_t)lseek(handle, 0, SEEK_END))) {
+                close_descriptor(&shared->handle);
+            }
         }
     }
     return TWIN_OK;

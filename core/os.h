@@ -22,7 +22,7 @@ void twin_library_close(twin_library *library);
 void *twin_library_data(twin_library *library, const char *name);
 twin_function twin_library_function(twin_library *library, const char *name);
 
-/* Zeroed, page-aligned memory that can be sent to a child process. A zeroed record holds none. */
+/* Zeroed, page-aligned memory that can be sent once to a child. A zeroed record holds none. */
 typedef struct twin_shared {
     void *bytes;
     uint64_t size;
@@ -42,6 +42,15 @@ twin_status twin_process_run(const char *const *argv, double seconds, twin_text 
 /* The path of the program that is running. The caller frees it. */
 twin_status twin_process_own_path(char **out);
 
+/* A second name for a folder, with no space or quote in it, valid until it is released. */
+typedef struct twin_folder_alias {
+    char path[48];
+    int handle;
+} twin_folder_alias;
+
+twin_status twin_folder_alias_create(twin_folder_alias *out, const char *folder);
+void twin_folder_alias_release(twin_folder_alias *alias);
+
 /* A child in a process group of its own, with a channel to its parent. */
 typedef struct twin_child twin_child;
 
@@ -55,8 +64,8 @@ void twin_child_destroy(twin_child *child);
 
 /* Both fail with TWIN_ERR_TIMEOUT at the deadline, and with TWIN_ERR_CRASH, saying how it ended,
  * if the child is gone. After either, it has been killed. `shared` may be NULL. */
-twin_status twin_child_send(twin_child *child, const void *bytes, size_t size,
-                            const twin_shared *shared, double deadline);
+twin_status twin_child_send(twin_child *child, const void *bytes, size_t size, twin_shared *shared,
+                            double deadline);
 twin_status twin_child_receive(twin_child *child, void *bytes, size_t size, double deadline);
 
 /* What it has printed so far, which the caller may release: the first 64 MiB of its standard

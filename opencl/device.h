@@ -39,8 +39,8 @@ twin_status twin_device_open(twin_backend **out, uint32_t index);
 bool twin_device_is_twin(const twin_profile *profile);
 
 /* Asks any back end which of `names` its compiler defines under `options`, and adds them to
- * `profile->macros`: with the value where that is an integer, and otherwise as 1. Costs a build
- * and a launch, unless `count` is 0. */
+ * `profile->macros`: with the value where that is made of numbers and operators, and otherwise as
+ * standing for itself. Costs a build and a launch, unless `count` is 0. */
 twin_status twin_device_probe_macros(twin_backend *backend, const char *options,
                                      const char *const *names, size_t count, twin_profile *profile);
 

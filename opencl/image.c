@@ -1,0 +1,122 @@
+/* Image objects made from linear buffers, and copied back to them. Texels cross to the driver
+ * tightly packed, since drivers disagree on what the pitches of an image array mean. */
+#include "opencl/driver.h"
+
+#include "core/image.h"
+#include "core/region.h"
+
+#include <stdlib.h>
+
+/* An image's texels on the host, as they lie in the buffer and packed. */
+typedef struct staging {
+    uint64_t extent[3], size;
+    twin_region linear_region, packed_region;
+    void *linear, *packed;
+} staging;
+
+static twin_status staging_read(staging *stage, twin_cl_device *device, const twin_arg *arg,
+                                twin_backend_buffer *buffer)
+{
+    const twin_image_layout *image = &arg->image;
+    uint64_t row = image->width * twin_image_texel_bytes(image->channel_order, image->channel_type);
+    *stage = (staging){
+        .extent = {row, image->height, image->depth * image->layers},
+        .linear_region = {.row_pitch = image->row_pitch, .slice_pitch = image->slice_pitch},
+        .packed_region = {.row_pitch = row, .slice_pitch = row * image->height},
+    };
+    twin_status status = twin_image_layout_check(image, &stage->size);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    stage->linear = malloc(stage->size);
+    stage->packed = malloc(twin_region_end(&stage->packed_region, stage->extent));
+    if (!stage->linear || !stage->packed) {
+        return twin_fail_memory();
+    }
+    return device->backend.ops->buffer_read(&device->backend, buffer, arg->offset, stage->size,
+                                            stage->linear);
+}
+
+static void staging_release(staging *stage)
+{
+    free(stage->linear);
+    free(stage->packed);
+}
+
+/* From either packed texels or a buffer. */
+static twin_status image_create(twin_cl_device *device, const twin_arg *arg, void *texels,
+                                cl_mem view, cl_mem *out)
+{
+    static const cl_mem_object_type types[] = {
+        [TWIN_IMAGE_1D] = CL_MEM_OBJECT_IMAGE1D,
+        [TWIN_IMAGE_1D_BUFFER] = CL_MEM_OBJECT_IMAGE1D_BUFFER,
+        [TWIN_IMAGE_1D_ARRAY] = CL_MEM_OBJECT_IMAGE1D_ARRAY,
+        [TWIN_IMAGE_2D] = CL_MEM_OBJECT_IMAGE2D,
+        [TWIN_IMAGE_2D_ARRAY] = CL_MEM_OBJECT_IMAGE2D_ARRAY,
+        [TWIN_IMAGE_3D] = CL_MEM_OBJECT_IMAGE3D,
+    };
+    if (!device->backend.profile.images) {
+        return twin_fail(TWIN_ERR_UNSUPPORTED, "%s has no images", device->backend.profile.name);
+    }
+    const twin_image_layout *image = &arg->image;
+    cl_image_format format = {image->channel_order, image->channel_type};
+    cl_image_desc shape = {.image_type = types[image->kind],
+                           .image_width = image->width,
+                           .image_height = image->height,
+                           .image_depth = image->depth,
+                           .image_array_size = image->layers,
+                           .buffer = view};
+    cl_mem_flags flags = arg->access == TWIN_ACCESS_READ    ? CL_MEM_READ_ONLY
+                         : arg->access == TWIN_ACCESS_WRITE ? CL_MEM_WRITE_ONLY
+                                                            : CL_MEM_READ_WRITE;
+    cl_int code;
+    *out = device->cl->CreateImage(device->context, flags | (texels ? CL_MEM_COPY_HOST_PTR : 0),
+                                   &format, &shape, texels, &code);
+    return twin_cl_check("clCreateImage", code);
+}
+
+twin_status twin_cl_image_over(twin_cl_device *device, const twin_arg *arg, cl_mem view,
+                               cl_mem *out)
+{
+    return image_create(device, arg, NULL, view, out);
+}
+
+twin_status twin_cl_image_upload(twin_cl_device *device, const twin_arg *arg,
+                                 twin_backend_buffer *buffer, cl_mem *out)
+{
+    staging stage;
+    twin_status status = staging_read(&stage, device, arg, buffer);
+    if (status == TWIN_OK) {
+        twin_region_copy(stage.packed, &stage.packed_region, stage.linear, &stage.linear_region,
+                         stage.extent);
+        status = image_create(device, arg, stage.packed, NULL, out);
+    }
+    staging_release(&stage);
+    return status;
+}
+
+twin_status twin_cl_image_download(twin_cl_device *device, const twin_arg *arg,
+                                   twin_backend_buffer *buffer, cl_mem image)
+{
+    /* The buffer is read again for the sake of the bytes between the rows. */
+    staging stage;
+    twin_status status = staging_read(&stage, device, arg, buffer);
+    if (status == TWIN_OK) {
+        bool layers_second = arg->image.kind == TWIN_IMAGE_1D_ARRAY;
+        const size_t origin[3] = {0, 0, 0};
+        const size_t texels[3] = {arg->image.width, stage.extent[layers_second ? 2 : 1],
+                                  layers_second ? 1 : stage.extent[2]};
+        status =
+            twin_cl_check("clEnqueueReadImage",
+                          device->cl->EnqueueReadImage(device->queue, image, CL_TRUE, origin,
+                                                       texels, 0, 0, stage.packed, 0, NULL, NULL));
+    }
+    if (status == TWIN_OK) {
+        twin_region_copy(stage.linear, &stage.linear_region, stage.packed, &stage.packed_region,
+                         stage.extent);
+        status = device->backend.ops->buffer_write(&device->backend, buffer, arg->offset,
+                                                   stage.size, stage.linear);
+    }
+    staging_release(&stage);
+    return status;
+}

@@ -1,0 +1,287 @@
+/* The back end whose every call goes to a worker. */
+#include "opencl/worker/link.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    WINDOW_BYTES = 8 << 20
+};
+
+typedef struct proxy {
+    twin_backend backend;
+    twin_link link;
+    twin_shared window;
+    bool wraps_buffers;
+} proxy;
+
+/* Its bytes are either in `shared`, or in the worker and reached through the window. */
+typedef struct proxy_buffer {
+    void *remote;
+    twin_shared shared;
+} proxy_buffer;
+
+static void proxy_close(twin_backend *backend)
+{
+    proxy *self = (proxy *)backend;
+    twin_link_close(&self->link);
+    twin_shared_release(&self->window);
+    free(self);
+}
+
+/* For a request whose reply is one record. */
+static twin_status exchange_record(proxy *self, twin_exchange *exchange, void *out, size_t size)
+{
+    twin_text text = {0};
+    exchange->text = &text;
+    twin_status status = twin_link_exchange(&self->link, exchange);
+    exchange->text = NULL;
+    if (status == TWIN_OK && text.length == size) {
+        memcpy(out, text.data, size);
+    } else if (status == TWIN_OK) {
+        status = twin_fail_memory();
+    }
+    twin_text_release(&text);
+    return status;
+}
+
+/* Should this lose the worker, the next call says so. */
+static void remote_destroy(proxy *self, twin_request_kind kind, void *object)
+{
+    if (object && self->link.loss == TWIN_OK) {
+        twin_exchange exchange = {.request = {.kind = kind, .object = object}};
+        twin_link_exchange(&self->link, &exchange);
+    }
+}
+
+static void buffer_destroy(twin_backend *backend, twin_backend_buffer *handle)
+{
+    proxy_buffer *buffer = (proxy_buffer *)handle;
+    if (buffer) {
+        remote_destroy((proxy *)backend, TWIN_REQUEST_BUFFER_DESTROY, buffer->remote);
+        twin_shared_release(&buffer->shared);
+        free(buffer);
+    }
+}
+
+static twin_status buffer_create(twin_backend *backend, twin_backend_buffer **out, uint64_t size)
+{
+    proxy *self = (proxy *)backend;
+    *out = NULL;
+    proxy_buffer *buffer = calloc(1, sizeof *buffer);
+    if (!buffer) {
+        return twin_fail_memory();
+    }
+    bool shares = self->wraps_buffers && size;
+    twin_exchange exchange = {
+        .request = {.kind = TWIN_REQUEST_BUFFER_CREATE, .offset = shares, .size = size},
+        .shared = shares ? &buffer->shared : NULL};
+    twin_status status = shares ? twin_shared_create(&buffer->shared, size) : TWIN_OK;
+    if (status == TWIN_OK) {
+        status = twin_link_exchange(&self->link, &exchange);
+    }
+    if (status != TWIN_OK) {
+        buffer_destroy(backend, (twin_backend_buffer *)buffer);
+        return status;
+    }
+    buffer->remote = exchange.reply.object;
+    *out = (twin_backend_buffer *)buffer;
+    return TWIN_OK;
+}
+
+/* Copies from `from` into the buffer or, where that is NULL, from the buffer to `to`. */
+static twin_status buffer_transfer(proxy *self, const proxy_buffer *buffer, uint64_t offset,
+                                   uint64_t size, const char *from, char *to)
+{
+    twin_status status = twin_link_status(&self->link);
+    if (status == TWIN_OK && buffer->shared.bytes && size) {
+        char *bytes = (char *)buffer->shared.bytes + offset;
+        memcpy(from ? bytes : to, from ? from : bytes, size);
+        return TWIN_OK;
+    }
+    for (uint64_t done = 0; done < size && status == TWIN_OK; done += WINDOW_BYTES) {
+        uint64_t part = size - done < WINDOW_BYTES ? size - done : WINDOW_BYTES;
+        twin_exchange exchange = {
+            .request = {.kind = from ? TWIN_REQUEST_BUFFER_WRITE : TWIN_REQUEST_BUFFER_READ,
+                        .object = buffer->remote,
+                        .offset = offset + done,
+                        .size = part}};
+        if (from) {
+            memcpy(self->window.bytes, from + done, part);
+        }
+        status = twin_link_exchange(&self->link, &exchange);
+        if (to && status == TWIN_OK) {
+            memcpy(to + done, self->window.bytes, part);
+        }
+    }
+    return status;
+}
+
+static twin_status buffer_write(twin_backend *backend, twin_backend_buffer *buffer, uint64_t offset,
+                                uint64_t size, const void *bytes)
+{
+    return buffer_transfer((proxy *)backend, (proxy_buffer *)buffer, offset, size, bytes, NULL);
+}
+
+static twin_status buffer_read(twin_backend *backend, twin_backend_buffer *buffer, uint64_t offset,
+                               uint64_t size, void *bytes)
+{
+    return buffer_transfer((proxy *)backend, (proxy_buffer *)buffer, offset, size, NULL, bytes);
+}
+
+/* A program's handle is its address in the worker, and is never followed here. */
+static twin_status program_build(twin_backend *backend, twin_backend_program **out,
+                                 const twin_source *source, twin_text *log)
+{
+    twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_PROGRAM_BUILD}, .text = log};
+    twin_wire_put_source(&exchange.body, source);
+    twin_status status = twin_link_exchange(&((proxy *)backend)->link, &exchange);
+    *out = status == TWIN_OK ? exchange.reply.object : NULL;
+    return status;
+}
+
+static void program_destroy(twin_backend *backend, twin_backend_program *program)
+{
+    remote_destroy((proxy *)backend, TWIN_REQUEST_PROGRAM_DESTROY, program);
+}
+
+static twin_status kernel_limits(twin_backend *backend, twin_backend_program *program,
+                                 const char *kernel, twin_kernel_limits *out)
+{
+    twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_KERNEL_LIMITS, .object = program}};
+    twin_wire_put_string(&exchange.body, kernel);
+    return exchange_record((proxy *)backend, &exchange, out, sizeof *out);
+}
+
+static bool uses_memory(const twin_arg *arg)
+{
+    return (arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE) &&
+           arg->memory != TWIN_NO_MEMORY;
+}
+
+static void put_launch(twin_text *body, const twin_call *call, twin_backend_buffer *const *buffers)
+{
+    const twin_arg *args = call->args;
+    size_t count = 0;
+    for (size_t i = 0; i < call->arg_count; i++) {
+        count = uses_memory(&args[i]) && args[i].memory >= count ? args[i].memory + 1 : count;
+    }
+    void **remotes = calloc(count + 1, sizeof(void *));
+    if (!remotes) {
+        body->failed = true;
+        return;
+    }
+    for (size_t i = 0; i < call->arg_count; i++) {
+        if (uses_memory(&args[i])) {
+            remotes[args[i].memory] = ((proxy_buffer *)buffers[args[i].memory])->remote;
+        }
+    }
+    twin_wire_put_call(body, call);
+    twin_wire_put_bytes(body, (const void *)remotes, count * sizeof(void *));
+    free((void *)remotes);
+}
+
+static twin_status launch(twin_backend *backend, twin_backend_program *program,
+                          const twin_call *call, twin_backend_buffer *const *buffers,
+                          twin_launch_output *output)
+{
+    twin_link *link = &((proxy *)backend)->link;
+    twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_LAUNCH, .object = program},
+                              .text = output ? &output->printed : NULL};
+    put_launch(&exchange.body, call, buffers);
+    twin_status status = twin_link_exchange(link, &exchange);
+    twin_text *printed = twin_child_output(link->child);
+    if (output) {
+        twin_text_append(&output->printed, printed->data, printed->length);
+        output->seconds = exchange.reply.seconds;
+    }
+    twin_text_release(printed);
+    return status;
+}
+
+twin_status twin_worker_inspect(twin_backend *worker, twin_backend_program *program,
+                                const twin_call *call, twin_backend_buffer *const *buffers,
+                                const void *question, size_t size, twin_text *answer)
+{
+    twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_INSPECT, .object = program},
+                              .text = answer};
+    put_launch(&exchange.body, call, buffers);
+    twin_wire_put_bytes(&exchange.body, question, size);
+    twin_status status = twin_link_exchange(&((proxy *)worker)->link, &exchange);
+    return status == TWIN_OK ? twin_text_status(answer) : status;
+}
+
+static const twin_backend_ops proxy_ops = {
+    .close = proxy_close,
+    .buffer_create = buffer_create,
+    .buffer_destroy = buffer_destroy,
+    .buffer_write = buffer_write,
+    .buffer_read = buffer_read,
+    .program_build = program_build,
+    .program_destroy = program_destroy,
+    .kernel_limits = kernel_limits,
+    .launch = launch,
+};
+
+static twin_status proxy_open(twin_backend **out, const twin_worker_options *options,
+                              const char *library, twin_exchange *exchange)
+{
+    proxy *self = calloc(1, sizeof *self);
+    if (!self) {
+        return twin_fail_memory();
+    }
+    twin_wire_opened opened;
+    exchange->shared = &self->window;
+    twin_status status = twin_link_open(&self->link, options, library);
+    if (status == TWIN_OK) {
+        status = twin_shared_create(&self->window, WINDOW_BYTES);
+    }
+    if (status == TWIN_OK) {
+        status = exchange_record(self, exchange, &opened, sizeof opened);
+    }
+    if (status != TWIN_OK) {
+        proxy_close(&self->backend);
+        return status;
+    }
+    self->backend = (twin_backend){&proxy_ops, opened.profile};
+    self->wraps_buffers = opened.wraps_buffers;
+    *out = &self->backend;
+    return TWIN_OK;
+}
+
+twin_status twin_worker_open_device(twin_backend **out, const twin_worker_options *options,
+                                    const twin_device_entry *device)
+{
+    *out = NULL;
+    twin_text library = {0};
+    twin_exchange exchange = {
+        .request = {.kind = TWIN_REQUEST_OPEN_DEVICE, .offset = device->index}};
+    twin_status status =
+        device->driver[0] ? twin_driver_library(device->driver, &library) : TWIN_OK;
+    if (status == TWIN_OK) {
+        status = proxy_open(out, options, library.data, &exchange);
+    }
+    twin_text_release(&library);
+    return status;
+}
+
+twin_status twin_worker_open(twin_backend **out, const twin_worker_options *options,
+                             const void *blob, size_t size)
+{
+    *out = NULL;
+    twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_OPEN_OTHER}};
+    twin_wire_put_bytes(&exchange.body, blob, size);
+    twin_status status = proxy_open(out, options, NULL, &exchange);
+    twin_text_release(&exchange.body);
+    return status;
+}
+
+bool twin_worker_is_lost(const twin_backend *worker)
+{
+    return ((const proxy *)worker)->link.loss != TWIN_OK;
+}
+
+void twin_worker_set_time_limit(twin_backend *worker, double seconds)
+{
+    ((proxy *)worker)->link.seconds = seconds;
+}
