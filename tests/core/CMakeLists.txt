@@ -1,0 +1,1 @@
+twin_suite(core twin_core)
