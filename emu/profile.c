@@ -21,7 +21,8 @@ static const twin_profile own = {
                   "cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics "
                   "cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics "
                   "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
-                  "cl_khr_3d_image_writes cl_khr_integer_dot_product cl_khr_subgroups "
+                  "cl_khr_3d_image_writes cl_khr_extended_bit_ops cl_khr_integer_dot_product "
+                  "cl_khr_subgroups "
                   "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative "
                   "cl_ext_float_atomics cl_intel_required_subgroup_size",
     .features =

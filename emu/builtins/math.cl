@@ -154,9 +154,9 @@ T lgamma(T x)
 __for(T: FLOAT_N DOUBLE_N) __each
 __like(int, T) __gamma_sign(T x)
 {
-    T below = __floor(x);
-    int negative_side = x == below ? 0 : __floor((T)0.5f * below) * (T)2 == below ? 1 : -1;
-    int sign = x > 0 ? 1 : x < 0 ? negative_side : 0;
+    bool pole = x <= 0 && x == __floor(x);
+    int sign = __gamma_is_negative(x) ? -1 : 1;
+    sign = pole || x != x ? 0 : sign;
     return __either(sign, x > (T)-INFINITY ? sign : 1);
 }
 

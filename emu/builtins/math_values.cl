@@ -11,7 +11,6 @@ SLEEF_1(__acos, "acos_u10")
 SLEEF_1(__asin, "asin_u10")
 SLEEF_1(__atan, "atan_u10")
 SLEEF_2(__atan2, "atan2_u10")
-SLEEF_1(__atanh, "atanh_u10")
 SLEEF_1(__cbrt, "cbrt_u10")
 SLEEF_1(__cos, "cos_u10")
 SLEEF_1(__erf, "erf_u10")
@@ -25,19 +24,22 @@ SLEEF_1(__log10, "log10_u10")
 SLEEF_1(__log2, "log2_u10")
 SLEEF_2(__pow, "pow_u10")
 SLEEF_1(__sin, "sin_u10")
-SLEEF_1(__tan, "tan_u10")
-SLEEF_1(__tanh, "tanh_u10")
+
+/* Less accurate in float. */
+__op(math, "erfc_u15") double __erfc(double x);
+__op(math, "lgamma_u10") double __lgamma(double x);
 
 /* Right over part of the range. */
 SLEEF_1(__sleef_acosh, "acosh_u10")
 SLEEF_1(__sleef_asinh, "asinh_u10")
+SLEEF_1(__sleef_atanh, "atanh_u10")
 SLEEF_1(__sleef_cosh, "cosh_u10")
 SLEEF_1(__sleef_cospi, "cospi_u05")
-SLEEF_1(__sleef_erfc, "erfc_u15")
-SLEEF_1(__sleef_lgamma, "lgamma_u10")
 SLEEF_1(__sleef_log1p, "log1p_u10")
 SLEEF_1(__sleef_sinh, "sinh_u10")
 SLEEF_1(__sleef_sinpi, "sinpi_u05")
+SLEEF_1(__sleef_tan, "tan_u10")
+SLEEF_1(__sleef_tanh, "tanh_u10")
 SLEEF_1(__sleef_tgamma, "tgamma_u10")
 
 /* Faster, and within 3.5 ULPs. */
@@ -68,6 +70,19 @@ FLOAT_THROUGH_DOUBLE(__sinh)
 FLOAT_THROUGH_DOUBLE(__sinpi)
 FLOAT_THROUGH_DOUBLE(__tanpi)
 FLOAT_THROUGH_DOUBLE(__tgamma)
+
+/* SLEEF halves the argument of these, which loses a subnormal's last bit and even its sign. */
+#define ITSELF_WHEN_TINY(name, sleef)                                                              \
+    __for(T: float double) T name(T x)                                                             \
+    {                                                                                              \
+        T y = sleef(x);                                                                            \
+        return __fabs(x) < (T)0x1p-100f ? x : y;                                                   \
+    }
+
+ITSELF_WHEN_TINY(__atanh, __sleef_atanh)
+ITSELF_WHEN_TINY(__moderate_log1p, __sleef_log1p)
+ITSELF_WHEN_TINY(__tan, __sleef_tan)
+ITSELF_WHEN_TINY(__tanh, __sleef_tanh)
 
 /* Hyperbolic functions. */
 
@@ -161,7 +176,7 @@ __for(T: float double) T __log1p(T x)
     if (x > (T)0x1p100f) {
         return __log(x);
     }
-    return __sleef_log1p(x);
+    return __moderate_log1p(x);
 }
 
 double __pown(double x, int n)
@@ -208,19 +223,19 @@ __for(T: float double) T __rsqrt(T x)
     return (T)1 / __sqrt(x);
 }
 
-/* Error and gamma functions. */
+/* The gamma function. */
 
-double __erfc(double x)
+/* It is negative between an odd negative integer and the next one up. */
+__for(T: float double) bool __gamma_is_negative(T x)
 {
-    return __sleef_erfc(x);
+    T below = __floor(x);
+    return x < 0 && __floor((T)0.5f * below) * (T)2 != below;
 }
 
-double __lgamma(double x)
-{
-    return __sleef_lgamma(x);
-}
-
+/* SLEEF drops the sign of a result that underflows. */
 double __tgamma(double x)
 {
-    return __sleef_tgamma(x);
+    double y = __sleef_tgamma(x);
+    double negative = -__fabs(y);
+    return __gamma_is_negative(x) ? negative : y;
 }
