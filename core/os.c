@@ -39,6 +39,11 @@ double twin_clock_deadline(double seconds)
     return seconds > 0 ? twin_clock_now() + seconds : (double)INFINITY;
 }
 
+uint64_t twin_machine_memory(void)
+{
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
 twin_status twin_library_open(twin_library **out, const char *path)
 {
     *out = dlopen(path, RTLD_NOW | RTLD_LOCAL);

@@ -11,6 +11,9 @@ double twin_clock_now(void);
 /* The clock's time `seconds` from now. For 0 seconds, a deadline that never comes. */
 double twin_clock_deadline(double seconds);
 
+/* The bytes of physical memory. */
+uint64_t twin_machine_memory(void);
+
 typedef struct twin_library twin_library;
 typedef void (*twin_function)(void);
 

@@ -1,1 +1,1 @@
-twin_layer(twin_diffcheck twin_emu twin_core twin_dep::jansson)
+twin_layer(twin_diffcheck twin_emu twin_opencl twin_core twin_dep::jansson)

@@ -9,6 +9,7 @@
 typedef struct twin_arg_check {
     const twin_layout *layout;       /* its elements' type, in place of the parameter's */
     const twin_tolerance *tolerance; /* its own, which holds for integers too */
+    bool whole_elements;             /* the host meant it as an array of `layout` */
 
     /* What `expected_size` bytes must hold afterwards, from the element `expected_first` on. */
     const void *expected;
@@ -24,6 +25,12 @@ typedef struct twin_check_options {
     double build_timeout;     /* seconds for a build; 0 for the default */
     uint32_t threads;         /* of the twin; 0 as OpenMP chooses */
 } twin_check_options;
+
+enum {
+    TWIN_DEFAULT_BUILD_SECONDS = 120
+};
+
+double twin_check_build_seconds(const twin_check_options *options);
 
 typedef struct twin_check_request {
     /* Its arguments are of the kinds that the signature has. A struct may have the wrong size,

@@ -123,12 +123,16 @@ void twin_result_skip(twin_result *result, const char *format, ...)
     raise_verdict(result, TWIN_VERDICT_SKIPPED);
 }
 
-void twin_result_set_device(twin_result *result, const twin_profile *device)
+void twin_result_set_target(twin_result *result, const twin_profile *target, bool is_device)
 {
-    result->device = copy(result, device->name);
-    result->device_version = copy(result, device->version);
-    result->driver_version = copy(result, device->driver_version);
-    result->platform = copy(result, device->platform);
+    result->device =
+        is_device
+            ? copy(result, target->name)
+            : twin_result_format(result, "twin variants, no OpenCL device (plain, lanes%s; as %s)",
+                                 target->address_bits == 64 ? ", 32-bit" : "", target->name);
+    result->device_version = copy(result, target->version);
+    result->driver_version = copy(result, target->driver_version);
+    result->platform = copy(result, target->platform);
 }
 
 bool twin_result_is_failure(const twin_result *result)

@@ -85,7 +85,8 @@ void twin_result_note(twin_result *result, const char *format, ...) TWIN_PRINTF(
 /* Makes the verdict `skipped`, unless a finding has decided it or later does. */
 void twin_result_skip(twin_result *result, const char *format, ...) TWIN_PRINTF(2, 3);
 
-void twin_result_set_device(twin_result *result, const twin_profile *device);
+/* Names the device. If there is none, the name says that the twin's variants stood in. */
+void twin_result_set_target(twin_result *result, const twin_profile *target, bool is_device);
 
 /* Whether the verdict is neither `match` nor `skipped`. */
 bool twin_result_is_failure(const twin_result *result);

@@ -20,6 +20,11 @@ typedef struct twin_supplier {
 
     /* Optional: no limits. Sets how long each later call of this back end may take. */
     void (*set_time_limit)(void *context, twin_backend *backend, double seconds);
+
+    /* Optional: it happens in the launch. Has a twin compile a kernel, as
+     * twin_emu_program_prepare() does, so that the launch's time limit need not allow for that. */
+    twin_status (*prepare_twin)(void *context, twin_backend *backend, twin_backend_program *program,
+                                const twin_call *call, twin_backend_buffer *const *buffers);
 } twin_supplier;
 
 typedef enum twin_step {
@@ -65,5 +70,15 @@ typedef struct twin_time_limits {
  * an outcome like any other. The launch's memories are not changed. */
 void twin_runner_run(twin_runner *runner, const twin_emu_options *twin, const twin_launch *launch,
                      twin_time_limits limits, twin_outcome *out);
+
+/* Builds the launch's kernel on the device, for its limits. `failure` stays zeroed if that works.
+ */
+void twin_runner_kernel_limits(twin_runner *runner, const twin_launch *launch, double seconds,
+                               twin_kernel_limits *limits, twin_outcome *failure);
+
+/* twin_device_probe_macros() on the device. */
+twin_status twin_runner_probe_macros(twin_runner *runner, const char *options,
+                                     const char *const *names, size_t count, double seconds,
+                                     twin_profile *profile);
 
 #endif

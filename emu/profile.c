@@ -1,4 +1,5 @@
 /* The twin's own profile. */
+#include "core/os.h"
 #include "emu/emu.h"
 
 #include <unistd.h>
@@ -59,7 +60,7 @@ void twin_emu_profile(twin_profile *out)
 {
     *out = own;
     out->compute_units = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
-    out->global_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    out->global_bytes = twin_machine_memory();
     out->max_alloc_bytes = out->global_bytes / 2;
     out->constant_bytes = out->max_alloc_bytes;
 }

@@ -1,0 +1,377 @@
+/* Binding a case's arguments and expected values to a kernel's parameters. */
+#include "core/image.h"
+#include "diffcheck/case/contents.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct binder {
+    twin_arena *arena;
+    const twin_signature *signature;
+    const char **names;
+    twin_arg *args;
+    twin_arg_check *checks;
+    twin_memory *memories;
+    size_t memory_count;
+} binder;
+
+static const twin_tolerance *own_tolerance(const twin_node *object)
+{
+    twin_node node = twin_node_get(object, "tolerance");
+    if (!node.json) {
+        return NULL;
+    }
+    twin_tolerance tolerance = twin_node_tolerance(&node);
+    return twin_arena_copy(node.reader->arena, &tolerance, sizeof tolerance);
+}
+
+static const twin_layout *element_type(const twin_node *object, const twin_layout *declared)
+{
+    twin_node node = twin_node_get(object, "type");
+    if (!node.json) {
+        return twin_layout_or_byte(declared);
+    }
+    const twin_layout *layout = twin_layout_named(node.reader->arena, twin_node_string(&node));
+    if (!layout) {
+        twin_node_refuse_type(&node, "a scalar or vector type, such as \"float4\"");
+    }
+    return layout;
+}
+
+static void require_object(const twin_node *node, const twin_param *param, const char *example)
+{
+    if (!json_is_object(node->json)) {
+        twin_node_refuse_type(node, twin_arena_format(node->reader->arena,
+                                                      "an object such as %s for this %s", example,
+                                                      param->type_name));
+    }
+}
+
+static void bind_value(const twin_node *node, const twin_param *param, twin_arg *arg)
+{
+    static const char *const keys[] = {"fields", "bytes", "file", "values"};
+    const twin_layout *layout = param->layout;
+    if (json_object_get(node->json, "count")) {
+        twin_node_refuse(node, "this describes a buffer, but the parameter is a value of type %s",
+                         param->type_name);
+    }
+    twin_node value = *node;
+    if (json_is_object(node->json)) {
+        twin_node_check_keys(node, "key", keys, TWIN_COUNT(keys));
+        value = twin_contents_form(node);
+        if (!value.json) {
+            twin_node_refuse(node, "the object is empty; give a value of type %s",
+                             param->type_name);
+        }
+    }
+    if (json_is_object(node->json) && strcmp(value.key, "fields") != 0) {
+        twin_contents contents = twin_contents_read(node, layout, param->name, 0);
+        /* A struct of the wrong size is for the checker to report. */
+        if (contents.size != layout->size && !(contents.is_raw && twin_layout_is_record(layout))) {
+            twin_node_refuse(&value, "it has %" PRIu64 " bytes, and %s takes %" PRIu64,
+                             contents.size, layout->name, layout->size);
+        }
+        arg->value = contents.bytes;
+        arg->size = contents.size;
+        return;
+    }
+    void *bytes = twin_arena_alloc(node->reader->arena, 1, layout->size);
+    twin_value_write(&value, layout, bytes);
+    arg->value = bytes;
+    arg->size = layout->size;
+}
+
+static void bind_local(const twin_node *node, const twin_param *param, twin_arg *arg)
+{
+    static const char *const keys[] = {"count", "type"};
+    require_object(node, param, "{\"count\": N}");
+    twin_node form = twin_contents_form(node);
+    if (form.json) {
+        twin_node_refuse(&form, "local memory cannot be given contents; give only \"count\"");
+    }
+    twin_node_check_keys(node, "key", keys, TWIN_COUNT(keys));
+    twin_node count = twin_node_require(node, "count");
+    arg->size =
+        twin_contents_size(&count, element_type(node, param->layout), twin_node_size(&count, 1));
+}
+
+static void bind_sampler(const twin_node *node, const twin_param *param, twin_arg *arg)
+{
+    static const char *const outer[] = {"sampler"};
+    static const char *const keys[] = {"normalized", "address", "filter"};
+    static const char *const addresses[] = {"none", "clamp_to_edge", "clamp", "repeat",
+                                            "mirrored_repeat"};
+    static const char *const filters[] = {"nearest", "linear"};
+    require_object(node, param, "{\"sampler\": {}}");
+    twin_node_check_keys(node, "key", outer, TWIN_COUNT(outer));
+    twin_node sampler = twin_node_require(node, "sampler");
+    twin_node_check_keys(&sampler, "key", keys, TWIN_COUNT(keys));
+    twin_node normalized = twin_node_get(&sampler, "normalized");
+    twin_node address = twin_node_get(&sampler, "address");
+    twin_node filter = twin_node_get(&sampler, "filter");
+    if (normalized.json && !json_is_boolean(normalized.json)) {
+        twin_node_refuse_type(&normalized, "true or false");
+    }
+    /* The modes are the multiples of the first after `none`, in the order of their names. */
+    size_t index = address.json ? twin_node_choice(&address, addresses, TWIN_COUNT(addresses)) : 1;
+    uint32_t mode = (uint32_t)index * TWIN_SAMPLER_CLAMP_TO_EDGE;
+    if (mode >= TWIN_SAMPLER_REPEAT && !json_is_true(normalized.json)) {
+        twin_node_refuse(&address, "repeating needs \"normalized\": true");
+    }
+    bool linear = filter.json && twin_node_choice(&filter, filters, TWIN_COUNT(filters)) == 1;
+    arg->sampler = mode | (linear ? TWIN_SAMPLER_LINEAR : TWIN_SAMPLER_NEAREST) |
+                   (json_is_true(normalized.json) ? TWIN_SAMPLER_NORMALIZED : 0);
+}
+
+static void add_memory(binder *self, size_t index, twin_contents contents)
+{
+    self->args[index].memory = self->memory_count;
+    self->args[index].size = contents.size;
+    self->memories[self->memory_count++] =
+        (twin_memory){self->names[index], contents.bytes, contents.size};
+}
+
+static void bind_buffer(binder *self, const twin_node *node, size_t index)
+{
+    static const char *const keys[] = {"count", TWIN_CONTENTS_KEYS, "type", "tolerance", "same"};
+    const twin_param *param = &self->signature->params[index];
+    twin_arg_check *check = &self->checks[index];
+    if (json_is_null(node->json)) {
+        return;
+    }
+    require_object(node, param, "{\"count\": N, \"fill\": 0}");
+    twin_node_check_keys(node, "key", keys, TWIN_COUNT(keys));
+    check->layout = element_type(node, param->layout);
+    check->tolerance = own_tolerance(node);
+    check->whole_elements = true;
+    add_memory(self, index, twin_contents_read(node, check->layout, param->name, 0));
+}
+
+static void bind_alias(binder *self, const twin_node *node, size_t index)
+{
+    static const char *const keys[] = {"same", "offset", "count", "type", "tolerance"};
+    twin_node_check_keys(node, "key", keys, TWIN_COUNT(keys));
+    twin_node same = twin_node_get(node, "same");
+    twin_node offset = twin_node_get(node, "offset");
+    twin_node count = twin_node_get(node, "count");
+    size_t other = twin_node_choice(&same, self->names, self->signature->param_count);
+    const twin_arg *whole = &self->args[other];
+    if (whole->kind != TWIN_PARAM_BUFFER || whole->memory == TWIN_NO_MEMORY ||
+        self->memories[whole->memory].name != self->names[other]) {
+        twin_node_refuse(&same, "\"%s\" has no buffer of its own", self->names[other]);
+    }
+    twin_arg *arg = &self->args[index];
+    twin_arg_check *check = &self->checks[index];
+    check->layout = element_type(node, self->signature->params[index].layout);
+    check->tolerance = json_object_get(node->json, "tolerance") ? own_tolerance(node)
+                                                                : self->checks[other].tolerance;
+    arg->memory = whole->memory;
+    arg->offset = offset.json ? twin_node_size(&offset, 0) : 0;
+    arg->size = count.json ? twin_contents_size(&count, check->layout, twin_node_size(&count, 1))
+                           : whole->size - arg->offset;
+    if (arg->offset >= whole->size || arg->size > whole->size - arg->offset) {
+        twin_node_refuse(node, "this part reaches past the %" PRIu64 " bytes of \"%s\"",
+                         whole->size, self->names[other]);
+    }
+    if (arg->offset % check->layout->align) {
+        twin_node_refuse(&offset, "%s must be aligned to %" PRIu64 " bytes", check->layout->name,
+                         check->layout->align);
+    }
+}
+
+static void read_image_size(const twin_node *list, twin_image_layout *image)
+{
+    uint64_t *sizes[3] = {&image->width};
+    size_t count = 1;
+    if (image->kind >= TWIN_IMAGE_2D) {
+        sizes[count++] = &image->height;
+    }
+    if (image->kind == TWIN_IMAGE_1D_ARRAY || image->kind > TWIN_IMAGE_2D) {
+        sizes[count++] = image->kind == TWIN_IMAGE_3D ? &image->depth : &image->layers;
+    }
+    if (json_array_size(list->json) != count) {
+        twin_node_refuse(list, "expected a list of length %zu for an %s", count,
+                         twin_image_kind_name(image->kind));
+    }
+    for (size_t i = 0; i < count; i++) {
+        twin_node item = twin_node_item(list, i);
+        *sizes[i] = twin_node_size(&item, 1);
+    }
+}
+
+static uint64_t read_image_layout(const twin_node *node, twin_image_layout *image)
+{
+    static const char *const keys[] = {"size", "order", "type"};
+    twin_node_check_keys(node, "key", keys, TWIN_COUNT(keys));
+    twin_node size = twin_node_require(node, "size");
+    twin_node order = twin_node_get(node, "order");
+    twin_node type = twin_node_get(node, "type");
+    read_image_size(&size, image);
+    if (!twin_image_order_find(order.json ? twin_node_string(&order) : "RGBA",
+                               &image->channel_order)) {
+        twin_node_refuse_type(&order, "a channel order, such as \"RGBA\" or \"R\"");
+    }
+    if (!twin_image_type_find(type.json ? twin_node_string(&type) : "FLOAT",
+                              &image->channel_type)) {
+        twin_node_refuse_type(&type, "a channel type, such as \"FLOAT\" or \"UNORM_INT8\"");
+    }
+    uint64_t bytes = 0;
+    if (twin_image_layout_complete(image, &bytes) != TWIN_OK) {
+        twin_node_refuse(node, "%s", twin_last_error());
+    }
+    return bytes;
+}
+
+static void bind_image(binder *self, const twin_node *node, size_t index)
+{
+    static const char *const keys[] = {"image", TWIN_CONTENTS_KEYS, "tolerance"};
+    const twin_param *param = &self->signature->params[index];
+    require_object(node, param, "{\"image\": {\"size\": [...]}}");
+    twin_node description = twin_node_require(node, "image");
+    twin_node_check_keys(node, "key", keys, TWIN_COUNT(keys));
+    twin_image_layout *image = &self->args[index].image;
+    image->kind = param->image;
+    uint64_t bytes = read_image_layout(&description, image);
+    const twin_layout *texel =
+        twin_layout_make(self->arena, twin_image_channel_scalar(image->channel_type),
+                         twin_image_channel_count(image->channel_order));
+    twin_contents contents = twin_contents_read(node, texel, param->name, bytes / texel->size);
+    if (contents.size != bytes) {
+        twin_node_refuse(node, "the image has %" PRIu64 " texels, and its contents have %" PRIu64,
+                         bytes / texel->size, contents.size / texel->size);
+    }
+    self->args[index].access = param->access;
+    self->checks[index] = (twin_arg_check){.layout = texel, .tolerance = own_tolerance(node)};
+    add_memory(self, index, contents);
+}
+
+static bool is_alias(const twin_param *param, const twin_node *node)
+{
+    return param->kind == TWIN_PARAM_BUFFER && json_object_get(node->json, "same");
+}
+
+static void bind_arg(binder *self, const twin_node *args, size_t index)
+{
+    const twin_param *param = &self->signature->params[index];
+    twin_node node = twin_node_get(args, param->name);
+    twin_arg *arg = &self->args[index];
+    *arg = (twin_arg){.kind = param->kind, .memory = TWIN_NO_MEMORY};
+    if (!node.json) {
+        twin_node_refuse(args, "the argument \"%s\" (%s) of kernel %s is missing", param->name,
+                         param->type_name, self->signature->name);
+    }
+    switch (param->kind) {
+    case TWIN_PARAM_VALUE:
+        bind_value(&node, param, arg);
+        break;
+    case TWIN_PARAM_BUFFER:
+        if (!is_alias(param, &node)) {
+            bind_buffer(self, &node, index);
+        }
+        break;
+    case TWIN_PARAM_LOCAL:
+        bind_local(&node, param, arg);
+        break;
+    case TWIN_PARAM_IMAGE:
+        bind_image(self, &node, index);
+        break;
+    case TWIN_PARAM_SAMPLER:
+        bind_sampler(&node, param, arg);
+        break;
+    }
+}
+
+static void bind_expected(binder *self, const twin_node *node, size_t index)
+{
+    static const char *const keys[] = {"at", "count", TWIN_CONTENTS_KEYS, "tolerance"};
+    twin_arg_check *check = &self->checks[index];
+    if (self->args[index].memory == TWIN_NO_MEMORY) {
+        twin_node_refuse(node, "only a buffer or an image can have expected values");
+    }
+    twin_node_check_keys(node, "key", keys, TWIN_COUNT(keys));
+    if (!twin_contents_form(node).json) {
+        twin_node_refuse(node, "no values are given: add \"values\", \"fill\" or the like");
+    }
+    twin_node at = twin_node_get(node, "at");
+    uint64_t count = self->args[index].size / check->layout->size;
+    uint64_t first = at.json ? twin_node_size(&at, 0) : 0;
+    uint64_t room = first < count ? count - first : 0;
+    twin_contents contents = twin_contents_read(node, check->layout, node->key, room ? room : 1);
+    if (contents.size > room * check->layout->size) {
+        twin_node_refuse(node, "the values reach past the buffer's %" PRIu64 " elements", count);
+    }
+    check->expected = contents.bytes;
+    check->expected_first = first;
+    check->expected_size = contents.size;
+    check->expected_tolerance = own_tolerance(node);
+}
+
+static void bind_all(binder *self, const twin_node *root)
+{
+    size_t count = self->signature->param_count;
+    twin_node args = count ? twin_node_require(root, "args") : twin_node_get(root, "args");
+    twin_node expect = twin_node_get(root, "expect");
+    if (args.json) {
+        twin_node_check_keys(&args, "argument", self->names, count);
+    }
+    if (expect.json) {
+        twin_node_check_keys(&expect, "argument", self->names, count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        bind_arg(self, &args, i);
+    }
+    for (size_t i = 0; i < count; i++) {
+        twin_node node = twin_node_get(&args, self->names[i]);
+        twin_node expected = twin_node_get(&expect, self->names[i]);
+        if (is_alias(&self->signature->params[i], &node)) {
+            bind_alias(self, &node, i);
+        }
+        if (expected.json) {
+            bind_expected(self, &expected, i);
+        }
+    }
+}
+
+static void make_launch(twin_binding *out, const twin_reader *reader,
+                        const twin_signature *signature)
+{
+    twin_arena *arena = reader->arena;
+    size_t count = signature->param_count;
+    binder self = {
+        .arena = arena,
+        .signature = signature,
+        .names = TWIN_NEW_ARRAY(arena, const char *, count),
+        .args = TWIN_NEW_ARRAY(arena, twin_arg, count),
+        .checks = TWIN_NEW_ARRAY(arena, twin_arg_check, count),
+        .memories = TWIN_NEW_ARRAY(arena, twin_memory, count),
+    };
+    for (size_t i = 0; i < count; i++) {
+        self.names[i] = signature->params[i].name;
+    }
+    const twin_case *owner = reader->owner;
+    bind_all(&self, &(twin_node){.json = owner->root, .reader = reader});
+    out->args = self.checks;
+    out->launch = (twin_launch){owner->source,
+                                {owner->kernel, owner->range, self.args, count},
+                                self.memories,
+                                self.memory_count};
+}
+
+twin_status twin_case_bind(twin_binding *out, const twin_case *self,
+                           const twin_signature *signature, uint64_t seed)
+{
+    jmp_buf escape;
+    *out = (twin_binding){.arena.escape = &escape};
+    int jumped = setjmp(escape);
+    if (!jumped) {
+        make_launch(out, &(twin_reader){&out->arena, self, seed}, signature);
+    }
+    out->arena.escape = NULL;
+    return (twin_status)jumped;
+}
+
+void twin_binding_release(twin_binding *binding)
+{
+    twin_arena_release(&binding->arena);
+    *binding = (twin_binding){0};
+}

@@ -1,0 +1,39 @@
+/* Turning a case's description of a value or a buffer into bytes. All refuse as node.h does. */
+#ifndef TWIN_DIFFCHECK_CASE_CONTENTS_H
+#define TWIN_DIFFCHECK_CASE_CONTENTS_H
+
+#include "diffcheck/case/node.h"
+#include "diffcheck/data/shape.h"
+
+/* The keys that describe contents, for the lists of keys that allow them. */
+#define TWIN_CONTENTS_KEYS "fill", "random", "range", "fields", "values", "file", "bytes"
+
+typedef struct twin_contents {
+    void *bytes;
+    uint64_t size;
+    bool is_raw; /* the host's own bytes, which need not be whole elements */
+} twin_contents;
+
+/* Writes a number, a list or an object of fields over zeroed bytes. */
+void twin_value_write(const twin_node *node, const twin_layout *layout, void *bytes);
+
+/* Writes the items of a list as the components of as many elements as they fill. */
+void twin_value_write_components(const twin_node *list, const twin_layout *element,
+                                 const twin_shape *shape, void *bytes);
+
+/* Refuses all but an object of the record's fields, and gives those, `offset` from its start. */
+const twin_field *twin_value_fields(const twin_node *object, const twin_layout *record,
+                                    size_t *count);
+
+/* The one key of TWIN_CONTENTS_KEYS that the object has; its `json` is NULL if there is none. */
+twin_node twin_contents_form(const twin_node *object);
+
+/* `name` picks the random stream. `usual_count` stands in for a "count" that is needed and
+ * missing, unless it is 0. */
+twin_contents twin_contents_read(const twin_node *object, const twin_layout *element,
+                                 const char *name, uint64_t usual_count);
+
+/* The bytes that so many elements take, if a case may still have that much. */
+uint64_t twin_contents_size(const twin_node *node, const twin_layout *element, uint64_t count);
+
+#endif

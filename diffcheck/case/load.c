@@ -1,0 +1,258 @@
+/* Loading a case: everything in it that does not depend on the kernel's signature. */
+#include "core/file.h"
+#include "core/range.h"
+#include "diffcheck/case/node.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_TEXT_BYTES = 256 << 20
+};
+
+/* Editors on Windows start a file with a byte order mark, which is no part of its text. */
+static twin_source_file without_mark(twin_source_file file)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    if (strncmp(file.text, mark, strlen(mark)) == 0) {
+        file.text += strlen(mark);
+        file.length -= strlen(mark);
+    }
+    return file;
+}
+
+static void check_format(const twin_node *root)
+{
+    twin_node node = twin_node_get(root, "format");
+    if (node.json && twin_node_size(&node, 1) > TWIN_CASE_FORMAT) {
+        twin_node_refuse(&node, "this case needs a newer cltwin: this one reads format %d",
+                         TWIN_CASE_FORMAT);
+    }
+}
+
+/* `dims` is 0 for the list that decides it. */
+static uint32_t read_sizes(const twin_node *list, uint32_t dims, uint64_t least, uint64_t out[3])
+{
+    if (!list->json) {
+        return 0;
+    }
+    if (!json_is_array(list->json)) {
+        twin_node_refuse_type(list, "a list of 1 to 3 numbers");
+    }
+    size_t count = json_array_size(list->json);
+    if (count < 1 || count > 3) {
+        twin_node_refuse(list, "a range has 1 to 3 dimensions, not %zu", count);
+    }
+    if (dims && count != dims) {
+        twin_node_refuse(list, "its number of dimensions is %zu, and that of \"global\" is %u",
+                         count, dims);
+    }
+    for (size_t i = 0; i < count; i++) {
+        twin_node item = twin_node_item(list, i);
+        out[i] = twin_node_size(&item, least);
+    }
+    return (uint32_t)count;
+}
+
+static twin_range read_range(const twin_node *root)
+{
+    twin_range range = {0};
+    twin_node global = twin_node_require(root, "global");
+    twin_node local = twin_node_get(root, "local");
+    twin_node offset = twin_node_get(root, "offset");
+    range.dims = read_sizes(&global, 0, 1, range.global);
+    read_sizes(&local, range.dims, 1, range.local);
+    read_sizes(&offset, range.dims, 0, range.offset);
+    twin_range_normalize(&range);
+    return range;
+}
+
+const char *twin_option_format(twin_arena *arena, const char *flag, const char *value)
+{
+    const char *quote = strpbrk(value, " \t") ? "\"" : "";
+    return twin_arena_format(arena, "%s %s%s%s", flag, quote, value, quote);
+}
+
+/* The end of the word at `text`. Spaces within quotes, or after a backslash, are part of it. */
+static const char *word_end(const char *text)
+{
+    char quote = 0;
+    for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
+        if (*text == '\\' && text[1]) {
+            text++;
+        } else if (*text == quote) {
+            quote = 0;
+        } else if (!quote && (*text == '"' || *text == '\'')) {
+            quote = *text;
+        }
+    }
+    return text;
+}
+
+static const char *skip_spaces(const char *text)
+{
+    return text + strspn(text, " \t\r\n\f\v");
+}
+
+static const char *unquoted(twin_arena *arena, const char *word, const char *end)
+{
+    bool quoted = end - word >= 2 && (*word == '"' || *word == '\'') && end[-1] == *word;
+    return twin_arena_string(arena, word + quoted, (size_t)(end - word - quoted - quoted));
+}
+
+/* The options, with each -I made relative to `folder`. */
+static const char *rebase_includes(twin_arena *arena, const char *options, const char *folder)
+{
+    const char *done = "";
+    const char *rest = options;
+    for (const char *word = skip_spaces(options); *word; word = skip_spaces(word_end(word))) {
+        const char *path = strncmp(word, "-I", 2) == 0 ? skip_spaces(word + 2) : "";
+        if (*path) {
+            const char *moved =
+                twin_path_join(arena, folder, unquoted(arena, path, word_end(path)));
+            done = twin_arena_format(arena, "%s%.*s%s", done, (int)(word - rest), rest,
+                                     twin_option_format(arena, "-I", moved));
+            rest = word_end(path);
+            word = path;
+        }
+    }
+    return twin_arena_format(arena, "%s%s", done, rest);
+}
+
+/* A driver gets text, not a path, so it has to be told where a source's own headers are. */
+static void offer_neighbours(const twin_reader *reader, twin_source_unit *unit,
+                             const twin_source_file *file)
+{
+    twin_arena *arena = reader->arena;
+    if (!strstr(file->text, "include")) {
+        return;
+    }
+    if (!reader->owner->files) {
+        const char *option = twin_option_format(arena, "-I", twin_path_folder(arena, file->name));
+        unit->options = twin_arena_format(arena, "%s %s", option, unit->options);
+        return;
+    }
+    twin_source_file *headers = NULL;
+    unit->header_count = 0;
+    for (const twin_embedded_file *each = reader->owner->files; each->name; each++) {
+        if (strstr(file->text, twin_arena_format(arena, "\"%s\"", each->name))) {
+            twin_source_file header = {each->name, each->text, each->length};
+            TWIN_PUSH(arena, headers, unit->header_count, header);
+        }
+    }
+    unit->headers = headers;
+}
+
+static twin_source read_source(const twin_node *root)
+{
+    twin_arena *arena = root->reader->arena;
+    twin_node names = twin_node_require(root, "source");
+    twin_node options = twin_node_get(root, "options");
+    twin_source_unit *unit = TWIN_NEW(arena, twin_source_unit);
+    unit->options = rebase_includes(arena, options.json ? twin_node_string(&options) : "",
+                                    twin_path_folder(arena, root->reader->owner->path));
+    unit->file_count = json_is_array(names.json) ? json_array_size(names.json) : 1;
+    if (unit->file_count == 0) {
+        twin_node_refuse(&names, "the list is empty");
+    }
+    twin_source_file *files = TWIN_NEW_ARRAY(arena, twin_source_file, unit->file_count);
+    for (size_t i = 0; i < unit->file_count; i++) {
+        twin_node name = json_is_array(names.json) ? twin_node_item(&names, i) : names;
+        files[i] = without_mark(twin_node_file(&name, MAX_TEXT_BYTES));
+        offer_neighbours(root->reader, unit, &files[i]);
+    }
+    unit->files = files;
+    return (twin_source){unit, 1};
+}
+
+static void read_case(twin_case *self, const twin_reader *reader)
+{
+    static const char *const keys[] = {"source", "options",   "kernel", "global",
+                                       "local",  "offset",    "args",   "seed",
+                                       "expect", "tolerance", "format", "description"};
+    twin_node root = {.json = self->root, .reader = reader};
+    check_format(&root);
+    twin_node_check_keys(&root, "key", keys, TWIN_COUNT(keys));
+    twin_node kernel = twin_node_require(&root, "kernel");
+    twin_node seed = twin_node_get(&root, "seed");
+    twin_node tolerance = twin_node_get(&root, "tolerance");
+    self->kernel = twin_node_string(&kernel);
+    self->range = read_range(&root);
+    self->seed = seed.json ? twin_node_size(&seed, 0) : TWIN_DEFAULT_SEED;
+    self->tolerance = tolerance.json ? twin_node_tolerance(&tolerance) : (twin_tolerance){0};
+    self->source = read_source(&root);
+}
+
+static twin_status parse(twin_case *self, const twin_reader *reader)
+{
+    twin_source_file file = {0};
+    twin_status status = twin_reader_load(reader, self->path, MAX_TEXT_BYTES, &file);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    file = without_mark(file);
+    json_error_t error;
+    self->root = json_loadb(file.text, file.length, JSON_REJECT_DUPLICATES, &error);
+    if (self->root) {
+        return TWIN_OK;
+    }
+    bool needs_quotes = json_error_code(&error) == json_error_numeric_overflow ||
+                        strstr(error.text, "'NaN'") || strstr(error.text, "'Infinity'");
+    return twin_fail(TWIN_ERR_ARGUMENT, "%s:%d:%d: not valid JSON: %s%s", self->path, error.line,
+                     error.column, error.text, needs_quotes ? "; write it as a string" : "");
+}
+
+static twin_status fill_in(twin_case *self, const char *path)
+{
+    jmp_buf escape;
+    self->arena.escape = &escape;
+    int jumped = setjmp(escape);
+    if (jumped) {
+        return (twin_status)jumped;
+    }
+    const char *name = twin_path_name(path);
+    const char *dot = strrchr(name, '.');
+    self->path = twin_arena_format(&self->arena, "%s", path);
+    self->name = twin_arena_string(&self->arena, name, dot ? (size_t)(dot - name) : strlen(name));
+    twin_reader reader = {.arena = &self->arena, .owner = self};
+    twin_status status = self->root ? TWIN_OK : parse(self, &reader);
+    if (status == TWIN_OK) {
+        read_case(self, &reader);
+    }
+    return status;
+}
+
+twin_status twin_case_create(twin_case **out, json_t *root, const char *path,
+                             const twin_embedded_file *files)
+{
+    *out = NULL;
+    twin_case *self = calloc(1, sizeof *self);
+    if (!self) {
+        return twin_fail_memory();
+    }
+    self->root = json_incref(root);
+    self->files = files;
+    twin_status status = fill_in(self, path);
+    self->arena.escape = NULL;
+    if (status != TWIN_OK) {
+        twin_case_destroy(self);
+        return status;
+    }
+    *out = self;
+    return TWIN_OK;
+}
+
+twin_status twin_case_load(twin_case **out, const char *path, const twin_embedded_file *files)
+{
+    return twin_case_create(out, NULL, path, files);
+}
+
+void twin_case_destroy(twin_case *self)
+{
+    if (self) {
+        json_decref(self->root);
+        twin_arena_release(&self->arena);
+        free(self);
+    }
+}

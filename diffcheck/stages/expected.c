@@ -1,0 +1,57 @@
+/* Holds the twin and the device against the values that a case expects. */
+#include "diffcheck/data/shape.h"
+#include "diffcheck/stages/inquiry.h"
+
+static bool meets(twin_inquiry *inquiry, size_t index, twin_party party, twin_difference *out)
+{
+    const twin_arg_check *check = &inquiry->request->args[index];
+    const twin_arg *arg = &inquiry->launch.call.args[index];
+    twin_comparison comparison = twin_inquiry_comparison(inquiry, index);
+    uint64_t skipped = check->expected_first * twin_layout_or_byte(comparison.layout)->size;
+    const char *bytes = twin_outcome_bytes(party.outcome, &inquiry->launch, arg->memory);
+    comparison.reference = check->expected;
+    comparison.reference_side = "expected";
+    comparison.actual = bytes + arg->offset + skipped;
+    comparison.actual_side = party.side;
+    comparison.initial = (const char *)comparison.initial + skipped;
+    comparison.first = check->expected_first;
+    comparison.size = check->expected_size;
+    if (check->expected_tolerance) {
+        comparison.tolerance = *check->expected_tolerance;
+        comparison.tolerates_integers = true;
+    }
+    return twin_compare(&comparison, inquiry->result, out) != TWIN_OUTPUTS_DIFFERENT;
+}
+
+static void check_twin(twin_inquiry *inquiry, size_t index)
+{
+    twin_difference difference;
+    if (meets(inquiry, index, (twin_party){inquiry->twin, "twin"}, &difference)) {
+        return;
+    }
+    if (inquiry->twin != &inquiry->plain && twin_inquiry_use_plain(inquiry) &&
+        meets(inquiry, index, (twin_party){inquiry->twin, "twin"}, &difference)) {
+        twin_result_note(inquiry->result,
+                         "the plain twin gives the expected `%s`, but lanes does not",
+                         inquiry->request->signature->params[index].name);
+        return;
+    }
+    twin_inquiry_report_difference(inquiry, &difference);
+}
+
+twin_status twin_stage_expected(twin_inquiry *inquiry)
+{
+    bool has_device = inquiry->device && inquiry->device->step == TWIN_STEP_DONE;
+    for (size_t i = 0; inquiry->request->args && i < inquiry->launch.call.arg_count; i++) {
+        if (!inquiry->request->args[i].expected) {
+            continue;
+        }
+        check_twin(inquiry, i);
+        twin_difference difference;
+        if (has_device &&
+            !meets(inquiry, i, (twin_party){inquiry->device, "device"}, &difference)) {
+            twin_inquiry_report_difference(inquiry, &difference);
+        }
+    }
+    return TWIN_OK;
+}

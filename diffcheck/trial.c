@@ -1,0 +1,138 @@
+/* From a case and a device to the checker's request. */
+#include "diffcheck/trial.h"
+
+#include "diffcheck/suggest.h"
+
+#include <string.h>
+
+/* A macro that the device defines can uncover tests of further ones. */
+enum {
+    MOST_PROBES = 4
+};
+
+twin_status twin_kernel_find(const twin_module *module, const char *kernel, size_t *index)
+{
+    if (twin_module_find(module, kernel, index)) {
+        return TWIN_OK;
+    }
+    twin_arena arena = {0};
+    size_t count = twin_module_kernel_count(module);
+    const char **names = TWIN_NEW_ARRAY(&arena, const char *, count);
+    for (size_t i = 0; names && i < count; i++) {
+        names[i] = twin_module_signature(module, i)->name;
+    }
+    const char *hint = names ? twin_suggest(&arena, kernel, names, count) : NULL;
+    twin_status status = twin_fail(TWIN_ERR_ARGUMENT, "the source has no kernel \"%s\"; %s", kernel,
+                                   hint ? hint : "");
+    twin_arena_release(&arena);
+    return status;
+}
+
+/* Whether the device turned out to define some of the macros that the source tests. */
+static bool learn_macros(twin_trial *trial, twin_runner *runner, const twin_source *source,
+                         double seconds)
+{
+    size_t count = 0;
+    const char *const *names = twin_module_undefined_macros(trial->module, &count);
+    size_t known = strlen(trial->target.macros);
+    if (count && twin_runner_probe_macros(runner, source->units[0].options, names, count, seconds,
+                                          &trial->target) != TWIN_OK) {
+        twin_result_note(&trial->result,
+                         "the device could not be asked which macros it defines: %s",
+                         twin_last_error());
+    }
+    return strlen(trial->target.macros) != known;
+}
+
+static twin_status see_as_device(twin_trial *trial, twin_runner *runner, const twin_source *source,
+                                 double seconds)
+{
+    for (unsigned probes = 0;; probes++) {
+        twin_status status = twin_module_create(&trial->module, source, &trial->target, NULL);
+        if (status != TWIN_OK || probes == MOST_PROBES || !twin_runner_has_device(runner) ||
+            !learn_macros(trial, runner, source, seconds)) {
+            return status;
+        }
+        twin_module_destroy(trial->module);
+        trial->module = NULL;
+    }
+}
+
+static twin_status check_valid(twin_trial *trial, const twin_case *self, const twin_module *module)
+{
+    size_t kernel = 0;
+    twin_status status = twin_kernel_find(module, self->kernel, &kernel);
+    if (status != TWIN_OK) {
+        return twin_fail(status, "%s: kernel: %s", self->path, twin_last_error());
+    }
+    twin_binding binding;
+    status =
+        twin_case_bind(&binding, self, twin_module_signature(module, kernel), trial->result.seed);
+    twin_binding_release(&binding);
+    return status;
+}
+
+/* A kernel that is not there for this device is skipped if it is there for the twin, which has
+ * every feature. Otherwise the input is bad. */
+static twin_status explain_absence(twin_trial *trial, const twin_case *self)
+{
+    twin_result *result = &trial->result;
+    const char *cause = twin_last_error();
+    cause = twin_result_format(result, "%.*s", (int)strcspn(cause, "\n"), cause);
+    twin_profile everything;
+    twin_emu_profile(&everything);
+    twin_module *module = NULL;
+    twin_status status = twin_module_create(&module, &self->source, &everything, &trial->log);
+    if (status == TWIN_OK) {
+        status = check_valid(trial, self, module);
+        twin_module_destroy(module);
+        twin_result_skip(result, "the source needs what this device lacks: %s", cause);
+    } else if (status == TWIN_ERR_UNSUPPORTED) {
+        twin_result_skip(result, "the twin cannot take the source: %s", cause);
+        status = TWIN_OK;
+    } else if (status == TWIN_ERR_ARGUMENT) {
+        status = twin_fail(status, "%s: options: %s", self->path, twin_last_error());
+    }
+    return status;
+}
+
+twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_profile *device,
+                           const twin_case *self, uint64_t seed, const twin_check_options *options)
+{
+    *out = (twin_trial){.target = *device, .result = {.has_seed = true, .seed = seed}};
+    twin_result *result = &out->result;
+    result->case_name = twin_result_format(result, "%s", self->name);
+    result->kernel = twin_result_format(result, "%s", self->kernel);
+    twin_result_set_target(result, device, twin_runner_has_device(runner));
+
+    size_t kernel = 0;
+    if (see_as_device(out, runner, &self->source, twin_check_build_seconds(options)) != TWIN_OK ||
+        twin_kernel_find(out->module, self->kernel, &kernel) != TWIN_OK) {
+        return explain_absence(out, self);
+    }
+    out->signature = twin_module_signature(out->module, kernel);
+    twin_status status = twin_case_bind(&out->binding, self, out->signature, seed);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    twin_check_request request = {
+        .launch = &out->binding.launch,
+        .target = &out->target,
+        .signature = out->signature,
+        .facts = twin_module_facts(out->module, kernel),
+        .args = out->binding.args,
+        .options = *options,
+    };
+    status = twin_check(runner, &request, result, &out->outputs);
+    return status == TWIN_OK ? status : twin_fail(status, "%s: %s", self->path, twin_last_error());
+}
+
+void twin_trial_release(twin_trial *trial)
+{
+    twin_result_release(&trial->result);
+    twin_check_outputs_release(&trial->outputs);
+    twin_binding_release(&trial->binding);
+    twin_text_release(&trial->log);
+    twin_module_destroy(trial->module);
+    trial->module = NULL;
+}
