@@ -70,19 +70,25 @@ def moments() -> Cases:
         for p, q in [(0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)]
     ]
     assert max(sums) < 2**24
-    yield "moments_atomic", case(
-        "Image moments by float compare-and-swap loops in local and global memory",
-        "moments.cl:moments_atomic",
-        ([32 * height], [32]),
-        {"moments": {"count": len(sums), "fill": 0}, "image": image, "width": width},
-        {"moments": sums},
+    yield (
+        "moments_atomic",
+        case(
+            "Image moments by float compare-and-swap loops in local and global memory",
+            "moments.cl:moments_atomic",
+            ([32 * height], [32]),
+            {"moments": {"count": len(sums), "fill": 0}, "image": image, "width": width},
+            {"moments": sums},
+        ),
     )
-    yield "moments_tree", case(
-        "Image moments by a tree reduction in local memory",
-        "moments.cl:moments_tree",
-        ([64], [64]),
-        {"image": image, "width": width, "height": height},
-        {"moments": sums},
+    yield (
+        "moments_tree",
+        case(
+            "Image moments by a tree reduction in local memory",
+            "moments.cl:moments_tree",
+            ([64], [64]),
+            {"image": image, "width": width, "height": height},
+            {"moments": sums},
+        ),
     )
 
 
@@ -119,12 +125,15 @@ class View(NamedTuple):
 
 def shapes() -> Cases:
     view = View(203, [4, 3, 2, 2], [30, -2, 7, -100])
-    yield "shape_gather", case(
-        "A struct of fixed-width fields, passed by value",
-        "shapes.cl:shape_gather",
-        ([48], [16]),
-        {"array": {"count": 320, "range": [1000, 3]}, "view": {"fields": view.fields()}},
-        {"dense": [1000 + 3 * at for at in view.elements()]},
+    yield (
+        "shape_gather",
+        case(
+            "A struct of fixed-width fields, passed by value",
+            "shapes.cl:shape_gather",
+            ([48], [16]),
+            {"array": {"count": 320, "range": [1000, 3]}, "view": {"fields": view.fields()}},
+            {"dense": [1000 + 3 * at for at in view.elements()]},
+        ),
     )
     views = [
         view,
@@ -132,12 +141,15 @@ def shapes() -> Cases:
         View(2**40, [5, 6], [1, 5]),
         View(-(2**33), [3, 2, 4], [2**30, 1, -(2**31)]),
     ]
-    yield "shape_extents", case(
-        "Buffers of structs with padding and 64-bit fields",
-        "shapes.cl:shape_extents",
-        ([len(views)], [len(views)]),
-        {"extents": {"count": len(views)}, "views": [v.fields() for v in views]},
-        {"extents": [v.extent() for v in views]},
+    yield (
+        "shape_extents",
+        case(
+            "Buffers of structs with padding and 64-bit fields",
+            "shapes.cl:shape_extents",
+            ([len(views)], [len(views)]),
+            {"extents": {"count": len(views)}, "views": [v.fields() for v in views]},
+            {"extents": [v.extent() for v in views]},
+        ),
     )
 
 
@@ -152,24 +164,30 @@ def lay_out(fields: list[tuple[int, int]]) -> list[int]:
 
 
 def probes() -> Cases:
-    yield "probe_size_t", case(
-        "size_t agrees with pointers and with its own size, at either address width",
-        "probes.cl:probe_size_t",
-        ([1], [1]),
-        {"one": 1},
-        {"holds": [1] * 10},
+    yield (
+        "probe_size_t",
+        case(
+            "size_t agrees with pointers and with its own size, at either address width",
+            "probes.cl:probe_size_t",
+            ([1], [1]),
+            {"one": 1},
+            {"holds": [1] * 10},
+        ),
     )
     scalars = lay_out([(1, 1), (2, 2), (1, 1), (8, 8), (4, 4)])
     vectors = lay_out([(1, 1), (16, 16), (2, 2), (16, 16), (4, 4)])
     nested = lay_out([(1, 1), (scalars[-1], 8), (6, 2), (8, 4), (1, 1)])
     packed = lay_out([(1, 1), (4, 1), (2, 1), (8, 1), (1, 1)])
     aligned = lay_out([(1, 1), (4, 32), (1, 1), (2, 8), (1, 1)])
-    yield "probe_layout", case(
-        "Offsets and sizes of structs: scalars, vectors, nested, packed and aligned",
-        "probes.cl:probe_layout",
-        ([1], [1]),
-        {"layouts": {"count": 25}},
-        {"layouts": scalars + vectors + nested + packed + aligned},
+    yield (
+        "probe_layout",
+        case(
+            "Offsets and sizes of structs: scalars, vectors, nested, packed and aligned",
+            "probes.cl:probe_layout",
+            ([1], [1]),
+            {"layouts": {"count": 25}},
+            {"layouts": scalars + vectors + nested + packed + aligned},
+        ),
     )
 
 
@@ -212,50 +230,66 @@ def grids() -> Cases:
     for size, native in [([19, 10], ([24, 12], [8, 4])), ([7, 6, 5], ([8, 6, 8], [4, 2, 4]))]:
         grid = numbers(math.prod(size), 0, 9, seed=6)
         for style, sizes in [("native", native), ("linear", ([256], [64]))]:
-            yield f"grid{len(size)}d_{style}", case(
-                f"The Laplacian of a periodic {len(size)}-D grid, over a {style} range",
-                f"grids.cl:grid_{style}",
-                sizes,
-                {"grid": grid, "size": (*size, 1, 1)[:4]},
-                {"out": laplacian(grid, size)},
+            yield (
+                f"grid{len(size)}d_{style}",
+                case(
+                    f"The Laplacian of a periodic {len(size)}-D grid, over a {style} range",
+                    f"grids.cl:grid_{style}",
+                    sizes,
+                    {"grid": grid, "size": (*size, 1, 1)[:4]},
+                    {"out": laplacian(grid, size)},
+                ),
             )
 
 
 def reduce() -> Cases:
     values, group = numbers(300, -99, 99, seed=7), 64
-    yield "reduce", case(
-        "A tree reduction for each group, the last of them partly empty",
-        "reduce.cl:reduce",
-        ([320], [group]),
-        {"in": values, "count": len(values), "partial": {"count": group}},
-        {"sums": [sum(values[first : first + group]) for first in range(0, len(values), group)]},
+    yield (
+        "reduce",
+        case(
+            "A tree reduction for each group, the last of them partly empty",
+            "reduce.cl:reduce",
+            ([320], [group]),
+            {"in": values, "count": len(values), "partial": {"count": group}},
+            {
+                "sums": [
+                    sum(values[first : first + group]) for first in range(0, len(values), group)
+                ]
+            },
+        ),
     )
 
 
 def scan() -> Cases:
     values = numbers(150, 0, 99, seed=8)
-    yield "scan", case(
-        "Exclusive prefix sums, with barriers in a helper inside a loop",
-        "scan.cl:scan",
-        ([64], [64]),
-        {
-            "out": {"count": len(values), "fill": "0xffffffff"},
-            "in": values,
-            "count": len(values),
-            "sums": {"count": 64},
-        },
-        {"out": [sum(values[:i]) for i in range(len(values))]},
+    yield (
+        "scan",
+        case(
+            "Exclusive prefix sums, with barriers in a helper inside a loop",
+            "scan.cl:scan",
+            ([64], [64]),
+            {
+                "out": {"count": len(values), "fill": "0xffffffff"},
+                "in": values,
+                "count": len(values),
+                "sums": {"count": 64},
+            },
+            {"out": [sum(values[:i]) for i in range(len(values))]},
+        ),
     )
 
 
 def histogram() -> Cases:
     data = [value * value // 255 for value in numbers(500, 0, 255, seed=9)]
-    yield "histogram", case(
-        "A histogram by integer atomics in local and global memory",
-        "histogram.cl:histogram",
-        ([192], [64]),
-        {"bins": {"count": 32, "fill": 0}, "data": data, "count": len(data)},
-        {"bins": [sum(value // 8 == b for value in data) for b in range(32)]},
+    yield (
+        "histogram",
+        case(
+            "A histogram by integer atomics in local and global memory",
+            "histogram.cl:histogram",
+            ([192], [64]),
+            {"bins": {"count": 32, "fill": 0}, "data": data, "count": len(data)},
+            {"bins": [sum(value // 8 == b for value in data) for b in range(32)]},
+        ),
     )
 
 
@@ -267,12 +301,15 @@ def matmul() -> Cases:
         for row in range(rows)
         for column in range(columns)
     ]
-    yield "matmul", case(
-        "A matrix product through local tiles, which overhang the matrices",
-        "matmul.cl:matmul",
-        ([16, 16], [8, 8]),
-        {"a": a, "b": b, "rows": rows, "inner": inner, "columns": columns},
-        {"c": c},
+    yield (
+        "matmul",
+        case(
+            "A matrix product through local tiles, which overhang the matrices",
+            "matmul.cl:matmul",
+            ([16, 16], [8, 8]),
+            {"a": a, "b": b, "rows": rows, "inner": inner, "columns": columns},
+            {"c": c},
+        ),
     )
 
 

@@ -15,7 +15,7 @@ kernel void probe_size_t(global int *holds, uint one)
     } mixed;
 
     holds[0] = bits == 32 || bits == 64;
-    holds[1] = sizeof(ptrdiff_t) == sizeof(size_t) && sizeof(uintptr_t) == sizeof(size_t);
+    holds[1] = (sizeof(ptrdiff_t) == sizeof(size_t)) & (sizeof(uintptr_t) == sizeof(size_t));
     holds[2] = sizeof(global void *) == sizeof(size_t);
     holds[3] = sizeof(get_global_id(0)) == sizeof(size_t);
     holds[4] = popcount((ulong)highest) == bits; // unsigned, and as wide as sizeof says
@@ -23,7 +23,7 @@ kernel void probe_size_t(global int *holds, uint one)
     holds[6] = (size_t)one << (bits - 1) == highest / 2 + 1;
     holds[7] = (ptrdiff_t)0 - (int)one < 0;
     holds[8] = &holds[one] - &holds[3 * one] == -2;
-    holds[9] = OFFSET(mixed, size) == sizeof(size_t) && sizeof mixed == 3 * sizeof(size_t);
+    holds[9] = (OFFSET(mixed, size) == sizeof(size_t)) & (sizeof mixed == 3 * sizeof(size_t));
 }
 
 typedef struct {

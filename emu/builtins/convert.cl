@@ -86,19 +86,28 @@ D __step_outward(D x, int steps)
     return __as(D, (__signed_of(D))(__as(__signed_of(D), x) + steps));
 }
 
-#define TO_FLOATING_ROUNDED(D, mode, steps)                                                        \
-    __for(S: SCALARS) D convert_##D##mode(S x)                                                     \
+/* Defines __round<mode>, which gives x in that mode from x rounded to nearest. */
+#define ROUNDING(mode, steps)                                                                      \
+    __for(D: FLOATS, S: SCALARS) D __round##mode(D nearest, S x)                                   \
     {                                                                                              \
-        D nearest = (D)x;                                                                          \
         double over = __overshoot((double)nearest, x);                                             \
         return __step_outward(nearest, steps);                                                     \
-    }                                                                                              \
-    TO_VECTORS(D, mode)
+    }
 
-#define TO_FLOATING_NEAREST(D, mode)                                                               \
+ROUNDING(_rtn, over > 0 ? (x < 0 ? 1 : -1) : 0)
+ROUNDING(_rtp, over < 0 ? (x < 0 ? -1 : 1) : 0)
+ROUNDING(_rtz, (x < 0 ? over < 0 : over > 0) ? -1 : 0)
+
+__for(D: FLOATS, S: SCALARS)
+D __round_rte(D nearest, S x)
+{
+    return nearest;
+}
+
+#define TO_FLOATING_ROUNDED(D, mode, round)                                                        \
     __for(S: SCALARS) D convert_##D##mode(S x)                                                     \
     {                                                                                              \
-        return (D)x;                                                                               \
+        return round((D)x, x);                                                                     \
     }                                                                                              \
     TO_VECTORS(D, mode)
 
@@ -129,11 +138,11 @@ D __step_outward(D x, int steps)
     TO_INTEGER_ROUNDED(D, _rtz, __whole_rtz)
 
 #define TO_FLOATING(D)                                                                             \
-    TO_FLOATING_NEAREST(D, )                                                                       \
-    TO_FLOATING_NEAREST(D, _rte)                                                                   \
-    TO_FLOATING_ROUNDED(D, _rtn, over > 0 ? (x < 0 ? 1 : -1) : 0)                                  \
-    TO_FLOATING_ROUNDED(D, _rtp, over < 0 ? (x < 0 ? -1 : 1) : 0)                                  \
-    TO_FLOATING_ROUNDED(D, _rtz, (x < 0 ? over < 0 : over > 0) ? -1 : 0)
+    TO_FLOATING_ROUNDED(D, , __round_rte)                                                          \
+    TO_FLOATING_ROUNDED(D, _rte, __round_rte)                                                      \
+    TO_FLOATING_ROUNDED(D, _rtn, __round_rtn)                                                      \
+    TO_FLOATING_ROUNDED(D, _rtp, __round_rtp)                                                      \
+    TO_FLOATING_ROUNDED(D, _rtz, __round_rtz)
 
 TO_INTEGER(char)
 TO_INTEGER(uchar)

@@ -85,7 +85,7 @@ int __to_signed_normalized(float x, float highest)
 half __to_half_channel(float x)
 {
     x = __maybe_flushed(x, 0x1p-14f);
-    return __either(__stored_half_rte(x), __stored_half_rtz(x));
+    return __either((half)x, __round_rtz((half)x, x));
 }
 
 /* A device may be off by half a step of the stored value. */

@@ -27,47 +27,15 @@ DEFINE_VLOAD_VSTORE(4)
 DEFINE_VLOAD_VSTORE(8)
 DEFINE_VLOAD_VSTORE(16)
 
-/* Rounding to half. The conversion operation rounds to nearest, once, from either type; a directed
- * mode then takes one step back if that went the wrong way. Adjacent halves of one sign have
- * adjacent bits, from zero to infinity. */
-
-__for(S: float double)
-half __stored_half_rte(S x)
-{
-    return (half)x;
-}
-
-__for(S: float double)
-half __stored_half_rtz(S x)
-{
-    half nearest = (half)x;
-    return __as(half, (ushort)(__as(ushort, nearest) - (__fabs((S)nearest) > __fabs(x))));
-}
-
-__for(S: float double)
-half __stored_half_rtp(S x)
-{
-    half nearest = (half)x;
-    int up = x < 0 ? -1 : 1;
-    return __as(half, (ushort)(__as(ushort, nearest) + ((S)nearest < x ? up : 0)));
-}
-
-__for(S: float double)
-half __stored_half_rtn(S x)
-{
-    half nearest = (half)x;
-    int down = x < 0 ? 1 : -1;
-    return __as(half, (ushort)(__as(ushort, nearest) + ((S)nearest > x ? down : 0)));
-}
-
-/* The aligned forms go through a pointer to the whole vector, which states the alignment that they
- * require and gives a 3-vector the room of four. */
+/* A double is rounded once, never by way of float. The aligned forms go through a pointer to the
+ * whole vector, which states the alignment that they require and gives a 3-vector the room of four.
+ */
 #define DEFINE_VSTORE_HALF(suffix, N, round)                                                       \
     __for(S: float double, A: WRITABLE_SPACES)                                                     \
     void vstore_half##suffix(__vector(S, N) data, size_t offset, A half *p)                        \
     {                                                                                              \
         __repeat (I, N) {                                                                          \
-            (p + offset * N)[I] = round(data[I]);                                                  \
+            (p + offset * N)[I] = round((half)data[I], data[I]);                                   \
         }                                                                                          \
     }                                                                                              \
     __for(S: float double, A: WRITABLE_SPACES)                                                     \
@@ -75,7 +43,7 @@ half __stored_half_rtn(S x)
     {                                                                                              \
         __vector(half, N) halves;                                                                  \
         __repeat (I, N) {                                                                          \
-            halves[I] = round(data[I]);                                                            \
+            halves[I] = round((half)data[I], data[I]);                                             \
         }                                                                                          \
         ((A __vector(half, N) *)p)[offset] = halves;                                               \
     }
@@ -95,11 +63,11 @@ half __stored_half_rtn(S x)
     {                                                                                              \
         return __convert(__vector(float, N), ((const A __vector(half, N) *)p)[offset]);            \
     }                                                                                              \
-    DEFINE_VSTORE_HALF(suffix, N, __stored_half_rte)                                               \
-    DEFINE_VSTORE_HALF(suffix##_rte, N, __stored_half_rte)                                         \
-    DEFINE_VSTORE_HALF(suffix##_rtz, N, __stored_half_rtz)                                         \
-    DEFINE_VSTORE_HALF(suffix##_rtp, N, __stored_half_rtp)                                         \
-    DEFINE_VSTORE_HALF(suffix##_rtn, N, __stored_half_rtn)
+    DEFINE_VSTORE_HALF(suffix, N, __round_rte)                                                     \
+    DEFINE_VSTORE_HALF(suffix##_rte, N, __round_rte)                                               \
+    DEFINE_VSTORE_HALF(suffix##_rtz, N, __round_rtz)                                               \
+    DEFINE_VSTORE_HALF(suffix##_rtp, N, __round_rtp)                                               \
+    DEFINE_VSTORE_HALF(suffix##_rtn, N, __round_rtn)
 
 DEFINE_HALF_ACCESS(, 1)
 DEFINE_HALF_ACCESS(2, 2)
