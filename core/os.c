@@ -23,6 +23,7 @@
 enum {
     PARENT_CHANNEL = 3, /* the child's descriptor for its channel */
     OUTPUT_LIMIT = 64 << 20,
+    DEEP_STACK_BYTES = 256 << 20,
     ERRORS_KEPT = 4096,
     PIPE_BYTES = 65536
 };
@@ -44,6 +45,43 @@ uint64_t twin_machine_memory(void)
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
+typedef struct deep_call {
+    twin_status (*work)(void *context);
+    void *context;
+    twin_status status;
+    char *message;
+} deep_call;
+
+static void *run_deep_call(void *argument)
+{
+    deep_call *call = argument;
+    call->status = call->work(call->context);
+    if (call->status != TWIN_OK) {
+        call->message = strdup(twin_last_error());
+    }
+    return NULL;
+}
+
+twin_status twin_os_call_deep(twin_status (*work)(void *context), void *context)
+{
+    deep_call call = {.work = work, .context = context};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, DEEP_STACK_BYTES);
+    int error = pthread_create(&thread, &attributes, run_deep_call, &call);
+    pthread_attr_destroy(&attributes);
+    if (error) {
+        return twin_fail(TWIN_ERR_MEMORY, "cannot start a thread: %s", strerror(error));
+    }
+    pthread_join(thread, NULL);
+    if (call.status != TWIN_OK) {
+        twin_error_set("%s", call.message ? call.message : "out of memory");
+        free(call.message);
+    }
+    return call.status;
+}
+
 twin_status twin_library_open(twin_library **out, const char *path)
 {
     *out = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -62,9 +100,9 @@ void *twin_library_data(twin_library *library, const char *name)
     return dlsym(library, name);
 }
 
-twin_function twin_library_function(twin_library *library, const char *name)
+twin_entry_point twin_library_function(twin_library *library, const char *name)
 {
-    return (twin_function)dlsym(library, name);
+    return (twin_entry_point)dlsym(library, name);
 }
 
 static void close_descriptor(int *descriptor)

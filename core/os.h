@@ -14,8 +14,12 @@ double twin_clock_deadline(double seconds);
 /* The bytes of physical memory. */
 uint64_t twin_machine_memory(void);
 
+/* Runs `work` on a thread with a stack of 256 MiB, waits for it, and gives its status with its
+ * message. For recursion as deep as the input's nesting, however small the caller's stack is. */
+twin_status twin_os_call_deep(twin_status (*work)(void *context), void *context);
+
 typedef struct twin_library twin_library;
-typedef void (*twin_function)(void);
+typedef void (*twin_entry_point)(void);
 
 /* The library's symbols stay private to it. Failure is TWIN_ERR_IO. */
 twin_status twin_library_open(twin_library **out, const char *path);
@@ -23,7 +27,7 @@ void twin_library_close(twin_library *library);
 
 /* NULL where there is no such symbol. */
 void *twin_library_data(twin_library *library, const char *name);
-twin_function twin_library_function(twin_library *library, const char *name);
+twin_entry_point twin_library_function(twin_library *library, const char *name);
 
 /* Zeroed, page-aligned memory that can be sent once to a child. A zeroed record holds none. */
 typedef struct twin_shared {

@@ -2,6 +2,8 @@
 #include "core/os.h"
 #include "emu/emu.h"
 
+#include "core/os.h"
+
 #include <unistd.h>
 
 static const twin_profile own = {

@@ -1,6 +1,8 @@
 /* Running kernels on the twin from a test. */
 #include "tests/support/harness.h"
 
+#include "core/file.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,6 +62,20 @@ twin_status twin_test_build(twin_test_program **out, twin_test_target target, co
                             const char *options)
 {
     return build(out, target, (twin_source_file){"test.cl", text, strlen(text)}, options);
+}
+
+twin_status twin_test_build_file(twin_test_program **out, twin_test_target target, const char *path,
+                                 const char *options)
+{
+    twin_text text = {0};
+    twin_status status = twin_file_read(&text, path, UINT32_MAX);
+    *out = NULL;
+    if (status == TWIN_OK) {
+        status = build(out, target, (twin_source_file){path, twin_text_string(&text), text.length},
+                       options);
+    }
+    twin_text_release(&text);
+    return status;
 }
 
 void twin_test_destroy(twin_test_program *program)
