@@ -59,6 +59,10 @@ typedef struct twin_ir_var {
     twin_ir_type type;
     const char *name; /* the user's, "v" or "v.x"; may be NULL */
     uint32_t id;      /* its index in the function's `vars` */
+    /* After promotion: the IF, BLOCK or LOOP at whose end it is read or, if `carried`, the LOOP at
+     * whose start it is. */
+    struct twin_ir_inst *join;
+    bool carried;
 } twin_ir_var;
 
 /* A pointer inside the initial bytes of an object, which hold zeros there. */
@@ -116,6 +120,7 @@ struct twin_ir_func {
     uint32_t id;      /* its index in the module's `funcs` */
     bool builtin;
     bool outline; /* a built-in that lanes calls for one work-item at a time */
+    bool has_labels; /* known only in the copies that passes work on */
     twin_ir_inst **params;
     const char **param_names;
     size_t param_count;

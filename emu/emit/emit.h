@@ -1,0 +1,28 @@
+/* IR to C. Every arena here has its `escape` set. */
+#ifndef TWIN_EMU_EMIT_EMIT_H
+#define TWIN_EMU_EMIT_EMIT_H
+
+#include "emu/ir/statics.h"
+#include "emu/passes/passes.h"
+
+/* A module, with what is worked out once for all of its kernels. */
+typedef struct twin_emit_input {
+    const twin_ir_module *module;
+    const twin_traits *traits;
+    twin_statics statics;
+    bool unfuse;
+} twin_emit_input;
+
+void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir_module *module);
+
+/* Why lanes cannot take a kernel, or NULL if it can. */
+const char *twin_lanes_obstacle(const twin_emit_input *input, size_t kernel);
+
+/* What twin_emit_kernel() exports: a tw_code of support/abi.h. */
+#define TWIN_CODE_SYMBOL "cltwin_code"
+
+/* Appends a C file with one kernel, in lanes as `warp` says or, if that is NULL, plain. */
+void twin_emit_kernel(twin_text *out, twin_arena *arena, const twin_emit_input *input,
+                      size_t kernel, const twin_warp *warp);
+
+#endif

@@ -1,0 +1,122 @@
+/* Spreads the groups of a launch over OpenMP threads. */
+#ifndef TW_RUN_H
+#define TW_RUN_H
+
+#include "abi.h"
+
+/* Masked accesses may read, and write back unchanged, a vector's length past a variable. */
+#define TW_MARGIN 1024
+
+/* Rounding to nearest with subnormals kept and no traps, whatever the application has set. */
+#if defined(__x86_64__)
+#define TW_FLOAT_MODE 0x1f80u
+TW_INLINE u32 tw_float_mode_swap(u32 mode)
+{
+    u32 old = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(mode);
+    return old;
+}
+#elif defined(__aarch64__)
+#define TW_FLOAT_MODE 0u
+TW_INLINE u32 tw_float_mode_swap(u32 mode)
+{
+    u64 old;
+    __asm__ volatile("mrs %0, fpcr\n\tmsr fpcr, %1" : "=&r"(old) : "r"((u64)mode));
+    return (u32)old;
+}
+#else
+#error "cltwin runs on x86-64 and AArch64"
+#endif
+
+TW_INLINE u64 tw_divide_up(u64 count, u64 unit)
+{
+    return (count + unit - 1) / unit;
+}
+
+TW_INLINE u64 tw_round_up(u64 bytes)
+{
+    return tw_divide_up(bytes, TW_ALIGN) * TW_ALIGN;
+}
+
+/* Gives a thread its memory, and returns what to free. */
+TW_INLINE void *tw_group_allocate(tw_group *group, const tw_code *code)
+{
+    const u32 *local = group->launch->local;
+    u64 items = (u64)local[0] * local[1] * local[2];
+    u64 frames = code->rows ? tw_divide_up(local[0], code->width) *
+                                  tw_divide_up(local[1], code->rows) * local[2]
+                            : tw_divide_up(items, code->width);
+    u64 scratch_at = tw_round_up(group->launch->local_bytes);
+    u64 frames_at = scratch_at + tw_round_up(16 * items + 256);
+    u64 spill_at = frames_at + tw_round_up(frames * code->frame_bytes);
+    u64 end = spill_at + code->spill_bytes;
+    ptr block = __builtin_malloc(TW_MARGIN + end + TW_ALIGN + TW_MARGIN);
+    if (block) {
+        group->local = block + TW_MARGIN + -(__UINTPTR_TYPE__)block % TW_ALIGN;
+        group->scratch = group->local + scratch_at;
+        group->frames = group->local + frames_at;
+        group->spill = group->local + spill_at;
+        group->end = group->local + end;
+    }
+    return block;
+}
+
+/* Runs `count` groups in order, from the one whose linear id is `first`. */
+TW_INLINE void tw_run_groups(tw_group *group, const tw_code *code, u64 first, u64 count)
+{
+    const tw_launch *launch = group->launch;
+    for (int d = 0; d < 3; d++) {
+        group->id[d] = first % launch->groups[d];
+        first /= launch->groups[d];
+    }
+    for (; count; count--) {
+        for (int d = 0; d < 3; d++) {
+            u64 before = group->id[d] * launch->local[d];
+            u64 left = launch->global[d] - before;
+            group->first[d] = launch->offset[d] + before;
+            group->size[d] = left < launch->local[d] ? (u32)left : launch->local[d];
+        }
+        group->count = group->size[0] * group->size[1] * group->size[2];
+        code->run(group);
+        for (int d = 0; d < 3 && ++group->id[d] == launch->groups[d]; d++) {
+            group->id[d] = 0;
+        }
+    }
+}
+
+/* Takes batches of groups until none is left. They start in ascending order, since real kernels
+ * wait for earlier groups. A thread with no memory takes none. */
+TW_OUTLINE void tw_run_thread(const tw_launch *launch, const tw_code *code, u64 total, u64 *next)
+{
+    tw_group group = {.launch = launch, .stack = __builtin_frame_address(0)};
+    void *block = tw_group_allocate(&group, code);
+    if (!block) {
+        return;
+    }
+    u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
+    u64 batch = tw_divide_up(total, 256);
+    for (u64 first; (first = __atomic_fetch_add(next, batch, __ATOMIC_RELAXED)) < total;) {
+        tw_run_groups(&group, code, first, total - first < batch ? total - first : batch);
+    }
+    tw_float_mode_swap(mode);
+    __builtin_free(block);
+}
+
+/* Returns 0, or -1 if there was no memory to run anything. */
+TW_INLINE int tw_run(const tw_launch *launch, const tw_code *code)
+{
+    u64 total = launch->groups[0] * launch->groups[1] * launch->groups[2];
+    u64 next = 0;
+    if (total == 1 || launch->threads == 1) {
+        tw_run_thread(launch, code, total, &next);
+    } else if (launch->threads) {
+#pragma omp parallel num_threads(launch->threads)
+        tw_run_thread(launch, code, total, &next);
+    } else {
+#pragma omp parallel
+        tw_run_thread(launch, code, total, &next);
+    }
+    return next >= total ? 0 : -1;
+}
+
+#endif

@@ -1,0 +1,85 @@
+/* The passes over the IR. A module is shared and never changed, so work starts with
+ * twin_pass_inline(), which makes a copy; the others change that copy in place. Every arena here
+ * has its `escape` set. */
+#ifndef TWIN_EMU_PASSES_PASSES_H
+#define TWIN_EMU_PASSES_PASSES_H
+
+#include "emu/ir/ir.h"
+
+/* What a function does, itself or through its calls. */
+typedef struct twin_traits {
+    uint64_t size; /* instructions, with every call that lanes would inline inlined */
+    bool grouped;  /* has a barrier or a local variable, so it must be part of the kernel's body */
+    bool jumps;    /* has a GOTO of its own, or in a function that is `grouped` */
+    bool polls;    /* reads shared memory in a way that another work-item is expected to change */
+    bool spins;    /* polls in a loop: work-items in lock-step might wait for ever */
+    bool loops;
+} twin_traits;
+
+/* The traits of every function of the module, by id. */
+const twin_traits *twin_traits_find(twin_arena *arena, const twin_ir_module *module);
+
+/* Whether lanes leaves a call to this function as a call, made for one work-item at a time. */
+bool twin_traits_serial(const twin_traits *traits, const twin_ir_func *func);
+
+typedef enum twin_inlining {
+    TWIN_INLINE_GROUPED, /* only the functions that must be */
+    TWIN_INLINE_LANES    /* all but those of twin_traits_serial() */
+} twin_inlining;
+
+/* A copy of `func` with calls inlined. What comes from a built-in takes the call's site. Each
+ * object has one ADDR, at the start of the body. */
+twin_ir_func *twin_pass_inline(twin_arena *arena, const twin_ir_func *func,
+                               const twin_traits *traits, twin_inlining inlining);
+
+/* Replaces each note by its value. If `unfuse`, FMULADD becomes a multiply and an add. */
+void twin_pass_settle(twin_arena *arena, twin_ir_func *func, bool unfuse);
+
+/* Removes what has no effect on memory or on the function's results. */
+void twin_pass_prune(twin_arena *arena, twin_ir_func *func);
+
+/* The rest are for lanes. They take a kernel's entry without GOTO. */
+
+/* How work-items are put into lanes. A warp is the work-items that run together: `rows` rows of
+ * `columns` vectors, each of `lanes` work-items. */
+typedef struct twin_warp {
+    uint32_t lanes, columns, rows;
+    bool flat;         /* one row of consecutive linear ids, which may span the group's rows */
+    bool ragged;       /* a row's last warp may be partly empty */
+    uint32_t local[3]; /* the size of every group, or zeros if it is not fixed */
+    uint32_t sub_group_size;
+} twin_warp;
+
+/* Ids, sizes and offsets into memory must be below this for lanes, which computes them in I32. */
+#define TWIN_LANES_LIMIT (UINT64_C(0x7fff0000))
+
+uint32_t twin_warp_width(const twin_warp *warp); /* work-items in a row */
+uint32_t twin_warp_items(const twin_warp *warp);
+
+/* Makes every query of the range I32 with a constant dimension, and fills in what `warp` fixes. */
+void twin_pass_range(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
+
+/* Replaces variables by values. Those left each join the paths through one IF, BLOCK or LOOP. */
+void twin_pass_promote(twin_arena *arena, twin_ir_func *func);
+
+/* Folds constants, shares equal values, flattens control flow, and makes every PTRADD one I32
+ * offset from a pointer that is no PTRADD. Assumes promoted variables, and may leave others. */
+void twin_pass_simplify(twin_arena *arena, twin_ir_func *func);
+
+/* Turns pointer variables that stay within one object or argument into offsets. */
+bool twin_pass_roots(twin_arena *arena, twin_ir_func *func);
+
+/* Turns private objects that are only accessed at constant offsets into variables. */
+bool twin_pass_scalarize(twin_arena *arena, twin_ir_func *func);
+
+/* Unrolls the loops with a small, constant count that index a private object. */
+bool twin_pass_unroll(twin_arena *arena, twin_ir_func *func);
+
+/* Gives each private object room for a whole warp, interleaved by lane where that is possible. */
+void twin_pass_privates(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
+
+/* All that is done to a kernel for lanes, up to twin_pass_privates(), which is left out. */
+twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry,
+                                    const twin_traits *traits, const twin_warp *warp, bool unfuse);
+
+#endif

@@ -1,0 +1,101 @@
+/* What passes share: rebuilding a function in order, and copying instructions. */
+#include "emu/passes/rewrite.h"
+
+void twin_rewrite(twin_rewriter *rewriter, twin_arena *arena, twin_ir_func *func,
+                  twin_rewrite_rule *rule)
+{
+    rewriter->b = (twin_ir_builder){.arena = arena, .func = func};
+    rewriter->rule = rule;
+    rewriter->replaced = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->inst_count);
+    twin_rewrite_block(rewriter, &func->body);
+}
+
+twin_ir_inst *twin_rewrite_keep(twin_rewriter *rewriter, twin_ir_inst *inst)
+{
+    twin_ir_append(rewriter->b.block, inst);
+    twin_rewrite_block(rewriter, &inst->body);
+    twin_rewrite_block(rewriter, &inst->otherwise);
+    return NULL;
+}
+
+void twin_rewrite_block(twin_rewriter *rewriter, twin_ir_block *block)
+{
+    twin_ir_block old = *block;
+    twin_ir_block *outer = rewriter->b.block;
+    *block = (twin_ir_block){0};
+    rewriter->b.block = block;
+    twin_rewrite_splice(rewriter, old);
+    rewriter->b.block = outer;
+}
+
+void twin_rewrite_splice(twin_rewriter *rewriter, twin_ir_block block)
+{
+    twin_ir_inst *next;
+    for (twin_ir_inst *inst = block.first; inst; inst = next) {
+        next = inst->next;
+        if (!rewriter->b.func->has_labels && twin_block_breaks(rewriter->b.block)) {
+            return;
+        }
+        for (uint32_t i = 0; i < inst->arg_count; i++) {
+            twin_ir_inst *better = rewriter->replaced[inst->args[i]->id];
+            inst->args[i] = better ? better : inst->args[i];
+        }
+        rewriter->b.site = inst->site;
+        rewriter->replaced[inst->id] = rewriter->rule(rewriter, inst);
+    }
+}
+
+bool twin_block_breaks(const twin_ir_block *block)
+{
+    return block->last && block->last->op == TWIN_IR_BREAK;
+}
+
+static void count(twin_ir_inst *inst, void *total)
+{
+    (void)inst;
+    ++*(uint32_t *)total;
+}
+
+uint32_t twin_block_size(const twin_ir_block *block)
+{
+    uint32_t total = 0;
+    twin_ir_walk(block, count, &total);
+    return total;
+}
+
+twin_ir_inst *twin_inst_copy(twin_ir_builder *b, const twin_ir_inst *inst)
+{
+    twin_ir_inst *copy = twin_ir_build(b, inst->op, inst->type, inst->args, inst->arg_count);
+    twin_ir_inst fresh = *copy;
+    *copy = *inst;
+    copy->id = fresh.id;
+    copy->args = fresh.args;
+    copy->next = NULL;
+    copy->body = copy->otherwise = (twin_ir_block){0};
+    copy->site = inst->site ? inst->site : b->site;
+    return copy;
+}
+
+bool twin_inst_floats(const twin_ir_inst *inst)
+{
+    return inst->op == TWIN_IR_CONST || inst->op == TWIN_IR_PARAM;
+}
+
+twin_ir_inst *twin_inst_root(twin_ir_inst *pointer)
+{
+    while (pointer->op == TWIN_IR_PTRADD) {
+        pointer = pointer->args[0];
+    }
+    return pointer;
+}
+
+twin_ir_inst *twin_inst_private(twin_ir_inst *pointer)
+{
+    twin_ir_inst *root = twin_inst_root(pointer);
+    return root->op == TWIN_IR_ADDR && root->object->space == TWIN_SPACE_PRIVATE ? root : NULL;
+}
+
+twin_ir_type twin_access_type(const twin_ir_inst *access)
+{
+    return access->op == TWIN_IR_STORE ? access->args[1]->type : access->type;
+}

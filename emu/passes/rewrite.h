@@ -1,0 +1,50 @@
+/* What passes share: rebuilding a function in order, and copying instructions. */
+#ifndef TWIN_EMU_PASSES_REWRITE_H
+#define TWIN_EMU_PASSES_REWRITE_H
+
+#include "emu/ir/ir.h"
+
+/* The first member of a pass's own state. */
+typedef struct twin_rewriter twin_rewriter;
+
+/* Gets each old instruction, detached, with its operands replaced already and the builder at its
+ * place. It appends what is to stand there, and returns the value to use instead, or NULL. */
+typedef twin_ir_inst *twin_rewrite_rule(twin_rewriter *rewriter, twin_ir_inst *inst);
+
+struct twin_rewriter {
+    twin_ir_builder b;
+    twin_rewrite_rule *rule;
+    twin_ir_inst **replaced; /* by id */
+};
+
+void twin_rewrite(twin_rewriter *rewriter, twin_arena *arena, twin_ir_func *func,
+                  twin_rewrite_rule *rule);
+
+/* Appends the instruction as it is, and rewrites the blocks in it. Returns NULL. */
+twin_ir_inst *twin_rewrite_keep(twin_rewriter *rewriter, twin_ir_inst *inst);
+
+/* Rewrites a block in place. */
+void twin_rewrite_block(twin_rewriter *rewriter, twin_ir_block *block);
+
+/* Rewrites a block's instructions into the builder's block, up to where that ends in a BREAK. */
+void twin_rewrite_splice(twin_rewriter *rewriter, twin_ir_block block);
+
+bool twin_block_breaks(const twin_ir_block *block); /* its last instruction is a BREAK */
+uint32_t twin_block_size(const twin_ir_block *block); /* instructions, nested ones too */
+
+/* Appends a copy of an instruction, with its old operands and with empty blocks. */
+twin_ir_inst *twin_inst_copy(twin_ir_builder *b, const twin_ir_inst *inst);
+
+/* CONST and PARAM stand in no block. */
+bool twin_inst_floats(const twin_ir_inst *inst);
+
+/* The pointer under any PTRADD. */
+twin_ir_inst *twin_inst_root(twin_ir_inst *pointer);
+
+/* The ADDR of the private object that a pointer is an offset from, or NULL. */
+twin_ir_inst *twin_inst_private(twin_ir_inst *pointer);
+
+/* The type that a LOAD or STORE moves. */
+twin_ir_type twin_access_type(const twin_ir_inst *access);
+
+#endif

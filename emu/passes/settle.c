@@ -1,0 +1,31 @@
+/* Makes the choices that the specification leaves to a device.
+ *   before:  inexact(a / b, 2.5)
+ *   after:   a / b */
+#include "emu/passes/passes.h"
+
+#include "emu/passes/rewrite.h"
+
+typedef struct settler {
+    twin_rewriter base;
+    bool unfuse;
+} settler;
+
+static twin_ir_inst *settle(twin_rewriter *rewriter, twin_ir_inst *inst)
+{
+    twin_ir_builder *b = &rewriter->b;
+    if (twin_ir_op_is(inst->op, TWIN_OP_NOTE)) {
+        return inst->args[0];
+    }
+    if (inst->op == TWIN_IR_FMULADD && ((settler *)rewriter)->unfuse) {
+        twin_ir_inst *product =
+            twin_ir_build2(b, TWIN_IR_FMUL, inst->type, inst->args[0], inst->args[1]);
+        return twin_ir_build2(b, TWIN_IR_FADD, inst->type, product, inst->args[2]);
+    }
+    return inst->op == TWIN_IR_DECLARE ? NULL : twin_rewrite_keep(rewriter, inst);
+}
+
+void twin_pass_settle(twin_arena *arena, twin_ir_func *func, bool unfuse)
+{
+    settler s = {.unfuse = unfuse};
+    twin_rewrite(&s.base, arena, func, settle);
+}

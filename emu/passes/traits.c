@@ -1,0 +1,74 @@
+/* Sums up what each function does, for the decisions on inlining and on lanes. */
+#include "emu/passes/passes.h"
+
+typedef struct survey {
+    twin_traits *all;
+    bool *known;
+} survey;
+
+static const twin_traits *traits_of(survey *s, const twin_ir_func *func);
+
+bool twin_traits_serial(const twin_traits *traits, const twin_ir_func *func)
+{
+    return !traits[func->id].grouped && (func->outline || traits[func->id].jumps);
+}
+
+static bool polls(const twin_ir_inst *inst)
+{
+    return inst->op == TWIN_IR_ATOMIC_CMPXCHG || inst->op == TWIN_IR_ATOMIC_XCHG ||
+           inst->op == TWIN_IR_ATOMIC_LOAD ||
+           (inst->op == TWIN_IR_LOAD && (inst->flags & TWIN_IR_VOLATILE) &&
+            inst->space != TWIN_SPACE_PRIVATE);
+}
+
+static void add_call(survey *s, twin_traits *sum, const twin_ir_func *callee, bool in_loop)
+{
+    const twin_traits *called = traits_of(s, callee);
+    if (!twin_traits_serial(s->all, callee) && sum->size < UINT32_MAX) {
+        sum->size += called->size;
+    }
+    sum->grouped |= called->grouped;
+    sum->jumps |= called->grouped && called->jumps;
+    sum->polls |= called->polls;
+    sum->spins |= called->spins || (in_loop && called->polls);
+    sum->loops |= called->loops;
+}
+
+static void add_block(survey *s, twin_traits *sum, const twin_ir_block *block, bool in_loop)
+{
+    for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
+        sum->size++;
+        sum->grouped |= inst->op == TWIN_IR_BARRIER || inst->op == TWIN_IR_SUB_GROUP_BARRIER ||
+                        (inst->op == TWIN_IR_ADDR && inst->object->space == TWIN_SPACE_LOCAL);
+        sum->jumps |= inst->op == TWIN_IR_GOTO || inst->op == TWIN_IR_LABEL;
+        sum->loops |= inst->op == TWIN_IR_LOOP || inst->op == TWIN_IR_GOTO;
+        sum->polls |= polls(inst);
+        sum->spins |= in_loop && polls(inst);
+        if (inst->op == TWIN_IR_CALL) {
+            add_call(s, sum, inst->callee, in_loop);
+        }
+        add_block(s, sum, &inst->body, in_loop || inst->op == TWIN_IR_LOOP);
+        add_block(s, sum, &inst->otherwise, in_loop);
+    }
+}
+
+static const twin_traits *traits_of(survey *s, const twin_ir_func *func)
+{
+    twin_traits *traits = &s->all[func->id];
+    if (!s->known[func->id]) {
+        s->known[func->id] = true;
+        add_block(s, traits, &func->body, false);
+        traits->spins |= traits->jumps && traits->polls;
+    }
+    return traits;
+}
+
+const twin_traits *twin_traits_find(twin_arena *arena, const twin_ir_module *module)
+{
+    survey s = {.all = TWIN_NEW_ARRAY(arena, twin_traits, module->func_count),
+                .known = TWIN_NEW_ARRAY(arena, bool, module->func_count)};
+    for (size_t i = 0; i < module->func_count; i++) {
+        traits_of(&s, module->funcs[i]);
+    }
+    return s.all;
+}
