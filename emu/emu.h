@@ -53,6 +53,7 @@ typedef struct twin_emu_options {
     twin_profile profile;
     twin_emitter emitter;
     uint32_t threads; /* 0: as OpenMP chooses */
+    bool unfused;     /* rounds twice in `a * b + c`, as a device may */
 } twin_emu_options;
 
 /* This back end may be used from several threads at once. A kernel is compiled when it is first

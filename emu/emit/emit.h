@@ -2,8 +2,12 @@
 #ifndef TWIN_EMU_EMIT_EMIT_H
 #define TWIN_EMU_EMIT_EMIT_H
 
+#include "emu/emit/grid.h"
 #include "emu/ir/statics.h"
-#include "emu/passes/passes.h"
+
+/* Runs `work` on a deep stack, with the arena's `escape` and limit set. */
+twin_status twin_emit_guarded(twin_arena *arena, void (*work)(twin_arena *arena, void *context),
+                              void *context);
 
 /* A module, with what is worked out once for all of its kernels. */
 typedef struct twin_emit_input {
@@ -21,8 +25,8 @@ const char *twin_lanes_obstacle(const twin_emit_input *input, size_t kernel);
 /* What twin_emit_kernel() exports: a tw_code of support/abi.h. */
 #define TWIN_CODE_SYMBOL "cltwin_code"
 
-/* Appends a C file with one kernel, in lanes as `warp` says or, if that is NULL, plain. */
+/* Appends a C file with one kernel, in lanes for `grid` or, if that has none, plain. */
 void twin_emit_kernel(twin_text *out, twin_arena *arena, const twin_emit_input *input,
-                      size_t kernel, const twin_warp *warp);
+                      size_t kernel, const twin_grid *grid);
 
 #endif

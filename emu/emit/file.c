@@ -1,13 +1,43 @@
 /* Puts a kernel and its support code together as one C file. */
 #include "emu/emit/file.h"
 
+#include "core/os.h"
+
+#define WORKING_MEMORY_LIMIT ((size_t)4 << 30)
+
+typedef struct guarded {
+    twin_arena *arena;
+    void (*work)(twin_arena *arena, void *context);
+    void *context;
+} guarded;
+
+static twin_status run_guarded(void *context)
+{
+    const guarded *g = context;
+    jmp_buf escape;
+    g->arena->escape = &escape;
+    g->arena->limit = WORKING_MEMORY_LIMIT;
+    twin_status status = (twin_status)setjmp(escape);
+    if (status == TWIN_OK) {
+        g->work(g->arena, g->context);
+    }
+    g->arena->escape = NULL;
+    return status;
+}
+
+twin_status twin_emit_guarded(twin_arena *arena, void (*work)(twin_arena *arena, void *context),
+                              void *context)
+{
+    return twin_os_call_deep(run_guarded, &(guarded){arena, work, context});
+}
+
 void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir_module *module)
 {
     *out = (twin_emit_input){.module = module, .traits = twin_traits_find(arena, module)};
     twin_statics_place(&out->statics, arena, module);
 }
 
-void twin_write_head(twin_writer *w, size_t start, uint32_t lanes)
+void twin_write_head(twin_writer *w, size_t start)
 {
     size_t middle = w->out->length;
     twin_write_support(w->out, "abi.h");
@@ -16,17 +46,20 @@ void twin_write_head(twin_writer *w, size_t start, uint32_t lanes)
     if (w->uses_maths) {
         twin_write_support(w->out, "maths.h");
     }
-    (void)lanes;
     twin_write_rotate(w, start, middle);
 }
 
 void twin_emit_kernel(twin_text *out, twin_arena *arena, const twin_emit_input *input,
-                      size_t kernel, const twin_warp *warp)
+                      size_t kernel, const twin_grid *grid)
 {
     twin_writer w;
     size_t start = out->length;
     const twin_ir_func *entry = input->module->kernels[kernel].entry;
     twin_writer_start(&w, arena, input, out);
-    twin_write_plain(&w, entry, TWIN_CODE_SYMBOL, "");
-    twin_write_head(&w, start, warp ? warp->lanes : 0);
+    if (grid->lanes) {
+        twin_write_lanes(&w, entry, grid, TWIN_CODE_SYMBOL, "");
+    } else {
+        twin_write_plain(&w, entry, TWIN_CODE_SYMBOL, "");
+    }
+    twin_write_head(&w, start);
 }

@@ -4,8 +4,7 @@
 
 #include "emu/emit/writer.h"
 
-/* Puts the support headers that the text from `start` on needs in front of it. `lanes` is the
- * work-items in one of its vectors, or 0 if it has none. */
-void twin_write_head(twin_writer *w, size_t start, uint32_t lanes);
+/* Puts the support headers that the text from `start` on needs in front of it. */
+void twin_write_head(twin_writer *w, size_t start);
 
 #endif

@@ -19,8 +19,8 @@ static void write_private(twin_writer *w, const twin_ir_object *object, const ch
         uint64_t align = object->align;
         bool strict = align > STRICTEST_FRAME_ALIGN;
         TWIN_PUSH(w->arena, step->fields, step->field_count,
-                  twin_string(w, "_Alignas(%" PRIu64 ") u8 %s[%" PRIu64 "]", strict ? 1 : align, name,
-                              strict ? size + align : size));
+                  twin_string(w, "_Alignas(%" PRIu64 ") u8 %s[%" PRIu64 "]", strict ? 1 : align,
+                              name, strict ? size + align : size));
         twin_write(w, "const ptr %s = tw_align(frame->%s, %" PRIu64 ");", name, name,
                    strict ? align : 1);
     } else if (*stack_bytes + size <= STACK_BYTES || object->align > STRICTEST_FRAME_ALIGN) {
@@ -76,7 +76,7 @@ static void write_arguments(twin_writer *w, const twin_ir_func *func)
         const char *type = twin_ir_type_name(func->params[i]->type);
         const char *name = twin_fixed_value(w, func, func->params[i]);
         if (kernel->signature->params[i].kind == TWIN_PARAM_LOCAL) {
-            twin_write(w, "const ptr %s = item->group->local + args[%zu].u64;", name, i);
+            twin_write(w, "const ptr %s = item->group->local_args + args[%zu].u64;", name, i);
         } else {
             twin_write(w, "const %s %s = args[%zu].%s;", type, name, i, type);
         }
@@ -125,8 +125,9 @@ void twin_write_step(twin_writer *w, twin_step *step, void (*body)(void *context
 {
     twin_write_callees(w, step->func);
     size_t start = w->out->length;
-    twin_write(w, "TW_STEP u32 %s_step(const tw_item *item, const tw_arg *restrict args, "
-                  "void *memory, u32 at)",
+    twin_write(w,
+               "TW_STEP u32 %s_step(const tw_item *item, const tw_arg *restrict args, "
+               "void *memory, u32 at)",
                step->name);
     twin_write(w, "{");
     if (step->resumes) {

@@ -14,6 +14,7 @@ typedef struct twin_writer {
     bool *written;        /* by function id */
     uint64_t spill_bytes; /* taken so far */
     bool uses_maths;
+    uint32_t lanes; /* in a vector; 0 until lanes has written something */
 } twin_writer;
 
 void twin_writer_start(twin_writer *w, twin_arena *arena, const twin_emit_input *input,
@@ -61,10 +62,10 @@ const char *twin_bare(twin_writer *w, const char *expression);
 typedef struct twin_step {
     const char *name;
     const twin_ir_func *func;
-    uint32_t width, rows;   /* as in tw_code */
-    bool resumes;           /* it has barriers, and so a frame */
-    bool sub_groups_wait;   /* some of them are sub-group barriers */
-    const char **fields;    /* the declarations in the frame */
+    uint32_t width, rows; /* as in tw_code */
+    bool resumes;         /* it has barriers, and so a frame */
+    bool sub_groups_wait; /* some of them are sub-group barriers */
+    const char **fields;  /* the declarations in the frame */
     size_t field_count;
     uint32_t *resume_points;
     size_t resume_point_count;
@@ -92,7 +93,7 @@ const char *twin_call_code(twin_writer *w, const twin_ir_inst *call, const char 
 /* Each writes a kernel as the tw_code `name`. */
 void twin_write_plain(twin_writer *w, const twin_ir_func *entry, const char *name,
                       const char *linkage);
-void twin_write_lanes(twin_writer *w, const twin_ir_func *entry, const twin_warp *warp,
+void twin_write_lanes(twin_writer *w, const twin_ir_func *entry, const twin_grid *grid,
                       const char *name, const char *linkage);
 
 #endif

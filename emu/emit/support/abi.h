@@ -37,7 +37,7 @@ typedef struct tw_image {
 } tw_image;
 
 /* One for each parameter. A scalar or a sampler is itself. A buffer, an image, and a vector or
- * struct by value are a `ptr`. A local pointer is its `u64` offset in the group's local memory. */
+ * struct by value are a `ptr`. A local pointer is its `u64` offset among the local arguments. */
 typedef union tw_arg {
     u8 u8;
     u16 u16;
@@ -69,7 +69,7 @@ typedef struct tw_launch {
     u32 local[3]; /* the last group of a dimension may be smaller */
     u32 sub_group_size;
     const tw_arg *args;
-    u64 local_bytes; /* the kernel's own, then the arguments' */
+    u64 local_bytes; /* that the arguments take */
     ptr statics;     /* the program's global and constant variables */
     const tw_region *regions;
     u32 region_count;
@@ -83,9 +83,9 @@ typedef struct tw_group {
     u64 id[3];
     u64 first[3]; /* the global id of its first work-item */
     u32 size[3], count;
-    ptr local, scratch; /* one block, in this order */
-    ptr frames;         /* what its work-items keep across barriers */
-    ptr spill;          /* private variables that are too large for the stack */
+    ptr local, local_args, scratch; /* one block, in this order */
+    ptr frames;                     /* what its work-items keep across barriers */
+    ptr spill;                      /* private variables that are too large for the stack */
     ptr end, stack;
 } tw_group;
 

@@ -46,13 +46,15 @@ TW_INLINE void *tw_group_allocate(tw_group *group, const tw_code *code)
     u64 frames = code->rows ? tw_divide_up(local[0], code->width) *
                                   tw_divide_up(local[1], code->rows) * local[2]
                             : tw_divide_up(items, code->width);
-    u64 scratch_at = tw_round_up(group->launch->local_bytes);
+    u64 args_at = tw_round_up(code->local_bytes);
+    u64 scratch_at = args_at + tw_round_up(group->launch->local_bytes);
     u64 frames_at = scratch_at + tw_round_up(16 * items + 256);
     u64 spill_at = frames_at + tw_round_up(frames * code->frame_bytes);
     u64 end = spill_at + code->spill_bytes;
     ptr block = __builtin_malloc(TW_MARGIN + end + TW_ALIGN + TW_MARGIN);
     if (block) {
         group->local = block + TW_MARGIN + -(__UINTPTR_TYPE__)block % TW_ALIGN;
+        group->local_args = group->local + args_at;
         group->scratch = group->local + scratch_at;
         group->frames = group->local + frames_at;
         group->spill = group->local + spill_at;
@@ -117,6 +119,31 @@ TW_INLINE int tw_run(const tw_launch *launch, const tw_code *code)
         tw_run_thread(launch, code, total, &next);
     }
     return next >= total ? 0 : -1;
+}
+
+/* Whether every id of the launch, and the size of every region, is below `limit`. */
+TW_INLINE b1 tw_launch_below(const tw_launch *launch, u64 limit)
+{
+    b1 below = 1;
+    for (int d = 0; d < 3; d++) {
+        below &= launch->global[d] < limit && launch->offset[d] < limit - launch->global[d];
+    }
+    for (u32 i = 0; i < launch->region_count; i++) {
+        below &= launch->regions[i].size < limit;
+    }
+    return below;
+}
+
+/* Runs a launch of a translated file's kernel, adding what only that file knows. */
+TW_INLINE int tw_run_embedded(tw_launch launch, const tw_code *code, ptr statics,
+                              u32 sub_group_size)
+{
+    for (int d = 0; d < 3; d++) {
+        launch.groups[d] = tw_divide_up(launch.global[d], launch.local[d]);
+    }
+    launch.statics = statics;
+    launch.sub_group_size = sub_group_size;
+    return tw_run(&launch, code);
 }
 
 #endif

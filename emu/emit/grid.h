@@ -1,0 +1,30 @@
+/* What lanes needs to know of a launch's groups, and the warp that it chooses for them. */
+#ifndef TWIN_EMU_EMIT_GRID_H
+#define TWIN_EMU_EMIT_GRID_H
+
+#include "emu/passes/passes.h"
+
+/* The most work-items in a warp: its mask fits 64 bits. */
+#define TWIN_WARP_MOST 64u
+
+/* Launches with equal grids share their code. Compared as bytes. */
+typedef struct twin_grid {
+    uint32_t lanes;          /* in the processor's widest vector of floats; 0 asks for plain */
+    uint32_t local[3];       /* the size of every group, or zeros if it is not fixed */
+    uint32_t divides[2];     /* powers of two that divide every group's width and height */
+    uint32_t width;          /* of the widest group, up to a power of two or TWIN_WARP_MOST */
+    uint32_t one_row;        /* whether each group is a single row */
+    uint32_t sub_group_size; /* 0 if the kernel uses none */
+} twin_grid;
+
+/* Whether one warp can hold a whole sub-group. */
+bool twin_grid_fits(const twin_grid *grid);
+
+/* All of the warp but how many vectors it has. */
+twin_warp twin_warp_begin(const twin_grid *grid);
+
+/* Completes it, with about `vectors` in flight. Several rows share the loads that depend on the
+ * column alone, which pays where `loops`. */
+void twin_warp_widen(twin_warp *warp, const twin_grid *grid, uint32_t vectors, bool loops);
+
+#endif

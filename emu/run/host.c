@@ -1,0 +1,89 @@
+/* The host's processor, and how twins are compiled for it. */
+#include "emu/run/host.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Past this much C, the compiler's second level of optimisation takes far longer than it saves. */
+enum {
+    LARGE_TWIN_BYTES = 600 * 1024
+};
+
+struct twin_isa {
+    const char *name;
+    const char *flag;
+    uint32_t lanes;
+};
+
+#ifdef __x86_64__
+static const twin_isa isas[] = {
+    {"baseline", "-march=x86-64", 4},
+    {"avx2", "-march=haswell", 8},
+    {"avx512", "-march=skylake-avx512", 16},
+};
+
+static size_t best_isa(void)
+{
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+        !__builtin_cpu_supports("bmi2")) {
+        return 0;
+    }
+    return __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+                   __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512cd")
+               ? 2
+               : 1;
+}
+#else
+static const twin_isa isas[] = {{"baseline", "-march=armv8-a", 4}};
+
+static size_t best_isa(void)
+{
+    return 0;
+}
+#endif
+
+twin_status twin_isa_choose(const twin_isa **out)
+{
+    const char *wanted = getenv("CLTWIN_ISA");
+    size_t best = best_isa();
+    *out = &isas[best];
+    if (!wanted || !*wanted) {
+        return TWIN_OK;
+    }
+    for (size_t i = 0; i <= best; i++) {
+        if (strcmp(isas[i].name, wanted) == 0) {
+            *out = &isas[i];
+            return TWIN_OK;
+        }
+    }
+    return twin_fail(TWIN_ERR_ARGUMENT,
+                     "CLTWIN_ISA is \"%s\": it takes baseline, avx2 or avx512, and this "
+                     "processor goes up to %s",
+                     wanted, isas[best].name);
+}
+
+uint32_t twin_isa_lanes(const twin_isa *isa)
+{
+    return isa->lanes;
+}
+
+twin_status twin_isa_compile(twin_jit_library **out, const twin_isa *isa, const char *c_text,
+                             size_t length)
+{
+    const char *const flags[] = {length > LARGE_TWIN_BYTES ? "-O1" : "-O2",
+                                 isa->flag,
+                                 "-mtune=generic",
+                                 "-std=gnu11",
+                                 "-w",
+                                 "-fwrapv",
+                                 "-fno-strict-aliasing",
+                                 "-ffp-contract=off",
+                                 "-fno-math-errno",
+                                 "-fno-trapping-math",
+                                 "-fno-delete-null-pointer-checks",
+                                 "-fno-stack-protector",
+                                 "-fno-plt",
+                                 NULL};
+    return twin_jit_load(out, c_text, length, flags);
+}

@@ -1,0 +1,196 @@
+/* Turns a call into what generated code takes, and runs it. */
+#include "emu/run/launch.h"
+
+#include "core/os.h"
+#include "core/range.h"
+#include "emu/emit/support/run.h"
+#include "emu/run/plan.h"
+#include "emu/run/printf.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PAGE = 4096,
+    REGION_GAP = 16 * PAGE,
+    PRINTED_LIMIT = 64 << 20
+};
+
+_Static_assert((int)TW_PRIVATE == TWIN_SPACE_PRIVATE && (int)TW_GLOBAL == TWIN_SPACE_GLOBAL &&
+                   (int)TW_LOCAL == TWIN_SPACE_LOCAL,
+               "generated code numbers address spaces as the core does");
+
+typedef struct printer {
+    pthread_mutex_t lock;
+    twin_text *text; /* may be NULL */
+} printer;
+
+/* The arrays of one launch, in one block. */
+typedef struct binding {
+    tw_arg *args;
+    tw_image *images; /* by argument */
+    tw_region *regions;
+    ptr values; /* room for the next vector or struct */
+    uint32_t region_count;
+    uint64_t next_address;
+} binding;
+
+static int print(void *sink, const char *format, const u64 *words, u32 count)
+{
+    printer *p = sink;
+    twin_text line = {0};
+    int result = twin_printf_format(&line, format, words, count);
+    pthread_mutex_lock(&p->lock);
+    if (p->text && p->text->length > PRINTED_LIMIT) {
+        result = -1;
+    } else if (p->text) {
+        twin_text_append(p->text, line.data, line.length);
+    }
+    pthread_mutex_unlock(&p->lock);
+    twin_text_release(&line);
+    return result;
+}
+
+static const twin_emu_buffer *buffer_of(const twin_arg *arg, twin_backend_buffer *const *buffers)
+{
+    bool has_memory = arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE;
+    return has_memory && arg->memory != TWIN_NO_MEMORY ? (twin_emu_buffer *)buffers[arg->memory]
+                                                       : NULL;
+}
+
+/* A 32-bit address keeps the host's alignment, and a gap keeps neighbours apart. */
+static void add_region(binding *b, ptr host, uint64_t size)
+{
+    for (uint32_t i = 0; i < b->region_count; i++) {
+        if (b->regions[i].host == host && b->regions[i].size >= size) {
+            return;
+        }
+    }
+    uint64_t address = b->next_address + (uintptr_t)host % PAGE;
+    b->regions[b->region_count++] = (tw_region){host, size, (u32)address};
+    b->next_address = (address + size + REGION_GAP) / PAGE * PAGE;
+}
+
+static tw_image describe_image(const twin_image_layout *layout, ptr data)
+{
+    return (tw_image){.data = data,
+                      .width = layout->width,
+                      .height = layout->height,
+                      .depth = layout->depth,
+                      .layers = layout->layers,
+                      .row_pitch = layout->row_pitch,
+                      .slice_pitch = layout->slice_pitch,
+                      .kind = layout->kind,
+                      .channel_order = layout->channel_order,
+                      .channel_type = layout->channel_type};
+}
+
+static void bind_memory(binding *b, size_t index, const twin_arg *arg,
+                        const twin_emu_buffer *buffer)
+{
+    add_region(b, buffer->bytes, buffer->size);
+    b->args[index].ptr = buffer->bytes + arg->offset;
+    if (arg->kind == TWIN_PARAM_IMAGE) {
+        b->images[index] = describe_image(&arg->image, b->args[index].ptr);
+        b->args[index].ptr = (ptr)&b->images[index];
+    }
+}
+
+static void bind_args(binding *b, tw_launch *launch, const twin_ir_func *entry,
+                      const twin_call *call, twin_backend_buffer *const *buffers)
+{
+    for (size_t i = 0; i < call->arg_count; i++) {
+        const twin_arg *arg = &call->args[i];
+        const twin_emu_buffer *buffer = buffer_of(arg, buffers);
+        tw_arg *slot = &b->args[i];
+        slot->u64 = 0;
+        if (buffer) {
+            bind_memory(b, i, arg, buffer);
+        } else if (arg->kind == TWIN_PARAM_SAMPLER) {
+            slot->u32 = arg->sampler;
+        } else if (arg->kind == TWIN_PARAM_LOCAL) {
+            slot->u64 = tw_round_up(launch->local_bytes);
+            launch->local_bytes = slot->u64 + arg->size;
+        } else if (arg->kind == TWIN_PARAM_VALUE && entry->params[i]->type == TWIN_IR_PTR) {
+            slot->ptr = memcpy(b->values, arg->value, arg->size);
+            b->values += tw_round_up(arg->size);
+        } else if (arg->kind == TWIN_PARAM_VALUE) {
+            memcpy(slot, arg->value, arg->size < sizeof *slot ? arg->size : sizeof *slot);
+        }
+    }
+    launch->args = b->args;
+    launch->regions = b->regions;
+    launch->region_count = b->region_count;
+}
+
+/* Returns the block to free, or NULL. */
+static void *binding_create(binding *b, const twin_call *call)
+{
+    size_t count = call->arg_count + 1;
+    uint64_t values = 0;
+    for (size_t i = 0; i < call->arg_count; i++) {
+        values += call->args[i].kind == TWIN_PARAM_VALUE ? tw_round_up(call->args[i].size) : 0;
+    }
+    uint64_t tables = count * (sizeof(tw_arg) + sizeof(tw_image) + sizeof(tw_region));
+    ptr block = aligned_alloc(TW_ALIGN, values + tw_round_up(tables));
+    if (block) {
+        *b = (binding){.values = block, .next_address = TW_DEVICE_REGIONS};
+        b->args = (tw_arg *)(block + values);
+        b->images = (tw_image *)(b->args + count);
+        b->regions = (tw_region *)(b->images + count);
+    }
+    return block;
+}
+
+static twin_status run(tw_launch launch, const tw_code *code, twin_launch_output *output)
+{
+    printer sink = {.lock = PTHREAD_MUTEX_INITIALIZER, .text = output ? &output->printed : NULL};
+    launch.print = print;
+    launch.sink = &sink;
+    double start = twin_clock_now();
+    int failed = tw_run(&launch, code);
+    if (output) {
+        output->seconds = twin_clock_now() - start;
+    }
+    return failed
+               ? twin_fail(TWIN_ERR_MEMORY, "no memory for a group's local and private variables")
+               : TWIN_OK;
+}
+
+twin_status twin_emu_launch(twin_emu_program *program, const twin_call *call,
+                            twin_backend_buffer *const *buffers, twin_launch_output *output)
+{
+    size_t kernel;
+    twin_status status = twin_emu_program_find(program, call->kernel, &kernel);
+    if (status != TWIN_OK || twin_range_items(&call->range) == 0) {
+        return status;
+    }
+    uint64_t largest = program->input.statics.size;
+    for (size_t i = 0; i < call->arg_count; i++) {
+        const twin_emu_buffer *buffer = buffer_of(&call->args[i], buffers);
+        largest = buffer && buffer->size > largest ? buffer->size : largest;
+    }
+    tw_launch launch = {.statics = program->statics};
+    const tw_code *code;
+    status = twin_plan_launch(program, kernel, call->range, largest, &launch, &code);
+    if (status != TWIN_OK) {
+        return status;
+    }
+
+    binding b;
+    void *block = binding_create(&b, call);
+    if (!block) {
+        return twin_fail_memory();
+    }
+    if (program->statics) {
+        add_region(&b, program->statics, program->input.statics.size);
+    }
+    bind_args(&b, &launch, program->input.module->kernels[kernel].entry, call, buffers);
+    if (program->input.module->address_bits == 32 && b.next_address > UINT32_MAX) {
+        status = twin_fail(TWIN_ERR_UNSUPPORTED, "the buffers do not fit 32 address bits");
+    } else {
+        status = run(launch, code, output);
+    }
+    free(block);
+    return status;
+}

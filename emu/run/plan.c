@@ -1,0 +1,107 @@
+/* Decides which code runs a launch, and how its range is cut into groups. A kernel that cannot
+ * tell how it is grouped runs in tiles of our own choosing, whatever local size it was given. */
+#include "emu/run/plan.h"
+
+#include "core/range.h"
+
+enum {
+    TILE_ITEMS = 4096,
+    LOOPING_TILE_WIDTH = 64, /* square tiles keep what neighbouring rows share in the cache */
+    ENOUGH_TILES = 128,
+    MOST_ROWS = 4,
+    TOO_FEW_FOR_THREADS = 2048 /* work-items without a loop are done before a thread wakes */
+};
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t round_up(uint64_t count, uint64_t unit)
+{
+    return (count + unit - 1) / unit * unit;
+}
+
+static bool fits_lanes(const twin_range *range, uint64_t largest_memory)
+{
+    for (int d = 0; d < 3; d++) {
+        if (range->global[d] >= TWIN_LANES_LIMIT ||
+            range->offset[d] >= TWIN_LANES_LIMIT - range->global[d]) {
+            return false;
+        }
+    }
+    return largest_memory < TWIN_LANES_LIMIT;
+}
+
+/* `size` is the largest that a group can be. */
+static twin_grid grid_for(const twin_range *range, const uint64_t size[3], bool grouped)
+{
+    twin_grid grid = {.one_row = size[1] == 1 && size[2] == 1, .width = 1};
+    bool uniform = grouped;
+    for (int d = 0; d < 3; d++) {
+        uniform = uniform && range->global[d] % size[d] == 0;
+    }
+    for (int d = 0; uniform && d < 3; d++) {
+        grid.local[d] = (uint32_t)size[d];
+    }
+    for (int d = 0; d < 2; d++) {
+        uint64_t sizes = size[d] | range->global[d] % size[d] | (d ? MOST_ROWS : TWIN_WARP_MOST);
+        grid.divides[d] = (uint32_t)(sizes & -sizes);
+    }
+    while (grid.width < least(size[0], TWIN_WARP_MOST)) {
+        grid.width *= 2;
+    }
+    return grid;
+}
+
+static void choose_tiles(twin_range *range, const tw_code *code, bool loops)
+{
+    const uint64_t *global = range->global;
+    uint64_t items = least(TILE_ITEMS, twin_range_items(range) / ENOUGH_TILES + 1);
+    uint64_t rows = code->rows ? code->rows : 1;
+    uint64_t width = least(items, loops && global[1] > 1 ? LOOPING_TILE_WIDTH : TILE_ITEMS);
+    items = round_up(items, code->width);
+    range->local[0] = least(global[0], round_up(width, code->width));
+    range->local[1] = least(global[1], round_up((items - 1) / range->local[0] + 1, rows));
+    range->local[2] = least(global[2], (items - 1) / (range->local[0] * range->local[1]) + 1);
+}
+
+twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, twin_range range,
+                             uint64_t largest_memory, tw_launch *launch, const tw_code **code)
+{
+    const twin_kernel_facts *facts = twin_module_facts(program->module, kernel);
+    const twin_ir_kernel *ir = &program->input.module->kernels[kernel];
+    const twin_traits *traits = &program->input.traits[ir->entry->id];
+    /* Work-items that wait for each other rely on the groups that they were given. */
+    bool grouped = facts->observes_groups || traits->spins;
+    twin_range_choose_local(&range,
+                            &(twin_range_rules){.profile = &program->options.profile,
+                                                .required_local = ir->signature->required_local});
+
+    twin_grid grid = grid_for(&range, grouped ? range.local : range.global, grouped);
+    grid.lanes = twin_isa_lanes(program->isa);
+    grid.sub_group_size = facts->uses_sub_groups ? facts->sub_group_size : 0;
+    if (program->options.emitter == TWIN_EMITTER_PLAIN || !fits_lanes(&range, largest_memory) ||
+        !twin_grid_fits(&grid) || twin_lanes_obstacle(&program->input, kernel)) {
+        grid = (twin_grid){0};
+    }
+    twin_status status = twin_emu_program_code(program, kernel, &grid, code);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    if (!grouped) {
+        choose_tiles(&range, *code, traits->loops);
+    }
+
+    bool brief = !traits->loops && twin_range_items(&range) < TOO_FEW_FOR_THREADS;
+    launch->threads = brief ? 1 : program->options.threads;
+    launch->dims = range.dims;
+    launch->sub_group_size = facts->sub_group_size;
+    for (int d = 0; d < 3; d++) {
+        launch->global[d] = range.global[d];
+        launch->offset[d] = range.offset[d];
+        launch->local[d] = (uint32_t)range.local[d];
+        launch->groups[d] = (range.global[d] - 1) / range.local[d] + 1;
+    }
+    return TWIN_OK;
+}

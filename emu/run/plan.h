@@ -1,0 +1,12 @@
+/* Decides which code runs a launch, and how its range is cut into groups. */
+#ifndef TWIN_EMU_RUN_PLAN_H
+#define TWIN_EMU_RUN_PLAN_H
+
+#include "emu/run/program.h"
+
+/* Gives the code, compiling it if need be, and fills in the range and threads of `launch`.
+ * `largest_memory` is the bytes of the largest buffer. No size of the range is 0. */
+twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, twin_range range,
+                             uint64_t largest_memory, tw_launch *launch, const tw_code **code);
+
+#endif

@@ -1,0 +1,139 @@
+/* A whole program as one readable C file. */
+#include "emu/emit/file.h"
+#include "emu/module.h"
+
+#include <inttypes.h>
+
+/* What every processor that we run on has. */
+enum {
+    PORTABLE_LANES = 4,
+    BYTES_IN_A_LINE = 16
+};
+
+typedef struct translation {
+    const twin_module *module;
+    twin_text *out;
+} translation;
+
+static const char preamble[] =
+    "/* Translated from OpenCL C by cltwin " TWIN_VERSION_TEXT ". Compile it with -fopenmp.\n"
+    " * Each kernel K is the function cltwin_K, which takes a tw_launch. */\n"
+    "#ifdef __clang__\n"
+    "#pragma STDC FP_CONTRACT OFF\n"
+    "#else\n"
+    "#pragma GCC optimize(\"fp-contract=off\", \"wrapv\", \"no-math-errno\")\n"
+    "#endif\n\n";
+
+static void write_relocations(twin_writer *w)
+{
+    const twin_ir_module *ir = w->input->module;
+    const uint64_t *offsets = w->input->statics.offsets;
+    twin_write(w, "__attribute__((constructor)) static void relocate_statics(void)");
+    twin_write(w, "{");
+    for (size_t i = 0; i < ir->object_count; i++) {
+        for (size_t k = 0; k < ir->objects[i]->reloc_count; k++) {
+            twin_write(w, "tw_at(u%u, statics + %" PRIu64 ") += %s;", ir->address_bits,
+                       offsets[i] + ir->objects[i]->relocs[k].offset,
+                       ir->address_bits == 32 ? "TW_DEVICE_REGIONS" : "(u64)statics");
+        }
+    }
+    twin_write(w, "}\n");
+}
+
+static void write_statics(twin_writer *w)
+{
+    const twin_statics *statics = &w->input->statics;
+    uint8_t *bytes = twin_arena_alloc(w->arena, 1, statics->size);
+    twin_statics_fill(statics, w->input->module, bytes, 0);
+    uint64_t used = statics->size;
+    while (used > 1 && !bytes[used - 1]) {
+        used--;
+    }
+    twin_write(w, "static _Alignas(%" PRIu64 ") u8 statics[%" PRIu64 "] = {", statics->align,
+               statics->size);
+    for (uint64_t i = 0; i < used; i++) {
+        bool ends_line = (i + 1) % BYTES_IN_A_LINE == 0 || i + 1 == used;
+        twin_text_format(w->out, "%s%u,%s", i % BYTES_IN_A_LINE ? " " : "    ", bytes[i],
+                         ends_line ? "\n" : "");
+    }
+    twin_write(w, "};\n");
+    write_relocations(w);
+}
+
+/* The C names of a kernel's code and function. Clang takes letters in names that C may not. */
+static const char *kernel_name(twin_writer *w, size_t index)
+{
+    const char *name = w->input->module->kernels[index].signature->name;
+    for (const char *c = name; *c; c++) {
+        if (*c < '0' || *c > 'z') {
+            return twin_name(w, name, "k", (uint32_t)index);
+        }
+    }
+    return name;
+}
+
+static void write_kernel(twin_writer *w, const twin_module *module, size_t index)
+{
+    const twin_kernel_facts *facts = twin_module_facts(module, index);
+    const twin_ir_func *entry = w->input->module->kernels[index].entry;
+    const char *name = kernel_name(w, index);
+    twin_grid grid = {.lanes = PORTABLE_LANES,
+                      .divides = {1, 1},
+                      .width = TWIN_WARP_MOST,
+                      .sub_group_size = facts->uses_sub_groups ? facts->sub_group_size : 0};
+    const char *obstacle = twin_grid_fits(&grid) ? twin_lanes_obstacle(w->input, index)
+                                                 : "its sub-groups do not fit in lanes";
+    twin_write(w, "/* Kernel %s, one work-item at a time. */\n", name);
+    twin_write_plain(w, entry, twin_string(w, "plain_%s_code", name), "static ");
+    if (obstacle) {
+        twin_write(w, "/* Kernel %s is not vectorised: %s. */\n", name, obstacle);
+    } else {
+        twin_write(w, "/* Kernel %s, with work-items in SIMD lanes. */\n", name);
+        twin_write_lanes(w, entry, &grid, twin_string(w, "lanes_%s_code", name), "static ");
+    }
+    twin_write(w, "int cltwin_%s(const tw_launch *launch)", name);
+    twin_write(w, "{");
+    twin_write(w, "const tw_code *code = &plain_%s_code;", name);
+    if (!obstacle) {
+        twin_write(w, "if (tw_launch_below(launch, %#" PRIx64 ")) {", TWIN_LANES_LIMIT);
+        twin_write(w, "code = &lanes_%s_code;", name);
+        twin_write(w, "}");
+    }
+    twin_write(w, "return tw_run_embedded(*launch, code, %s, %u);",
+               w->input->statics.size ? "statics" : "0", facts->sub_group_size);
+    twin_write(w, "}\n");
+}
+
+static void translate(twin_arena *arena, void *context)
+{
+    const translation *t = context;
+    twin_emit_input input;
+    twin_writer w;
+    twin_emit_input_make(&input, arena, twin_module_ir(t->module));
+    twin_writer_start(&w, arena, &input, t->out);
+    w.quotes_source = true;
+    twin_text_add(t->out, preamble);
+    size_t start = t->out->length;
+    twin_write_support(t->out, "run.h");
+    if (input.statics.size) {
+        write_statics(&w);
+    }
+    for (size_t i = 0; i < input.module->kernel_count; i++) {
+        write_kernel(&w, t->module, i);
+    }
+    twin_write_head(&w, start);
+}
+
+twin_status twin_module_translate(twin_module *module, twin_text *out)
+{
+    for (size_t i = 0; i < twin_module_kernel_count(module); i++) {
+        const char *unsupported = twin_module_facts(module, i)->unsupported;
+        if (unsupported) {
+            return twin_fail(TWIN_ERR_UNSUPPORTED, "%s", unsupported);
+        }
+    }
+    twin_arena arena = {0};
+    twin_status status = twin_emit_guarded(&arena, translate, &(translation){module, out});
+    twin_arena_release(&arena);
+    return status == TWIN_OK ? twin_text_status(out) : status;
+}
