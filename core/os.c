@@ -105,6 +105,18 @@ twin_entry_point twin_library_function(twin_library *library, const char *name)
     return (twin_entry_point)dlsym(library, name);
 }
 
+const char *twin_library_path_of(twin_function function)
+{
+    Dl_info info;
+    return dladdr((void *)function, &info) ? info.dli_fname : NULL;
+}
+
+bool twin_address_is_mapped(uintptr_t address)
+{
+    const uintptr_t page = address - address % (uintptr_t)sysconf(_SC_PAGESIZE);
+    return msync((void *)page, 1, MS_ASYNC) == 0;
+}
+
 static void close_descriptor(int *descriptor)
 {
     if (*descriptor >= 0) {

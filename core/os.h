@@ -29,6 +29,12 @@ void twin_library_close(twin_library *library);
 void *twin_library_data(twin_library *library, const char *name);
 twin_entry_point twin_library_function(twin_library *library, const char *name);
 
+/* The file that a loaded function came from, or NULL. */
+const char *twin_library_path_of(twin_function function);
+
+/* Whether the page that holds `address` is part of this process. */
+bool twin_address_is_mapped(uintptr_t address);
+
 /* Zeroed, page-aligned memory that can be sent once to a child. A zeroed record holds none. */
 typedef struct twin_shared {
     void *bytes;

@@ -9,7 +9,7 @@ typedef struct twin_jit_library twin_jit_library;
 
 /* Runs `cc`, or $CLTWIN_CC, with `flags` (which end in NULL) and those that make a shared library,
  * unless the cache has the result. The code may call libm and SLEEF. On failure *out is NULL and
- * the message holds the compiler's output. */
+ * the message holds the compiler's output. Two loads of one text may share its variables. */
 twin_status twin_jit_load(twin_jit_library **out, const char *c_text, size_t length,
                           const char *const *flags);
 

@@ -1,0 +1,58 @@
+/* The folder of compiled twins.
+ *
+ * An entry, KEY.so, is a shared library followed by a seal: the format's name and a hash of the key
+ * and the library. Entries appear by rename, so a reader needs no lock. */
+#ifndef TWIN_EMU_RUN_CACHE_H
+#define TWIN_EMU_RUN_CACHE_H
+
+#include "core/text.h"
+
+#include <limits.h>
+
+#define TWIN_CACHE_BYTES (UINT64_C(1) << 30)
+
+/* 128 bits in hexadecimal. */
+typedef struct twin_cache_key {
+    char digits[33];
+} twin_cache_key;
+
+typedef struct twin_cache_path {
+    char text[PATH_MAX + 64];
+} twin_cache_path;
+
+typedef struct twin_cache {
+    char folder[PATH_MAX]; /* absolute */
+    bool temporary;
+} twin_cache;
+
+twin_cache_key twin_cache_key_of(const void *bytes, size_t length);
+
+/* $CLTWIN_CACHE_DIR, else $XDG_CACHE_HOME/cltwin, else ~/.cache/cltwin, made if need be. We run
+ * what is in it, so a folder that another user owns or can write is refused. */
+twin_status twin_cache_open(twin_cache *out);
+
+/* A private folder, which closing removes. */
+twin_status twin_cache_open_temporary(twin_cache *out);
+void twin_cache_close(twin_cache *cache);
+
+twin_cache_path twin_cache_entry(const twin_cache *cache, const twin_cache_key *key);
+
+/* A name for work in progress that no other thread or process has. */
+twin_cache_path twin_cache_draft(const twin_cache *cache, const twin_cache_key *key,
+                                 const char *suffix);
+
+/* Whether the entry is there, ours and whole. If so, it now counts as just used. */
+bool twin_cache_has(const twin_cache *cache, const twin_cache_key *key);
+
+/* Seals `library`, by appending to it, and makes it the entry. */
+twin_status twin_cache_put(const twin_cache *cache, const twin_cache_key *key, twin_text *library);
+
+/* Waits while another thread or process is making this entry. It only saves work, so where locking
+ * fails or the wait grows too long, it returns anyway. Pass the result to twin_cache_unlock(). */
+int twin_cache_lock(const twin_cache *cache, const twin_cache_key *key);
+void twin_cache_unlock(const twin_cache *cache, const twin_cache_key *key, int lock);
+
+/* Removes our files, longest unused first, until at most `bytes` are left. */
+void twin_cache_trim(const twin_cache *cache, uint64_t bytes);
+
+#endif

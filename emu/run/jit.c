@@ -1,0 +1,238 @@
+/* Compiles C with the host's compiler and loads the result, through a cache on disk. */
+#include "emu/run/jit.h"
+
+#include "core/file.h"
+#include "core/os.h"
+#include "emu/run/cache.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+/* Declared here because sleef.h brings in all the intrinsics. */
+double Sleef_sin_u10(double x);
+
+enum {
+    COMPILE_SECONDS = 3600,
+    OUTPUT_SHOWN = 6000
+};
+
+typedef struct job {
+    const char *text;
+    size_t length;
+    const char *const *flags;
+    const char *sleef; /* NULL where the text does not need it */
+    char compiler[PATH_MAX];
+    twin_cache_key key;
+} job;
+
+static bool is_program(const char *path)
+{
+    return access(path, X_OK) == 0 && twin_file_exists(path);
+}
+
+/* As a shell would, so that the key can name the very file that runs. */
+static twin_status find_compiler(char *out, size_t size)
+{
+    const char *name = secure_getenv("CLTWIN_CC");
+    const char *folders = secure_getenv("PATH");
+    name = name && *name ? name : "cc";
+    folders = folders ? folders : "/usr/local/bin:/usr/bin:/bin";
+    bool found = false;
+    if (strchr(name, '/')) {
+        found = (size_t)snprintf(out, size, "%s", name) < size && is_program(out);
+        folders = "";
+    }
+    while (!found && *folders) {
+        const int length = (int)strcspn(folders, ":");
+        found = length > 0 &&
+                (size_t)snprintf(out, size, "%.*s/%s", length, folders, name) < size &&
+                is_program(out);
+        folders += length + (folders[length] == ':');
+    }
+    return found ? TWIN_OK
+                 : twin_fail(TWIN_ERR_BUILD,
+                             "the twin needs a C compiler, and `%s` was not found: install GCC or "
+                             "Clang, or name one in CLTWIN_CC",
+                             name);
+}
+
+/* An upgrade changes the size or the time, and asking for a version would take a process. */
+static void describe_file(twin_text *out, const char *path)
+{
+    char real[PATH_MAX];
+    struct stat facts;
+    if (realpath(path, real) && stat(real, &facts) == 0) {
+        twin_text_format(out, "%s %lld %lld.%ld\n", real, (long long)facts.st_size,
+                         (long long)facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec);
+    }
+}
+
+/* What -march=native depends on: a home folder may be shared by different machines. */
+static void describe_processor(twin_text *out)
+{
+    twin_text_format(out, "%lx %lx %lx\n", getauxval(AT_HWCAP), getauxval(AT_HWCAP2),
+                     getauxval(AT_MINSIGSTKSZ));
+#ifdef __x86_64__
+    static const unsigned leaves[][2] = {{0, 0}, {1, 0}, {7, 0}, {7, 1}, {13, 0}, {0x80000001, 0}};
+    for (size_t i = 0; i < TWIN_COUNT(leaves); i++) {
+        unsigned r[4] = {0};
+        __get_cpuid_count(leaves[i][0], leaves[i][1], &r[0], &r[1], &r[2], &r[3]);
+        /* Leaf 1 gives the number of the core that happens to be asked. */
+        twin_text_format(out, "%x %x %x %x\n", r[0], leaves[i][0] == 1 ? 0 : r[1], r[2], r[3]);
+    }
+#endif
+}
+
+static twin_status make_key(job *work)
+{
+    twin_text all = {0};
+    const twin_cache_key text_key = twin_cache_key_of(work->text, work->length);
+    twin_text_add(&all, text_key.digits);
+    for (const char *const *flag = work->flags; *flag; flag++) {
+        twin_text_append(&all, *flag, strlen(*flag) + 1);
+    }
+    describe_file(&all, work->compiler);
+    if (work->sleef) {
+        describe_file(&all, work->sleef);
+    }
+    describe_processor(&all);
+    work->key = twin_cache_key_of(all.data, all.length);
+    const twin_status status = twin_text_status(&all);
+    twin_text_release(&all);
+    return status;
+}
+
+static twin_status run_compiler(const job *work, const char *source, const char *result,
+                                twin_text *output, int *exit_code)
+{
+    const char *const tail[] = {"-shared", "-fPIC", "-pipe",     "-o", result,
+                                source,    "-lm",   work->sleef, NULL};
+    size_t count = 0;
+    while (work->flags[count]) {
+        count++;
+    }
+    const char **argv = calloc(1 + count + TWIN_COUNT(tail), sizeof *argv);
+    if (!argv) {
+        return twin_fail_memory();
+    }
+    argv[0] = work->compiler;
+    memcpy(argv + 1, work->flags, count * sizeof *argv);
+    memcpy(argv + 1 + count, tail, sizeof tail);
+    const twin_status status = twin_process_run(argv, COMPILE_SECONDS, output, exit_code);
+    free(argv);
+    return status == TWIN_OK ? TWIN_OK : twin_fail(TWIN_ERR_BUILD, "%s", twin_last_error());
+}
+
+/* A host that ignores SIGCHLD hides how the compiler ended, so its result has to show. A linker
+ * writes the table of sections last. */
+static bool read_whole_library(twin_text *library, const char *path)
+{
+    ElfW(Ehdr) header;
+    if (twin_file_read(library, path, TWIN_CACHE_BYTES) != TWIN_OK ||
+        library->length < sizeof header) {
+        return false;
+    }
+    memcpy(&header, library->data, sizeof header);
+    return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+           header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize <= library->length;
+}
+
+/* Source that fails to compile stays in the cache, where the message points. */
+static twin_status compile(const twin_cache *cache, const job *work)
+{
+    const twin_cache_path source = twin_cache_draft(cache, &work->key, "c");
+    const twin_cache_path result = twin_cache_draft(cache, &work->key, "out");
+    twin_text output = {0};
+    twin_text library = {0};
+    int exit_code = 0;
+    twin_status status = twin_file_write(source.text, work->text, work->length);
+    if (status == TWIN_OK) {
+        status = run_compiler(work, source.text, result.text, &output, &exit_code);
+    }
+    if (status == TWIN_OK && (exit_code != 0 || !read_whole_library(&library, result.text))) {
+        status = twin_fail(TWIN_ERR_BUILD, "%s could not compile the twin:\n%.*s", work->compiler,
+                           OUTPUT_SHOWN, twin_text_string(&output));
+    } else {
+        unlink(source.text);
+    }
+    unlink(result.text);
+    if (status == TWIN_OK) {
+        status = twin_cache_put(cache, &work->key, &library);
+    }
+    twin_text_release(&output);
+    twin_text_release(&library);
+    return status;
+}
+
+static twin_status fill(const twin_cache *cache, const job *work)
+{
+    /* Listing the folder is slow, so one miss in 16 does it. */
+    if (work->key.digits[0] == '0') {
+        twin_cache_trim(cache, TWIN_CACHE_BYTES);
+    }
+    const int lock = twin_cache_lock(cache, &work->key);
+    const twin_status status = twin_cache_has(cache, &work->key) ? TWIN_OK : compile(cache, work);
+    twin_cache_unlock(cache, &work->key, lock);
+    return status;
+}
+
+static twin_status load_through(twin_status (*open_cache)(twin_cache *), const job *work,
+                                twin_library **out)
+{
+    twin_cache cache;
+    twin_status status = open_cache(&cache);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    if (!twin_cache_has(&cache, &work->key)) {
+        status = fill(&cache, work);
+    }
+    if (status == TWIN_OK) {
+        const twin_cache_path entry = twin_cache_entry(&cache, &work->key);
+        status = twin_library_open(out, entry.text);
+    }
+    twin_cache_close(&cache);
+    return status;
+}
+
+twin_status twin_jit_load(twin_jit_library **out, const char *c_text, size_t length,
+                          const char *const *flags)
+{
+    job work = {.text = c_text, .length = length, .flags = flags};
+    if (memmem(c_text, length, "Sleef_", strlen("Sleef_"))) {
+        work.sleef = twin_library_path_of((twin_function)Sleef_sin_u10);
+    }
+    twin_library *library = NULL;
+    twin_status status = find_compiler(work.compiler, sizeof work.compiler);
+    if (status == TWIN_OK) {
+        status = make_key(&work);
+    }
+    if (status == TWIN_OK) {
+        status = load_through(twin_cache_open, &work, &library);
+    }
+    /* The folder may be unsafe, read-only or mounted noexec, or the entry just evicted. */
+    if (status == TWIN_ERR_IO) {
+        status = load_through(twin_cache_open_temporary, &work, &library);
+    }
+    *out = (twin_jit_library *)library;
+    return status;
+}
+
+void *twin_jit_symbol(twin_jit_library *library, const char *name)
+{
+    return twin_library_data((twin_library *)library, name);
+}
+
+void twin_jit_unload(twin_jit_library *library)
+{
+    twin_library_close((twin_library *)library);
+}

@@ -1,0 +1,1 @@
+twin_suite(jit twin_emu)
