@@ -105,7 +105,7 @@ twin_entry_point twin_library_function(twin_library *library, const char *name)
     return (twin_entry_point)dlsym(library, name);
 }
 
-const char *twin_library_path_of(twin_function function)
+const char *twin_library_path_of(twin_entry_point function)
 {
     Dl_info info;
     return dladdr((void *)function, &info) ? info.dli_fname : NULL;

@@ -30,7 +30,7 @@ void *twin_library_data(twin_library *library, const char *name);
 twin_entry_point twin_library_function(twin_library *library, const char *name);
 
 /* The file that a loaded function came from, or NULL. */
-const char *twin_library_path_of(twin_function function);
+const char *twin_library_path_of(twin_entry_point function);
 
 /* Whether the page that holds `address` is part of this process. */
 bool twin_address_is_mapped(uintptr_t address);

@@ -209,7 +209,7 @@ twin_status twin_jit_load(twin_jit_library **out, const char *c_text, size_t len
 {
     job work = {.text = c_text, .length = length, .flags = flags};
     if (memmem(c_text, length, "Sleef_", strlen("Sleef_"))) {
-        work.sleef = twin_library_path_of((twin_function)Sleef_sin_u10);
+        work.sleef = twin_library_path_of((twin_entry_point)Sleef_sin_u10);
     }
     twin_library *library = NULL;
     twin_status status = find_compiler(work.compiler, sizeof work.compiler);
