@@ -23,18 +23,30 @@ struct twin_test_program {
     twin_launch_output output;
 };
 
-twin_status twin_test_build_source(twin_test_program **out, const twin_emu_options *options,
-                                   const twin_source *source)
+twin_emu_options twin_test_options(twin_test_target target)
+{
+    twin_emu_options options = {.emitter = target.emitter};
+    twin_emu_profile(&options.profile);
+    if (target.address_bits) {
+        options.profile.address_bits = target.address_bits;
+    }
+    if (target.sub_group_size) {
+        options.profile.sub_group_size = target.sub_group_size;
+    }
+    return options;
+}
+
+twin_status twin_test_build_on(twin_test_program **out, twin_backend *backend,
+                               const twin_source *source)
 {
     twin_test_program *made = calloc(1, sizeof *made);
     *out = NULL;
     if (!made) {
+        backend->ops->close(backend);
         return twin_fail_memory();
     }
-    twin_status status = twin_emu_open(&made->backend, options);
-    if (status == TWIN_OK) {
-        status = made->backend->ops->program_build(made->backend, &made->program, source, NULL);
-    }
+    made->backend = backend;
+    twin_status status = backend->ops->program_build(backend, &made->program, source, NULL);
     if (status != TWIN_OK) {
         twin_test_destroy(made);
         return status;
@@ -43,17 +55,19 @@ twin_status twin_test_build_source(twin_test_program **out, const twin_emu_optio
     return TWIN_OK;
 }
 
+twin_status twin_test_build_source(twin_test_program **out, const twin_emu_options *options,
+                                   const twin_source *source)
+{
+    twin_backend *backend;
+    *out = NULL;
+    twin_status status = twin_emu_open(&backend, options);
+    return status == TWIN_OK ? twin_test_build_on(out, backend, source) : status;
+}
+
 static twin_status build(twin_test_program **out, twin_test_target target, twin_source_file file,
                          const char *options)
 {
-    twin_emu_options settings = {.emitter = target.emitter};
-    twin_emu_profile(&settings.profile);
-    if (target.address_bits) {
-        settings.profile.address_bits = target.address_bits;
-    }
-    if (target.sub_group_size) {
-        settings.profile.sub_group_size = target.sub_group_size;
-    }
+    twin_emu_options settings = twin_test_options(target);
     twin_source_unit unit = {.files = &file, .file_count = 1, .options = options};
     return twin_test_build_source(out, &settings, &(twin_source){&unit, 1});
 }
@@ -68,11 +82,11 @@ twin_status twin_test_build_file(twin_test_program **out, twin_test_target targe
                                  const char *options)
 {
     twin_text text = {0};
-    twin_status status = twin_file_read(&text, path, UINT32_MAX);
     *out = NULL;
+    twin_status status = twin_file_read(&text, path, UINT32_MAX);
     if (status == TWIN_OK) {
-        status = build(out, target, (twin_source_file){path, twin_text_string(&text), text.length},
-                       options);
+        twin_source_file file = {path, twin_text_string(&text), text.length};
+        status = build(out, target, file, options);
     }
     twin_text_release(&text);
     return status;

@@ -23,6 +23,8 @@ typedef struct twin_test_target {
 /* Plain and lanes with 64 address bits, then both with 32. */
 extern const twin_test_target twin_test_targets[4];
 
+twin_emu_options twin_test_options(twin_test_target target);
+
 typedef struct twin_test_program twin_test_program;
 
 twin_status twin_test_build(twin_test_program **out, twin_test_target target, const char *text,
@@ -31,6 +33,10 @@ twin_status twin_test_build_file(twin_test_program **out, twin_test_target targe
                                  const char *options);
 twin_status twin_test_build_source(twin_test_program **out, const twin_emu_options *options,
                                    const twin_source *source);
+
+/* On any back end, which the program takes over, also on failure. */
+twin_status twin_test_build_on(twin_test_program **out, twin_backend *backend,
+                               const twin_source *source);
 void twin_test_destroy(twin_test_program *program);
 
 /* Buffers and images are copied to the twin before a launch and, unless they are inputs, back. */
