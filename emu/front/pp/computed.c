@@ -25,10 +25,7 @@ static void become_number(twin_pp *pp, twin_token *token, uint32_t number)
 /* In a macro's body it is, as in Clang, the line on which the macro's use ends. */
 static void compute_line(twin_pp *pp, twin_token *token)
 {
-    const bool in_use = token->at != token->spelled && token->at >= pp->use_begin &&
-                        token->at < pp->use_end && pp->fence_depth == 0;
-    become_number(pp, token,
-                  twin_pos_joined_line(pp->lexicon, in_use ? pp->use_end - 1 : token->at));
+    become_number(pp, token, twin_pos_joined_line(pp->lexicon, token->end - 1));
 }
 
 static void compute_file(twin_pp *pp, twin_token *token)

@@ -1,8 +1,16 @@
-/* The expression of an #if, in 64-bit arithmetic (C99 6.10.1). */
+/* The expression of an #if (C99 6.10.1). It is computed in the widest integer type, which to Clang,
+ * and so to the drivers, is the `long long` of 128 bits that OpenCL C reserves. */
 #include "emu/front/pp/pp.h"
 
+typedef unsigned __int128 wide;
+typedef __int128 signed_wide;
+
+enum {
+    WIDE_BITS = 128
+};
+
 typedef struct value {
-    uint64_t bits;
+    wide bits;
     bool is_unsigned;
 } value;
 
@@ -81,7 +89,7 @@ static value read_number(evaluator *e)
     for (; p < end && twin_digit_value(*p) < base; p++) {
         if (__builtin_mul_overflow(result.bits, base, &result.bits) ||
             __builtin_add_overflow(result.bits, twin_digit_value(*p), &result.bits)) {
-            expected(e, "a number that fits in 64 bits");
+            expected(e, "a number that fits in 128 bits");
         }
     }
     unsigned longs = 0;
@@ -92,26 +100,26 @@ static value read_number(evaluator *e)
             expected(e, "an integer");
         }
     }
-    result.is_unsigned |= result.bits > INT64_MAX;
+    result.is_unsigned |= (signed_wide)result.bits < 0;
     return result;
 }
 
 /* char is signed, and several characters make an int. */
 static value read_char(evaluator *e)
 {
-    const bool wide = *e->token.text == 'L';
+    const bool is_long = *e->token.text == 'L';
     const char *end = e->token.text + e->token.length - 1;
     uint32_t bits = 0;
     unsigned count = 0;
-    for (const char *p = e->token.text + (wide ? 2 : 1); p < end; count++) {
+    for (const char *p = e->token.text + (is_long ? 2 : 1); p < end; count++) {
         const uint32_t c = twin_literal_next(&p, end);
-        bits = wide ? c : bits << 8 | (c & 0xff);
+        bits = is_long ? c : bits << 8 | (c & 0xff);
     }
     if (count == 0) {
         expected(e, "a character");
     }
-    const int64_t number = count == 1 && !wide ? (int8_t)bits : (int32_t)bits;
-    return (value){(uint64_t)number, false};
+    const signed_wide number = count == 1 && !is_long ? (int8_t)bits : (int32_t)bits;
+    return (value){(wide)number, false};
 }
 
 /* defined: 'defined' name | 'defined' '(' name ')' */
@@ -197,25 +205,25 @@ static value read_unary(evaluator *e, bool live)
 
 static bool is_negative(value v)
 {
-    return !v.is_unsigned && v.bits > INT64_MAX;
+    return !v.is_unsigned && (signed_wide)v.bits < 0;
 }
 
-static value shift(int op, value left, uint64_t count)
+static value shift(int op, value left, wide count)
 {
     if (op == TWIN_TOKEN_SHL) {
-        left.bits = count < 64 ? left.bits << count : 0;
+        left.bits = count < WIDE_BITS ? left.bits << count : 0;
     } else {
-        const uint64_t sign = is_negative(left) ? UINT64_MAX : 0;
-        left.bits = ((left.bits ^ sign) >> (count < 64 ? count : 63)) ^ sign;
+        const wide sign = is_negative(left) ? ~(wide)0 : 0;
+        left.bits = ((left.bits ^ sign) >> (count < WIDE_BITS ? count : WIDE_BITS - 1)) ^ sign;
     }
     return left;
 }
 
 /* By magnitudes, so that the least number over -1 wraps and does not trap. */
-static uint64_t divide(int op, value left, value right)
+static wide divide(int op, value left, value right)
 {
-    const uint64_t a = is_negative(left) ? -left.bits : left.bits;
-    const uint64_t b = is_negative(right) ? -right.bits : right.bits;
+    const wide a = is_negative(left) ? -left.bits : left.bits;
+    const wide b = is_negative(right) ? -right.bits : right.bits;
     if (b == 0) {
         return 0;
     }
@@ -227,7 +235,8 @@ static uint64_t divide(int op, value left, value right)
 
 static bool is_less(value left, value right)
 {
-    return left.is_unsigned ? left.bits < right.bits : (int64_t)left.bits < (int64_t)right.bits;
+    return left.is_unsigned ? left.bits < right.bits
+                            : (signed_wide)left.bits < (signed_wide)right.bits;
 }
 
 static value apply(int op, value left, value right)

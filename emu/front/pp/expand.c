@@ -91,8 +91,9 @@ void twin_pp_read_raw(twin_pp *pp, twin_token *out)
         *out = (twin_token){.kind = TWIN_TOKEN_END, .text = ""};
     } else {
         *out = *context->next++;
-        if (context->at) {
-            out->at = context->at;
+        if (context->use_at) {
+            out->at = context->use_at;
+            out->end = context->use_end;
         }
         if (out->kind == TWIN_TOKEN_NAME && out->name->macro && out->name->macro->is_active) {
             out->flags |= TWIN_TOKEN_NO_EXPAND;
@@ -162,6 +163,7 @@ static void collect_args(twin_pp *pp, twin_pp_call *call)
         depth -= token.kind == TWIN_TOKEN_RPAREN;
         twin_pp_list_add(pp, call->raw, &token);
     }
+    call->end = token.end;
     end_arg(pp, call, start);
     check_arg_count(pp, call, given);
     twin_pp_count_work(pp, call->raw->count + given, call->name->at);
@@ -169,8 +171,8 @@ static void collect_args(twin_pp *pp, twin_pp_call *call)
 
 static twin_token_list *replace_call(twin_pp *pp, const twin_token *name, const twin_macro *macro)
 {
-    twin_pp_call call = {name,          macro, twin_pp_list_take(pp), twin_pp_list_take(pp),
-                         pp->arg_count, false};
+    twin_pp_call call = {
+        name, macro, twin_pp_list_take(pp), twin_pp_list_take(pp), pp->arg_count, false, name->end};
     if (macro->is_function) {
         collect_args(pp, &call);
     }
@@ -187,27 +189,25 @@ static void replace(twin_pp *pp, const twin_token *name, twin_macro *macro)
     twin_pp_count_work(pp, 1 + (size_t)macro->body_count, name->at);
     if (macro->is_plain) {
         push_context(pp, (twin_pp_context){macro->body, macro->body + macro->body_count, macro,
-                                           NULL, name->at});
+                                           NULL, name->at, name->end});
     } else {
         twin_token_list *list = replace_call(pp, name, macro);
-        push_context(pp, (twin_pp_context){list->items, list->items + list->count, macro, list, 0});
+        push_context(pp,
+                     (twin_pp_context){list->items, list->items + list->count, macro, list, 0, 0});
     }
     pp->pending_flags = name->flags & TWIN_TOKEN_SPACED;
 }
 
 void twin_pp_read(twin_pp *pp, twin_token *out)
 {
+    bool from_file;
     for (;;) {
         twin_pp_read_raw(pp, out);
-        const bool from_file = pp->context_count == 0;
-        if (!from_file) {
-            out->begin = pp->use_begin;
-            out->end = pp->use_end;
-        }
+        from_file = pp->context_count == 0;
         twin_macro *macro = out->kind == TWIN_TOKEN_NAME ? out->name->macro : NULL;
         if (!macro || (out->flags & TWIN_TOKEN_NO_EXPAND) ||
             (macro->is_function && !parenthesis_follows(pp))) {
-            return;
+            break;
         }
         if (from_file) {
             pp->use_begin = out->begin;
@@ -215,9 +215,13 @@ void twin_pp_read(twin_pp *pp, twin_token *out)
         }
         if (macro->compute) {
             macro->compute(pp, out);
-            return;
+            break;
         }
         replace(pp, out, macro);
+    }
+    if (!from_file && pp->fence_depth == 0) {
+        out->begin = pp->use_begin;
+        out->end = pp->use_end;
     }
 }
 

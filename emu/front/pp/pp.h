@@ -49,9 +49,9 @@ typedef struct twin_token_list {
 /* Tokens that are read before the file goes on. */
 typedef struct twin_pp_context {
     const twin_token *next, *end;
-    twin_macro *macro;     /* NULL for a fence: a list that is expanded alone, and then ends */
-    twin_token_list *list; /* to give back afterwards, or NULL */
-    twin_pos at;           /* unless 0, every token's */
+    twin_macro *macro;        /* NULL for a fence: a list that is expanded alone, and then ends */
+    twin_token_list *list;    /* to give back afterwards, or NULL */
+    twin_pos use_at, use_end; /* unless 0, every token's `at` and `end` */
 } twin_pp_context;
 
 /* A macro's argument, as ranges of its call's two lists. */
@@ -68,6 +68,7 @@ typedef struct twin_pp_call {
     twin_token_list *raw, *expanded;
     size_t first_arg; /* in the preprocessor's `args` */
     bool rest_omitted;
+    twin_pos end; /* of the use; the body's tokens carry it, for __LINE__ */
 } twin_pp_call;
 
 typedef struct twin_pp_header {

@@ -72,6 +72,7 @@ static void paste(twin_pp *pp, const twin_pp_call *call, twin_token *left, const
     }
     joined.flags = left->flags & TWIN_TOKEN_SPACED;
     joined.spelled = left->spelled;
+    joined.end = call->end;
     *left = joined;
 }
 
@@ -175,6 +176,7 @@ static void substitute_range(twin_pp *pp, const twin_pp_call *call, span body, t
         } else {
             twin_token copy = *token;
             copy.at = call->name->at;
+            copy.end = call->end;
             put(pp, call, &w, (span){&copy, 1}, token);
         }
     }

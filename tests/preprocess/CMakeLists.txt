@@ -1,0 +1,1 @@
+twin_suite(preprocess twin_emu)
