@@ -39,8 +39,7 @@ static void write_line_directive(printer *p, twin_place place)
 
 static void move_to_line(printer *p, twin_place place)
 {
-    const bool same_file =
-        p->place.file == place.file || (p->place.file && strcmp(p->place.file, place.file) == 0);
+    const bool same_file = p->place.file == place.file || strcmp(p->place.file, place.file) == 0;
     if (!same_file || place.line < p->place.line || place.line - p->place.line > MOST_BLANK_LINES) {
         write_line_directive(p, place);
     }
@@ -86,7 +85,7 @@ static void write_token(printer *p, const twin_token *token, uint32_t column)
 
 void twin_tokens_write(twin_text *out, const twin_lexicon *lexicon, const twin_tokens *tokens)
 {
-    printer p = {out, {NULL, 0, 1}};
+    printer p = {out, {"", UINT32_MAX, 1}};
     for (size_t i = 0; i < tokens->displaced_count; i++) {
         twin_text_format(out, "#undef %s\n", tokens->displaced[i]->text);
     }
