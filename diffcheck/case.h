@@ -8,7 +8,8 @@
 
 enum {
     TWIN_CASE_FORMAT = 1,
-    TWIN_DEFAULT_SEED = 1
+    TWIN_DEFAULT_SEED = 1,
+    TWIN_MAX_TEXT_BYTES = 256 << 20 /* of a case file or a source */
 };
 
 typedef struct twin_case {

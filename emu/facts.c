@@ -25,6 +25,17 @@ static void note_types(twin_ir_inst *inst, void *context)
     facts->uses_half |= type == TWIN_IR_F16;
 }
 
+static void note_dims(twin_ir_inst *inst, void *context)
+{
+    twin_kernel_facts *facts = context;
+    bool is_id = inst->op == TWIN_IR_GLOBAL_ID || inst->op == TWIN_IR_LOCAL_ID ||
+                 inst->op == TWIN_IR_GROUP_ID;
+    if (is_id && inst->args[0]->op == TWIN_IR_CONST && inst->args[0]->bits < 3 &&
+        inst->args[0]->bits >= facts->dims) {
+        facts->dims = (uint32_t)inst->args[0]->bits + 1;
+    }
+}
+
 static bool has_param(const twin_signature *signature, twin_param_kind kind)
 {
     for (size_t i = 0; i < signature->param_count; i++) {
@@ -76,6 +87,7 @@ void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scra
         out->private_bytes = add_objects(out->private_bytes, func->objects, func->object_count);
         if (!func->builtin) {
             twin_ir_walk(&func->body, note_types, out);
+            twin_ir_walk(&func->body, note_dims, out);
         }
     }
 }

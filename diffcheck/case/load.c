@@ -7,10 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_TEXT_BYTES = 256 << 20
-};
-
 /* Editors on Windows start a file with a byte order mark, which is no part of its text. */
 static twin_source_file without_mark(twin_source_file file)
 {
@@ -120,25 +116,19 @@ static const char *rebase_includes(twin_arena *arena, const char *options, const
     return twin_arena_format(arena, "%s%s", done, rest);
 }
 
-/* A driver gets text, not a path, so it has to be told where a source's own headers are. */
-static void offer_neighbours(const twin_reader *reader, twin_source_unit *unit,
-                             const twin_source_file *file)
+/* A bundled source has no folder for its headers to be found in. */
+static void offer_headers(const twin_reader *reader, twin_source_unit *unit)
 {
-    twin_arena *arena = reader->arena;
-    if (!strstr(file->text, "include")) {
-        return;
-    }
-    if (!reader->owner->files) {
-        const char *option = twin_option_format(arena, "-I", twin_path_folder(arena, file->name));
-        unit->options = twin_arena_format(arena, "%s %s", option, unit->options);
-        return;
-    }
     twin_source_file *headers = NULL;
-    unit->header_count = 0;
-    for (const twin_embedded_file *each = reader->owner->files; each->name; each++) {
-        if (strstr(file->text, twin_arena_format(arena, "\"%s\"", each->name))) {
+    for (const twin_embedded_file *each = reader->owner->files; each && each->name; each++) {
+        const char *quoted = twin_arena_format(reader->arena, "#include \"%s\"", each->name);
+        bool included = false;
+        for (size_t i = 0; i < unit->file_count; i++) {
+            included |= strstr(unit->files[i].text, quoted) != NULL;
+        }
+        if (included) {
             twin_source_file header = {each->name, each->text, each->length};
-            TWIN_PUSH(arena, headers, unit->header_count, header);
+            TWIN_PUSH(reader->arena, headers, unit->header_count, header);
         }
     }
     unit->headers = headers;
@@ -159,10 +149,10 @@ static twin_source read_source(const twin_node *root)
     twin_source_file *files = TWIN_NEW_ARRAY(arena, twin_source_file, unit->file_count);
     for (size_t i = 0; i < unit->file_count; i++) {
         twin_node name = json_is_array(names.json) ? twin_node_item(&names, i) : names;
-        files[i] = without_mark(twin_node_file(&name, MAX_TEXT_BYTES));
-        offer_neighbours(root->reader, unit, &files[i]);
+        files[i] = twin_node_file(&name, TWIN_MAX_TEXT_BYTES);
     }
     unit->files = files;
+    offer_headers(root->reader, unit);
     return (twin_source){unit, 1};
 }
 
@@ -187,7 +177,7 @@ static void read_case(twin_case *self, const twin_reader *reader)
 static twin_status parse(twin_case *self, const twin_reader *reader)
 {
     twin_source_file file = {0};
-    twin_status status = twin_reader_load(reader, self->path, MAX_TEXT_BYTES, &file);
+    twin_status status = twin_reader_load(reader, self->path, TWIN_MAX_TEXT_BYTES, &file);
     if (status != TWIN_OK) {
         return status;
     }

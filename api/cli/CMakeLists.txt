@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(cltwin_cli ${sources})
+set_target_properties(cltwin_cli PROPERTIES OUTPUT_NAME cltwin)
+target_link_libraries(cltwin_cli PRIVATE twin_diffcheck)
+twin_embed(cltwin_cli twin_kernel_files
+    ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.h
+    ${PROJECT_SOURCE_DIR}/kernels/*.json)

@@ -1,0 +1,186 @@
+/* `cltwin check` and `cltwin selftest`: which cases a command line stands for. */
+#include "api/cli/session.h"
+#include "api/cli/sources.h"
+#include "core/file.h"
+#include "diffcheck/suggest.h"
+
+#include <string.h>
+
+extern const twin_embedded_file twin_kernel_files[];
+
+static void check_case_file(twin_session *session, const char *path,
+                            const twin_embedded_file *files)
+{
+    twin_case *self = NULL;
+    if (twin_case_load(&self, path, files) == TWIN_OK) {
+        twin_session_check(session, self,
+                           twin_shell_quote(session->line->arena, files ? self->name : path));
+    } else {
+        twin_session_refuse(session, path, twin_last_error());
+    }
+    twin_case_destroy(self);
+}
+
+static void check_source_file(twin_session *session, const char *path)
+{
+    twin_arena *arena = session->line->arena;
+    twin_case **cases = NULL;
+    size_t count = 0;
+    twin_status status = twin_cli_derive_cases(session->line, path, &cases, &count);
+    if (status != TWIN_OK) {
+        twin_session_refuse(session, path, twin_last_error());
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (status == TWIN_OK) {
+            twin_text text = {0};
+            twin_cli_describe_case(cases[i], &text);
+            twin_session_print(session, &text);
+            twin_session_check(session, cases[i],
+                               twin_arena_format(arena, "%s --kernel %s",
+                                                 twin_shell_quote(arena, path), cases[i]->kernel));
+        }
+        twin_case_destroy(cases[i]);
+    }
+}
+
+static bool is_source(const char *path)
+{
+    const char *extension = strrchr(twin_path_name(path), '.');
+    return extension && strcasecmp(extension, ".cl") == 0 && !twin_folder_exists(path);
+}
+
+static twin_status check_usage(const twin_command_line *line)
+{
+    if (line->operand_count == 0) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "check needs a case file, a .cl file or a folder");
+    }
+    const twin_flag *const source_only[] = {twin_build_flags, twin_launch_flags};
+    for (size_t i = 0; i < line->operand_count; i++) {
+        for (size_t j = 0; j < TWIN_COUNT(source_only) && !is_source(line->operands[i]); j++) {
+            for (const twin_flag *flag = source_only[j]; flag->name; flag++) {
+                if (twin_flag_value(line, flag->name)) {
+                    return twin_fail(TWIN_ERR_ARGUMENT,
+                                     "%s is only for .cl files, and %s is not one", flag->name,
+                                     line->operands[i]);
+                }
+            }
+        }
+    }
+    return TWIN_OK;
+}
+
+static const char **expand_folders(twin_session *session)
+{
+    const twin_command_line *line = session->line;
+    const char **paths = NULL;
+    for (size_t i = 0; i < line->operand_count; i++) {
+        const char *operand = line->operands[i];
+        const char **found = &operand;
+        size_t count = 1;
+        if (twin_folder_exists(operand) &&
+            twin_folder_list(line->arena, operand, ".json", &found, &count) != TWIN_OK) {
+            twin_session_refuse(session, operand, twin_last_error());
+            continue;
+        }
+        if (count == 0) {
+            twin_session_refuse(
+                session, operand,
+                twin_arena_format(line->arena, "%s holds no case file (*.json)", operand));
+        }
+        for (size_t j = 0; j < count; j++) {
+            TWIN_PUSH(line->arena, paths, session->input_count, found[j]);
+        }
+    }
+    return paths;
+}
+
+static int run_check(const twin_command_line *line)
+{
+    twin_session session;
+    if (check_usage(line) != TWIN_OK || twin_session_start(&session, line) != TWIN_OK) {
+        return twin_cli_refuse();
+    }
+    const char **paths = expand_folders(&session);
+    for (size_t i = 0; paths && i < session.input_count; i++, session.inputs_done++) {
+        if (is_source(paths[i])) {
+            check_source_file(&session, paths[i]);
+        } else {
+            check_case_file(&session, paths[i], NULL);
+        }
+    }
+    return twin_session_finish(&session);
+}
+
+static twin_status choose_bundled(const twin_command_line *line, const char ***names, size_t *count)
+{
+    twin_arena *arena = line->arena;
+    for (const twin_embedded_file *file = twin_kernel_files; file->name; file++) {
+        if (twin_path_has_suffix(file->name, ".json")) {
+            const char *name = twin_arena_string(arena, file->name, strcspn(file->name, "."));
+            TWIN_PUSH(arena, *names, *count, name);
+        }
+    }
+    for (size_t i = 0; i < line->operand_count; i++) {
+        const char *name = line->operands[i];
+        if (!twin_embedded_find(twin_kernel_files, twin_arena_format(arena, "%s.json", name))) {
+            return twin_fail(TWIN_ERR_ARGUMENT, "no bundled case is named \"%s\"; %s", name,
+                             twin_suggest(arena, name, *names, *count));
+        }
+    }
+    if (line->operand_count) {
+        *names = line->operands;
+        *count = line->operand_count;
+    }
+    return TWIN_OK;
+}
+
+static int run_selftest(const twin_command_line *line)
+{
+    const char **names = NULL;
+    size_t count = 0;
+    twin_session session;
+    if (choose_bundled(line, &names, &count) != TWIN_OK ||
+        twin_session_start(&session, line) != TWIN_OK) {
+        return twin_cli_refuse();
+    }
+    session.input_count = count;
+    for (size_t i = 0; i < count; i++, session.inputs_done++) {
+        check_case_file(&session, twin_arena_format(line->arena, "%s.json", names[i]),
+                        twin_kernel_files);
+    }
+    return twin_session_finish(&session);
+}
+
+#define EXIT_STATUS_HELP                                                                           \
+    "\n\nExit status: 2 for bad input, else 1 for a verdict other than match or skipped, else 3\n" \
+    "if nothing could be compared, else 0."
+
+const twin_command twin_check_command = {
+    .name = "check",
+    .summary = "run kernels on the twin and on devices, and compare the results",
+    .operands = "PATH...",
+    .description =
+        "Runs each case on the twin and on every OpenCL device, and compares the results. A PATH "
+        "is\n"
+        "a case file, a folder of case files, or a .cl file, for whose kernels arguments are made\n"
+        "up. With no device, the twin's own variants are compared." EXIT_STATUS_HELP,
+    .groups = (const twin_flag_group[]){{"Checking", twin_check_flags},
+                                        {"Reports", twin_report_flags},
+                                        {"Building a .cl file", twin_build_flags},
+                                        {"Launching its kernels", twin_launch_flags},
+                                        {0}},
+    .run = run_check,
+};
+
+const twin_command twin_selftest_command = {
+    .name = "selftest",
+    .summary = "check devices with the bundled kernels",
+    .operands = "[CASE]...",
+    .description =
+        "Checks the health of each device with the bundled cases, or with those that are "
+        "named." EXIT_STATUS_HELP,
+    .groups = (const twin_flag_group[]){{"Checking", twin_check_flags},
+                                        {"Reports", twin_report_flags},
+                                        {0}},
+    .run = run_selftest,
+};

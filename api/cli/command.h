@@ -1,0 +1,85 @@
+/* The commands of the cltwin program, and their command lines. */
+#ifndef TWIN_API_CLI_COMMAND_H
+#define TWIN_API_CLI_COMMAND_H
+
+#include "core/arena.h"
+#include "core/text.h"
+
+typedef enum twin_exit {
+    TWIN_EXIT_OK = 0,
+    TWIN_EXIT_FOUND = 1, /* a verdict other than match or skipped */
+    TWIN_EXIT_BAD_INPUT = 2,
+    TWIN_EXIT_NOTHING_COMPARED = 3
+} twin_exit;
+
+/* A table of these ends with a NULL name. */
+typedef struct twin_flag {
+    const char *name;  /* "--seed", "-D" */
+    const char *value; /* what it takes, as the help calls that; NULL if nothing */
+    const char *help;
+    bool decides; /* it bears on a result, so the command that repeats one keeps it */
+} twin_flag;
+
+typedef struct twin_flag_group {
+    const char *title;
+    const twin_flag *flags;
+} twin_flag_group;
+
+typedef struct twin_given_flag {
+    const twin_flag *flag;
+    const char *value; /* "" if it takes none */
+} twin_given_flag;
+
+typedef struct twin_command twin_command;
+
+typedef struct twin_command_line {
+    const twin_command *command;
+    twin_arena *arena; /* lasts as long as the program, which ends if it runs out */
+    twin_given_flag *flags;
+    size_t flag_count;
+    const char **operands;
+    size_t operand_count;
+} twin_command_line;
+
+struct twin_command {
+    const char *name;
+    const char *summary; /* NULL hides the command */
+    const char *operands, *description;
+    const twin_flag_group *groups; /* up to a NULL title */
+    int (*run)(const twin_command_line *line);
+};
+
+extern const twin_command twin_check_command, twin_selftest_command, twin_devices_command,
+    twin_translate_command, twin_worker_command;
+
+/* The arguments after the command's name. "--help" is a flag of every command. */
+twin_status twin_command_parse(twin_command_line *line, const char *const *arguments);
+void twin_command_print_help(const twin_command *command);
+
+/* The value that the flag was last given, or NULL. */
+const char *twin_flag_value(const twin_command_line *line, const char *name);
+
+/* The values that it was given, in order, up to a NULL. */
+const char *const *twin_flag_values(const twin_command_line *line, const char *name);
+
+/* These leave `out` alone if the flag is absent. A real is finite and at least 0. */
+twin_status twin_flag_integer(const twin_command_line *line, const char *name, uint64_t *out);
+twin_status twin_flag_real(const twin_command_line *line, const char *name, double *out);
+
+/* A word as a POSIX shell needs it. */
+const char *twin_shell_quote(twin_arena *arena, const char *word);
+
+/* Prints "cltwin: " and the message on standard error. */
+void twin_cli_warn(const char *format, ...) TWIN_PRINTF(1, 2);
+
+/* Prints twin_last_error() likewise, and gives TWIN_EXIT_BAD_INPUT. */
+int twin_cli_refuse(void);
+
+/* Refuses a flag's file if its folder is missing or it is one of the operands, so that a mistyped
+ * path comes to light before the work, and destroys nothing. */
+twin_status twin_cli_check_output(const twin_command_line *line, const char *flag);
+
+/* Writes a text to a file, or for "-" to standard output, and releases it. */
+twin_status twin_cli_write(const char *path, twin_text *text);
+
+#endif

@@ -1,0 +1,97 @@
+/* The cltwin program: finds the command and runs it. */
+#include "api/cli/command.h"
+#include "diffcheck/suggest.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const twin_command *const commands[] = {
+    &twin_check_command,     &twin_selftest_command, &twin_devices_command,
+    &twin_translate_command, &twin_worker_command,
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("usage: cltwin COMMAND [OPTION]...\n\n"
+          "Runs OpenCL kernels as OpenMP C (the twin) and on OpenCL devices, and compares them.\n\n"
+          "Commands:\n",
+          stream);
+    for (size_t i = 0; i < TWIN_COUNT(commands); i++) {
+        if (commands[i]->summary) {
+            fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
+        }
+    }
+    fputs("\n`cltwin COMMAND --help` describes a command, and `cltwin --version` gives the "
+          "version.\n",
+          stream);
+}
+
+static const twin_command *find_command(twin_arena *arena, const char *name)
+{
+    const char *names[TWIN_COUNT(commands)];
+    size_t count = 0;
+    for (size_t i = 0; i < TWIN_COUNT(commands); i++) {
+        if (strcmp(name, commands[i]->name) == 0) {
+            return commands[i];
+        }
+        if (commands[i]->summary) {
+            names[count++] = commands[i]->name;
+        }
+    }
+    twin_error_set("there is no command \"%s\"; %s", name, twin_suggest(arena, name, names, count));
+    return NULL;
+}
+
+static int dispatch(twin_arena *arena, const char *const *words)
+{
+    if (!words[0]) {
+        print_overview(stderr);
+        return TWIN_EXIT_BAD_INPUT;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        puts("cltwin " TWIN_VERSION_TEXT);
+        return TWIN_EXIT_OK;
+    }
+    bool wants_help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||
+                      strcmp(words[0], "help") == 0;
+    if (wants_help && !words[1]) {
+        print_overview(stdout);
+        return TWIN_EXIT_OK;
+    }
+    words += wants_help;
+    twin_command_line line = {find_command(arena, words[0]), .arena = arena};
+    if (!line.command || twin_command_parse(&line, words + 1) != TWIN_OK) {
+        return twin_cli_refuse();
+    }
+    if (wants_help || twin_flag_value(&line, "--help")) {
+        twin_command_print_help(line.command);
+        return TWIN_EXIT_OK;
+    }
+    if (line.operand_count && !*line.command->operands) {
+        twin_cli_warn("%s takes no operand such as \"%s\"", words[0], line.operands[0]);
+        return TWIN_EXIT_BAD_INPUT;
+    }
+    return line.command->run(&line);
+}
+
+static int dispatch_guarded(twin_arena *arena, const char *const *words)
+{
+    jmp_buf escape;
+    arena->escape = &escape;
+    if (setjmp(escape)) {
+        return twin_cli_refuse();
+    }
+    return dispatch(arena, words);
+}
+
+int main(int argc, char **argv)
+{
+    twin_arena arena = {0};
+    int status = dispatch_guarded(&arena, (const char *const *)argv + (argc > 0));
+    twin_arena_release(&arena);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        twin_cli_warn("cannot write to standard output");
+        return TWIN_EXIT_BAD_INPUT;
+    }
+    return status;
+}

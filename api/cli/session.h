@@ -1,0 +1,43 @@
+/* A run of checks: each case on each target, shown as it goes and reported at the end. */
+#ifndef TWIN_API_CLI_SESSION_H
+#define TWIN_API_CLI_SESSION_H
+
+#include "api/cli/workers.h"
+#include "diffcheck/case.h"
+#include "diffcheck/report.h"
+
+#include <stdio.h>
+
+extern const twin_flag twin_check_flags[], twin_report_flags[];
+
+typedef struct twin_session {
+    const twin_command_line *line;
+    twin_cli_target *targets;
+    size_t target_count;
+    twin_check_options options;
+    bool has_tolerance, has_seed; /* from the command line, and so above a case's own */
+    uint64_t seed;
+
+    twin_report report;
+    bool bad_input;
+    size_t inputs_done, input_count; /* for the progress line */
+    FILE *stream;                    /* for the text */
+    bool colour, shows_progress;
+} twin_session;
+
+/* Reads twin_check_flags and twin_report_flags, and finds the targets. */
+twin_status twin_session_start(twin_session *session, const twin_command_line *line);
+
+/* `operands` selects this case in the command that repeats it; it is quoted already. */
+void twin_session_check(twin_session *session, const twin_case *self, const char *operands);
+
+/* Reports an input as bad, and carries on. */
+void twin_session_refuse(twin_session *session, const char *input, const char *message);
+
+/* Prints a text and releases it. */
+void twin_session_print(twin_session *session, twin_text *text);
+
+/* Writes the reports, releases the session and gives the exit status. */
+int twin_session_finish(twin_session *session);
+
+#endif

@@ -1,0 +1,24 @@
+/* OpenCL C files that are named on the command line, and the cases that are made up for them. */
+#ifndef TWIN_API_CLI_SOURCES_H
+#define TWIN_API_CLI_SOURCES_H
+
+#include "api/cli/command.h"
+#include "diffcheck/case.h"
+
+extern const twin_flag twin_build_flags[], twin_launch_flags[];
+
+/* Reads and checks the files with the options of twin_build_flags. After TWIN_ERR_SOURCE, the
+ * message is the compiler's. `text` gets the first file's, unless it is NULL. */
+twin_status twin_cli_module_create(twin_module **out, const twin_command_line *line,
+                                   const char *const *paths, size_t count,
+                                   const twin_profile *target, const char **text);
+
+/* A case for each kernel of the file that twin_launch_flags ask for, saved if they say so. The
+ * caller destroys the cases, whatever the status. */
+twin_status twin_cli_derive_cases(const twin_command_line *line, const char *path,
+                                  twin_case ***cases, size_t *count);
+
+/* The launch of a case, for someone who did not write it. */
+void twin_cli_describe_case(const twin_case *derived, twin_text *out);
+
+#endif

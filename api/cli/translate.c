@@ -1,0 +1,58 @@
+/* `cltwin translate`: writes a program's twin as C. */
+#include "api/cli/sources.h"
+#include "core/profile_json.h"
+
+static twin_status translate(const twin_command_line *line, const char *output)
+{
+    const char *profile = twin_flag_value(line, "--profile");
+    twin_profile target;
+    twin_emu_profile(&target);
+    twin_module *module = NULL;
+    twin_text text = {0};
+    twin_status status = profile ? twin_profile_load(&target, profile) : TWIN_OK;
+    if (status == TWIN_OK) {
+        status = twin_cli_module_create(&module, line, line->operands, line->operand_count, &target,
+                                        NULL);
+    }
+    for (size_t i = 0; status == TWIN_OK && i < twin_module_kernel_count(module); i++) {
+        const char *reason = twin_module_facts(module, i)->unsupported;
+        if (reason) {
+            twin_cli_warn("kernel %s is left out: %s", twin_module_signature(module, i)->name,
+                          reason);
+        }
+    }
+    status = status == TWIN_OK ? twin_module_translate(module, &text) : status;
+    status = status == TWIN_OK ? twin_cli_write(output, &text) : status;
+    twin_text_release(&text);
+    twin_module_destroy(module);
+    return status;
+}
+
+static int run_translate(const twin_command_line *line)
+{
+    const char *output = twin_flag_value(line, "-o");
+    if (line->operand_count == 0 || !output) {
+        twin_cli_warn("translate needs a source and an output: cltwin translate FILE.cl -o FILE.c");
+        return TWIN_EXIT_BAD_INPUT;
+    }
+    if (twin_cli_check_output(line, "-o") != TWIN_OK || translate(line, output) != TWIN_OK) {
+        return twin_cli_refuse();
+    }
+    return TWIN_EXIT_OK;
+}
+
+static const twin_flag flags[] = {
+    {"-o", "FILE.c", "the file to write; - is standard output", false},
+    {"--profile", "NAME|FILE", "see the source as this kind of device does", false},
+    {0},
+};
+
+const twin_command twin_translate_command = {
+    .name = "translate",
+    .summary = "write the twin of a .cl file as C with OpenMP",
+    .operands = "FILE.cl... -o FILE.c",
+    .description = "Writes the twins of a program's kernels as one file, which `cc -fopenmp -c` "
+                   "compiles.\nSeveral sources are joined in order.",
+    .groups = (const twin_flag_group[]){{"Options", flags}, {"Building", twin_build_flags}, {0}},
+    .run = run_translate,
+};

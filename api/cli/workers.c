@@ -1,0 +1,198 @@
+/* Both ends of the program's workers: `cltwin worker`, and the supplier that starts it. */
+#include "api/cli/workers.h"
+
+#include "core/os.h"
+#include "core/profile_json.h"
+#include "diffcheck/result.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    STARTUP_SECONDS = 30
+};
+
+/* The worker's end. */
+
+static twin_status serve_open(twin_backend **out, const void *blob, size_t size)
+{
+    return size == sizeof(twin_emu_options)
+               ? twin_emu_open(out, blob)
+               : twin_fail(TWIN_ERR_INTERNAL, "the worker is of another version of cltwin");
+}
+
+/* The only question so far is the empty one, which asks for the kernel to be compiled. */
+static twin_status serve_inspect(twin_backend *backend, twin_backend_program *program,
+                                 const twin_call *call, twin_backend_buffer *const *buffers,
+                                 const void *question, size_t size, twin_text *answer)
+{
+    (void)backend, (void)buffers, (void)question, (void)size, (void)answer;
+    return twin_emu_program_prepare(program, call->kernel, call->range.local);
+}
+
+static int run_worker(const twin_command_line *line)
+{
+    (void)line;
+    static const twin_worker_service service = {serve_open, twin_emu_buffer_wrap, serve_inspect};
+    return twin_worker_serve(&service) == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
+}
+
+const twin_command twin_worker_command = {
+    .name = "worker",
+    .operands = "",
+    .description = "Runs one driver, or the twin, for the cltwin process that started it.",
+    .groups = (const twin_flag_group[]){{0}},
+    .run = run_worker,
+};
+
+/* The program's end. */
+
+static twin_status open_twin(void *context, twin_backend **out, const twin_emu_options *options)
+{
+    const twin_cli_target *target = context;
+    return twin_worker_open(out, &target->worker, options, sizeof *options);
+}
+
+static twin_status open_device(void *context, twin_backend **out)
+{
+    const twin_cli_target *target = context;
+    return twin_worker_open_device(out, &target->worker, &target->entry);
+}
+
+static void set_time_limit(void *context, twin_backend *backend, double seconds)
+{
+    (void)context;
+    twin_worker_set_time_limit(backend, seconds);
+}
+
+static twin_status prepare_twin(void *context, twin_backend *backend, twin_backend_program *program,
+                                const twin_call *call, twin_backend_buffer *const *buffers)
+{
+    (void)context;
+    twin_text answer = {0};
+    twin_status status = twin_worker_inspect(backend, program, call, buffers, "", 0, &answer);
+    twin_text_release(&answer);
+    return status;
+}
+
+twin_status twin_cli_runner_create(twin_runner **out, twin_cli_target *target)
+{
+    twin_supplier supplier = {.context = target,
+                              .open_twin = open_twin,
+                              .open_device = target->is_device ? open_device : NULL,
+                              .set_time_limit = set_time_limit,
+                              .prepare_twin = prepare_twin};
+    return twin_runner_create(out, &supplier);
+}
+
+static twin_status worker_options(twin_arena *arena, twin_worker_options *out)
+{
+    char *path = NULL;
+    twin_status status = twin_process_own_path(&path);
+    if (status == TWIN_OK) {
+        const char *command[] = {twin_arena_format(arena, "%s", path), "worker", NULL};
+        out->command = (const char **)twin_arena_copy(arena, (void *)command, sizeof command);
+        out->seconds = STARTUP_SECONDS;
+    }
+    free(path);
+    return status;
+}
+
+twin_status twin_cli_list_devices(twin_arena *arena, twin_device_list *out)
+{
+    twin_worker_options options;
+    twin_status status = worker_options(arena, &options);
+    status = status == TWIN_OK ? twin_worker_list_devices(out, &options) : status;
+    for (size_t i = 0; status == TWIN_OK && i < out->failure_count; i++) {
+        twin_cli_warn("the driver %s is left out: %s", out->failures[i].driver,
+                      out->failures[i].message);
+    }
+    return status;
+}
+
+typedef struct target_list {
+    twin_arena *arena;
+    twin_worker_options worker;
+    twin_cli_target *items;
+    size_t count;
+} target_list;
+
+static void add_target(target_list *list, const twin_device_entry *entry, bool is_device)
+{
+    TWIN_PUSH(list->arena, list->items, list->count,
+              ((twin_cli_target){list->worker, *entry, is_device, NULL}));
+}
+
+/* The twin's own driver is no witness, but where it is the only one its profile is of use. */
+static twin_status add_devices(target_list *list)
+{
+    twin_device_list found = {0};
+    twin_status status = twin_cli_list_devices(list->arena, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        if (!twin_device_is_twin(&found.devices[i].profile)) {
+            add_target(list, &found.devices[i], true);
+        }
+    }
+    if (list->count == 0) {
+        twin_device_entry own = {0};
+        twin_emu_profile(&own.profile);
+        add_target(list, found.count ? found.devices : &own, false);
+    }
+    twin_device_list_release(&found);
+    return status;
+}
+
+static twin_status keep_named(target_list *list, const char *const *texts)
+{
+    bool *wanted = TWIN_NEW_ARRAY(list->arena, bool, list->count);
+    for (; *texts; texts++) {
+        const char *names = "";
+        bool found = false;
+        for (size_t i = 0; i < list->count; i++) {
+            twin_result named = {0};
+            twin_result_set_target(&named, &list->items[i].entry.profile, list->items[i].is_device);
+            names = twin_arena_format(list->arena, "%s\n  %s", names, named.device);
+            if (strstr(named.device, *texts)) {
+                wanted[i] = found = true;
+            }
+            twin_result_release(&named);
+        }
+        if (!found) {
+            return twin_fail(TWIN_ERR_NO_DEVICE, "--device: no name contains \"%s\" among:%s",
+                             *texts, names);
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        if (wanted[i]) {
+            memmove(&list->items[kept++], &list->items[i], sizeof list->items[i]);
+        }
+    }
+    list->count = kept;
+    return TWIN_OK;
+}
+
+twin_status twin_cli_find_targets(const twin_command_line *line, twin_cli_target **targets,
+                                  size_t *count)
+{
+    const char *const *texts = twin_flag_values(line, "--device");
+    const char *const *profiles = twin_flag_values(line, "--profile");
+    target_list list = {.arena = line->arena};
+    twin_status status = worker_options(line->arena, &list.worker);
+    if (status == TWIN_OK && (*texts || !*profiles)) {
+        status = add_devices(&list);
+    }
+    if (status == TWIN_OK && *texts) {
+        status = keep_named(&list, texts);
+    }
+    for (; status == TWIN_OK && *profiles; profiles++) {
+        twin_device_entry entry = {0};
+        twin_emu_profile(&entry.profile);
+        status = twin_profile_load(&entry.profile, *profiles);
+        add_target(&list, &entry, false);
+        list.items[list.count - 1].profile_flag = *profiles;
+    }
+    *targets = list.items;
+    *count = list.count;
+    return status;
+}

@@ -1,0 +1,27 @@
+/* The program's back ends: every driver, and the twin, runs in a `cltwin worker` of its own. */
+#ifndef TWIN_API_CLI_WORKERS_H
+#define TWIN_API_CLI_WORKERS_H
+
+#include "api/cli/command.h"
+#include "diffcheck/runner.h"
+#include "opencl/worker.h"
+
+/* Something to check on. */
+typedef struct twin_cli_target {
+    twin_worker_options worker;
+    twin_device_entry entry;
+    bool is_device;           /* if not, the twin's variants stand in, with the entry's profile */
+    const char *profile_flag; /* the --profile that asked for it, or NULL */
+} twin_cli_target;
+
+/* Warns of each driver that failed to answer. */
+twin_status twin_cli_list_devices(twin_arena *arena, twin_device_list *out);
+
+/* What --device and --profile ask for; never none. */
+twin_status twin_cli_find_targets(const twin_command_line *line, twin_cli_target **targets,
+                                  size_t *count);
+
+/* The target must outlive the runner. */
+twin_status twin_cli_runner_create(twin_runner **out, twin_cli_target *target);
+
+#endif

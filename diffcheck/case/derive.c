@@ -1,0 +1,306 @@
+/* Guessing a range and arguments from a kernel's types and names. docs/command-line.md has the
+ * rules. */
+#include "diffcheck/derive.h"
+
+#include "core/range.h"
+#include "diffcheck/data/shape.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    SMALL_NUMBER = 4,
+    LARGEST_DATUM = 63, /* a valid index into every buffer and local array that is made here */
+    LEAST_ELEMENTS = 1 << 18,
+    ROOMY_BYTES = 32 << 20,
+    SMALL_MEMORY_BYTES = 16 << 10, /* every device has at least twice this much of local, and four
+                                      times of constant memory */
+    IMAGE_SIDE = 16
+};
+
+typedef struct guesser {
+    const twin_signature *signature;
+    const char *source;
+    twin_range range;
+} guesser;
+
+/* Whether a word of the name is in a list such as " w width ". Words end at an underscore or a
+ * digit, and before a capital that follows a small letter. */
+static bool mentions(const char *name, const char *list)
+{
+    while (*name) {
+        char word[32] = " ";
+        size_t length = 0;
+        while (isalpha((unsigned char)name[length]) && length + 3 < sizeof word &&
+               !(length && isupper((unsigned char)name[length]) &&
+                 islower((unsigned char)name[length - 1]))) {
+            word[length + 1] = (char)tolower((unsigned char)name[length]);
+            length++;
+        }
+        word[length + 1] = ' ';
+        if (length && strstr(list, word)) {
+            return true;
+        }
+        name += length ? length : 1;
+    }
+    return false;
+}
+
+static uint64_t at_most(uint64_t value, uint64_t limit)
+{
+    return value < limit ? value : limit;
+}
+
+static uint64_t at_least(uint64_t value, uint64_t limit)
+{
+    return value > limit ? value : limit;
+}
+
+static uint64_t guess_integer(const guesser *self, const char *name)
+{
+    const uint64_t *global = self->range.global;
+    uint32_t dims = self->range.dims;
+    if (mentions(name, " offset off start begin base first origin ")) {
+        return 0;
+    }
+    if (mentions(name, " inc incx incy ")) {
+        return 1;
+    }
+    if (mentions(name, " tile block group local kernel filter window mask radius ksize iterations "
+                       "iters steps rounds channels ")) {
+        return SMALL_NUMBER;
+    }
+    if (mentions(name, " h height rows ny y ")) {
+        return global[dims > 1 ? 1 : 0];
+    }
+    if (mentions(name, " d depth slices nz z ")) {
+        return dims > 2 ? global[2] : SMALL_NUMBER;
+    }
+    if (mentions(name, " n m k w width cols columns nx x size len length count num total dim side "
+                       "elements items end stride pitch ld lda ldb ldc bins ")) {
+        return global[0];
+    }
+    return SMALL_NUMBER;
+}
+
+static json_t *guess_value(const guesser *self, const char *name, const twin_layout *layout)
+{
+    if (layout->kind == TWIN_LAYOUT_ARRAY) {
+        return layout->element->kind <= TWIN_LAYOUT_VECTOR
+                   ? guess_value(self, name, layout->element)
+                   : json_integer(1);
+    }
+    if (twin_layout_is_record(layout)) {
+        json_t *fields = json_object();
+        uint64_t count =
+            layout->kind == TWIN_LAYOUT_UNION ? at_most(layout->count, 1) : layout->count;
+        for (uint64_t i = 0; i < count; i++) {
+            const twin_field *field = &layout->fields[i];
+            json_t *value = guess_value(self, field->name, field->layout);
+            if (*field->name) {
+                json_object_set_new(fields, field->name, value);
+            } else {
+                json_object_update_new(fields, value);
+            }
+        }
+        return fields;
+    }
+    const twin_scalar_info *info = &twin_scalars[layout->scalar];
+    if (info->is_float) {
+        return json_real(0.75);
+    }
+    uint64_t largest = layout->scalar == TWIN_SCALAR_BOOL ? 1 : UINT64_MAX >> (65 - 8 * info->size);
+    uint64_t value = layout->kind == TWIN_LAYOUT_POINTER ? 0 : guess_integer(self, name);
+    return json_integer((json_int_t)at_most(value, largest));
+}
+
+static bool holds_bool(const twin_layout *layout)
+{
+    if (layout->kind == TWIN_LAYOUT_ARRAY) {
+        return holds_bool(layout->element);
+    }
+    for (uint64_t i = 0; twin_layout_is_record(layout) && i < layout->count; i++) {
+        if (holds_bool(layout->fields[i].layout)) {
+            return true;
+        }
+    }
+    return layout->kind == TWIN_LAYOUT_SCALAR && layout->scalar == TWIN_SCALAR_BOOL;
+}
+
+/* The elements that each of the parameters in a small memory can have. */
+static uint64_t share_of(const guesser *self, twin_space space, uint64_t bytes, uint64_t size)
+{
+    uint64_t sharers = 0;
+    for (size_t i = 0; i < self->signature->param_count; i++) {
+        sharers += self->signature->params[i].space == space;
+    }
+    return at_least(bytes / at_least(sharers, 1) / size, 1);
+}
+
+static uint64_t guess_count(const guesser *self, const twin_param *param, uint64_t size)
+{
+    if (param->space == TWIN_SPACE_CONSTANT) {
+        return share_of(self, param->space, UINT64_C(2) * SMALL_MEMORY_BYTES, size);
+    }
+    if (param->space == TWIN_SPACE_LOCAL) {
+        return at_least(share_of(self, param->space, SMALL_MEMORY_BYTES, size),
+                        twin_range_group_items(&self->range));
+    }
+    /* Enough for a square matrix as wide as the range, and for several elements a work-item. */
+    uint64_t side = at_most(self->range.global[0], ROOMY_BYTES) + 1;
+    uint64_t roomy = at_most(at_least(side * side, LEAST_ELEMENTS), ROOMY_BYTES / size);
+    return at_least(roomy, 4 * at_most(twin_range_items(&self->range), INT64_MAX / 4));
+}
+
+static json_t *guess_buffer(const guesser *self, const twin_param *param)
+{
+    const twin_layout *element = param->layout;
+    if (element->kind == TWIN_LAYOUT_VOID) {
+        return json_pack("{s:s,s:I,s:[i,i]}", "type", "float", "count",
+                         (json_int_t)guess_count(self, param, sizeof(float)), "random", 0, 1);
+    }
+    json_int_t count = (json_int_t)guess_count(self, param, at_least(element->size, 1));
+    bool is_integer =
+        element->kind <= TWIN_LAYOUT_VECTOR && !twin_scalars[element->scalar].is_float;
+    bool writable = !param->is_const && param->space == TWIN_SPACE_GLOBAL;
+    if (writable &&
+        mentions(param->name, " out output dst dest result results sum sums total count "
+                              "counts counter hist histogram bins lock ")) {
+        return json_pack("{s:I,s:i}", "count", count, "fill", 0);
+    }
+    /* Distinct and ascending indices suit a scatter and a table of offsets alike. */
+    if (is_integer && twin_scalars[element->scalar].size >= sizeof(int32_t) &&
+        mentions(param->name, " idx index indices indexes perm ptr rowptr offsets starts map ")) {
+        return json_pack("{s:I,s:[i,i]}", "count", count, "range", 0, 1);
+    }
+    bool whole = (is_integer || element->kind > TWIN_LAYOUT_VECTOR) && !holds_bool(element);
+    return json_pack("{s:I,s:[i,i]}", "count", count, "random", 0, whole ? LARGEST_DATUM : 1);
+}
+
+/* Whether the source has a call such as read_imageui(name. */
+static bool is_passed_to(const char *source, const char *ending, const char *name)
+{
+    for (const char *at = strstr(source, ending); at; at = strstr(at + 1, ending)) {
+        const char *argument = at + strlen(ending);
+        argument += strspn(argument, " \t\r\n(");
+        if (strncmp(argument, name, strlen(name)) == 0 && strchr(" ,", argument[strlen(name)])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static json_t *guess_image(const guesser *self, const twin_param *param)
+{
+    size_t axes = 2;
+    if (param->image < TWIN_IMAGE_1D_ARRAY) {
+        axes = 1;
+    } else if (param->image > TWIN_IMAGE_2D) {
+        axes = 3;
+    }
+    json_t *size = json_array();
+    for (size_t i = 0; i < axes; i++) {
+        uint64_t side = i < self->range.dims ? self->range.global[i] : IMAGE_SIDE;
+        json_array_append_new(size, json_integer((json_int_t)side));
+    }
+    const char *type = "FLOAT";
+    int largest = 1;
+    bool is_unsigned = is_passed_to(self->source, "_imageui", param->name);
+    if (is_unsigned || is_passed_to(self->source, "_imagei", param->name)) {
+        type = is_unsigned ? "UNSIGNED_INT32" : "SIGNED_INT32";
+        largest = LARGEST_DATUM;
+    }
+    return json_pack("{s:{s:o,s:s,s:s},s:[i,i]}", "image", "size", size, "order", "RGBA", "type",
+                     type, "random", 0, largest);
+}
+
+static json_t *guess_argument(const guesser *self, const twin_param *param)
+{
+    switch (param->kind) {
+    case TWIN_PARAM_BUFFER:
+        return guess_buffer(self, param);
+    case TWIN_PARAM_LOCAL:
+        return json_pack(
+            "{s:I}", "count",
+            (json_int_t)guess_count(self, param, twin_layout_or_byte(param->layout)->size));
+    case TWIN_PARAM_IMAGE:
+        return guess_image(self, param);
+    case TWIN_PARAM_SAMPLER:
+        return json_pack("{s:{}}", "sampler");
+    case TWIN_PARAM_VALUE:
+        break;
+    }
+    json_t *value = guess_value(self, param->name, param->layout);
+    return twin_layout_is_record(param->layout) ? json_pack("{s:o}", "fields", value) : value;
+}
+
+/* A kernel with a local array of its own usually has a four-byte slot there for each work-item. */
+static void guess_local(twin_range *range, const twin_kernel_facts *facts)
+{
+    uint64_t slots = facts->local_bytes / sizeof(float);
+    twin_kernel_limits limits = {.max_group_size = slots >= 16 ? at_most(slots, 256) : 64};
+    uint64_t side = 1;
+    for (uint64_t items = 1; (items << range->dims) <= limits.max_group_size;
+         items <<= range->dims) {
+        side *= 2;
+    }
+    for (uint32_t i = 0; i < range->dims; i++) {
+        range->local[i] = side;
+        while (range->global[i] % range->local[i]) {
+            range->local[i]--;
+        }
+    }
+}
+
+static twin_range guess_range(const twin_signature *signature, const twin_kernel_facts *facts,
+                              const twin_range *wanted)
+{
+    static const uint64_t sides[] = {512, 64, 16};
+    twin_range range = *wanted;
+    if (!range.local[0]) {
+        memcpy(range.local, signature->required_local, sizeof range.local);
+    }
+    if (!range.dims) {
+        range.dims = (uint32_t)at_most(at_least(facts->dims, 1), 3);
+        for (uint32_t i = range.dims; i < 3; i++) {
+            range.dims = range.local[i] > 1 ? i + 1 : range.dims;
+        }
+        for (uint32_t i = 0; i < range.dims; i++) {
+            uint64_t local = at_least(range.local[i], 1);
+            range.global[i] = ((sides[range.dims - 1] - 1) / local + 1) * local;
+        }
+    }
+    if (!range.local[0]) {
+        guess_local(&range, facts);
+    }
+    for (uint32_t i = 0; i < range.dims; i++) {
+        range.local[i] = at_least(range.local[i], 1);
+    }
+    twin_range_normalize(&range);
+    return range;
+}
+
+static json_t *size_list(const uint64_t *sizes, uint32_t count)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < count; i++) {
+        json_array_append_new(list, json_integer((json_int_t)sizes[i]));
+    }
+    return list;
+}
+
+twin_status twin_case_derive(json_t *document, const twin_signature *signature,
+                             const twin_kernel_facts *facts, const twin_range *wanted,
+                             const char *source)
+{
+    guesser self = {signature, source, guess_range(signature, facts, wanted)};
+    json_t *args = json_object();
+    for (size_t i = 0; i < signature->param_count; i++) {
+        const twin_param *param = &signature->params[i];
+        json_object_set_new(args, param->name, guess_argument(&self, param));
+    }
+    json_t *keys = json_pack("{s:s,s:o,s:o,s:o}", "kernel", signature->name, "global",
+                             size_list(self.range.global, self.range.dims), "local",
+                             size_list(self.range.local, self.range.dims), "args", args);
+    return json_object_update_new(document, keys) == 0 ? TWIN_OK : twin_fail_memory();
+}

@@ -1,0 +1,96 @@
+/* The report as JUnit XML, which CI services show: a test for each case and device. */
+#include "diffcheck/report.h"
+
+#include <string.h>
+
+static void add_escaped(twin_text *out, const char *text)
+{
+    static const char special[] = "<>&\"";
+    static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;"};
+    while (*text) {
+        size_t plain = strcspn(text, special);
+        twin_text_add_printable(out, text, plain);
+        text += plain;
+        if (*text) {
+            twin_text_add(out, entities[strchr(special, *text++) - special]);
+        }
+    }
+}
+
+static void add_attribute(twin_text *out, const char *name, const char *value)
+{
+    twin_text_format(out, " %s=\"", name);
+    add_escaped(out, value);
+    twin_text_add(out, "\"");
+}
+
+static const char *first_fault(const twin_result *result)
+{
+    for (size_t i = 0; i < result->finding_count; i++) {
+        if (result->findings[i].verdict == result->verdict) {
+            return result->findings[i].message;
+        }
+    }
+    return "";
+}
+
+static void add_result(twin_text *out, const twin_result *result)
+{
+    twin_text_add(out, "    <testcase");
+    add_attribute(out, "classname", result->device);
+    twin_text_add(out, " name=\"");
+    if (result->case_name && strcmp(result->case_name, result->kernel) != 0) {
+        add_escaped(out, result->case_name);
+        twin_text_add(out, ": ");
+    }
+    add_escaped(out, result->kernel);
+    /* Written as integers, since a locale may have a decimal comma. */
+    unsigned long milliseconds =
+        (unsigned long)((result->twin_seconds + result->device_seconds) * 1e3);
+    twin_text_format(out, "\" time=\"%lu.%03lu\">\n      <", milliseconds / 1000,
+                     milliseconds % 1000);
+
+    const char *tag = "system-out";
+    if (twin_result_is_failure(result)) {
+        tag = "failure";
+        twin_text_add(out, tag);
+        add_attribute(out, "type", twin_verdict_name(result->verdict));
+        add_attribute(out, "message", first_fault(result));
+    } else if (result->verdict == TWIN_VERDICT_SKIPPED) {
+        tag = "skipped";
+        twin_text_add(out, tag);
+        add_attribute(out, "message", result->reason);
+    } else {
+        twin_text_add(out, tag);
+    }
+    twin_text text = {0};
+    twin_result_write_text(result, NULL, false, &text);
+    twin_text_format(&text, "  device: %s, driver %s\n", result->device_version,
+                     result->driver_version);
+    twin_text_add(out, ">");
+    add_escaped(out, twin_text_string(&text));
+    twin_text_format(out, "</%s>\n    </testcase>\n", tag);
+    out->failed |= text.failed;
+    twin_text_release(&text);
+}
+
+void twin_report_write_junit(const twin_report *report, twin_text *out)
+{
+    twin_text_format(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite "
+        "name=\"cltwin\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+        report->result_count + report->error_count, twin_report_failures(report),
+        report->error_count, twin_report_count(report, TWIN_VERDICT_SKIPPED));
+    for (size_t i = 0; i < report->result_count; i++) {
+        add_result(out, &report->results[i]);
+    }
+    for (size_t i = 0; i < report->error_count; i++) {
+        twin_text_add(out, "    <testcase classname=\"input\"");
+        add_attribute(out, "name", report->errors[i].input);
+        twin_text_add(out, ">\n      <error");
+        add_attribute(out, "message", report->errors[i].message);
+        twin_text_add(out, "/>\n    </testcase>\n");
+    }
+    twin_text_add(out, "  </testsuite>\n</testsuites>\n");
+}
