@@ -21,6 +21,10 @@ void twin_module_destroy(twin_module *module);
 twin_status twin_unit_check(const twin_source_unit *unit, const twin_profile *target,
                             twin_text *preprocessed, twin_text *log);
 
+/* Appends, each followed by a space, those of some valid options that still matter for preprocessed
+ * text: no -D, -U or -I, and none of a vendor's. */
+void twin_options_after_preprocessing(twin_text *out, const char *options);
+
 /* What a kernel and the functions that it calls do. */
 typedef struct twin_kernel_facts {
     const char *unsupported; /* why the twin cannot run it, with the place; else NULL */
@@ -37,6 +41,9 @@ size_t twin_module_kernel_count(const twin_module *module);
 bool twin_module_find(const twin_module *module, const char *kernel, size_t *index);
 const twin_signature *twin_module_signature(const twin_module *module, size_t index);
 const twin_kernel_facts *twin_module_facts(const twin_module *module, size_t index);
+
+/* The bytes of its program-scope variables in global memory. */
+uint64_t twin_module_global_bytes(const twin_module *module);
 
 /* The names that the source tested with #if, #ifdef or defined() and that nothing had defined. */
 const char *const *twin_module_undefined_macros(const twin_module *module, size_t *count);

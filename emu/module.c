@@ -209,6 +209,16 @@ const twin_kernel_facts *twin_module_facts(const twin_module *module, size_t ind
     return &module->facts[index];
 }
 
+uint64_t twin_module_global_bytes(const twin_module *module)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < module->ir->object_count; i++) {
+        const twin_ir_object *object = module->ir->objects[i];
+        total += object->space == TWIN_SPACE_GLOBAL ? object->size : 0;
+    }
+    return total;
+}
+
 const char *const *twin_module_undefined_macros(const twin_module *module, size_t *count)
 {
     *count = module->undefined_count;

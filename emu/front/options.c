@@ -1,6 +1,9 @@
 /* The options of clBuildProgram, clCompileProgram and clLinkProgram (OpenCL API 5.8.6, 5.8.7). */
 #include "emu/front/options.h"
 
+#include "emu/emu.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 #define BLANKS " \t\n\r\v\f"
@@ -171,6 +174,11 @@ static twin_status add_macro(twin_build_options *options, twin_arena *arena, cha
     return TWIN_OK;
 }
 
+static bool is_valued(const char *word)
+{
+    return starts_with(word, "-D") || starts_with(word, "-U") || starts_with(word, "-I");
+}
+
 /* -D, -U or -I, with its value attached or in the next word. */
 static twin_status add_valued(twin_build_options *options, twin_arena *arena, word_reader *reader,
                               char *word)
@@ -189,7 +197,7 @@ static twin_status add_valued(twin_build_options *options, twin_arena *arena, wo
 static twin_status add_option(twin_build_options *options, twin_arena *arena, word_reader *reader,
                               char *word)
 {
-    if (starts_with(word, "-D") || starts_with(word, "-U") || starts_with(word, "-I")) {
+    if (is_valued(word)) {
         return add_valued(options, arena, reader, word);
     }
     if (starts_with(word, "-cl-std=")) {
@@ -232,4 +240,23 @@ twin_status twin_build_options_parse(twin_build_options *out, twin_arena *arena,
     }
     add_implied(out);
     return TWIN_OK;
+}
+
+void twin_options_after_preprocessing(twin_text *out, const char *options)
+{
+    char *store = malloc(strlen(options) + 1);
+    if (!store) {
+        out->failed = true;
+        return;
+    }
+    twin_build_options ignored = {0};
+    word_reader reader = {options, store, false};
+    for (const char *word = read_word(&reader); word; word = read_word(&reader)) {
+        if ((is_valued(word) && !word[2]) || is_vendor_pair(word)) {
+            read_word(&reader);
+        } else if (starts_with(word, "-cl-std=") || set_flag(&ignored, word)) {
+            twin_text_format(out, "%s ", word);
+        }
+    }
+    free(store);
 }

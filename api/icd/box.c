@@ -1,0 +1,87 @@
+/* The commands that copy and fill boxes of bytes. */
+#include "api/icd/box.h"
+
+#include "api/icd/memory.h"
+
+#include <string.h>
+
+typedef struct copy {
+    twin_icd_box to, from;
+} copy;
+
+typedef struct fill {
+    twin_icd_box to;
+    size_t pattern_bytes;
+    char pattern[TWIN_ICD_MAX_PATTERN_BYTES];
+} fill;
+
+static cl_int run_copy(const void *data)
+{
+    const twin_icd_box *to = &((const copy *)data)->to;
+    const twin_icd_box *from = &((const copy *)data)->from;
+    /* A program may read a buffer into the very memory that the buffer uses. */
+    if (to->bytes + twin_region_start(&to->region) !=
+        from->bytes + twin_region_start(&from->region)) {
+        twin_region_copy(to->bytes, &to->region, from->bytes, &from->region, to->extent);
+    }
+    return CL_COMPLETE;
+}
+
+static bool overlap(twin_icd_box a, twin_icd_box b)
+{
+    if (!a.memory || !b.memory || a.memory->storage != b.memory->storage) {
+        return false;
+    }
+    a.region.origin[0] += a.memory->offset;
+    b.region.origin[0] += b.memory->offset;
+    return twin_region_overlaps(&a.region, &b.region, a.extent);
+}
+
+cl_int twin_icd_enqueue_copy(const twin_icd_order *order, twin_icd_box to, twin_icd_box from)
+{
+    if (overlap(to, from)) {
+        return CL_MEM_COPY_OVERLAP;
+    }
+    copy command = {to, from};
+    return twin_icd_enqueue(
+        order, &(twin_icd_work){run_copy, &command, sizeof command, {to.memory, from.memory}});
+}
+
+/* Doubles what is filled, until that is a block that stays in the cache. */
+static void fill_row(char *row, size_t size, const char *pattern, size_t pattern_bytes)
+{
+    enum {
+        CACHED_BYTES = 16384
+    };
+    size_t block = pattern_bytes;
+    memcpy(row, pattern, block);
+    for (size_t done = block; done < size;) {
+        size_t step = block < size - done ? block : size - done;
+        memcpy(row + done, row, step);
+        done += step;
+        block = block < CACHED_BYTES ? done : block;
+    }
+}
+
+static cl_int run_fill(const void *data)
+{
+    const fill *command = data;
+    const twin_icd_box *to = &command->to;
+    char *start = to->bytes + twin_region_start(&to->region);
+    for (size_t z = 0; z < to->extent[2]; z++) {
+        for (size_t y = 0; y < to->extent[1]; y++) {
+            fill_row(start + z * to->region.slice_pitch + y * to->region.row_pitch, to->extent[0],
+                     command->pattern, command->pattern_bytes);
+        }
+    }
+    return CL_COMPLETE;
+}
+
+cl_int twin_icd_enqueue_fill(const twin_icd_order *order, twin_icd_box to, const void *pattern,
+                             size_t pattern_bytes)
+{
+    fill command = {to, pattern_bytes, {0}};
+    memcpy(command.pattern, pattern, pattern_bytes);
+    return twin_icd_enqueue(order,
+                            &(twin_icd_work){run_fill, &command, sizeof command, {to.memory}});
+}

@@ -1,0 +1,165 @@
+/* The commands that read, write, copy and fill buffers. */
+#include "api/icd/memory.h"
+
+/* One side of a rectangular transfer, as the program gave it. */
+typedef struct side {
+    cl_mem buffer;    /* NULL for the host's side */
+    const void *host; /* NULL for a buffer's */
+    const size_t *origin;
+    size_t row_pitch, slice_pitch;
+} side;
+
+static bool locate(side given, const size_t *extent, twin_icd_box *out)
+{
+    if (!given.origin || !extent || (!given.buffer && !given.host)) {
+        return false;
+    }
+    *out = (twin_icd_box){
+        given.buffer,
+        given.buffer ? given.buffer->bytes : (char *)given.host,
+        {{given.origin[0], given.origin[1], given.origin[2]}, given.row_pitch, given.slice_pitch},
+        {extent[0], extent[1], extent[2]},
+    };
+    uint64_t size = given.buffer ? given.buffer->size : UINT64_MAX;
+    return twin_region_resolve(&out->region, out->extent, size) == TWIN_OK;
+}
+
+/* For a checked order, and checked buffers. */
+static cl_int transfer(const twin_icd_order *order, side to, side from, const size_t *region)
+{
+    twin_icd_box target;
+    twin_icd_box source;
+    if (!locate(to, region, &target) || !locate(from, region, &source)) {
+        return CL_INVALID_VALUE;
+    }
+    if (to.buffer == from.buffer && target.region.row_pitch != source.region.row_pitch &&
+        target.region.slice_pitch != source.region.slice_pitch) {
+        return CL_INVALID_VALUE;
+    }
+    return twin_icd_enqueue_copy(order, target, source);
+}
+
+static cl_int read_buffer(twin_icd_order order, side host, side buffer, const size_t *region)
+{
+    cl_int code = twin_icd_buffer_check(&order, buffer.buffer, TWIN_ICD_HOST_READS);
+    return code == CL_SUCCESS ? transfer(&order, host, buffer, region) : code;
+}
+
+static cl_int write_buffer(twin_icd_order order, side buffer, side host, const size_t *region)
+{
+    cl_int code = twin_icd_buffer_check(&order, buffer.buffer, TWIN_ICD_HOST_WRITES);
+    return code == CL_SUCCESS ? transfer(&order, buffer, host, region) : code;
+}
+
+static cl_int copy_buffer(twin_icd_order order, side to, side from, const size_t *region)
+{
+    cl_int code = twin_icd_buffer_check(&order, from.buffer, TWIN_ICD_HOST_NONE);
+    if (code == CL_SUCCESS) {
+        code = twin_icd_buffer_check(&order, to.buffer, TWIN_ICD_HOST_NONE);
+    }
+    return code == CL_SUCCESS ? transfer(&order, to, from, region) : code;
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
+                           size_t offset, size_t size, void *ptr, cl_uint num_events_in_wait_list,
+                           const cl_event *event_wait_list, cl_event *event)
+{
+    twin_icd_order order = {command_queue,           CL_COMMAND_READ_BUFFER, blocking_read,
+                            num_events_in_wait_list, event_wait_list,        event};
+    side to = {.host = ptr, .origin = (size_t[3]){0}};
+    side from = {.buffer = buffer, .origin = (size_t[3]){offset}};
+    return read_buffer(order, to, from, (size_t[3]){size, 1, 1});
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write,
+                            size_t offset, size_t size, const void *ptr,
+                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                            cl_event *event)
+{
+    twin_icd_order order = {command_queue,           CL_COMMAND_WRITE_BUFFER, blocking_write,
+                            num_events_in_wait_list, event_wait_list,         event};
+    side to = {.buffer = buffer, .origin = (size_t[3]){offset}};
+    side from = {.host = ptr, .origin = (size_t[3]){0}};
+    return write_buffer(order, to, from, (size_t[3]){size, 1, 1});
+}
+
+cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer,
+                           size_t src_offset, size_t dst_offset, size_t size,
+                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                           cl_event *event)
+{
+    twin_icd_order order = {command_queue,           CL_COMMAND_COPY_BUFFER, CL_FALSE,
+                            num_events_in_wait_list, event_wait_list,        event};
+    side to = {.buffer = dst_buffer, .origin = (size_t[3]){dst_offset}};
+    side from = {.buffer = src_buffer, .origin = (size_t[3]){src_offset}};
+    return copy_buffer(order, to, from, (size_t[3]){size, 1, 1});
+}
+
+cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
+                               const size_t *buffer_origin, const size_t *host_origin,
+                               const size_t *region, size_t buffer_row_pitch,
+                               size_t buffer_slice_pitch, size_t host_row_pitch,
+                               size_t host_slice_pitch, void *ptr, cl_uint num_events_in_wait_list,
+                               const cl_event *event_wait_list, cl_event *event)
+{
+    twin_icd_order order = {command_queue,   CL_COMMAND_READ_BUFFER_RECT,
+                            blocking_read,   num_events_in_wait_list,
+                            event_wait_list, event};
+    side to = {NULL, ptr, host_origin, host_row_pitch, host_slice_pitch};
+    side from = {buffer, NULL, buffer_origin, buffer_row_pitch, buffer_slice_pitch};
+    return read_buffer(order, to, from, region);
+}
+
+cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer,
+                                cl_bool blocking_write, const size_t *buffer_origin,
+                                const size_t *host_origin, const size_t *region,
+                                size_t buffer_row_pitch, size_t buffer_slice_pitch,
+                                size_t host_row_pitch, size_t host_slice_pitch, const void *ptr,
+                                cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                                cl_event *event)
+{
+    twin_icd_order order = {command_queue,   CL_COMMAND_WRITE_BUFFER_RECT,
+                            blocking_write,  num_events_in_wait_list,
+                            event_wait_list, event};
+    side to = {buffer, NULL, buffer_origin, buffer_row_pitch, buffer_slice_pitch};
+    side from = {NULL, ptr, host_origin, host_row_pitch, host_slice_pitch};
+    return write_buffer(order, to, from, region);
+}
+
+cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer,
+                               const size_t *src_origin, const size_t *dst_origin,
+                               const size_t *region, size_t src_row_pitch, size_t src_slice_pitch,
+                               size_t dst_row_pitch, size_t dst_slice_pitch,
+                               cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                               cl_event *event)
+{
+    twin_icd_order order = {command_queue,   CL_COMMAND_COPY_BUFFER_RECT,
+                            CL_FALSE,        num_events_in_wait_list,
+                            event_wait_list, event};
+    side to = {dst_buffer, NULL, dst_origin, dst_row_pitch, dst_slice_pitch};
+    side from = {src_buffer, NULL, src_origin, src_row_pitch, src_slice_pitch};
+    return copy_buffer(order, to, from, region);
+}
+
+cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const void *pattern,
+                           size_t pattern_size, size_t offset, size_t size,
+                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                           cl_event *event)
+{
+    twin_icd_order order = {command_queue,           CL_COMMAND_FILL_BUFFER, CL_FALSE,
+                            num_events_in_wait_list, event_wait_list,        event};
+    cl_int code = twin_icd_buffer_check(&order, buffer, TWIN_ICD_HOST_NONE);
+    if (code != CL_SUCCESS) {
+        return code;
+    }
+    if (!pattern || pattern_size == 0 || pattern_size > TWIN_ICD_MAX_PATTERN_BYTES ||
+        (pattern_size & (pattern_size - 1)) || offset % pattern_size || size % pattern_size ||
+        offset > buffer->size || size > buffer->size - offset) {
+        return CL_INVALID_VALUE;
+    }
+    if (size == 0) { /* unlike the other transfers, the specification does not forbid this */
+        return twin_icd_enqueue(&order, NULL);
+    }
+    twin_icd_box to = {buffer, buffer->bytes, {{offset}, size, size}, {size, 1, 1}};
+    return twin_icd_enqueue_fill(&order, to, pattern, pattern_size);
+}

@@ -1,0 +1,212 @@
+/* Questions about kernels: themselves, their arguments, their work-groups and their sub-groups. */
+#include "api/icd/kernel.h"
+
+cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size,
+                       void *param_value, size_t *param_value_size_ret)
+{
+    if (!twin_icd_is(kernel, TWIN_ICD_KERNEL)) {
+        return CL_INVALID_KERNEL;
+    }
+    const twin_signature *signature = kernel->signature;
+    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
+    switch (param_name) {
+    case CL_KERNEL_FUNCTION_NAME:
+        return twin_icd_reply_text(reply, signature->name);
+    case CL_KERNEL_NUM_ARGS:
+        return twin_icd_reply_uint(reply, (cl_uint)signature->param_count);
+    case CL_KERNEL_REFERENCE_COUNT:
+        return twin_icd_reply_uint(reply, kernel->object.references);
+    case CL_KERNEL_CONTEXT:
+        return twin_icd_reply_pointer(reply, kernel->object.context);
+    case CL_KERNEL_PROGRAM:
+        return twin_icd_reply_pointer(reply, kernel->program);
+    case CL_KERNEL_ATTRIBUTES:
+        return twin_icd_reply_text(reply, signature->attributes ? signature->attributes : "");
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+static cl_kernel_arg_address_qualifier address_qualifier(const twin_param *param)
+{
+    switch (param->kind) {
+    case TWIN_PARAM_BUFFER:
+        return param->space == TWIN_SPACE_CONSTANT ? CL_KERNEL_ARG_ADDRESS_CONSTANT
+                                                   : CL_KERNEL_ARG_ADDRESS_GLOBAL;
+    case TWIN_PARAM_IMAGE:
+        return CL_KERNEL_ARG_ADDRESS_GLOBAL;
+    case TWIN_PARAM_LOCAL:
+        return CL_KERNEL_ARG_ADDRESS_LOCAL;
+    default:
+        return CL_KERNEL_ARG_ADDRESS_PRIVATE;
+    }
+}
+
+static cl_kernel_arg_access_qualifier access_qualifier(const twin_param *param)
+{
+    static const cl_kernel_arg_access_qualifier qualifiers[] = {
+        [TWIN_ACCESS_NONE] = CL_KERNEL_ARG_ACCESS_NONE,
+        [TWIN_ACCESS_READ] = CL_KERNEL_ARG_ACCESS_READ_ONLY,
+        [TWIN_ACCESS_WRITE] = CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+        [TWIN_ACCESS_READ_WRITE] = CL_KERNEL_ARG_ACCESS_READ_WRITE,
+    };
+    return qualifiers[param->kind == TWIN_PARAM_IMAGE ? param->access : TWIN_ACCESS_NONE];
+}
+
+/* Only pointers have any, and `constant` counts as const. */
+static cl_kernel_arg_type_qualifier type_qualifier(const twin_param *param)
+{
+    if (param->kind != TWIN_PARAM_BUFFER && param->kind != TWIN_PARAM_LOCAL) {
+        return CL_KERNEL_ARG_TYPE_NONE;
+    }
+    return (param->is_const || param->space == TWIN_SPACE_CONSTANT ? CL_KERNEL_ARG_TYPE_CONST
+                                                                   : 0U) |
+           (param->is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0U) |
+           (param->is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0U);
+}
+
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name,
+                          size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+{
+    if (!twin_icd_is(kernel, TWIN_ICD_KERNEL)) {
+        return CL_INVALID_KERNEL;
+    }
+    if (arg_indx >= kernel->signature->param_count) {
+        return CL_INVALID_ARG_INDEX;
+    }
+    const twin_param *param = &kernel->signature->params[arg_indx];
+    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
+    switch (param_name) {
+    case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
+        return twin_icd_reply_uint(reply, address_qualifier(param));
+    case CL_KERNEL_ARG_ACCESS_QUALIFIER:
+        return twin_icd_reply_uint(reply, access_qualifier(param));
+    case CL_KERNEL_ARG_TYPE_NAME:
+        return twin_icd_reply_text(reply, param->type_name);
+    case CL_KERNEL_ARG_TYPE_QUALIFIER:
+        return twin_icd_reply_ulong(reply, type_qualifier(param));
+    case CL_KERNEL_ARG_NAME:
+        return twin_icd_reply_text(reply, param->name);
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+/* With only one device, NULL names it too. */
+static cl_int check_kernel_on(cl_kernel kernel, cl_device_id device)
+{
+    if (!twin_icd_is(kernel, TWIN_ICD_KERNEL)) {
+        return CL_INVALID_KERNEL;
+    }
+    return !device || device == &twin_icd_device ? CL_SUCCESS : CL_INVALID_DEVICE;
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info param_name, size_t param_value_size,
+                                void *param_value, size_t *param_value_size_ret)
+{
+    cl_int code = check_kernel_on(kernel, device);
+    if (code != CL_SUCCESS) {
+        return code;
+    }
+    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
+    switch (param_name) {
+    case CL_KERNEL_WORK_GROUP_SIZE:
+        return twin_icd_reply_size(reply, kernel->limits.max_group_size);
+    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
+        return twin_icd_reply_sizes(reply, kernel->signature->required_local);
+    case CL_KERNEL_LOCAL_MEM_SIZE:
+        return twin_icd_reply_ulong(reply, twin_icd_kernel_local_bytes(kernel));
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+        return twin_icd_reply_size(reply, twin_icd_group_multiple());
+    case CL_KERNEL_PRIVATE_MEM_SIZE:
+        return twin_icd_reply_ulong(reply, kernel->limits.private_bytes);
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
+        return twin_icd_reply_ulong(reply, 0);
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+/* The dimensions of a local size that takes `bytes`; 0 if none does. */
+static size_t dimensions_in(size_t bytes)
+{
+    return bytes % sizeof(size_t) == 0 && bytes <= 3 * sizeof(size_t) ? bytes / sizeof(size_t) : 0;
+}
+
+static size_t sub_groups_in(cl_kernel kernel, uint64_t items)
+{
+    size_t lanes = kernel->facts->sub_group_size;
+    return (items + lanes - 1) / lanes;
+}
+
+static cl_int reply_for_local_size(twin_icd_reply reply, cl_kernel kernel,
+                                   cl_kernel_sub_group_info name, const size_t *local, size_t bytes)
+{
+    if (!local || !dimensions_in(bytes)) {
+        return CL_INVALID_VALUE;
+    }
+    size_t items = 1;
+    for (size_t i = 0; i < dimensions_in(bytes); i++) {
+        items *= local[i];
+    }
+    return twin_icd_reply_size(reply, name == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE
+                                          ? sub_groups_in(kernel, items)
+                                          : kernel->facts->sub_group_size);
+}
+
+/* The answer is zeros where no local size has that many. */
+static cl_int reply_for_count(twin_icd_reply reply, cl_kernel kernel, const size_t *count,
+                              size_t bytes)
+{
+    size_t dimensions = reply.value ? dimensions_in(reply.room) : 3;
+    if (!count || bytes != sizeof *count || !dimensions) {
+        return CL_INVALID_VALUE;
+    }
+    const uint64_t *required = kernel->signature->required_local;
+    size_t lanes = kernel->facts->sub_group_size;
+    size_t local[3] = {0, 0, 0};
+    if (required[0]) {
+        if (sub_groups_in(kernel, required[0] * required[1] * required[2]) == *count) {
+            local[0] = required[0];
+            local[1] = required[1];
+            local[2] = required[2];
+        }
+    } else if (*count > 0 && *count <= kernel->limits.max_group_size / lanes &&
+               *count * lanes <= twin_icd_profile()->max_group_dims[0]) {
+        local[0] = *count * lanes;
+        local[1] = 1;
+        local[2] = 1;
+    }
+    return twin_icd_reply_bytes(reply, local, dimensions * sizeof local[0]);
+}
+
+cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
+                               cl_kernel_sub_group_info param_name, size_t input_value_size,
+                               const void *input_value, size_t param_value_size, void *param_value,
+                               size_t *param_value_size_ret)
+{
+    cl_int code = check_kernel_on(kernel, device);
+    if (code != CL_SUCCESS) {
+        return code;
+    }
+    if (!twin_icd_profile()->sub_group_size) {
+        return CL_INVALID_OPERATION;
+    }
+    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
+    switch (param_name) {
+    case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
+    case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
+        return reply_for_local_size(reply, kernel, param_name, input_value, input_value_size);
+    case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
+        return reply_for_count(reply, kernel, input_value, input_value_size);
+    case CL_KERNEL_MAX_NUM_SUB_GROUPS:
+        return twin_icd_reply_size(reply, sub_groups_in(kernel, kernel->limits.max_group_size));
+    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
+        return twin_icd_reply_size(reply, 0);
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+        return twin_icd_reply_size(reply, kernel->signature->required_sub_group);
+    default:
+        return CL_INVALID_VALUE;
+    }
+}

@@ -1,0 +1,263 @@
+/* Creating programs, and questions about them. */
+#include "api/icd/program.h"
+
+#include "api/icd/binary.h"
+
+#include <string.h>
+
+void twin_icd_program_unbuild(cl_program program)
+{
+    twin_backend *backend = program->object.context->backend;
+    if (program->built) {
+        backend->ops->program_destroy(backend, program->built);
+        program->built = NULL;
+    }
+    twin_text_release(&program->options);
+    twin_text_release(&program->log);
+}
+
+static void finish_program(void *object)
+{
+    cl_program program = object;
+    twin_icd_program_unbuild(program);
+    twin_text_release(&program->source);
+    twin_text_release(&program->units);
+    pthread_mutex_destroy(&program->lock);
+}
+
+cl_program twin_icd_program_create(cl_context context, twin_icd_origin origin)
+{
+    cl_program program =
+        twin_icd_object_create(TWIN_ICD_PROGRAM, sizeof *program, context, finish_program);
+    if (program) {
+        program->origin = origin;
+        program->status = CL_BUILD_NONE;
+        pthread_mutex_init(&program->lock, NULL);
+    }
+    return program;
+}
+
+static cl_int join(twin_text *source, cl_uint count, const char **strings, const size_t *lengths)
+{
+    if (count == 0 || !strings) {
+        return CL_INVALID_VALUE;
+    }
+    for (cl_uint i = 0; i < count; i++) {
+        if (!strings[i]) {
+            return CL_INVALID_VALUE;
+        }
+        /* Programs often count a string's final NUL in its length. */
+        size_t most = lengths && lengths[i] ? lengths[i] : SIZE_MAX / 2;
+        twin_text_append(source, strings[i], strnlen(strings[i], most));
+    }
+    return source->failed ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
+}
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
+                                     const size_t *lengths, cl_int *errcode_ret)
+{
+    if (!twin_icd_is(context, TWIN_ICD_CONTEXT)) {
+        return twin_icd_created(NULL, CL_INVALID_CONTEXT, errcode_ret);
+    }
+    cl_program program = twin_icd_program_create(context, TWIN_ICD_FROM_SOURCE);
+    cl_int code = program ? join(&program->source, count, strings, lengths) : CL_OUT_OF_HOST_MEMORY;
+    return twin_icd_created(program, code, errcode_ret);
+}
+
+static cl_int load_binary(cl_program program, const unsigned char *bytes, size_t size)
+{
+    if (!bytes || size == 0) {
+        return CL_INVALID_VALUE;
+    }
+    twin_text_release(&program->units);
+    twin_status status = twin_icd_binary_read(bytes, size, &program->binary_type, &program->units);
+    if (status != TWIN_OK) {
+        return twin_icd_report(program->object.context, status == TWIN_ERR_MEMORY
+                                                            ? CL_OUT_OF_HOST_MEMORY
+                                                            : CL_INVALID_BINARY);
+    }
+    return CL_SUCCESS;
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
+                                     const cl_device_id *device_list, const size_t *lengths,
+                                     const unsigned char **binaries, cl_int *binary_status,
+                                     cl_int *errcode_ret)
+{
+    if (!twin_icd_is(context, TWIN_ICD_CONTEXT)) {
+        return twin_icd_created(NULL, CL_INVALID_CONTEXT, errcode_ret);
+    }
+    cl_int code = device_list && lengths && binaries
+                      ? twin_icd_check_devices(num_devices, device_list)
+                      : CL_INVALID_VALUE;
+    if (code != CL_SUCCESS) {
+        return twin_icd_created(NULL, code, errcode_ret);
+    }
+    cl_program program = twin_icd_program_create(context, TWIN_ICD_FROM_BINARY);
+    if (!program) {
+        return twin_icd_created(NULL, CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    }
+    for (cl_uint i = 0; i < num_devices; i++) {
+        cl_int loaded = load_binary(program, binaries[i], lengths[i]);
+        if (binary_status) {
+            binary_status[i] = loaded;
+        }
+        code = code == CL_SUCCESS ? loaded : code;
+    }
+    return twin_icd_created(program, code, errcode_ret);
+}
+
+cl_int clRetainProgram(cl_program program)
+{
+    return twin_icd_retain_checked(program, TWIN_ICD_PROGRAM, CL_INVALID_PROGRAM);
+}
+
+cl_int clReleaseProgram(cl_program program)
+{
+    return twin_icd_release_checked(program, TWIN_ICD_PROGRAM, CL_INVALID_PROGRAM);
+}
+
+bool twin_icd_program_next_kernel(cl_program program, size_t *index)
+{
+    const twin_module *module = twin_emu_program_module(program->built);
+    size_t count = twin_module_kernel_count(module);
+    while (*index < count && twin_module_facts(module, *index)->unsupported) {
+        ++*index;
+    }
+    return *index < count;
+}
+
+static cl_int reply_kernels(twin_icd_reply reply, cl_program program, cl_program_info name)
+{
+    if (!program->built) {
+        return CL_INVALID_PROGRAM_EXECUTABLE;
+    }
+    const twin_module *module = twin_emu_program_module(program->built);
+    twin_text names = {0};
+    size_t count = 0;
+    for (size_t i = 0; twin_icd_program_next_kernel(program, &i); i++) {
+        twin_text_format(&names, "%s%s", count++ ? ";" : "",
+                         twin_module_signature(module, i)->name);
+    }
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    if (!names.failed) {
+        code = name == CL_PROGRAM_NUM_KERNELS
+                   ? twin_icd_reply_size(reply, count)
+                   : twin_icd_reply_text(reply, twin_text_string(&names));
+    }
+    twin_text_release(&names);
+    return code;
+}
+
+/* The value is an array of one pointer, to where the program wants the binary. */
+static cl_int deliver_binary(twin_icd_reply reply, const twin_text *binary)
+{
+    unsigned char **targets = (unsigned char **)reply.value;
+    if (targets && reply.room < sizeof *targets) {
+        return CL_INVALID_VALUE;
+    }
+    if (targets && targets[0] && binary->length) {
+        memcpy(targets[0], binary->data, binary->length);
+    }
+    if (reply.size) {
+        *reply.size = sizeof *targets;
+    }
+    return CL_SUCCESS;
+}
+
+static cl_int reply_binary(twin_icd_reply reply, cl_program program, cl_program_info name)
+{
+    twin_text binary = {0};
+    if (program->binary_type != CL_PROGRAM_BINARY_TYPE_NONE) {
+        if (twin_icd_program_units(program) != TWIN_OK) {
+            return CL_OUT_OF_RESOURCES;
+        }
+        twin_icd_binary_write(&binary, program->binary_type, &program->units);
+    }
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    if (!binary.failed) {
+        code = name == CL_PROGRAM_BINARY_SIZES ? twin_icd_reply_size(reply, binary.length)
+                                               : deliver_binary(reply, &binary);
+    }
+    twin_text_release(&binary);
+    return code;
+}
+
+static cl_int reply_info(twin_icd_reply reply, cl_program program, cl_program_info name)
+{
+    switch (name) {
+    case CL_PROGRAM_REFERENCE_COUNT:
+        return twin_icd_reply_uint(reply, program->object.references);
+    case CL_PROGRAM_CONTEXT:
+        return twin_icd_reply_pointer(reply, program->object.context);
+    case CL_PROGRAM_NUM_DEVICES:
+        return twin_icd_reply_uint(reply, 1);
+    case CL_PROGRAM_DEVICES:
+        return twin_icd_reply_pointer(reply, &twin_icd_device);
+    case CL_PROGRAM_SOURCE:
+        return twin_icd_reply_text(reply, twin_text_string(&program->source));
+    case CL_PROGRAM_IL:
+        return twin_icd_reply_bytes(reply, NULL, 0);
+    case CL_PROGRAM_BINARY_SIZES:
+    case CL_PROGRAM_BINARIES:
+        return reply_binary(reply, program, name);
+    case CL_PROGRAM_NUM_KERNELS:
+    case CL_PROGRAM_KERNEL_NAMES:
+        return reply_kernels(reply, program, name);
+    case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
+    case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
+        return twin_icd_reply_uint(reply, CL_FALSE);
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t param_value_size,
+                        void *param_value, size_t *param_value_size_ret)
+{
+    if (!twin_icd_is(program, TWIN_ICD_PROGRAM)) {
+        return CL_INVALID_PROGRAM;
+    }
+    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
+    pthread_mutex_lock(&program->lock);
+    cl_int code = reply_info(reply, program, param_name);
+    pthread_mutex_unlock(&program->lock);
+    return code;
+}
+
+static cl_int reply_build_info(twin_icd_reply reply, cl_program program, cl_program_build_info name)
+{
+    switch (name) {
+    case CL_PROGRAM_BUILD_STATUS:
+        return twin_icd_reply_uint(reply, (cl_uint)program->status);
+    case CL_PROGRAM_BUILD_OPTIONS:
+        return twin_icd_reply_text(reply, twin_text_string(&program->options));
+    case CL_PROGRAM_BUILD_LOG:
+        return twin_icd_reply_text(reply, twin_text_string(&program->log));
+    case CL_PROGRAM_BINARY_TYPE:
+        return twin_icd_reply_uint(reply, program->binary_type);
+    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
+        return twin_icd_reply_size(
+            reply,
+            program->built ? twin_module_global_bytes(twin_emu_program_module(program->built)) : 0);
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
+                             cl_program_build_info param_name, size_t param_value_size,
+                             void *param_value, size_t *param_value_size_ret)
+{
+    if (!twin_icd_is(program, TWIN_ICD_PROGRAM)) {
+        return CL_INVALID_PROGRAM;
+    }
+    if (device != &twin_icd_device) {
+        return CL_INVALID_DEVICE;
+    }
+    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
+    pthread_mutex_lock(&program->lock);
+    cl_int code = reply_build_info(reply, program, param_name);
+    pthread_mutex_unlock(&program->lock);
+    return code;
+}
