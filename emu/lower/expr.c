@@ -172,10 +172,14 @@ typedef struct term {
     twin_value value, factor;
 } term;
 
-static bool keeps_value(const twin_expr *expr)
+/* The operand of a cast that changes nothing; else NULL. */
+static const twin_expr *unchanged(const twin_expr *expr)
 {
-    const twin_expr *from = expr->kind == TWIN_EXPR_CONVERT ? expr->a : NULL;
-    return from && from->type->scalar == expr->type->scalar;
+    if (expr->kind == TWIN_EXPR_VECTOR) {
+        return expr->arg_count == 1 ? expr->args[0] : NULL;
+    }
+    bool casts = expr->kind == TWIN_EXPR_CONVERT || expr->kind == TWIN_EXPR_BITCAST;
+    return casts && twin_type_same(expr->a->type, expr->type) ? expr->a : NULL;
 }
 
 /* A product stays one through whatever Clang emits no instruction for. */
@@ -183,9 +187,10 @@ static term lower_term(twin_lowering *f, const twin_expr *expr)
 {
     term out = {0};
     while (!twin_lower_fold(f, expr, &out.value)) {
-        const twin_expr *inner = keeps_value(expr)               ? expr->a
-                                 : expr->kind == TWIN_EXPR_BLOCK ? NULL
-                                                                 : lead_up(f, expr);
+        const twin_expr *inner = unchanged(expr);
+        if (!inner && expr->kind != TWIN_EXPR_BLOCK) {
+            inner = lead_up(f, expr);
+        }
         if (inner) {
             expr = inner;
         } else if (expr->kind == TWIN_EXPR_BINARY && expr->op == TWIN_MUL) {
@@ -207,6 +212,11 @@ static twin_ir_inst *term_part(twin_lowering *f, const twin_type *type, term t, 
                : t.value.parts[i];
 }
 
+static bool is_known(const twin_ir_inst *value)
+{
+    return (value->op == TWIN_IR_FNEG ? value->args[0] : value)->op == TWIN_IR_CONST;
+}
+
 /* Clang's -ffp-contract=on: the left operand is fused if it is a product, or else the right. */
 static twin_ir_inst *contract(twin_lowering *f, const twin_expr *sum, term left, term right,
                               unsigned i)
@@ -223,7 +233,15 @@ static twin_ir_inst *contract(twin_lowering *f, const twin_expr *sum, term left,
         twin_ir_inst **negated = left_fuses ? &addend : &x;
         *negated = twin_lower_unary(f, TWIN_NEGATE, type, *negated);
     }
-    return twin_ir_build3(&f->b, TWIN_IR_FMULADD, x->type, x, product.factor.parts[i], addend);
+    twin_ir_inst *y = product.factor.parts[i];
+    twin_ir_inst *fused = twin_ir_build3(&f->b, TWIN_IR_FMULADD, x->type, x, y, addend);
+    if (!is_known(x) || !is_known(y) || is_known(addend)) {
+        return fused;
+    }
+    /* LLVM's optimiser works out a product of two values that it knows, and then adds. */
+    twin_ir_inst *rounded = twin_lower_binary(f, TWIN_MUL, type, x, y);
+    return twin_ir_build2(&f->b, TWIN_IR_EITHER, x->type,
+                          twin_lower_binary(f, TWIN_ADD, type, rounded, addend), fused);
 }
 
 static bool may_contract(const twin_lowering *f, const twin_expr *expr)
