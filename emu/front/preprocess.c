@@ -24,14 +24,13 @@ static twin_token read_files(twin_pp *pp, twin_token_list *list, const twin_sour
 {
     twin_pp_open_files(pp, files, count);
     for (;;) {
-        twin_token token;
-        twin_pp_read(pp, &token);
-        if (token.kind == TWIN_TOKEN_END) {
-            return token;
+        twin_token *token = twin_pp_list_next(pp, list);
+        twin_pp_read(pp, token);
+        if (token->kind == TWIN_TOKEN_END) {
+            return *token;
         }
-        if (!twin_pp_is(&token, pp->pragma_operator) || twin_pp_pragma_operator(pp, &token)) {
-            twin_pp_list_add(pp, list, &token);
-        }
+        list->count +=
+            !twin_pp_is(token, pp->pragma_operator) || twin_pp_pragma_operator(pp, token);
     }
 }
 

@@ -104,8 +104,9 @@ static void write_macro_case(twin_text *out)
         twin_text_add(out, "\n");
     }
     write_tokens(out, 0, 3);
+    twin_text_add(out, "\n#define S(...) #__VA_ARGS__\n#define X(...) S(__VA_ARGS__)\nX(");
     write_tokens(out, 0, 2);
-    twin_text_add(out, ";\n");
+    twin_text_add(out, ");\n");
 }
 
 Test(oracle, macros_expand_as_in_clang)

@@ -48,6 +48,7 @@ static void pop_context(twin_pp *pp)
     if (context->macro) {
         context->macro->is_active = false;
     }
+    pp->pending_flags |= context->spacing;
     if (context->list) {
         twin_pp_list_give(pp, context->list);
     }
@@ -169,19 +170,22 @@ static void collect_args(twin_pp *pp, twin_pp_call *call)
     twin_pp_count_work(pp, call->raw->count + given, call->name->at);
 }
 
-static twin_token_list *replace_call(twin_pp *pp, const twin_token *name, const twin_macro *macro)
+static twin_pp_context substitute(twin_pp *pp, const twin_token *name, twin_macro *macro)
 {
     twin_pp_call call = {
-        name, macro, twin_pp_list_take(pp), twin_pp_list_take(pp), pp->arg_count, false, name->end};
+        .name = name, .macro = macro, .first_arg = pp->arg_count, .end = name->end};
+    call.raw = twin_pp_list_take(pp);
+    call.expanded = twin_pp_list_take(pp);
     if (macro->is_function) {
         collect_args(pp, &call);
     }
     twin_token_list *list = twin_pp_list_take(pp);
-    twin_pp_substitute(pp, &call, list);
+    const uint8_t spacing = twin_pp_substitute(pp, &call, list);
     twin_pp_list_give(pp, call.expanded);
     twin_pp_list_give(pp, call.raw);
     pp->arg_count = call.first_arg;
-    return list;
+    return (twin_pp_context){list->items, list->items + list->count, macro, list,
+                             .spacing = spacing};
 }
 
 static void replace(twin_pp *pp, const twin_token *name, twin_macro *macro)
@@ -189,11 +193,9 @@ static void replace(twin_pp *pp, const twin_token *name, twin_macro *macro)
     twin_pp_count_work(pp, 1 + (size_t)macro->body_count, name->at);
     if (macro->is_plain) {
         push_context(pp, (twin_pp_context){macro->body, macro->body + macro->body_count, macro,
-                                           NULL, name->at, name->end});
+                                           .use_at = name->at, .use_end = name->end});
     } else {
-        twin_token_list *list = replace_call(pp, name, macro);
-        push_context(pp,
-                     (twin_pp_context){list->items, list->items + list->count, macro, list, 0, 0});
+        push_context(pp, substitute(pp, name, macro));
     }
     pp->pending_flags = name->flags & TWIN_TOKEN_SPACED;
 }
@@ -230,10 +232,13 @@ void twin_pp_expand_into(twin_pp *pp, twin_token_list *out, const twin_token *it
     if (count == 0) {
         return;
     }
-    twin_token token;
     twin_pp_fence_open(pp, items, count, items->at);
-    for (twin_pp_read(pp, &token); token.kind != TWIN_TOKEN_END; twin_pp_read(pp, &token)) {
-        twin_pp_list_add(pp, out, &token);
+    for (;; out->count++) {
+        twin_token *token = twin_pp_list_next(pp, out);
+        twin_pp_read(pp, token);
+        if (token->kind == TWIN_TOKEN_END) {
+            break;
+        }
     }
     twin_pp_fence_close(pp);
 }

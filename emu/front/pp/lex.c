@@ -15,7 +15,7 @@ static bool is_no_break_space(const char *p)
 }
 
 /* As in Clang, names may hold dollars and UTF-8. */
-static bool is_name_char(const char *p)
+static inline bool is_name_char(const char *p)
 {
     const unsigned char c = (unsigned char)*p;
     return (unsigned)(c | 0x20) - 'a' < 26 || c == '_' || is_digit(*p) || c == '$' ||

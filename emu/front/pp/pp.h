@@ -52,6 +52,7 @@ typedef struct twin_pp_context {
     twin_macro *macro;        /* NULL for a fence: a list that is expanded alone, and then ends */
     twin_token_list *list;    /* to give back afterwards, or NULL */
     twin_pos use_at, use_end; /* unless 0, every token's `at` and `end` */
+    uint8_t spacing;          /* owed to what follows, by empty arguments at the end */
 } twin_pp_context;
 
 /* A macro's argument, as ranges of its call's two lists. */
@@ -151,12 +152,20 @@ char *twin_pp_spell(twin_pp *pp, const twin_token *items, size_t count, bool quo
 /* What a string literal stands for. */
 char *twin_pp_unquote(twin_pp *pp, const twin_token *string);
 
-static inline void twin_pp_list_add(twin_pp *pp, twin_token_list *list, const twin_token *token)
+/* Room for the next token, not yet counted. Making a token in place is much faster than copying one
+ * that has just been written. */
+static inline twin_token *twin_pp_list_next(twin_pp *pp, twin_token_list *list)
 {
     if (list->count == list->capacity) {
-        twin_pp_list_reserve(pp, list, 1, token->at);
+        twin_pp_list_reserve(pp, list, 1, list->count ? list->items[list->count - 1].at : 0);
     }
-    list->items[list->count++] = *token;
+    return &list->items[list->count];
+}
+
+static inline void twin_pp_list_add(twin_pp *pp, twin_token_list *list, const twin_token *token)
+{
+    *twin_pp_list_next(pp, list) = *token;
+    list->count++;
 }
 
 /* expand.c. Reading gives TWIN_TOKEN_END at a fence, and at the end of the outermost file. */
@@ -167,8 +176,8 @@ void twin_pp_fence_close(twin_pp *pp);
 void twin_pp_expand_into(twin_pp *pp, twin_token_list *out, const twin_token *items, size_t count);
 void twin_pp_count_work(twin_pp *pp, size_t tokens, twin_pos at);
 
-/* substitute.c: a macro's body with its arguments put in. */
-void twin_pp_substitute(twin_pp *pp, const twin_pp_call *call, twin_token_list *out);
+/* substitute.c: a macro's body with its arguments put in. Returns its context's `spacing`. */
+uint8_t twin_pp_substitute(twin_pp *pp, const twin_pp_call *call, twin_token_list *out);
 
 /* define.c: #define and #undef. */
 void twin_pp_define(twin_pp *pp, const twin_token *directive);

@@ -16,8 +16,8 @@ typedef struct writer {
     uint8_t spacing; /* owed by operands that had no tokens */
 } writer;
 
-static void substitute_range(twin_pp *pp, const twin_pp_call *call, span body,
-                             twin_token_list *out);
+static uint8_t substitute_range(twin_pp *pp, const twin_pp_call *call, span body,
+                                twin_token_list *out);
 
 static span raw_arg(const twin_pp *pp, const twin_pp_call *call, uint32_t index)
 {
@@ -77,8 +77,8 @@ static void paste(twin_pp *pp, const twin_pp_call *call, twin_token *left, const
 }
 
 /* `source` is the token of the body that the operand stands for. */
-static void put(twin_pp *pp, const twin_pp_call *call, writer *w, span operand,
-                const twin_token *source)
+static inline void put(twin_pp *pp, const twin_pp_call *call, writer *w, span operand,
+                       const twin_token *source)
 {
     const bool pasting = w->pasting;
     w->pasting = false;
@@ -102,6 +102,17 @@ static void put(twin_pp *pp, const twin_pp_call *call, writer *w, span operand,
     }
     w->left_empty = false;
     w->spacing = 0;
+}
+
+static void put_body_token(twin_pp *pp, const twin_pp_call *call, writer *w,
+                           const twin_token *token)
+{
+    const size_t count = w->out->count;
+    put(pp, call, w, (span){token, 1}, token);
+    if (w->out->count > count) {
+        w->out->items[count].at = call->name->at;
+        w->out->items[count].end = call->end;
+    }
 }
 
 /* The caller gives the list back. */
@@ -158,7 +169,8 @@ static size_t operand_length(const twin_token *token)
     return hashes + 1 + (token[hashes].kind == TWIN_PP_VA_OPT ? token[hashes].length : 0);
 }
 
-static void substitute_range(twin_pp *pp, const twin_pp_call *call, span body, twin_token_list *out)
+static uint8_t substitute_range(twin_pp *pp, const twin_pp_call *call, span body,
+                                twin_token_list *out)
 {
     writer w = {.out = out, .left_empty = true};
     const twin_token *end = body.items + body.count;
@@ -174,18 +186,19 @@ static void substitute_range(twin_pp *pp, const twin_pp_call *call, span body, t
             put(pp, call, &w, (span){list->items, list->count}, token);
             twin_pp_list_give(pp, list);
         } else {
-            twin_token copy = *token;
-            copy.at = call->name->at;
-            copy.end = call->end;
-            put(pp, call, &w, (span){&copy, 1}, token);
+            put_body_token(pp, call, &w, token);
         }
     }
+    return w.spacing;
 }
 
-void twin_pp_substitute(twin_pp *pp, const twin_pp_call *call, twin_token_list *out)
+uint8_t twin_pp_substitute(twin_pp *pp, const twin_pp_call *call, twin_token_list *out)
 {
-    substitute_range(pp, call, (span){call->macro->body, call->macro->body_count}, out);
+    const span body = {call->macro->body, call->macro->body_count};
+    const uint8_t spacing = substitute_range(pp, call, body, out);
     if (out->count) {
+        /* It takes the spacing of the macro's name. */
         out->items->flags &= (uint8_t)~TWIN_TOKEN_SPACED;
     }
+    return spacing;
 }
