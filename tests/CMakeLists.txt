@@ -16,7 +16,9 @@ function(twin_suite name)
     target_compile_definitions(test_${name} PRIVATE
         TWIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TWIN_BINARY_DIR="${PROJECT_BINARY_DIR}")
     add_test(NAME ${name} COMMAND test_${name})
+    # A leak is found after its test has passed, so Criterion's exit status does not show it.
     set_tests_properties(${name} PROPERTIES
+        FAIL_REGULAR_EXPRESSION "ERROR: LeakSanitizer"
         ENVIRONMENT "CLTWIN_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
 endfunction()
 
