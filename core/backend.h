@@ -38,6 +38,11 @@ typedef struct twin_backend_ops {
     twin_status (*buffer_read)(twin_backend *backend, twin_backend_buffer *buffer, uint64_t offset,
                                uint64_t size, void *bytes);
 
+    /* Optional: the caller reads and writes instead. For two buffers, and resolved regions. */
+    twin_status (*buffer_copy)(twin_backend *backend, twin_backend_buffer *to,
+                               const twin_region *to_region, twin_backend_buffer *from,
+                               const twin_region *from_region, const uint64_t extent[3]);
+
     /* Appends the compiler's messages to `log`, which may be NULL. Keeps nothing of `source`. */
     twin_status (*program_build)(twin_backend *backend, twin_backend_program **out,
                                  const twin_source *source, twin_text *log);

@@ -74,3 +74,10 @@ void twin_text_release(twin_text *text)
     free(text->data);
     *text = (twin_text){0};
 }
+
+bool twin_is_identifier(const char *string)
+{
+    size_t length =
+        strspn(string, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+    return length > 0 && string[length] == '\0' && strspn(string, "0123456789") == 0;
+}

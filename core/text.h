@@ -25,4 +25,7 @@ const char *twin_text_string(const twin_text *text);
 twin_status twin_text_status(const twin_text *text);
 void twin_text_release(twin_text *text);
 
+/* Whether a string is an identifier of C, in ASCII. */
+bool twin_is_identifier(const char *string);
+
 #endif

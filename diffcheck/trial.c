@@ -29,32 +29,32 @@ twin_status twin_kernel_find(const twin_module *module, const char *kernel, size
 }
 
 /* Whether the device turned out to define some of the macros that the source tests. */
-static bool learn_macros(twin_trial *trial, twin_runner *runner, const twin_source *source,
-                         double seconds)
+static bool learn_macros(const twin_module *module, twin_runner *runner, const twin_source *source,
+                         twin_profile *target, double seconds, twin_result *notes)
 {
     size_t count = 0;
-    const char *const *names = twin_module_undefined_macros(trial->module, &count);
-    size_t known = strlen(trial->target.macros);
+    const char *const *names = twin_module_undefined_macros(module, &count);
+    size_t known = strlen(target->macros);
     if (count && twin_runner_probe_macros(runner, source->units[0].options, names, count, seconds,
-                                          &trial->target) != TWIN_OK) {
-        twin_result_note(&trial->result,
-                         "the device could not be asked which macros it defines: %s",
+                                          target) != TWIN_OK) {
+        twin_result_note(notes, "the device could not be asked which macros it defines: %s",
                          twin_last_error());
     }
-    return strlen(trial->target.macros) != known;
+    return strlen(target->macros) != known;
 }
 
-static twin_status see_as_device(twin_trial *trial, twin_runner *runner, const twin_source *source,
-                                 double seconds)
+twin_status twin_module_create_as_device(twin_module **out, twin_runner *runner,
+                                         const twin_source *source, twin_profile *target,
+                                         double seconds, twin_result *notes)
 {
     for (unsigned probes = 0;; probes++) {
-        twin_status status = twin_module_create(&trial->module, source, &trial->target, NULL);
+        twin_status status = twin_module_create(out, source, target, NULL);
         if (status != TWIN_OK || probes == MOST_PROBES || !twin_runner_has_device(runner) ||
-            !learn_macros(trial, runner, source, seconds)) {
+            !learn_macros(*out, runner, source, target, seconds, notes)) {
             return status;
         }
-        twin_module_destroy(trial->module);
-        trial->module = NULL;
+        twin_module_destroy(*out);
+        *out = NULL;
     }
 }
 
@@ -106,7 +106,8 @@ twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_prof
     twin_result_set_target(result, device, twin_runner_has_device(runner));
 
     size_t kernel = 0;
-    if (see_as_device(out, runner, &self->source, twin_check_build_seconds(options)) != TWIN_OK ||
+    if (twin_module_create_as_device(&out->module, runner, &self->source, &out->target,
+                                     twin_check_build_seconds(options), result) != TWIN_OK ||
         twin_kernel_find(out->module, self->kernel, &kernel) != TWIN_OK) {
         return explain_absence(out, self);
     }

@@ -21,6 +21,12 @@ twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_prof
                            const twin_case *self, uint64_t seed, const twin_check_options *options);
 void twin_trial_release(twin_trial *trial);
 
+/* Parses the source as the runner's device sees it, after adding to `target` the vendor macros that
+ * the source tests. A device that cannot be asked within `seconds` leaves a note. */
+twin_status twin_module_create_as_device(twin_module **out, twin_runner *runner,
+                                         const twin_source *source, twin_profile *target,
+                                         double seconds, twin_result *notes);
+
 /* Fails with a message that suggests another name. */
 twin_status twin_kernel_find(const twin_module *module, const char *kernel, size_t *index);
 

@@ -51,11 +51,6 @@ const char *const *twin_module_undefined_macros(const twin_module *module, size_
 /* Appends one C file with every kernel, which `cc -fopenmp -c` compiles on its own. */
 twin_status twin_module_translate(twin_module *module, twin_text *out);
 
-typedef enum twin_emitter {
-    TWIN_EMITTER_LANES, /* vectorised; what it cannot take goes to plain */
-    TWIN_EMITTER_PLAIN
-} twin_emitter;
-
 /* Holds no pointers, so it can be sent to a worker process as it is. */
 typedef struct twin_emu_options {
     twin_profile profile;

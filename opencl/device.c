@@ -1,6 +1,8 @@
 /* The back end over a real device: its table, its context and its buffers. */
 #include "opencl/driver.h"
 
+#include "core/region.h"
+
 #include <stdlib.h>
 
 static void device_close(twin_backend *backend)
@@ -70,12 +72,34 @@ static twin_status buffer_read(twin_backend *backend, twin_backend_buffer *buffe
                                                        offset, size, bytes, 0, NULL, NULL));
 }
 
+/* Slice by slice, since OpenCL wants a slice pitch to be a multiple of the row pitch. */
+static twin_status buffer_copy(twin_backend *backend, twin_backend_buffer *to,
+                               const twin_region *to_region, twin_backend_buffer *from,
+                               const twin_region *from_region, const uint64_t extent[3])
+{
+    twin_cl_device *device = (twin_cl_device *)backend;
+    cl_mem target = ((twin_cl_buffer *)to)->memory, source = ((twin_cl_buffer *)from)->memory;
+    const size_t slice[3] = {extent[0], extent[1], 1};
+    cl_int code = CL_SUCCESS;
+    for (uint64_t z = 0; z < extent[2] && code == CL_SUCCESS; z++) {
+        const size_t to_origin[3] = {twin_region_start(to_region) + z * to_region->slice_pitch};
+        const size_t from_origin[3] = {twin_region_start(from_region) +
+                                       z * from_region->slice_pitch};
+        code = device->cl->EnqueueCopyBufferRect(device->queue, source, target, from_origin,
+                                                 to_origin, slice, from_region->row_pitch, 0,
+                                                 to_region->row_pitch, 0, 0, NULL, NULL);
+    }
+    return code != CL_SUCCESS ? twin_cl_check("clEnqueueCopyBufferRect", code)
+                              : twin_cl_check("clFinish", device->cl->Finish(device->queue));
+}
+
 static const twin_backend_ops device_ops = {
     .close = device_close,
     .buffer_create = buffer_create,
     .buffer_destroy = buffer_destroy,
     .buffer_write = buffer_write,
     .buffer_read = buffer_read,
+    .buffer_copy = buffer_copy,
     .program_build = twin_cl_program_build,
     .program_destroy = twin_cl_program_destroy,
     .kernel_limits = twin_cl_kernel_limits,

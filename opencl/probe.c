@@ -11,13 +11,10 @@ enum {
     SLOT_BYTES = 64
 };
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
-
 /* Clang's __has_ and __is_ operators count as defined, but cannot stand without an operand. */
 static bool can_be_asked(const char *name)
 {
-    return name[0] && !isdigit((unsigned char)name[0]) && !name[strspn(name, NAME_CHARACTERS)] &&
-           strncmp(name, "__has_", strlen("__has_")) != 0 &&
+    return twin_is_identifier(name) && strncmp(name, "__has_", strlen("__has_")) != 0 &&
            strncmp(name, "__is_", strlen("__is_")) != 0;
 }
 
@@ -77,7 +74,7 @@ static bool is_portable(const char *text)
     }
     while (*text) {
         if (isdigit((unsigned char)*text)) {
-            text += strspn(text, NAME_CHARACTERS ".");
+            text += strspn(text, "0123456789.abcdefABCDEFxXuUlLpP");
         } else if (strchr(" ()+-*/%<>=!~&|^?:", *text)) {
             text++;
         } else {

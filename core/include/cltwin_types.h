@@ -81,6 +81,12 @@ enum {
     TWIN_SAMPLER_LINEAR = 0x20
 };
 
+/** How the twin runs a kernel's work-items. */
+typedef enum twin_emitter {
+    TWIN_EMITTER_LANES = 0, /**< several at once in SIMD lanes; what it cannot take goes to plain */
+    TWIN_EMITTER_PLAIN      /**< one at a time */
+} twin_emitter;
+
 /** What a check came to. Values keep their numbers; new ones are added at the end. */
 typedef enum twin_verdict {
     TWIN_VERDICT_MATCH = 0,    /**< the device's result is one that the specification allows */

@@ -73,18 +73,18 @@ static twin_status check_memory(const twin_profile *target, const twin_param *pa
                              target->max_alloc_bytes);
 }
 
-static twin_range_rules rules_for(const twin_inquiry *inquiry, const twin_profile *target)
+static twin_range_rules rules_for(const twin_signature *signature, const twin_kernel_facts *facts,
+                                  const twin_profile *target)
 {
     return (twin_range_rules){.profile = target,
-                              .required_local = inquiry->request->signature->required_local,
-                              .non_uniform_groups = inquiry->request->facts->non_uniform_groups};
+                              .required_local = signature->required_local,
+                              .non_uniform_groups = facts->non_uniform_groups};
 }
 
-twin_status twin_inquiry_fits(const twin_inquiry *inquiry, const twin_profile *target,
-                              const twin_kernel_facts *facts)
+twin_status twin_call_fits(const twin_call *call, const twin_signature *signature,
+                           const twin_kernel_facts *facts, const twin_profile *target)
 {
-    const twin_call *call = &inquiry->launch.call;
-    twin_range_rules rules = rules_for(inquiry, target);
+    twin_range_rules rules = rules_for(signature, facts, target);
     twin_status status = twin_range_check(&call->range, &rules);
     status = status == TWIN_OK ? check_features(target, facts) : status;
     if (status == TWIN_OK && facts->unsupported) {
@@ -93,7 +93,7 @@ twin_status twin_inquiry_fits(const twin_inquiry *inquiry, const twin_profile *t
     uint64_t local_bytes = facts->local_bytes;
     for (size_t i = 0; i < call->arg_count && status == TWIN_OK; i++) {
         local_bytes += call->args[i].kind == TWIN_PARAM_LOCAL ? call->args[i].size : 0;
-        status = check_memory(target, &inquiry->request->signature->params[i], &call->args[i]);
+        status = check_memory(target, &signature->params[i], &call->args[i]);
     }
     return status == TWIN_OK ? check_limit(call->kernel, "bytes of local memory", local_bytes,
                                            target->local_bytes)
@@ -104,7 +104,8 @@ twin_status twin_inquiry_fits(const twin_inquiry *inquiry, const twin_profile *t
  */
 static void choose_local(twin_inquiry *inquiry)
 {
-    twin_range_rules rules = rules_for(inquiry, inquiry->request->target);
+    twin_range_rules rules =
+        rules_for(inquiry->request->signature, inquiry->request->facts, inquiry->request->target);
     twin_kernel_limits limits = {0};
     if (inquiry->device == &inquiry->own_device &&
         !twin_range_has_local(&inquiry->launch.call.range)) {
@@ -119,7 +120,8 @@ static void choose_local(twin_inquiry *inquiry)
 twin_status twin_stage_fit(twin_inquiry *inquiry)
 {
     const twin_check_request *request = inquiry->request;
-    twin_status status = twin_inquiry_fits(inquiry, request->target, request->facts);
+    twin_status status =
+        twin_call_fits(&inquiry->launch.call, request->signature, request->facts, request->target);
     if (status == TWIN_ERR_UNSUPPORTED) {
         twin_result_skip(inquiry->result, "%s", twin_last_error());
         inquiry->closed = true;

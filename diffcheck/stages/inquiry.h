@@ -28,10 +28,6 @@ twin_stage twin_stage_outputs;  /* compares the two, confirmed by plain */
 twin_stage twin_stage_variants; /* with no device, compares the twin's variants */
 twin_stage twin_stage_expected; /* compares each side with the expected values */
 
-/* Whether the launch is within what a target offers; if not, TWIN_ERR_UNSUPPORTED says why. */
-twin_status twin_inquiry_fits(const twin_inquiry *inquiry, const twin_profile *target,
-                              const twin_kernel_facts *facts);
-
 /* Running. */
 
 twin_time_limits twin_inquiry_twin_limits(const twin_inquiry *inquiry);

@@ -54,7 +54,8 @@ static twin_status takes_same_launch(const twin_inquiry *inquiry, const twin_pro
             ? check_arguments(inquiry->request->signature, twin_module_signature(module, kernel))
             : twin_fail(TWIN_ERR_UNSUPPORTED, "the kernel does not exist there");
     if (status == TWIN_OK) {
-        status = twin_inquiry_fits(inquiry, narrow, twin_module_facts(module, kernel));
+        status = twin_call_fits(&inquiry->launch.call, inquiry->request->signature,
+                                twin_module_facts(module, kernel), narrow);
     }
     twin_module_destroy(module);
     return status;
