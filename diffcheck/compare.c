@@ -2,7 +2,7 @@
 #include "diffcheck/compare.h"
 
 #include "core/image.h"
-#include "diffcheck/data/number.h"
+#include "diffcheck/data/datum.h"
 #include "diffcheck/data/shape.h"
 #include "diffcheck/pattern.h"
 
@@ -80,10 +80,10 @@ static const char *keep(twin_result *result, twin_text *text)
     return kept;
 }
 
-static const char *value_text(twin_result *result, const twin_number *value, twin_scalar type)
+static const char *value_text(twin_result *result, const twin_datum *value, twin_scalar type)
 {
-    char text[TWIN_NUMBER_TEXT_BYTES];
-    twin_number_format(value, type, text);
+    char text[TWIN_DATUM_TEXT_BYTES];
+    twin_datum_format(value, type, text);
     return twin_result_format(result, "%s", text);
 }
 
@@ -99,8 +99,8 @@ static twin_sample sample_at(const comparer *self, const spot *at)
     add_component(self, at, &path);
 
     uint64_t offset = at->start + at->within;
-    twin_number reference = twin_number_load(at->type, self->reference + offset);
-    twin_number actual = twin_number_load(at->type, self->actual + offset);
+    twin_datum reference = twin_datum_load(at->type, self->reference + offset);
+    twin_datum actual = twin_datum_load(at->type, self->actual + offset);
     return (twin_sample){
         .element = at->element,
         .offset = self->what->first * self->layout->size + offset,
@@ -108,12 +108,12 @@ static twin_sample sample_at(const comparer *self, const spot *at)
         .reference = value_text(self->result, &reference, at->type),
         .actual = value_text(self->result, &actual, at->type),
         .has_ulps = !actual.is_integer && isfinite(reference.real) && isfinite(actual.real),
-        .ulps = twin_number_distance(at->type, self->reference + offset, self->actual + offset),
+        .ulps = twin_datum_distance(at->type, self->reference + offset, self->actual + offset),
     };
 }
 
-static bool within_tolerance(const twin_comparison *what, const twin_number *reference,
-                             const twin_number *actual, uint64_t steps)
+static bool within_tolerance(const twin_comparison *what, const twin_datum *reference,
+                             const twin_datum *actual, uint64_t steps)
 {
     const twin_tolerance *tolerance = &what->tolerance;
     bool exact = tolerance->relative == 0 && tolerance->absolute == 0 && tolerance->ulps == 0;
@@ -158,14 +158,13 @@ static void compare_scalar(comparer *self, const spot *at)
     if (memcmp(self->reference + offset, self->actual + offset, size) == 0) {
         return;
     }
-    twin_number reference = twin_number_load(at->type, self->reference + offset);
-    twin_number actual = twin_number_load(at->type, self->actual + offset);
+    twin_datum reference = twin_datum_load(at->type, self->reference + offset);
+    twin_datum actual = twin_datum_load(at->type, self->actual + offset);
     if (isnan(reference.real) && isnan(actual.real)) {
         return;
     }
     bool finite = isfinite(reference.real) && isfinite(actual.real);
-    uint64_t steps =
-        twin_number_distance(at->type, self->reference + offset, self->actual + offset);
+    uint64_t steps = twin_datum_distance(at->type, self->reference + offset, self->actual + offset);
     if ((finite && within_tolerance(what, &reference, &actual, steps)) ||
         (what->allows && what->allows(what->context, offset, at->type))) {
         self->tolerated = true;
@@ -183,7 +182,7 @@ static void compare_scalar(comparer *self, const spot *at)
 static void compare_element(comparer *self, uint64_t element, uint64_t start, uint64_t room)
 {
     for (size_t i = 0; i < self->shape.span_count; i++) {
-        const twin_span *span = &self->shape.spans[i];
+        const twin_scalar_span *span = &self->shape.spans[i];
         spot at = {element, start, span->offset, span->type};
         uint64_t end = span->offset + span->count * twin_scalars[span->type].size;
         for (; at.within < end && at.within < room; at.within += twin_scalars[at.type].size) {

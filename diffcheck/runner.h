@@ -27,7 +27,7 @@ typedef struct twin_supplier {
                                 const twin_call *call, twin_backend_buffer *const *buffers);
 } twin_supplier;
 
-typedef enum twin_step {
+typedef enum twin_run_step {
     TWIN_STEP_NONE, /* it has not been run */
     TWIN_STEP_OPEN,
     TWIN_STEP_BUILD,
@@ -35,11 +35,11 @@ typedef enum twin_step {
     TWIN_STEP_COPY,
     TWIN_STEP_LAUNCH,
     TWIN_STEP_DONE
-} twin_step;
+} twin_run_step;
 
 /* What one run of a launch left. A zeroed one has not been run. */
 typedef struct twin_outcome {
-    twin_step step; /* DONE, or the one that failed */
+    twin_run_step step; /* DONE, or the one that failed */
     twin_status status;
     twin_text error, build_log, printed;
     double seconds;

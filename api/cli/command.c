@@ -3,7 +3,7 @@
 #include "api/cli/command.h"
 
 #include "core/file.h"
-#include "diffcheck/data/number.h"
+#include "diffcheck/data/datum.h"
 #include "diffcheck/report.h"
 #include "diffcheck/suggest.h"
 
@@ -122,9 +122,8 @@ const char *twin_flag_value(const twin_command_line *line, const char *name)
 twin_status twin_flag_integer(const twin_command_line *line, const char *name, uint64_t *out)
 {
     const char *text = twin_flag_value(line, name);
-    twin_number number = twin_number_of_integer(*out);
-    if (text &&
-        !(twin_number_parse(text, &number) && twin_number_fit(&number, TWIN_SCALAR_ULONG))) {
+    twin_datum number = twin_datum_of_integer(*out);
+    if (text && !(twin_datum_parse(text, &number) && twin_datum_fit(&number, TWIN_SCALAR_ULONG))) {
         return twin_fail(TWIN_ERR_ARGUMENT,
                          "%s needs a whole number from 0 to 2^64 - 1, not \"%s\"", name, text);
     }
@@ -135,8 +134,8 @@ twin_status twin_flag_integer(const twin_command_line *line, const char *name, u
 twin_status twin_flag_real(const twin_command_line *line, const char *name, double *out)
 {
     const char *text = twin_flag_value(line, name);
-    twin_number number = twin_number_of_real(*out);
-    if (text && !(twin_number_parse(text, &number) && isfinite(number.real) && number.real >= 0)) {
+    twin_datum number = twin_datum_of_real(*out);
+    if (text && !(twin_datum_parse(text, &number) && isfinite(number.real) && number.real >= 0)) {
         return twin_fail(TWIN_ERR_ARGUMENT, "%s needs a number of at least 0, not \"%s\"", name,
                          text);
     }

@@ -2,7 +2,7 @@
 #include "api/cli/sources.h"
 
 #include "core/file.h"
-#include "diffcheck/data/number.h"
+#include "diffcheck/data/datum.h"
 #include "diffcheck/derive.h"
 #include "diffcheck/suggest.h"
 #include "diffcheck/trial.h"
@@ -100,10 +100,9 @@ static twin_status read_sizes(const twin_command_line *line, const char *flag, u
     const char *text = twin_flag_value(line, flag);
     for (const char *at = text; at; ++*count) {
         size_t length = strcspn(at, ",x");
-        twin_number number;
-        if (*count == 3 ||
-            !twin_number_parse(twin_arena_string(line->arena, at, length), &number) ||
-            !twin_number_fit(&number, TWIN_SCALAR_LONG) || number.integer < 1) {
+        twin_datum number;
+        if (*count == 3 || !twin_datum_parse(twin_arena_string(line->arena, at, length), &number) ||
+            !twin_datum_fit(&number, TWIN_SCALAR_LONG) || number.integer < 1) {
             return twin_fail(TWIN_ERR_ARGUMENT,
                              "%s needs 1 to 3 sizes of at least 1, as in 64,64, not \"%s\"", flag,
                              text);
@@ -184,9 +183,9 @@ static twin_status override_argument(const derivation *self, json_t *args, const
         return TWIN_OK;
     }
     json_error_t error;
-    twin_number number;
+    twin_datum number;
     json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
-    if (!value && twin_number_parse(text, &number)) {
+    if (!value && twin_datum_parse(text, &number)) {
         value = json_string(text);
     } else if (!value && twin_file_exists(text)) {
         value = json_pack("{s:s}", "file", text);

@@ -96,7 +96,7 @@ static void write_series(const twin_node *pair, const column *to)
     twin_shape shape = twin_shape_components(pair->reader->arena, to->layout);
     uint64_t before = 0;
     for (size_t i = 0; i < shape.span_count; i++) {
-        const twin_span *span = &shape.spans[i];
+        const twin_scalar_span *span = &shape.spans[i];
         twin_series series = read_series(pair, to->name, span->type);
         if (span->count * twin_scalars[span->type].size == to->stride) {
             twin_series_write(&series, 0, span->count * to->count, to->bytes);
@@ -200,15 +200,15 @@ static void convert_value(const twin_node *node, const twin_npy *array, uint64_t
     }
     unsigned char bytes[sizeof(uint64_t)];
     twin_npy_get(array, index, bytes);
-    twin_number number = twin_number_load(array->type, bytes);
-    if (!twin_number_fit(&number, type)) {
-        char text[TWIN_NUMBER_TEXT_BYTES];
-        twin_number_format(&number, array->type, text);
+    twin_datum number = twin_datum_load(array->type, bytes);
+    if (!twin_datum_fit(&number, type)) {
+        char text[TWIN_DATUM_TEXT_BYTES];
+        twin_datum_format(&number, array->type, text);
         twin_node_refuse(node, "%s: value %" PRIu64 ", the %s %s, does not fit %s",
                          twin_node_string(node), index, twin_scalars[array->type].name, text,
                          twin_scalars[type].name);
     }
-    twin_number_store(&number, type, to);
+    twin_datum_store(&number, type, to);
 }
 
 static twin_contents read_npy(const twin_node *node, const twin_source_file *file,
@@ -228,7 +228,7 @@ static twin_contents read_npy(const twin_node *node, const twin_source_file *fil
     uint64_t next = 0;
     for (char *start = contents.bytes; next < array.count; start += element->size) {
         for (size_t i = 0; i < shape.span_count; i++) {
-            const twin_span *span = &shape.spans[i];
+            const twin_scalar_span *span = &shape.spans[i];
             for (uint64_t j = 0; j < span->count; j++) {
                 convert_value(node, &array, next++, span->type,
                               start + span->offset + j * twin_scalars[span->type].size);

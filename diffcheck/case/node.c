@@ -105,16 +105,16 @@ bool twin_node_is_number(const twin_node *node)
     return json_is_number(node->json) || json_is_string(node->json);
 }
 
-twin_number twin_node_number(const twin_node *node)
+twin_datum twin_node_number(const twin_node *node)
 {
     if (json_is_integer(node->json)) {
-        return twin_number_of_integer(json_integer_value(node->json));
+        return twin_datum_of_integer(json_integer_value(node->json));
     }
     if (json_is_real(node->json)) {
-        return twin_number_of_real(json_real_value(node->json));
+        return twin_datum_of_real(json_real_value(node->json));
     }
-    twin_number number;
-    if (!json_is_string(node->json) || !twin_number_parse(json_string_value(node->json), &number)) {
+    twin_datum number;
+    if (!json_is_string(node->json) || !twin_datum_parse(json_string_value(node->json), &number)) {
         twin_node_refuse_type(node, "a number");
     }
     return number;
@@ -122,17 +122,17 @@ twin_number twin_node_number(const twin_node *node)
 
 _Noreturn static void refuse_number(const twin_node *node, const char *cause)
 {
-    twin_number number = twin_node_number(node);
-    char text[TWIN_NUMBER_TEXT_BYTES];
-    twin_number_format(&number, TWIN_SCALAR_DOUBLE, text);
+    twin_datum number = twin_node_number(node);
+    char text[TWIN_DATUM_TEXT_BYTES];
+    twin_datum_format(&number, TWIN_SCALAR_DOUBLE, text);
     twin_node_refuse(node, "%.60s %s",
                      json_is_string(node->json) ? json_string_value(node->json) : text, cause);
 }
 
-twin_number twin_node_scalar(const twin_node *node, twin_scalar type)
+twin_datum twin_node_scalar(const twin_node *node, twin_scalar type)
 {
-    twin_number number = twin_node_number(node);
-    if (!twin_number_fit(&number, type)) {
+    twin_datum number = twin_node_number(node);
+    if (!twin_datum_fit(&number, type)) {
         bool whole = twin_scalars[type].is_float || fmod(number.real, 1) == 0;
         refuse_number(node, twin_arena_format(node->reader->arena,
                                               whole ? "is out of range: it does not fit %s"
@@ -144,8 +144,8 @@ twin_number twin_node_scalar(const twin_node *node, twin_scalar type)
 
 uint64_t twin_node_size(const twin_node *node, uint64_t least)
 {
-    twin_number number = twin_node_number(node);
-    if (!twin_number_fit(&number, TWIN_SCALAR_ULONG) || number.integer < least) {
+    twin_datum number = twin_node_number(node);
+    if (!twin_datum_fit(&number, TWIN_SCALAR_ULONG) || number.integer < least) {
         refuse_number(node, twin_arena_format(node->reader->arena,
                                               "is not a whole number from %" PRIu64 " to 2^64 - 1",
                                               least));

@@ -4,7 +4,7 @@
 #define TWIN_DIFFCHECK_CASE_NODE_H
 
 #include "diffcheck/case.h"
-#include "diffcheck/data/number.h"
+#include "diffcheck/data/datum.h"
 
 #include <jansson.h>
 
@@ -42,10 +42,10 @@ const char *twin_node_string(const twin_node *node);
 size_t twin_node_choice(const twin_node *node, const char *const *names, size_t count);
 
 bool twin_node_is_number(const twin_node *node);
-twin_number twin_node_number(const twin_node *node);
+twin_datum twin_node_number(const twin_node *node);
 
 /* A number as that type holds it. */
-twin_number twin_node_scalar(const twin_node *node, twin_scalar type);
+twin_datum twin_node_scalar(const twin_node *node, twin_scalar type);
 
 /* A whole number of at least `least`. */
 uint64_t twin_node_size(const twin_node *node, uint64_t least);

@@ -6,11 +6,11 @@
 static void write_everywhere(const twin_node *node, const twin_shape *shape, char *bytes)
 {
     for (size_t i = 0; i < shape->span_count; i++) {
-        const twin_span *span = &shape->spans[i];
-        twin_number number = twin_node_scalar(node, span->type);
+        const twin_scalar_span *span = &shape->spans[i];
+        twin_datum number = twin_node_scalar(node, span->type);
         for (uint64_t j = 0; j < span->count; j++) {
-            twin_number_store(&number, span->type,
-                              bytes + span->offset + j * twin_scalars[span->type].size);
+            twin_datum_store(&number, span->type,
+                             bytes + span->offset + j * twin_scalars[span->type].size);
         }
     }
 }
@@ -21,12 +21,12 @@ void twin_value_write_components(const twin_node *list, const twin_layout *eleme
     size_t count = json_array_size(list->json);
     size_t next = 0;
     for (size_t turn = 0; next < count; turn++) {
-        const twin_span *span = &shape->spans[turn % shape->span_count];
+        const twin_scalar_span *span = &shape->spans[turn % shape->span_count];
         char *start = (char *)bytes + turn / shape->span_count * element->size + span->offset;
         for (uint64_t i = 0; i < span->count && next < count; i++) {
             twin_node item = twin_node_item(list, next++);
-            twin_number number = twin_node_scalar(&item, span->type);
-            twin_number_store(&number, span->type, start + i * twin_scalars[span->type].size);
+            twin_datum number = twin_node_scalar(&item, span->type);
+            twin_datum_store(&number, span->type, start + i * twin_scalars[span->type].size);
         }
     }
 }

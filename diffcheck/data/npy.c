@@ -104,7 +104,7 @@ twin_status twin_npy_parse(twin_npy *out, const void *bytes, size_t size)
     }
     twin_scalar length_type = version == 1 ? TWIN_SCALAR_USHORT : TWIN_SCALAR_UINT;
     size_t start = LENGTH_AT + twin_scalars[length_type].size;
-    size_t length = (size_t)twin_number_load(length_type, file + LENGTH_AT).integer;
+    size_t length = (size_t)twin_datum_load(length_type, file + LENGTH_AT).integer;
     if (length > size - start) {
         return twin_fail(TWIN_ERR_ARGUMENT, "it is cut short inside its header");
     }

@@ -3,7 +3,7 @@
 #define TWIN_DIFFCHECK_DATA_NPY_H
 
 #include "core/text.h"
-#include "diffcheck/data/number.h"
+#include "diffcheck/data/datum.h"
 
 enum {
     TWIN_NPY_MAX_AXES = 64

@@ -41,11 +41,11 @@ static double real_at(const twin_series *series, uint64_t index)
     double low = series->first.real;
     double high = series->second.real;
     double unit = (double)(twin_random_bits(series->stream, index) >> 11) * 0x1p-53;
-    twin_number value = {.real = (1 - unit) * low + unit * high};
+    twin_datum value = {.real = (1 - unit) * low + unit * high};
     if (series->type == TWIN_SCALAR_FLOAT) {
         value.real = (float)value.real;
     } else if (series->type == TWIN_SCALAR_HALF) {
-        twin_number_fit(&value, TWIN_SCALAR_HALF);
+        twin_datum_fit(&value, TWIN_SCALAR_HALF);
     }
     return value.real >= low && value.real < high ? value.real : low;
 }
@@ -53,13 +53,13 @@ static double real_at(const twin_series *series, uint64_t index)
 void twin_series_write(const twin_series *series, uint64_t index, uint64_t count, void *bytes)
 {
     const twin_scalar_info *info = &twin_scalars[series->type];
-    twin_number value = {.is_integer = !info->is_float};
+    twin_datum value = {.is_integer = !info->is_float};
     for (uint64_t i = 0; i < count; i++) {
         if (info->is_float) {
             value.real = real_at(series, index + i);
         } else {
             value.integer = integer_at(series, index + i);
         }
-        twin_number_store(&value, series->type, (char *)bytes + i * info->size);
+        twin_datum_store(&value, series->type, (char *)bytes + i * info->size);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef TWIN_DIFFCHECK_DATA_SERIES_H
 #define TWIN_DIFFCHECK_DATA_SERIES_H
 
-#include "diffcheck/data/number.h"
+#include "diffcheck/data/datum.h"
 
 uint64_t twin_random_stream(uint64_t seed, const char *name);
 uint64_t twin_random_bits(uint64_t stream, uint64_t index);
@@ -12,9 +12,9 @@ typedef struct twin_series {
     uint64_t stream;
     twin_scalar type;
 
-    /* LOW and HIGH, which twin_number_fit() has passed and which are in order; or START and STEP.
+    /* LOW and HIGH, which twin_datum_fit() has passed and which are in order; or START and STEP.
      * They are finite, and integers for an integer type. */
-    twin_number first, second;
+    twin_datum first, second;
 } twin_series;
 
 /* Writes `count` components side by side, from the one numbered `index`. */

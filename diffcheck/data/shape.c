@@ -10,16 +10,16 @@ typedef struct flattener {
     twin_shape shape;
 } flattener;
 
-static uint64_t span_end(const twin_span *span)
+static uint64_t span_end(const twin_scalar_span *span)
 {
     return span->offset + span->count * twin_scalars[span->type].size;
 }
 
-static void add_span(flattener *self, twin_span span)
+static void add_span(flattener *self, twin_scalar_span span)
 {
     twin_shape *shape = &self->shape;
     shape->scalar_count += span.count;
-    twin_span *last = shape->span_count ? &shape->spans[shape->span_count - 1] : NULL;
+    twin_scalar_span *last = shape->span_count ? &shape->spans[shape->span_count - 1] : NULL;
     if (last && last->type == span.type && span_end(last) == span.offset) {
         last->count += span.count;
     } else if (span.count) {
@@ -34,15 +34,16 @@ static void flatten_overlaid(flattener *self, const twin_layout *layout, uint64_
     for (uint64_t member = 0; member < layout->count; member++) {
         twin_shape shape = twin_shape_significant(self->arena, layout->fields[member].layout);
         for (size_t i = 0; i < shape.span_count; i++) {
-            const twin_span *span = &shape.spans[i];
+            const twin_scalar_span *span = &shape.spans[i];
             unsigned size = twin_scalars[span->type].size;
             for (uint64_t at = span->offset; at < span_end(span); at += size) {
                 if (!memchr(taken + at, 1, size)) {
-                    add_span(self, (twin_span){base + at, 1, span->type});
+                    add_span(self, (twin_scalar_span){base + at, 1, span->type});
                     memset(taken + at, 1, size);
                 }
                 for (uint64_t byte = at; byte < at + size; byte++) {
-                    add_span(self, (twin_span){base + byte, !taken[byte], TWIN_SCALAR_UCHAR});
+                    add_span(self,
+                             (twin_scalar_span){base + byte, !taken[byte], TWIN_SCALAR_UCHAR});
                     taken[byte] = 1;
                 }
             }
@@ -56,14 +57,14 @@ static void flatten(flattener *self, const twin_layout *layout, uint64_t base)
     case TWIN_LAYOUT_VOID:
         break;
     case TWIN_LAYOUT_SCALAR:
-        add_span(self, (twin_span){base, 1, layout->scalar});
+        add_span(self, (twin_scalar_span){base, 1, layout->scalar});
         break;
     case TWIN_LAYOUT_POINTER:
-        add_span(self, (twin_span){base, !self->significant, layout->scalar});
+        add_span(self, (twin_scalar_span){base, !self->significant, layout->scalar});
         break;
     case TWIN_LAYOUT_VECTOR: {
         bool padded = layout->count == 3 && !self->significant;
-        add_span(self, (twin_span){base, padded ? 4 : layout->count, layout->scalar});
+        add_span(self, (twin_scalar_span){base, padded ? 4 : layout->count, layout->scalar});
         break;
     }
     case TWIN_LAYOUT_ARRAY:

@@ -7,13 +7,13 @@
 #include "core/type.h"
 
 /* Scalars of one type, side by side. */
-typedef struct twin_span {
+typedef struct twin_scalar_span {
     uint64_t offset, count;
     twin_scalar type;
-} twin_span;
+} twin_scalar_span;
 
 typedef struct twin_shape {
-    twin_span *spans;
+    twin_scalar_span *spans;
     size_t span_count;
     uint64_t scalar_count;
 } twin_shape;

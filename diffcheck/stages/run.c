@@ -65,7 +65,7 @@ bool twin_inquiry_use_plain(twin_inquiry *inquiry)
     return inquiry->twin == &inquiry->plain;
 }
 
-static const char *doing(twin_step step)
+static const char *doing(twin_run_step step)
 {
     static const char *const phrases[] = {
         [TWIN_STEP_OPEN] = "starting",

@@ -1,6 +1,6 @@
 /* Numbers between text and the bytes of scalars. The host, like OpenCL's devices, is little-endian.
  */
-#include "diffcheck/data/number.h"
+#include "diffcheck/data/datum.h"
 
 #include <CL/cl_half.h>
 #include <ctype.h>
@@ -12,17 +12,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-twin_number twin_number_of_integer(twin_wide value)
+twin_datum twin_datum_of_integer(twin_wide value)
 {
-    return (twin_number){true, value, (double)value};
+    return (twin_datum){true, value, (double)value};
 }
 
-twin_number twin_number_of_real(double value)
+twin_datum twin_datum_of_real(double value)
 {
-    return (twin_number){.real = value};
+    return (twin_datum){.real = value};
 }
 
-static bool parse_integer(const char *text, twin_number *out)
+static bool parse_integer(const char *text, twin_datum *out)
 {
     bool negative = *text == '-';
     const char *digits = text + (negative || *text == '+');
@@ -36,12 +36,12 @@ static bool parse_integer(const char *text, twin_number *out)
     if (*end || errno) {
         return false;
     }
-    *out = twin_number_of_integer(negative ? -size : size);
+    *out = twin_datum_of_integer(negative ? -size : size);
     out->real = copysign(out->real, negative ? -1 : 1);
     return true;
 }
 
-bool twin_number_parse(const char *text, twin_number *out)
+bool twin_datum_parse(const char *text, twin_datum *out)
 {
     if (parse_integer(text, out)) {
         return true;
@@ -52,13 +52,13 @@ bool twin_number_parse(const char *text, twin_number *out)
     }
     char *end;
     errno = 0;
-    *out = twin_number_of_real(strtod_l(text, &end, plain));
+    *out = twin_datum_of_real(strtod_l(text, &end, plain));
     bool overflowed = errno == ERANGE && isinf(out->real);
     freelocale(plain);
     return end != text && !*end && !overflowed;
 }
 
-static bool fit_integer(twin_number *number, twin_scalar type)
+static bool fit_integer(twin_datum *number, twin_scalar type)
 {
     if (!number->is_integer && (!(fabs(number->real) <= 0x1p64) || fmod(number->real, 1) != 0)) {
         return false;
@@ -69,18 +69,18 @@ static bool fit_integer(twin_number *number, twin_scalar type)
     if (value < lowest || value >= lowest + span) {
         return false;
     }
-    *number = twin_number_of_integer(value);
+    *number = twin_datum_of_integer(value);
     return true;
 }
 
-bool twin_number_fit(twin_number *number, twin_scalar type)
+bool twin_datum_fit(twin_datum *number, twin_scalar type)
 {
     if (!twin_scalars[type].is_float) {
         return fit_integer(number, type);
     }
     unsigned char bytes[sizeof(double)];
-    twin_number_store(number, type, bytes);
-    twin_number rounded = twin_number_load(type, bytes);
+    twin_datum_store(number, type, bytes);
+    twin_datum rounded = twin_datum_load(type, bytes);
     if (isinf(rounded.real) && !isinf(number->real)) {
         return false;
     }
@@ -100,27 +100,27 @@ static uint64_t sign_bit(twin_scalar type)
     return UINT64_C(1) << (8 * twin_scalars[type].size - 1);
 }
 
-twin_number twin_number_load(twin_scalar type, const void *bytes)
+twin_datum twin_datum_load(twin_scalar type, const void *bytes)
 {
     if (type == TWIN_SCALAR_FLOAT) {
         float value;
         memcpy(&value, bytes, sizeof value);
-        return twin_number_of_real(value);
+        return twin_datum_of_real(value);
     }
     if (type == TWIN_SCALAR_DOUBLE) {
         double value;
         memcpy(&value, bytes, sizeof value);
-        return twin_number_of_real(value);
+        return twin_datum_of_real(value);
     }
     uint64_t bits = load_bits(type, bytes);
     if (type == TWIN_SCALAR_HALF) {
-        return twin_number_of_real(cl_half_to_float((cl_half)bits));
+        return twin_datum_of_real(cl_half_to_float((cl_half)bits));
     }
     uint64_t sign = twin_scalars[type].is_signed ? bits & sign_bit(type) : 0;
-    return twin_number_of_integer((twin_wide)bits - 2 * (twin_wide)sign);
+    return twin_datum_of_integer((twin_wide)bits - 2 * (twin_wide)sign);
 }
 
-void twin_number_store(const twin_number *number, twin_scalar type, void *bytes)
+void twin_datum_store(const twin_datum *number, twin_scalar type, void *bytes)
 {
     if (type == TWIN_SCALAR_FLOAT) {
         float value = (float)number->real;
@@ -134,24 +134,23 @@ void twin_number_store(const twin_number *number, twin_scalar type, void *bytes)
     }
 }
 
-void twin_number_format(const twin_number *number, twin_scalar type,
-                        char out[TWIN_NUMBER_TEXT_BYTES])
+void twin_datum_format(const twin_datum *number, twin_scalar type, char out[TWIN_DATUM_TEXT_BYTES])
 {
     if (number->is_integer) {
         bool negative = number->integer < 0;
-        snprintf(out, TWIN_NUMBER_TEXT_BYTES, "%s%" PRIu64, negative ? "-" : "",
+        snprintf(out, TWIN_DATUM_TEXT_BYTES, "%s%" PRIu64, negative ? "-" : "",
                  (uint64_t)(negative ? -number->integer : number->integer));
         return;
     }
     if (isnan(number->real)) {
-        snprintf(out, TWIN_NUMBER_TEXT_BYTES, "nan");
+        snprintf(out, TWIN_DATUM_TEXT_BYTES, "nan");
         return;
     }
     /* %g drops trailing zeros, and from 6 digits on it keeps 100000 from becoming 1e+05. */
     for (int digits = 6; digits <= 17; digits++) {
-        snprintf(out, TWIN_NUMBER_TEXT_BYTES, "%.*g", digits, number->real);
-        twin_number back = twin_number_of_real(strtod(out, NULL));
-        if (twin_number_fit(&back, type) && back.real == number->real) {
+        snprintf(out, TWIN_DATUM_TEXT_BYTES, "%.*g", digits, number->real);
+        twin_datum back = twin_datum_of_real(strtod(out, NULL));
+        if (twin_datum_fit(&back, type) && back.real == number->real) {
             break;
         }
     }
@@ -161,13 +160,13 @@ void twin_number_format(const twin_number *number, twin_scalar type,
 static twin_wide rank(twin_scalar type, const void *bytes)
 {
     if (!twin_scalars[type].is_float) {
-        return twin_number_load(type, bytes).integer;
+        return twin_datum_load(type, bytes).integer;
     }
     uint64_t bits = load_bits(type, bytes);
     return bits & sign_bit(type) ? -(twin_wide)(bits ^ sign_bit(type)) : (twin_wide)bits;
 }
 
-uint64_t twin_number_distance(twin_scalar type, const void *a, const void *b)
+uint64_t twin_datum_distance(twin_scalar type, const void *a, const void *b)
 {
     twin_wide steps = rank(type, a) - rank(type, b);
     return (uint64_t)(steps < 0 ? -steps : steps);
