@@ -282,7 +282,8 @@ static twin_status measure(twin_image_layout *layout, bool may_choose, uint64_t 
         return status;
     }
     uint64_t slices = layout->depth * layout->layers;
-    if (slices > INT64_MAX / layout->slice_pitch) {
+    int64_t whole;
+    if (__builtin_mul_overflow(slices, layout->slice_pitch, &whole)) {
         return twin_fail(TWIN_ERR_ARGUMENT, "an image's size in bytes does not fit in 63 bits");
     }
     if (bytes) {

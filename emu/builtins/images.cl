@@ -129,12 +129,18 @@ int __texel_index(float whole)
     return __to_int(__fmin(__fmax(whole, -2.0f), 0x1.fffffep30f));
 }
 
+/* A tie goes to the even layer, but to the higher one on some devices. */
+int __layer_index(float w)
+{
+    return __texel_index(__either(__rint(w), __floor(w + 0.5f)));
+}
+
 /* Graphics hardware holds a coordinate with eight bits after the point. */
 #define SUBTEXEL 0x1p-8f
 
 int4 __nearest_texel(float4 coord, int4 extent, int axes, int sampler)
 {
-    int4 at = (int4)(0, 0, 0, __texel_index(__rint(coord.w)));
+    int4 at = (int4)(0, 0, 0, __layer_index(coord.w));
     __repeat (I, 3) {
         if (I < axes) {
             at[I] = __texel_index(__floor(__unnormalize(coord[I], extent[I], sampler, SUBTEXEL)));
@@ -192,7 +198,7 @@ float4 __filter_rounding(float4 largest, int type)
 __for(K: IMAGE_KINDS)
 float4 __filter(__read_only K image, float4 coord, int axes, int sampler)
 {
-    int4 extent = __image_extent(image), first = (int4)(0, 0, 0, __texel_index(__rint(coord.w)));
+    int4 extent = __image_extent(image), first = (int4)(0, 0, 0, __layer_index(coord.w));
     float4 fraction = 0.0f;
     __repeat (I, 3) {
         if (I < axes) {
