@@ -244,7 +244,7 @@ twin_status twin_build_options_parse(twin_build_options *out, twin_arena *arena,
 
 void twin_options_after_preprocessing(twin_text *out, const char *options)
 {
-    char *store = malloc(strlen(options) + 1);
+    char *store = calloc(strlen(options) + 1, 1);
     if (!store) {
         out->failed = true;
         return;
