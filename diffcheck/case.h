@@ -35,9 +35,6 @@ twin_status twin_case_create(twin_case **out, struct json_t *root, const char *p
                              const twin_embedded_file *files);
 void twin_case_destroy(twin_case *self);
 
-/* A build option and its value, quoted if that has spaces. Fails as the arena does. */
-const char *twin_option_format(twin_arena *arena, const char *flag, const char *value);
-
 /* A case's launch for one target. It borrows from the case and the signature. */
 typedef struct twin_binding {
     twin_launch launch;

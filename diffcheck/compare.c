@@ -277,10 +277,13 @@ static twin_agreement compare_guarded(comparer *self, twin_arena *scratch)
     jmp_buf escape;
     scratch->escape = &escape;
     if (setjmp(escape)) {
+        scratch->escape = NULL;
         self->result->failed = true;
         return TWIN_OUTPUTS_UNKNOWN;
     }
-    return compare_typed(self, scratch);
+    twin_agreement agreement = compare_typed(self, scratch);
+    scratch->escape = NULL;
+    return agreement;
 }
 
 twin_agreement twin_compare(const twin_comparison *comparison, twin_result *result,

@@ -2,6 +2,7 @@
 #include "opencl/driver.h"
 
 #include "core/file.h"
+#include "core/option.h"
 #include "core/os.h"
 
 #include <stdlib.h>
@@ -78,8 +79,28 @@ static void log_append(const twin_cl_device *device, cl_program program, twin_te
     free(text);
 }
 
-/* A driver gets text and no path, so it has to be told where the file is. Drivers disagree on how
- * to quote a path, so an awkward one goes by another name. */
+/* Drivers disagree on how to quote a path, so an awkward one goes by another name. */
+static twin_status folder_write(void *context, const char *folder, twin_text *out)
+{
+    unit_build *build = context;
+    if (strpbrk(folder, " \t\r\n\"'\\") && twin_folder_exists(folder)) {
+        twin_folder_alias *aliases =
+            twin_arena_grow(&build->arena, build->aliases, build->alias_count, sizeof *aliases);
+        if (!aliases) {
+            return twin_fail_memory();
+        }
+        build->aliases = aliases;
+        twin_status status = twin_folder_alias_create(&aliases[build->alias_count], folder);
+        if (status != TWIN_OK) {
+            return status;
+        }
+        folder = aliases[build->alias_count++].path;
+    }
+    twin_option_write(out, folder);
+    return TWIN_OK;
+}
+
+/* A driver gets text and no path, so it has to be told where the file is. */
 static twin_status options_add_folder(unit_build *build, const twin_source_file *file)
 {
     const char *folder = twin_path_folder(&build->arena, file->name);
@@ -90,26 +111,18 @@ static twin_status options_add_folder(unit_build *build, const twin_source_file 
         !twin_folder_exists(folder)) {
         return TWIN_OK;
     }
-    if (strpbrk(folder, " \t\r\n\"'\\")) {
-        twin_folder_alias *alias = &build->aliases[build->alias_count];
-        twin_status status = twin_folder_alias_create(alias, folder);
-        if (status != TWIN_OK) {
-            return status;
-        }
-        build->alias_count++;
-        folder = alias->path;
-    }
-    twin_text_format(&build->options, "-I%s ", folder);
-    return TWIN_OK;
+    twin_text_add(&build->options, "-I");
+    twin_status status = folder_write(build, folder, &build->options);
+    twin_text_add(&build->options, " ");
+    return status;
 }
 
 static twin_status unit_prepare(const twin_cl_device *device, const twin_source_unit *unit,
                                 unit_build *build)
 {
-    build->aliases = TWIN_NEW_ARRAY(&build->arena, twin_folder_alias, unit->file_count);
     build->headers = TWIN_NEW_ARRAY(&build->arena, cl_program, unit->header_count + 1);
     build->header_names = TWIN_NEW_ARRAY(&build->arena, const char *, unit->header_count + 1);
-    if (!build->aliases || !build->headers || !build->header_names) {
+    if (!build->headers || !build->header_names) {
         return twin_fail_memory();
     }
     twin_status status = TWIN_OK;
@@ -120,8 +133,9 @@ static twin_status unit_prepare(const twin_cl_device *device, const twin_source_
         build->header_names[build->header_count++] = unit->headers[i].name;
         status = program_create(device, &build->arena, &unit->headers[i], 1, &build->headers[i]);
     }
-    twin_text_add(&build->options, unit->options);
-    return status == TWIN_OK ? twin_text_status(&build->options) : status;
+    return status == TWIN_OK
+               ? twin_option_rewrite_folders(&build->options, unit->options, folder_write, build)
+               : status;
 }
 
 static void unit_release(const twin_cl_device *device, unit_build *build)

@@ -79,9 +79,12 @@ static int dispatch_guarded(twin_arena *arena, const char *const *words)
     jmp_buf escape;
     arena->escape = &escape;
     if (setjmp(escape)) {
+        arena->escape = NULL;
         return twin_cli_refuse();
     }
-    return dispatch(arena, words);
+    int status = dispatch(arena, words);
+    arena->escape = NULL;
+    return status;
 }
 
 int main(int argc, char **argv)

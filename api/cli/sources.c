@@ -2,6 +2,7 @@
 #include "api/cli/sources.h"
 
 #include "core/file.h"
+#include "core/option.h"
 #include "diffcheck/data/datum.h"
 #include "diffcheck/derive.h"
 #include "diffcheck/suggest.h"
@@ -50,18 +51,24 @@ static const char *seen_from(twin_arena *arena, const char *folder, const char *
 
 static const char *build_options(const twin_command_line *line, const char *folder)
 {
-    const char *options = "";
+    twin_text text = {0};
     for (size_t i = 0; i < line->flag_count; i++) {
         const char *name = line->flags[i].flag->name;
-        const char *option = line->flags[i].value;
-        if (strcmp(name, "-D") == 0) {
-            option = twin_option_format(line->arena, name, option);
-        } else if (strcmp(name, "-I") == 0) {
-            option = twin_option_format(line->arena, name, seen_from(line->arena, folder, option));
-        } else if (strcmp(name, "--options") != 0) {
-            continue;
+        const char *value = line->flags[i].value;
+        const char *space = text.length ? " " : "";
+        bool is_folder = strcmp(name, "-I") == 0;
+        if (is_folder || strcmp(name, "-D") == 0) {
+            twin_text_format(&text, "%s%s ", space, name);
+            twin_option_write(&text, is_folder ? seen_from(line->arena, folder, value) : value);
+        } else if (strcmp(name, "--options") == 0) {
+            twin_text_format(&text, "%s%s", space, value);
         }
-        options = twin_arena_format(line->arena, "%s%s%s", options, *options ? " " : "", option);
+    }
+    const char *options = twin_arena_string(line->arena, twin_text_string(&text), text.length);
+    bool failed = text.failed;
+    twin_text_release(&text);
+    if (failed) {
+        twin_arena_escape(line->arena, twin_fail_memory());
     }
     return options;
 }

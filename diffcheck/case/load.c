@@ -1,9 +1,9 @@
 /* Loading a case: everything in it that does not depend on the kernel's signature. */
 #include "core/file.h"
+#include "core/option.h"
 #include "core/range.h"
 #include "diffcheck/case/node.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,56 +64,26 @@ static twin_range read_range(const twin_node *root)
     return range;
 }
 
-const char *twin_option_format(twin_arena *arena, const char *flag, const char *value)
+static twin_status write_folder(void *base, const char *folder, twin_text *out)
 {
-    const char *quote = strpbrk(value, " \t") ? "\"" : "";
-    return twin_arena_format(arena, "%s %s%s%s", flag, quote, value, quote);
+    twin_arena arena = {0};
+    const char *path = twin_path_join(&arena, base, folder);
+    twin_option_write(out, path ? path : "");
+    twin_arena_release(&arena);
+    return path ? TWIN_OK : twin_fail_memory();
 }
 
-/* The end of the word at `text`. Spaces within quotes, or after a backslash, are part of it. */
-static const char *word_end(const char *text)
+/* The options, with each -I taken as relative to `folder`. */
+static const char *rebase_includes(twin_arena *arena, const char *options, char *folder)
 {
-    char quote = 0;
-    for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
-        if (*text == '\\' && text[1]) {
-            text++;
-        } else if (*text == quote) {
-            quote = 0;
-        } else if (!quote && (*text == '"' || *text == '\'')) {
-            quote = *text;
-        }
+    twin_text text = {0};
+    twin_status status = twin_option_rewrite_folders(&text, options, write_folder, folder);
+    const char *rebased = twin_arena_string(arena, twin_text_string(&text), text.length);
+    twin_text_release(&text);
+    if (status != TWIN_OK) {
+        twin_arena_escape(arena, status);
     }
-    return text;
-}
-
-static const char *skip_spaces(const char *text)
-{
-    return text + strspn(text, " \t\r\n\f\v");
-}
-
-static const char *unquoted(twin_arena *arena, const char *word, const char *end)
-{
-    bool quoted = end - word >= 2 && (*word == '"' || *word == '\'') && end[-1] == *word;
-    return twin_arena_string(arena, word + quoted, (size_t)(end - word - quoted - quoted));
-}
-
-/* The options, with each -I made relative to `folder`. */
-static const char *rebase_includes(twin_arena *arena, const char *options, const char *folder)
-{
-    const char *done = "";
-    const char *rest = options;
-    for (const char *word = skip_spaces(options); *word; word = skip_spaces(word_end(word))) {
-        const char *path = strncmp(word, "-I", 2) == 0 ? skip_spaces(word + 2) : "";
-        if (*path) {
-            const char *moved =
-                twin_path_join(arena, folder, unquoted(arena, path, word_end(path)));
-            done = twin_arena_format(arena, "%s%.*s%s", done, (int)(word - rest), rest,
-                                     twin_option_format(arena, "-I", moved));
-            rest = word_end(path);
-            word = path;
-        }
-    }
-    return twin_arena_format(arena, "%s%s", done, rest);
+    return rebased;
 }
 
 /* A bundled source has no folder for its headers to be found in. */

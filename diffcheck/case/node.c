@@ -41,7 +41,8 @@ void twin_node_refuse_type(const twin_node *node, const char *wanted)
         twin_node_refuse(node, "expected %s, found the string \"%.60s\"", wanted,
                          json_string_value(node->json));
     }
-    twin_node_refuse(node, "expected %s, found %s", wanted, names[json_typeof(node->json)]);
+    twin_node_refuse(node, "expected %s, found %s", wanted,
+                     node->json ? names[json_typeof(node->json)] : "nothing");
 }
 
 twin_node twin_node_get(const twin_node *object, const char *key)

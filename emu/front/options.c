@@ -3,51 +3,10 @@
 
 #include "emu/emu.h"
 
+#include "core/option.h"
 #include <stdlib.h>
+
 #include <string.h>
-
-#define BLANKS " \t\n\r\v\f"
-
-typedef struct word_reader {
-    const char *next;
-    char *store; /* has room for all the words */
-    bool unclosed;
-} word_reader;
-
-/* Double quotes group anywhere in a word. Single ones do so only round a whole word or folder,
- * since they also make character constants: -DSEPARATOR=','. */
-static bool opens_quote(char c, const char *word, size_t length)
-{
-    return c == '"' || (c == '\'' && (length == 0 || (length == 2 && memcmp(word, "-I", 2) == 0)));
-}
-
-/* NULL at the end. A backslash is kept unless a double quote or a space follows it. */
-static char *read_word(word_reader *reader)
-{
-    const char *p = reader->next + strspn(reader->next, BLANKS);
-    if (!*p) {
-        return NULL;
-    }
-    char *word = reader->store;
-    size_t length = 0;
-    char quote = '\0';
-    for (; *p && (quote || !strchr(BLANKS, *p)); p++) {
-        if (*p == '\\' && (p[1] == '"' || p[1] == ' ')) {
-            word[length++] = *++p;
-        } else if (*p == quote) {
-            quote = '\0';
-        } else if (!quote && opens_quote(*p, word, length)) {
-            quote = *p;
-        } else {
-            word[length++] = *p;
-        }
-    }
-    word[length] = '\0';
-    reader->store += length + 1;
-    reader->next = p;
-    reader->unclosed = quote != '\0';
-    return word;
-}
 
 static bool starts_with(const char *word, const char *prefix)
 {
@@ -180,10 +139,10 @@ static bool is_valued(const char *word)
 }
 
 /* -D, -U or -I, with its value attached or in the next word. */
-static twin_status add_valued(twin_build_options *options, twin_arena *arena, word_reader *reader,
-                              char *word)
+static twin_status add_valued(twin_build_options *options, twin_arena *arena,
+                              twin_option_reader *reader, char *word)
 {
-    char *value = word[2] ? word + 2 : read_word(reader);
+    char *value = word[2] ? word + 2 : twin_option_read(reader);
     if (!value) {
         return twin_fail(TWIN_ERR_ARGUMENT, "build option %s needs a value", word);
     }
@@ -194,8 +153,8 @@ static twin_status add_valued(twin_build_options *options, twin_arena *arena, wo
     return TWIN_OK;
 }
 
-static twin_status add_option(twin_build_options *options, twin_arena *arena, word_reader *reader,
-                              char *word)
+static twin_status add_option(twin_build_options *options, twin_arena *arena,
+                              twin_option_reader *reader, char *word)
 {
     if (is_valued(word)) {
         return add_valued(options, arena, reader, word);
@@ -204,7 +163,7 @@ static twin_status add_option(twin_build_options *options, twin_arena *arena, wo
         return set_version(options, word + strlen("-cl-std="));
     }
     if (is_vendor_pair(word)) {
-        return read_word(reader)
+        return twin_option_read(reader)
                    ? TWIN_OK
                    : twin_fail(TWIN_ERR_ARGUMENT, "build option %s needs a value", word);
     }
@@ -227,8 +186,8 @@ static void add_implied(twin_build_options *options)
 twin_status twin_build_options_parse(twin_build_options *out, twin_arena *arena, const char *text)
 {
     *out = (twin_build_options){.c_version = 120};
-    word_reader reader = {text, twin_arena_alloc(arena, 1, strlen(text) + 1), false};
-    for (char *word = read_word(&reader); word; word = read_word(&reader)) {
+    twin_option_reader reader = {text, twin_arena_alloc(arena, 1, strlen(text) + 1), false};
+    for (char *word = twin_option_read(&reader); word; word = twin_option_read(&reader)) {
         const twin_status status = add_option(out, arena, &reader, word);
         if (status != TWIN_OK) {
             return status;
@@ -250,10 +209,10 @@ void twin_options_after_preprocessing(twin_text *out, const char *options)
         return;
     }
     twin_build_options ignored = {0};
-    word_reader reader = {options, store, false};
-    for (const char *word = read_word(&reader); word; word = read_word(&reader)) {
+    twin_option_reader reader = {options, store, false};
+    for (const char *word = twin_option_read(&reader); word; word = twin_option_read(&reader)) {
         if ((is_valued(word) && !word[2]) || is_vendor_pair(word)) {
-            read_word(&reader);
+            twin_option_read(&reader);
         } else if (starts_with(word, "-cl-std=") || set_flag(&ignored, word)) {
             twin_text_format(out, "%s ", word);
         }
