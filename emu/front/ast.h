@@ -41,6 +41,7 @@ typedef struct twin_var {
     uint64_t align;
     const twin_init *init; /* or NULL; a static variable then holds zeros */
     const char *string; /* of a string literal, in place of `init`: all its bytes, with the NUL */
+    const struct twin_constant *value; /* where twin_constant_evaluate() knows it; else NULL */
     bool external;      /* other units know it by `name` */
     bool defined;       /* else it is only declared `extern` here */
     bool address_taken; /* `&` is applied to it or to a part of it */
@@ -232,9 +233,10 @@ struct twin_function {
     twin_var **params; /* type->count of them, where there is a body */
     twin_stmt *body;
     uint32_t label_count, stmt_count;
-    const char *op_name, *text;
+    const char *op_name;
+    const char *text; /* with no body and no operation: why its calls are UNSUPPORTED */
     twin_function *scalar;
-    const twin_signature *signature; /* of a kernel with a body; else NULL */
+    const twin_signature *signature; /* of a kernel; whole once it has a body */
     bool is_kernel;
     bool builtin; /* its tokens have no place in the user's source */
     bool outline;

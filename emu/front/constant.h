@@ -17,5 +17,9 @@ bool twin_constant_evaluate(twin_arena *arena, const twin_expr *expr, twin_const
 
 /* One component as memory holds it, in the low bits. */
 uint64_t twin_number_encode(twin_scalar scalar, twin_number number);
+twin_number twin_number_decode(twin_scalar scalar, uint64_t bits);
+
+/* As C converts it. A float that is out of an integer's range saturates, and a NaN gives 0. */
+twin_number twin_number_convert(twin_scalar from, twin_scalar to, twin_number number);
 
 #endif

@@ -45,8 +45,9 @@ typedef struct twin_record {
     const char *tag;          /* NULL if it has none */
     const char *typedef_name; /* the first typedef of one without a tag */
     bool is_union, is_enum;
-    bool complete;
-    bool has_const_member, has_flexible_array;
+    bool begun, complete; /* its definition */
+    bool has_const_member, has_bool, has_pointer; /* at any depth */
+    bool has_flexible_array;
     bool address_sized; /* it holds a size_t or a pointer, at any depth */
     uint32_t depth;
     uint64_t size, align;
@@ -79,7 +80,7 @@ struct twin_type {
     bool variadic;      /* of a function */
     twin_image_kind image;
     twin_access access;
-    const char *keyword;   /* what names an opaque type or a depth image; else NULL */
+    const char *keyword;   /* what names an image, sampler, event or opaque type */
     const char *alias;     /* the typedef by which the source named it, or NULL */
     uint64_t forced_align; /* by an attribute of a typedef, or 0 */
     uint32_t depth;        /* of derivation: 0 for a scalar */
@@ -111,6 +112,7 @@ const twin_type *twin_type_unqualified(twin_types *types, const twin_type *type)
 uint64_t twin_type_size(const twin_type *type);
 uint64_t twin_type_align(const twin_type *type);
 bool twin_type_is_complete(const twin_type *type);
+uint32_t twin_type_depth(const twin_type *type); /* of arrays, records and pointers in each other */
 
 /* Of scalars, and of vectors by their components. bool is an unsigned integer. */
 bool twin_type_is_arithmetic(const twin_type *type);
