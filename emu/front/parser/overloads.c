@@ -84,9 +84,26 @@ static bool is_viable(const contest *c, const twin_function *function)
     return !function->builtin || twin_library_offers(c->p, function);
 }
 
+/* 1 where `a` spares some argument a warning and costs none, -1 where it costs one; else 0. */
+static int compare_warnings(const contest *c, const twin_function *a, const twin_function *b)
+{
+    int outcome = 0;
+    for (size_t i = 0; i < c->call->arg_count && outcome >= 0; i++) {
+        const twin_expr *arg = c->call->args[i];
+        const int spared = (fit(c->p, arg, b->type->params[i]) == FIT_WITH_WARNING) -
+                           (fit(c->p, arg, a->type->params[i]) == FIT_WITH_WARNING);
+        outcome = spared ? spared : outcome;
+    }
+    return outcome;
+}
+
 /* No argument fits worse and one fits better; where all fit alike, the user's beats a built-in. */
 static bool beats(const contest *c, const twin_function *a, const twin_function *b)
 {
+    const int by_warnings = compare_warnings(c, a, b);
+    if (by_warnings != 0) {
+        return by_warnings > 0;
+    }
     bool better = false;
     for (size_t i = 0; i < c->call->arg_count; i++) {
         const twin_expr *arg = c->call->args[i];
