@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(cltwin_cli EXCLUDE_FROM_ALL ${sources})
+add_executable(cltwin_cli ${sources})
 set_target_properties(cltwin_cli PROPERTIES OUTPUT_NAME cltwin)
 target_link_libraries(cltwin_cli PRIVATE twin_diffcheck)
 twin_embed(cltwin_cli twin_kernel_files

@@ -1,0 +1,1 @@
+twin_suite(diffcheck twin_diffcheck)
