@@ -1,5 +1,4 @@
 /* The twin's own profile. */
-#include "core/os.h"
 #include "emu/emu.h"
 
 #include "core/os.h"

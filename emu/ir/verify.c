@@ -234,9 +234,9 @@ static const char *check_call(const twin_ir_inst *call)
 static const char *check_result(const twin_ir_inst *result, const twin_ir_inst *previous)
 {
     const twin_ir_inst *call = result->args[0];
-    bool follows = previous == call ||
-                   (previous && previous->op == TWIN_IR_RESULT && previous->args[0] == call);
-    if (call->op != TWIN_IR_CALL || !follows) {
+    bool follows = previous && (previous == call ||
+                                (previous->op == TWIN_IR_RESULT && previous->args[0] == call));
+    if (!follows || call->op != TWIN_IR_CALL) {
         return "does not follow its call";
     }
     bool fits = result->bits < call->callee->result_count &&

@@ -56,8 +56,8 @@ twin_lvalue twin_lvalue_part(twin_lowering *f, const twin_lvalue *whole, uint64_
 }
 
 /* The first access to a vector carries its alignment. */
-static twin_ir_inst *access(twin_lowering *f, const twin_lvalue *place, unsigned component,
-                            bool is_first, twin_ir_type type, twin_ir_inst *stored)
+static twin_ir_inst *touch(twin_lowering *f, const twin_lvalue *place, unsigned component,
+                           bool is_first, twin_ir_type type, twin_ir_inst *stored)
 {
     uint64_t offset = (uint64_t)component * twin_ir_type_size(type);
     twin_ir_inst *address = address_at(f, place, offset);
@@ -82,14 +82,14 @@ static twin_ir_inst *load_component(twin_lowering *f, const twin_lvalue *place, 
         return twin_ir_get(b, place->vars[component]);
     }
     if (type == TWIN_IR_PTR) {
-        twin_ir_inst *bits = access(f, place, component, is_first, f->address_type, NULL);
+        twin_ir_inst *bits = touch(f, place, component, is_first, f->address_type, NULL);
         return twin_ir_build1(b, TWIN_IR_INTTOPTR, type, bits);
     }
     if (type == TWIN_IR_BOOL) {
-        twin_ir_inst *byte = access(f, place, component, is_first, TWIN_IR_I8, NULL);
+        twin_ir_inst *byte = touch(f, place, component, is_first, TWIN_IR_I8, NULL);
         return twin_ir_build2(b, TWIN_IR_NE, type, byte, twin_ir_const(b, TWIN_IR_I8, 0));
     }
-    return access(f, place, component, is_first, type, NULL);
+    return touch(f, place, component, is_first, type, NULL);
 }
 
 static void store_component(twin_lowering *f, const twin_lvalue *place, unsigned component,
@@ -107,7 +107,7 @@ static void store_component(twin_lowering *f, const twin_lvalue *place, unsigned
     } else if (value->type == TWIN_IR_BOOL) {
         value = twin_lower_resize(f, value, TWIN_IR_I8, false);
     }
-    access(f, place, component, is_first, value->type, value);
+    touch(f, place, component, is_first, value->type, value);
 }
 
 /* All components of the place, before `index` picks one. */

@@ -1,0 +1,1 @@
+twin_suite(language twin_test_support)
