@@ -1,0 +1,320 @@
+/* cltwin: runs an OpenCL kernel on a device, on the host as its OpenMP twin, or on both to compare.
+ *
+ * Errors. Whatever can fail returns a twin_status, and twin_last_error() then says why.
+ *
+ * Ownership. An `out` handle belongs to the caller, and is NULL after a failure; a returned pointer
+ * is borrowed. Handles may be destroyed in any order, and destroying NULL does nothing.
+ *
+ * Threads. A context, with all that was made from it, is for one thread at a time. Separate
+ * contexts are safe in separate threads. Every call has finished its work when it returns.
+ *
+ * Growth. An options struct starts from its _INIT macro, which records its size, and 0 is each
+ * field's default. Those structs, and the records that the library returns, grow only at the end.
+ */
+#ifndef CLTWIN_H
+#define CLTWIN_H
+
+#include "cltwin_types.h"
+
+/** The width of twin_index. Define it as 32 before including this header, or leave it at 64. */
+#ifndef TWIN_INDEX_BITS
+#define TWIN_INDEX_BITS 64
+#endif
+
+/** The index type that host and kernel share. A context passes twin_index, TWIN_INDEX_BITS and
+ * TWIN_INDEX_MAX to each program. With 32 bits, it refuses a buffer argument with more elements,
+ * or a range with more work-items, than the type can count. */
+#if TWIN_INDEX_BITS == 32
+typedef int32_t twin_index;
+#define TWIN_INDEX_MAX INT32_MAX
+#elif TWIN_INDEX_BITS == 64
+typedef int64_t twin_index;
+#define TWIN_INDEX_MAX INT64_MAX
+#else
+#error "TWIN_INDEX_BITS must be 32 or 64"
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct twin_context twin_context;
+typedef struct twin_buffer twin_buffer;
+typedef struct twin_program twin_program;
+typedef struct twin_kernel twin_kernel;
+
+/** The library's version, such as "0.1.0". */
+TWIN_API const char *twin_version(void);
+
+/* ---- Contexts ---- */
+
+/** Where a launch runs. */
+typedef enum twin_mode {
+    TWIN_MODE_DEFAULT = 0, /**< a launch: as its context. A context: the library's choice */
+    TWIN_MODE_HOST,        /**< on the twin; such a context never loads OpenCL */
+    TWIN_MODE_DEVICE,      /**< on the device; TWIN_ERR_NO_DEVICE where there is none */
+    TWIN_MODE_BOTH         /**< on both, compared. With no device, the twin's variants are */
+} twin_mode;
+
+typedef struct twin_context_options {
+    size_t size;
+    uint32_t index_bits; /**< TWIN_INDEX_BITS */
+    twin_mode mode;
+
+    /** A part of the device's name. NULL takes the first GPU, or else the first device. */
+    const char *device;
+
+    /* How the twin runs when it runs alone. To check a device, it takes on that device's traits. */
+    const char *profile;     /**< a bundled device profile's name, or a profile's file */
+    uint32_t address_bits;   /**< 32 or 64; by default the profile's, the device's or 64 */
+    uint32_t sub_group_size; /**< 1 to 128 */
+    twin_emitter emitter;
+    uint32_t threads; /**< by default as OpenMP chooses */
+} twin_context_options;
+
+/* clang-format off */
+#define TWIN_CONTEXT_OPTIONS_INIT(mode) \
+    {sizeof(twin_context_options), TWIN_INDEX_BITS, mode, NULL, NULL, 0, 0, TWIN_EMITTER_LANES, 0}
+/* clang-format on */
+
+/** `options` is required, since it carries the width of twin_index. */
+TWIN_API twin_status twin_context_create(twin_context **out, const twin_context_options *options);
+TWIN_API void twin_context_destroy(twin_context *context);
+
+/** NULL where the context has no device. */
+TWIN_API const char *twin_context_device_name(const twin_context *context);
+
+/* ---- Buffers ---- */
+
+/** A buffer of `size` bytes, copied from `bytes` or, if that is NULL, zero. It stays on the side
+ * that used it last, and moves only when a launch on the other side needs it. */
+TWIN_API twin_status twin_buffer_create(twin_buffer **out, twin_context *context, uint64_t size,
+                                        const void *bytes);
+TWIN_API void twin_buffer_destroy(twin_buffer *buffer);
+TWIN_API uint64_t twin_buffer_size(const twin_buffer *buffer);
+
+/** Offsets and sizes are in bytes. The two ranges of a copy must not overlap. */
+TWIN_API twin_status twin_buffer_write(twin_buffer *buffer, uint64_t offset, uint64_t size,
+                                       const void *bytes);
+TWIN_API twin_status twin_buffer_read(twin_buffer *buffer, uint64_t offset, uint64_t size,
+                                      void *bytes);
+TWIN_API twin_status twin_buffer_copy(twin_buffer *to, uint64_t to_offset, twin_buffer *from,
+                                      uint64_t from_offset, uint64_t size);
+
+/** The same for a box of extent[0] bytes by extent[1] rows by extent[2] slices. A NULL region is
+ * packed, and starts at the first byte. */
+TWIN_API twin_status twin_buffer_write_region(twin_buffer *buffer, const twin_region *region,
+                                              const void *bytes, const twin_region *bytes_region,
+                                              const uint64_t extent[3]);
+TWIN_API twin_status twin_buffer_read_region(twin_buffer *buffer, const twin_region *region,
+                                             void *bytes, const twin_region *bytes_region,
+                                             const uint64_t extent[3]);
+TWIN_API twin_status twin_buffer_copy_region(twin_buffer *to, const twin_region *to_region,
+                                             twin_buffer *from, const twin_region *from_region,
+                                             const uint64_t extent[3]);
+
+/** The bytes that a buffer needs to hold this image. A pitch of 0 is the tightest, and sizes that
+ * the kind does not have may be 0. */
+TWIN_API twin_status twin_image_size(const twin_image_layout *layout, uint64_t *out);
+
+/* ---- Arguments ---- */
+
+/** A value for a kernel's parameter or a program's constant. Make it with the functions below; its
+ * fields are private. What it points to is copied by the call that takes it. */
+typedef struct twin_argument {
+    uint64_t kind_;
+    const void *pointers_[2];
+    uint64_t numbers_[3];
+} twin_argument;
+
+/** For a scalar of any type. It is converted to the type that the parameter has on the side that
+ * runs, and refused if that type cannot hold it exactly. */
+TWIN_API twin_argument twin_arg_int(int64_t value);
+TWIN_API twin_argument twin_arg_uint(uint64_t value);
+
+/** For a half, float or double. It is rounded to that type, and refused if it would overflow. */
+TWIN_API twin_argument twin_arg_float(float value);
+TWIN_API twin_argument twin_arg_double(double value);
+
+/** For a vector, a struct or a scalar, as the kernel lays it out. The size must be the kernel's. */
+TWIN_API twin_argument twin_arg_bytes(const void *bytes, uint64_t size);
+
+/** For a global or constant pointer. A NULL buffer is a null pointer. A part starts at a multiple
+ * of the device's alignment, which on the twin is 128 bytes. */
+TWIN_API twin_argument twin_arg_buffer(twin_buffer *buffer);
+TWIN_API twin_argument twin_arg_buffer_part(twin_buffer *buffer, uint64_t offset, uint64_t size);
+
+/** For a local pointer: that many bytes for each work-group. */
+TWIN_API twin_argument twin_arg_local(uint64_t size);
+
+/** For an image: the buffer holds its texels, laid out as for twin_image_size(). */
+TWIN_API twin_argument twin_arg_image(twin_buffer *buffer, const twin_image_layout *layout);
+
+/** For a sampler: TWIN_SAMPLER_ values, or-ed. */
+TWIN_API twin_argument twin_arg_sampler(uint32_t sampler);
+
+/** For a constant only: OpenCL C with no space, quote or backslash, such as "float4". */
+TWIN_API twin_argument twin_arg_text(const char *text);
+
+/* ---- Programs ---- */
+
+/** A macro for a program, as -D gives one. Its value is a number or text. */
+typedef struct twin_define {
+    const char *name;
+    twin_argument value;
+} twin_define;
+
+/** A header held in memory, which `#include` finds by its name. */
+typedef struct twin_include {
+    const char *name, *text;
+} twin_include;
+
+typedef struct twin_program_options {
+    size_t size;
+    const char *build_options; /**< as for clBuildProgram */
+    const twin_define *defines;
+    size_t define_count;
+    const twin_include *includes;
+    size_t include_count;
+    const char *name; /**< what messages call a program made from text */
+} twin_program_options;
+
+/* clang-format off */
+#define TWIN_PROGRAM_OPTIONS_INIT {sizeof(twin_program_options), NULL, NULL, 0, NULL, 0, NULL}
+/* clang-format on */
+
+/** Invalid OpenCL C is TWIN_ERR_SOURCE, with the place in the message. A driver that fails to build
+ * valid source is TWIN_ERR_BUILD, with its log; in TWIN_MODE_BOTH that is a launch's finding
+ * instead. `options` may be NULL. */
+TWIN_API twin_status twin_program_create(twin_program **out, twin_context *context,
+                                         const char *text, const twin_program_options *options);
+
+/** The files are joined in order. `#include "x"` looks beside the file first. */
+TWIN_API twin_status twin_program_load(twin_program **out, twin_context *context,
+                                       const char *const *paths, size_t path_count,
+                                       const twin_program_options *options);
+TWIN_API void twin_program_destroy(twin_program *program);
+
+/** The warnings from building it so far. Valid until the program is next used. */
+TWIN_API const char *twin_program_log(const twin_program *program);
+
+/** Kernels count from 0, in source order. NULL past the last. */
+TWIN_API const char *twin_program_kernel_name(const twin_program *program, size_t index);
+
+/* ---- Kernels ---- */
+
+TWIN_API twin_status twin_kernel_create(twin_kernel **out, twin_program *program, const char *name);
+TWIN_API void twin_kernel_destroy(twin_kernel *kernel);
+
+/** Parameters count from 0. NULL past the last. */
+TWIN_API const char *twin_kernel_param_name(const twin_kernel *kernel, size_t index);
+
+/** An argument is checked against the kernel's signature, and holds until it is set again. A kernel
+ * keeps its buffers alive. After a failure, the arguments are as they were. */
+TWIN_API twin_status twin_kernel_set(twin_kernel *kernel, const char *param, twin_argument value);
+TWIN_API twin_status twin_kernel_set_at(twin_kernel *kernel, size_t index, twin_argument value);
+TWIN_API twin_status twin_kernel_set_all(twin_kernel *kernel, const twin_argument *values,
+                                         size_t count);
+
+typedef struct twin_launch_options {
+    size_t size;
+    twin_mode mode; /**< only a context made for the device or for both has a device */
+    uint32_t quick; /**< BOTH: if not 0, check the kernel itself only after a difference */
+    twin_tolerance tolerance; /**< BOTH: for floating-point values */
+} twin_launch_options;
+
+/* clang-format off */
+#define TWIN_LAUNCH_OPTIONS_INIT(mode) {sizeof(twin_launch_options), mode, 0, {0, 0, 0}}
+/* clang-format on */
+
+/** Runs the kernel. `options` may be NULL.
+ *
+ * In TWIN_MODE_BOTH a difference is no error: see twin_kernel_last_run(). The buffers then hold the
+ * twin's results where the device failed or the verdict is a device bug or a mismatch, and the
+ * device's otherwise. Where neither side gave results, the call fails and the buffers are
+ * unchanged.
+ *
+ * A driver runs in this process, so its crash or hang is the program's too. */
+TWIN_API twin_status twin_kernel_launch(twin_kernel *kernel, const twin_range *range,
+                                        const twin_launch_options *options);
+
+/* ---- What a launch came to ---- */
+
+typedef struct twin_run {
+    twin_verdict verdict; /**< TWIN_VERDICT_SKIPPED where nothing was compared */
+    twin_mode kept;       /**< whose results the buffers hold: HOST, DEVICE, or DEFAULT for none */
+    const char *reason;   /**< why it was skipped; else NULL */
+    const char *device;   /**< what the twin was compared with; else NULL */
+    uint64_t compared;    /**< elements and texels */
+    size_t finding_count;
+    double host_seconds, device_seconds; /**< in the kernel alone; 0 for a side that did not run */
+    uint64_t bytes_moved;                /**< to bring the buffers to the side that needed them */
+    const char *printed; /**< from printf on the twin; a driver prints to standard output itself */
+} twin_run;
+
+/** How one buffer or image differs. */
+typedef struct twin_run_difference {
+    const char *param;
+    uint64_t compared, differing; /**< elements or texels */
+    uint64_t first, last;         /**< the indices of those that differ */
+    const char *pattern;          /**< in words: "the last 3, all zero on the device" */
+    size_t sample_count;
+} twin_run_difference;
+
+/** One of the first scalars that differ. */
+typedef struct twin_run_sample {
+    uint64_t element, offset;       /**< the element's index, and the scalar's offset in bytes */
+    const char *path;               /**< "out[3].pos.y" */
+    const char *reference, *actual; /**< the twin's value and the device's */
+    uint64_t ulps;                  /**< their distance; 0 unless both are finite floats */
+} twin_run_sample;
+
+typedef struct twin_run_finding {
+    twin_finding_kind kind;
+    twin_verdict verdict; /**< what it alone would lead to; TWIN_VERDICT_MATCH for a note */
+    const char *file;     /**< NULL where it has no place in the source */
+    uint32_t line, column;
+    const char *message;                   /**< one line */
+    const char *detail;                    /**< more evidence, or NULL */
+    const twin_run_difference *difference; /**< or NULL */
+} twin_run_finding;
+
+/** The kernel's latest launch, failed or not; NULL before the first. It and all that it leads to
+ * are valid until the kernel is launched again or destroyed. */
+TWIN_API const twin_run *twin_kernel_last_run(const twin_kernel *kernel);
+
+/** Both count from 0, and give NULL past the last. */
+TWIN_API const twin_run_finding *twin_run_finding_at(const twin_run *run, size_t index);
+TWIN_API const twin_run_sample *twin_run_sample_at(const twin_run_difference *difference,
+                                                   size_t index);
+
+/* ---- Hand-written twins ---- */
+
+typedef struct twin_host_call twin_host_call;
+
+/** Does the work of a whole launch, with OpenMP or as it likes. Any status but TWIN_OK fails it. */
+typedef twin_status (*twin_host_function)(const twin_host_call *call, void *user);
+
+/** Makes `function` this kernel's twin, or with NULL restores the translated one. A device is never
+ * blamed on its word alone: a difference is a mismatch. In TWIN_MODE_BOTH with no device, it is
+ * compared with the translated twin, and it may be called more than once, on copies of the buffers.
+ */
+TWIN_API twin_status twin_kernel_set_twin(twin_kernel *kernel, twin_host_function function,
+                                          void *user);
+
+/** The range, with a local size. Past its `dims`, sizes are 1 and offsets 0. */
+TWIN_API const twin_range *twin_host_range(const twin_host_call *call);
+
+/** Where a parameter's bytes are: a buffer's or an image's contents, a value in the parameter's own
+ * type, or a sampler's uint32_t. NULL for a null pointer, for local memory, and past the last. */
+TWIN_API void *twin_host_arg(const twin_host_call *call, size_t index);
+TWIN_API uint64_t twin_host_arg_size(const twin_host_call *call, size_t index);
+
+/** NULL for what is not an image. */
+TWIN_API const twin_image_layout *twin_host_arg_image(const twin_host_call *call, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,28 @@
+# libcltwin, shared and static. Only what cltwin.h marks TWIN_API is exported.
+twin_layer(twin_runtime twin_diffcheck twin_opencl)
+
+set(layers twin_runtime twin_diffcheck twin_emu twin_opencl twin_core)
+foreach(kind shared static)
+    string(TOUPPER ${kind} type)
+    add_library(cltwin_${kind} ${type})
+    set_target_properties(cltwin_${kind} PROPERTIES
+        OUTPUT_NAME cltwin LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    target_include_directories(cltwin_${kind} INTERFACE
+        ${PROJECT_SOURCE_DIR}/api/include ${PROJECT_SOURCE_DIR}/core/include)
+    add_dependencies(cltwin_${kind} ${layers})
+endforeach()
+
+target_sources(cltwin_shared PRIVATE $<TARGET_OBJECTS:twin_runtime>)
+target_link_libraries(cltwin_shared PRIVATE twin_diffcheck twin_opencl)
+set_target_properties(cltwin_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# OpenMP's threads outlive a dlclose().
+target_link_options(cltwin_shared PRIVATE LINKER:-z,nodelete)
+
+foreach(layer IN LISTS layers)
+    target_sources(cltwin_static PRIVATE $<TARGET_OBJECTS:${layer}>)
+endforeach()
+target_link_libraries(cltwin_static PRIVATE twin_flags twin_dep::jansson twin_dep::xxhash
+    twin_dep::sleef OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
+
+add_library(cltwin::cltwin ALIAS cltwin_shared)
+add_library(cltwin::static ALIAS cltwin_static)

@@ -1,0 +1,113 @@
+/* A launch on both sides: hands the checker a launch record, and keeps one side's results. */
+#include "api/runtime/runtime.h"
+
+#include <string.h>
+
+static twin_status memories_gather(twin_kernel *kernel, twin_bound_call *bound, twin_launch *out)
+{
+    twin_memory *memories = TWIN_NEW_ARRAY(&bound->arena, twin_memory, bound->buffer_count);
+    twin_status status = memories ? TWIN_OK : twin_fail_memory();
+    for (size_t i = 0; i < bound->call.arg_count && status == TWIN_OK; i++) {
+        twin_buffer *buffer = kernel->args[i].buffer;
+        if (buffer && !memories[bound->call.args[i].memory].name) {
+            memories[bound->call.args[i].memory] =
+                (twin_memory){kernel->signature->params[i].name, buffer->bytes, buffer->size};
+            status = twin_buffer_bring(buffer, TWIN_SIDE_HOST, &kernel->last.run.bytes_moved);
+        }
+    }
+    *out = (twin_launch){kernel->program->source, bound->call, memories, bound->buffer_count};
+    return status;
+}
+
+/* Nothing vouches for a hand-written twin, so a result that differs from its own blames nobody. */
+static void blame_withdraw(twin_result *result)
+{
+    bool still_blamed = false;
+    for (size_t i = 0; i < result->finding_count; i++) {
+        twin_finding *finding = &result->findings[i];
+        if (finding->verdict == TWIN_VERDICT_DEVICE_BUG &&
+            finding->kind == TWIN_FINDING_WRONG_RESULT) {
+            finding->verdict = TWIN_VERDICT_MISMATCH;
+        }
+        still_blamed |= finding->verdict == TWIN_VERDICT_DEVICE_BUG;
+    }
+    if (result->verdict == TWIN_VERDICT_DEVICE_BUG && !still_blamed) {
+        result->verdict = TWIN_VERDICT_MISMATCH;
+    }
+}
+
+static twin_status fail_without_results(const twin_result *result, const twin_outcome *twin)
+{
+    if (twin->status != TWIN_OK) {
+        return twin_fail(twin->status, "kernel %s on the twin: %s", result->kernel,
+                         twin_text_string(&twin->error));
+    }
+    for (size_t i = 0; i < result->finding_count; i++) {
+        if (result->findings[i].verdict != TWIN_VERDICT_MATCH) {
+            return twin_fail(TWIN_ERR_ARGUMENT, "kernel %s: %s", result->kernel,
+                             result->findings[i].message);
+        }
+    }
+    return twin_fail(TWIN_ERR_UNSUPPORTED, "kernel %s: %s", result->kernel,
+                     result->reason ? result->reason : "it did not run");
+}
+
+static twin_status results_keep(twin_kernel *kernel, const twin_bound_call *bound,
+                                twin_check_outputs *outputs)
+{
+    twin_run_record *record = &kernel->last;
+    twin_verdict verdict = record->result.verdict;
+    bool has_twin = outputs->twin.step == TWIN_STEP_DONE;
+    bool has_device = outputs->device.step == TWIN_STEP_DONE &&
+                      twin_context_has_witness(kernel->program->context);
+    if (!has_twin && !has_device) {
+        return fail_without_results(&record->result, &outputs->twin);
+    }
+    bool doubted = verdict == TWIN_VERDICT_DEVICE_BUG || verdict == TWIN_VERDICT_MISMATCH;
+    bool keeps_twin = has_twin && (doubted || !has_device);
+    const twin_outcome *kept = keeps_twin ? &outputs->twin : &outputs->device;
+    for (size_t i = 0; i < bound->buffer_count; i++) {
+        if (kept->changed[i]) {
+            memcpy(bound->buffers[i]->bytes, kept->changed[i], bound->buffers[i]->size);
+            twin_buffer_changed(bound->buffers[i], TWIN_SIDE_HOST);
+        }
+    }
+    record->run.kept = keeps_twin ? TWIN_MODE_HOST : TWIN_MODE_DEVICE;
+    record->printed = outputs->twin.printed;
+    outputs->twin.printed = (twin_text){0};
+    return TWIN_OK;
+}
+
+twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
+                                const twin_launch_options *options)
+{
+    const twin_context *context = kernel->program->context;
+    twin_side side = twin_context_has_witness(context) ? TWIN_SIDE_DEVICE : TWIN_SIDE_HOST;
+    bool by_hand = kernel->stand_in.function != NULL;
+    twin_bound_call bound;
+    twin_launch launch;
+    twin_check_outputs outputs = {0};
+    twin_status status = twin_kernel_bind(kernel, side, range, &bound);
+    status = status == TWIN_OK ? memories_gather(kernel, &bound, &launch) : status;
+    if (status == TWIN_OK) {
+        twin_check_request request = {
+            .launch = &launch,
+            .target = &kernel->program->views[side].target,
+            .signature = kernel->views[side].signature,
+            .facts = &bound.facts,
+            .options = {.tolerance = options->tolerance,
+                        .quick = options->quick != 0,
+                        .threads = context->threads},
+        };
+        status = twin_check(by_hand ? context->stand_in_runner : context->runner, &request,
+                            &kernel->last.result, &outputs);
+    }
+    if (by_hand) {
+        blame_withdraw(&kernel->last.result);
+    }
+    status = status == TWIN_OK ? twin_run_publish(&kernel->last) : status;
+    status = status == TWIN_OK ? results_keep(kernel, &bound, &outputs) : status;
+    twin_check_outputs_release(&outputs);
+    twin_arena_release(&bound.arena);
+    return status;
+}

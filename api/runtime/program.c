@@ -1,0 +1,221 @@
+/* Programs: their source, and how each side sees and builds it. */
+#include "api/runtime/runtime.h"
+
+#include "core/file.h"
+#include "diffcheck/trial.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SOURCE_FILE_LIMIT = 64 << 20
+};
+
+static twin_status file_copy(twin_arena *arena, twin_source_file *out, const char *name,
+                             const char *text)
+{
+    if (!name || !text) {
+        return twin_fail(TWIN_ERR_ARGUMENT,
+                         "a program's text, or an include's name or text, is NULL");
+    }
+    out->length = strlen(text);
+    out->name = twin_arena_string(arena, name, strlen(name));
+    out->text = twin_arena_string(arena, text, out->length);
+    return out->name && out->text ? TWIN_OK : twin_fail_memory();
+}
+
+static twin_status file_load(twin_arena *arena, twin_source_file *out, const char *path)
+{
+    if (!path) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "a program's path is NULL");
+    }
+    out->name = twin_arena_string(arena, path, strlen(path));
+    return out->name ? twin_file_load(arena, path, SOURCE_FILE_LIMIT, &out->text, &out->length)
+                     : twin_fail_memory();
+}
+
+static twin_status includes_copy(twin_program *program, const twin_program_options *options)
+{
+    twin_source_file *headers =
+        TWIN_NEW_ARRAY(&program->arena, twin_source_file, options->include_count);
+    twin_status status = headers ? TWIN_OK : twin_fail_memory();
+    for (size_t i = 0; i < options->include_count && status == TWIN_OK; i++) {
+        status = file_copy(&program->arena, &headers[i], options->includes[i].name,
+                           options->includes[i].text);
+    }
+    program->unit.headers = headers;
+    program->unit.header_count = options->include_count;
+    return status;
+}
+
+/* The index type comes as macros, so that a device gets the user's text unchanged. */
+static twin_status build_options_write(twin_program *program, const twin_program_options *options)
+{
+    twin_text text = {0};
+    twin_text_add(
+        &text, program->context->index_bits == 32
+                   ? "-Dtwin_index=int -DTWIN_INDEX_BITS=32 -DTWIN_INDEX_MAX=0x7fffffff"
+                   : "-Dtwin_index=long -DTWIN_INDEX_BITS=64 -DTWIN_INDEX_MAX=0x7fffffffffffffffL");
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < options->define_count && status == TWIN_OK; i++) {
+        status = twin_define_write(&text, &options->defines[i]);
+    }
+    if (options->build_options) {
+        twin_text_format(&text, " %s", options->build_options);
+    }
+    program->unit.options =
+        twin_arena_string(&program->arena, twin_text_string(&text), text.length);
+    if (status == TWIN_OK && (text.failed || !program->unit.options)) {
+        status = twin_fail_memory();
+    }
+    twin_text_release(&text);
+    return status;
+}
+
+/* From `text` if there are no `paths`. */
+static twin_status source_gather(twin_program *program, const char *text, const char *const *paths,
+                                 size_t count, const twin_program_options *given)
+{
+    twin_program_options options;
+    twin_status status = twin_options_read(&options, sizeof options, given, "twin_program_options");
+    if ((options.define_count && !options.defines) ||
+        (options.include_count && !options.includes)) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "twin_program_options has a count without its array");
+    }
+    twin_source_file *files = TWIN_NEW_ARRAY(&program->arena, twin_source_file, count);
+    if (!files) {
+        return twin_fail_memory();
+    }
+    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
+        status = paths ? file_load(&program->arena, &files[i], paths[i])
+                       : file_copy(&program->arena, &files[i],
+                                   options.name ? options.name : "program.cl", text);
+    }
+    program->unit = (twin_source_unit){.files = files, .file_count = count};
+    program->source = (twin_source){&program->unit, 1};
+    status = status == TWIN_OK ? includes_copy(program, &options) : status;
+    return status == TWIN_OK ? build_options_write(program, &options) : status;
+}
+
+twin_status twin_program_see(twin_program *program, twin_side side)
+{
+    const twin_context *context = program->context;
+    twin_program_view *view = &program->views[side];
+    if (view->module) {
+        return TWIN_OK;
+    }
+    view->target = context->backends[side]->profile;
+    if (side == TWIN_SIDE_HOST) {
+        twin_backend *twin = context->backends[side];
+        twin_status status =
+            twin->ops->program_build(twin, &view->built, &program->source, &program->log);
+        view->module = status == TWIN_OK ? twin_emu_program_module(view->built) : NULL;
+        return status;
+    }
+    twin_result notes = {0};
+    twin_status status = twin_module_create_as_device(&view->module, context->runner,
+                                                      &program->source, &view->target, 0, &notes);
+    for (size_t i = 0; i < notes.finding_count; i++) {
+        twin_text_format(&program->log, "note: %s\n", notes.findings[i].message);
+    }
+    twin_result_release(&notes);
+    return status;
+}
+
+twin_status twin_program_build(twin_program *program, twin_side side)
+{
+    twin_program_view *view = &program->views[side];
+    twin_status status = twin_program_see(program, side);
+    if (status != TWIN_OK || view->built) {
+        return status;
+    }
+    twin_backend *backend = program->context->backends[side];
+    size_t logged = program->log.length;
+    status = backend->ops->program_build(backend, &view->built, &program->source, &program->log);
+    if (status != TWIN_OK) {
+        return twin_fail(status, "%s: %s\n%s", backend->profile.name, twin_last_error(),
+                         twin_text_string(&program->log) + logged);
+    }
+    return TWIN_OK;
+}
+
+static twin_status program_create(twin_program **out, twin_context *context, const char *text,
+                                  const char *const *paths, size_t count,
+                                  const twin_program_options *options)
+{
+    if (!out) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "there is no room for the program: out is NULL");
+    }
+    *out = NULL;
+    if (!context || count == 0 || (!text && !paths)) {
+        return twin_fail(TWIN_ERR_ARGUMENT,
+                         "a program needs a context, and text or at least one file");
+    }
+    twin_program *program = calloc(1, sizeof *program);
+    if (!program) {
+        return twin_fail_memory();
+    }
+    program->references = 1;
+    program->context = context;
+    context->references++;
+    twin_side side = twin_context_main_side(context);
+    twin_status status = source_gather(program, text, paths, count, options);
+    if (status == TWIN_OK) {
+        status = context->mode == TWIN_MODE_DEVICE ? twin_program_build(program, side)
+                                                   : twin_program_see(program, side);
+    }
+    if (status != TWIN_OK) {
+        twin_program_destroy(program);
+        return status;
+    }
+    *out = program;
+    return TWIN_OK;
+}
+
+twin_status twin_program_create(twin_program **out, twin_context *context, const char *text,
+                                const twin_program_options *options)
+{
+    return program_create(out, context, text, NULL, 1, options);
+}
+
+twin_status twin_program_load(twin_program **out, twin_context *context, const char *const *paths,
+                              size_t path_count, const twin_program_options *options)
+{
+    return program_create(out, context, NULL, paths, path_count, options);
+}
+
+void twin_program_destroy(twin_program *program)
+{
+    if (!program || --program->references) {
+        return;
+    }
+    for (size_t side = 0; side < TWIN_SIDE_COUNT; side++) {
+        twin_backend *backend = program->context->backends[side];
+        if (program->views[side].built) {
+            backend->ops->program_destroy(backend, program->views[side].built);
+        }
+    }
+    /* The host's module belongs to the twin's program. */
+    if (program->views[TWIN_SIDE_DEVICE].module) {
+        twin_module_destroy(program->views[TWIN_SIDE_DEVICE].module);
+    }
+    twin_context_destroy(program->context);
+    twin_text_release(&program->log);
+    twin_arena_release(&program->arena);
+    free(program);
+}
+
+const char *twin_program_log(const twin_program *program)
+{
+    return program ? twin_text_string(&program->log) : "";
+}
+
+const char *twin_program_kernel_name(const twin_program *program, size_t index)
+{
+    if (!program) {
+        return NULL;
+    }
+    const twin_module *module = program->views[twin_context_main_side(program->context)].module;
+    return index < twin_module_kernel_count(module) ? twin_module_signature(module, index)->name
+                                                    : NULL;
+}

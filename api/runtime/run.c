@@ -1,0 +1,85 @@
+/* The public record of a launch. It is a copy of the checker's result, which is free to change. */
+#include "api/runtime/runtime.h"
+
+typedef struct difference_record {
+    twin_run_difference difference;
+    twin_run_sample samples[TWIN_MAX_SAMPLES];
+} difference_record;
+
+static const twin_run_difference *difference_publish(twin_arena *arena, const twin_difference *from)
+{
+    difference_record *record = TWIN_NEW(arena, difference_record);
+    if (!record) {
+        return NULL;
+    }
+    record->difference =
+        (twin_run_difference){from->buffer, from->compared, from->differing,   from->first,
+                              from->last,   from->pattern,  from->sample_count};
+    for (size_t i = 0; i < from->sample_count; i++) {
+        const twin_sample *sample = &from->samples[i];
+        record->samples[i] = (twin_run_sample){
+            sample->element,   sample->offset, sample->path,
+            sample->reference, sample->actual, sample->has_ulps ? sample->ulps : 0};
+    }
+    return &record->difference;
+}
+
+twin_status twin_run_publish(twin_run_record *record)
+{
+    twin_result *result = &record->result;
+    record->findings = TWIN_NEW_ARRAY(&result->arena, twin_run_finding, result->finding_count);
+    if (!record->findings) {
+        return twin_fail_memory();
+    }
+    for (size_t i = 0; i < result->finding_count; i++) {
+        const twin_finding *from = &result->findings[i];
+        record->findings[i] = (twin_run_finding){
+            .kind = from->kind,
+            .verdict = from->verdict,
+            .file = from->place.line ? from->place.file : NULL,
+            .line = from->place.line,
+            .column = from->place.column,
+            .message = from->message,
+            .detail = from->detail,
+            .difference =
+                from->difference ? difference_publish(&result->arena, from->difference) : NULL,
+        };
+        if (from->difference && !record->findings[i].difference) {
+            return twin_fail_memory();
+        }
+    }
+    twin_run *run = &record->run;
+    run->verdict = result->verdict;
+    run->reason = result->verdict == TWIN_VERDICT_SKIPPED ? result->reason : NULL;
+    run->device = result->device;
+    run->compared = result->compared;
+    run->finding_count = result->finding_count;
+    run->host_seconds = result->twin_seconds;
+    run->device_seconds = result->device_seconds;
+    return TWIN_OK;
+}
+
+void twin_run_release(twin_run_record *record)
+{
+    twin_result_release(&record->result);
+    twin_text_release(&record->printed);
+    *record = (twin_run_record){0};
+}
+
+const twin_run *twin_kernel_last_run(const twin_kernel *kernel)
+{
+    return kernel && kernel->launched ? &kernel->last.run : NULL;
+}
+
+const twin_run_finding *twin_run_finding_at(const twin_run *run, size_t index)
+{
+    return run && index < run->finding_count ? &((const twin_run_record *)run)->findings[index]
+                                             : NULL;
+}
+
+const twin_run_sample *twin_run_sample_at(const twin_run_difference *difference, size_t index)
+{
+    return difference && index < difference->sample_count
+               ? &((const difference_record *)difference)->samples[index]
+               : NULL;
+}

@@ -1,0 +1,138 @@
+/* The back end over a hand-written twin, and the call that such a function gets. */
+#include "api/runtime/runtime.h"
+
+#include "core/os.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct twin_host_call {
+    const twin_call *call;
+    twin_backend_buffer *const *buffers;
+};
+
+/* It is a part of its context. */
+static void stand_in_close(twin_backend *backend)
+{
+    (void)backend;
+}
+
+static twin_status buffer_create(twin_backend *backend, twin_backend_buffer **out, uint64_t size)
+{
+    (void)backend;
+    void *bytes = NULL;
+    int error = posix_memalign(&bytes, TWIN_BUFFER_ALIGNMENT, size);
+    *out = bytes;
+    return error ? twin_fail_memory() : TWIN_OK;
+}
+
+static void buffer_destroy(twin_backend *backend, twin_backend_buffer *buffer)
+{
+    (void)backend;
+    free(buffer);
+}
+
+static twin_status buffer_write(twin_backend *backend, twin_backend_buffer *buffer, uint64_t offset,
+                                uint64_t size, const void *bytes)
+{
+    (void)backend;
+    memcpy((char *)buffer + offset, bytes, size);
+    return TWIN_OK;
+}
+
+static twin_status buffer_read(twin_backend *backend, twin_backend_buffer *buffer, uint64_t offset,
+                               uint64_t size, void *bytes)
+{
+    (void)backend;
+    memcpy(bytes, (char *)buffer + offset, size);
+    return TWIN_OK;
+}
+
+static twin_status program_build(twin_backend *backend, twin_backend_program **out,
+                                 const twin_source *source, twin_text *log)
+{
+    (void)source;
+    (void)log;
+    *out = (twin_backend_program *)backend;
+    return TWIN_OK;
+}
+
+static void program_destroy(twin_backend *backend, twin_backend_program *program)
+{
+    (void)backend;
+    (void)program;
+}
+
+static twin_status kernel_limits(twin_backend *backend, twin_backend_program *program,
+                                 const char *kernel, twin_kernel_limits *out)
+{
+    (void)backend;
+    (void)program;
+    (void)kernel;
+    *out = (twin_kernel_limits){.max_group_size = UINT64_MAX};
+    return TWIN_OK;
+}
+
+static twin_status launch(twin_backend *backend, twin_backend_program *program,
+                          const twin_call *call, twin_backend_buffer *const *buffers,
+                          twin_launch_output *output)
+{
+    (void)program;
+    twin_stand_in current = ((twin_stand_in_backend *)backend)->current;
+    double start = twin_clock_now();
+    twin_status status = current.function(&(twin_host_call){call, buffers}, current.user);
+    if (output) {
+        output->seconds = twin_clock_now() - start;
+    }
+    if (status != TWIN_OK) {
+        return twin_fail(status, "the hand-written twin of %s failed with status %d", call->kernel,
+                         (int)status);
+    }
+    return TWIN_OK;
+}
+
+const twin_backend_ops twin_stand_in_ops = {
+    .close = stand_in_close,
+    .buffer_create = buffer_create,
+    .buffer_destroy = buffer_destroy,
+    .buffer_write = buffer_write,
+    .buffer_read = buffer_read,
+    .program_build = program_build,
+    .program_destroy = program_destroy,
+    .kernel_limits = kernel_limits,
+    .launch = launch,
+};
+
+const twin_range *twin_host_range(const twin_host_call *call)
+{
+    return &call->call->range;
+}
+
+void *twin_host_arg(const twin_host_call *call, size_t index)
+{
+    if (index >= call->call->arg_count) {
+        return NULL;
+    }
+    const twin_arg *arg = &call->call->args[index];
+    if (arg->kind == TWIN_PARAM_SAMPLER) {
+        return (void *)&arg->sampler;
+    }
+    return arg->memory == TWIN_NO_MEMORY ? (void *)arg->value
+                                         : (char *)call->buffers[arg->memory] + arg->offset;
+}
+
+uint64_t twin_host_arg_size(const twin_host_call *call, size_t index)
+{
+    if (index >= call->call->arg_count) {
+        return 0;
+    }
+    const twin_arg *arg = &call->call->args[index];
+    return arg->kind == TWIN_PARAM_SAMPLER ? sizeof arg->sampler : arg->size;
+}
+
+const twin_image_layout *twin_host_arg_image(const twin_host_call *call, size_t index)
+{
+    bool is_image =
+        index < call->call->arg_count && call->call->args[index].kind == TWIN_PARAM_IMAGE;
+    return is_image ? &call->call->args[index].image : NULL;
+}
