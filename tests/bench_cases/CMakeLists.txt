@@ -1,0 +1,2 @@
+twin_suite(bench_cases twin_test_support)
+add_dependencies(test_bench_cases cltwin-bench)
