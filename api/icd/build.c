@@ -59,6 +59,16 @@ twin_status twin_icd_program_units(cl_program program)
     return program->units.length ? TWIN_OK : compile_source(program, NULL, 0, NULL);
 }
 
+/* `flag` ends in a space. */
+static bool has_flag(const char *options, const char *flag)
+{
+    twin_text flags = {0};
+    twin_options_after_preprocessing(&flags, options);
+    bool found = strstr(twin_text_string(&flags), flag) != NULL;
+    twin_text_release(&flags);
+    return found;
+}
+
 static twin_status make_executable(cl_program program, const twin_source *source)
 {
     twin_backend *backend = program->object.context->backend;
@@ -67,6 +77,10 @@ static twin_status make_executable(cl_program program, const twin_source *source
     if (status != TWIN_OK) {
         program->built = NULL;
         return status;
+    }
+    program->has_arg_info = has_flag(twin_text_string(&program->options), "-cl-kernel-arg-info ");
+    for (size_t i = 0; i < source->unit_count; i++) {
+        program->has_arg_info |= has_flag(source->units[i].options, "-cl-kernel-arg-info ");
     }
     const twin_module *module = twin_emu_program_module(program->built);
     for (size_t i = 0; i < twin_module_kernel_count(module); i++) {
@@ -104,6 +118,15 @@ static twin_status build_units(cl_program program)
     }
     twin_arena_release(&arena);
     return status;
+}
+
+bool twin_icd_program_is_executable(cl_program program)
+{
+    if (!program->built && program->status == CL_BUILD_NONE &&
+        program->binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+        return build_units(program) == TWIN_OK;
+    }
+    return program->built != NULL;
 }
 
 /* Options given to a binary or to the linker only permit things, so checking them is enough. */
@@ -270,15 +293,11 @@ static twin_status read_link_options(const char *options, bool *makes_library)
     if (status != TWIN_OK) {
         return status;
     }
-    twin_text flags = {0};
-    twin_options_after_preprocessing(&flags, options);
-    *makes_library = strstr(twin_text_string(&flags), "-create-library ") != NULL;
-    status = twin_text_status(&flags);
-    if (!*makes_library && strstr(twin_text_string(&flags), "-enable-link-options ")) {
-        status = twin_fail(TWIN_ERR_ARGUMENT, "-enable-link-options needs -create-library");
+    *makes_library = has_flag(options, "-create-library ");
+    if (!*makes_library && has_flag(options, "-enable-link-options ")) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "-enable-link-options needs -create-library");
     }
-    twin_text_release(&flags);
-    return status;
+    return TWIN_OK;
 }
 
 static cl_int link_inputs(cl_program program, const char *options, cl_uint count,

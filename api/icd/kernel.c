@@ -63,7 +63,7 @@ static cl_int create(cl_kernel *out, cl_program program, size_t index)
 /* Under the program's lock. A failure sets the last error. */
 static cl_int create_named(cl_kernel *out, cl_program program, const char *name)
 {
-    if (!program->built) {
+    if (!twin_icd_program_is_executable(program)) {
         return twin_fail(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
     }
     if (!name) {
@@ -100,7 +100,7 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
 /* Under the program's lock. A failure sets the last error. */
 static cl_int create_all(cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count)
 {
-    if (!program->built) {
+    if (!twin_icd_program_is_executable(program)) {
         return twin_fail(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
     }
     for (size_t i = 0; twin_icd_program_next_kernel(program, &i); i++) {

@@ -74,6 +74,9 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
     if (arg_indx >= kernel->signature->param_count) {
         return CL_INVALID_ARG_INDEX;
     }
+    if (!kernel->program->has_arg_info) {
+        return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+    }
     const twin_param *param = &kernel->signature->params[arg_indx];
     twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
     switch (param_name) {

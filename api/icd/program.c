@@ -129,7 +129,7 @@ bool twin_icd_program_next_kernel(cl_program program, size_t *index)
 
 static cl_int reply_kernels(twin_icd_reply reply, cl_program program, cl_program_info name)
 {
-    if (!program->built) {
+    if (!twin_icd_program_is_executable(program)) {
         return CL_INVALID_PROGRAM_EXECUTABLE;
     }
     const twin_module *module = twin_emu_program_module(program->built);

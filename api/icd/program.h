@@ -23,6 +23,7 @@ struct _cl_program {
     cl_program_binary_type binary_type;
     twin_text options, log;
     twin_text units;             /* see binary.h; may be empty until twin_icd_program_units() */
+    bool has_arg_info;           /* it was built with -cl-kernel-arg-info */
     twin_backend_program *built; /* of an executable */
 };
 
@@ -31,6 +32,9 @@ cl_program twin_icd_program_create(cl_context context, twin_icd_origin origin);
 
 /* Under the lock, for a program that has a binary: makes sure of its `units`. */
 twin_status twin_icd_program_units(cl_program program);
+
+/* Under the lock: whether it is `built`. The binary of an executable gets built here if need be. */
+bool twin_icd_program_is_executable(cl_program program);
 
 /* Under the lock. */
 void twin_icd_program_unbuild(cl_program program);

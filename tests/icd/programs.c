@@ -138,7 +138,8 @@ Test(icd_programs, a_waiting_launch_keeps_the_arguments_that_it_was_given)
 
 Test(icd_programs, arguments_are_described)
 {
-    cl_kernel kernel = icd_kernel("kernel void k(constant unsigned int *restrict in) {}", NULL);
+    cl_kernel kernel =
+        icd_kernel("kernel void k(constant unsigned int *restrict in) {}", "-cl-kernel-arg-info");
     char text[16];
     cl_kernel_arg_type_qualifier qualifier;
     OK(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_TYPE_NAME, sizeof text, text, NULL));
