@@ -43,6 +43,31 @@ static void staging_release(staging *stage)
     free(stage->packed);
 }
 
+/* Asked beforehand, since PoCL answers a format that it lacks with CL_INVALID_OPERATION. */
+static twin_status check_format(twin_cl_device *device, cl_mem_flags flags, cl_mem_object_type type,
+                                cl_image_format format)
+{
+    enum {
+        MORE_THAN_OPENCL_DEFINES = 1024
+    };
+    cl_image_format formats[MORE_THAN_OPENCL_DEFINES] = {0};
+    cl_int code = device->cl->GetSupportedImageFormats(device->context, flags, type,
+                                                       TWIN_COUNT(formats), formats, NULL);
+    if (code != CL_SUCCESS) {
+        return twin_cl_check("clGetSupportedImageFormats", code);
+    }
+    for (size_t i = 0; i < TWIN_COUNT(formats); i++) {
+        if (formats[i].image_channel_order == format.image_channel_order &&
+            formats[i].image_channel_data_type == format.image_channel_data_type) {
+            return TWIN_OK;
+        }
+    }
+    return twin_fail(TWIN_ERR_UNSUPPORTED, "%s has no such images of order %s and type %s",
+                     device->backend.profile.name,
+                     twin_image_order_name(format.image_channel_order),
+                     twin_image_type_name(format.image_channel_data_type));
+}
+
 /* From either packed texels or a buffer. */
 static twin_status image_create(twin_cl_device *device, const twin_arg *arg, void *texels,
                                 cl_mem view, cl_mem *out)
@@ -69,6 +94,10 @@ static twin_status image_create(twin_cl_device *device, const twin_arg *arg, voi
     cl_mem_flags flags = arg->access == TWIN_ACCESS_READ    ? CL_MEM_READ_ONLY
                          : arg->access == TWIN_ACCESS_WRITE ? CL_MEM_WRITE_ONLY
                                                             : CL_MEM_READ_WRITE;
+    twin_status status = check_format(device, flags, shape.image_type, format);
+    if (status != TWIN_OK) {
+        return status;
+    }
     cl_int code;
     *out = device->cl->CreateImage(device->context, flags | (texels ? CL_MEM_COPY_HOST_PTR : 0),
                                    &format, &shape, texels, &code);
