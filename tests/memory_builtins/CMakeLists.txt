@@ -1,0 +1,1 @@
+twin_suite(memory_builtins twin_test_support twin_opencl)
