@@ -41,24 +41,31 @@ typedef struct image {
     twin_lower_unit *unit;
     twin_ir_object *object;
     uint8_t *bytes;
-    uint64_t end; /* of what has been written so far */
+    twin_map pointers; /* from an offset to the twin_ir_reloc there */
+    twin_ir_reloc **written;
+    size_t written_count;
 } image;
 
 /* A later item replaces an earlier one, so a pointer that it covers is gone. */
 static void clear(image *im, uint64_t offset, uint64_t size)
 {
-    twin_ir_object *object = im->object;
-    if (offset < im->end) {
-        size_t kept = 0;
-        for (size_t i = 0; i < object->reloc_count; i++) {
-            if (object->relocs[i].offset - offset >= size) {
-                object->relocs[kept++] = object->relocs[i];
-            }
+    memset(im->bytes + offset, 0, size);
+    for (uint64_t at = offset; im->written_count && at < offset + size; at++) {
+        twin_ir_reloc *reloc = twin_map_get(&im->pointers, &at, sizeof at);
+        if (reloc) {
+            reloc->target = NULL;
         }
-        object->reloc_count = kept;
-        memset(im->bytes + offset, 0, size);
     }
-    im->end = offset + size > im->end ? offset + size : im->end;
+}
+
+static void write_pointer(image *im, uint64_t offset, const twin_constant *value)
+{
+    twin_arena *arena = im->program->arena;
+    twin_ir_reloc *reloc = TWIN_NEW(arena, twin_ir_reloc);
+    *reloc = (twin_ir_reloc){offset, twin_lower_static(im->program, im->unit, value->base),
+                             (int64_t)value->components[0].bits};
+    *twin_map_slot(&im->pointers, arena, &offset, sizeof offset) = reloc;
+    TWIN_PUSH(arena, im->written, im->written_count, reloc);
 }
 
 static void write_components(uint8_t *bytes, const twin_type *type, const twin_constant *value)
@@ -91,9 +98,7 @@ static void write_item(image *im, uint64_t offset, const twin_expr *value)
         twin_diag_token_error(&im->unit->parsed->diag, value->at,
                               "the initialiser of `%s` is not a constant", object->name);
     } else if (constant.base) {
-        twin_ir_reloc reloc = {offset, twin_lower_static(im->program, im->unit, constant.base),
-                               (int64_t)constant.components[0].bits};
-        TWIN_PUSH(im->program->arena, object->relocs, object->reloc_count, reloc);
+        write_pointer(im, offset, &constant);
     } else {
         write_components(im->bytes + offset, value->type, &constant);
     }
@@ -116,6 +121,12 @@ void twin_lower_fill_objects(twin_lower *program)
                     .object = pending.object,
                     .bytes = twin_arena_alloc(program->arena, pending.object->size, 1)};
         write_items(&im, 0, pending.init);
-        pending.object->bytes = im.bytes;
+        im.object->bytes = im.bytes;
+        for (size_t r = 0; r < im.written_count; r++) {
+            if (im.written[r]->target) {
+                TWIN_PUSH(program->arena, im.object->relocs, im.object->reloc_count,
+                          *im.written[r]);
+            }
+        }
     }
 }
