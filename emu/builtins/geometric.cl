@@ -109,26 +109,38 @@ __scalar(T) length(T p)
 __for(T: POINTS_OF(double)) __each
 T __beside_infinity(T x)
 {
-    return __copysign(__fabs(x) == (T)INFINITY ? 1.0 : 0.0, x);
+    return __fabs(x) == (T)INFINITY ? __copysign(1.0, x) : 0.0 * x;
+}
+
+__for(T: POINTS_OF(double))
+T __unit_of_doubles(T p)
+{
+    double scale = __safe_scale(p);
+    double square = __dot(p * scale, p * scale);
+    double size = square == 0 ? 1.0 : __sqrt(square);
+
+    /* Scaling down comes last, or it would lose the small components. */
+    return p * __fmax(scale, 1.0) / size * __fmin(scale, 1.0);
+}
+
+__for(T: POINTS_OF(double))
+T __unit_of_floats(T p)
+{
+    double square = __dot(p, p);
+    return p * __rsqrt(square == 0 ? 1.0 : square);
 }
 
 __for(T: POINTS)
 T normalize(T v)
 {
     __like(double, T) p = IN_DOUBLE(v);
-    __if (sizeof(__scalar(T)) == 8) {
-        p *= __safe_scale(p);
-    }
-    double square = __dot(p, p);
-    if (square == (double)INFINITY) {
+    if (__largest_size(__widen(v)) == INFINITY) {
         p = __beside_infinity(p);
-        square = __dot(p, p);
     }
-    double size = square == 0 ? 1.0 : __sqrt(square);
     __if (sizeof(__scalar(T)) == 8) {
-        p /= size;
+        p = __unit_of_doubles(p);
     } else {
-        p *= 1.0 / size;
+        p = __unit_of_floats(p);
     }
     float n = __components(T);
     return __inexact(__convert(T, p), n + BY_TYPE(1.0f + 0.5f, 2.0f + 0.5f, 4.5f + 3.0f));

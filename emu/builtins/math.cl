@@ -94,7 +94,7 @@ OF_ONE(sinpi, x == rint(x), ULPS(4, 4, 2, 2) + OWN_ROUNDING, 0, __wave_error(x))
 OF_ONE(tan, x == 0, ULPS(5, 5, 2, 3), 8192, __tangent_error(x * M_1_PI_F, result))
 OF_ONE(tanh, x == 0, ULPS(5, 5, 2, 3), 8192, 0x1p-20f)
 OF_ONE(tanpi, x == rint(x), ULPS(6, 6, 2, 3) + OWN_ROUNDING, 8192, __tangent_error(x, result))
-OF_ONE(tgamma, false, ULPS(16, 16, 4, 4), 16, 0.0f)
+OF_ONE(tgamma, false, ULPS(16, 16, 4, 4) + OWN_ROUNDING, 16, 0.0f)
 
 /* The twin rounds twice, which costs it up to 1.5 ULPs. */
 OF_ONE(rsqrt, false, ULPS(2, 4, 1, 1) + (sizeof(T) == 2 ? 0.0f : 1.5f), 5.5f, 0.0f)

@@ -14,7 +14,6 @@ SLEEF_2(__atan2, "atan2_u10")
 SLEEF_1(__cbrt, "cbrt_u10")
 SLEEF_1(__cos, "cos_u10")
 SLEEF_1(__erf, "erf_u10")
-SLEEF_1(__exp, "exp_u10")
 SLEEF_1(__exp10, "exp10_u10")
 SLEEF_1(__exp2, "exp2_u10")
 SLEEF_1(__expm1, "expm1_u10")
@@ -22,8 +21,13 @@ SLEEF_2(__hypot, "hypot_u05")
 SLEEF_1(__log, "log_u10")
 SLEEF_1(__log10, "log10_u10")
 SLEEF_1(__log2, "log2_u10")
-SLEEF_2(__pow, "pow_u10")
 SLEEF_1(__sin, "sin_u10")
+
+/* Right in float; in double they overflow early. */
+__op(math, "exp_u10") float __exp(float x);
+__op(math, "pow_u10") float __pow(float x, float y);
+__op(math, "exp_u10") double __sleef_exp(double x);
+__op(math, "pow_u10") double __sleef_pow(double x, double y);
 
 /* Less accurate in float. */
 __op(math, "erfc_u15") double __erfc(double x);
@@ -71,18 +75,19 @@ FLOAT_THROUGH_DOUBLE(__sinpi)
 FLOAT_THROUGH_DOUBLE(__tanpi)
 FLOAT_THROUGH_DOUBLE(__tgamma)
 
-/* SLEEF halves the argument of these, which loses a subnormal's last bit and even its sign. */
-#define ITSELF_WHEN_TINY(name, sleef)                                                              \
+/* Below the limits these round to x. SLEEF may miss the last bit there, and lose the sign. */
+#define ITSELF_WHEN_TINY(name, sleef, float_limit, double_limit)                                   \
     __for(T: float double) T name(T x)                                                             \
     {                                                                                              \
         T y = sleef(x);                                                                            \
-        return __fabs(x) < (T)0x1p-100f ? x : y;                                                   \
+        return __fabs(x) < (sizeof(T) == 4 ? float_limit : double_limit) ? x : y;                  \
     }
 
-ITSELF_WHEN_TINY(__atanh, __sleef_atanh)
-ITSELF_WHEN_TINY(__moderate_log1p, __sleef_log1p)
-ITSELF_WHEN_TINY(__tan, __sleef_tan)
-ITSELF_WHEN_TINY(__tanh, __sleef_tanh)
+ITSELF_WHEN_TINY(__atanh, __sleef_atanh, 0x1p-13f, 0x1p-27f)
+ITSELF_WHEN_TINY(__moderate_asinh, __sleef_asinh, 0x1p-13f, 0x1p-27f)
+ITSELF_WHEN_TINY(__moderate_log1p, __sleef_log1p, 0x1p-24f, 0x1p-53f)
+ITSELF_WHEN_TINY(__tan, __sleef_tan, 0x1p-13f, 0x1p-27f)
+ITSELF_WHEN_TINY(__tanh, __sleef_tanh, 0x1p-13f, 0x1p-27f)
 
 /* Hyperbolic functions. */
 
@@ -100,7 +105,7 @@ double __asinh(double x)
     if (__fabs(x) > 0x1p500) {
         return __copysign(__log(__fabs(x)) + M_LN2, x);
     }
-    return __sleef_asinh(x);
+    return __moderate_asinh(x);
 }
 
 /* Past 709 SLEEF overflows early. There both functions are exp(x) / 2, so take a step back, of
@@ -169,7 +174,36 @@ double __tanpi(double x)
     return __sinpi(x) / __cospi(x);
 }
 
-/* Logarithms, powers and roots. */
+/* Exponentials, logarithms, powers and roots. */
+
+/* SLEEF overflows a few millionths early. Stop short of that, and multiply by the rest. */
+double __exp(double x)
+{
+    if (x > 709.78) {
+        double most = __sleef_exp(x - 0x1p-16);
+        return __fma(most, 0x1.000080002aaabp-16, most);
+    }
+    return __sleef_exp(x);
+}
+
+__outline double __huge_pow(double x, double y)
+{
+    double most_of_y = y * (1.0 - 0x1p-26);
+    double most = __sleef_pow(x, most_of_y);
+    if (most == (double)INFINITY) {
+        return most;
+    }
+    return __fma(most, __expm1((y - most_of_y) * __log(x)), most);
+}
+
+double __pow(double x, double y)
+{
+    double power = __sleef_pow(x, y);
+    if (__fabs(power) == (double)INFINITY) {
+        return __copysign(__huge_pow(__fabs(x), y), power);
+    }
+    return power;
+}
 
 __for(T: float double) T __log1p(T x)
 {
@@ -232,9 +266,27 @@ __for(T: float double) bool __gamma_is_negative(T x)
     return x < 0 && __floor((T)0.5f * below) * (T)2 != below;
 }
 
-/* SLEEF drops the sign of a result that underflows. */
+/* By gamma(x + 1) = x gamma(x), 24 times. The product is kept in two words. */
+__outline double __tiny_tgamma(double x)
+{
+    double product = 1.0, lost = 0.0;
+    for (double factor = x; factor < x + 24.0; factor += 1.0) {
+        double next = product * factor;
+        lost = __fma(lost, factor, __fma(product, factor, -next));
+        product = next;
+    }
+    double gamma = __sleef_tgamma(x + 24.0);
+    double quotient = gamma / product;
+    double rest = __fma(-quotient, lost, __fma(-quotient, product, gamma));
+    return __copysign(quotient + rest / product, quotient);
+}
+
+/* SLEEF loses digits of a result that is about to underflow, and the sign of one that has. */
 double __tgamma(double x)
 {
+    if (x < -170.0 && x > -190.0) {
+        return __tiny_tgamma(x);
+    }
     double y = __sleef_tgamma(x);
     double negative = -__fabs(y);
     return __gamma_is_negative(x) ? negative : y;
