@@ -1,0 +1,1 @@
+twin_suite(builtins twin_accuracy)
