@@ -99,7 +99,7 @@ void twin_value_write(const twin_node *node, const twin_layout *layout, void *by
 {
     if (json_is_array(node->json)) {
         write_list(node, layout, bytes);
-    } else if (json_is_object(node->json) && twin_layout_is_record(layout)) {
+    } else if (json_is_object(node->json)) {
         write_fields(node, layout, bytes);
     } else {
         twin_shape shape = twin_shape_components(node->reader->arena, layout);
