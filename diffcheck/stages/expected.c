@@ -2,6 +2,8 @@
 #include "diffcheck/data/shape.h"
 #include "diffcheck/stages/inquiry.h"
 
+#include <string.h>
+
 static bool meets(twin_inquiry *inquiry, size_t index, twin_party party, twin_difference *out)
 {
     const twin_arg_check *check = &inquiry->request->args[index];
@@ -23,20 +25,32 @@ static bool meets(twin_inquiry *inquiry, size_t index, twin_party party, twin_di
     return twin_compare(&comparison, inquiry->result, out) != TWIN_OUTPUTS_DIFFERENT;
 }
 
-static void check_twin(twin_inquiry *inquiry, size_t index)
+static bool check_twin(twin_inquiry *inquiry, size_t index)
 {
     twin_difference difference;
     if (meets(inquiry, index, (twin_party){inquiry->twin, "twin"}, &difference)) {
-        return;
+        return true;
     }
     if (inquiry->twin != &inquiry->plain && twin_inquiry_use_plain(inquiry) &&
         meets(inquiry, index, (twin_party){inquiry->twin, "twin"}, &difference)) {
         twin_result_note(inquiry->result,
                          "the plain twin gives the expected `%s`, but lanes does not",
                          inquiry->request->signature->params[index].name);
-        return;
+        return true;
     }
     twin_inquiry_report_difference(inquiry, &difference);
+    return false;
+}
+
+static bool has_difference(const twin_result *result, const char *buffer)
+{
+    for (size_t i = 0; i < result->finding_count; i++) {
+        const twin_difference *difference = result->findings[i].difference;
+        if (difference && strcmp(difference->buffer, buffer) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 twin_status twin_stage_expected(twin_inquiry *inquiry)
@@ -46,9 +60,11 @@ twin_status twin_stage_expected(twin_inquiry *inquiry)
         if (!inquiry->request->args[i].expected) {
             continue;
         }
-        check_twin(inquiry, i);
+        /* Where the twin is right, the device's difference from it has said everything. */
+        bool said = check_twin(inquiry, i) &&
+                    has_difference(inquiry->result, inquiry->request->signature->params[i].name);
         twin_difference difference;
-        if (has_device &&
+        if (has_device && !said &&
             !meets(inquiry, i, (twin_party){inquiry->device, "device"}, &difference)) {
             twin_inquiry_report_difference(inquiry, &difference);
         }

@@ -95,7 +95,6 @@ void twin_inquiry_report_failure(twin_inquiry *inquiry, const twin_outcome *outc
 {
     twin_result *result = inquiry->result;
     twin_status status = outcome->status;
-    const char *step = doing(outcome->step);
     bool is_device = outcome == inquiry->device;
     /* What goes wrong before the twin runs says nothing about the kernel. */
     bool telling = is_device ? outcome->step > TWIN_STEP_OPEN : outcome->step > TWIN_STEP_FIT;
@@ -107,14 +106,14 @@ void twin_inquiry_report_failure(twin_inquiry *inquiry, const twin_outcome *outc
         finding.detail = outcome->build_log.length ? outcome->build_log.data : NULL;
     } else if (telling && status == TWIN_ERR_TIMEOUT) {
         finding.kind = TWIN_FINDING_HANG;
-        finding.message = twin_result_format(
-            result, "the %s hung, or needs a longer time limit, while %s", side, step);
+        finding.message =
+            twin_result_format(result, "the %s hung, or needs a longer time limit", side);
     } else if (telling && (status == TWIN_ERR_CRASH || status == TWIN_ERR_DEVICE)) {
         finding.kind = TWIN_FINDING_CRASH;
-        finding.message = twin_result_format(result, "the %s %s while %s", side,
-                                             status == TWIN_ERR_CRASH ? "crashed" : "failed", step);
+        finding.message = twin_result_format(result, "the %s %s", side,
+                                             status == TWIN_ERR_CRASH ? "crashed" : "failed");
     } else {
-        twin_result_skip(result, "the %s gave up while %s: %s", side, step,
+        twin_result_skip(result, "the %s gave up while %s: %s", side, doing(outcome->step),
                          twin_text_string(&outcome->error));
         return;
     }

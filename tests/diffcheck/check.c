@@ -205,7 +205,7 @@ Test(checker, a_lost_device_is_a_finding_and_is_reopened)
     start_usual(true);
     device.launch = TWIN_ERR_CRASH;
     cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
-    assert_finding(0, TWIN_FINDING_CRASH, "the device crashed while running the kernel");
+    assert_finding(0, TWIN_FINDING_CRASH, "the device crashed: simulated");
     device.launch = TWIN_ERR_TIMEOUT;
     cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
     assert_finding(0, TWIN_FINDING_HANG, "the device");
