@@ -204,6 +204,7 @@ static void prepare(plain *p, twin_writer *w, const twin_ir_func *original)
     twin_ir_func *func = twin_pass_inline(arena, original, w->input->traits, TWIN_INLINE_GROUPED);
     twin_pass_settle(arena, func, w->input->unfuse);
     twin_pass_prune(arena, func);
+    twin_pass_reconverge(arena, func);
     *p = (plain){.w = w,
                  .func = func,
                  .values = TWIN_NEW_ARRAY(arena, const char *, func->inst_count),

@@ -22,6 +22,9 @@ const twin_traits *twin_traits_find(twin_arena *arena, const twin_ir_module *mod
 /* Whether lanes leaves a call to this function as a call, made for one work-item at a time. */
 bool twin_traits_serial(const twin_traits *traits, const twin_ir_func *func);
 
+/* For plain: ends each loop that has a sub-group barrier with one more, which orders no memory. */
+void twin_pass_reconverge(twin_arena *arena, twin_ir_func *func);
+
 typedef enum twin_inlining {
     TWIN_INLINE_GROUPED, /* only the functions that must be */
     TWIN_INLINE_LANES    /* all but those of twin_traits_serial() */

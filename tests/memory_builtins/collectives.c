@@ -152,3 +152,33 @@ Test(sub_groups, shuffle_and_move_blocks)
         twin_test_destroy(program);
     }
 }
+
+/* What divergent_shuffles leaves in a lane of the first sub-group after `steps` of its six. */
+static int after_shuffles(int lane, int steps)
+{
+    if (steps == 0) {
+        return lane;
+    }
+    if (steps % 3 == 1 && lane < 4) {
+        return 100 + after_shuffles(lane ^ 1, steps - 1);
+    }
+    if (steps % 3 == 0 && lane % 2) {
+        return 1000 + after_shuffles(lane ^ 2, steps - 1);
+    }
+    return after_shuffles(steps % 3 == 2 ? (lane + 3) % 8 : lane, steps - 1);
+}
+
+Test(sub_groups, shuffle_among_the_work_items_that_take_a_branch)
+{
+    for (const twin_test_target *target = both_emitters; target < both_emitters + 2; target++) {
+        int32_t out[16] = {0};
+        twin_test_program *program = build(*target, 8);
+        TWIN_ASSERT_OK(TWIN_TEST_RUN(program, "divergent_shuffles", twin_test_range(16, 16),
+                                     TWIN_TEST_ARRAY(out)));
+        for (int x = 0; x < 16; x++) {
+            cr_assert_eq(out[x], x / 8 * 8 + after_shuffles(x % 8, 6), "%s: item %d", target->name,
+                         x);
+        }
+        twin_test_destroy(program);
+    }
+}

@@ -67,3 +67,19 @@ kernel void shuffles(global int *log, global uint *blocks, global const uint *in
     sub_group_barrier(CLK_GLOBAL_MEM_FENCE, memory_scope_sub_group);
     *log++ = blocks[first / 2 + (lane ^ 1)];
 }
+
+// For whole sub-groups of 8. A shuffle need not be reached by all of them.
+kernel void divergent_shuffles(global int *out)
+{
+    int x = get_global_id(0), lane = get_sub_group_local_id();
+    for (int round = 0; round < 2; round++) {
+        if (lane < 4) {
+            x = 100 + sub_group_shuffle_xor(x, 1);
+        }
+        x = sub_group_shuffle(x, (lane + 3) % 8);
+        if (lane % 2) {
+            x = 1000 + sub_group_shuffle_xor(x, 2);
+        }
+    }
+    out[get_global_id(0)] = x;
+}

@@ -120,3 +120,23 @@ Test(names, of_pipes_and_enqueue_refuse_only_the_kernels_that_reach_them)
     cr_assert_null(twin_module_facts(module, 2)->unsupported);
     twin_module_destroy(module);
 }
+
+Test(names, that_compute_in_half_or_double_exist_on_a_target_with_neither)
+{
+    twin_profile profile;
+    twin_emu_profile(&profile);
+    profile.extensions[0] = '\0';
+    strcpy(profile.features, "__opencl_c_images __opencl_c_int64 __opencl_c_subgroups");
+    twin_module *module;
+    TWIN_ASSERT_OK(translate(&module, &profile, "-cl-std=CL3.0",
+                             "kernel void k(global half *p, write_only image2d_t image) {\n"
+                             "    float4 x = vloada_half4(0, p);\n"
+                             "    vstore_half_rtz(sub_group_reduce_add(x.x), 0, p);\n"
+                             "    write_imagef(image, (int2)0, x);\n"
+                             "}"));
+    const twin_kernel_facts *facts = twin_module_facts(module, 0);
+    cr_assert_null(facts->unsupported);
+    cr_assert_not(facts->uses_double);
+    cr_assert_not(facts->uses_half);
+    twin_module_destroy(module);
+}

@@ -10,10 +10,10 @@ typedef struct tw_item {
     u32 id[3];
 } tw_item;
 
-#define tw_query(type, dimension, values, beyond) \
-    ({ \
-        const u32 asked[1] = {dimension}; \
-        asked[0] < 3 ? (type)(values)[asked[0]] : (type)(beyond); \
+#define tw_query(type, dimension, values, beyond)                                                  \
+    ({                                                                                             \
+        const u32 asked[1] = {dimension};                                                          \
+        asked[0] < 3 ? (type)(values)[asked[0]] : (type)(beyond);                                  \
     })
 
 TW_INLINE u64 tw_global_id(const tw_item *item, u32 d)
@@ -72,22 +72,26 @@ TW_INLINE void tw_take_one_turn(const tw_group *group, tw_step *step, u32 width,
 }
 
 /* Gives every work-item a turn, until all are done. One that has returned holds nobody up.
- * `sub_group` is the size of those that wait for each other at sub-group barriers, or 0. */
+ * `sub_group` is the size of those that wait for each other at sub-group barriers, or 0. Where
+ * they stand at different ones, those at the earliest go on first (see twin_pass_reconverge). */
 TW_INLINE void tw_take_turns(const tw_group *group, tw_step *step, u64 frame_bytes, u32 width,
                              u32 rows, u32 sub_group)
 {
     const tw_arg *args = group->launch->args;
     for (b1 started = 0, waiting = 1; waiting; started = 1) {
         tw_item item = {group, {0, 0, 0}}, leader = item;
-        b1 more = 1, again = 0, pending = 0;
+        b1 more = 1;
+        u32 again = 0, pending = 0; /* the sub-group barrier being left, and the next; or 0 */
         waiting = 0;
         for (u32 index = 0; more;) {
             u32 *frame = (u32 *)(group->frames + index++ * frame_bytes);
             u32 at = started || again ? *frame : 0;
-            if (again ? at & 1 : at != TW_DONE) {
+            if (again ? at == again : at != TW_DONE) {
                 *frame = at = step(&item, args, frame, at);
             }
-            pending |= at & 1;
+            if ((at & 1) && (!pending || at < pending)) {
+                pending = at;
+            }
             waiting |= at != TW_DONE && !(at & 1);
             more = tw_item_next(&item, width, rows);
             if (sub_group && (!more || index % sub_group == 0)) {
