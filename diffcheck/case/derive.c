@@ -177,17 +177,34 @@ static json_t *guess_buffer(const guesser *self, const twin_param *param)
     return json_pack("{s:I,s:[i,i]}", "count", count, "random", 0, whole ? LARGEST_DATUM : 1);
 }
 
-/* Whether the source has a call such as read_imageui(name. */
-static bool is_passed_to(const char *source, const char *ending, const char *name)
+/* The channel type that the first call such as read_imageui(name, ...) needs, or NULL. */
+static const char *type_in_calls(const char *text, const char *name)
 {
-    for (const char *at = strstr(source, ending); at; at = strstr(at + 1, ending)) {
-        const char *argument = at + strlen(ending);
+    static const char stem[] = "_image";
+    for (const char *at = strstr(text, stem); at; at = strstr(at + 1, stem)) {
+        const char *suffix = at + strlen(stem);
+        const char *argument = suffix + strspn(suffix, "fhui");
         argument += strspn(argument, " \t\r\n(");
         if (strncmp(argument, name, strlen(name)) == 0 && strchr(" ,", argument[strlen(name)])) {
-            return true;
+            if (*suffix == 'u' || *suffix == 'i') {
+                return *suffix == 'u' ? "UNSIGNED_INT32" : "SIGNED_INT32";
+            }
+            return "FLOAT";
         }
     }
-    return false;
+    return NULL;
+}
+
+/* Kernels of one file reuse names, so the search starts at this kernel; helpers come before it. */
+static const char *guess_channel_type(const guesser *self, const char *name)
+{
+    const char *kernel = self->source;
+    for (uint32_t line = 1; line < self->signature->place.line && strchr(kernel, '\n'); line++) {
+        kernel = strchr(kernel, '\n') + 1;
+    }
+    const char *type = type_in_calls(kernel, name);
+    type = type ? type : type_in_calls(self->source, name);
+    return type ? type : "FLOAT";
 }
 
 static json_t *guess_image(const guesser *self, const twin_param *param)
@@ -203,13 +220,8 @@ static json_t *guess_image(const guesser *self, const twin_param *param)
         uint64_t side = i < self->range.dims ? self->range.global[i] : IMAGE_SIDE;
         json_array_append_new(size, json_integer((json_int_t)side));
     }
-    const char *type = "FLOAT";
-    int largest = 1;
-    bool is_unsigned = is_passed_to(self->source, "_imageui", param->name);
-    if (is_unsigned || is_passed_to(self->source, "_imagei", param->name)) {
-        type = is_unsigned ? "UNSIGNED_INT32" : "SIGNED_INT32";
-        largest = LARGEST_DATUM;
-    }
+    const char *type = guess_channel_type(self, param->name);
+    int largest = strcmp(type, "FLOAT") == 0 ? 1 : LARGEST_DATUM;
     return json_pack("{s:{s:o,s:s,s:s},s:[i,i]}", "image", "size", size, "order", "RGBA", "type",
                      type, "random", 0, largest);
 }

@@ -46,6 +46,26 @@ Test(no_driver, arguments_are_made_up_and_can_be_saved_as_a_case)
     ASSERT_FIELD(0, "kernel", "blur");
 }
 
+Test(no_driver, the_twins_own_driver_is_no_independent_device)
+{
+    setenv("OCL_ICD_VENDORS", TWIN_BINARY_DIR "/cltwin.icd", 1);
+    ASSERT_EXITS(CLI_RUN("devices"), 0);
+    ASSERT_SAYS("the twin itself");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 0);
+    cr_assert(strstr(cli_field(0, "device"), "no OpenCL device"));
+}
+
+Test(no_driver, an_image_gets_the_type_that_its_own_kernel_reads)
+{
+    cli_write("i.cl",
+              "kernel void f(global float4 *out, image1d_t in) { *out = read_imagef(in, 0); }\n"
+              "kernel void u(global uint4 *out, image1d_t in) { *out = read_imageui(in, 0); }\n");
+    ASSERT_EXITS(
+        CLI_CHECK("i.cl", "--global", "1", "--arg", "out={\"count\": 1}", "--save-case", "c"), 0);
+    cr_assert(strstr(cli_read("c/f.json"), "\"FLOAT\""));
+    cr_assert(strstr(cli_read("c/u.json"), "\"UNSIGNED_INT32\""));
+}
+
 Test(no_driver, a_profile_sets_the_limits)
 {
     cli_write("d.cl", "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
