@@ -2,7 +2,7 @@ add_library(altering_layer MODULE layer/alter.c)
 target_link_libraries(altering_layer PRIVATE twin_flags twin_dep::opencl_headers)
 
 twin_suite(cli twin_core)
-add_dependencies(test_cli cltwin_cli altering_layer)
+add_dependencies(test_cli cltwin_cli cltwin_icd altering_layer)
 target_compile_definitions(test_cli PRIVATE
     TWIN_PROGRAM="$<TARGET_FILE:cltwin_cli>" TWIN_ALTERING_LAYER="$<TARGET_FILE:altering_layer>")
 
