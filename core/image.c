@@ -224,14 +224,6 @@ static twin_status check_shape(const twin_image_layout *layout)
     if (!twin_image_kind_name(layout->kind)) {
         return twin_fail(TWIN_ERR_ARGUMENT, "%d is not a kind of image", (int)layout->kind);
     }
-    if (!twin_image_format_supported(layout->channel_order, layout->channel_type)) {
-        const char *order = twin_image_order_name(layout->channel_order);
-        const char *type = twin_image_type_name(layout->channel_type);
-        return twin_fail(TWIN_ERR_UNSUPPORTED,
-                         "images of channel order 0x%X (%s) and type 0x%X (%s) are not supported",
-                         layout->channel_order, order ? order : "unknown", layout->channel_type,
-                         type ? type : "unknown");
-    }
     const struct kind_info *kind = &kinds[layout->kind];
     twin_status status = check_size(kind->name, "width", layout->width, true);
     if (status == TWIN_OK) {
@@ -268,8 +260,16 @@ static twin_status fit_pitch(const char *name, uint64_t *pitch, uint64_t count, 
 
 static twin_status measure(twin_image_layout *layout, bool may_choose, uint64_t *bytes)
 {
-    twin_status status = check_shape(layout);
     unsigned texel = twin_image_texel_bytes(layout->channel_order, layout->channel_type);
+    if (texel == 0) {
+        const char *order = twin_image_order_name(layout->channel_order);
+        const char *type = twin_image_type_name(layout->channel_type);
+        return twin_fail(TWIN_ERR_UNSUPPORTED,
+                         "images of channel order 0x%X (%s) and type 0x%X (%s) are not supported",
+                         layout->channel_order, order ? order : "unknown", layout->channel_type,
+                         type ? type : "unknown");
+    }
+    twin_status status = check_shape(layout);
     if (status == TWIN_OK) {
         status =
             fit_pitch("row pitch", &layout->row_pitch, layout->width, texel, texel, may_choose);
