@@ -102,7 +102,7 @@ static void describe_record(twin_arena *arena, twin_record *record, twin_layout 
         return;
     }
     layout->kind = record->is_union ? TWIN_LAYOUT_UNION : TWIN_LAYOUT_STRUCT;
-    layout->address_sized = record->address_sized;
+    layout->address_sized = record->has_size || record->has_pointer;
     layout->count = record->member_count;
     layout->fields = fields_of(arena, record);
 }

@@ -46,9 +46,8 @@ typedef struct twin_record {
     const char *typedef_name; /* the first typedef of one without a tag */
     bool is_union, is_enum;
     bool begun, complete; /* its definition */
-    bool has_const_member, has_bool, has_pointer; /* at any depth */
+    bool has_const_member, has_bool, has_size, has_pointer; /* at any depth */
     bool has_flexible_array;
-    bool address_sized; /* it holds a size_t or a pointer, at any depth */
     uint32_t depth;
     uint64_t size, align;
     twin_member *members;

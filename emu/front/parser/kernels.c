@@ -24,7 +24,7 @@ static const char *obstacle(const twin_parser *p, const twin_type *type)
         (record && record->has_bool)) {
         return "the size of `bool` differs between devices";
     }
-    if (type->kind == TWIN_TYPE_SCALAR && type->address_sized) {
+    if (type->address_sized || (record && record->has_size)) {
         return "the size of `size_t` and its kin differs between devices";
     }
     if (type->kind == TWIN_TYPE_EVENT || type->kind == TWIN_TYPE_ATOMIC) {

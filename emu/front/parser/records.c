@@ -115,12 +115,12 @@ static void inherit_traits(twin_record *record, const twin_type *type)
     record->has_const_member |= (type->qualifiers & TWIN_CONST) != 0;
     record->has_bool |= element->kind == TWIN_TYPE_SCALAR && element->scalar == TWIN_SCALAR_BOOL;
     record->has_pointer |= element->kind == TWIN_TYPE_POINTER;
-    record->address_sized |= element->address_sized || element->kind == TWIN_TYPE_POINTER;
+    record->has_size |= element->address_sized;
     if (element->kind == TWIN_TYPE_RECORD) {
         record->has_const_member |= element->record->has_const_member;
         record->has_bool |= element->record->has_bool;
         record->has_pointer |= element->record->has_pointer;
-        record->address_sized |= element->record->address_sized;
+        record->has_size |= element->record->has_size;
     }
     if (twin_type_depth(type) >= record->depth) {
         record->depth = twin_type_depth(type) + 1;

@@ -1,0 +1,1 @@
+twin_suite(front twin_emu)
