@@ -37,12 +37,33 @@ void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir
     twin_statics_place(&out->statics, arena, module);
 }
 
+/* The first primitives that suit the compiler and its target are the ones that count. */
+static void write_lanes_support(twin_writer *w)
+{
+    twin_write(w, "#define TW_LANES %u", w->lanes);
+    for (unsigned size = 1; size <= w->access_sizes; size *= 2) {
+        if (w->access_sizes & size) {
+            twin_write(w, "#define TW_USES_u%u", 8 * size);
+        }
+    }
+    twin_write_support(w->out, "vectors.h");
+    if (w->lanes > 4) {
+        twin_write_support(w->out, w->lanes == 8 ? "lanes_avx2.h" : "lanes_avx512.h");
+    }
+    twin_write_support(w->out, "lanes_portable.h");
+    twin_write_support(w->out, "lanes_values.h");
+    twin_write_support(w->out, "lanes_memory.h");
+}
+
 void twin_write_head(twin_writer *w, size_t start)
 {
     size_t middle = w->out->length;
     twin_write_support(w->out, "abi.h");
     twin_write_support(w->out, "group.h");
     twin_write_support(w->out, "scalar.h");
+    if (w->lanes) {
+        write_lanes_support(w);
+    }
     if (w->uses_maths) {
         twin_write_support(w->out, "maths.h");
     }

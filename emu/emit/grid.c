@@ -11,16 +11,6 @@ static uint32_t least(uint32_t a, uint32_t b)
     return a < b ? a : b;
 }
 
-uint32_t twin_warp_width(const twin_warp *warp)
-{
-    return warp->lanes * warp->columns;
-}
-
-uint32_t twin_warp_items(const twin_warp *warp)
-{
-    return twin_warp_width(warp) * warp->rows;
-}
-
 bool twin_grid_fits(const twin_grid *grid)
 {
     uint32_t size = grid->sub_group_size;

@@ -52,8 +52,7 @@ static const char *declare(plain *p, twin_ir_type type, const char *name, twin_s
                    initial ? twin_bare(w, initial) : "");
         return name;
     }
-    TWIN_PUSH(w->arena, p->step->fields, p->step->field_count,
-              twin_string(w, "%s %s", twin_ir_type_name(type), name));
+    twin_step_add_field(w, p->step, twin_ir_type_name(type), name);
     if (initial) {
         twin_write(w, "frame->%s = %s;", name, twin_bare(w, initial));
     }
@@ -70,7 +69,8 @@ static void define(plain *p, const twin_ir_inst *inst, const char *code)
                p->effects_before[span.start] == p->effects_before[span.end]) {
         p->values[inst->id] = code;
     } else {
-        p->values[inst->id] = declare(p, inst->type, twin_string(p->w, "t%u", inst->id), span, code);
+        p->values[inst->id] =
+            declare(p, inst->type, twin_string(p->w, "t%u", inst->id), span, code);
     }
 }
 

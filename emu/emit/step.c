@@ -10,6 +10,11 @@ enum {
     STRICTEST_FRAME_ALIGN = 128
 };
 
+void twin_step_add_field(twin_writer *w, twin_step *step, const char *type, const char *name)
+{
+    TWIN_PUSH(w->arena, step->fields, step->field_count, twin_string(w, "%s %s", type, name));
+}
+
 static void write_private(twin_writer *w, const twin_ir_object *object, const char *name,
                           twin_step *step, uint64_t *stack_bytes)
 {

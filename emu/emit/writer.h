@@ -14,7 +14,8 @@ typedef struct twin_writer {
     bool *written;        /* by function id */
     uint64_t spill_bytes; /* taken so far */
     bool uses_maths;
-    uint32_t lanes; /* in a vector; 0 until lanes has written something */
+    unsigned access_sizes; /* those of the elements that lanes has accessed, or-ed */
+    uint32_t lanes;        /* in a vector; 0 until lanes has written something */
 } twin_writer;
 
 void twin_writer_start(twin_writer *w, twin_arena *arena, const twin_emit_input *input,
@@ -72,6 +73,8 @@ typedef struct twin_step {
     uint64_t local_bytes;
     const char *linkage; /* of its tw_code */
 } twin_step;
+
+void twin_step_add_field(twin_writer *w, twin_step *step, const char *type, const char *name);
 
 /* Declares a pointer to each object that the function uses. `step` is NULL for a helper. */
 void twin_write_objects(twin_writer *w, const twin_ir_func *func, twin_step *step);

@@ -44,7 +44,9 @@ typedef enum twin_ir_op {
 enum {
     TWIN_IR_SIGNED = 1,   /* the source's type is signed, so overflow is undefined */
     TWIN_IR_VOLATILE = 2, /* of a LOAD or STORE */
-    TWIN_IR_COPY = 4      /* a LOAD or STORE that copies part of an aggregate, whatever it holds */
+    TWIN_IR_COPY = 4,     /* a LOAD or STORE that copies part of an aggregate, whatever it holds */
+    TWIN_IR_ADDRESSES =
+        8 /* for lanes: a PTRADD, plus `bits`, that only the next instruction uses */
 };
 
 /* Where an instruction comes from. Those of the built-ins have none. */
@@ -119,7 +121,7 @@ struct twin_ir_func {
     const char *name; /* the user's; not unique */
     uint32_t id;      /* its index in the module's `funcs` */
     bool builtin;
-    bool outline; /* a built-in that lanes calls for one work-item at a time */
+    bool outline;    /* a built-in that lanes calls for one work-item at a time */
     bool has_labels; /* known only in the copies that passes work on */
     twin_ir_inst **params;
     const char **param_names;
@@ -154,7 +156,7 @@ enum {
 
 typedef struct twin_ir_module {
     uint32_t address_bits;
-    unsigned math; /* TWIN_IR_MATH_ values, of any of its units; only the checks read them */
+    unsigned math;        /* TWIN_IR_MATH_ values, of any of its units; only the checks read them */
     twin_ir_func **funcs; /* no cycles among their calls */
     size_t func_count;
     twin_ir_object **objects; /* global, constant and local */

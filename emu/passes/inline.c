@@ -159,18 +159,15 @@ twin_ir_func *twin_pass_inline(twin_arena *arena, const twin_ir_func *func,
     twin_ir_func *copy = TWIN_NEW(arena, twin_ir_func);
     *copy = (twin_ir_func){.name = func->name, .id = func->id, .builtin = func->builtin};
     twin_ir_block body = {0};
-    inliner in = {
-        .b = {.arena = arena, .func = copy, .block = &body}, .traits = traits, .inlining = inlining};
+    inliner in = {.b = {.arena = arena, .func = copy, .block = &body},
+                  .traits = traits,
+                  .inlining = inlining};
     for (size_t i = 0; i < func->param_count; i++) {
         twin_ir_param_add(&in.b, func->params[i]->type, func->param_names[i]);
     }
     copy->results = copy_function(&in, func, copy->params);
     copy->result_count = func->result_count;
-    copy->body = body;
-    if (in.addresses.first) {
-        in.addresses.last->next = body.first;
-        copy->body.first = in.addresses.first;
-        copy->body.last = body.last ? body.last : in.addresses.last;
-    }
+    twin_block_move(&copy->body, &in.addresses);
+    twin_block_move(&copy->body, &body);
     return copy;
 }

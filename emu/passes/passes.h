@@ -8,11 +8,12 @@
 
 /* What a function does, itself or through its calls. */
 typedef struct twin_traits {
-    uint64_t size; /* instructions, with every call that lanes would inline inlined */
-    bool grouped;  /* has a barrier or a local variable, so it must be part of the kernel's body */
-    bool jumps;    /* has a GOTO of its own, or in a function that is `grouped` */
-    bool polls;    /* reads shared memory in a way that another work-item is expected to change */
-    bool spins;    /* polls in a loop: work-items in lock-step might wait for ever */
+    uint64_t size;          /* instructions, with every call that lanes would inline inlined */
+    uint64_t private_bytes; /* likewise */
+    bool grouped; /* has a barrier or a local variable, so it must be part of the kernel's body */
+    bool jumps;   /* has a GOTO of its own, or in a function that is `grouped` */
+    bool polls;   /* reads shared memory in a way that another work-item is expected to change */
+    bool spins;   /* polls in a loop: work-items in lock-step might wait for ever */
     bool loops;
 } twin_traits;
 
@@ -56,8 +57,16 @@ typedef struct twin_warp {
 /* Ids, sizes and offsets into memory must be below this for lanes, which computes them in I32. */
 #define TWIN_LANES_LIMIT (UINT64_C(0x7fff0000))
 
-uint32_t twin_warp_width(const twin_warp *warp); /* work-items in a row */
-uint32_t twin_warp_items(const twin_warp *warp);
+/* The work-items in a row. */
+static inline uint32_t twin_warp_width(const twin_warp *warp)
+{
+    return warp->lanes * warp->columns;
+}
+
+static inline uint32_t twin_warp_items(const twin_warp *warp)
+{
+    return twin_warp_width(warp) * warp->rows;
+}
 
 /* Makes every query of the range I32 with a constant dimension, and fills in what `warp` fixes. */
 void twin_pass_range(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
@@ -66,8 +75,9 @@ void twin_pass_range(twin_arena *arena, twin_ir_func *func, const twin_warp *war
 void twin_pass_promote(twin_arena *arena, twin_ir_func *func);
 
 /* Folds constants, shares equal values, flattens control flow, and makes every PTRADD one I32
- * offset from a pointer that is no PTRADD. Assumes promoted variables, and may leave others. */
-void twin_pass_simplify(twin_arena *arena, twin_ir_func *func);
+ * offset from a pointer that is no PTRADD. Assumes promoted variables, and says whether they must
+ * be promoted again. */
+bool twin_pass_simplify(twin_arena *arena, twin_ir_func *func);
 
 /* Turns pointer variables that stay within one object or argument into offsets. */
 bool twin_pass_roots(twin_arena *arena, twin_ir_func *func);
@@ -79,10 +89,15 @@ bool twin_pass_scalarize(twin_arena *arena, twin_ir_func *func);
 bool twin_pass_unroll(twin_arena *arena, twin_ir_func *func);
 
 /* Gives each private object room for a whole warp, interleaved by lane where that is possible. */
-void twin_pass_privates(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
+void twin_pass_privates(twin_arena *arena, twin_ir_func *func, uint32_t items);
 
-/* All that is done to a kernel for lanes, up to twin_pass_privates(), which is left out. */
+/* Puts a PTRADD with TWIN_IR_ADDRESSES directly before each LOAD, STORE and atomic. */
+void twin_pass_addresses(twin_arena *arena, twin_ir_func *func);
+
+/* All of these in their order: first what does not depend on how many vectors the warp has, then
+ * the rest. Both leave the function promoted. */
 twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry,
                                     const twin_traits *traits, const twin_warp *warp, bool unfuse);
+void twin_passes_for_warp(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
 
 #endif

@@ -63,6 +63,15 @@ uint32_t twin_block_size(const twin_ir_block *block)
     return total;
 }
 
+void twin_block_move(twin_ir_block *to, twin_ir_block *from)
+{
+    if (from->first) {
+        *(to->last ? &to->last->next : &to->first) = from->first;
+        to->last = from->last;
+        *from = (twin_ir_block){0};
+    }
+}
+
 twin_ir_inst *twin_inst_copy(twin_ir_builder *b, const twin_ir_inst *inst)
 {
     twin_ir_inst *copy = twin_ir_build(b, inst->op, inst->type, inst->args, inst->arg_count);
@@ -76,9 +85,24 @@ twin_ir_inst *twin_inst_copy(twin_ir_builder *b, const twin_ir_inst *inst)
     return copy;
 }
 
-bool twin_inst_floats(const twin_ir_inst *inst)
+bool twin_inst_is_cheap(const twin_ir_inst *inst)
 {
-    return inst->op == TWIN_IR_CONST || inst->op == TWIN_IR_PARAM;
+    switch (inst->op) {
+    case TWIN_IR_SDIV:
+    case TWIN_IR_UDIV:
+    case TWIN_IR_SREM:
+    case TWIN_IR_UREM:
+        return inst->args[1]->op == TWIN_IR_CONST && inst->type != TWIN_IR_I64;
+    case TWIN_IR_MATH:
+    case TWIN_IR_SPACE_OF:
+    case TWIN_IR_PTRTOINT:
+    case TWIN_IR_INTTOPTR:
+    case TWIN_IR_IMAGE_DATA:
+    case TWIN_IR_IMAGE_INFO:
+        return false;
+    default:
+        return twin_ir_op_is(inst->op, TWIN_OP_PURE);
+    }
 }
 
 twin_ir_inst *twin_inst_root(twin_ir_inst *pointer)
@@ -93,6 +117,27 @@ twin_ir_inst *twin_inst_private(twin_ir_inst *pointer)
 {
     twin_ir_inst *root = twin_inst_root(pointer);
     return root->op == TWIN_IR_ADDR && root->object->space == TWIN_SPACE_PRIVATE ? root : NULL;
+}
+
+const twin_ir_inst *twin_inst_fixed_address(const twin_ir_inst *pointer, uint64_t *offset)
+{
+    *offset = 0;
+    if (pointer->op == TWIN_IR_PTRADD && pointer->args[1]->op == TWIN_IR_CONST &&
+        pointer->args[1]->type == TWIN_IR_I32) {
+        *offset = pointer->args[1]->bits;
+        pointer = pointer->args[0];
+    }
+    return pointer->op == TWIN_IR_ADDR ? pointer : NULL;
+}
+
+bool twin_inst_is_access(const twin_ir_inst *inst)
+{
+    return inst->op == TWIN_IR_LOAD || inst->op == TWIN_IR_STORE;
+}
+
+unsigned twin_access_size(const twin_ir_inst *access)
+{
+    return twin_ir_type_size(twin_access_type(access));
 }
 
 twin_ir_type twin_access_type(const twin_ir_inst *access)

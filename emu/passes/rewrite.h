@@ -29,14 +29,17 @@ void twin_rewrite_block(twin_rewriter *rewriter, twin_ir_block *block);
 /* Rewrites a block's instructions into the builder's block, up to where that ends in a BREAK. */
 void twin_rewrite_splice(twin_rewriter *rewriter, twin_ir_block block);
 
-bool twin_block_breaks(const twin_ir_block *block); /* its last instruction is a BREAK */
+bool twin_block_breaks(const twin_ir_block *block);   /* its last instruction is a BREAK */
 uint32_t twin_block_size(const twin_ir_block *block); /* instructions, nested ones too */
+
+/* Moves all of `from` to the end of `to`. */
+void twin_block_move(twin_ir_block *to, twin_ir_block *from);
 
 /* Appends a copy of an instruction, with its old operands and with empty blocks. */
 twin_ir_inst *twin_inst_copy(twin_ir_builder *b, const twin_ir_inst *inst);
 
-/* CONST and PARAM stand in no block. */
-bool twin_inst_floats(const twin_ir_inst *inst);
+/* Whether computing it needlessly costs less than a branch. */
+bool twin_inst_is_cheap(const twin_ir_inst *inst);
 
 /* The pointer under any PTRADD. */
 twin_ir_inst *twin_inst_root(twin_ir_inst *pointer);
@@ -44,7 +47,12 @@ twin_ir_inst *twin_inst_root(twin_ir_inst *pointer);
 /* The ADDR of the private object that a pointer is an offset from, or NULL. */
 twin_ir_inst *twin_inst_private(twin_ir_inst *pointer);
 
-/* The type that a LOAD or STORE moves. */
+/* The ADDR that a pointer is a constant I32 offset from, or NULL. A negative offset is large. */
+const twin_ir_inst *twin_inst_fixed_address(const twin_ir_inst *pointer, uint64_t *offset);
+
+/* An access is a LOAD or a STORE. */
+bool twin_inst_is_access(const twin_ir_inst *inst);
 twin_ir_type twin_access_type(const twin_ir_inst *access);
+unsigned twin_access_size(const twin_ir_inst *access);
 
 #endif

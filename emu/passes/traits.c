@@ -26,6 +26,7 @@ static void add_call(survey *s, twin_traits *sum, const twin_ir_func *callee, bo
     const twin_traits *called = traits_of(s, callee);
     if (!twin_traits_serial(s->all, callee) && sum->size < UINT32_MAX) {
         sum->size += called->size;
+        sum->private_bytes += called->private_bytes;
     }
     sum->grouped |= called->grouped;
     sum->jumps |= called->grouped && called->jumps;
@@ -57,6 +58,9 @@ static const twin_traits *traits_of(survey *s, const twin_ir_func *func)
     twin_traits *traits = &s->all[func->id];
     if (!s->known[func->id]) {
         s->known[func->id] = true;
+        for (size_t i = 0; i < func->object_count; i++) {
+            traits->private_bytes += func->objects[i]->size;
+        }
         add_block(s, traits, &func->body, false);
         traits->spins |= traits->jumps && traits->polls;
     }

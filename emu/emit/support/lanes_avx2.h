@@ -1,0 +1,54 @@
+/* The primitives of lanes for AVX2, through the compilers' own built-ins: immintrin.h would take
+ * longer to parse than a twin does to compile. A mask has all or no bits of each lane. */
+#if TW_LANES == 8 && defined(__AVX2__) && defined(__FMA__)
+#define TW_PRIMITIVES_H
+
+#include "vectors.h"
+
+#define TW_SLEEF_VECTOR avx2
+
+typedef vi32 vmask;
+#define tw_mask(ints) ((vmask)(ints))
+#define tw_mask_ints(mask) ((vu32)(mask))
+#define tw_test(type, name, a, op, b) ((vmask)((type)(a)op(type)(b)))
+#define tw_bits(mask) ((u32)__builtin_ia32_movmskps256((vf32)(mask)))
+#define tw_select(mask, a, b) ((vu32)__builtin_ia32_blendvps256((vf32)(b), (vf32)(a), (vf32)(mask)))
+
+#define tw_load_some(address, mask)                                                                \
+    ((vu32)__builtin_ia32_maskloadd256((const vi32 *)(address), mask))
+#define tw_store_some(address, value, mask)                                                        \
+    __builtin_ia32_maskstored256((vi32 *)(address), mask, (vi32)(value))
+
+#ifdef __clang__
+#define TW_GATHER __builtin_ia32_gatherd_d256
+#define tw_load_u8(address) tw_convert(tw_at(vu8, address), vu32)
+#define tw_load_u16(address) tw_convert(tw_at(vu16, address), vu32)
+#define tw_smin_vu32(a, b) tw_blend(vu32, vi32, (vi32)(a) < (vi32)(b), a, b)
+#define tw_smax_vu32(a, b) tw_blend(vu32, vi32, (vi32)(a) > (vi32)(b), a, b)
+#define tw_umin_vu32(a, b) tw_blend(vu32, vi32, (a) < (b), a, b)
+#define tw_umax_vu32(a, b) tw_blend(vu32, vi32, (a) > (b), a, b)
+#else
+typedef char tw_bytes __attribute__((vector_size(16)));
+typedef short tw_shorts __attribute__((vector_size(16)));
+typedef u64 tw_longs __attribute__((vector_size(16)));
+#define TW_GATHER __builtin_ia32_gathersiv8si
+#define tw_load_u8(address)                                                                        \
+    ((vu32)__builtin_ia32_pmovzxbd256((tw_bytes)(tw_longs){tw_at(u64, address)}))
+#define tw_load_u16(address) ((vu32)__builtin_ia32_pmovzxwd256((tw_shorts)tw_at(vu16, address)))
+#define tw_smin_vu32(a, b) ((vu32)__builtin_ia32_pminsd256((vi32)(a), (vi32)(b)))
+#define tw_smax_vu32(a, b) ((vu32)__builtin_ia32_pmaxsd256((vi32)(a), (vi32)(b)))
+#define tw_umin_vu32(a, b) ((vu32)__builtin_ia32_pminud256((vi32)(a), (vi32)(b)))
+#define tw_umax_vu32(a, b) ((vu32)__builtin_ia32_pmaxud256((vi32)(a), (vi32)(b)))
+#endif
+
+#define tw_gather_u32(base, offsets, mask)                                                         \
+    ((vu32)TW_GATHER((vi32){0}, (const int *)(base), (vi32)(offsets), mask, 1))
+
+#define tw_fma_vf32 __builtin_ia32_vfmaddps256
+#define tw_fma_hf64 __builtin_ia32_vfmaddpd256
+#define tw_sqrt_vf32 __builtin_ia32_sqrtps256
+#define tw_sqrt_hf64 __builtin_ia32_sqrtpd256
+#define tw_round_vf32 __builtin_ia32_roundps256
+#define tw_round_hf64 __builtin_ia32_roundpd256
+
+#endif

@@ -1,0 +1,203 @@
+/* OpenCL C's operations on lanes, built on one processor's primitives. Each gives, in every lane,
+ * the very bits that scalar.h does. */
+#ifndef TW_LANES_VALUES_H
+#define TW_LANES_VALUES_H
+
+#include "group.h"
+#include "lanes_portable.h"
+
+#define TW_ALL_BITS ((1u << TW_LANES) - 1)
+#define TW_NONE ((vmask){0})
+#define TW_ALL ((vmask)~TW_NONE)
+#define tw_any(mask) (tw_bits(mask) != 0)
+#define tw_all(mask) (tw_bits(mask) == TW_ALL_BITS)
+
+#define tw_splat_vmask(x) ((vmask)(TW_NONE - (i32)(x)))
+#define tw_splat_vu32(x) ((vu32){0} + (u32)(x))
+#define tw_splat_vf32(x) ((f32)(x) - (vf32){0})
+#define tw_splat_hu64(x) ((hu64){0} + (u64)(x))
+#define tw_splat_hf64(x) ((f64)(x) - (hf64){0})
+#define tw_splat_vu64(x) ((vu64){tw_splat_hu64(x), tw_splat_hu64(x)})
+#define tw_splat_vf64(x) ((vf64){tw_splat_hf64(x), tw_splat_hf64(x)})
+
+/* `start`, plus `stride` for each lane from the one numbered `first`. */
+#define tw_ramp_vu32(start, stride, first) ((u32)(start) + (TW_IOTA + (first)) * (u32)(stride))
+#define tw_ramp_hu64(start, stride, first)                                                         \
+    ((u64)(start) + ((hu64){TW_EACH_HALF(TW_SELF, 0)} + (first)) * (u64)(stride))
+#define tw_ramp_vu64(start, stride, first)                                                         \
+    ((vu64){tw_ramp_hu64(start, stride, first),                                                    \
+            tw_ramp_hu64(start, stride, (first) + TW_HALF_LANES)})
+
+/* Conversions to and from 64 bits. */
+#define tw_widen(pair, wide, value) tw_bits_as(pair, wide, tw_convert(value, wide))
+#define tw_narrow(type, pair, wide, value) tw_convert(tw_bits_as(wide, pair, value), type)
+#define tw_zext(value) tw_widen(vu64, wu64, (vu32)(value))
+#define tw_sext(value) tw_widen(vu64, wi64, (vi32)(value))
+#define tw_trunc(value) tw_narrow(vu32, vu64, wu64, value)
+#define tw_extend(value, bits) ((vu32)((vi32)((value) << (32 - (bits))) >> (32 - (bits))))
+
+TW_INLINE vmask tw_mask_pair(hi64 lo, hi64 hi)
+{
+    vu64 pair = {(hu64)lo, (hu64)hi};
+    return tw_mask(tw_trunc(pair));
+}
+
+#define tw_select_vmask(mask, a, b) ((vmask)(((mask) & (a)) | (~(mask) & (b))))
+#define tw_select_vu32 tw_select
+#define tw_select_vf32(mask, a, b) ((vf32)tw_select(mask, (vu32)(a), (vu32)(b)))
+
+#define TW_SELECT_PAIR(pair, half)                                                                 \
+    TW_INLINE pair tw_select_##pair(vmask mask, pair a, pair b)                                    \
+    {                                                                                              \
+        vu64 test = tw_sext(tw_mask_ints(mask));                                                   \
+        return (pair){tw_blend(half, hu64, test.lo, a.lo, b.lo),                                   \
+                      tw_blend(half, hu64, test.hi, a.hi, b.hi)};                                  \
+    }
+TW_SELECT_PAIR(vu64, hu64)
+TW_SELECT_PAIR(vf64, hf64)
+
+TW_INLINE vu64 tw_add_vu64(vu64 a, vu64 b)
+{
+    return (vu64){a.lo + b.lo, a.hi + b.hi};
+}
+
+#define tw_smin_hu64(a, b) tw_blend(hu64, hi64, (hi64)(a) < (hi64)(b), a, b)
+#define tw_smax_hu64(a, b) tw_blend(hu64, hi64, (hi64)(a) > (hi64)(b), a, b)
+#define tw_umin_hu64(a, b) tw_blend(hu64, hi64, (a) < (b), a, b)
+#define tw_umax_hu64(a, b) tw_blend(hu64, hi64, (a) > (b), a, b)
+
+#if TW_HAS_FMA
+#define tw_fmuladd_vf32 tw_fma_vf32
+#define tw_fmuladd_hf64 tw_fma_hf64
+#else
+#define tw_fmuladd_vf32 tw_fmuladd_f32
+#define tw_fmuladd_hf64 tw_fmuladd_f32
+#endif
+
+#define TW_SIGN_vf32 tw_splat_vu32(1u << 31)
+#define TW_SIGN_hf64 tw_splat_hu64(1ul << 63)
+
+/* A double holds the quotient of two 32-bit integers closely enough to round it the right way. */
+TW_INLINE vu32 tw_udiv_vu32(vu32 a, vu32 b)
+{
+    const u32 bias = 1u << 31;
+    vf64 x = tw_widen(vf64, wf64, (vi32)(a ^ bias));
+    vf64 y = tw_widen(vf64, wf64, (vi32)(tw_umax_vu32(b, tw_splat_vu32(1)) ^ bias));
+    vf64 q = {tw_round_hf64((x.lo + 0x1p31) / (y.lo + 0x1p31), TW_DOWN) - 0x1p31,
+              tw_round_hf64((x.hi + 0x1p31) / (y.hi + 0x1p31), TW_DOWN) - 0x1p31};
+    return (vu32)tw_narrow(vi32, vf64, wf64, q) ^ bias;
+}
+
+TW_INLINE vu32 tw_urem_vu32(vu32 a, vu32 b)
+{
+    return a - tw_udiv_vu32(a, b) * tw_umax_vu32(b, tw_splat_vu32(1));
+}
+
+TW_INLINE vu32 tw_divisor_vu32(vu32 a, vu32 b)
+{
+    return tw_blend(vu32, vi32, (b == 0) | ((b == -1u) & (a == 1u << 31)), tw_splat_vu32(1), b);
+}
+
+TW_INLINE vu32 tw_sdiv_vu32(vu32 a, vu32 b)
+{
+    vf64 x = tw_widen(vf64, wf64, (vi32)a), y = tw_widen(vf64, wf64, (vi32)tw_divisor_vu32(a, b));
+    vf64 q = {x.lo / y.lo, x.hi / y.hi};
+    return (vu32)tw_narrow(vi32, vf64, wf64, q);
+}
+
+TW_INLINE vu32 tw_srem_vu32(vu32 a, vu32 b)
+{
+    return a - tw_sdiv_vu32(a, b) * tw_divisor_vu32(a, b);
+}
+
+TW_INLINE vu32 tw_umulhi_vu32(vu32 a, vu32 b)
+{
+    const u64 low = 0xffffffffu;
+    hu64 even = ((hu64)a & low) * ((hu64)b & low), odd = ((hu64)a >> 32) * ((hu64)b >> 32);
+    return (vu32)(even >> 32 | (odd & ~low));
+}
+
+TW_INLINE vu32 tw_smulhi_vu32(vu32 a, vu32 b)
+{
+    return tw_umulhi_vu32(a, b) - ((vu32)((vi32)a >> 31) & b) - ((vu32)((vi32)b >> 31) & a);
+}
+
+TW_INLINE vu32 tw_popcount_vu32(vu32 a)
+{
+    a -= a >> 1 & 0x55555555u;
+    a = (a & 0x33333333u) + (a >> 2 & 0x33333333u);
+    return ((a + (a >> 4)) & 0x0f0f0f0fu) * 0x01010101u >> 24;
+}
+
+/* Clearing the bit below the highest keeps the conversion from rounding up to a power of two. */
+TW_INLINE vu32 tw_clz_vu32(vu32 a)
+{
+    vu32 exponent = (vu32)tw_convert((vi32)(a & ~(a >> 1)), vf32) >> 23;
+    vu32 count = tw_umin_vu32(158 - exponent, tw_splat_vu32(32));
+    return count & ~(vu32)((vi32)a >> 31);
+}
+
+TW_INLINE vu32 tw_ftos_vf32(vf32 a)
+{
+    vi32 above = a >= 0x1p31f, below = a <= -0x1p31f, within = (a < 0x1p31f) & (a > -0x1p31f);
+    vu32 value = (vu32)tw_convert((vf32)((vi32)a & within), vi32);
+    return value | (vu32)above >> 1 | (vu32)below << 31;
+}
+
+TW_INLINE vu32 tw_ftou_vf32(vf32 a)
+{
+    vi32 within = (a > 0.0f) & (a < 0x1p32f), upper = within & (a >= 0x1p31f);
+    vf32 lower = (vf32)((vi32)a & within) - (vf32)(upper & (vi32)tw_splat_vf32(0x1p31f));
+    return (vu32)tw_convert(lower, vi32) | (vu32)upper << 31 | (vu32)(a >= 0x1p32f);
+}
+
+TW_INLINE hf64 tw_confine(hf64 a, f64 low, f64 high)
+{
+    a = (hf64)((hi64)a & (a == a));
+    a = tw_blend(hf64, hi64, a < low, tw_splat_hf64(low), a);
+    return tw_blend(hf64, hi64, a > high, tw_splat_hf64(high), a);
+}
+
+TW_INLINE vu32 tw_ftos_vf64(vf64 a)
+{
+    vf64 within = {tw_confine(a.lo, -0x1p31, 0x1p31 - 1), tw_confine(a.hi, -0x1p31, 0x1p31 - 1)};
+    return (vu32)tw_narrow(vi32, vf64, wf64, within);
+}
+
+TW_INLINE vu32 tw_ftou_vf64(vf64 a)
+{
+    vf64 biased = {tw_round_hf64(tw_confine(a.lo, 0, 0x1p32 - 1), TW_DOWN) - 0x1p31,
+                   tw_round_hf64(tw_confine(a.hi, 0, 0x1p32 - 1), TW_DOWN) - 0x1p31};
+    return (vu32)tw_narrow(vi32, vf64, wf64, biased) ^ 1u << 31;
+}
+
+TW_INLINE vf32 tw_half_widen_lanes(vu32 half)
+{
+    vu32 rest = (half & 0x7fffu) << 13;
+    vu32 special = (vu32)((vi32)rest >= 0x7c00 << 13) & 0x7f800000u;
+    vu32 quiet = (vu32)((vi32)rest > 0x7c00 << 13) & 0x00400000u;
+    return (vf32)((half & 0x8000u) << 16 | (vu32)((vf32)rest * 0x1p112f) | special | quiet);
+}
+
+/* As tw_half_narrow(), with a float's places. */
+TW_INLINE vu32 tw_half_narrow_lanes(vf32 value)
+{
+    vu32 bits = (vu32)value, size = bits & 0x7fffffffu;
+    vu32 exponent = tw_umax_vu32(size >> 23, tw_splat_vu32(127 - 14));
+    vu32 sum = (vu32)((vf32)size + (vf32)((exponent + 13) << 23));
+    vu32 finite = ((exponent - (127 - 14)) << 10) + (sum & 0xfff);
+    vu32 special = 0x7c00u | ((vu32)((vi32)size > 0x7f800000) & (0x200u | (bits >> 13 & 0x1ffu)));
+    return (bits >> 16 & 0x8000u) | tw_blend(vu32, vi32, (vf32)size < 65520.0f, finite, special);
+}
+
+/* The work-item in a lane of the warp that `first` leads. */
+TW_INLINE tw_item tw_lane_item(const tw_item *first, u32 lane, u32 width, u32 rows)
+{
+    if (!rows) {
+        return tw_item_at(first->group, first->id[0] + lane);
+    }
+    return (tw_item){first->group,
+                     {first->id[0] + lane % width, first->id[1] + lane / width, first->id[2]}};
+}
+
+#endif
