@@ -33,7 +33,8 @@ twin_status twin_emit_guarded(twin_arena *arena, void (*work)(twin_arena *arena,
 
 void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir_module *module)
 {
-    *out = (twin_emit_input){.module = module, .traits = twin_traits_find(arena, module)};
+    *out = (twin_emit_input){
+        .module = module, .traits = twin_traits_find(arena, module), .settling = TWIN_SETTLE_ALL};
     twin_statics_place(&out->statics, arena, module);
 }
 
@@ -60,6 +61,7 @@ void twin_write_head(twin_writer *w, size_t start)
     size_t middle = w->out->length;
     twin_write_support(w->out, "abi.h");
     twin_write_support(w->out, "group.h");
+    twin_write_support(w->out, "half.h");
     twin_write_support(w->out, "scalar.h");
     if (w->lanes) {
         write_lanes_support(w);

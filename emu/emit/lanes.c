@@ -69,7 +69,8 @@ void twin_write_lanes(twin_writer *w, const twin_ir_func *entry, const twin_grid
     twin_lanes l = {.w = w, .warp = twin_warp_begin(grid)};
     const twin_traits *traits = w->input->traits;
     bool loops = traits[entry->id].loops;
-    twin_ir_func *func = twin_passes_for_lanes(w->arena, entry, traits, &l.warp, w->input->unfuse);
+    twin_ir_func *func =
+        twin_passes_for_lanes(w->arena, entry, traits, &l.warp, w->input->settling);
     /* Code for people to read says everything once. */
     twin_warp_widen(&l.warp, grid,
                     w->quotes_source ? 1 : vectors_in_flight(w->arena, func, &l.warp, loops),

@@ -202,8 +202,8 @@ static void prepare(plain *p, twin_writer *w, const twin_ir_func *original)
 {
     twin_arena *arena = w->arena;
     twin_ir_func *func = twin_pass_inline(arena, original, w->input->traits, TWIN_INLINE_GROUPED);
-    twin_pass_settle(arena, func, w->input->unfuse);
-    twin_pass_prune(arena, func);
+    twin_pass_settle(arena, func, w->input->settling);
+    twin_pass_prune(arena, func, TWIN_PRUNE_ALL);
     twin_pass_reconverge(arena, func);
     *p = (plain){.w = w,
                  .func = func,

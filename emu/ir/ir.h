@@ -46,7 +46,8 @@ enum {
     TWIN_IR_VOLATILE = 2, /* of a LOAD or STORE */
     TWIN_IR_COPY = 4,     /* a LOAD or STORE that copies part of an aggregate, whatever it holds */
     TWIN_IR_ADDRESSES =
-        8 /* for lanes: a PTRADD, plus `bits`, that only the next instruction uses */
+        8,               /* for lanes: a PTRADD, plus `bits`, that only the next instruction uses */
+    TWIN_IR_BUILTIN = 16 /* inlined from a built-in */
 };
 
 /* Where an instruction comes from. Those of the built-ins have none. */

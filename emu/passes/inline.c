@@ -5,6 +5,10 @@
 #include "core/map.h"
 #include "emu/passes/rewrite.h"
 
+enum {
+    SMALL_FUNCTION = 60
+};
+
 typedef struct inliner {
     twin_ir_builder b;
     const twin_traits *traits;
@@ -15,12 +19,13 @@ typedef struct inliner {
 
 /* One copy of one function. The tables are by the ids of the original. */
 typedef struct instance {
+    bool builtin;
     twin_ir_inst **values;
     twin_ir_var **vars;
     twin_ir_object **objects;
     twin_ir_inst **gotos;
     size_t goto_count;
-    twin_ir_var **results; /* of the call that was inlined last */
+    twin_ir_var **results; /* directly after a call that was inlined */
 } instance;
 
 static twin_ir_var **copy_function(inliner *in, const twin_ir_func *func,
@@ -55,8 +60,16 @@ static twin_ir_inst *address_of(inliner *in, twin_ir_object *object)
 
 static bool is_inlined(const inliner *in, const twin_ir_func *callee)
 {
-    return in->inlining == TWIN_INLINE_LANES ? !twin_traits_serial(in->traits, callee)
-                                             : in->traits[callee->id].grouped;
+    const twin_traits *traits = &in->traits[callee->id];
+    switch (in->inlining) {
+    case TWIN_INLINE_LANES:
+        return !twin_traits_serial(in->traits, callee);
+    case TWIN_INLINE_CHECKED:
+        return traits->grouped || traits->signals || callee->builtin ||
+               (traits->size <= SMALL_FUNCTION && !traits->jumps);
+    default:
+        return traits->grouped;
+    }
 }
 
 static void inline_call(inliner *in, instance *self, const twin_ir_inst *call)
@@ -77,6 +90,7 @@ static void copy_plainly(inliner *in, instance *self, const twin_ir_inst *inst)
 {
     twin_ir_inst *copy = twin_inst_copy(&in->b, inst);
     self->values[inst->id] = copy;
+    copy->flags |= self->builtin ? TWIN_IR_BUILTIN : 0;
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         copy->args[i] = value_of(in, self, inst->args[i]);
     }
@@ -112,9 +126,10 @@ static void copy_into(inliner *in, instance *self, twin_ir_block *to, const twin
             self->values[inst->id] = address_of(in, object_of(self, inst->object));
         } else if (inst->op == TWIN_IR_CALL && is_inlined(in, inst->callee)) {
             inline_call(in, self, inst);
-        } else if (inst->op == TWIN_IR_RESULT && is_inlined(in, inst->args[0]->callee)) {
+        } else if (inst->op == TWIN_IR_RESULT && self->results) {
             self->values[inst->id] = twin_ir_get(&in->b, self->results[inst->bits]);
         } else {
+            self->results = NULL;
             copy_plainly(in, self, inst);
         }
     }
@@ -125,7 +140,8 @@ static void copy_into(inliner *in, instance *self, twin_ir_block *to, const twin
 static twin_ir_var **copy_function(inliner *in, const twin_ir_func *func, twin_ir_inst *const *args)
 {
     twin_arena *arena = in->b.arena;
-    instance self = {.values = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->inst_count),
+    instance self = {.builtin = func->builtin,
+                     .values = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->inst_count),
                      .vars = TWIN_NEW_ARRAY(arena, twin_ir_var *, func->var_count),
                      .objects = TWIN_NEW_ARRAY(arena, twin_ir_object *, func->object_count)};
     for (size_t i = 0; i < func->param_count; i++) {

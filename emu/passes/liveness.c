@@ -85,7 +85,7 @@ void twin_liveness_find(twin_liveness *out, twin_arena *arena, const twin_ir_fun
                            .value = TWIN_NEW_ARRAY(arena, twin_span, count),
                            .var = TWIN_NEW_ARRAY(arena, twin_span, func->var_count),
                            .uses = TWIN_NEW_ARRAY(arena, uint32_t, count),
-                           .barriers_before = TWIN_NEW_ARRAY(arena, uint32_t, 2 * count + 2),
+                           .barriers_before = TWIN_NEW_ARRAY(arena, uint32_t, 2 * count + 3),
                            .end = 1};
     finder f = {.out = out,
                 .var_block_end = TWIN_NEW_ARRAY(arena, uint32_t, func->var_count),
@@ -94,6 +94,10 @@ void twin_liveness_find(twin_liveness *out, twin_arena *arena, const twin_ir_fun
     number(out, &func->body);
     define_vars(&f, &func->body);
     follow_uses(&f, &func->body);
+    for (size_t i = 0; i < func->result_count; i++) {
+        out->var[func->results[i]->id].end = out->end;
+    }
+    out->barriers_before[out->end + 1] = out->barriers_before[out->end];
 }
 
 bool twin_span_has_barrier(const twin_liveness *liveness, twin_span span)

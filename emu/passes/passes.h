@@ -14,6 +14,7 @@ typedef struct twin_traits {
     bool jumps;   /* has a GOTO of its own, or in a function that is `grouped` */
     bool polls;   /* reads shared memory in a way that another work-item is expected to change */
     bool spins;   /* polls in a loop: work-items in lock-step might wait for ever */
+    bool signals; /* has an atomic, or a volatile access to shared memory */
     bool loops;
 } twin_traits;
 
@@ -28,6 +29,7 @@ void twin_pass_reconverge(twin_arena *arena, twin_ir_func *func);
 
 typedef enum twin_inlining {
     TWIN_INLINE_GROUPED, /* only the functions that must be */
+    TWIN_INLINE_CHECKED, /* those too that are built in, small, or talk to other work-items */
     TWIN_INLINE_LANES    /* all but those of twin_traits_serial() */
 } twin_inlining;
 
@@ -36,13 +38,24 @@ typedef enum twin_inlining {
 twin_ir_func *twin_pass_inline(twin_arena *arena, const twin_ir_func *func,
                                const twin_traits *traits, twin_inlining inlining);
 
-/* Replaces each note by its value. If `unfuse`, FMULADD becomes a multiply and an add. */
-void twin_pass_settle(twin_arena *arena, twin_ir_func *func, bool unfuse);
+typedef enum twin_settling {
+    TWIN_SETTLE_ROUNDINGS, /* only the notes on accuracy */
+    TWIN_SETTLE_ALL,
+    TWIN_SETTLE_UNFUSED /* all, and FMULADD becomes a multiply and an add */
+} twin_settling;
+
+/* Replaces notes by their values. */
+void twin_pass_settle(twin_arena *arena, twin_ir_func *func, twin_settling settling);
+
+typedef enum twin_pruning {
+    TWIN_PRUNE_ALL,
+    TWIN_PRUNE_KEEPING_LOADS /* which may be out of bounds, though their values are unused */
+} twin_pruning;
 
 /* Removes what has no effect on memory or on the function's results. */
-void twin_pass_prune(twin_arena *arena, twin_ir_func *func);
+void twin_pass_prune(twin_arena *arena, twin_ir_func *func, twin_pruning pruning);
 
-/* The rest are for lanes. They take a kernel's entry without GOTO. */
+/* The rest take a function without labels. */
 
 /* How work-items are put into lanes. A warp is the work-items that run together: `rows` rows of
  * `columns` vectors, each of `lanes` work-items. */
@@ -79,6 +92,9 @@ void twin_pass_promote(twin_arena *arena, twin_ir_func *func);
  * be promoted again. */
 bool twin_pass_simplify(twin_arena *arena, twin_ir_func *func);
 
+/* The same for control flow alone: every other instruction stays as it is. */
+bool twin_pass_flatten(twin_arena *arena, twin_ir_func *func);
+
 /* Turns pointer variables that stay within one object or argument into offsets. */
 bool twin_pass_roots(twin_arena *arena, twin_ir_func *func);
 
@@ -94,10 +110,17 @@ void twin_pass_privates(twin_arena *arena, twin_ir_func *func, uint32_t items);
 /* Puts a PTRADD with TWIN_IR_ADDRESSES directly before each LOAD, STORE and atomic. */
 void twin_pass_addresses(twin_arena *arena, twin_ir_func *func);
 
+/* Promotes and flattens, for as long as that helps. */
+void twin_passes_to_selects(twin_arena *arena, twin_ir_func *func);
+
+/* Promotes and simplifies, private objects too. Accesses that are left keep their ids. */
+void twin_passes_to_values(twin_arena *arena, twin_ir_func *func);
+
 /* All of these in their order: first what does not depend on how many vectors the warp has, then
  * the rest. Both leave the function promoted. */
 twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry,
-                                    const twin_traits *traits, const twin_warp *warp, bool unfuse);
+                                    const twin_traits *traits, const twin_warp *warp,
+                                    twin_settling settling);
 void twin_passes_for_warp(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
 
 #endif

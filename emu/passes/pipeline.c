@@ -1,4 +1,4 @@
-/* The order of the passes for lanes. */
+/* The orders in which passes are run. */
 #include "emu/passes/passes.h"
 
 /* Each round can enable the next. Stopping early costs speed, and nothing else. */
@@ -8,38 +8,54 @@ enum {
 };
 
 /* Leaves the function promoted and pruned. */
-static void tidy(twin_arena *arena, twin_ir_func *func)
+static void repeat(twin_arena *arena, twin_ir_func *func,
+                   bool (*pass)(twin_arena *arena, twin_ir_func *func))
 {
     bool changed = true;
     for (int round = 0; changed; round++) {
         twin_pass_promote(arena, func);
-        twin_pass_prune(arena, func);
-        changed = round < MOST_TIDYING_ROUNDS && twin_pass_simplify(arena, func);
-        twin_pass_prune(arena, func);
+        twin_pass_prune(arena, func, TWIN_PRUNE_ALL);
+        changed = round < MOST_TIDYING_ROUNDS && pass(arena, func);
+        twin_pass_prune(arena, func, TWIN_PRUNE_ALL);
     }
 }
 
+static void make_values(twin_arena *arena, twin_ir_func *func, bool unrolls)
+{
+    bool changed = true;
+    for (int round = 0; changed; round++) {
+        repeat(arena, func, twin_pass_simplify);
+        changed = round < MOST_MEMORY_ROUNDS &&
+                  (twin_pass_roots(arena, func) || twin_pass_scalarize(arena, func) ||
+                   (unrolls && twin_pass_unroll(arena, func)));
+    }
+}
+
+void twin_passes_to_selects(twin_arena *arena, twin_ir_func *func)
+{
+    repeat(arena, func, twin_pass_flatten);
+}
+
+void twin_passes_to_values(twin_arena *arena, twin_ir_func *func)
+{
+    make_values(arena, func, false);
+}
+
 twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry,
-                                    const twin_traits *traits, const twin_warp *warp, bool unfuse)
+                                    const twin_traits *traits, const twin_warp *warp,
+                                    twin_settling settling)
 {
     twin_ir_func *func = twin_pass_inline(arena, entry, traits, TWIN_INLINE_LANES);
-    twin_pass_settle(arena, func, unfuse);
+    twin_pass_settle(arena, func, settling);
     twin_pass_range(arena, func, warp);
-    tidy(arena, func);
-    for (int round = 0; round < MOST_MEMORY_ROUNDS; round++) {
-        if (!twin_pass_roots(arena, func) && !twin_pass_scalarize(arena, func) &&
-            !twin_pass_unroll(arena, func)) {
-            break;
-        }
-        tidy(arena, func);
-    }
+    make_values(arena, func, true);
     return func;
 }
 
 void twin_passes_for_warp(twin_arena *arena, twin_ir_func *func, const twin_warp *warp)
 {
     twin_pass_privates(arena, func, twin_warp_items(warp));
-    tidy(arena, func);
+    repeat(arena, func, twin_pass_simplify);
     twin_pass_addresses(arena, func);
-    twin_pass_prune(arena, func);
+    twin_pass_prune(arena, func, TWIN_PRUNE_ALL);
 }

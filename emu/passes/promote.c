@@ -240,4 +240,9 @@ void twin_pass_promote(twin_arena *arena, twin_ir_func *func)
     func->vars = NULL;
     func->var_count = 0;
     twin_rewrite(&p.base, arena, func, rule);
+    for (size_t i = 0; i < func->result_count; i++) {
+        const twin_ir_var *old = func->results[i];
+        func->results[i] = twin_ir_var_add(&p.base.b, old->type, old->name);
+        set_in(&p, &func->body, func->results[i], p.current[old->id]);
+    }
 }

@@ -12,6 +12,7 @@ typedef struct pruner {
     twin_ir_inst **first_set; /* by variable; NULL once they are all needed */
     twin_ir_inst **pending;
     size_t pending_count;
+    bool keeps_loads;
 } pruner;
 
 static void need(pruner *p, twin_ir_inst *inst)
@@ -38,7 +39,8 @@ static void survey(pruner *p, const twin_ir_block *block, twin_ir_inst *parent)
             p->next_set[inst->id] = p->first_set[inst->var->id];
             p->first_set[inst->var->id] = inst;
         } else if (inst->op != TWIN_IR_IF && inst->op != TWIN_IR_BLOCK &&
-                   (twin_ir_op_is(inst->op, TWIN_OP_EFFECT) || (inst->flags & TWIN_IR_VOLATILE))) {
+                   (twin_ir_op_is(inst->op, TWIN_OP_EFFECT) || (inst->flags & TWIN_IR_VOLATILE) ||
+                    (p->keeps_loads && inst->op == TWIN_IR_LOAD))) {
             need(p, inst);
         }
         survey(p, &inst->body, inst);
@@ -51,9 +53,10 @@ static twin_ir_inst *keep_needed(twin_rewriter *rewriter, twin_ir_inst *inst)
     return ((pruner *)rewriter)->needed[inst->id] ? twin_rewrite_keep(rewriter, inst) : NULL;
 }
 
-void twin_pass_prune(twin_arena *arena, twin_ir_func *func)
+void twin_pass_prune(twin_arena *arena, twin_ir_func *func, twin_pruning pruning)
 {
-    pruner p = {.needed = TWIN_NEW_ARRAY(arena, bool, func->inst_count),
+    pruner p = {.keeps_loads = pruning == TWIN_PRUNE_KEEPING_LOADS,
+                .needed = TWIN_NEW_ARRAY(arena, bool, func->inst_count),
                 .parent = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->inst_count),
                 .next_set = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->inst_count),
                 .first_set = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->var_count),

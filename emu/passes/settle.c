@@ -7,16 +7,22 @@
 
 typedef struct settler {
     twin_rewriter base;
-    bool unfuse;
+    twin_settling settling;
 } settler;
 
 static twin_ir_inst *settle(twin_rewriter *rewriter, twin_ir_inst *inst)
 {
     twin_ir_builder *b = &rewriter->b;
+    twin_settling settling = ((settler *)rewriter)->settling;
+    bool about_faults = inst->op == TWIN_IR_DECLARE || inst->op == TWIN_IR_UNDEFINED_IF ||
+                        inst->op == TWIN_IR_IMPLEMENTATION_DEFINED_IF;
+    if (about_faults && settling == TWIN_SETTLE_ROUNDINGS) {
+        return twin_rewrite_keep(rewriter, inst);
+    }
     if (twin_ir_op_is(inst->op, TWIN_OP_NOTE)) {
         return inst->args[0];
     }
-    if (inst->op == TWIN_IR_FMULADD && ((settler *)rewriter)->unfuse) {
+    if (inst->op == TWIN_IR_FMULADD && settling == TWIN_SETTLE_UNFUSED) {
         twin_ir_inst *product =
             twin_ir_build2(b, TWIN_IR_FMUL, inst->type, inst->args[0], inst->args[1]);
         return twin_ir_build2(b, TWIN_IR_FADD, inst->type, product, inst->args[2]);
@@ -24,8 +30,8 @@ static twin_ir_inst *settle(twin_rewriter *rewriter, twin_ir_inst *inst)
     return inst->op == TWIN_IR_DECLARE ? NULL : twin_rewrite_keep(rewriter, inst);
 }
 
-void twin_pass_settle(twin_arena *arena, twin_ir_func *func, bool unfuse)
+void twin_pass_settle(twin_arena *arena, twin_ir_func *func, twin_settling settling)
 {
-    settler s = {.unfuse = unfuse};
+    settler s = {.settling = settling};
     twin_rewrite(&s.base, arena, func, settle);
 }

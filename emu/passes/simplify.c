@@ -16,7 +16,7 @@ typedef struct simplifier {
     twin_rewriter base;
     twin_folder folder;
     twin_ir_inst **if_true; /* by variable, while a branch becomes selects */
-    bool changed;
+    bool folds, changed;
 } simplifier;
 
 static void simplify_block(simplifier *s, twin_ir_block *block)
@@ -96,6 +96,9 @@ static twin_ir_inst *constant_load(simplifier *s, const twin_ir_inst *load)
 static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 {
     simplifier *s = (simplifier *)rewriter;
+    if (!s->folds && !inst->body.first && inst->op != TWIN_IR_IF) {
+        return twin_rewrite_keep(rewriter, inst);
+    }
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         if (inst->args[i]->op == TWIN_IR_CONST) {
             inst->args[i] = twin_fold_const(&s->folder, inst->args[i]->type, inst->args[i]->bits);
@@ -123,10 +126,21 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
     return NULL;
 }
 
-bool twin_pass_simplify(twin_arena *arena, twin_ir_func *func)
+static bool simplify(twin_arena *arena, twin_ir_func *func, bool folds)
 {
-    simplifier s = {.if_true = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->var_count)};
+    simplifier s = {.folds = folds,
+                    .if_true = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->var_count)};
     s.folder = (twin_folder){.b = &s.base.b, .scope = TWIN_NEW(arena, twin_scope)};
     twin_rewrite(&s.base, arena, func, rule);
     return s.changed;
+}
+
+bool twin_pass_simplify(twin_arena *arena, twin_ir_func *func)
+{
+    return simplify(arena, func, true);
+}
+
+bool twin_pass_flatten(twin_arena *arena, twin_ir_func *func)
+{
+    return simplify(arena, func, false);
 }

@@ -13,12 +13,16 @@ bool twin_traits_serial(const twin_traits *traits, const twin_ir_func *func)
     return !traits[func->id].grouped && (func->outline || traits[func->id].jumps);
 }
 
+static bool is_shared_volatile(const twin_ir_inst *inst)
+{
+    return (inst->flags & TWIN_IR_VOLATILE) && inst->space != TWIN_SPACE_PRIVATE;
+}
+
 static bool polls(const twin_ir_inst *inst)
 {
     return inst->op == TWIN_IR_ATOMIC_CMPXCHG || inst->op == TWIN_IR_ATOMIC_XCHG ||
            inst->op == TWIN_IR_ATOMIC_LOAD ||
-           (inst->op == TWIN_IR_LOAD && (inst->flags & TWIN_IR_VOLATILE) &&
-            inst->space != TWIN_SPACE_PRIVATE);
+           (inst->op == TWIN_IR_LOAD && is_shared_volatile(inst));
 }
 
 static void add_call(survey *s, twin_traits *sum, const twin_ir_func *callee, bool in_loop)
@@ -32,6 +36,7 @@ static void add_call(survey *s, twin_traits *sum, const twin_ir_func *callee, bo
     sum->jumps |= called->grouped && called->jumps;
     sum->polls |= called->polls;
     sum->spins |= called->spins || (in_loop && called->polls);
+    sum->signals |= called->signals;
     sum->loops |= called->loops;
 }
 
@@ -44,6 +49,7 @@ static void add_block(survey *s, twin_traits *sum, const twin_ir_block *block, b
         sum->jumps |= inst->op == TWIN_IR_GOTO || inst->op == TWIN_IR_LABEL;
         sum->loops |= inst->op == TWIN_IR_LOOP || inst->op == TWIN_IR_GOTO;
         sum->polls |= polls(inst);
+        sum->signals |= twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) || is_shared_volatile(inst);
         sum->spins |= in_loop && polls(inst);
         if (inst->op == TWIN_IR_CALL) {
             add_call(s, sum, inst->callee, in_loop);

@@ -3,7 +3,7 @@
 #ifndef TW_SCALAR_H
 #define TW_SCALAR_H
 
-#include "abi.h"
+#include "half.h"
 
 /* A kernel's memory has no declared type, and a misaligned access must not crash us. */
 #define TW_ANY __attribute__((may_alias, aligned(1)))
@@ -16,13 +16,6 @@ typedef f32 any_f32 TW_ANY;
 typedef f64 any_f64 TW_ANY;
 #define tw_at(type, address) (*(any_##type *)(address))
 #define tw_volatile_at(type, address) (*(volatile any_##type *)(address))
-
-#define tw_bits_as(to, from, value)                                                                \
-    (((union {                                                                                     \
-         from in;                                                                                  \
-         to out;                                                                                   \
-     }){value})                                                                                    \
-         .out)
 
 #define TW_INTEGER_OPERATIONS(bits, u, i, wide_u, wide_i)                                          \
     TW_INLINE i tw_divisor_##u(u a, u b)                                                           \
@@ -82,9 +75,10 @@ TW_INTEGER_OPERATIONS(64, u64, i64, unsigned __int128, __int128)
 #define tw_saturate(type, from, value, low, beyond)                                                \
     ({                                                                                             \
         const from given[1] = {value}, x = given[0];                                               \
-        x >= (from)(beyond) ? (type) ~(type)(low) : x > (from)(low) ? (type)x                      \
-                                                : x == x            ? (type)(low)                  \
-                                                                    : (type)0;                     \
+        x >= (from)(beyond) ? (type) ~(type)(low)                                                  \
+        : x > (from)(low)   ? (type)x                                                              \
+        : x == x            ? (type)(low)                                                          \
+                            : (type)0;                                                                        \
     })
 
 /* Both are allowed; the fused one is what devices do, but is very slow in software. */
@@ -97,29 +91,6 @@ TW_INTEGER_OPERATIONS(64, u64, i64, unsigned __int128, __int128)
 #define tw_fmuladd_f32(x, y, z) ((x) * (y) + (z))
 #define tw_fmuladd_f64 tw_fmuladd_f32
 #endif
-
-TW_INLINE f32 tw_half_widen(f16 half)
-{
-    u32 sign = (half & 0x8000u) << 16, rest = (half & 0x7fffu) << 13;
-    if (rest >= 0x7c00u << 13) {
-        return tw_bits_as(f32, u32, sign | rest | (rest > 0x7c00u << 13 ? 0x7fc00000u : 0x7f800000u));
-    }
-    return tw_bits_as(f32, u32, sign | tw_bits_as(u32, f32, tw_bits_as(f32, u32, rest) * 0x1p112f));
-}
-
-/* Adding a power of two whose last place is the half's rounds the value as a half would. */
-TW_OUTLINE f16 tw_half_narrow(f64 value)
-{
-    u64 bits = tw_bits_as(u64, f64, value);
-    u32 sign = bits >> 48 & 0x8000u;
-    f64 size = __builtin_fabs(value);
-    if (!(size < 65520.0)) {
-        return (f16)(sign | (size == size ? 0x7c00u : 0x7e00u | (bits >> 42 & 0x1ffu)));
-    }
-    u64 exponent = size < 0x1p-14 ? 1023 - 14 : bits >> 52 & 0x7ff;
-    u64 sum = tw_bits_as(u64, f64, size + tw_bits_as(f64, u64, (exponent + 42) << 52));
-    return (f16)(sign | (((exponent - (1023 - 14)) << 10) + (sum & 0xfff)));
-}
 
 /* Atomics that the processor lacks, and all those on local memory, which one thread owns.
  * `result` reads `old` and `value`. Both give the old value. */

@@ -1,0 +1,108 @@
+/* The instrumented twin: checks one launch against the rules of OpenCL, and works out which results
+ * the specification allows for it. It interprets the IR, so it needs no compiler, and no kernel can
+ * crash it or keep it past its time limit: it is safe in the caller's own process. */
+#ifndef TWIN_EMU_INSPECT_H
+#define TWIN_EMU_INSPECT_H
+
+#include "emu/emu.h"
+
+typedef struct twin_inspection twin_inspection;
+
+/* Zeroed, these are the defaults. */
+typedef struct twin_inspect_options {
+    double seconds; /* for each run of the launch; 0 for no limit */
+
+    /* The launch is known to end, so a loop is never called endless for its length alone. */
+    bool ends;
+
+    /* Runs each `lockstep` consecutive work-items in lock-step, which orders their volatile
+     * accesses. 0 for none. */
+    uint32_t lockstep;
+
+    /* Has twin_inspection_last_store() follow this byte of one of the launch's memories. */
+    bool watches;
+    size_t watched_memory;
+    uint64_t watched_offset;
+} twin_inspect_options;
+
+/* One of the statements that take part in a fault. */
+typedef struct twin_fault_site {
+    twin_place place;
+    const char *function, *statement; /* never NULL */
+    const char *action;               /* "written by work-item 3 of group 0" */
+} twin_fault_site;
+
+/* What is wrong at one place, as it was first met. */
+typedef struct twin_fault {
+    /* data-race, out-of-bounds, uninitialized, misaligned, barrier-divergence, index-overflow,
+     * undefined-value, implementation-defined, forward-progress or hang. */
+    twin_finding_kind kind;
+    const char *message;  /* one line: "data race on local `tmp[3]`" */
+    const char *variable; /* "tmp", or "" */
+    twin_fault_site sites[2];
+    size_t site_count;
+    bool is_volatile; /* a race between volatile accesses in one group, which lock-step may cure */
+} twin_fault;
+
+typedef struct twin_inspect_report {
+    const twin_fault *faults; /* in the order met; at most TWIN_MOST_FAULTS */
+    size_t fault_count;
+    bool complete; /* every work-item ran to its end, in time */
+    uint64_t groups_run, groups;
+    bool order_dependent; /* a value depends on the order in which work-items reach an atomic */
+    twin_place order_place;
+    double seconds;
+} twin_inspect_report;
+
+enum {
+    TWIN_MOST_FAULTS = 200
+};
+
+/* Runs the checks. The launch is valid for the module's target and has a local size; its source is
+ * not read. Module and launch must outlive the inspection. A kernel that is too large for it is
+ * TWIN_ERR_UNSUPPORTED. */
+twin_status twin_inspection_create(twin_inspection **out, const twin_module *module,
+                                   const twin_launch *launch, const twin_inspect_options *options);
+void twin_inspection_destroy(twin_inspection *inspection);
+
+const twin_inspect_report *twin_inspection_report(const twin_inspection *inspection);
+
+/* What the run left in one of the launch's memories. Valid until twin_inspection_bound(). */
+const void *twin_inspection_memory(const twin_inspection *inspection, size_t memory);
+
+/* The last statement that stored to the watched byte. False if none did. */
+bool twin_inspection_last_store(const twin_inspection *inspection, twin_fault_site *out);
+
+/* Runs a complete launch again, carrying beside each value a bound on what a device may compute
+ * instead. Whatever a fault can reach is left unchecked. Fails with TWIN_ERR_TIMEOUT. */
+twin_status twin_inspection_bound(twin_inspection *inspection);
+
+/* Counts are of scalars, as the kernel stored them. */
+typedef struct twin_judgement {
+    uint64_t written;
+    uint64_t bounded;   /* of those: may differ from the twin's, within a bound */
+    uint64_t vague;     /* of those: floats whose bound is wider than 1% of the value */
+    uint64_t unchecked; /* written: may hold anything */
+    uint64_t shuffled;  /* written: in an order that depends on atomics */
+
+    uint64_t differing; /* from the twin's */
+    uint64_t differing_unchecked;
+    uint64_t outside; /* of what is allowed; a byte that the kernel never wrote counts as one */
+    uint64_t missing; /* of the shuffled values, those that the device lacks */
+
+    /* Stores that a device may make on a path that the twin did not take, at places unknown. This
+     * many `outside` prove nothing. UINT64_MAX where there is no limit. */
+    uint64_t strays;
+} twin_judgement;
+
+/* After twin_inspection_bound(): judges what a device left in one memory. `nearest`, of the same
+ * size, gets the device's bytes where they are allowed and the twin's elsewhere, so that comparing
+ * the two gives just what is wrong. Padding is the caller's to skip. */
+twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memory,
+                                  const void *actual, void *nearest, twin_judgement *out);
+
+/* Appends what is allowed at one byte's scalar: "exactly this", "0.99999 to 1.00001"... */
+void twin_inspection_describe(const twin_inspection *inspection, size_t memory, uint64_t offset,
+                              twin_text *out);
+
+#endif

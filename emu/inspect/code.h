@@ -1,0 +1,152 @@
+/* A kernel as the instrumented twin runs it: one list of operations on numbered registers. There
+ * is no recursion, so every function has registers of its own. */
+#ifndef TWIN_EMU_INSPECT_CODE_H
+#define TWIN_EMU_INSPECT_CODE_H
+
+#include "emu/passes/passes.h"
+
+/* A pointer is the number of a view, and an offset around the middle of that view's addresses. */
+#define TWIN_VIEW_SHIFT 44
+#define TWIN_VIEW_MIDDLE (UINT64_C(1) << (TWIN_VIEW_SHIFT - 1))
+
+/* Views are numbered: none, scratch, the arguments, the module's objects, the private objects. */
+enum {
+    TWIN_VIEW_SCRATCH = 1,
+    TWIN_VIEW_FIRST_ARGUMENT = 2
+};
+
+static inline uint64_t twin_view_address(size_t view)
+{
+    return (uint64_t)view << TWIN_VIEW_SHIFT | TWIN_VIEW_MIDDLE;
+}
+
+typedef enum twin_opcode {
+    /* These give a value. The first stands for any pure instruction; the rest are only faster. */
+    TWIN_DO_COMPUTE,
+    TWIN_DO_MOVE,
+    TWIN_DO_ADD,
+    TWIN_DO_SUB,
+    TWIN_DO_MUL,
+    TWIN_DO_ADD_SIGNED,
+    TWIN_DO_SUB_SIGNED,
+    TWIN_DO_MUL_SIGNED,
+    TWIN_DO_AND,
+    TWIN_DO_OR,
+    TWIN_DO_XOR,
+    TWIN_DO_SHL,
+    TWIN_DO_LSHR,
+    TWIN_DO_TRUNC,
+    TWIN_DO_SEXT,
+    TWIN_DO_EQ,
+    TWIN_DO_NE,
+    TWIN_DO_SLT,
+    TWIN_DO_SLE,
+    TWIN_DO_ULT,
+    TWIN_DO_ULE,
+    TWIN_DO_SELECT,
+    TWIN_DO_FADD32,
+    TWIN_DO_FSUB32,
+    TWIN_DO_FMUL32,
+    TWIN_DO_FMA32,
+    TWIN_DO_FLT32,
+    TWIN_DO_INDEX, /* a + b * `number`, with b extended by its sign from `shift` */
+    TWIN_DO_QUERY,
+    TWIN_DO_UNSET,
+
+    /* These do not, or write it themselves. */
+    TWIN_DO_LOAD,
+    TWIN_DO_STORE,
+    TWIN_DO_ATOMIC,
+    TWIN_DO_DECLARE,
+    TWIN_DO_FENCE,
+    TWIN_DO_JUMP,
+    TWIN_DO_JUMP_IF,
+    TWIN_DO_JUMP_UNLESS,
+    TWIN_DO_REPEAT, /* a jump backwards */
+    TWIN_DO_CALL,   /* keeps the way back in register d */
+    TWIN_DO_RETURN,
+    TWIN_DO_REJOIN, /* the end of the region numbered `number` */
+    TWIN_DO_BARRIER,
+    TWIN_DO_SUB_GROUP_BARRIER,
+    TWIN_DO_YIELD, /* where work-items in lock-step wait for each other */
+    TWIN_DO_END
+} twin_opcode;
+
+typedef struct twin_op {
+    uint8_t code;
+    uint8_t shift;       /* 64 less the width of the operand; of an access, its size */
+    bool is_free;        /* a device may compute it differently, even from exact operands */
+    uint32_t d, a, b, c; /* registers: the result's and the operands'. A jump goes to `c` */
+    uint64_t number;     /* the result's mask; of an access, its site; of a branch, its region */
+    const twin_ir_inst *inst;
+} twin_op;
+
+/* How a compare-and-swap loop combines the slot with something else. */
+typedef enum twin_swap_kind {
+    TWIN_SWAP_OTHER,
+    TWIN_SWAP_EXACT, /* in a way that any order of work-items gives the same result */
+    TWIN_SWAP_FLOAT_SUM
+} twin_swap_kind;
+
+/* An instruction that accesses memory. Sites are numbered alike in both forms of the code. */
+typedef struct twin_site {
+    const twin_ir_inst *inst;
+    bool writes, is_atomic, is_volatile;
+    bool feeds_swap;     /* a plain read that a compare-and-swap checks: it counts as atomic */
+    bool result_used;    /* of an atomic */
+    twin_swap_kind swap; /* of a compare-and-swap, and of the reads that feed it */
+} twin_site;
+
+/* The code in which the two ways from a branch differ: up to where they meet again. */
+typedef struct twin_region {
+    uint32_t *changed; /* the registers that it sets, and that are read afterwards */
+    size_t changed_count;
+    uint64_t global_stores; /* the most that it makes; UINT64_MAX if they are in a loop */
+    bool stores_local, stores_private;
+} twin_region;
+
+typedef struct twin_constant {
+    uint32_t reg;
+    uint64_t bits;
+} twin_constant;
+
+typedef struct twin_code {
+    twin_op *ops;
+    size_t op_count;
+    uint32_t entry, register_count;
+    const uint32_t *arguments; /* the registers of the kernel's parameters */
+    twin_constant *constants;
+    size_t constant_count;
+    twin_site *sites;
+    size_t site_count;
+    twin_region *regions;
+    size_t region_count;
+    const twin_ir_object **privates;
+    size_t private_count;
+    bool pauses; /* it has barriers */
+    bool waits;  /* it polls memory in a loop that is no mere sum */
+    bool has_atomics;
+} twin_code;
+
+typedef struct twin_code_options {
+    bool bounded;  /* for the run that carries bounds */
+    bool lockstep; /* with the points at which work-items in lock-step wait */
+} twin_code_options;
+
+/* A race's record has room for this many sites, and a poisoned value's for this many operations. */
+#define TWIN_MOST_SITES (UINT32_C(1) << 18)
+#define TWIN_MOST_OPS (UINT32_C(1) << 22)
+
+/* For an arena whose `escape` is set. */
+void twin_code_make(twin_code *out, twin_arena *arena, const twin_ir_module *module, size_t kernel,
+                    twin_code_options options);
+
+/* The opcode for a pure instruction. */
+twin_opcode twin_opcode_of(const twin_ir_inst *inst);
+
+/* Fills in `feeds_swap`, `swap` and `result_used` of a function's sites. `site_of` has each
+ * access's site, by id, for any copy that twin_pass_inline() makes of the function. */
+void twin_swaps_find(twin_arena *arena, twin_ir_func *copy, twin_site *sites,
+                     const uint32_t *site_of);
+
+#endif
