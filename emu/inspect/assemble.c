@@ -18,8 +18,8 @@ typedef struct function {
     uint32_t *site_of;               /* by id */
     uint32_t *address;               /* by id: where a jump to it goes */
     const twin_ir_inst **rejoins_at; /* by the id of an IF */
-    uint32_t *region_of;             /* by the id of such an end: 1 more than its number */
-    uint32_t whole_region;           /* with labels, the only one */
+    uint32_t *fork_of;               /* by the id of such an end: 1 more than its number */
+    uint32_t whole_fork;             /* with labels, the only one */
     jump *jumps;
     size_t jump_count;
     size_t first_private;
@@ -134,22 +134,22 @@ static size_t view_of(const function *f, const twin_ir_object *object)
                : first + object->id;
 }
 
-static uint32_t add_region(function *f)
+static uint32_t add_fork(function *f)
 {
     twin_code *code = f->as->code;
-    TWIN_PUSH(f->as->arena, code->regions, code->region_count, (twin_region){0});
-    return (uint32_t)code->region_count;
+    TWIN_PUSH(f->as->arena, code->forks, code->fork_count, (twin_fork){0});
+    return (uint32_t)code->fork_count;
 }
 
-static uint32_t region_for(function *f, const twin_ir_inst *branch)
+static uint32_t fork_for(function *f, const twin_ir_inst *branch)
 {
     if (!f->as->options.bounded) {
         return 0;
     }
-    uint32_t *region =
-        f->func->has_labels ? &f->whole_region : &f->region_of[f->rejoins_at[branch->id]->id];
-    *region = *region ? *region : add_region(f);
-    return *region - 1;
+    uint32_t *paths =
+        f->func->has_labels ? &f->whole_fork : &f->fork_of[f->rejoins_at[branch->id]->id];
+    *paths = *paths ? *paths : add_fork(f);
+    return *paths - 1;
 }
 
 static void jump_to(function *f, twin_op op, const twin_ir_inst *target)
@@ -160,8 +160,7 @@ static void jump_to(function *f, twin_op op, const twin_ir_inst *target)
 static void assemble_if(function *f, const twin_ir_inst *inst, const twin_ir_inst *test,
                         bool inverted)
 {
-    twin_op op = {
-        .a = twin_register_of(&f->regs, test), .number = region_for(f, inst), .inst = inst};
+    twin_op op = {.a = twin_register_of(&f->regs, test), .number = fork_for(f, inst), .inst = inst};
     const twin_ir_inst *first = inst->body.first;
     if (first && first->op == TWIN_IR_BREAK && !first->next && !inst->otherwise.first) {
         op.code = inverted ? TWIN_DO_JUMP_UNLESS : TWIN_DO_JUMP_IF;
@@ -181,12 +180,11 @@ static void assemble_if(function *f, const twin_ir_inst *inst, const twin_ir_ins
 static void end_construct(function *f, const twin_ir_inst *inst)
 {
     f->address[inst->id] = (uint32_t)f->as->code->op_count;
-    if (f->region_of[inst->id]) {
-        twin_region *region = &f->as->code->regions[f->region_of[inst->id] - 1];
-        twin_region_add_stores(region, f->as, f->func, inst);
-        twin_region_add_changes(region, &f->regs, inst);
-        add(f,
-            (twin_op){.code = TWIN_DO_REJOIN, .number = f->region_of[inst->id] - 1, .inst = inst});
+    if (f->fork_of[inst->id]) {
+        twin_fork *paths = &f->as->code->forks[f->fork_of[inst->id] - 1];
+        twin_fork_add_stores(paths, f->as, f->func, inst);
+        twin_fork_add_changes(paths, &f->regs, inst);
+        add(f, (twin_op){.code = TWIN_DO_REJOIN, .number = f->fork_of[inst->id] - 1, .inst = inst});
     }
 }
 
@@ -365,13 +363,13 @@ static void finish(function *f, twin_routine *routine)
     for (size_t i = 0; i < func->result_count; i++) {
         routine->results[i] = twin_register_of_var(&f->regs, func->results[i]);
     }
-    twin_region_add_stores(&routine->stores, as, func, NULL);
-    if (f->whole_region) {
-        twin_region *region = &as->code->regions[f->whole_region - 1];
-        *region = routine->stores;
-        region->changed = routine->results;
-        region->changed_count = func->result_count;
-        add(f, (twin_op){.code = TWIN_DO_REJOIN, .number = f->whole_region - 1});
+    twin_fork_add_stores(&routine->stores, as, func, NULL);
+    if (f->whole_fork) {
+        twin_fork *paths = &as->code->forks[f->whole_fork - 1];
+        *paths = routine->stores;
+        paths->changed = routine->results;
+        paths->changed_count = func->result_count;
+        add(f, (twin_op){.code = TWIN_DO_REJOIN, .number = f->whole_fork - 1});
     }
     add(f, (twin_op){.code = TWIN_DO_RETURN, .a = routine->way_back});
     for (size_t i = 0; i < f->jump_count; i++) {
@@ -387,8 +385,8 @@ static const twin_routine *routine_of(twin_assembler *as, const twin_ir_func *or
     function f = {.as = as};
     f.func = prepare(&f, original);
     f.address = TWIN_NEW_ARRAY(as->arena, uint32_t, f.func->inst_count);
-    f.region_of = TWIN_NEW_ARRAY(as->arena, uint32_t, f.func->inst_count);
-    f.rejoins_at = as->options.bounded ? twin_regions_find(as->arena, f.func) : NULL;
+    f.fork_of = TWIN_NEW_ARRAY(as->arena, uint32_t, f.func->inst_count);
+    f.rejoins_at = as->options.bounded ? twin_forks_find(as->arena, f.func) : NULL;
     twin_registers_start(&f.regs, as, f.func);
     twin_routine *routine = TWIN_NEW(as->arena, twin_routine);
     routine->start = (uint32_t)as->code->op_count;

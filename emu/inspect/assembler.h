@@ -10,7 +10,7 @@
 typedef struct twin_routine {
     uint32_t start, way_back; /* its first operation, and the register that it returns by */
     uint32_t *params, *results;
-    twin_region stores; /* all that it may store */
+    twin_fork stores; /* all that it may store */
 } twin_routine;
 
 /* Of the whole program. */
@@ -52,13 +52,13 @@ uint32_t twin_register_define(twin_registers *r, const twin_ir_inst *value);
 bool twin_register_share(twin_registers *r, const twin_ir_inst *get);
 
 /* By the id of each IF: the construct at whose end its two ways have met again. */
-const twin_ir_inst **twin_regions_find(twin_arena *arena, const twin_ir_func *func);
+const twin_ir_inst **twin_forks_find(twin_arena *arena, const twin_ir_func *func);
 
 /* Adds the stores in a construct or, if that is NULL, in the function. */
-void twin_region_add_stores(twin_region *region, const twin_assembler *as, const twin_ir_func *func,
-                            const twin_ir_inst *construct);
+void twin_fork_add_stores(twin_fork *paths, const twin_assembler *as, const twin_ir_func *func,
+                          const twin_ir_inst *construct);
 
 /* Lists the variables that a construct leaves changed. Their registers are given out already. */
-void twin_region_add_changes(twin_region *region, twin_registers *r, const twin_ir_inst *construct);
+void twin_fork_add_changes(twin_fork *paths, twin_registers *r, const twin_ir_inst *construct);
 
 #endif

@@ -65,7 +65,7 @@ typedef enum twin_opcode {
     TWIN_DO_REPEAT, /* a jump backwards */
     TWIN_DO_CALL,   /* keeps the way back in register d */
     TWIN_DO_RETURN,
-    TWIN_DO_REJOIN, /* the end of the region numbered `number` */
+    TWIN_DO_REJOIN, /* the end of the fork numbered `number` */
     TWIN_DO_BARRIER,
     TWIN_DO_SUB_GROUP_BARRIER,
     TWIN_DO_YIELD, /* where work-items in lock-step wait for each other */
@@ -77,7 +77,7 @@ typedef struct twin_op {
     uint8_t shift;       /* 64 less the width of the operand; of an access, its size */
     bool is_free;        /* a device may compute it differently, even from exact operands */
     uint32_t d, a, b, c; /* registers: the result's and the operands'. A jump goes to `c` */
-    uint64_t number;     /* the result's mask; of an access, its site; of a branch, its region */
+    uint64_t number;     /* the result's mask; of an access, its site; of a branch, its fork */
     const twin_ir_inst *inst;
 } twin_op;
 
@@ -98,12 +98,12 @@ typedef struct twin_site {
 } twin_site;
 
 /* The code in which the two ways from a branch differ: up to where they meet again. */
-typedef struct twin_region {
+typedef struct twin_fork {
     uint32_t *changed; /* the registers that it sets, and that are read afterwards */
     size_t changed_count;
     uint64_t global_stores; /* the most that it makes; UINT64_MAX if they are in a loop */
     bool stores_local, stores_private;
-} twin_region;
+} twin_fork;
 
 typedef struct twin_constant {
     uint32_t reg;
@@ -119,8 +119,8 @@ typedef struct twin_code {
     size_t constant_count;
     twin_site *sites;
     size_t site_count;
-    twin_region *regions;
-    size_t region_count;
+    twin_fork *forks;
+    size_t fork_count;
     const twin_ir_object **privates;
     size_t private_count;
     bool pauses; /* it has barriers */

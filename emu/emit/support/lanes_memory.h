@@ -17,7 +17,6 @@
     }
 
 /* Consecutive elements, for every lane. */
-#define tw_load_u32(address) tw_at(vu32, address)
 #define tw_load_u64(address) ((vu64){tw_at(hu64, address), tw_at(hu64, (address) + 4 * TW_LANES)})
 #define tw_store_u8(address, value) (tw_at(vu8, address) = tw_convert(tw_convert(value, vu16), vu8))
 #define tw_store_u16(address, value) (tw_at(vu16, address) = tw_convert(value, vu16))

@@ -49,7 +49,7 @@ TW_INLINE vu32 tw_gather_u32(ptr base, vu32 offsets, vmask mask)
 
 TW_INLINE vu32 tw_load_some(ptr address, vmask mask)
 {
-    return tw_bits(mask) == (1u << TW_LANES) - 1 ? tw_at(vu32, address)
+    return tw_bits(mask) == (1u << TW_LANES) - 1 ? tw_load_u32(address)
                                                  : tw_gather_u32(address, 4 * TW_IOTA, mask);
 }
 

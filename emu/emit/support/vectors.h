@@ -47,6 +47,11 @@ typedef vu16 any_vu16 TW_ANY;
 typedef vu32 any_vu32 TW_ANY;
 typedef hu64 any_hu64 TW_ANY;
 
+TW_INLINE vu32 tw_load_u32(ptr address)
+{
+    return tw_at(vu32, address);
+}
+
 #define tw_convert __builtin_convertvector
 #define TW_SELF(lane) (lane)
 #define TW_IOTA ((vu32){TW_EACH(TW_SELF)})
