@@ -56,7 +56,7 @@ OPERATIONS: list[tuple[str, Callable[..., Any], list[Any], float]] = [
     ("pyrDown", cv2.pyrDown, [GREY], 1),
     ("integral", cv2.integral, [GREY], 0),
     ("equalizeHist", cv2.equalizeHist, [GREY], 1),
-    ("dft", cv2.dft, [REAL], 1e-2),  # its largest term is about 20000
+    ("dft", lambda a: cv2.dft(a, flags=cv2.DFT_COMPLEX_OUTPUT), [REAL], 1e-2),  # of about 20000
     ("matchTemplate", lambda a, b: cv2.matchTemplate(a, b, cv2.TM_CCORR), [REAL, PATCH], 1e-3),
     ("gemm", lambda a, b: cv2.gemm(a, b, 1, b, 0), [REAL, REAL], 1e-3),
 ]
