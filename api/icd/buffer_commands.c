@@ -24,9 +24,25 @@ static bool locate(side given, const size_t *extent, twin_icd_box *out)
     return twin_region_resolve(&out->region, out->extent, size) == TWIN_OK;
 }
 
+static bool starts_within(side given)
+{
+    return given.buffer ? given.origin[0] <= given.buffer->size : given.host != NULL;
+}
+
+/* OpenCL 1.2 refuses any empty transfer; 3.0 refuses only an empty rectangle. */
+static bool may_be_empty(cl_command_type type)
+{
+    return twin_icd_profile()->opencl_version >= 300 &&
+           (type == CL_COMMAND_READ_BUFFER || type == CL_COMMAND_WRITE_BUFFER ||
+            type == CL_COMMAND_COPY_BUFFER);
+}
+
 /* For a checked order, and checked buffers. */
 static cl_int transfer(const twin_icd_order *order, side to, side from, const size_t *region)
 {
+    if (may_be_empty(order->type) && region[0] == 0 && starts_within(to) && starts_within(from)) {
+        return twin_icd_enqueue(order, NULL);
+    }
     twin_icd_box target;
     twin_icd_box source;
     if (!locate(to, region, &target) || !locate(from, region, &source)) {
@@ -157,7 +173,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const 
         offset > buffer->size || size > buffer->size - offset) {
         return CL_INVALID_VALUE;
     }
-    if (size == 0) { /* unlike the other transfers, the specification does not forbid this */
+    if (size == 0) { /* the specification allows it */
         return twin_icd_enqueue(&order, NULL);
     }
     twin_icd_box to = {buffer, buffer->bytes, {{offset}, size, size}, {size, 1, 1}};

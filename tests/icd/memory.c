@@ -32,6 +32,7 @@ Test(icd_memory, rectangles_are_written_copied_and_read)
            CL_MEM_COPY_OVERLAP);
     EXPECT(clEnqueueReadBuffer(icd.queue, buffer, CL_TRUE, SIZE_MAX, 2, text, 0, NULL, NULL),
            CL_INVALID_VALUE);
+    OK(clEnqueueReadBuffer(icd.queue, buffer, CL_TRUE, 16, 0, text, 0, NULL, NULL));
     icd_read(buffer, 16, text);
     cr_assert_str_eq(text, "....ab..cdab..cd");
     OK(clReleaseMemObject(buffer));

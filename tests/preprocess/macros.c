@@ -138,6 +138,14 @@ Test(macros, only_a_different_redefinition_warns)
     cr_assert_eq(pp_run(source, "-Werror")->status, TWIN_ERR_SOURCE);
 }
 
+Test(macros, enabling_an_extension_that_the_device_lacks_is_a_warning)
+{
+    const char *source = "#pragma OPENCL EXTENSION cl_made_up : enable\n";
+    cr_assert(strstr(pp_run(source, "")->log.data, "k.cl:1:26: warning: the device has no"));
+    cr_assert_eq(pp_run(source, "-Werror")->status, TWIN_ERR_SOURCE);
+    cr_assert_eq(pp_run("#pragma OPENCL EXTENSION cl_made_up : disable\n", "")->log.length, 0);
+}
+
 Test(macros, mistakes_are_named_with_their_place)
 {
     static const char *const mistakes[][2] = {

@@ -58,7 +58,11 @@ def piglit_api(_places: Places) -> list[Test]:
     ]
 
 
-def piglit_programs(_places: Places) -> list[Test]:
+def piglit_programs(places: Places) -> list[Test]:
+    # Debian leaves out the one header that a test includes, from this folder of the work folder.
+    header = places.work / "tests/cl/program/build/include_test.h"
+    header.parent.mkdir(parents=True, exist_ok=True)
+    header.write_text("#define BUILD_OPT 1\n")
     tester = str(PIGLIT / "bin/cl-program-tester")
     return [
         Test(str(path.relative_to(root)), [[tester, str(path)]], judge_piglit)

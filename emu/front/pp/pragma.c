@@ -41,12 +41,18 @@ static bool take_number(const twin_token **cursor, uint32_t *out)
 }
 
 /* 'EXTENSION' name ':' ('enable' | 'disable') */
-static bool read_extension(const twin_token *t, twin_pragma *out)
+static bool read_extension(twin_pp *pp, const twin_token *t, twin_pragma *out)
 {
     if (t[0].kind != TWIN_TOKEN_NAME || t[1].kind != TWIN_TOKEN_COLON) {
         return false;
     }
     *out = (twin_pragma){TWIN_PRAGMA_EXTENSION, t[0].name, twin_pp_is_word(&t[2], "enable")};
+    const char *name = t[0].name->text;
+    const bool is_language = strstr(name, "cl_clang_") != NULL; /* of no device */
+    if (out->value && !is_language && strcmp(name, "all") != 0 &&
+        !twin_profile_has(pp->target, name)) {
+        twin_diag_warning(pp->diag, t[0].at, "the device has no extension `%s`", name);
+    }
     return out->value || twin_pp_is_word(&t[2], "disable");
 }
 
@@ -143,7 +149,7 @@ static void save_or_restore_macro(twin_pp *pp, const twin_token *t, bool save)
 static bool read_pragma(twin_pp *pp, const twin_token *t, twin_pragma *out)
 {
     if (take_word(&t, "OPENCL") || take_word(&t, "STDC")) {
-        return take_word(&t, "EXTENSION") ? read_extension(t, out)
+        return take_word(&t, "EXTENSION") ? read_extension(pp, t, out)
                                           : take_word(&t, "FP_CONTRACT") && read_contract(t, out);
     }
     if (take_word(&t, "clang")) {
