@@ -26,7 +26,8 @@ cl_mem_fence_flags get_fence(const volatile __generic void *p)
 {
     int space = __space_of(p);
     uint flags = space == SPACE_LOCAL ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE;
-    return __private_fence(flags, space == SPACE_PRIVATE);
+    /* A CPU device may keep local memory in global memory, and say so. */
+    return __private_fence(__either(flags, (uint)CLK_GLOBAL_MEM_FENCE), space == SPACE_PRIVATE);
 }
 
 #endif
