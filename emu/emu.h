@@ -51,12 +51,31 @@ const char *const *twin_module_undefined_macros(const twin_module *module, size_
 /* Appends one C file with every kernel, which `cc -fopenmp -c` compiles on its own. */
 twin_status twin_module_translate(twin_module *module, twin_text *out);
 
+/* What is wrong with a simulated device: see emu/simulated/simulated.h. */
+typedef enum twin_fault {
+    TWIN_FAULT_NONE,
+    TWIN_FAULT_LOCAL_CAS,
+    TWIN_FAULT_DROPPED_BARRIER,
+    TWIN_FAULT_NARROW_LONG,
+    TWIN_FAULT_SHIFTED_FIELDS,
+    TWIN_FAULT_INACCURATE_BUILTIN,
+    TWIN_FAULT_FAILED_BUILD,
+    TWIN_FAULT_CRASH,
+    TWIN_FAULT_HANG,
+    TWIN_FAULT_DEVICE_LOST,
+    TWIN_FAULT_COUNT
+} twin_fault;
+
 /* Holds no pointers, so it can be sent to a worker process as it is. */
 typedef struct twin_emu_options {
     twin_profile profile;
     twin_emitter emitter;
     uint32_t threads; /* 0: as OpenMP chooses */
     bool unfused;     /* rounds twice in `a * b + c`, as a device may */
+
+    /* Set only by twin_simulation_choose(). */
+    twin_fault fault;
+    uint32_t sound_launches; /* before a crash, a hang or the loss of the device */
 } twin_emu_options;
 
 /* This back end may be used from several threads at once. A kernel is compiled when it is first

@@ -1,6 +1,7 @@
 /* `cltwin devices`: lists devices and profiles, and saves a device's profile. */
 #include "api/cli/workers.h"
 #include "core/profile_json.h"
+#include "emu/simulated/simulated.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -45,6 +46,16 @@ static twin_status print_profiles(void)
     return TWIN_OK;
 }
 
+static void print_faults(void)
+{
+    puts("\nSimulated faulty devices, for `cltwin check --simulate NAME`:");
+    for (twin_fault fault = TWIN_FAULT_NONE + 1; fault < TWIN_FAULT_COUNT; fault++) {
+        const twin_fault_info *info = &twin_faults[fault];
+        printf("  %-19s %s%s\n", info->name, info->summary,
+               info->waits ? " (NAME:N after N launches)" : "");
+    }
+}
+
 static twin_status save_profile(const twin_device_list *list, const char *path)
 {
     if (list->count != 1) {
@@ -79,7 +90,9 @@ static twin_status print_all(const twin_device_list *list)
     if (list->count == 0) {
         puts("There is no OpenCL device, so `cltwin check` compares the twin's own variants.");
     }
-    return print_profiles();
+    twin_status status = print_profiles();
+    print_faults();
+    return status;
 }
 
 static int run_devices(const twin_command_line *line)
@@ -109,7 +122,8 @@ const twin_command twin_devices_command = {
     .name = "devices",
     .summary = "list the OpenCL devices and the bundled device profiles",
     .operands = "",
-    .description = "Lists the devices that the OpenCL loader offers, and the bundled profiles.",
+    .description = "Lists the devices that the OpenCL loader offers, the bundled profiles and the\n"
+                   "simulated faulty devices.",
     .groups = (const twin_flag_group[]){{"Options", flags}, {0}},
     .run = run_devices,
 };

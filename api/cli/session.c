@@ -12,6 +12,7 @@
 const twin_flag twin_check_flags[] = {
     {"--device", "TEXT", "use the devices whose name contains TEXT; may be repeated", false},
     {"--profile", "NAME|FILE", "run the twin as this kind of device; may be repeated", false},
+    {"--simulate", "FAULT", "use a simulated faulty device; may be repeated", false},
     {"--quick", NULL, "check the kernel itself only after a difference", true},
     {"--seed", "N", "the seed of random data (default: the case's, or 1)", false},
     {"--timeout", "SECONDS", "the limit of a launch (default: scaled from the twin's time)", true},
@@ -142,6 +143,8 @@ static const char *again_command(const twin_session *session, const twin_cli_tar
     if (target->profile_flag) {
         command = twin_arena_format(arena, "%s --profile %s", command,
                                     twin_shell_quote(arena, target->profile_flag));
+    } else if (target->simulate_flag) {
+        command = twin_arena_format(arena, "%s --simulate %s", command, target->simulate_flag);
     } else if (target->is_device &&
                (session->target_count > 1 || twin_flag_value(line, "--device"))) {
         command = twin_arena_format(arena, "%s --device %s", command,

@@ -4,6 +4,7 @@
 #include "core/os.h"
 #include "core/profile_json.h"
 #include "diffcheck/result.h"
+#include "emu/simulated/simulated.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,7 @@ enum {
 static twin_status serve_open(twin_backend **out, const void *blob, size_t size)
 {
     return size == sizeof(twin_emu_options)
-               ? twin_emu_open(out, blob)
+               ? twin_simulation_open(out, blob)
                : twin_fail(TWIN_ERR_INTERNAL, "the worker is of another version of cltwin");
 }
 
@@ -53,9 +54,21 @@ static twin_status open_twin(void *context, twin_backend **out, const twin_emu_o
     return twin_worker_open(out, &target->worker, options, sizeof *options);
 }
 
+static twin_status simulated_options(const char *fault, twin_emu_options *out)
+{
+    *out = (twin_emu_options){0};
+    twin_emu_profile(&out->profile);
+    return twin_simulation_choose(out, fault);
+}
+
 static twin_status open_device(void *context, twin_backend **out)
 {
     const twin_cli_target *target = context;
+    if (target->simulate_flag) {
+        twin_emu_options options;
+        twin_status status = simulated_options(target->simulate_flag, &options);
+        return status == TWIN_OK ? open_twin(context, out, &options) : status;
+    }
     return twin_worker_open_device(out, &target->worker, &target->entry);
 }
 
@@ -120,7 +133,7 @@ typedef struct target_list {
 static void add_target(target_list *list, const twin_device_entry *entry, bool is_device)
 {
     TWIN_PUSH(list->arena, list->items, list->count,
-              ((twin_cli_target){list->worker, *entry, is_device, NULL}));
+              ((twin_cli_target){list->worker, *entry, is_device, NULL, NULL}));
 }
 
 /* The twin's own driver is no witness, but where it is the only one its profile is of use. */
@@ -177,9 +190,10 @@ twin_status twin_cli_find_targets(const twin_command_line *line, twin_cli_target
 {
     const char *const *texts = twin_flag_values(line, "--device");
     const char *const *profiles = twin_flag_values(line, "--profile");
+    const char *const *faults = twin_flag_values(line, "--simulate");
     target_list list = {.arena = line->arena};
     twin_status status = worker_options(line->arena, &list.worker);
-    if (status == TWIN_OK && (*texts || !*profiles)) {
+    if (status == TWIN_OK && (*texts || !(*profiles || *faults))) {
         status = add_devices(&list);
     }
     if (status == TWIN_OK && *texts) {
@@ -191,6 +205,12 @@ twin_status twin_cli_find_targets(const twin_command_line *line, twin_cli_target
         status = twin_profile_load(&entry.profile, *profiles);
         add_target(&list, &entry, false);
         list.items[list.count - 1].profile_flag = *profiles;
+    }
+    for (; status == TWIN_OK && *faults; faults++) {
+        twin_emu_options options;
+        status = simulated_options(*faults, &options);
+        add_target(&list, &(twin_device_entry){.profile = options.profile}, true);
+        list.items[list.count - 1].simulate_flag = *faults;
     }
     *targets = list.items;
     *count = list.count;

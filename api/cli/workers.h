@@ -10,14 +10,15 @@
 typedef struct twin_cli_target {
     twin_worker_options worker;
     twin_device_entry entry;
-    bool is_device;           /* if not, the twin's variants stand in, with the entry's profile */
-    const char *profile_flag; /* the --profile that asked for it, or NULL */
+    bool is_device;            /* if not, the twin's variants stand in, with the entry's profile */
+    const char *profile_flag;  /* the --profile that asked for it, or NULL */
+    const char *simulate_flag; /* likewise, the --simulate */
 } twin_cli_target;
 
 /* Warns of each driver that failed to answer. */
 twin_status twin_cli_list_devices(twin_arena *arena, twin_device_list *out);
 
-/* What --device and --profile ask for; never none. */
+/* What --device, --profile and --simulate ask for; never none. */
 twin_status twin_cli_find_targets(const twin_command_line *line, twin_cli_target **targets,
                                   size_t *count);
 

@@ -1,6 +1,8 @@
 /* Contexts. */
 #include "api/icd/context.h"
 
+#include "emu/simulated/simulated.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -68,7 +70,7 @@ static cl_context create(const cl_context_properties *properties, cl_int found,
         code = user_data && !notify ? CL_INVALID_VALUE : found;
     }
     if (code == CL_SUCCESS &&
-        twin_emu_open(&context->backend, &twin_icd_current_settings()->emu) != TWIN_OK) {
+        twin_simulation_open(&context->backend, &twin_icd_current_settings()->emu) != TWIN_OK) {
         code = twin_icd_report(context, CL_OUT_OF_RESOURCES);
     }
     return twin_icd_created(context, code, code_out);

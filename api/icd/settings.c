@@ -2,6 +2,7 @@
 #include "api/icd/settings.h"
 
 #include "core/profile_json.h"
+#include "emu/simulated/simulated.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -113,6 +114,13 @@ static twin_status read_emitter(twin_emitter *emitter)
     return TWIN_OK;
 }
 
+static twin_status read_fault(twin_emu_options *options)
+{
+    const char *text = variable("CLTWIN_SIMULATE");
+    twin_status status = text ? twin_simulation_choose(options, text) : TWIN_OK;
+    return status == TWIN_OK ? status : twin_fail(status, "CLTWIN_SIMULATE: %s", twin_last_error());
+}
+
 static twin_status read_extra_options(twin_icd_settings *settings)
 {
     const char *text = variable("CLTWIN_OPTIONS");
@@ -134,6 +142,9 @@ twin_status twin_icd_settings_read(twin_icd_settings *out)
     }
     if (status == TWIN_OK) {
         status = read_emitter(&out->emu.emitter);
+    }
+    if (status == TWIN_OK) {
+        status = read_fault(&out->emu);
     }
     if (status == TWIN_OK) {
         status = read_extra_options(out);

@@ -70,11 +70,15 @@ typedef struct twin_context_options {
     uint32_t sub_group_size; /**< 1 to 128 */
     twin_emitter emitter;
     uint32_t threads; /**< by default as OpenMP chooses */
+
+    /** The fault of a simulated device to use in place of `device`, such as "device-lost:3". */
+    const char *simulate;
 } twin_context_options;
 
 /* clang-format off */
 #define TWIN_CONTEXT_OPTIONS_INIT(mode) \
-    {sizeof(twin_context_options), TWIN_INDEX_BITS, mode, NULL, NULL, 0, 0, TWIN_EMITTER_LANES, 0}
+    {sizeof(twin_context_options), TWIN_INDEX_BITS, mode, NULL, NULL, 0, 0, TWIN_EMITTER_LANES, 0, \
+     NULL}
 /* clang-format on */
 
 /** `options` is required, since it carries the width of twin_index. */

@@ -2,6 +2,7 @@
 #include "api/runtime/runtime.h"
 
 #include "core/profile_json.h"
+#include "emu/simulated/simulated.h"
 #include "opencl/device.h"
 
 #include <stdlib.h>
@@ -114,6 +115,19 @@ static twin_status device_open(twin_context *context, const char *wanted)
     return status;
 }
 
+static twin_status simulated_open(twin_context *context, const twin_context_options *options)
+{
+    if (options->device || context->mode == TWIN_MODE_HOST) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "a simulated device cannot go with %s",
+                         options->device ? "a device's name" : "TWIN_MODE_HOST");
+    }
+    twin_emu_options device = {.threads = options->threads};
+    twin_emu_profile(&device.profile);
+    twin_status status = twin_simulation_choose(&device, options->simulate);
+    return status == TWIN_OK ? twin_simulation_open(&context->backends[TWIN_SIDE_DEVICE], &device)
+                             : status;
+}
+
 /* The twin keeps its own features and limits, so that it can run what the device cannot. It takes
  * the device's address width, so that a struct in a buffer means the same on both sides. */
 static twin_status host_open(twin_context *context, const twin_context_options *options)
@@ -178,7 +192,9 @@ static twin_status context_open(twin_context *context, const twin_context_option
     context->mode = options.mode == TWIN_MODE_DEFAULT ? TWIN_MODE_HOST : options.mode;
     context->index_bits = options.index_bits;
     context->threads = options.threads;
-    if (status == TWIN_OK && context->mode != TWIN_MODE_HOST) {
+    if (status == TWIN_OK && options.simulate) {
+        status = simulated_open(context, &options);
+    } else if (status == TWIN_OK && context->mode != TWIN_MODE_HOST) {
         status = device_open(context, options.device);
     }
     status = status == TWIN_OK ? host_open(context, &options) : status;

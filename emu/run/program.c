@@ -2,6 +2,7 @@
 #include "emu/run/program.h"
 
 #include "emu/module.h"
+#include "emu/simulated/plant.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +22,8 @@ struct twin_variant {
 static void survey(twin_arena *arena, void *context)
 {
     twin_emu_program *program = context;
-    const twin_ir_module *ir = twin_module_ir(program->module);
+    const twin_ir_module *ir =
+        twin_fault_plant(arena, twin_module_ir(program->module), program->options.fault);
     twin_emit_input_make(&program->input, arena, ir);
     program->input.settling = program->options.unfused ? TWIN_SETTLE_UNFUSED : TWIN_SETTLE_ALL;
     program->variants = TWIN_NEW_ARRAY(arena, struct twin_variant *, ir->kernel_count);

@@ -1,0 +1,77 @@
+/* The faults by name. */
+#include "emu/simulated/simulated.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const twin_fault_info twin_faults[TWIN_FAULT_COUNT] = {
+    [TWIN_FAULT_LOCAL_CAS] = {"local-cas",
+                              "float compare-and-swap changes only a local array's first slot"},
+    [TWIN_FAULT_DROPPED_BARRIER] = {"dropped-barrier", "work-items do not wait at barriers"},
+    [TWIN_FAULT_NARROW_LONG] = {"narrow-long", "64-bit integer arithmetic is cut to 32 bits"},
+    [TWIN_FAULT_SHIFTED_FIELDS] = {"shifted-fields", "the fields of struct arguments are shifted"},
+    [TWIN_FAULT_INACCURATE_BUILTIN] = {"inaccurate-builtin",
+                                       "sin, cos, exp, log and pow are 1 part in 4096 too large"},
+    [TWIN_FAULT_FAILED_BUILD] = {"failed-build", "no program builds"},
+    [TWIN_FAULT_CRASH] = {"crash", "a launch crashes the process", true, 0},
+    [TWIN_FAULT_HANG] = {"hang", "a launch never ends", true, 0},
+    [TWIN_FAULT_DEVICE_LOST] = {"device-lost", "the device is lost, and every later call fails",
+                                true, 1},
+};
+
+static twin_status find_fault(const char *name, size_t length, twin_fault *out)
+{
+    twin_text names = {0};
+    for (twin_fault fault = TWIN_FAULT_NONE + 1; fault < TWIN_FAULT_COUNT; fault++) {
+        const char *known = twin_faults[fault].name;
+        if (strlen(known) == length && strncmp(known, name, length) == 0) {
+            *out = fault;
+        }
+        twin_text_format(&names, "%s%s", names.length ? ", " : "", known);
+    }
+    twin_status status =
+        *out ? TWIN_OK
+             : twin_fail(TWIN_ERR_ARGUMENT, "there is no simulated fault \"%.*s\"; there are %s",
+                         (int)length, name, twin_text_string(&names));
+    twin_text_release(&names);
+    return status;
+}
+
+static twin_status read_launches(const twin_fault_info *info, const char *digits, uint32_t *out)
+{
+    if (!info->waits) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "the simulated fault %s takes no number", info->name);
+    }
+    unsigned long long launches = strtoull(digits, NULL, 10);
+    if (!*digits || digits[strspn(digits, "0123456789")] || launches > UINT32_MAX) {
+        return twin_fail(TWIN_ERR_ARGUMENT,
+                         "%s:N needs the number of launches that succeed, not \"%s\"", info->name,
+                         digits);
+    }
+    *out = (uint32_t)launches;
+    return TWIN_OK;
+}
+
+twin_status twin_simulation_choose(twin_emu_options *options, const char *text)
+{
+    size_t length = strcspn(text, ":");
+    twin_fault fault = TWIN_FAULT_NONE;
+    twin_status status = find_fault(text, length, &fault);
+    uint32_t launches = twin_faults[fault].default_launches;
+    if (status == TWIN_OK && text[length]) {
+        status = read_launches(&twin_faults[fault], text + length + 1, &launches);
+    }
+    if (status != TWIN_OK) {
+        return status;
+    }
+    options->fault = fault;
+    options->sound_launches = launches;
+
+    twin_profile *profile = &options->profile;
+    char name[sizeof profile->name];
+    snprintf(name, sizeof name, "%.180s (simulated fault: %.40s)", profile->name, text);
+    memcpy(profile->name, name, strlen(name) + 1);
+    snprintf(profile->platform_vendor, sizeof profile->platform_vendor, "cltwin simulation");
+    return TWIN_OK;
+}

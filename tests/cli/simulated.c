@@ -1,0 +1,39 @@
+/* `--simulate`: the checker meets a simulated faulty device as it would a real one. */
+#include "tests/cli/fixture.h"
+
+TestSuite(simulate, .init = cli_set_up, .fini = cli_tear_down);
+
+Test(simulate, selftest_catches_the_lost_moments_and_passes_the_tree)
+{
+    ASSERT_EXITS(CLI_RUN("selftest", "--json", "report.out", "--simulate", "local-cas",
+                         "moments_atomic", "moments_tree"),
+                 1);
+    ASSERT_FIELD(0, "device", "cltwin (simulated fault: local-cas)");
+    ASSERT_FIELD(0, "outputs", "different");
+    ASSERT_FIELD(1, "verdict", "match");
+    cr_assert_null(cli_result(2), "no real device was asked for");
+    ASSERT_SAYS("moments[1] is 0 on the device");
+    ASSERT_SAYS("again: cltwin selftest moments_atomic --seed 1 --simulate local-cas");
+}
+
+Test(simulate, failures_of_the_driver_are_results)
+{
+    ASSERT_EXITS(CLI_RUN("selftest", "--json", "report.out", "--timeout", "1", "--simulate",
+                         "failed-build", "--simulate", "crash", "--simulate", "hang", "--simulate",
+                         "device-lost:0", "reduce"),
+                 1);
+    ASSERT_FIELD(0, "kind", "build-failure");
+    ASSERT_FIELD(1, "kind", "crash");
+    ASSERT_FIELD(2, "kind", "hang");
+    ASSERT_FIELD(3, "kind", "crash");
+    ASSERT_SAYS("the device is lost (simulated)");
+}
+
+Test(simulate, faults_are_listed_and_others_refused)
+{
+    cli_use_no_driver();
+    ASSERT_EXITS(CLI_RUN("devices"), 0);
+    ASSERT_SAYS("dropped-barrier");
+    ASSERT_EXITS(CLI_RUN("selftest", "--simulate", "fire"), 2);
+    ASSERT_SAYS("there is no simulated fault \"fire\"");
+}

@@ -1,0 +1,1 @@
+twin_suite(simulated twin_test_support)
