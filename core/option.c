@@ -56,7 +56,7 @@ twin_status twin_option_rewrite_folders(twin_text *out, const char *options,
                                                              twin_text *out),
                                         void *context)
 {
-    char *store = malloc(strlen(options) + 1);
+    char *store = calloc(strlen(options) + 1, 1);
     twin_status status = store ? TWIN_OK : twin_fail_memory();
     twin_option_reader reader = {options, store, false};
     for (const char *word; status == TWIN_OK && (word = twin_option_read(&reader));) {
