@@ -24,22 +24,14 @@ __for(T: FLOAT_N DOUBLE_N) __op(ceil) T __ceil(T a);
 __for(T: FLOAT_N DOUBLE_N) __op(ftrunc) T __trunc(T a);
 __for(T: FLOAT_N DOUBLE_N) __op(rint) T __rint(T a);
 
-/* Towards zero; they saturate, and make 0 of a NaN. The checks take an operand that is out of
+/* Towards zero; it saturates, and makes 0 of a NaN. The checks take an operand that is out of
  * range as the device's choice, so clamp it first where the result is prescribed. */
 __for(T: float double) __op(ftos) int __to_int(T a);
-__for(T: float double) __op(ftou) uint __to_uint(T a);
-__for(T: float double) __op(ftos) long __to_long(T a);
-__for(T: float double) __op(ftou) ulong __to_ulong(T a);
 
 /* Each runs as `value`. */
 __for(T: FLOATING_N) __op(inexact) T __inexact(T value, float ulps);
 __for(T: FLOATING_N) __op(abs_error) T __abs_error(T value, T error);
 __for(T: ANY_N) __op(either) T __either(T value, T other);
-
-/* A note with a more telling reason is declared beside its use, with the same macros. */
-DECLARE_UNDEFINED_IF(__undefined_if, ANY_N, "a built-in function's argument is outside its domain")
-DECLARE_IMPLEMENTATION_DEFINED_IF(__implementation_defined_if, ANY_N,
-                                  "the device chooses this result of a built-in function")
 
 /* The type that a value is computed in: float for half, else its own. */
 __for(T: HALF_N) __like(float, T) __widen(T x)

@@ -1,8 +1,5 @@
-/* The lists that __for runs over. A name that ends in _N holds the scalar and its vectors, and one
- * that ends in _V only the vectors. */
-
-#define VECTOR_WIDTHS 2 3 4 8 16
-#define WIDTHS 1 VECTOR_WIDTHS
+/* The lists that __for runs over, and the macros that all files share. A name that ends in _N holds
+ * the scalar and its vectors, and one that ends in _V only the vectors. */
 
 #define VECTORS_OF(S) S##2 S##3 S##4 S##8 S##16
 #define ALL_WIDTHS_OF(S) S VECTORS_OF(S)

@@ -141,6 +141,13 @@ static bool both_zero(double x, double y)
     return x == 0 && y == 0;
 }
 
+/* There fract must not round up to 1, which the known answers test. */
+static bool just_below_zero(double x, double y)
+{
+    (void)y;
+    return x < 0 && x > -0x1p-11;
+}
+
 static bool not_finite(double x, double y)
 {
     (void)y;
@@ -200,7 +207,7 @@ const twin_math_function twin_math_functions[] = {
     {TWO(fmax, mpfr_max), EXACT, .open = both_zero},
     {TWO(fmin, mpfr_min), EXACT, .open = both_zero},
     {TWO(fmod, mpfr_fmod), EXACT},
-    {"fract", "fract(x, &t)", true_fract, LIMITS(1, 1)},
+    {"fract", "fract(x, &t)", true_fract, ROUNDED, .open = just_below_zero},
     {"frexp", "frexp(x, &k)", true_frexp, EXACT},
     {"frexp, exponent", "(frexp(x, &k), k)", true_frexp_exponent, EXACT},
     {TWO(hypot, mpfr_hypot), LIMITS(4, 2)},

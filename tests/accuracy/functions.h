@@ -21,7 +21,7 @@ typedef struct twin_math_function {
     /* What the twin keeps to where that is over 1 ULP, else 0. */
     double promise[TWIN_PRECISION_COUNT];
 
-    /* Whether the specification leaves the result for x and y open. NULL: never. */
+    /* Whether the result for x and y may be other than the true value. NULL: never. */
     bool (*open)(double x, double y);
     bool absolute_below_one; /* for x < 0, a result below 1 is measured in ULPs of 1 */
 } twin_math_function;

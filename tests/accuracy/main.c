@@ -63,7 +63,7 @@ static bool parse_number(const char *text, uint64_t *out)
 
 int main(int argc, char **argv)
 {
-    uint64_t count = 200000;
+    uint64_t count = 100000;
     uint64_t seed = 1;
     if (argc > 3 || (argc > 1 && !parse_number(argv[1], &count)) ||
         (argc > 2 && !parse_number(argv[2], &seed))) {

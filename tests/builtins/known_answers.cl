@@ -55,6 +55,10 @@ BEGIN(floating)
     global float *own = spare + get_global_id(0);
     CHECK_ALL(fract((float2)(-1.25f * one, -0x1p-40f), &whole), (float2)(0.75f, 0x1.fffffep-1f));
     CHECK_ALL(whole, (float2)(-2, -1));
+    double wide;
+    half narrow;
+    CHECK(fract(-0x1p-60 * one, &wide) == 1 - 0x1p-53 && wide == -1);
+    CHECK(fract((half)(-0x1p-14f * one), &narrow) == 1 - 0x1p-11f && narrow == -1);
     CHECK(modf(-2.5f * one, own) == -0.5f && *own == -2);
     CHECK_ALL(remquo((float2)(7 * one, -5), (float2)(2), &count), (float2)(-1, -1));
     CHECK_ALL(count, (int2)(4, -2));
