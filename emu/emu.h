@@ -28,6 +28,8 @@ void twin_options_after_preprocessing(twin_text *out, const char *options);
 /* What a kernel and the functions that it calls do. */
 typedef struct twin_kernel_facts {
     const char *unsupported; /* why the twin cannot run it, with the place; else NULL */
+    /* Unless NULL, what its source has that a correct device may read otherwise, with the place. */
+    const char *nonstandard;
     uint64_t local_bytes, private_bytes;
     uint32_t sub_group_size;
     uint32_t dims;           /* up to the last in which it asks for an id by a constant; or 0 */

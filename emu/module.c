@@ -106,7 +106,8 @@ static void make_module(translation *t)
     size_t index = 0;
     for (size_t u = 0; u < t->source->unit_count; u++) {
         for (size_t k = 0; k < t->units[u].tree->kernel_count; k++) {
-            describe_kernel(t, index++, &t->units[u].options);
+            describe_kernel(t, index, &t->units[u].options);
+            module->facts[index++].nonstandard = t->units[u].tree->nonstandard;
         }
     }
 }

@@ -2,8 +2,6 @@
  * which are the parser's. A name that came with 2.0 is left free for programs of earlier versions.
  */
 
-#define true 1
-#define false 0
 #define NULL ((void *)0)
 
 #define __kernel_exec(X, typen)                                                                    \

@@ -255,6 +255,7 @@ typedef struct twin_unit {
     twin_var **statics; /* every static variable, in any scope, literals included */
     size_t static_count;
     uint32_t var_count;
+    const char *nonstandard; /* the first thing that devices may read otherwise, with its place */
 } twin_unit;
 
 #endif

@@ -68,6 +68,7 @@ Test(constants, vectors_follow_their_own_rules)
     EXPECT("constant int4 x = (int4)((int2)(1, 2), 3, 4).wzyx > 2;", int, -1, -1, 0, 0);
     EXPECT("constant int2 x = (uint2)(1, 0x80000000) ? 5 : 6;", int, 6, 5);
     EXPECT("constant char2 x = (char2)(1, -128) << 9;", char, 2, 0);
+    EXPECT("constant char2 x = (char2)true;", char, -1, -1);
     EXPECT("constant short2 x = (short2)(bool)3;", short, -1, -1);
     EXPECT("constant ushort2 x = as_ushort2(0x12345678);", short, 0x5678, 0x1234);
 }

@@ -67,3 +67,16 @@ Test(targets, warnings_stop_a_build_only_under_werror)
     cr_expect_eq(front_build(source, "", &target), TWIN_OK);
     TWIN_ASSERT_FAILS(front_build(source, "-Werror", &target), TWIN_ERR_SOURCE, "k.cl:1:43");
 }
+
+Test(targets, long_long_is_noted_as_nonstandard)
+{
+    twin_arena arena = {0};
+    const twin_profile target = front_target(64);
+    cr_expect_null(
+        front_parse(&arena, twin_parse_unit, "constant ulong x = ~0UL >> 1;", "", &target)
+            ->nonstandard);
+    const twin_unit *unit =
+        front_parse(&arena, twin_parse_unit, "constant ulong x = ~0ULL >> 1;", "", &target);
+    cr_expect(strstr(unit->nonstandard, "k.cl:1:21: `long long`"));
+    twin_arena_release(&arena);
+}

@@ -227,11 +227,18 @@ static const twin_type *reinterpreted_type(twin_parser *p, const twin_token *tok
                : NULL;
 }
 
-/* intrinsic: '__func__' | keyword '(' operands ')' | as_type '(' assignment ')' */
+/* intrinsic: 'true' | 'false' | '__func__' | keyword '(' operands ')' | as_type '(' assignment ')'
+ */
 twin_expr *twin_parse_intrinsic(twin_parser *p)
 {
     const twin_token *at = p->in.token;
     const twin_keyword keyword = twin_parser_keyword(p);
+    /* Of type bool, so that `(uchar4)true` sets every bit (OpenCL C 1.2, 6.2.2). */
+    if (twin_parser_accept_keyword(p, TWIN_KW_TRUE) ||
+        twin_parser_accept_keyword(p, TWIN_KW_FALSE)) {
+        return twin_expr_integer(p, twin_type_scalar(p->types, TWIN_SCALAR_BOOL), at,
+                                 keyword == TWIN_KW_TRUE);
+    }
     if (twin_parser_accept_keyword(p, TWIN_KW_FUNC)) {
         const char *name = p->in.body ? p->in.body->function->name : "";
         return twin_expr_string(p, at, name, strlen(name));

@@ -127,7 +127,10 @@ static twin_scalar integer_type(twin_parser *p, const numeral *n, unsigned base,
             is_unsigned = true;
         } else if (!is_long && is_letter(text, end, 'l')) {
             is_long = true;
-            text += text + 1 < end && text[1] == text[0];
+            if (text + 1 < end && text[1] == text[0]) {
+                twin_parser_note_long_long(p, n->token);
+                text++;
+            }
         } else {
             refuse_number(p, n->token);
         }

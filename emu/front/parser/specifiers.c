@@ -140,15 +140,9 @@ static const twin_type *parse_typeof(twin_parser *p)
 {
     twin_parser_take(p);
     twin_parser_expect(p, TWIN_TOKEN_LPAREN);
-    const twin_type *type;
-    if (twin_parser_starts_type(p, p->in.token)) {
-        type = twin_parse_type_name(p);
-    } else {
-        /* Without the space, so that a macro can declare a private copy of its argument. */
-        type = twin_parse_expression(p)->type;
-        type =
-            twin_type_qualified(p->types, twin_type_unqualified(p->types, type), type->qualifiers);
-    }
+    const twin_type *type = twin_parser_starts_type(p, p->in.token)
+                                ? twin_parse_type_name(p)
+                                : twin_parse_expression(p)->type;
     twin_parser_expect(p, TWIN_TOKEN_RPAREN);
     return type;
 }
@@ -242,7 +236,17 @@ static bool parse_other_specifier(twin_parser *p, twin_specifiers *out)
     return true;
 }
 
-/* `long long`, which OpenCL C reserves, is taken as `long`. */
+/* OpenCL C reserves the type. We take it as `long`, and Clang gives it 128 bits. */
+void twin_parser_note_long_long(twin_parser *p, const twin_token *at)
+{
+    if (!p->unit->nonstandard && !p->in.library) {
+        const twin_place place = twin_parser_place(p, at);
+        p->unit->nonstandard = twin_arena_format(
+            p->arena, "%s:%u:%u: `long long` has 64 bits on the twin, and 128 on some devices",
+            place.file, place.line, place.column);
+    }
+}
+
 static const twin_type *basic_type(twin_parser *p, const parts *seen, const twin_token *at)
 {
     static const twin_scalar scalars[] = {
@@ -258,6 +262,9 @@ static const twin_type *basic_type(twin_parser *p, const parts *seen, const twin
     }
     if (seen->base == TWIN_KW_VOID) {
         return p->types->void_type;
+    }
+    if (seen->longs == 2) {
+        twin_parser_note_long_long(p, at);
     }
     if (sized) {
         scalar = seen->shorts ? TWIN_SCALAR_SHORT : TWIN_SCALAR_LONG;
