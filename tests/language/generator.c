@@ -15,10 +15,9 @@
 
 enum {
     VARIABLES = 3, /* of each type in use */
-    TYPES_IN_USE = 6,
-    HELPERS = 2,
-    DEEPEST_STATEMENT = 4,
-    DEEPEST_EXPRESSION = 3
+    MOST_TYPES = 6,
+    LARGEST_SCALE = 3,
+    DEEPEST_STATEMENT = 4
 };
 
 typedef struct data_type {
@@ -52,21 +51,25 @@ typedef struct context {
 typedef struct generator {
     twin_text *out;
     uint64_t state;
-    const data_type *in_use[TYPES_IN_USE];
+    const data_type *in_use[MOST_TYPES];
+    size_t type_count;
+    unsigned scale; /* from 1: lanes runs a small kernel several vectors and rows at a time */
     int statements_left;
 } generator;
 
 /* clang-format off */
 static const char *const any_leaves[] = {
     "$v", "$v", "$v", "$k", "($T)(($S)(id + $n))", "($T)(($S)(lid & 127))", "($T)(($S)($u & 127))",
-    "($T)(($S)(in[id * $n + $n] >> 25))", "($T)(($S)($L & 127))"};
+    "($T)(($S)(in[id * $n + $n] >> 25))", "($T)(($S)($L & 127))", "($T)(($S)get_global_id(1))"};
 static const char *const scalar_integers[] = {
     "($T)(($U)$e + ($U)$e)", "($T)(($U)$e - ($U)$e)", "($T)(($U)$e * ($U)$e)", "($T)(($U)$e << $i)",
     "($T)($e >> $i)", "($T)($e >> $n)", "($T)($e / ($T)(($e & 0x7E) + 1))", "($T)($e / $n)",
     "($T)($e % ($T)(($e & 0x7E) + 1))", "($T)($e % $n)", "($c ? $e : $e)", "($T)$c",
     "($T)in[$i % 8192]", "($T)in[id + $L]", "($T)in[4000 - id]", "($T)in[$u % 8192]",
     "($T)((global const char *)in)[id + $n]", "($T)((global const ushort *)in)[(uchar)(id + 200)]",
-    "($T)((global const long *)in)[id]", "($T)table[$i % 5]", "($T)table[$L % 5]", "($T)*cell"};
+    "($T)((global const long *)in)[id]", 
+    "($T)in[get_global_id(1) * $n]", "($T)in[clamp(id - $n, 0, 40)]", "($T)in[id / 16 + lid % 32]",
+    "($T)table[$i % 5]", "($T)table[$L % 5]", "($T)*cell"};
 static const char *const vector_integers[] = {
     "as_$T(as_$U($e) + as_$U($e))", "as_$T(as_$U($e) * as_$U($e))", "($e >> $e)",
     "as_$T($e < $e)", "as_$T($e && $e)", "($e ? $e : $e)", "($T)($s)", "($T)($e.y) | $e"};
@@ -80,6 +83,7 @@ static const char *const floats[] = {
     "($c ? $e : $e)", "($T)($s)"};
 static const char *const conditions[] = {
     "($s < $s)", "($s >= $s)", "($s == $s)", "(($i & $n) != 0)", "(lid < $n)", "(id % $n == 0)",
+    "(get_local_id(1) != $n / 2)", "(get_global_id(0) - $n < 20)",
     "(id + $L > 4 * $n)", "(($u & 1) != 0)", "($L < $n)", "($c && $c)", "($c || $c)", "(!$c)"};
 static const char *const uniforms[] = {"n", "group", "(n + group * $n)", "in[group + $n]", "agreed"};
 
@@ -131,7 +135,7 @@ static void expand(generator *g, context c, const char *template);
 
 static bool is_in_use(const generator *g, const data_type *type)
 {
-    for (size_t i = 0; i < TYPES_IN_USE; i++) {
+    for (size_t i = 0; i < g->type_count; i++) {
         if (g->in_use[i] == type) {
             return true;
         }
@@ -143,7 +147,7 @@ static void write_expression(generator *g, context c, const data_type *type)
 {
     const char *template;
     c.type = type;
-    if (c.expression_depth++ >= DEEPEST_EXPRESSION || below(g, 4) == 0) {
+    if (c.expression_depth++ >= g->scale || below(g, 4) == 0) {
         template = ONE_OF(g, any_leaves);
     } else if (type->is_float) {
         template = ONE_OF(g, floats);
@@ -169,7 +173,8 @@ static const data_type *scalar_of(const data_type *type)
 static const data_type *any_of_width(generator *g, unsigned width)
 {
     for (;;) {
-        const data_type *type = below(g, 4) ? ONE_OF(g, g->in_use) : &ONE_OF(g, types);
+        const data_type *type =
+            below(g, 4) ? g->in_use[below(g, g->type_count)] : &ONE_OF(g, types);
         if (type->width == width) {
             return type;
         }
@@ -179,7 +184,7 @@ static const data_type *any_of_width(generator *g, unsigned width)
 static void write_condition(generator *g, context c)
 {
     c.type = any_of_width(g, 1);
-    expand(g, c, c.expression_depth++ > DEEPEST_EXPRESSION ? "(id & $n)" : ONE_OF(g, conditions));
+    expand(g, c, c.expression_depth++ > g->scale ? "(id & $n)" : ONE_OF(g, conditions));
 }
 
 static const char *choose_jump(generator *g, const context *c)
@@ -202,7 +207,7 @@ static void write_statement(generator *g, context c)
     bool may_nest = c.statement_depth++ < DEEPEST_STATEMENT && g->statements_left > 0;
     unsigned kind = below(g, 16);
     g->statements_left--;
-    c.type = ONE_OF(g, g->in_use);
+    c.type = g->in_use[below(g, g->type_count)];
     twin_text_format(g->out, "\n%*s", 4 * (int)c.statement_depth, "");
     if (kind < 4 && may_nest) {
         expand(g, c, ONE_OF(g, compound_statements));
@@ -307,7 +312,7 @@ static void write_declarations(generator *g)
                   "    const uint size = get_local_size(0) * get_local_size(1);\n"
                   "    const uint group = get_group_id(0) + get_group_id(1);\n"
                   "    uint agreed = n, table[5] = {1, id, n};\n");
-    for (size_t t = 0; t < TYPES_IN_USE; t++) {
+    for (size_t t = 0; t < g->type_count; t++) {
         for (unsigned i = 0; i < VARIABLES; i++) {
             twin_text_format(g->out, "    %s %s_%u = ", g->in_use[t]->name, g->in_use[t]->name, i);
             expand(g, (context){.type = g->in_use[t]}, ONE_OF(g, starts));
@@ -316,9 +321,9 @@ static void write_declarations(generator *g)
     }
 }
 
-static void write_body(generator *g, context c, int statements)
+static void write_body(generator *g, context c, unsigned statements)
 {
-    for (g->statements_left = statements; g->statements_left > 0;) {
+    for (g->statements_left = (int)statements; g->statements_left > 0;) {
         write_statement(g, c);
     }
 }
@@ -343,7 +348,7 @@ static void write_results(generator *g)
     for (unsigned i = 0; i < 5; i++) {
         twin_text_format(g->out, "    out[%u * items + id] = table[%u];\n", row++, i);
     }
-    for (size_t t = 0; t < TYPES_IN_USE * (size_t)VARIABLES; t++) {
+    for (size_t t = 0; t < g->type_count * (size_t)VARIABLES; t++) {
         const data_type *type = g->in_use[t / VARIABLES];
         twin_text_format(g->out, "    out[%u * items + id] = 0", row++);
         for (unsigned i = 0; i < type->width; i++) {
@@ -362,18 +367,19 @@ static void write_kernel(generator *g)
                           "    local uint shared[256];\n");
     write_declarations(g);
     twin_text_add(g->out, "    uint sum = 0, *cell = table;");
-    write_body(g, (context){.helpers = HELPERS, .together = below(g, 3) != 0}, 24);
-    write_body(g, (context){.helpers = HELPERS, .may_return = true}, 8);
+    write_body(g, (context){.helpers = g->scale - 1, .together = below(g, 3) != 0},
+               3 * g->scale * g->scale);
+    write_body(g, (context){.helpers = g->scale - 1, .may_return = true}, 2 * g->scale);
     write_results(g);
     twin_text_add(g->out, "}\n");
 }
 
 static twin_range choose_range(generator *g)
 {
-    static const unsigned widths[] = {1, 3, 7, 8, 13, 16, 17, 31, 32, 33, 50, 64, 85};
+    static const unsigned widths[] = {1, 3, 7, 8, 13, 16, 17, 31, 32, 33, 50, 64};
     twin_range range = {.dims = 1 + below(g, 2), .global = {1, 1, 1}, .local = {1, 1, 1}};
     for (unsigned d = 0; d < range.dims; d++) {
-        range.local[d] = d ? 1 + below(g, 3) : ONE_OF(g, widths);
+        range.local[d] = d ? 1 + below(g, 4) : ONE_OF(g, widths);
         range.global[d] = range.local[d] * (1 + below(g, 2));
     }
     range.offset[0] = below(g, 2) ? below(g, 100) : 0;
@@ -382,17 +388,18 @@ static twin_range choose_range(generator *g)
 
 void twin_random_kernel_make(twin_random_kernel *out, uint64_t seed)
 {
-    generator g = {.out = &out->source, .state = seed, .in_use = {&types[0]}};
+    generator g = {.out = &out->source, .state = seed, .in_use = {&types[0]}, .type_count = 1};
     out->source = (twin_text){0};
-    for (size_t i = 1; i < TYPES_IN_USE;) {
+    g.scale = below(&g, 2) ? 1 : 1 + below(&g, LARGEST_SCALE);
+    while (g.type_count < g.scale * (size_t)MOST_TYPES / LARGEST_SCALE) {
         const data_type *type = &ONE_OF(&g, types);
         if (!is_in_use(&g, type)) {
-            g.in_use[i++] = type;
+            g.in_use[g.type_count++] = type;
         }
     }
     twin_text_add(g.out, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
                          "#define BITS(x) (x != x ? 1 : as_ulong((double)x))\n\n");
-    for (unsigned i = 0; i < HELPERS; i++) {
+    for (unsigned i = 0; i + 1 < g.scale; i++) {
         write_helper(&g, i);
     }
     write_kernel(&g);
