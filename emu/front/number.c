@@ -19,7 +19,7 @@ static format format_of(twin_scalar scalar)
 
 static uint64_t low_bits(int count)
 {
-    return count == 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }
 
 /* Rounds to nearest even. A NaN keeps the top of its payload, which a cast would alter. */
@@ -80,9 +80,9 @@ twin_number twin_number_decode(twin_scalar scalar, uint64_t bits)
     if (scalar == TWIN_SCALAR_HALF || scalar == TWIN_SCALAR_FLOAT) {
         return widen(format_of(scalar), bits);
     }
-    const int width = width_of(scalar);
-    const bool negative = twin_scalars[scalar].is_signed && (bits >> (width - 1) & 1);
-    return (twin_number){.bits = negative ? bits | ~low_bits(width) : bits & low_bits(width)};
+    const uint64_t mask = low_bits(width_of(scalar));
+    const bool negative = twin_scalars[scalar].is_signed && (bits & mask) > mask / 2;
+    return (twin_number){.bits = negative ? bits | ~mask : bits & mask};
 }
 
 static uint64_t saturate(twin_scalar to, double real)

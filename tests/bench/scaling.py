@@ -24,15 +24,18 @@ def kernel(body: str) -> str:
 
 
 SHAPES: dict[str, Callable[[int], str]] = {
-    "many functions": lambda n: each(n, "int f@(int a) { return a * @ + 1; }")
-    + kernel(each(n, "x = f@(x);")),
+    "many functions": lambda n: (
+        each(n, "int f@(int a) { return a * @ + 1; }") + kernel(each(n, "x = f@(x);"))
+    ),
     "one long function": lambda n: kernel(each(n, "if (x & 1) x = x * @ + p[@];")),
     "many macros": lambda n: each(n, "#define M@(a) ((a) * 3 + @)") + kernel(each(n, "x = M@(x);")),
     "many variables": lambda n: kernel(each(n, "int v@ = p[@];") + each(n, "x += v@;")),
-    "long initialiser": lambda n: "constant int t[] = {"
-    + each(n, "@, 1, 2, 3, 4, 5, 6, 7, 8, 9,")
-    + "};"
-    + kernel("x = t[x];"),
+    "long initialiser": lambda n: (
+        "constant int t[] = {"
+        + each(n, "@, 1, 2, 3, 4, 5, 6, 7, 8, 9,")
+        + "};"
+        + kernel("x = t[x];")
+    ),
     "chain of else if": lambda n: kernel(each(n, "if (x == @) x = p[@]; else") + "x = 0;"),
     "long sum": lambda n: kernel("x =" + each(n, "p[@] +") + "x;"),
 }
