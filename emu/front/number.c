@@ -19,7 +19,7 @@ static format format_of(twin_scalar scalar)
 
 static uint64_t low_bits(int count)
 {
-    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+    return (unsigned)count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }
 
 /* Rounds to nearest even. A NaN keeps the top of its payload, which a cast would alter. */

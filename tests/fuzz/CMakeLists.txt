@@ -4,7 +4,7 @@ if(NOT CLTWIN_SANITIZE MATCHES "fuzzer-no-link")
 endif()
 
 foreach(name fuzz_module fuzz_language)
-    add_executable(${name} module.c)
+    add_executable(${name} module.c mutate.c)
     target_link_libraries(${name} PRIVATE twin_emu)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
