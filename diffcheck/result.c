@@ -78,6 +78,19 @@ static const char *copy(twin_result *result, const char *text)
     return text ? twin_result_format(result, "%s", text) : NULL;
 }
 
+static const twin_fault_site *copy_sites(twin_result *result, const twin_finding *finding)
+{
+    twin_fault_site *sites = TWIN_NEW_ARRAY(&result->arena, twin_fault_site, finding->site_count);
+    result->failed |= !sites;
+    for (size_t i = 0; sites && i < finding->site_count; i++) {
+        const twin_fault_site *site = &finding->sites[i];
+        sites[i] = (twin_fault_site){site->place, copy(result, site->function),
+                                     copy(result, site->statement), copy(result, site->action)};
+        sites[i].place.file = copy(result, site->place.file);
+    }
+    return sites;
+}
+
 void twin_result_add(twin_result *result, const twin_finding *finding)
 {
     raise_verdict(result, finding->verdict);
@@ -85,6 +98,8 @@ void twin_result_add(twin_result *result, const twin_finding *finding)
     own.place.file = copy(result, finding->place.file);
     own.message = copy(result, finding->message);
     own.detail = copy(result, finding->detail);
+    own.sites = finding->site_count ? copy_sites(result, finding) : NULL;
+    own.site_count = own.sites ? finding->site_count : 0;
     twin_finding *findings =
         twin_arena_grow(&result->arena, result->findings, result->finding_count, sizeof own);
     if (!findings) {

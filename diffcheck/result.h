@@ -5,6 +5,7 @@
 #include "core/arena.h"
 #include "core/launch.h"
 #include "core/profile.h"
+#include "emu/inspect.h"
 
 /* One scalar that differs. */
 typedef struct twin_sample {
@@ -38,6 +39,8 @@ typedef struct twin_finding {
     const char *message;               /* one line */
     const char *detail;                /* evidence of several lines, such as a build log, or NULL */
     const twin_difference *difference; /* or NULL */
+    const twin_fault_site *sites;      /* the statements that take part, where they are known */
+    size_t site_count;
 } twin_finding;
 
 typedef enum twin_agreement {
@@ -66,14 +69,15 @@ typedef struct twin_result {
     /* Set by the door that asked for the check, where it has them. */
     bool has_seed;
     uint64_t seed;
-    const char *again; /* the command that repeats it */
+    const char *again;                    /* the command that repeats it */
+    const struct twin_exhibits *exhibits; /* quoted source and pictures, for the reports */
 } twin_result;
 
 /* Text in the result's arena. Never NULL. */
 const char *twin_result_format(twin_result *result, const char *format, ...) TWIN_PRINTF(2, 3);
 
-/* Adds a finding, copying its texts and place; a difference must be in the arena already. The
- * result takes on the gravest verdict of its findings: kernel-bug, non-portable, device-bug,
+/* Adds a finding, copying its texts, place and sites; a difference must be in the arena already.
+ * The result takes on the gravest verdict of its findings: kernel-bug, non-portable, device-bug,
  * mismatch, in that order. */
 void twin_result_add(twin_result *result, const twin_finding *finding);
 

@@ -54,19 +54,19 @@ const char *const *twin_module_undefined_macros(const twin_module *module, size_
 twin_status twin_module_translate(twin_module *module, twin_text *out);
 
 /* What is wrong with a simulated device: see emu/simulated/simulated.h. */
-typedef enum twin_fault {
-    TWIN_FAULT_NONE,
-    TWIN_FAULT_LOCAL_CAS,
-    TWIN_FAULT_DROPPED_BARRIER,
-    TWIN_FAULT_NARROW_LONG,
-    TWIN_FAULT_SHIFTED_FIELDS,
-    TWIN_FAULT_INACCURATE_BUILTIN,
-    TWIN_FAULT_FAILED_BUILD,
-    TWIN_FAULT_CRASH,
-    TWIN_FAULT_HANG,
-    TWIN_FAULT_DEVICE_LOST,
-    TWIN_FAULT_COUNT
-} twin_fault;
+typedef enum twin_defect {
+    TWIN_DEFECT_NONE,
+    TWIN_DEFECT_LOCAL_CAS,
+    TWIN_DEFECT_DROPPED_BARRIER,
+    TWIN_DEFECT_NARROW_LONG,
+    TWIN_DEFECT_SHIFTED_FIELDS,
+    TWIN_DEFECT_INACCURATE_BUILTIN,
+    TWIN_DEFECT_FAILED_BUILD,
+    TWIN_DEFECT_CRASH,
+    TWIN_DEFECT_HANG,
+    TWIN_DEFECT_DEVICE_LOST,
+    TWIN_DEFECT_COUNT
+} twin_defect;
 
 /* Holds no pointers, so it can be sent to a worker process as it is. */
 typedef struct twin_emu_options {
@@ -76,7 +76,7 @@ typedef struct twin_emu_options {
     bool unfused;     /* rounds twice in `a * b + c`, as a device may */
 
     /* Set only by twin_simulation_choose(). */
-    twin_fault fault;
+    twin_defect fault;
     uint32_t sound_launches; /* before a crash, a hang or the loss of the device */
 } twin_emu_options;
 

@@ -49,8 +49,8 @@ static twin_status print_profiles(void)
 static void print_faults(void)
 {
     puts("\nSimulated faulty devices, for `cltwin check --simulate NAME`:");
-    for (twin_fault fault = TWIN_FAULT_NONE + 1; fault < TWIN_FAULT_COUNT; fault++) {
-        const twin_fault_info *info = &twin_faults[fault];
+    for (twin_defect fault = TWIN_DEFECT_NONE + 1; fault < TWIN_DEFECT_COUNT; fault++) {
+        const twin_defect_info *info = &twin_defects[fault];
         printf("  %-19s %s%s\n", info->name, info->summary,
                info->waits ? " (NAME:N after N launches)" : "");
     }

@@ -23,7 +23,7 @@ static void survey(twin_arena *arena, void *context)
 {
     twin_emu_program *program = context;
     const twin_ir_module *ir =
-        twin_fault_plant(arena, twin_module_ir(program->module), program->options.fault);
+        twin_defect_plant(arena, twin_module_ir(program->module), program->options.fault);
     twin_emit_input_make(&program->input, arena, ir);
     program->input.settling = program->options.unfused ? TWIN_SETTLE_UNFUSED : TWIN_SETTLE_ALL;
     program->variants = TWIN_NEW_ARRAY(arena, struct twin_variant *, ir->kernel_count);

@@ -11,7 +11,7 @@
 typedef struct simulated_device {
     twin_backend base;
     twin_backend *twin;
-    twin_fault fault;
+    twin_defect fault;
     uint32_t sound_launches;
     atomic_uint_fast64_t launches;
 } simulated_device;
@@ -24,7 +24,7 @@ static twin_backend *twin_of(twin_backend *backend)
 static twin_status check_present(twin_backend *backend)
 {
     simulated_device *self = (simulated_device *)backend;
-    if (self->fault == TWIN_FAULT_DEVICE_LOST && self->launches > self->sound_launches) {
+    if (self->fault == TWIN_DEFECT_DEVICE_LOST && self->launches > self->sound_launches) {
         return twin_fail(TWIN_ERR_DEVICE, "the device is lost (simulated)");
     }
     return TWIN_OK;
@@ -76,7 +76,7 @@ static twin_status program_build(twin_backend *backend, twin_backend_program **o
     twin_backend *twin = twin_of(backend);
     twin_status status = check_present(backend);
     *out = NULL;
-    if (status == TWIN_OK && ((simulated_device *)backend)->fault == TWIN_FAULT_FAILED_BUILD) {
+    if (status == TWIN_OK && ((simulated_device *)backend)->fault == TWIN_DEFECT_FAILED_BUILD) {
         status = twin_fail(TWIN_ERR_BUILD, "internal compiler error (simulated)");
         if (log) {
             twin_text_format(log, "error: %s\n", twin_last_error());
@@ -99,17 +99,17 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
 {
     simulated_device *self = (simulated_device *)backend;
     bool strikes = self->launches++ >= self->sound_launches;
-    if (strikes && self->fault == TWIN_FAULT_CRASH) {
+    if (strikes && self->fault == TWIN_DEFECT_CRASH) {
         raise(SIGSEGV);
         /* The program's handler returned, or it blocks the signal. */
         return twin_fail(TWIN_ERR_CRASH, "the driver crashed (simulated)");
     }
-    if (strikes && self->fault == TWIN_FAULT_HANG) {
+    if (strikes && self->fault == TWIN_DEFECT_HANG) {
         for (;;) {
             pause();
         }
     }
-    if (self->fault == TWIN_FAULT_SHIFTED_FIELDS) {
+    if (self->fault == TWIN_DEFECT_SHIFTED_FIELDS) {
         return twin_launch_shifted((twin_emu_program *)program, call, buffers, output);
     }
     twin_status status = check_present(backend);
@@ -131,7 +131,7 @@ static const twin_backend_ops simulated_ops = {
 
 twin_status twin_simulation_open(twin_backend **out, const twin_emu_options *options)
 {
-    if (options->fault == TWIN_FAULT_NONE) {
+    if (options->fault == TWIN_DEFECT_NONE) {
         return twin_emu_open(out, options);
     }
     *out = NULL;
@@ -143,7 +143,7 @@ twin_status twin_simulation_open(twin_backend **out, const twin_emu_options *opt
                                .fault = options->fault,
                                .sound_launches = options->sound_launches};
     twin_emu_options own = *options;
-    if (own.fault == TWIN_FAULT_DROPPED_BARRIER) {
+    if (own.fault == TWIN_DEFECT_DROPPED_BARRIER) {
         /* Lanes run in lock-step, which would hide the fault in small groups. */
         own.emitter = TWIN_EMITTER_PLAIN;
     }

@@ -5,26 +5,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-const twin_fault_info twin_faults[TWIN_FAULT_COUNT] = {
-    [TWIN_FAULT_LOCAL_CAS] = {"local-cas",
-                              "float compare-and-swap changes only a local array's first slot"},
-    [TWIN_FAULT_DROPPED_BARRIER] = {"dropped-barrier", "work-items do not wait at barriers"},
-    [TWIN_FAULT_NARROW_LONG] = {"narrow-long", "64-bit integer arithmetic is cut to 32 bits"},
-    [TWIN_FAULT_SHIFTED_FIELDS] = {"shifted-fields", "the fields of struct arguments are shifted"},
-    [TWIN_FAULT_INACCURATE_BUILTIN] = {"inaccurate-builtin",
-                                       "sin, cos, exp, log and pow are 1 part in 4096 too large"},
-    [TWIN_FAULT_FAILED_BUILD] = {"failed-build", "no program builds"},
-    [TWIN_FAULT_CRASH] = {"crash", "a launch crashes the process", true, 0},
-    [TWIN_FAULT_HANG] = {"hang", "a launch never ends", true, 0},
-    [TWIN_FAULT_DEVICE_LOST] = {"device-lost", "the device is lost, and every later call fails",
-                                true, 1},
+const twin_defect_info twin_defects[TWIN_DEFECT_COUNT] = {
+    [TWIN_DEFECT_LOCAL_CAS] = {"local-cas",
+                               "float compare-and-swap changes only a local array's first slot"},
+    [TWIN_DEFECT_DROPPED_BARRIER] = {"dropped-barrier", "work-items do not wait at barriers"},
+    [TWIN_DEFECT_NARROW_LONG] = {"narrow-long", "64-bit integer arithmetic is cut to 32 bits"},
+    [TWIN_DEFECT_SHIFTED_FIELDS] = {"shifted-fields", "the fields of struct arguments are shifted"},
+    [TWIN_DEFECT_INACCURATE_BUILTIN] = {"inaccurate-builtin",
+                                        "sin, cos, exp, log and pow are 1 part in 4096 too large"},
+    [TWIN_DEFECT_FAILED_BUILD] = {"failed-build", "no program builds"},
+    [TWIN_DEFECT_CRASH] = {"crash", "a launch crashes the process", true, 0},
+    [TWIN_DEFECT_HANG] = {"hang", "a launch never ends", true, 0},
+    [TWIN_DEFECT_DEVICE_LOST] = {"device-lost", "the device is lost, and every later call fails",
+                                 true, 1},
 };
 
-static twin_status find_fault(const char *name, size_t length, twin_fault *out)
+static twin_status find_fault(const char *name, size_t length, twin_defect *out)
 {
     twin_text names = {0};
-    for (twin_fault fault = TWIN_FAULT_NONE + 1; fault < TWIN_FAULT_COUNT; fault++) {
-        const char *known = twin_faults[fault].name;
+    for (twin_defect fault = TWIN_DEFECT_NONE + 1; fault < TWIN_DEFECT_COUNT; fault++) {
+        const char *known = twin_defects[fault].name;
         if (strlen(known) == length && strncmp(known, name, length) == 0) {
             *out = fault;
         }
@@ -38,7 +38,7 @@ static twin_status find_fault(const char *name, size_t length, twin_fault *out)
     return status;
 }
 
-static twin_status read_launches(const twin_fault_info *info, const char *digits, uint32_t *out)
+static twin_status read_launches(const twin_defect_info *info, const char *digits, uint32_t *out)
 {
     if (!info->waits) {
         return twin_fail(TWIN_ERR_ARGUMENT, "the simulated fault %s takes no number", info->name);
@@ -56,11 +56,11 @@ static twin_status read_launches(const twin_fault_info *info, const char *digits
 twin_status twin_simulation_choose(twin_emu_options *options, const char *text)
 {
     size_t length = strcspn(text, ":");
-    twin_fault fault = TWIN_FAULT_NONE;
+    twin_defect fault = TWIN_DEFECT_NONE;
     twin_status status = find_fault(text, length, &fault);
-    uint32_t launches = twin_faults[fault].default_launches;
+    uint32_t launches = twin_defects[fault].default_launches;
     if (status == TWIN_OK && text[length]) {
-        status = read_launches(&twin_faults[fault], text + length + 1, &launches);
+        status = read_launches(&twin_defects[fault], text + length + 1, &launches);
     }
     if (status != TWIN_OK) {
         return status;

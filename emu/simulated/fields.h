@@ -4,7 +4,7 @@
 
 #include "emu/run/launch.h"
 
-/* As twin_emu_launch(), with TWIN_FAULT_SHIFTED_FIELDS. */
+/* As twin_emu_launch(), with TWIN_DEFECT_SHIFTED_FIELDS. */
 twin_status twin_launch_shifted(twin_emu_program *program, const twin_call *call,
                                 twin_backend_buffer *const *buffers, twin_launch_output *output);
 

@@ -108,8 +108,8 @@ static twin_ir_inst *lose_later_slots(twin_rewriter *rewriter, twin_ir_inst *ins
     return twin_rewrite_keep(rewriter, inst);
 }
 
-void twin_fault_plant_local_cas(twin_arena *arena, twin_ir_func *entry,
-                                const twin_signature *signature)
+void twin_defect_plant_local_cas(twin_arena *arena, twin_ir_func *entry,
+                                 const twin_signature *signature)
 {
     planter self = {.signature = signature,
                     .floats = {.values = TWIN_NEW_ARRAY(arena, bool, entry->inst_count),

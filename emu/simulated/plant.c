@@ -148,22 +148,22 @@ static const twin_ir_module *plant_local_cas(twin_arena *arena, const twin_ir_mo
     }
     twin_ir_module *copy = copy_module(arena, module, inlined);
     for (size_t i = 0; i < copy->kernel_count; i++) {
-        twin_fault_plant_local_cas(arena, copy->kernels[i].entry, copy->kernels[i].signature);
+        twin_defect_plant_local_cas(arena, copy->kernels[i].entry, copy->kernels[i].signature);
     }
     return copy;
 }
 
-const twin_ir_module *twin_fault_plant(twin_arena *arena, const twin_ir_module *module,
-                                       twin_fault fault)
+const twin_ir_module *twin_defect_plant(twin_arena *arena, const twin_ir_module *module,
+                                        twin_defect fault)
 {
     switch (fault) {
-    case TWIN_FAULT_LOCAL_CAS:
+    case TWIN_DEFECT_LOCAL_CAS:
         return plant_local_cas(arena, module);
-    case TWIN_FAULT_DROPPED_BARRIER:
+    case TWIN_DEFECT_DROPPED_BARRIER:
         return apply_rule(arena, module, drop_barrier);
-    case TWIN_FAULT_NARROW_LONG:
+    case TWIN_DEFECT_NARROW_LONG:
         return apply_rule(arena, module, narrow_long);
-    case TWIN_FAULT_INACCURATE_BUILTIN:
+    case TWIN_DEFECT_INACCURATE_BUILTIN:
         return plant_inaccuracy(arena, module);
     default:
         return module;

@@ -5,14 +5,14 @@
 
 #include "emu/emu.h"
 
-typedef struct twin_fault_info {
+typedef struct twin_defect_info {
     const char *name, *summary;
     bool waits;                /* it strikes after a number of launches */
     uint32_t default_launches; /* that number, unless one is given */
-} twin_fault_info;
+} twin_defect_info;
 
-/* TWIN_FAULT_NONE has no name. */
-extern const twin_fault_info twin_faults[TWIN_FAULT_COUNT];
+/* TWIN_DEFECT_NONE has no name. */
+extern const twin_defect_info twin_defects[TWIN_DEFECT_COUNT];
 
 /* Gives `options` the fault that `text` names, as NAME or NAME:LAUNCHES, and makes its profile that
  * of an independent device whose name says that it is simulated. */

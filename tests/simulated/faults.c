@@ -195,6 +195,6 @@ Test(simulated, bad_names_and_numbers_are_refused)
     for (size_t i = 0; i < TWIN_COUNT(bad); i++) {
         TWIN_ASSERT_FAILS(twin_simulation_choose(&options, bad[i][0]), TWIN_ERR_ARGUMENT,
                           bad[i][1]);
-        cr_assert_eq(options.fault, TWIN_FAULT_NONE);
+        cr_assert_eq(options.fault, TWIN_DEFECT_NONE);
     }
 }
