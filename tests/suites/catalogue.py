@@ -31,6 +31,11 @@ def judge_piglit(status: int, output: str) -> Verdict:
     return Verdict("skipped" if status == 0 and results == ["skip"] else "failed", checks)
 
 
+def judge_piglit_skip(status: int, output: str) -> Verdict:
+    """For the test whose subject is that it gets skipped."""
+    return Verdict("passed" if judge_piglit(status, output).outcome == "skipped" else "failed")
+
+
 def judge_clblast(status: int, output: str) -> Verdict:
     checks = sum(map(int, re.findall(r"(\d+) test\(s\) passed", output)))
     failures = sum(map(int, re.findall(r"(\d+) test\(s\) failed", output)))
@@ -58,36 +63,49 @@ def piglit_api(_places: Places) -> list[Test]:
     ]
 
 
+def needs_opencl_c_2(path: Path) -> bool:
+    return "\nclc_version_min: 20" in path.read_text("latin-1")
+
+
+def piglit_program(root: Path, path: Path) -> Test:
+    # Piglit knows no OpenCL C 3.0, so it runs its tests of 2.0 only on a device that names 2.0.
+    return Test(
+        str(path.relative_to(root)),
+        [[str(PIGLIT / "bin/cl-program-tester"), str(path)]],
+        judge_piglit_skip if path.stem.endswith("should-skip") else judge_piglit,
+        {"CLTWIN_PROFILE": str(HERE / "opencl_c_2.json")} if needs_opencl_c_2(path) else {},
+    )
+
+
 def piglit_programs(places: Places) -> list[Test]:
     # Debian leaves out the one header that a test includes, from this folder of the work folder.
     header = places.work / "tests/cl/program/build/include_test.h"
     header.parent.mkdir(parents=True, exist_ok=True)
     header.write_text("#define BUILD_OPT 1\n")
-    tester = str(PIGLIT / "bin/cl-program-tester")
     return [
-        Test(str(path.relative_to(root)), [[tester, str(path)]], judge_piglit)
+        piglit_program(root, path)
         for root in (PIGLIT_PROGRAMS, PIGLIT / "generated_tests/cl")
         for path in sorted(root.rglob("*"))
         if path.suffix in (".cl", ".program_test")
     ]
 
 
+def piglit_translation(places: Places, root: Path, path: Path) -> Test:
+    name = str(path.relative_to(root))
+    given = re.search(r"^build_options\s*:(.*)", path.read_text("latin-1"), re.MULTILINE)
+    options = (given[1] if given else "") + (" -cl-std=CL2.0" if needs_opencl_c_2(path) else "")
+    output = str(places.work / "translated" / (name.replace("/", "-") + ".c"))
+    commands = [
+        [str(places.build / "cltwin"), "translate", str(path), "-o", output, "--options", options],
+        ["cc", "-fopenmp", "-c", output, "-o", output + ".o"],
+    ]
+    return Test(name, commands, judge_status)
+
+
 def piglit_translations(places: Places) -> list[Test]:
-    root = PIGLIT_PROGRAMS / "execute"
-    tests = []
-    for path in sorted(root.rglob("*.cl")):
-        name = str(path.relative_to(root))
-        given = re.search(r"^build_options\s*:(.*)", path.read_text("latin-1"), re.MULTILINE)
-        defines = re.findall(r"-D ?(\S+)", given[1]) if given else []
-        output = str(places.work / "translated" / (name.replace("/", "-") + ".c"))
-        translate = [str(places.build / "cltwin"), "translate", str(path), "-o", output]
-        commands = [
-            translate + [f"-D{define}" for define in defines],
-            ["cc", "-fopenmp", "-c", output, "-o", output + ".o"],
-        ]
-        tests.append(Test(name, commands, judge_status))
     (places.work / "translated").mkdir(exist_ok=True)
-    return tests
+    root = PIGLIT_PROGRAMS / "execute"
+    return [piglit_translation(places, root, path) for path in sorted(root.rglob("*.cl"))]
 
 
 def clinfo(_places: Places) -> list[Test]:
