@@ -109,41 +109,37 @@ __scalar(T) length(T p)
 __for(T: POINTS_OF(double)) __each
 T __beside_infinity(T x)
 {
-    return __fabs(x) == (T)INFINITY ? __copysign(1.0, x) : 0.0 * x;
+    return __copysign(__fabs(x) == (T)INFINITY ? 1.0 : 0.0, x);
 }
 
-__for(T: POINTS_OF(double))
-T __unit_of_doubles(T p)
+__for(T: POINTS)
+__like(double, T) __unit(T v)
 {
-    double scale = __safe_scale(p);
-    double square = __dot(p * scale, p * scale);
-    double size = square == 0 ? 1.0 : __sqrt(square);
-
-    /* Scaling down comes last, or it would lose the small components. */
-    return p * __fmax(scale, 1.0) / size * __fmin(scale, 1.0);
-}
-
-__for(T: POINTS_OF(double))
-T __unit_of_floats(T p)
-{
-    double square = __dot(p, p);
-    return p * __rsqrt(square == 0 ? 1.0 : square);
+    __like(double, T) p = IN_DOUBLE(v);
+    __like(double, T) scaled = p;
+    __if (sizeof(__scalar(T)) == 8) {
+        scaled *= __safe_scale(p);
+    }
+    double square = __dot(scaled, scaled);
+    if (square == (double)INFINITY) {
+        p = __beside_infinity(p);
+        return p / __sqrt(__dot(p, p));
+    }
+    double size = __sqrt(square == 0 ? 1.0 : square);
+    __if (sizeof(__scalar(T)) == 8) {
+        /* Scaling down comes last, or it would lose the small components. */
+        double scale = __safe_scale(p);
+        return p * __fmax(scale, 1.0) / size * __fmin(scale, 1.0);
+    } else {
+        return p * (1.0 / size);
+    }
 }
 
 __for(T: POINTS)
 T normalize(T v)
 {
-    __like(double, T) p = IN_DOUBLE(v);
-    if (__largest_size(__widen(v)) == INFINITY) {
-        p = __beside_infinity(p);
-    }
-    __if (sizeof(__scalar(T)) == 8) {
-        p = __unit_of_doubles(p);
-    } else {
-        p = __unit_of_floats(p);
-    }
     float n = __components(T);
-    return __inexact(__convert(T, p), n + BY_TYPE(1.0f + 0.5f, 2.0f + 0.5f, 4.5f + 3.0f));
+    return __inexact(__convert(T, __unit(v)), n + BY_TYPE(1.0f + 0.5f, 2.0f + 0.5f, 4.5f + 3.0f));
 }
 
 /* The fast_ forms are defined by their formulas in float, and may flush a small square. */
