@@ -98,6 +98,7 @@ void twin_result_add(twin_result *result, const twin_finding *finding)
     own.place.file = copy(result, finding->place.file);
     own.message = copy(result, finding->message);
     own.detail = copy(result, finding->detail);
+    own.variable = copy(result, finding->variable);
     own.sites = finding->site_count ? copy_sites(result, finding) : NULL;
     own.site_count = own.sites ? finding->site_count : 0;
     twin_finding *findings =

@@ -14,6 +14,7 @@ typedef struct twin_sample {
     const char *reference, *actual;
     bool has_ulps; /* both are finite floating-point numbers */
     uint64_t ulps;
+    const char *allowed; /* what the specification allows there: "0.99 to 1.01"; or NULL */
 } twin_sample;
 
 enum {
@@ -41,14 +42,8 @@ typedef struct twin_finding {
     const twin_difference *difference; /* or NULL */
     const twin_fault_site *sites;      /* the statements that take part, where they are known */
     size_t site_count;
+    const char *variable; /* or NULL */
 } twin_finding;
-
-typedef enum twin_agreement {
-    TWIN_OUTPUTS_UNKNOWN, /* one side gave none */
-    TWIN_OUTPUTS_IDENTICAL,
-    TWIN_OUTPUTS_CLOSE, /* not the same bits, but accepted */
-    TWIN_OUTPUTS_DIFFERENT
-} twin_agreement;
 
 /* A zeroed one is an empty match. Everything that it points to is in its arena. */
 typedef struct twin_result {
@@ -65,6 +60,7 @@ typedef struct twin_result {
     double twin_seconds, device_seconds;
     twin_finding *findings;
     size_t finding_count;
+    size_t suppressed; /* findings that the user has set aside */
 
     /* Set by the door that asked for the check, where it has them. */
     bool has_seed;

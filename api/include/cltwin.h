@@ -254,6 +254,8 @@ typedef struct twin_run {
     double host_seconds, device_seconds; /**< in the kernel alone; 0 for a side that did not run */
     uint64_t bytes_moved;                /**< to bring the buffers to the side that needed them */
     const char *printed; /**< from printf on the twin; a driver prints to standard output itself */
+    twin_agreement outputs; /**< whether the two sides agreed, whatever the verdict */
+    size_t suppressed;      /**< findings that were set aside */
 } twin_run;
 
 /** How one buffer or image differs. */
@@ -271,7 +273,16 @@ typedef struct twin_run_sample {
     const char *path;               /**< "out[3].pos.y" */
     const char *reference, *actual; /**< the twin's value and the device's */
     uint64_t ulps;                  /**< their distance; 0 unless both are finite floats */
+    const char *allowed;            /**< what the specification allows there, in words; or NULL */
 } twin_run_sample;
+
+/** One of the statements that take part in a finding. */
+typedef struct twin_run_site {
+    const char *file;
+    uint32_t line, column;
+    const char *function, *statement;
+    const char *action; /**< "written by work-item 3 of group 0" */
+} twin_run_site;
 
 typedef struct twin_run_finding {
     twin_finding_kind kind;
@@ -281,14 +292,17 @@ typedef struct twin_run_finding {
     const char *message;                   /**< one line */
     const char *detail;                    /**< more evidence, or NULL */
     const twin_run_difference *difference; /**< or NULL */
+    const char *variable;                  /**< or NULL */
+    size_t site_count;
 } twin_run_finding;
 
 /** The kernel's latest launch, failed or not; NULL before the first. It and all that it leads to
  * are valid until the kernel is launched again or destroyed. */
 TWIN_API const twin_run *twin_kernel_last_run(const twin_kernel *kernel);
 
-/** Both count from 0, and give NULL past the last. */
+/** These count from 0, and give NULL past the last. */
 TWIN_API const twin_run_finding *twin_run_finding_at(const twin_run *run, size_t index);
+TWIN_API const twin_run_site *twin_run_site_at(const twin_run_finding *finding, size_t index);
 TWIN_API const twin_run_sample *twin_run_sample_at(const twin_run_difference *difference,
                                                    size_t index);
 

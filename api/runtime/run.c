@@ -6,6 +6,11 @@ typedef struct difference_record {
     twin_run_sample samples[TWIN_MAX_SAMPLES];
 } difference_record;
 
+typedef struct twin_finding_record {
+    twin_run_finding finding;
+    twin_run_site *sites;
+} finding_record;
+
 static const twin_run_difference *difference_publish(twin_arena *arena, const twin_difference *from)
 {
     difference_record *record = TWIN_NEW(arena, difference_record);
@@ -17,34 +22,46 @@ static const twin_run_difference *difference_publish(twin_arena *arena, const tw
                               from->last,   from->pattern,  from->sample_count};
     for (size_t i = 0; i < from->sample_count; i++) {
         const twin_sample *sample = &from->samples[i];
-        record->samples[i] = (twin_run_sample){
-            sample->element,   sample->offset, sample->path,
-            sample->reference, sample->actual, sample->has_ulps ? sample->ulps : 0};
+        record->samples[i] = (twin_run_sample){sample->element, sample->offset,
+                                               sample->path,    sample->reference,
+                                               sample->actual,  sample->has_ulps ? sample->ulps : 0,
+                                               sample->allowed};
     }
     return &record->difference;
+}
+
+static bool finding_publish(twin_arena *arena, const twin_finding *from, finding_record *out)
+{
+    out->finding = (twin_run_finding){
+        .kind = from->kind,
+        .verdict = from->verdict,
+        .file = from->place.line ? from->place.file : NULL,
+        .line = from->place.line,
+        .column = from->place.column,
+        .message = from->message,
+        .detail = from->detail,
+        .difference = from->difference ? difference_publish(arena, from->difference) : NULL,
+        .variable = from->variable,
+        .site_count = from->site_count,
+    };
+    out->sites = TWIN_NEW_ARRAY(arena, twin_run_site, from->site_count);
+    for (size_t i = 0; out->sites && i < from->site_count; i++) {
+        const twin_fault_site *site = &from->sites[i];
+        out->sites[i] = (twin_run_site){site->place.file, site->place.line, site->place.column,
+                                        site->function,   site->statement,  site->action};
+    }
+    return out->sites && (!from->difference || out->finding.difference);
 }
 
 twin_status twin_run_publish(twin_run_record *record)
 {
     twin_result *result = &record->result;
-    record->findings = TWIN_NEW_ARRAY(&result->arena, twin_run_finding, result->finding_count);
+    record->findings = TWIN_NEW_ARRAY(&result->arena, finding_record, result->finding_count);
     if (!record->findings) {
         return twin_fail_memory();
     }
     for (size_t i = 0; i < result->finding_count; i++) {
-        const twin_finding *from = &result->findings[i];
-        record->findings[i] = (twin_run_finding){
-            .kind = from->kind,
-            .verdict = from->verdict,
-            .file = from->place.line ? from->place.file : NULL,
-            .line = from->place.line,
-            .column = from->place.column,
-            .message = from->message,
-            .detail = from->detail,
-            .difference =
-                from->difference ? difference_publish(&result->arena, from->difference) : NULL,
-        };
-        if (from->difference && !record->findings[i].difference) {
+        if (!finding_publish(&result->arena, &result->findings[i], &record->findings[i])) {
             return twin_fail_memory();
         }
     }
@@ -54,6 +71,8 @@ twin_status twin_run_publish(twin_run_record *record)
     run->device = result->device;
     run->compared = result->compared;
     run->finding_count = result->finding_count;
+    run->outputs = result->agreement;
+    run->suppressed = result->suppressed;
     run->host_seconds = result->twin_seconds;
     run->device_seconds = result->device_seconds;
     return TWIN_OK;
@@ -73,8 +92,15 @@ const twin_run *twin_kernel_last_run(const twin_kernel *kernel)
 
 const twin_run_finding *twin_run_finding_at(const twin_run *run, size_t index)
 {
-    return run && index < run->finding_count ? &((const twin_run_record *)run)->findings[index]
-                                             : NULL;
+    return run && index < run->finding_count
+               ? &((const twin_run_record *)run)->findings[index].finding
+               : NULL;
+}
+
+const twin_run_site *twin_run_site_at(const twin_run_finding *finding, size_t index)
+{
+    return finding && index < finding->site_count ? &((const finding_record *)finding)->sites[index]
+                                                  : NULL;
 }
 
 const twin_run_sample *twin_run_sample_at(const twin_run_difference *difference, size_t index)

@@ -99,7 +99,7 @@ typedef struct twin_held {
 /* The public record of a launch, with what it points to. */
 typedef struct twin_run_record {
     twin_run run;
-    twin_run_finding *findings; /* in the result's arena */
+    struct twin_finding_record *findings; /* in the result's arena */
     twin_result result;
     twin_text printed;
 } twin_run_record;

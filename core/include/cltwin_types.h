@@ -119,6 +119,14 @@ typedef enum twin_finding_kind {
     TWIN_FINDING_IMPLEMENTATION_DEFINED
 } twin_finding_kind;
 
+/** How the outputs of two runs compare. */
+typedef enum twin_agreement {
+    TWIN_OUTPUTS_UNKNOWN = 0, /**< one side gave none */
+    TWIN_OUTPUTS_IDENTICAL,
+    TWIN_OUTPUTS_CLOSE, /**< not the same bits, but accepted */
+    TWIN_OUTPUTS_DIFFERENT
+} twin_agreement;
+
 /** The words of the reports: "kernel-bug", "data-race". Never NULL. */
 TWIN_API const char *twin_verdict_name(twin_verdict verdict);
 TWIN_API const char *twin_finding_kind_name(twin_finding_kind kind);

@@ -46,9 +46,10 @@ static json_t *sizes(const uint64_t *values, uint32_t count)
 
 static json_t *sample_object(const twin_sample *sample)
 {
-    return json_pack("{s:o,s:o,s:o,s:o,s:o*}", "element", number(sample->element), "path",
+    return json_pack("{s:o,s:o,s:o,s:o,s:o*,s:o*}", "element", number(sample->element), "path",
                      text(sample->path), "reference", text(sample->reference), "actual",
-                     text(sample->actual), "ulps", sample->has_ulps ? number(sample->ulps) : NULL);
+                     text(sample->actual), "ulps", sample->has_ulps ? number(sample->ulps) : NULL,
+                     "allowed", text(sample->allowed));
 }
 
 static json_t *difference_object(const twin_difference *difference)
@@ -66,16 +67,31 @@ static json_t *difference_object(const twin_difference *difference)
                      difference->worst.has_ulps ? sample_object(&difference->worst) : NULL);
 }
 
+static json_t *site_list(const twin_finding *finding)
+{
+    json_t *list = finding->site_count ? json_array() : NULL;
+    for (size_t i = 0; i < finding->site_count; i++) {
+        const twin_fault_site *site = &finding->sites[i];
+        list = append(list,
+                      json_pack("{s:o*,s:o,s:o,s:o,s:o,s:o}", "file", text(site->place.file),
+                                "line", number(site->place.line), "column",
+                                number(site->place.column), "function", text(site->function),
+                                "statement", text(site->statement), "action", text(site->action)));
+    }
+    return list;
+}
+
 static json_t *finding_object(const twin_finding *finding)
 {
     const twin_place *place = &finding->place;
     bool placed = place->file && place->line;
-    return json_pack("{s:s,s:o*,s:o*,s:o*,s:o,s:o*,s:o*}", "kind",
+    return json_pack("{s:s,s:o*,s:o*,s:o*,s:o,s:o*,s:o*,s:o*,s:o*}", "kind",
                      twin_finding_kind_name(finding->kind), "file",
                      placed ? text(place->file) : NULL, "line", placed ? number(place->line) : NULL,
                      "column", placed ? number(place->column) : NULL, "message",
                      text(finding->message), "detail", text(finding->detail), "difference",
-                     finding->difference ? difference_object(finding->difference) : NULL);
+                     finding->difference ? difference_object(finding->difference) : NULL,
+                     "variable", text(finding->variable), "sites", site_list(finding));
 }
 
 static json_t *result_object(const twin_result *result)
@@ -90,13 +106,14 @@ static json_t *result_object(const twin_result *result)
                                "verdict", twin_verdict_name(result->verdict), "reason",
                                text(result->reason), "findings", findings);
     json_t *circumstances = json_pack(
-        "{s:s,s:o,s:o*,s:o*,s:o*,s:o*,s:o*,s:o*,s:f,s:f,s:o*}", "outputs",
+        "{s:s,s:o,s:o*,s:o*,s:o*,s:o*,s:o*,s:o*,s:f,s:f,s:o*,s:o*}", "outputs",
         agreements[result->agreement], "compared", number(result->compared), "device_version",
         text(result->device_version), "driver_version", text(result->driver_version), "platform",
         text(result->platform), "global", sizes(result->range.global, result->range.dims), "local",
         sizes(result->range.local, result->range.dims), "seed",
         result->has_seed ? number(result->seed) : NULL, "twin_seconds", result->twin_seconds,
-        "device_seconds", result->device_seconds, "again", text(result->again));
+        "device_seconds", result->device_seconds, "again", text(result->again), "suppressed",
+        result->suppressed ? number(result->suppressed) : NULL);
     if (json_object_update_new(object, circumstances) != 0) {
         json_decref(object);
         return NULL;

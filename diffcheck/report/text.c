@@ -52,12 +52,9 @@ static char *find_line(const twin_source *source, const twin_place *place)
     return NULL;
 }
 
-static void quote_line(twin_text *out, const twin_source *source, const twin_place *place)
+/* Leaves the last line open, after the caret. */
+static void quote_line(twin_text *out, const char *line, const twin_place *place)
 {
-    char *line = find_line(source, place);
-    if (!line) {
-        return;
-    }
     size_t length = strcspn(line, "\r\n");
     twin_text_format(out, "%5u | ", place->line);
     twin_text_add_printable(out, line, length);
@@ -68,7 +65,44 @@ static void quote_line(twin_text *out, const twin_source *source, const twin_pla
         }
         twin_text_add(out, "^");
     }
-    twin_text_add(out, "\n");
+}
+
+static void add_place(twin_text *out, const twin_source *source, const twin_place *place)
+{
+    char *line = find_line(source, place);
+    if (line) {
+        quote_line(out, line, place);
+        twin_text_add(out, "\n");
+    }
+    free(line);
+}
+
+/* Generated source has lines that mean little, so a statement that its line does not show is given
+ * whole. */
+static void add_site(twin_text *out, const twin_source *source, const twin_fault_site *site)
+{
+    const twin_place *place = &site->place;
+    char *line = place->file && place->line ? find_line(source, place) : NULL;
+    size_t length = line ? strcspn(line, "\r\n") : 0;
+    if (place->column && place->column <= length) {
+        line[length] = '\0';
+        quote_line(out, line, place);
+    } else {
+        twin_text_format(out, "%5u | ", place->line);
+        add(out, site->statement);
+        twin_text_add(out, "\n      |");
+        length = 0;
+    }
+    twin_text_add(out, " ");
+    add(out, site->action);
+    twin_text_add(out, ", in ");
+    add(out, site->function);
+    twin_text_add(out, "()\n");
+    if (length && !strstr(line, site->statement)) {
+        twin_text_add(out, "      | statement: ");
+        add(out, site->statement);
+        twin_text_add(out, "\n");
+    }
     free(line);
 }
 
@@ -105,8 +139,11 @@ static void add_finding(twin_text *out, const twin_finding *finding, const twin_
     twin_text_format(out, "%s: ", twin_finding_kind_name(finding->kind));
     add(out, finding->message);
     twin_text_add(out, "\n");
-    if (has_place) {
-        quote_line(out, source, place);
+    for (size_t i = 0; i < finding->site_count; i++) {
+        add_site(out, source, &finding->sites[i]);
+    }
+    if (has_place && !finding->site_count) {
+        add_place(out, source, place);
     }
     add_detail(out, finding->detail);
 }
@@ -126,7 +163,9 @@ static void add_heading(twin_text *out, const twin_result *result, bool colour)
     if (result->agreement == TWIN_OUTPUTS_IDENTICAL || result->agreement == TWIN_OUTPUTS_CLOSE) {
         twin_text_format(out, " (%" PRIu64 " elements %s)", result->compared,
                          result->agreement == TWIN_OUTPUTS_IDENTICAL ? "identical"
-                                                                     : "within tolerance");
+                                                                     : "within what is allowed");
+    } else if (result->agreement == TWIN_OUTPUTS_DIFFERENT) {
+        twin_text_add(out, " (the outputs differ)");
     }
     twin_text_add(out, "\n");
 }
