@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 #include <stdalign.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define KERNELS TWIN_SOURCE_DIR "/tests/language/kernels/"
@@ -60,9 +61,21 @@ Test(constructs, integers_follow_opencl_c)
     expect_checks_to_hold(KERNELS "integers.cl", "", 2);
 }
 
+/* The baseline of x86-64 has no fused multiply-add, and there the twin rounds twice. */
+static bool host_fuses(void)
+{
+#ifdef __x86_64__
+    const char *isa = getenv("CLTWIN_ISA");
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           !(isa && strcmp(isa, "baseline") == 0);
+#else
+    return true;
+#endif
+}
+
 Test(constructs, floats_round_and_fuse_as_with_clang)
 {
-    expect_checks_to_hold(KERNELS "floats.cl", "", 2);
+    expect_checks_to_hold(KERNELS "floats.cl", host_fuses() ? "-DFUSES=1" : "-DFUSES=0", 2);
 }
 
 Test(constructs, vectors_work_by_components)

@@ -5,7 +5,7 @@
 /* The square of A is B + 2^-24, which float rounds to B. */
 #define A 0x1.001p0f
 #define B 0x1.002p0f
-#define LOST 0x1p-24f
+#define LOST (FUSES * 0x1p-24f)
 
 constant float in_memory = A;
 
@@ -28,7 +28,7 @@ BEGIN
     CHECK(sum == LOST && rest == -LOST);
     float2 pair = (float2)(a, 2.0f) * (float2)(a, 3.0f) - b;
     CHECK(pair.x == LOST && pair.y == 6.0f - B && ((float2)((float2)(a) * a) - b).y == LOST);
-    CHECK(D(0x1.0000002p0) * D(0x1.0000002p0) - D(0x1.0000004p0) == 0x1p-54);
+    CHECK(D(0x1.0000002p0) * D(0x1.0000002p0) - D(0x1.0000004p0) == FUSES * 0x1p-54);
 
     /* Of two products it is the left one. */
     float other = F(A);
