@@ -119,6 +119,9 @@ static void assemble_access(function *f, const twin_ir_inst *inst)
                                inst);
     op.number = f->site_of[inst->id];
     op.shift = (uint8_t)twin_ir_type_size(inst->type ? inst->type : inst->args[1]->type);
+    uint64_t align = atomic ? op.shift : inst->bits;
+    op.align_mask = (uint8_t)(align ? align - 1 : 0);
+    op.order = atomic ? twin_register_of(&f->regs, inst->args[inst->arg_count - 2]) : 0;
     if (f->as->options.lockstep && f->as->code->sites[op.number].is_volatile) {
         add(f, (twin_op){.code = TWIN_DO_YIELD, .inst = inst});
     }
@@ -338,6 +341,7 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
                         twin_pass_inline(as->arena, original, as->traits, TWIN_INLINE_CHECKED),
                         code->sites, f->site_of);
     }
+    twin_pass_reconverge(as->arena, func);
     f->first_private = code->private_count;
     for (size_t i = 0; i < func->object_count; i++) {
         TWIN_PUSH(as->arena, code->privates, code->private_count, func->objects[i]);

@@ -76,7 +76,9 @@ typedef struct twin_op {
     uint8_t code;
     uint8_t shift;       /* 64 less the width of the operand; of an access, its size */
     bool is_free;        /* a device may compute it differently, even from exact operands */
+    uint8_t align_mask;  /* of an access: the bits that must be clear in its address */
     uint32_t d, a, b, c; /* registers: the result's and the operands'. A jump goes to `c` */
+    uint32_t order;      /* of an atomic: the register that has its memory order */
     uint64_t number;     /* the result's mask; of an access, its site; of a branch, its fork */
     const twin_ir_inst *inst;
 } twin_op;

@@ -1,0 +1,334 @@
+/* Accesses in the run that carries bounds, where the address may be open as well as the value. */
+#include "emu/inspect/machine.h"
+
+#include <float.h>
+#include <math.h>
+
+enum {
+    MOST_PLACES = 256 /* that an open address is followed to */
+};
+
+/* The places that an address may have, a scalar apart. */
+typedef struct places {
+    uint64_t first, end; /* in the storage */
+} places;
+
+static twin_operand operand(const twin_item *item, uint32_t reg)
+{
+    return (twin_operand){item->regs[reg].bits, item->bounds[reg]};
+}
+
+static twin_ir_type type_of(const twin_op *op)
+{
+    return op->inst->type ? op->inst->type : op->inst->args[1]->type;
+}
+
+/* Cut to the object: a kernel that could go outside it on a device has no allowed result there. */
+static places places_of(const twin_item *item, const twin_op *op, const twin_spot *spot)
+{
+    twin_operand address = operand(item, op->a);
+    twin_bound range = twin_integer_range(TWIN_IR_PTR, &address);
+    uint64_t below = range.span == UINT64_MAX ? UINT64_MAX : address.bits - range.first;
+    uint64_t above = range.span == UINT64_MAX ? UINT64_MAX : range.span - below;
+    uint64_t room = spot->view->size - spot->offset - op->shift;
+    below = below < spot->offset ? below : spot->offset;
+    above = above < room ? above : room;
+    return (places){spot->index - below / op->shift * op->shift,
+                    spot->index + (above / op->shift + 1) * op->shift};
+}
+
+/* Whether they are few, and all that the address may have. */
+static bool can_follow(const twin_item *item, const twin_op *op, places p)
+{
+    const twin_bound *address = &item->bounds[op->a];
+    return address->kind == TWIN_BOUND_RANGE && !address->is_member &&
+           address->span < TWIN_VIEW_MIDDLE && p.end - p.first <= (uint64_t)MOST_PLACES * op->shift;
+}
+
+static bool is_blurred(const twin_machine *m, const twin_item *item, const twin_view *view)
+{
+    if (view->space == TWIN_SPACE_GLOBAL) {
+        return !view->read_only && (item->strayed || m->group_strayed);
+    }
+    return view->space == TWIN_SPACE_LOCAL && m->local_blurred;
+}
+
+static twin_operand fetch(const twin_machine *m, const twin_item *item, const twin_op *op,
+                          const twin_spot *spot)
+{
+    twin_ir_type type = type_of(op);
+    twin_operand value = twin_range_read(spot->storage, spot->index, type);
+    if (is_blurred(m, item, spot->view) || m->in->facts[op->number].unordered ||
+        (value.bound.is_member && spot->view->space == TWIN_SPACE_GLOBAL)) {
+        value.bound = TWIN_WILD;
+    } else if (!twin_bound_is_exact(&item->bounds[op->a])) {
+        places p = places_of(item, op, spot);
+        value.bound = can_follow(item, op, p) ? value.bound : TWIN_WILD;
+        for (uint64_t at = p.first; at < p.end && value.bound.kind != TWIN_BOUND_WILD;
+             at += op->shift) {
+            twin_operand other = twin_range_read(spot->storage, at, type);
+            value.bound = twin_bound_either(type, &value, &other);
+        }
+    }
+    return value;
+}
+
+static void set_result(twin_item *item, const twin_op *op, const twin_operand *value)
+{
+    if (op->d) {
+        item->regs[op->d].bits = value->bits;
+        item->regs[op->d].poison = 0;
+        item->bounds[op->d] = value->bound;
+    }
+}
+
+void twin_bounded_load(twin_machine *m, twin_item *item, const twin_op *op)
+{
+    twin_spot spot;
+    twin_operand value = {0, TWIN_WILD};
+    if (twin_spot_find(m, item, item->regs[op->a].bits, op->shift, &spot)) {
+        value = fetch(m, item, op, &spot);
+        if (m->in->facts[op->number].contended &&
+            m->code->sites[op->number].swap == TWIN_SWAP_OTHER) {
+            value.bound = TWIN_WILD;
+        }
+    }
+    set_result(item, op, &value);
+}
+
+/* What a store or an atomic leaves in place of `old`, were it sure to happen there. */
+static twin_operand updated(const twin_machine *m, const twin_item *item, const twin_op *op,
+                            const twin_operand *old)
+{
+    twin_ir_inst *args[2];
+    twin_ir_inst pure = twin_atomic_operation(op, args);
+    twin_operand given[3] = {*old, operand(item, op->b), *old};
+    twin_operand value = {twin_atomic_result(op, item->regs, old->bits), given[1].bound};
+    if (op->inst->op == TWIN_IR_ATOMIC_CMPXCHG) {
+        bool decided = m->code->sites[op->number].swap != TWIN_SWAP_OTHER ||
+                       (twin_bound_is_exact(&old->bound) && twin_bound_is_exact(&given[1].bound));
+        value.bound = !decided                     ? TWIN_WILD
+                      : old->bits == given[1].bits ? item->bounds[op->c]
+                                                   : old->bound;
+    } else if (pure.op != TWIN_IR_CONST) {
+        value.bound = twin_bound_operation(&pure, given, value.bits, &m->in->freedom);
+    }
+    return value;
+}
+
+static bool can_write(twin_machine *m, twin_storage *storage)
+{
+    if (storage->data != storage->initial && storage->low) {
+        return true;
+    }
+    if (m->shares) {
+        m->stop = TWIN_STOP_RESTART;
+        return false;
+    }
+    return twin_machine_has(m, twin_storage_own(storage) && twin_storage_add_ranges(storage));
+}
+
+static void shuffle(twin_machine *m, const twin_item *item, const twin_op *op,
+                    const twin_spot *spot, const twin_operand *value)
+{
+    twin_storage *storage = spot->storage;
+    places p = places_of(item, op, spot);
+    bool first = storage->shuffle_end == 0;
+    storage->shuffle_start =
+        first || p.first < storage->shuffle_start ? p.first : storage->shuffle_start;
+    storage->shuffle_end = p.end > storage->shuffle_end ? p.end : storage->shuffle_end;
+    m->staged += storage->space == TWIN_SPACE_LOCAL && !value->bound.is_member;
+    m->delivered += storage->space == TWIN_SPACE_GLOBAL && value->bound.is_member;
+    twin_range_write(storage, spot->index, type_of(op), value, true);
+}
+
+/* The store lands on one of several places, so each may hold what it did or the new value. */
+static void scatter(twin_machine *m, twin_item *item, const twin_op *op, const twin_spot *spot,
+                    twin_operand value)
+{
+    twin_storage *storage = spot->storage;
+    twin_ir_type type = type_of(op);
+    places p = places_of(item, op, spot);
+    if (m->shares && storage->space == TWIN_SPACE_GLOBAL) {
+        m->stop = TWIN_STOP_RESTART;
+        return;
+    }
+    if (!can_follow(item, op, p)) {
+        m->local_blurred |= storage->space == TWIN_SPACE_LOCAL;
+        twin_bounded_stray(m, item, storage->space == TWIN_SPACE_GLOBAL);
+        if (storage->space == TWIN_SPACE_PRIVATE) {
+            twin_bounded_blur_private(m, item);
+        }
+        twin_range_write(storage, spot->index, type, &(twin_operand){value.bits, TWIN_WILD}, false);
+        return;
+    }
+    for (uint64_t at = p.first; at < p.end; at += op->shift) {
+        twin_operand old = twin_range_read(storage, at, type);
+        twin_operand fresh = updated(m, item, op, &old);
+        fresh.bound = value.bound.kind == TWIN_BOUND_WILD ? TWIN_WILD : fresh.bound;
+        twin_operand *kept = at == spot->index ? &fresh : &old;
+        kept->bound = twin_bound_either(type, kept, at == spot->index ? &old : &fresh);
+        twin_range_write(storage, at, type, kept, false);
+    }
+}
+
+static void put(twin_machine *m, twin_item *item, const twin_op *op, const twin_spot *spot,
+                twin_operand value)
+{
+    const twin_bound *address = &item->bounds[op->a];
+    bool is_private = spot->storage->space == TWIN_SPACE_PRIVATE;
+    if (!can_write(m, spot->storage)) {
+        return;
+    }
+    /* Private memory is put right where the ways meet. */
+    if ((item->doubt_count && !is_private) || m->in->facts[op->number].unordered) {
+        value.bound = TWIN_WILD;
+    }
+    bool is_exact = twin_bound_is_exact(address);
+    if (op->code == TWIN_DO_STORE &&
+        ((address->is_ticket && !is_private) || (is_exact && value.bound.is_member))) {
+        shuffle(m, item, op, spot, &value);
+    } else if (is_exact) {
+        value.bound = value.bound.is_member ? TWIN_WILD : value.bound;
+        twin_range_write(spot->storage, spot->index, type_of(op), &value, false);
+    } else {
+        scatter(m, item, op, spot, value);
+    }
+}
+
+void twin_bounded_store(twin_machine *m, twin_item *item, const twin_op *op)
+{
+    twin_spot spot;
+    if (twin_spot_find(m, item, item->regs[op->a].bits, op->shift, &spot)) {
+        put(m, item, op, &spot, operand(item, op->b));
+    } else {
+        twin_bounded_stray(m, item, 1);
+    }
+}
+
+static void add_term(twin_sum *sum, double term)
+{
+    int exponent;
+    uint64_t digits = (uint64_t)ldexp(frexp(fabs(term), &exponent), DBL_MANT_DIG);
+    if (digits) {
+        int quantum = exponent - DBL_MANT_DIG + __builtin_ctzll(digits);
+        sum->quantum = quantum < sum->quantum ? quantum : sum->quantum;
+        sum->size += fabs(term);
+        sum->count++;
+    }
+}
+
+/* How far apart two orders of summation can end: each errs by at most half an epsilon of the terms'
+ * total size for each addition, and by nothing while every partial sum is exact. */
+static double slack_of(const twin_sum *sum, twin_ir_type type)
+{
+    int digits = type == TWIN_IR_F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
+    if (sum->count < 3 || sum->size <= ldexp(1, digits + sum->quantum)) {
+        return 0;
+    }
+    double error = (sum->count - 1) * ldexp(1, -digits);
+    return error < 1 ? 2 * error / (1 - error) * sum->size : INFINITY;
+}
+
+static void allow_any_order(twin_machine *m, const twin_op *op, const twin_spot *spot,
+                            double before, double term, bool was_summed)
+{
+    twin_storage *storage = spot->storage;
+    twin_ir_type type = twin_float_type(op->shift);
+    twin_operand value = twin_range_read(storage, spot->index, type);
+    twin_interval interval;
+    if (!twin_machine_has(m, twin_storage_add_sums(storage))) {
+        return;
+    }
+    twin_sum *sum = &storage->sums[spot->index / 4];
+    if (isfinite(before) && isfinite(term) && twin_float_interval(type, &value, &interval)) {
+        if (!was_summed) {
+            *sum = (twin_sum){.quantum = INT16_MAX};
+            add_term(sum, before);
+        }
+        double granted = slack_of(sum, type);
+        add_term(sum, term);
+        if (!twin_bound_is_exact(&value.bound)) {
+            sum->quantum = INT16_MIN;
+        }
+        double more = slack_of(sum, type) - granted;
+        interval = (twin_interval){interval.low - more, interval.high + more};
+        value.bound = more == 0 ? value.bound : twin_float_bound(type, interval, value.bits);
+    }
+    twin_range_write(storage, spot->index, type, &value, false);
+    for (unsigned i = 0; i < op->shift; i++) {
+        storage->state[spot->index + i] |= TWIN_BYTE_SUMMED;
+    }
+}
+
+static double term_of(const twin_item *item, const twin_op *op, double before, uint64_t after)
+{
+    twin_ir_type type = twin_float_type(op->shift);
+    if (op->inst->op == TWIN_IR_ATOMIC_FADD) {
+        return twin_float_of(type, item->regs[op->b].bits);
+    }
+    if (item->last_sum != after) {
+        return nextafter(twin_float_of(type, after) - before, INFINITY);
+    }
+    return item->last_terms[item->last_terms[0] == before];
+}
+
+/* What an addition that others contend for may return. */
+static twin_bound ticket_of(const twin_machine *m, const twin_op *op, const twin_spot *spot,
+                            const twin_operand *old)
+{
+    const twin_counter *c = &m->in->counters[spot->view - m->views];
+    int64_t least = c->uneven && c->least_after < c->least ? c->least_after : c->least;
+    int64_t most = c->uneven && c->most_after > c->most ? c->most_after : c->most;
+    twin_bound bound =
+        twin_integer_bound(op->inst->type, (uint64_t)least, (uint64_t)most - (uint64_t)least);
+    if (!twin_bound_is_exact(&old->bound) || (c->rises && c->falls)) {
+        bound = TWIN_WILD;
+    }
+    bound.is_ticket = bound.kind != TWIN_BOUND_EXACT && !(c->rises && c->falls);
+    return bound;
+}
+
+void twin_bounded_atomic(twin_machine *m, twin_item *item, const twin_op *op)
+{
+    const twin_site *site = &m->code->sites[op->number];
+    const twin_site_facts *facts = &m->in->facts[op->number];
+    twin_ir_op kind = op->inst->op;
+    twin_spot spot;
+    if (!twin_spot_find(m, item, item->regs[op->a].bits, op->shift, &spot)) {
+        twin_bounded_stray(m, item, site->writes);
+        set_result(item, op, &(twin_operand){0, TWIN_WILD});
+        return;
+    }
+    twin_operand old = fetch(m, item, op, &spot);
+    twin_operand own = twin_range_read(spot.storage, spot.index, type_of(op));
+    bool known_swap = site->swap != TWIN_SWAP_OTHER;
+    bool swapped = kind != TWIN_IR_ATOMIC_CMPXCHG || old.bits == item->regs[op->b].bits;
+    if (site->writes) {
+        twin_operand value = updated(m, item, op, &own);
+        bool was_summed =
+            spot.storage->state && (spot.storage->state[spot.index] & TWIN_BYTE_SUMMED);
+        if (facts->mixed || (facts->contended && kind == TWIN_IR_ATOMIC_CMPXCHG && !known_swap) ||
+            (spot.view->space == TWIN_SPACE_LOCAL && m->local_blurred)) {
+            value.bound = TWIN_WILD;
+        } else if (facts->contended &&
+                   (kind == TWIN_IR_ATOMIC_XCHG || kind == TWIN_IR_ATOMIC_STORE)) {
+            value.bound = twin_bound_either(type_of(op), &value, &own);
+        }
+        if (swapped || !known_swap) {
+            put(m, item, op, &spot, value);
+        }
+        if (facts->contended && swapped && !m->stop &&
+            (kind == TWIN_IR_ATOMIC_FADD || site->swap == TWIN_SWAP_FLOAT_SUM)) {
+            double before = twin_float_of(twin_float_type(op->shift), old.bits);
+            allow_any_order(m, op, &spot, before, term_of(item, op, before, value.bits),
+                            was_summed);
+        }
+    }
+    if (facts->contended && !known_swap) {
+        old.bound =
+            kind == TWIN_IR_ATOMIC_ADD && !facts->mixed ? ticket_of(m, op, &spot, &old) : TWIN_WILD;
+    }
+    item->swapping = known_swap && site->writes;
+    set_result(item, op, &old);
+}

@@ -1,0 +1,273 @@
+/* The passes of an inspection over a launch. */
+#include "emu/inspect/machine.h"
+
+#include "core/os.h"
+#include "core/range.h"
+#include "emu/emit/emit.h"
+#include "emu/emit/support/run.h"
+#include "emu/module.h"
+
+#include <stdlib.h>
+
+static twin_freedom freedom_of(const twin_profile *target, unsigned math)
+{
+    bool unsafe = (math & (TWIN_IR_MATH_UNSAFE | TWIN_IR_MATH_FAST_RELAXED)) != 0;
+    bool flushes = unsafe || (math & TWIN_IR_MATH_DENORMS_ARE_ZERO);
+    return (twin_freedom){.flushes = flushes || !target->float_subnormals,
+                          .flushes_all = flushes,
+                          .reorders = unsafe,
+                          .truncates = target->embedded,
+                          .finite_only = (math & TWIN_IR_MATH_FINITE_ONLY) != 0,
+                          .loose_products = (math & TWIN_IR_MATH_MAD_ENABLE) != 0,
+                          .unsigned_zeros = (math & TWIN_IR_MATH_NO_SIGNED_ZEROS) != 0};
+}
+
+static void prepare_checks(twin_arena *arena, void *context)
+{
+    twin_inspection *in = context;
+    twin_code_make(&in->code, arena, in->ir, in->kernel,
+                   (twin_code_options){.lockstep = in->options.lockstep != 0});
+    twin_views_make(in);
+    in->facts = TWIN_NEW_ARRAY(arena, twin_site_facts, in->code.site_count);
+    in->counters = TWIN_NEW_ARRAY(arena, twin_counter, in->view_count);
+    in->faults = TWIN_NEW_ARRAY(arena, twin_fault, TWIN_MOST_FAULTS);
+    in->report.faults = in->faults;
+}
+
+static void prepare_bounds(twin_arena *arena, void *context)
+{
+    twin_inspection *in = context;
+    twin_code_make(&in->code, arena, in->ir, in->kernel,
+                   (twin_code_options){.bounded = true, .lockstep = in->options.lockstep != 0});
+}
+
+static void reset_memory(twin_inspection *in)
+{
+    for (size_t i = 0; i < in->storage_count; i++) {
+        twin_storage_reset(&in->storages[i]);
+    }
+}
+
+/* One machine takes every group in turn. */
+static twin_stop run_checks_once(twin_inspection *in, twin_pass pass)
+{
+    twin_machine m;
+    uint64_t groups = in->report.groups;
+    uint64_t run = 0;
+    reset_memory(in);
+    memset(in->facts, 0, in->code.site_count * sizeof *in->facts);
+    memset(in->counters, 0, in->view_count * sizeof *in->counters);
+    twin_machine_start(&m, in, pass);
+    for (; run < groups && !m.stop; run += !m.stop) {
+        twin_group_run(&m, pass == TWIN_PASS_BACKWARDS ? groups - 1 - run : run);
+    }
+    if (!m.stop && m.waiter.polled) {
+        twin_progress_settle(&m, true);
+    }
+    if (!m.stop && pass == TWIN_PASS_CHECKS) {
+        twin_access_finish(&m);
+    }
+    in->report.groups_run = run;
+    twin_stop stop = m.stop;
+    twin_machine_release(&m);
+    return stop;
+}
+
+static void note_order(twin_inspection *in)
+{
+    for (size_t i = 0; i < in->code.site_count && !in->report.order_dependent; i++) {
+        const twin_site *site = &in->code.sites[i];
+        twin_ir_op op = site->inst->op;
+        bool settles =
+            site->swap == TWIN_SWAP_EXACT ||
+            (!site->result_used && op != TWIN_IR_ATOMIC_FADD && op != TWIN_IR_ATOMIC_XCHG &&
+             op != TWIN_IR_ATOMIC_CMPXCHG && op != TWIN_IR_ATOMIC_STORE);
+        if (site->is_atomic && in->facts[i].contended && (in->facts[i].mixed || !settles)) {
+            in->report.order_dependent = true;
+            in->report.order_place =
+                site->inst->site ? site->inst->site->place : in->signature->place;
+        }
+    }
+}
+
+/* Faults that were met before a restart are real, and are kept. */
+static twin_status run_checks(twin_inspection *in)
+{
+    double start = twin_clock_now();
+    u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
+    twin_stop stop = TWIN_STOP_RESTART;
+    if (in->code.waits) {
+        in->deadline = twin_clock_deadline(in->options.seconds);
+        run_checks_once(in, TWIN_PASS_BACKWARDS);
+    }
+    in->deadline = twin_clock_deadline(in->options.seconds);
+    while (stop == TWIN_STOP_RESTART) {
+        stop = run_checks_once(in, TWIN_PASS_CHECKS);
+    }
+    tw_float_mode_swap(mode);
+    for (size_t i = 0; i < in->storage_count; i++) {
+        twin_storage_drop_stamps(&in->storages[i]);
+    }
+    note_order(in);
+    in->report.complete = stop == TWIN_RUNNING;
+    in->report.seconds = twin_clock_now() - start;
+    if (in->last_store) {
+        twin_text_add(&in->last_action, "stored by");
+        in->last_site = twin_fault_site_of(in, &in->last_action, in->last_store, in->last_storer);
+    }
+    return stop == TWIN_STOP_MEMORY ? twin_fail_memory() : TWIN_OK;
+}
+
+static twin_status describe_launch(twin_inspection *in, const twin_module *module)
+{
+    const twin_call *call = &in->launch->call;
+    if (!twin_module_find(module, call->kernel, &in->kernel)) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "the program has no kernel `%s`", call->kernel);
+    }
+    const twin_kernel_facts *facts = twin_module_facts(module, in->kernel);
+    if (facts->unsupported) {
+        return twin_fail(TWIN_ERR_UNSUPPORTED, "%s", facts->unsupported);
+    }
+    in->ir = twin_module_ir(module);
+    in->signature = twin_module_signature(module, in->kernel);
+    in->freedom = freedom_of(twin_module_target(module), in->ir->math);
+    in->sub_group_size = facts->sub_group_size ? facts->sub_group_size : 1;
+    in->uses_sub_groups = facts->uses_sub_groups;
+    in->local_granule_shift = 2;
+    in->range = call->range;
+    twin_range_choose_local(&in->range,
+                            &(twin_range_rules){.required_local = in->signature->required_local});
+    if (twin_range_group_items(&in->range) > TWIN_MOST_GROUP_ITEMS) {
+        return twin_fail(TWIN_ERR_UNSUPPORTED,
+                         "groups of more than %u work-items cannot be checked",
+                         TWIN_MOST_GROUP_ITEMS);
+    }
+    in->report.groups = 1;
+    for (int d = 0; d < 3; d++) {
+        in->groups[d] = tw_divide_up(in->range.global[d], in->range.local[d]);
+        in->report.groups *= in->groups[d];
+    }
+    return TWIN_OK;
+}
+
+twin_status twin_inspection_create(twin_inspection **out, const twin_module *module,
+                                   const twin_launch *launch, const twin_inspect_options *options)
+{
+    twin_inspection *in = calloc(1, sizeof *in);
+    *out = NULL;
+    if (!in) {
+        return twin_fail_memory();
+    }
+    in->launch = launch;
+    in->options = *options;
+    twin_status status = describe_launch(in, module);
+    if (status == TWIN_OK) {
+        status = twin_emit_guarded(&in->arena, prepare_checks, in);
+    }
+    if (status == TWIN_OK) {
+        status = run_checks(in);
+    }
+    if (status != TWIN_OK) {
+        twin_inspection_destroy(in);
+        return status;
+    }
+    *out = in;
+    return TWIN_OK;
+}
+
+void twin_inspection_destroy(twin_inspection *inspection)
+{
+    if (inspection) {
+        reset_memory(inspection);
+        twin_text_release(&inspection->last_action);
+        twin_arena_release(&inspection->arena);
+        free(inspection);
+    }
+}
+
+const twin_inspect_report *twin_inspection_report(const twin_inspection *inspection)
+{
+    return &inspection->report;
+}
+
+const void *twin_inspection_memory(const twin_inspection *inspection, size_t memory)
+{
+    return inspection->storages[memory].data;
+}
+
+bool twin_inspection_last_store(const twin_inspection *inspection, twin_fault_site *out)
+{
+    *out = inspection->last_site;
+    return inspection->last_store != NULL;
+}
+
+/* Takes groups until none is left or some machine has stopped, and adds up what it found. */
+static void bound_groups(twin_inspection *in, bool shares, uint64_t *next, twin_stop *stop)
+{
+    twin_machine m;
+    u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
+    twin_machine_start(&m, in, TWIN_PASS_BOUNDS);
+    m.shares = shares;
+    for (uint64_t group;
+         !m.stop && (group = __atomic_fetch_add(next, 1, __ATOMIC_RELAXED)) < in->report.groups;) {
+        twin_group_run(&m, group);
+    }
+    if (m.stop) {
+        __atomic_store_n(next, in->report.groups, __ATOMIC_RELAXED);
+    }
+#pragma omp critical(cltwin_bounds)
+    {
+        *stop = m.stop > *stop ? m.stop : *stop;
+        in->strays = m.strays > UINT64_MAX - in->strays ? UINT64_MAX : in->strays + m.strays;
+        in->staged += m.staged;
+        in->delivered += m.delivered;
+    }
+    twin_machine_release(&m);
+    tw_float_mode_swap(mode);
+}
+
+/* What the checks wrote is made ready first, since threads cannot do that as they go. */
+static twin_stop run_bounds_once(twin_inspection *in, bool shares)
+{
+    twin_stop stop = TWIN_RUNNING;
+    uint64_t next = 0;
+    in->strays = in->staged = in->delivered = 0;
+    for (size_t i = 0; i < in->storage_count; i++) {
+        twin_storage *storage = &in->storages[i];
+        bool written = storage->data != storage->initial;
+        twin_storage_reset(storage);
+        if (written && !(twin_storage_own(storage) && twin_storage_add_ranges(storage))) {
+            return TWIN_STOP_MEMORY;
+        }
+    }
+#pragma omp parallel if (shares)
+    bound_groups(in, shares, &next, &stop);
+    return stop;
+}
+
+twin_status twin_inspection_bound(twin_inspection *inspection)
+{
+    twin_inspection *in = inspection;
+    if (in->bounded) {
+        return TWIN_OK;
+    }
+    twin_status status = twin_emit_guarded(&in->arena, prepare_bounds, in);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    in->deadline = twin_clock_deadline(in->options.seconds);
+    /* Groups that neither race nor use atomics cannot tell in which order they run. */
+    bool shares = !in->code.has_atomics && !in->report.fault_count && in->report.groups > 1;
+    twin_stop stop = run_bounds_once(in, shares);
+    if (stop == TWIN_STOP_RESTART) {
+        stop = run_bounds_once(in, false);
+    }
+    if (stop == TWIN_STOP_MEMORY) {
+        return twin_fail_memory();
+    }
+    in->bounded = stop == TWIN_RUNNING;
+    return in->bounded
+               ? TWIN_OK
+               : twin_fail(TWIN_ERR_TIMEOUT, "the allowed results were not worked out in %g s",
+                           in->options.seconds);
+}

@@ -1,0 +1,337 @@
+/* Judges a device's bytes against the bounds that a memory was left with. */
+#include "emu/inspect/machine.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const double VAGUE = 0.01;
+
+/* One stored scalar, or one byte that is no whole part of one. */
+typedef struct scalar {
+    uint64_t index;
+    unsigned size, kind;
+    bool is_float, written;
+} scalar;
+
+/* Values in an order in which every bound is an interval. */
+typedef struct keyed {
+    int64_t low, high;
+    uint64_t index;
+} keyed;
+
+typedef struct judge {
+    const twin_inspection *in;
+    const twin_storage *storage;
+    const uint8_t *actual;
+    uint8_t *nearest;
+    twin_judgement *out;
+} judge;
+
+static scalar scalar_at(const twin_inspection *in, const twin_storage *storage, uint64_t index)
+{
+    unsigned state = storage->state ? storage->state[index] : 0;
+    scalar s = {.index = index,
+                .size = 1u << (state & TWIN_BYTE_SIZE),
+                .kind = state & TWIN_BYTE_KIND,
+                .is_float = (state & TWIN_BYTE_FLOAT) != 0,
+                .written = state != 0};
+    bool whole = index % s.size == 0 && s.size <= storage->size - index;
+    for (unsigned i = 1; whole && i < s.size; i++) {
+        whole = storage->state[index + i] == state;
+    }
+    if (!whole) {
+        s.size = 1;
+        s.is_float = false;
+        s.kind = s.kind == TWIN_BYTE_EXACT ? s.kind : TWIN_BYTE_WILD;
+    }
+    /* Only all of a staged set is the same set in any order. */
+    bool partial = s.kind == TWIN_BYTE_SHUFFLED && in->delivered && in->delivered != in->staged;
+    s.kind = s.kind > TWIN_BYTE_WILD || partial ? TWIN_BYTE_WILD : s.kind;
+    return s;
+}
+
+static uint64_t bits_at(const uint8_t *bytes, const scalar *s)
+{
+    return twin_bytes_read(bytes + s->index, s->size);
+}
+
+static double float_at(const uint8_t *bytes, const scalar *s)
+{
+    return twin_float_of(twin_float_type(s->size), bits_at(bytes, s));
+}
+
+static uint64_t mask_of(const scalar *s)
+{
+    return UINT64_MAX >> (64 - 8 * s->size);
+}
+
+static bool allows(const judge *j, const scalar *s)
+{
+    const twin_storage *storage = j->storage;
+    const twin_freedom *freedom = &j->in->freedom;
+    bool exact = s->kind == TWIN_BYTE_EXACT;
+    if (!s->is_float) {
+        uint64_t low = exact ? 0 : bits_at(storage->low, s);
+        return !exact && ((bits_at(j->actual, s) - low) & mask_of(s)) <=
+                             ((bits_at(storage->high, s) - low) & mask_of(s));
+    }
+    double value = float_at(j->actual, s);
+    double low = float_at(exact ? storage->data : storage->low, s);
+    double high = exact ? low : float_at(storage->high, s);
+    double normal = twin_float_least_normal(twin_float_type(s->size));
+    bool flushes = s->size == 4 ? freedom->flushes : freedom->flushes_all;
+    if (value == 0 && low < normal && high > -normal && flushes && (low != 0 || high != 0)) {
+        return true;
+    }
+    if (exact) {
+        return (isnan(value) && isnan(low)) || (value == low && freedom->unsigned_zeros);
+    }
+    return value >= low && value <= high;
+}
+
+static void count(const judge *j, const scalar *s)
+{
+    twin_judgement *out = j->out;
+    out->written += s->written;
+    out->unchecked += s->kind == TWIN_BYTE_WILD;
+    out->shuffled += s->kind == TWIN_BYTE_SHUFFLED;
+    if (s->kind == TWIN_BYTE_RANGE || s->kind == TWIN_BYTE_TICKET) {
+        out->bounded++;
+        out->vague += s->is_float && float_at(j->storage->high, s) - float_at(j->storage->low, s) >
+                                         VAGUE * fabs(float_at(j->storage->data, s)) + 1e-30;
+    }
+}
+
+static void reject(const judge *j, const scalar *s)
+{
+    memcpy(j->nearest + s->index, j->storage->data + s->index, s->size);
+    j->out->outside++;
+}
+
+static int64_t key_of(const uint8_t *bytes, const scalar *s)
+{
+    uint64_t bits = bits_at(bytes, s);
+    if (!s->is_float) {
+        return twin_signed_of(bits, 64 - 8 * s->size);
+    }
+    int64_t size = (int64_t)(bits & mask_of(s) >> 1);
+    return isnan(float_at(bytes, s)) ? INT64_MAX : bits > mask_of(s) >> 1 ? -size : size;
+}
+
+static int by_high(const void *a, const void *b)
+{
+    const keyed *x = a;
+    const keyed *y = b;
+    return x->high != y->high ? (x->high > y->high) - (x->high < y->high)
+                              : (x->index > y->index) - (x->index < y->index);
+}
+
+/* Gives each wanted interval, by its upper end, the least value still free that it holds, which
+ * pairs as many as can be. `next` leads to the free values; a taken one points past itself. */
+static uint64_t count_unpaired(keyed *wanted, size_t wanted_count, keyed *values, size_t count,
+                               size_t *next)
+{
+    uint64_t unpaired = 0;
+    qsort(wanted, wanted_count, sizeof *wanted, by_high);
+    qsort(values, count, sizeof *values, by_high);
+    for (size_t i = 0; i <= count; i++) {
+        next[i] = i;
+    }
+    for (size_t w = 0; w < wanted_count; w++) {
+        size_t at = 0;
+        for (size_t end = count; at < end;) {
+            size_t middle = at + (end - at) / 2;
+            if (values[middle].high < wanted[w].low) {
+                at = middle + 1;
+            } else {
+                end = middle;
+            }
+        }
+        while (next[at] != at) {
+            at = next[at] = next[next[at]];
+        }
+        if (at < count && values[at].high <= wanted[w].high) {
+            next[at] = at + 1;
+        } else {
+            unpaired++;
+        }
+    }
+    return unpaired;
+}
+
+/* The shuffled scalars of one size. */
+typedef struct set {
+    scalar like;
+    keyed *wanted, *values;
+    size_t *next;
+    size_t wanted_count, value_count;
+} set;
+
+static void add_wanted(const judge *j, set *all, const scalar *own)
+{
+    scalar s = {.index = own->index, .size = own->size, .is_float = all->like.is_float};
+    keyed range = {key_of(j->storage->low, &s), key_of(j->storage->high, &s), s.index};
+    bool exact = bits_at(j->storage->low, &s) == bits_at(j->storage->high, &s);
+    if (range.low > range.high || (!exact && own->is_float != s.is_float)) {
+        range = (keyed){INT64_MIN, INT64_MAX, s.index};
+        j->out->unchecked++;
+    }
+    all->wanted[all->wanted_count++] = range;
+}
+
+static void add_value(const judge *j, set *all, uint64_t index)
+{
+    scalar s = {.index = index, .size = all->like.size, .is_float = all->like.is_float};
+    all->values[all->value_count++] = (keyed){0, key_of(j->actual, &s), index};
+}
+
+/* Which places get a value can depend on the order too. Then the device must have changed just as
+ * many, to the right values. */
+static bool fits_elsewhere(const judge *j, set *all)
+{
+    const twin_storage *storage = j->storage;
+    unsigned size = all->like.size;
+    all->value_count = 0;
+    for (uint64_t at = storage->shuffle_start / size * size; at + size <= storage->shuffle_end;
+         at += size) {
+        scalar s = scalar_at(j->in, storage, at);
+        bool open = !s.written || (s.kind == TWIN_BYTE_SHUFFLED && s.size == size);
+        if (open && memcmp(j->actual + at, storage->initial + at, size) != 0) {
+            if (all->value_count == all->wanted_count) {
+                return false;
+            }
+            add_value(j, all, at);
+        }
+    }
+    return !count_unpaired(all->wanted, all->wanted_count, all->values, all->value_count,
+                           all->next);
+}
+
+/* A value that the set has no room for may be the very one that the twin has in that place. */
+static void reject_surplus(const judge *j, const scalar *s)
+{
+    reject(j, s);
+    if (bits_at(j->nearest, s) == bits_at(j->actual, s)) {
+        twin_bytes_write(j->nearest + s->index, s->size, bits_at(j->actual, s) ^ 1);
+    }
+}
+
+static void judge_set(const judge *j, set *all)
+{
+    const twin_storage *storage = j->storage;
+    unsigned size = all->like.size;
+    for (uint64_t at = storage->shuffle_start / size * size; at < storage->shuffle_end;
+         at += size) {
+        scalar s = scalar_at(j->in, storage, at);
+        if (s.kind == TWIN_BYTE_SHUFFLED && s.size == size) {
+            add_wanted(j, all, &s);
+            add_value(j, all, at);
+        }
+    }
+    uint64_t missing =
+        count_unpaired(all->wanted, all->wanted_count, all->values, all->value_count, all->next);
+    for (size_t i = 0; i < all->value_count; i++) {
+        if (all->next[i] == i) {
+            reject_surplus(j, &(scalar){.index = all->values[i].index, .size = size});
+        }
+    }
+    j->out->missing += missing;
+    if (missing && fits_elsewhere(j, all)) {
+        j->out->missing -= missing;
+        for (uint64_t at = storage->shuffle_start; at < storage->shuffle_end;) {
+            scalar s = scalar_at(j->in, storage, at);
+            bool open = !s.written || (s.kind == TWIN_BYTE_SHUFFLED && s.size == size);
+            if (open && memcmp(j->nearest + at, j->actual + at, s.size) != 0) {
+                memcpy(j->nearest + at, j->actual + at, s.size);
+                j->out->outside--;
+            }
+            at += s.size;
+        }
+    }
+}
+
+static twin_status judge_shuffled(const judge *j, const set sets[4])
+{
+    twin_status status = TWIN_OK;
+    for (int i = 0; i < 4 && status == TWIN_OK; i++) {
+        size_t count = sets[i].wanted_count;
+        set all = {.like = sets[i].like,
+                   .wanted = calloc(count + 1, sizeof(keyed)),
+                   .values = calloc(count + 1, sizeof(keyed)),
+                   .next = calloc(count + 1, sizeof(size_t))};
+        if (!all.wanted || !all.values || !all.next) {
+            status = twin_fail_memory();
+        } else if (count) {
+            judge_set(j, &all);
+        }
+        free(all.wanted);
+        free(all.values);
+        free(all.next);
+    }
+    return status;
+}
+
+static bool can_be_written(const twin_inspection *in, const twin_storage *storage)
+{
+    for (size_t i = 0; i < in->view_count; i++) {
+        if (in->views[i].storage == storage && !in->views[i].read_only) {
+            return true;
+        }
+    }
+    return false;
+}
+
+twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memory,
+                                  const void *actual, void *nearest, twin_judgement *out)
+{
+    const twin_storage *storage = &inspection->storages[memory];
+    judge j = {inspection, storage, actual, nearest, out};
+    set sets[4] = {0};
+    *out = (twin_judgement){.strays = can_be_written(inspection, storage) ? inspection->strays : 0};
+    memcpy(nearest, actual, storage->size);
+    if (!storage->state && memcmp(storage->data, actual, storage->size) == 0) {
+        return TWIN_OK;
+    }
+    for (uint64_t at = 0; at < storage->size;) {
+        scalar s = scalar_at(inspection, storage, at);
+        bool differs = bits_at(actual, &s) != bits_at(storage->data, &s);
+        count(&j, &s);
+        out->differing += differs;
+        out->differing_unchecked += differs && s.kind == TWIN_BYTE_WILD;
+        if (s.kind == TWIN_BYTE_SHUFFLED) {
+            set *like = &sets[__builtin_ctz(s.size)];
+            like->like = like->like.is_float ? like->like : s;
+            like->wanted_count++;
+        } else if (differs && s.kind != TWIN_BYTE_WILD && !allows(&j, &s)) {
+            reject(&j, &s);
+        }
+        at += s.size;
+    }
+    return judge_shuffled(&j, sets);
+}
+
+void twin_inspection_describe(const twin_inspection *inspection, size_t memory, uint64_t offset,
+                              twin_text *out)
+{
+    const twin_storage *storage = &inspection->storages[memory];
+    unsigned size = storage->state ? 1u << (storage->state[offset] & TWIN_BYTE_SIZE) : 1;
+    scalar s = scalar_at(inspection, storage, offset - offset % size);
+    if (s.kind == TWIN_BYTE_EXACT) {
+        twin_text_add(out, s.written ? "exactly the twin's value"
+                                     : "no change, as nothing stores there");
+    } else if (s.kind == TWIN_BYTE_WILD) {
+        twin_text_add(out, "anything");
+    } else if (s.kind == TWIN_BYTE_SHUFFLED) {
+        twin_text_add(out, "the twin's values, each once, in any order");
+    } else if (s.is_float) {
+        int digits = s.size == 8 ? 17 : 9;
+        twin_text_format(out, "%.*g to %.*g", digits, float_at(storage->low, &s), digits,
+                         float_at(storage->high, &s));
+    } else {
+        uint64_t own = bits_at(storage->data, &s);
+        twin_text_format(out, "from %" PRIu64 " below the twin's value to %" PRIu64 " above it",
+                         (own - bits_at(storage->low, &s)) & mask_of(&s),
+                         (bits_at(storage->high, &s) - own) & mask_of(&s));
+    }
+}

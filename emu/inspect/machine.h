@@ -1,0 +1,344 @@
+/* The state of the instrumented twin, and what its parts ask of each other. */
+#ifndef TWIN_EMU_INSPECT_MACHINE_H
+#define TWIN_EMU_INSPECT_MACHINE_H
+
+#include "core/map.h"
+#include "emu/inspect.h"
+#include "emu/inspect/bound.h"
+#include "emu/inspect/code.h"
+#include "emu/inspect/storage.h"
+
+/* A value that OpenCL does not define is poisoned: it carries why, and the operation that made it.
+ * It is a fault once it reaches an output, a branch or an address. The graver kind prevails. */
+typedef enum twin_poison_kind {
+    TWIN_POISON_DEVICES_CHOICE = 1,
+    TWIN_POISON_OVERFLOW,
+    TWIN_POISON_UNDEFINED,
+    TWIN_POISON_UNSET
+} twin_poison_kind;
+
+#define TWIN_POISON(kind, at) ((uint32_t)(kind)*TWIN_MOST_OPS + (uint32_t)(at))
+
+/* A record of an access has room for the work-items of a group this large. */
+#define TWIN_MOST_GROUP_ITEMS (UINT32_C(1) << 13)
+
+/* The two kinds of shared memory, as bits of a fence's flags and as indices. */
+enum {
+    TWIN_SHARED_LOCAL,
+    TWIN_SHARED_GLOBAL,
+    TWIN_SHARED_KINDS
+};
+
+typedef struct twin_register {
+    uint64_t bits;
+    uint32_t poison;
+} twin_register;
+
+typedef enum twin_item_state {
+    TWIN_ITEM_READY,
+    TWIN_ITEM_AT_BARRIER,
+    TWIN_ITEM_AT_SUB_GROUP_BARRIER,
+    TWIN_ITEM_AT_YIELD,
+    TWIN_ITEM_STUCK, /* in a loop that only another work-item could end */
+    TWIN_ITEM_DONE
+} twin_item_state;
+
+/* Times are the machine's `clock`. */
+typedef struct twin_item {
+    twin_register *regs;
+    uint64_t private_offset;
+    uint32_t at; /* its next operation */
+    twin_item_state state;
+    uint32_t id[3], linear;
+    uint32_t team; /* the first of those that it can be ordered with, short of a barrier */
+
+    uint32_t sub_group_met[TWIN_SHARED_KINDS]; /* its last sub-group barrier with that fence */
+    uint32_t fenced[TWIN_SHARED_KINDS];        /* its last fence */
+    uint32_t published[TWIN_SHARED_KINDS];     /* the last fence that an atomic followed */
+    uint32_t acquired;                         /* when it last read an atomic */
+
+    twin_bound *bounds;
+    bool *doubts; /* by fork: it took a branch there that a device may not */
+    uint32_t doubt_count;
+    bool strayed;  /* a device may have stored to global memory where it did not */
+    bool swapping; /* it has just made a compare-and-swap that is part of a known update */
+    uint64_t last_sum;
+    double last_terms[2];
+} twin_item;
+
+/* What the checks have learnt of a site, which the bounds need from the start. */
+typedef struct twin_site_facts {
+    bool contended;      /* an atomic that other work-items' atomics are not ordered with */
+    bool mixed;          /* with ones that it does not commute with */
+    bool unordered;      /* a plain access whose order with another work-item's is open */
+    uint32_t told;       /* 1 more than the site of the last race that was reported with it */
+    uint32_t unset_view; /* where a load first found nothing */
+    uint64_t unset_offset;
+} twin_site_facts;
+
+/* The values that atomic additions have found and left in one view. */
+typedef struct twin_counter {
+    bool used, uneven, rises, falls;
+    int64_t step; /* the first */
+    int64_t least, most, least_after, most_after;
+} twin_counter;
+
+/* Who made an access. */
+typedef struct twin_actor {
+    uint64_t group;
+    uint32_t linear;
+    bool known;
+} twin_actor;
+
+/* Notices that registers and memory come round to the same state. */
+typedef struct twin_watch {
+    twin_register *snapshot;
+    uint64_t turns, next_look, window_end, changes;
+    uint32_t at;
+    size_t differing; /* the register that was different last time */
+} twin_watch;
+
+/* The first work-item found waiting for a store to `polled`. */
+typedef struct twin_waiter {
+    const twin_view *polled;
+    uint64_t changes;
+    twin_fault_site site;
+} twin_waiter;
+
+typedef enum twin_stop {
+    TWIN_RUNNING,
+    TWIN_STOP_RESTART, /* an assumption made for speed has proved wrong, and is mended */
+    TWIN_STOP_FAULT,   /* the launch cannot go on */
+    TWIN_STOP_TIME,
+    TWIN_STOP_MEMORY
+} twin_stop;
+
+typedef enum twin_pass {
+    TWIN_PASS_BACKWARDS, /* last work-item first, only to see whether any waits for an earlier one
+                          */
+    TWIN_PASS_CHECKS,
+    TWIN_PASS_BOUNDS
+} twin_pass;
+
+struct twin_inspection {
+    twin_arena arena;
+    const twin_ir_module *ir;
+    const twin_signature *signature;
+    const twin_launch *launch;
+    twin_inspect_options options;
+    twin_freedom freedom;
+    size_t kernel;
+    twin_range range;
+    uint64_t groups[3];
+    uint32_t sub_group_size;
+    bool uses_sub_groups;
+
+    twin_code code; /* of the pass at hand */
+    twin_site_facts *facts;
+    twin_counter *counters; /* by view */
+    unsigned local_granule_shift;
+    twin_storage *storages; /* the launch's memories, then constants and the program's variables */
+    size_t storage_count;
+    twin_view *views; /* without the storages that each machine has its own of */
+    size_t view_count;
+    uint64_t private_bytes; /* of one work-item */
+
+    twin_inspect_report report;
+    twin_fault *faults;
+    twin_map told;
+    const twin_ir_inst *last_store; /* to the watched byte */
+    twin_actor last_storer;
+    twin_fault_site last_site;
+    twin_text last_action;
+
+    double deadline;
+    bool bounded;
+    uint64_t strays;
+    uint64_t staged, delivered; /* shuffled values stored to local memory, and copied out of it */
+};
+
+/* One thread's view of a pass, and the group that it is running. */
+typedef struct twin_machine {
+    twin_inspection *in;
+    const twin_code *code;
+    twin_pass pass;
+    twin_stop stop;
+    twin_arena arena;
+    twin_view *views;
+    size_t view_count;
+    twin_storage *own; /* private memory, then the local variables */
+    size_t own_count;
+    twin_item *items;
+    bool together; /* work-items pause, so each has a slot; else they share one */
+    uint32_t slots;
+    bool shares; /* other machines are running too */
+
+    uint64_t group, group_id[3];
+    uint32_t size[3], count;
+    uint32_t team_size;
+
+    /* The clock ticks whenever accesses may come to be ordered. */
+    uint32_t clock, group_began, barrier_met[TWIN_SHARED_KINDS], group_acquired;
+    uint32_t *began;          /* by group */
+    uint32_t *group_released; /* by group: its last barrier that an atomic followed */
+    uint32_t *item_released;  /* by group and work-item: as `published`, for global memory */
+    bool orders_softly;       /* there is more to ordering than barriers */
+
+    uint64_t changes;
+    const twin_view *polled;
+    twin_watch item_watch, group_watch;
+    twin_waiter waiter;
+    uint64_t items_run;
+    uint32_t races_told;
+    uint32_t *told; /* by operation: a bit for each kind of finding that it has had */
+
+    bool local_blurred, group_strayed;
+    uint64_t strays, staged, delivered;
+} twin_machine;
+
+/* Where an access lands. */
+typedef struct twin_spot {
+    const twin_view *view;
+    twin_storage *storage;
+    uint64_t offset; /* in the view */
+    uint64_t index;  /* in the storage */
+} twin_spot;
+
+static inline uint32_t twin_op_index(const twin_machine *m, const twin_op *op)
+{
+    return (uint32_t)(op - m->code->ops);
+}
+
+/* False if any of the bytes is outside what the pointer was made from. */
+static inline bool twin_spot_find(const twin_machine *m, const twin_item *item, uint64_t pointer,
+                                  unsigned size, twin_spot *out)
+{
+    uint64_t number = pointer >> TWIN_VIEW_SHIFT;
+    const twin_view *view = &m->views[number < m->view_count ? number : 0];
+    uint64_t offset = pointer - view->address;
+    uint64_t start = view->offset + (view->space == TWIN_SPACE_PRIVATE ? item->private_offset : 0);
+    *out = (twin_spot){view, view->storage, offset, start + offset};
+    return offset < view->size && size <= view->size - offset;
+}
+
+/* views.c */
+
+/* For an arena whose `escape` is set. */
+void twin_views_make(twin_inspection *in);
+uint64_t twin_pointer_narrow(const twin_view *views, size_t count, uint64_t pointer);
+uint64_t twin_pointer_widen(const twin_view *views, size_t count, uint64_t address);
+
+/* machine.c */
+
+/* False for want of memory. Either way it is to be released. */
+bool twin_machine_start(twin_machine *m, twin_inspection *in, twin_pass pass);
+void twin_machine_release(twin_machine *m);
+
+/* Stops the machine for want of memory, unless `allocated`, which it gives back. */
+bool twin_machine_has(twin_machine *m, bool allocated);
+
+/* schedule.c */
+void twin_group_run(twin_machine *m, uint64_t group);
+
+/* execute.c: runs a work-item until it pauses or ends, or the machine stops. */
+void twin_item_run(twin_machine *m, twin_item *item);
+
+/* queries.c */
+uint64_t twin_query(const twin_machine *m, const twin_item *item, const twin_ir_inst *inst,
+                    uint64_t operand);
+
+/* progress.c: loops that do not end. Each is false if the work-item or group is to stop. */
+void twin_watch_start(const twin_machine *m, twin_watch *watch);
+bool twin_progress_item(twin_machine *m, twin_item *item, const twin_op *repeat);
+bool twin_progress_group(twin_machine *m, const twin_item *item);
+void twin_progress_time(twin_machine *m);
+
+/* Reports the waiter, if its wait has ended or, with `last_chance`, if it never can. */
+void twin_progress_settle(twin_machine *m, bool last_chance);
+
+/* access.c */
+void twin_access_load(twin_machine *m, twin_item *item, const twin_op *op);
+void twin_access_store(twin_machine *m, twin_item *item, const twin_op *op);
+void twin_access_atomic(twin_machine *m, twin_item *item, const twin_op *op);
+void twin_access_declare(twin_machine *m, const twin_item *item, const twin_op *op);
+
+/* Reports the poisoned values that global memory is left with. */
+void twin_access_finish(twin_machine *m);
+
+/* What an atomic leaves in place of `old`. */
+uint64_t twin_atomic_result(const twin_op *op, const twin_register *regs, uint64_t old);
+
+/* The pure operation that it applies, on its own types; CONST if there is none. */
+twin_ir_inst twin_atomic_operation(const twin_op *op, twin_ir_inst *args[2]);
+
+/* races.c */
+void twin_race_read(twin_machine *m, const twin_item *item, const twin_op *op,
+                    const twin_spot *spot);
+void twin_race_write(twin_machine *m, const twin_item *item, const twin_op *op,
+                     const twin_spot *spot, bool changes);
+void twin_race_fence(twin_machine *m, twin_item *item, uint64_t flags);
+void twin_race_atomic(twin_machine *m, twin_item *item, const twin_op *op, uint64_t order);
+uint32_t twin_clock_tick(twin_machine *m);
+
+/* A fence's flags name this kind of memory. */
+bool twin_fence_covers(uint64_t flags, int kind);
+
+twin_actor twin_stamp_actor(const twin_machine *m, twin_stamp stamp);
+uint32_t twin_stamp_site(twin_stamp stamp);
+
+/* faults.c */
+typedef enum twin_sink {
+    TWIN_SINK_ADDRESS,
+    TWIN_SINK_BRANCH,
+    TWIN_SINK_OUTPUT
+} twin_sink;
+
+twin_actor twin_item_actor(const twin_machine *m, const twin_item *item);
+
+/* Adds the work-item to `action`, which the site then borrows. */
+twin_fault_site twin_fault_site_of(const twin_inspection *in, twin_text *action,
+                                   const twin_ir_inst *inst, twin_actor actor);
+
+/* `verb` is followed by the work-item, if that is known. */
+twin_fault_site twin_fault_site_make(twin_machine *m, const twin_ir_inst *inst, const char *verb,
+                                     twin_actor actor);
+
+/* Keeps the first of each kind at each place. `format` gives its message. */
+void twin_fault_add(twin_machine *m, twin_fault fault, const char *format, ...) TWIN_PRINTF(3, 4);
+
+bool twin_fault_is_told(const twin_machine *m, uint32_t poison, twin_sink sink);
+
+/* `output` is where an output was stored, and else NULL. */
+void twin_fault_poison(twin_machine *m, uint32_t poison, twin_sink sink, const twin_ir_inst *use,
+                       twin_actor actor, const twin_spot *output);
+void twin_fault_outside(twin_machine *m, const twin_item *item, const twin_op *op,
+                        const twin_spot *spot);
+void twin_fault_misaligned(twin_machine *m, const twin_item *item, const twin_op *op,
+                           const twin_spot *spot);
+void twin_fault_race(twin_machine *m, const twin_item *item, const twin_op *op,
+                     const twin_spot *spot, uint32_t other_site, twin_actor other);
+void twin_fault_divergence(twin_machine *m, const twin_item *waiting, const twin_item *absent);
+
+/* bounded.c: values and branches in the run that carries bounds. */
+void twin_bounded_value(twin_machine *m, twin_item *item, const twin_op *op, twin_register result);
+void twin_bounded_branch(twin_machine *m, twin_item *item, const twin_op *op);
+void twin_bounded_rejoin(twin_machine *m, twin_item *item, const twin_op *op);
+void twin_bounded_blur_private(twin_machine *m, const twin_item *item);
+void twin_bounded_stray(twin_machine *m, twin_item *item, uint64_t stores);
+
+/* bounded_access.c: and its accesses. */
+void twin_bounded_load(twin_machine *m, twin_item *item, const twin_op *op);
+void twin_bounded_store(twin_machine *m, twin_item *item, const twin_op *op);
+void twin_bounded_atomic(twin_machine *m, twin_item *item, const twin_op *op);
+
+/* ranges.c: bounds in memory. */
+twin_operand twin_range_read(const twin_storage *storage, uint64_t index, twin_ir_type type);
+
+/* With `shuffled`, the value is one of a set whose order is open. */
+void twin_range_write(twin_storage *storage, uint64_t index, twin_ir_type type,
+                      const twin_operand *value, bool shuffled);
+
+/* The floating type of a size in bytes. */
+twin_ir_type twin_float_type(unsigned size);
+
+#endif

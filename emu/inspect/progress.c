@@ -1,0 +1,138 @@
+/* Loops that do not end. One whose registers and memory come round to the same state never will,
+ * unless another work-item changes what it reads. One that only goes on and on is given up on. */
+#include "emu/inspect/machine.h"
+
+#include "core/os.h"
+
+enum {
+    FIRST_LOOK = 4096,
+    FIRST_LOOK_WHEN_WAITING = 8, /* once one waits, many may */
+    WINDOW = 512,                /* turns that are compared with each snapshot */
+    LONGEST_UNWATCHED = 1 << 18,
+    MOST_TURNS = 1 << 28 /* seconds even on a fast processor, and past any GPU's watchdog */
+};
+
+void twin_watch_start(const twin_machine *m, twin_watch *watch)
+{
+    watch->turns = watch->window_end = 0;
+    watch->next_look = m->waiter.polled ? FIRST_LOOK_WHEN_WAITING : FIRST_LOOK;
+}
+
+void twin_progress_time(twin_machine *m)
+{
+    if (!m->stop && twin_clock_now() > m->in->deadline) {
+        m->stop = TWIN_STOP_TIME;
+    }
+}
+
+static bool same_registers(twin_watch *watch, const twin_register *regs, size_t count)
+{
+    if (watch->differing < count &&
+        regs[watch->differing].bits != watch->snapshot[watch->differing].bits) {
+        return false;
+    }
+    for (watch->differing = 0; watch->differing < count; watch->differing++) {
+        if (regs[watch->differing].bits != watch->snapshot[watch->differing].bits) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Whether the state is that of the last snapshot. Takes one now and then. */
+static bool comes_round(twin_machine *m, twin_watch *watch, const twin_register *regs, size_t count,
+                        uint32_t at)
+{
+    uint64_t turns = watch->turns;
+    watch->next_look = turns + 1;
+    if (turns > watch->window_end) {
+        twin_progress_time(m);
+        memcpy(watch->snapshot, regs, count * sizeof *regs);
+        watch->window_end = turns + WINDOW;
+        watch->changes = m->changes;
+        watch->at = at;
+        m->polled = NULL;
+        return false;
+    }
+    if (turns == watch->window_end) {
+        watch->next_look = turns + (turns < LONGEST_UNWATCHED ? turns : LONGEST_UNWATCHED);
+    }
+    return m->pass != TWIN_PASS_BOUNDS && at == watch->at && m->changes == watch->changes &&
+           same_registers(watch, regs, count);
+}
+
+static void report_hang(twin_machine *m, twin_fault_site site, const char *variable,
+                        const char *why)
+{
+    twin_fault_add(
+        m,
+        (twin_fault){
+            .kind = TWIN_FINDING_HANG, .variable = variable, .sites = {site}, .site_count = 1},
+        "endless loop: %s", why);
+    m->stop = TWIN_STOP_FAULT;
+}
+
+static bool goes_on(twin_machine *m, const twin_item *item, const twin_ir_inst *loop, bool repeats,
+                    uint64_t turns)
+{
+    bool too_long = !m->in->options.ends && m->pass != TWIN_PASS_BOUNDS && turns > MOST_TURNS;
+    if (m->stop || (!repeats && !too_long)) {
+        return !m->stop;
+    }
+    if (repeats && m->polled && m->waiter.polled) {
+        return false;
+    }
+    twin_fault_site site = twin_fault_site_make(m, loop, "never left by", twin_item_actor(m, item));
+    if (!repeats) {
+        report_hang(m, site, "", "it was still running after 268 million turns");
+    } else if (!m->polled) {
+        report_hang(m, site, "", "it comes round to the same state");
+    } else {
+        m->waiter = (twin_waiter){m->polled, m->polled->storage->changes, site};
+    }
+    return false;
+}
+
+bool twin_progress_item(twin_machine *m, twin_item *item, const twin_op *repeat)
+{
+    twin_watch *watch = &m->item_watch;
+    bool repeats =
+        comes_round(m, watch, item->regs, m->code->register_count, twin_op_index(m, repeat));
+    if (goes_on(m, item, repeat->inst, repeats, watch->turns)) {
+        return true;
+    }
+    item->state = TWIN_ITEM_STUCK;
+    return false;
+}
+
+bool twin_progress_group(twin_machine *m, const twin_item *item)
+{
+    twin_watch *watch = &m->group_watch;
+    if (++watch->turns < watch->next_look) {
+        return true;
+    }
+    size_t count = (size_t)m->code->register_count * m->count;
+    uint32_t place = item->at * TWIN_MOST_GROUP_ITEMS + item->linear;
+    bool repeats = comes_round(m, watch, m->items[0].regs, count, place);
+    return goes_on(m, item, m->code->ops[item->at - 1].inst, repeats,
+                   watch->turns * (m->team_size > 1 ? m->team_size : m->count));
+}
+
+void twin_progress_settle(twin_machine *m, bool last_chance)
+{
+    const twin_waiter *waiter = &m->waiter;
+    const twin_view *polled = waiter->polled;
+    if (polled->storage->changes != waiter->changes) {
+        twin_fault_add(m,
+                       (twin_fault){.kind = TWIN_FINDING_FORWARD_PROGRESS,
+                                    .variable = polled->name,
+                                    .sites = {waiter->site},
+                                    .site_count = 1},
+                       "this loop waits for another work-item to change %s `%s`, and a device need "
+                       "not run that one meanwhile",
+                       twin_space_name(polled->space), polled->name);
+        m->stop = TWIN_STOP_FAULT;
+    } else if (last_chance) {
+        report_hang(m, waiter->site, polled->name, "nothing ever changes the memory that it reads");
+    }
+}

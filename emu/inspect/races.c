@@ -1,0 +1,315 @@
+/* Finds races. Each granule of shared memory remembers who wrote it and who read it. Of several
+ * accesses that are not ordered with each other it keeps the first, and that there were more.
+ *
+ * Accesses are ordered by a barrier that fences their address space; within a sub-group, by its
+ * barriers; and by a fence and an atomic on one side with an atomic read on the other. Which
+ * atomics those were is not followed, so two unrelated ones can hide a race, but never make one. */
+#include "emu/inspect/machine.h"
+
+#include <stdlib.h>
+
+/* A stamp is, from the top: clock, work-item, site, and these. */
+enum {
+    MANY = 1, /* others have accessed it too */
+    FAR = 2,  /* from outside the first one's team */
+    SITE_SHIFT = 2,
+    ITEM_SHIFT = 20,
+    CLOCK_SHIFT = 33,
+    ORDER_RELEASE = 3 /* and the greater numbers, of memory_order */
+};
+
+typedef enum ordering {
+    UNORDERED,
+    ORDERED,
+    BY_ATOMICS /* ordered in this run, perhaps the other way in another */
+} ordering;
+
+static uint32_t clock_of(twin_stamp stamp)
+{
+    return (uint32_t)(stamp >> CLOCK_SHIFT);
+}
+
+static uint32_t item_of(twin_stamp stamp)
+{
+    return (uint32_t)(stamp >> ITEM_SHIFT) % TWIN_MOST_GROUP_ITEMS;
+}
+
+uint32_t twin_stamp_site(twin_stamp stamp)
+{
+    return (uint32_t)(stamp >> SITE_SHIFT) % TWIN_MOST_SITES;
+}
+
+static inline twin_stamp stamp_of(const twin_machine *m, const twin_item *item, const twin_op *op)
+{
+    return (twin_stamp)m->clock << CLOCK_SHIFT | (twin_stamp)item->linear << ITEM_SHIFT |
+           op->number << SITE_SHIFT;
+}
+
+twin_actor twin_stamp_actor(const twin_machine *m, twin_stamp stamp)
+{
+    uint64_t low = 0;
+    for (uint64_t high = m->group; low < high;) {
+        uint64_t middle = high - (high - low) / 2;
+        if (m->began[middle] <= clock_of(stamp)) {
+            low = middle;
+        } else {
+            high = middle - 1;
+        }
+    }
+    return (twin_actor){low, item_of(stamp), true};
+}
+
+uint32_t twin_clock_tick(twin_machine *m)
+{
+    if (m->pass == TWIN_PASS_CHECKS && m->clock == INT32_MAX) {
+        m->stop = TWIN_STOP_TIME;
+        return m->clock;
+    }
+    return ++m->clock;
+}
+
+bool twin_fence_covers(uint64_t flags, int kind)
+{
+    return (flags & (kind == TWIN_SHARED_LOCAL ? 1u : 6u)) != 0;
+}
+
+void twin_race_fence(twin_machine *m, twin_item *item, uint64_t flags)
+{
+    uint32_t now = twin_clock_tick(m);
+    for (int kind = 0; kind < TWIN_SHARED_KINDS; kind++) {
+        item->fenced[kind] = twin_fence_covers(flags, kind) ? now : item->fenced[kind];
+    }
+}
+
+static uint64_t full_group(const twin_machine *m)
+{
+    return m->in->range.local[0] * m->in->range.local[1] * m->in->range.local[2];
+}
+
+/* The tables are for the whole launch, so they are made only once something is published. */
+static void publish(twin_machine *m, twin_item *item)
+{
+    uint32_t barrier = m->barrier_met[TWIN_SHARED_GLOBAL];
+    memcpy(item->published, item->fenced, sizeof item->published);
+    if (!item->fenced[TWIN_SHARED_GLOBAL] && barrier == m->group_began) {
+        return;
+    }
+    if (!m->item_released) {
+        m->group_released = calloc(m->in->report.groups, sizeof(uint32_t));
+        m->item_released = calloc(m->in->report.groups, full_group(m) * sizeof(uint32_t));
+    }
+    if (twin_machine_has(m, m->group_released && m->item_released)) {
+        m->group_released[m->group] = barrier;
+        m->item_released[m->group * full_group(m) + item->linear] =
+            item->fenced[TWIN_SHARED_GLOBAL];
+    }
+}
+
+void twin_race_atomic(twin_machine *m, twin_item *item, const twin_op *op, uint64_t order)
+{
+    const twin_site *site = &m->code->sites[op->number];
+    if (site->writes && order >= ORDER_RELEASE) {
+        twin_race_fence(m, item, UINT64_MAX);
+    }
+    if (site->writes && !m->stop) {
+        publish(m, item);
+    }
+    if (site->result_used) {
+        item->acquired = m->clock;
+    }
+}
+
+static bool was_published(const twin_machine *m, const twin_item *item, twin_stamp stamp, int kind)
+{
+    uint32_t clock = clock_of(stamp);
+    uint32_t acquired = item->acquired > m->group_acquired ? item->acquired : m->group_acquired;
+    if (acquired <= clock) {
+        return false;
+    }
+    if (kind == TWIN_SHARED_LOCAL) {
+        /* Without barriers the work-items share one record, which a fence may have been in. */
+        return m->together ? m->items[item_of(stamp)].published[kind] > clock : m->clock > clock;
+    }
+    if (!m->item_released || m->stop) {
+        return false;
+    }
+    twin_actor actor = twin_stamp_actor(m, stamp);
+    return m->group_released[actor.group] > clock ||
+           m->item_released[actor.group * full_group(m) + actor.linear] > clock;
+}
+
+static ordering soft_order(const twin_machine *m, const twin_item *item, const twin_op *op,
+                           twin_stamp stamp, int kind)
+{
+    uint32_t clock = clock_of(stamp);
+    uint32_t other = item_of(stamp);
+    uint32_t lockstep = m->in->options.lockstep;
+    if (clock >= m->group_began && !(stamp & FAR) && other - item->team < m->team_size) {
+        uint32_t size = m->in->sub_group_size;
+        if (clock < item->sub_group_met[kind] && other / size == item->linear / size) {
+            return ORDERED;
+        }
+        if (lockstep && clock < m->clock && other / lockstep == item->linear / lockstep &&
+            m->code->sites[op->number].is_volatile &&
+            m->code->sites[twin_stamp_site(stamp)].is_volatile) {
+            return ORDERED;
+        }
+    }
+    return was_published(m, item, stamp, kind) ? BY_ATOMICS : UNORDERED;
+}
+
+/* An empty stamp is ordered before everything, as is an earlier group's in local memory. */
+static inline ordering order_of(const twin_machine *m, const twin_item *item, const twin_op *op,
+                                twin_stamp stamp, int kind)
+{
+    uint32_t clock = clock_of(stamp);
+    bool this_group = clock >= m->group_began;
+    if (clock < m->barrier_met[kind] && (this_group || !stamp || kind == TWIN_SHARED_LOCAL)) {
+        return ORDERED;
+    }
+    if (this_group && item_of(stamp) == item->linear && !(stamp & MANY)) {
+        return ORDERED;
+    }
+    return m->orders_softly ? soft_order(m, item, op, stamp, kind) : UNORDERED;
+}
+
+static inline void join(const twin_machine *m, const twin_item *item, twin_stamp *kept)
+{
+    bool near = clock_of(*kept) >= m->group_began && item_of(*kept) - item->team < m->team_size;
+    *kept |= near ? MANY : MANY | FAR;
+}
+
+static bool acts_atomically(const twin_site *site)
+{
+    return site->is_atomic || site->feeds_swap;
+}
+
+/* Equal for two atomics that give the same result in either order. */
+static uint64_t family_of(const twin_machine *m, uint64_t number)
+{
+    const twin_site *site = &m->code->sites[number];
+    if (site->inst->op != TWIN_IR_ATOMIC_CMPXCHG) {
+        return site->inst->op;
+    }
+    return site->swap == TWIN_SWAP_FLOAT_SUM ? TWIN_IR_ATOMIC_FADD : TWIN_IR_OP_COUNT + number;
+}
+
+/* Two accesses that no barrier orders. */
+static void meet(twin_machine *m, const twin_item *item, const twin_op *op, const twin_spot *spot,
+                 twin_stamp stamp, ordering order, bool changes)
+{
+    uint32_t other = twin_stamp_site(stamp);
+    const twin_site *earlier = &m->code->sites[other];
+    const twin_site *later = &m->code->sites[op->number];
+    twin_site_facts *facts[2] = {&m->in->facts[other], &m->in->facts[op->number]};
+    if (!earlier->writes && !later->writes) {
+        return;
+    }
+    if (acts_atomically(earlier) && acts_atomically(later)) {
+        bool mixed =
+            earlier->writes && later->writes && family_of(m, other) != family_of(m, op->number);
+        for (int i = 0; i < 2; i++) {
+            facts[i]->contended = true;
+            facts[i]->mixed |= mixed;
+        }
+        return;
+    }
+    if (earlier->writes && later->writes && !earlier->is_atomic && !later->is_atomic && !changes) {
+        return;
+    }
+    facts[0]->unordered = facts[1]->unordered = true;
+    twin_actor actor;
+    if (order == UNORDERED && facts[1]->told != other + 1) {
+        facts[1]->told = other + 1;
+        actor = twin_stamp_actor(m, stamp);
+        actor.known = actor.group != m->group || actor.linear != item->linear;
+        twin_fault_race(m, item, op, spot, other, actor);
+    }
+}
+
+static void restart_finer(twin_machine *m, twin_storage *storage, unsigned shift)
+{
+    twin_storage_drop_stamps(storage);
+    storage->granule_shift = shift;
+    if (storage->space == TWIN_SPACE_LOCAL) {
+        m->in->local_granule_shift = shift;
+    }
+    m->stop = TWIN_STOP_RESTART;
+}
+
+/* Whether the storage has records that are fine enough for this access. */
+static inline bool can_record(twin_machine *m, const twin_op *op, const twin_spot *spot)
+{
+    twin_storage *storage = spot->storage;
+    unsigned shift = (unsigned)__builtin_ctzll(spot->index | op->shift);
+    if (shift < storage->granule_shift) {
+        restart_finer(m, storage, shift);
+    }
+    return !m->stop && (storage->writes || twin_machine_has(m, twin_storage_add_stamps(storage)));
+}
+
+void twin_race_read(twin_machine *m, const twin_item *item, const twin_op *op,
+                    const twin_spot *spot)
+{
+    twin_storage *storage = spot->storage;
+    if (acts_atomically(&m->code->sites[op->number])) {
+        twin_race_write(m, item, op, spot, false);
+        return;
+    }
+    if (!storage->tracks_reads && !storage->writes) {
+        storage->read_untracked = true;
+        return;
+    }
+    storage->tracks_reads = true;
+    if (!can_record(m, op, spot)) {
+        return;
+    }
+    int kind = storage->space != TWIN_SPACE_LOCAL;
+    uint64_t end = (spot->index + op->shift) >> storage->granule_shift;
+    for (uint64_t at = spot->index >> storage->granule_shift; at < end; at++) {
+        ordering order = order_of(m, item, op, storage->writes[at], kind);
+        if (order != ORDERED) {
+            meet(m, item, op, spot, storage->writes[at], order, false);
+        }
+        if (order_of(m, item, op, storage->reads[at], kind) != UNORDERED) {
+            storage->reads[at] = stamp_of(m, item, op);
+        } else {
+            join(m, item, &storage->reads[at]);
+        }
+    }
+}
+
+void twin_race_write(twin_machine *m, const twin_item *item, const twin_op *op,
+                     const twin_spot *spot, bool changes)
+{
+    twin_storage *storage = spot->storage;
+    if (storage->read_untracked) {
+        storage->tracks_reads = true;
+        m->stop = TWIN_STOP_RESTART;
+    }
+    if (!can_record(m, op, spot)) {
+        return;
+    }
+    int kind = storage->space != TWIN_SPACE_LOCAL;
+    bool writes = m->code->sites[op->number].writes;
+    uint64_t end = (spot->index + op->shift) >> storage->granule_shift;
+    for (uint64_t at = spot->index >> storage->granule_shift; at < end; at++) {
+        twin_stamp *kept = &storage->writes[at];
+        ordering order =
+            storage->tracks_reads ? order_of(m, item, op, storage->reads[at], kind) : ORDERED;
+        if (order != ORDERED) {
+            meet(m, item, op, spot, storage->reads[at], order, changes);
+        }
+        order = order_of(m, item, op, *kept, kind);
+        if (order != ORDERED) {
+            meet(m, item, op, spot, *kept, order, changes);
+        }
+        if (order != UNORDERED) {
+            *kept = stamp_of(m, item, op);
+        } else if (writes && !m->code->sites[twin_stamp_site(*kept)].writes) {
+            *kept = stamp_of(m, item, op) | MANY | FAR;
+        } else {
+            join(m, item, kept);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+/* Allocates and releases what a storage holds. */
+#include "emu/inspect/storage.h"
+
+#include <stdlib.h>
+
+/* Never of size 0, so that NULL always means failure. */
+static void *table(const twin_storage *storage, unsigned shift, size_t entry)
+{
+    return calloc((storage->size >> shift) + 1, entry);
+}
+
+bool twin_storage_own(twin_storage *storage)
+{
+    if (storage->data != storage->initial) {
+        return true;
+    }
+    uint8_t *copy = table(storage, 0, 1);
+    if (copy && storage->initial) {
+        memcpy(copy, storage->initial, storage->size);
+    }
+    storage->data = copy ? copy : storage->data;
+    return copy != NULL;
+}
+
+bool twin_storage_add_state(twin_storage *storage)
+{
+    storage->state = storage->state ? storage->state : table(storage, 0, 1);
+    return storage->state != NULL;
+}
+
+bool twin_storage_add_poison(twin_storage *storage)
+{
+    storage->poison = storage->poison ? storage->poison : table(storage, 0, sizeof(uint32_t));
+    return storage->poison && twin_storage_add_state(storage);
+}
+
+bool twin_storage_add_stamps(twin_storage *storage)
+{
+    unsigned shift = storage->granule_shift;
+    storage->writes = storage->writes ? storage->writes : table(storage, shift, sizeof(twin_stamp));
+    storage->reads = storage->reads ? storage->reads : table(storage, shift, sizeof(twin_stamp));
+    return storage->writes && storage->reads;
+}
+
+bool twin_storage_add_ranges(twin_storage *storage)
+{
+    storage->low = storage->low ? storage->low : table(storage, 0, 1);
+    storage->high = storage->high ? storage->high : table(storage, 0, 1);
+    return storage->low && storage->high && twin_storage_add_state(storage);
+}
+
+bool twin_storage_add_sums(twin_storage *storage)
+{
+    storage->sums = storage->sums ? storage->sums : table(storage, 2, sizeof(twin_sum));
+    return storage->sums != NULL;
+}
+
+void twin_storage_drop_stamps(twin_storage *storage)
+{
+    free(storage->writes);
+    free(storage->reads);
+    storage->writes = storage->reads = NULL;
+}
+
+void twin_storage_reset(twin_storage *storage)
+{
+    if (storage->data != storage->initial) {
+        free(storage->data);
+    }
+    free(storage->state);
+    free(storage->poison);
+    free(storage->low);
+    free(storage->high);
+    free(storage->sums);
+    twin_storage_drop_stamps(storage);
+    *storage = (twin_storage){.size = storage->size,
+                              .space = storage->space,
+                              .initial = storage->initial,
+                              .data = (uint8_t *)storage->initial,
+                              .granule_shift = storage->granule_shift,
+                              .races = storage->races,
+                              .tracks_reads = storage->tracks_reads};
+}
