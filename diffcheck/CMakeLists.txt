@@ -1,1 +1,2 @@
-twin_layer(twin_diffcheck twin_emu twin_opencl twin_core twin_dep::jansson)
+twin_layer(twin_diffcheck twin_emu twin_opencl twin_core twin_dep::jansson resolv)
+twin_embed(twin_diffcheck twin_page_files report/page.css)

@@ -35,6 +35,11 @@ void twin_report_write_summary(const twin_report *report, twin_text *out);
 void twin_report_write_json(const twin_report *report, twin_text *out);
 void twin_report_write_junit(const twin_report *report, twin_text *out);
 
+/* These two use the results' exhibits (diffcheck/exhibits.h) where there are any. SARIF names files
+ * as they are seen from the current folder. */
+void twin_report_write_html(const twin_report *report, twin_text *out);
+void twin_report_write_sarif(const twin_report *report, twin_text *out);
+
 /* Any bytes as UTF-8 that a terminal, JSON and XML all take: what is invalid, and each control
  * character but tab and newline, becomes U+FFFD, and carriage returns are dropped. */
 void twin_text_add_printable(twin_text *out, const char *bytes, size_t length);

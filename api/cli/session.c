@@ -2,6 +2,7 @@
 #include "api/cli/session.h"
 
 #include "core/file.h"
+#include "diffcheck/exhibits.h"
 #include "diffcheck/save.h"
 
 #include <inttypes.h>
@@ -26,6 +27,8 @@ const twin_flag twin_check_flags[] = {
 const twin_flag twin_report_flags[] = {
     {"--json", "FILE", "write the report as JSON; - is standard output", false},
     {"--junit", "FILE", "write the report as JUnit XML", false},
+    {"--html", "FILE", "write the report as one web page, with source and pictures", false},
+    {"--sarif", "FILE", "write the report as SARIF, for code review", false},
     {"--save-outputs", "DIR", "save both sides' buffers and images as .npy files", false},
     {0},
 };
@@ -33,7 +36,10 @@ const twin_flag twin_report_flags[] = {
 static const struct {
     const char *flag;
     void (*write)(const twin_report *report, twin_text *out);
-} formats[] = {{"--json", twin_report_write_json}, {"--junit", twin_report_write_junit}};
+} formats[] = {{"--json", twin_report_write_json},
+               {"--junit", twin_report_write_junit},
+               {"--html", twin_report_write_html},
+               {"--sarif", twin_report_write_sarif}};
 
 static twin_status read_seconds(const twin_command_line *line, const char *flag, double *out)
 {
@@ -208,6 +214,17 @@ static twin_status run_trial(const twin_session *session, twin_cli_target *targe
     return status;
 }
 
+static twin_status gather_exhibits(const twin_session *session, twin_trial *trial)
+{
+    bool for_page = twin_flag_value(session->line, "--html") != NULL;
+    if (!for_page && !twin_flag_value(session->line, "--sarif")) {
+        return TWIN_OK;
+    }
+    twin_scene scene = {&trial->binding.launch, trial->signature, trial->binding.args,
+                        for_page ? &trial->outputs : NULL};
+    return twin_exhibits_gather(&trial->result, &scene);
+}
+
 static twin_status record(twin_session *session, twin_trial *trial, size_t target,
                           const twin_case *self, const char *operands)
 {
@@ -219,7 +236,8 @@ static twin_status record(twin_session *session, twin_trial *trial, size_t targe
     if (save_outputs(session, trial, target) != TWIN_OK) {
         twin_session_refuse(session, self->path, twin_last_error());
     }
-    return twin_report_add(&session->report, result);
+    twin_status status = gather_exhibits(session, trial);
+    return status == TWIN_OK ? twin_report_add(&session->report, result) : status;
 }
 
 void twin_session_check(twin_session *session, const twin_case *self, const char *operands)

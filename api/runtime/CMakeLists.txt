@@ -22,7 +22,7 @@ foreach(layer IN LISTS layers)
     target_sources(cltwin_static PRIVATE $<TARGET_OBJECTS:${layer}>)
 endforeach()
 target_link_libraries(cltwin_static PRIVATE twin_flags twin_dep::jansson twin_dep::xxhash
-    twin_dep::sleef OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
+    twin_dep::sleef OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} resolv m)
 
 add_library(cltwin::cltwin ALIAS cltwin_shared)
 add_library(cltwin::static ALIAS cltwin_static)

@@ -1,9 +1,7 @@
 /* The report as JSON. A field that is there in one release stays in the later ones. */
-#include "diffcheck/report.h"
+#include "diffcheck/report/formats.h"
 
 #include <inttypes.h>
-#include <jansson.h>
-#include <string.h>
 
 enum {
     REPORT_FORMAT = 1
@@ -11,35 +9,17 @@ enum {
 
 /* Each builder gives NULL when memory runs out, which json_pack() passes on. */
 
-static json_t *text(const char *string)
-{
-    twin_text clean = {0};
-    twin_text_add_printable(&clean, string, string ? strlen(string) : 0);
-    json_t *value = string && !clean.failed ? json_string(twin_text_string(&clean)) : NULL;
-    twin_text_release(&clean);
-    return value;
-}
-
 /* As in case files, the top of ulong is a string. */
 static json_t *number(uint64_t value)
 {
     return value <= INT64_MAX ? json_integer((json_int_t)value) : json_sprintf("%" PRIu64, value);
 }
 
-static json_t *append(json_t *list, json_t *item)
-{
-    if (json_array_append_new(list, item) != 0) {
-        json_decref(list);
-        return NULL;
-    }
-    return list;
-}
-
 static json_t *sizes(const uint64_t *values, uint32_t count)
 {
     json_t *list = count && values[0] ? json_array() : NULL;
     for (uint32_t i = 0; i < count; i++) {
-        list = append(list, number(values[i]));
+        list = twin_json_append(list, number(values[i]));
     }
     return list;
 }
@@ -47,24 +27,25 @@ static json_t *sizes(const uint64_t *values, uint32_t count)
 static json_t *sample_object(const twin_sample *sample)
 {
     return json_pack("{s:o,s:o,s:o,s:o,s:o*,s:o*}", "element", number(sample->element), "path",
-                     text(sample->path), "reference", text(sample->reference), "actual",
-                     text(sample->actual), "ulps", sample->has_ulps ? number(sample->ulps) : NULL,
-                     "allowed", text(sample->allowed));
+                     twin_json_text(sample->path), "reference", twin_json_text(sample->reference),
+                     "actual", twin_json_text(sample->actual), "ulps",
+                     sample->has_ulps ? number(sample->ulps) : NULL, "allowed",
+                     twin_json_text(sample->allowed));
 }
 
 static json_t *difference_object(const twin_difference *difference)
 {
     json_t *samples = json_array();
     for (size_t i = 0; i < difference->sample_count; i++) {
-        samples = append(samples, sample_object(&difference->samples[i]));
+        samples = twin_json_append(samples, sample_object(&difference->samples[i]));
     }
-    return json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o*}", "buffer",
-                     text(difference->buffer), "reference", text(difference->reference_side),
-                     "actual", text(difference->actual_side), "compared",
-                     number(difference->compared), "differing", number(difference->differing),
-                     "first", number(difference->first), "last", number(difference->last),
-                     "pattern", text(difference->pattern), "samples", samples, "furthest",
-                     difference->worst.has_ulps ? sample_object(&difference->worst) : NULL);
+    return json_pack(
+        "{s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o*}", "buffer", twin_json_text(difference->buffer),
+        "reference", twin_json_text(difference->reference_side), "actual",
+        twin_json_text(difference->actual_side), "compared", number(difference->compared),
+        "differing", number(difference->differing), "first", number(difference->first), "last",
+        number(difference->last), "pattern", twin_json_text(difference->pattern), "samples",
+        samples, "furthest", difference->worst.has_ulps ? sample_object(&difference->worst) : NULL);
 }
 
 static json_t *site_list(const twin_finding *finding)
@@ -72,11 +53,12 @@ static json_t *site_list(const twin_finding *finding)
     json_t *list = finding->site_count ? json_array() : NULL;
     for (size_t i = 0; i < finding->site_count; i++) {
         const twin_fault_site *site = &finding->sites[i];
-        list = append(list,
-                      json_pack("{s:o*,s:o,s:o,s:o,s:o,s:o}", "file", text(site->place.file),
-                                "line", number(site->place.line), "column",
-                                number(site->place.column), "function", text(site->function),
-                                "statement", text(site->statement), "action", text(site->action)));
+        list = twin_json_append(
+            list,
+            json_pack("{s:o*,s:o,s:o,s:o,s:o,s:o}", "file", twin_json_text(site->place.file),
+                      "line", number(site->place.line), "column", number(site->place.column),
+                      "function", twin_json_text(site->function), "statement",
+                      twin_json_text(site->statement), "action", twin_json_text(site->action)));
     }
     return list;
 }
@@ -85,13 +67,14 @@ static json_t *finding_object(const twin_finding *finding)
 {
     const twin_place *place = &finding->place;
     bool placed = place->file && place->line;
-    return json_pack("{s:s,s:o*,s:o*,s:o*,s:o,s:o*,s:o*,s:o*,s:o*}", "kind",
-                     twin_finding_kind_name(finding->kind), "file",
-                     placed ? text(place->file) : NULL, "line", placed ? number(place->line) : NULL,
-                     "column", placed ? number(place->column) : NULL, "message",
-                     text(finding->message), "detail", text(finding->detail), "difference",
-                     finding->difference ? difference_object(finding->difference) : NULL,
-                     "variable", text(finding->variable), "sites", site_list(finding));
+    return json_pack(
+        "{s:s,s:o*,s:o*,s:o*,s:o,s:o*,s:o*,s:o*,s:o*}", "kind",
+        twin_finding_kind_name(finding->kind), "file", placed ? twin_json_text(place->file) : NULL,
+        "line", placed ? number(place->line) : NULL, "column",
+        placed ? number(place->column) : NULL, "message", twin_json_text(finding->message),
+        "detail", twin_json_text(finding->detail), "difference",
+        finding->difference ? difference_object(finding->difference) : NULL, "variable",
+        twin_json_text(finding->variable), "sites", site_list(finding));
 }
 
 static json_t *result_object(const twin_result *result)
@@ -99,21 +82,23 @@ static json_t *result_object(const twin_result *result)
     static const char *const agreements[] = {"unknown", "identical", "close", "different"};
     json_t *findings = json_array();
     for (size_t i = 0; i < result->finding_count; i++) {
-        findings = append(findings, finding_object(&result->findings[i]));
+        findings = twin_json_append(findings, finding_object(&result->findings[i]));
     }
-    json_t *object = json_pack("{s:o*,s:o,s:o,s:s,s:o*,s:o}", "case", text(result->case_name),
-                               "kernel", text(result->kernel), "device", text(result->device),
-                               "verdict", twin_verdict_name(result->verdict), "reason",
-                               text(result->reason), "findings", findings);
+    json_t *object =
+        json_pack("{s:o*,s:o,s:o,s:s,s:o*,s:o}", "case", twin_json_text(result->case_name),
+                  "kernel", twin_json_text(result->kernel), "device",
+                  twin_json_text(result->device), "verdict", twin_verdict_name(result->verdict),
+                  "reason", twin_json_text(result->reason), "findings", findings);
     json_t *circumstances = json_pack(
         "{s:s,s:o,s:o*,s:o*,s:o*,s:o*,s:o*,s:o*,s:f,s:f,s:o*,s:o*}", "outputs",
         agreements[result->agreement], "compared", number(result->compared), "device_version",
-        text(result->device_version), "driver_version", text(result->driver_version), "platform",
-        text(result->platform), "global", sizes(result->range.global, result->range.dims), "local",
+        twin_json_text(result->device_version), "driver_version",
+        twin_json_text(result->driver_version), "platform", twin_json_text(result->platform),
+        "global", sizes(result->range.global, result->range.dims), "local",
         sizes(result->range.local, result->range.dims), "seed",
         result->has_seed ? number(result->seed) : NULL, "twin_seconds", result->twin_seconds,
-        "device_seconds", result->device_seconds, "again", text(result->again), "suppressed",
-        result->suppressed ? number(result->suppressed) : NULL);
+        "device_seconds", result->device_seconds, "again", twin_json_text(result->again),
+        "suppressed", result->suppressed ? number(result->suppressed) : NULL);
     if (json_object_update_new(object, circumstances) != 0) {
         json_decref(object);
         return NULL;
@@ -121,27 +106,19 @@ static json_t *result_object(const twin_result *result)
     return object;
 }
 
-static int collect(const char *bytes, size_t size, void *out)
-{
-    twin_text_append(out, bytes, size);
-    return 0;
-}
-
 void twin_report_write_json(const twin_report *report, twin_text *out)
 {
     json_t *results = json_array();
     for (size_t i = 0; i < report->result_count; i++) {
-        results = append(results, result_object(&report->results[i]));
+        results = twin_json_append(results, result_object(&report->results[i]));
     }
     json_t *errors = json_array();
     for (size_t i = 0; i < report->error_count; i++) {
-        errors = append(errors, json_pack("{s:o,s:o}", "input", text(report->errors[i].input),
-                                          "message", text(report->errors[i].message)));
+        errors = twin_json_append(
+            errors, json_pack("{s:o,s:o}", "input", twin_json_text(report->errors[i].input),
+                              "message", twin_json_text(report->errors[i].message)));
     }
     json_t *root = json_pack("{s:i,s:s,s:o,s:o}", "format", REPORT_FORMAT, "version",
                              TWIN_VERSION_TEXT, "results", results, "errors", errors);
-    out->failed |=
-        json_dump_callback(root, collect, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) != 0;
-    twin_text_add(out, "\n");
-    json_decref(root);
+    twin_json_write(root, out);
 }

@@ -1,26 +1,12 @@
 /* The report as JUnit XML, which CI services show: a test for each case and device. */
-#include "diffcheck/report.h"
+#include "diffcheck/report/formats.h"
 
 #include <string.h>
-
-static void add_escaped(twin_text *out, const char *text)
-{
-    static const char special[] = "<>&\"";
-    static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;"};
-    while (*text) {
-        size_t plain = strcspn(text, special);
-        twin_text_add_printable(out, text, plain);
-        text += plain;
-        if (*text) {
-            twin_text_add(out, entities[strchr(special, *text++) - special]);
-        }
-    }
-}
 
 static void add_attribute(twin_text *out, const char *name, const char *value)
 {
     twin_text_format(out, " %s=\"", name);
-    add_escaped(out, value);
+    twin_markup_add(out, value);
     twin_text_add(out, "\"");
 }
 
@@ -40,10 +26,10 @@ static void add_result(twin_text *out, const twin_result *result)
     add_attribute(out, "classname", result->device);
     twin_text_add(out, " name=\"");
     if (result->case_name && strcmp(result->case_name, result->kernel) != 0) {
-        add_escaped(out, result->case_name);
+        twin_markup_add(out, result->case_name);
         twin_text_add(out, ": ");
     }
-    add_escaped(out, result->kernel);
+    twin_markup_add(out, result->kernel);
     /* Written as integers, since a locale may have a decimal comma. */
     unsigned long milliseconds =
         (unsigned long)((result->twin_seconds + result->device_seconds) * 1e3);
@@ -68,7 +54,7 @@ static void add_result(twin_text *out, const twin_result *result)
     twin_text_format(&text, "  device: %s, driver %s\n", result->device_version,
                      result->driver_version);
     twin_text_add(out, ">");
-    add_escaped(out, twin_text_string(&text));
+    twin_markup_add(out, twin_text_string(&text));
     twin_text_format(out, "</%s>\n    </testcase>\n", tag);
     out->failed |= text.failed;
     twin_text_release(&text);

@@ -1,0 +1,50 @@
+/* What the formats of a report share. */
+#include "diffcheck/report/formats.h"
+
+#include <string.h>
+
+void twin_markup_add(twin_text *out, const char *text)
+{
+    static const char special[] = "<>&\"";
+    static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;"};
+    while (text && *text) {
+        size_t plain = strcspn(text, special);
+        twin_text_add_printable(out, text, plain);
+        text += plain;
+        if (*text) {
+            twin_text_add(out, entities[strchr(special, *text++) - special]);
+        }
+    }
+}
+
+json_t *twin_json_text(const char *string)
+{
+    twin_text clean = {0};
+    twin_text_add_printable(&clean, string, string ? strlen(string) : 0);
+    json_t *value = string && !clean.failed ? json_string(twin_text_string(&clean)) : NULL;
+    twin_text_release(&clean);
+    return value;
+}
+
+json_t *twin_json_append(json_t *list, json_t *item)
+{
+    if (json_array_append_new(list, item) != 0) {
+        json_decref(list);
+        return NULL;
+    }
+    return list;
+}
+
+static int collect(const char *bytes, size_t size, void *out)
+{
+    twin_text_append(out, bytes, size);
+    return 0;
+}
+
+void twin_json_write(json_t *root, twin_text *out)
+{
+    out->failed |=
+        json_dump_callback(root, collect, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) != 0;
+    twin_text_add(out, "\n");
+    json_decref(root);
+}

@@ -1,0 +1,28 @@
+/* What the formats of a report share. */
+#ifndef TWIN_DIFFCHECK_REPORT_FORMATS_H
+#define TWIN_DIFFCHECK_REPORT_FORMATS_H
+
+#include "diffcheck/exhibits.h"
+#include "diffcheck/report.h"
+
+#include <jansson.h>
+
+/* Any bytes as text of XML or HTML, or as an attribute's value between double quotes. NULL adds
+ * nothing. */
+void twin_markup_add(twin_text *out, const char *text);
+
+/* Each gives NULL when memory runs out, which json_pack() passes on. */
+json_t *twin_json_text(const char *string); /* printable; NULL for NULL */
+json_t *twin_json_append(json_t *list, json_t *item);
+
+/* Appends a document, which may be NULL, and releases it. */
+void twin_json_write(json_t *root, twin_text *out);
+
+/* A result's findings, as a part of the HTML page. `pictures_left` counts down what it may show. */
+void twin_html_add_findings(twin_text *out, const twin_result *result, unsigned *pictures_left);
+void twin_html_add_badge(twin_text *out, twin_verdict verdict);
+
+/* A view of a picture as a data: URL. */
+void twin_picture_write_url(const twin_picture *picture, twin_picture_view view, twin_text *out);
+
+#endif

@@ -1,0 +1,203 @@
+/* The report as one HTML page, which needs no script and no other file: an overview of cases
+ * against devices, and then each result, the failures first. */
+#include "core/embed.h"
+#include "diffcheck/report/formats.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+extern const twin_embedded_file twin_page_files[];
+
+enum {
+    MOST_PICTURES = 16
+};
+
+void twin_html_add_badge(twin_text *out, twin_verdict verdict)
+{
+    const char *name = twin_verdict_name(verdict);
+    twin_text_format(out, "<span class=\"badge %s\">%s</span>", name, name);
+}
+
+static bool same_text(const char *a, const char *b)
+{
+    return strcmp(a ? a : "", b ? b : "") == 0;
+}
+
+static bool same_case(const twin_result *a, const twin_result *b)
+{
+    return same_text(a->case_name, b->case_name) && same_text(a->kernel, b->kernel);
+}
+
+static bool same_device(const twin_result *a, const twin_result *b)
+{
+    return same_text(a->device, b->device) && same_text(a->driver_version, b->driver_version);
+}
+
+/* The first result of each case, or of each device, up to a NULL. */
+static const twin_result **distinct(twin_arena *arena, const twin_report *report,
+                                    bool (*same)(const twin_result *, const twin_result *))
+{
+    const twin_result **firsts =
+        TWIN_NEW_ARRAY(arena, const twin_result *, report->result_count + 1);
+    for (size_t i = 0; firsts && i < report->result_count; i++) {
+        const twin_result **at = firsts;
+        while (*at && !same(*at, &report->results[i])) {
+            at++;
+        }
+        *at = *at ? *at : &report->results[i];
+    }
+    return firsts;
+}
+
+static void add_case_name(twin_text *out, const twin_result *result)
+{
+    twin_markup_add(out, result->case_name ? result->case_name : result->kernel);
+    if (result->case_name && !same_text(result->case_name, result->kernel)) {
+        twin_text_add(out, " <small>");
+        twin_markup_add(out, result->kernel);
+        twin_text_add(out, "</small>");
+    }
+}
+
+/* Cases in two folders may share a name, so a cell may hold several results. */
+static void add_cell(twin_text *out, const twin_report *report, const twin_result *row,
+                     const twin_result *column)
+{
+    twin_text_add(out, "<td>");
+    for (size_t i = 0; i < report->result_count; i++) {
+        const twin_result *result = &report->results[i];
+        if (same_case(result, row) && same_device(result, column)) {
+            twin_text_format(out, "<a href=\"#result-%zu\">", i + 1);
+            twin_html_add_badge(out, result->verdict);
+            twin_text_add(out, "</a> ");
+        }
+    }
+    twin_text_add(out, "</td>");
+}
+
+static void add_table(twin_text *out, const twin_report *report, const twin_result *const *rows,
+                      const twin_result *const *columns)
+{
+    twin_text_add(out, "<div class=\"card overview\"><table>\n<thead><tr><th>Case</th>");
+    for (const twin_result *const *column = columns; *column; column++) {
+        twin_text_add(out, "<th>");
+        twin_markup_add(out, (*column)->device);
+        twin_text_add(out, "<small>");
+        twin_markup_add(out, (*column)->driver_version);
+        twin_text_add(out, "</small></th>");
+    }
+    twin_text_add(out, "</tr></thead>\n<tbody>\n");
+    for (; *rows; rows++) {
+        twin_text_add(out, "<tr><th>");
+        add_case_name(out, *rows);
+        twin_text_add(out, "</th>");
+        for (const twin_result *const *column = columns; *column; column++) {
+            add_cell(out, report, *rows, *column);
+        }
+        twin_text_add(out, "</tr>\n");
+    }
+    twin_text_add(out, "</tbody></table></div>\n");
+}
+
+static void add_overview(twin_text *out, const twin_report *report)
+{
+    twin_arena arena = {0};
+    const twin_result **rows = distinct(&arena, report, same_case);
+    const twin_result **columns = distinct(&arena, report, same_device);
+    out->failed |= !rows || !columns;
+    if (rows && columns && *rows) {
+        add_table(out, report, rows, columns);
+    }
+    twin_arena_release(&arena);
+}
+
+static void add_fact(twin_text *out, const char *name, const char *value, const char *tag)
+{
+    if (value && *value) {
+        twin_text_format(out, "<dt>%s</dt><dd><%s>", name, tag);
+        twin_markup_add(out, value);
+        twin_text_format(out, "</%s></dd>\n", tag);
+    }
+}
+
+static void add_sizes(twin_text *out, const char *before, const uint64_t *sizes, uint32_t dims)
+{
+    for (uint32_t i = 0; i < dims && sizes[0]; i++) {
+        twin_text_format(out, "%s%" PRIu64, i ? " &times; " : before, sizes[i]);
+    }
+}
+
+static void add_facts(twin_text *out, const twin_result *result)
+{
+    static const char *const agreements[] = {[TWIN_OUTPUTS_IDENTICAL] = "identical",
+                                             [TWIN_OUTPUTS_CLOSE] = "not identical, but accepted",
+                                             [TWIN_OUTPUTS_DIFFERENT] = "different"};
+    twin_text_add(out, "<dl>\n");
+    add_fact(out, "Reason", result->reason, "span");
+    if (result->agreement != TWIN_OUTPUTS_UNKNOWN) {
+        twin_text_format(out, "<dt>Outputs</dt><dd>%s; %" PRIu64 " elements compared</dd>\n",
+                         agreements[result->agreement], result->compared);
+    }
+    if (result->range.dims) {
+        add_sizes(out, "<dt>Range</dt><dd>", result->range.global, result->range.dims);
+        add_sizes(out, ", in groups of ", result->range.local, result->range.dims);
+        twin_text_add(out, "</dd>\n");
+    }
+    add_fact(out, "Device", result->device_version, "span");
+    add_fact(out, "Driver", result->driver_version, "span");
+    add_fact(out, "Again", result->again, "code");
+    twin_text_add(out, "</dl>\n");
+}
+
+static void add_results(twin_text *out, const twin_report *report, bool failures)
+{
+    const char *title = failures ? "<h2>Failures</h2>\n" : "<h2>Matched or skipped</h2>\n";
+    unsigned pictures_left = failures ? MOST_PICTURES : 0;
+    for (size_t i = 0; i < report->result_count; i++) {
+        const twin_result *result = &report->results[i];
+        if (twin_result_is_failure(result) != failures) {
+            continue;
+        }
+        twin_text_format(out, "%s<section class=\"card\" id=\"result-%zu\">\n<h3>", title, i + 1);
+        title = "";
+        twin_html_add_badge(out, result->verdict);
+        twin_text_add(out, " ");
+        add_case_name(out, result);
+        twin_text_add(out, " <span class=\"faint\">on ");
+        twin_markup_add(out, result->device);
+        twin_text_add(out, "</span></h3>\n");
+        add_facts(out, result);
+        twin_html_add_findings(out, result, &pictures_left);
+        twin_text_add(out, "</section>\n");
+    }
+}
+
+static void add_errors(twin_text *out, const twin_report *report)
+{
+    for (size_t i = 0; i < report->error_count; i++) {
+        twin_text_format(out, "%s<section class=\"card\"><h3>", i ? "" : "<h2>Bad input</h2>\n");
+        twin_markup_add(out, report->errors[i].input);
+        twin_text_add(out, "</h3><pre>");
+        twin_markup_add(out, report->errors[i].message);
+        twin_text_add(out, "</pre></section>\n");
+    }
+}
+
+void twin_report_write_html(const twin_report *report, twin_text *out)
+{
+    twin_text_format(out,
+                     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                     "img-src data:; style-src 'unsafe-inline'\">\n"
+                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                     "<title>cltwin report</title>\n<style>\n%s</style>\n</head>\n<body>\n"
+                     "<h1>cltwin report <small>" TWIN_VERSION_TEXT "</small></h1>\n<p>",
+                     twin_page_files[0].text);
+    twin_report_write_summary(report, out);
+    twin_text_add(out, "</p>\n");
+    add_overview(out, report);
+    add_errors(out, report);
+    add_results(out, report, true);
+    add_results(out, report, false);
+    twin_text_add(out, "</body>\n</html>\n");
+}
