@@ -344,7 +344,7 @@ static twin_status read_profile(twin_profile *profile, const char *name, json_t 
 twin_status twin_profile_from_json(twin_profile *profile, const char *name, const char *text,
                                    size_t length)
 {
-    size_t mark = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t mark = twin_byte_order_mark(text, length);
     json_error_t error;
     json_t *root = json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &error);
     if (!root) {

@@ -81,3 +81,9 @@ bool twin_is_identifier(const char *string)
         strspn(string, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
     return length > 0 && string[length] == '\0' && strspn(string, "0123456789") == 0;
 }
+
+size_t twin_byte_order_mark(const char *bytes, size_t length)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    return length >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}

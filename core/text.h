@@ -25,6 +25,9 @@ const char *twin_text_string(const twin_text *text);
 twin_status twin_text_status(const twin_text *text);
 void twin_text_release(twin_text *text);
 
+/* The length of the byte order mark that editors on Windows start a file with, or 0. */
+size_t twin_byte_order_mark(const char *bytes, size_t length);
+
 /* Whether a string is an identifier of C, in ASCII. */
 bool twin_is_identifier(const char *string);
 

@@ -31,7 +31,9 @@ static void check_source_file(twin_session *session, const char *path)
         twin_session_refuse(session, path, twin_last_error());
     }
     for (size_t i = 0; i < count; i++) {
-        if (status == TWIN_OK) {
+        if (status == TWIN_OK && twin_cli_is_sim(path)) {
+            twin_session_check(session, cases[i], twin_shell_quote(arena, path));
+        } else if (status == TWIN_OK) {
             twin_text text = {0};
             twin_cli_describe_case(cases[i], &text);
             twin_session_print(session, &text);
@@ -43,10 +45,12 @@ static void check_source_file(twin_session *session, const char *path)
     }
 }
 
+/* Whether its case has to be made. */
 static bool is_source(const char *path)
 {
     const char *extension = strrchr(twin_path_name(path), '.');
-    return extension && strcasecmp(extension, ".cl") == 0 && !twin_folder_exists(path);
+    return twin_cli_is_sim(path) ||
+           (extension && strcasecmp(extension, ".cl") == 0 && !twin_folder_exists(path));
 }
 
 static twin_status check_usage(const twin_command_line *line)
@@ -60,8 +64,8 @@ static twin_status check_usage(const twin_command_line *line)
             for (const twin_flag *flag = source_only[j]; flag->name; flag++) {
                 if (twin_flag_value(line, flag->name)) {
                     return twin_fail(TWIN_ERR_ARGUMENT,
-                                     "%s is only for .cl files, and %s is not one", flag->name,
-                                     line->operands[i]);
+                                     "%s is only for .cl and .sim files, and %s is not one",
+                                     flag->name, line->operands[i]);
                 }
             }
         }
@@ -162,8 +166,9 @@ const twin_command twin_check_command = {
     .description =
         "Runs each case on the twin and on every OpenCL device, and compares the results. A PATH "
         "is\n"
-        "a case file, a folder of case files, or a .cl file, for whose kernels arguments are made\n"
-        "up. With no device, the twin's own variants are compared." EXIT_STATUS_HELP,
+        "a case file, a folder of case files, an Oclgrind .sim file, or a .cl file, for whose\n"
+        "kernels arguments are made up.\nWith no device, the twin's own variants are "
+        "compared." EXIT_STATUS_HELP,
     .groups = (const twin_flag_group[]){{"Checking", twin_check_flags},
                                         {"Reports", twin_report_flags},
                                         {"Building a .cl file", twin_build_flags},

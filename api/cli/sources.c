@@ -5,6 +5,7 @@
 #include "core/option.h"
 #include "diffcheck/data/datum.h"
 #include "diffcheck/derive.h"
+#include "diffcheck/oclgrind/sim.h"
 #include "diffcheck/suggest.h"
 #include "diffcheck/trial.h"
 
@@ -135,11 +136,42 @@ static twin_status read_range(const twin_command_line *line, twin_range *range)
 typedef struct derivation {
     const twin_command_line *line;
     const char *path, *text;
+    twin_sim *sim; /* that named `path`, and gives the launch; or NULL */
     twin_module *module;
     twin_range range;
     size_t *kernels, kernel_count;
     const char *save_file, *save_folder; /* what paths in the cases are relative to */
 } derivation;
+
+bool twin_cli_is_sim(const char *path)
+{
+    return twin_path_has_suffix(path, ".sim") && !twin_folder_exists(path);
+}
+
+static twin_status read_sim(derivation *self)
+{
+    static const char *const fixed[] = {"--kernel", "--global", "--local"};
+    for (size_t i = 0; i < TWIN_COUNT(fixed); i++) {
+        if (twin_flag_value(self->line, fixed[i])) {
+            return twin_fail(TWIN_ERR_ARGUMENT, "%s cannot change the launch of %s", fixed[i],
+                             self->path);
+        }
+    }
+    twin_status status = twin_sim_read(&self->sim, self->line->arena, self->path);
+    self->path = self->sim->program;
+    return status;
+}
+
+static twin_status choose_sim_kernel(derivation *self)
+{
+    const twin_sim *sim = self->sim;
+    self->kernels = TWIN_NEW(self->line->arena, size_t);
+    if (twin_kernel_find(self->module, sim->kernel.text, self->kernels) != TWIN_OK) {
+        return twin_sim_refuse(sim, sim->kernel.line, "%s", twin_last_error());
+    }
+    self->kernel_count = 1;
+    return TWIN_OK;
+}
 
 static twin_status choose_kernels(derivation *self)
 {
@@ -218,9 +250,11 @@ static twin_status fill_document(const derivation *self, size_t kernel, json_t *
     if (*options) {
         json_object_set_new(document, "options", json_string_nocheck(options));
     }
+    const twin_signature *signature = twin_module_signature(self->module, kernel);
     twin_status status =
-        twin_case_derive(document, twin_module_signature(self->module, kernel),
-                         twin_module_facts(self->module, kernel), &self->range, self->text);
+        self->sim ? twin_sim_convert(document, self->sim, signature)
+                  : twin_case_derive(document, signature, twin_module_facts(self->module, kernel),
+                                     &self->range, self->text);
     for (const char *const *given = twin_flag_values(line, "--arg"); *given && status == TWIN_OK;
          given++) {
         status = override_argument(self, json_object_get(document, "args"), *given);
@@ -256,16 +290,22 @@ static void add_members(twin_text *out, json_t *object, int indent)
     }
 }
 
-static twin_status make_case(const derivation *self, size_t kernel, twin_case **out)
+/* Where the case is saved or, if it is not, the name that it has in messages. */
+static const char *case_path(const derivation *self, size_t kernel)
 {
     twin_arena *arena = self->line->arena;
-    const char *name = twin_path_name(self->path);
+    const char *name = twin_path_name(self->sim ? self->sim->path : self->path);
     if (twin_flag_value(self->line, "--save-case")) {
-        name =
-            twin_arena_format(arena, "%s.json", twin_module_signature(self->module, kernel)->name);
+        const char *stem = self->sim ? twin_arena_string(arena, name, strlen(name) - strlen(".sim"))
+                                     : twin_module_signature(self->module, kernel)->name;
+        name = twin_arena_format(arena, "%s.json", stem);
     }
-    const char *path =
-        self->save_file ? self->save_file : twin_path_join(arena, self->save_folder, name);
+    return self->save_file ? self->save_file : twin_path_join(arena, self->save_folder, name);
+}
+
+static twin_status make_case(const derivation *self, size_t kernel, twin_case **out)
+{
+    const char *path = case_path(self, kernel);
     json_t *document = json_object();
     twin_status status = fill_document(self, kernel, document);
     status = status == TWIN_OK ? twin_case_create(out, document, path, NULL) : status;
@@ -301,11 +341,13 @@ twin_status twin_cli_derive_cases(const twin_command_line *line, const char *pat
     derivation self = {line, path, .save_folder = "."};
     twin_profile everything;
     twin_emu_profile(&everything);
-    twin_status status = read_range(line, &self.range);
+    twin_status status = twin_cli_is_sim(path) ? read_sim(&self) : read_range(line, &self.range);
     if (status == TWIN_OK) {
-        status = twin_cli_module_create(&self.module, line, &path, 1, &everything, &self.text);
+        status = twin_cli_module_create(&self.module, line, &self.path, 1, &everything, &self.text);
     }
-    status = status == TWIN_OK ? choose_kernels(&self) : status;
+    if (status == TWIN_OK) {
+        status = self.sim ? choose_sim_kernel(&self) : choose_kernels(&self);
+    }
     for (const char *const *given = twin_flag_values(line, "--arg"); *given && status == TWIN_OK;
          given++) {
         status = check_argument_name(&self, *given);

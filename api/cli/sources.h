@@ -13,8 +13,11 @@ twin_status twin_cli_module_create(twin_module **out, const twin_command_line *l
                                    const char *const *paths, size_t count,
                                    const twin_profile *target, const char **text);
 
-/* A case for each kernel of the file that twin_launch_flags ask for, saved if they say so. The
- * caller destroys the cases, whatever the status. */
+/* Whether the path names one of Oclgrind's .sim files. */
+bool twin_cli_is_sim(const char *path);
+
+/* A case for each kernel of a .cl file that twin_launch_flags ask for, or that of a .sim file,
+ * saved if they say so. The caller destroys the cases, whatever the status. */
 twin_status twin_cli_derive_cases(const twin_command_line *line, const char *path,
                                   twin_case ***cases, size_t *count);
 

@@ -7,17 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Editors on Windows start a file with a byte order mark, which is no part of its text. */
-static twin_source_file without_mark(twin_source_file file)
-{
-    static const char mark[] = "\xEF\xBB\xBF";
-    if (strncmp(file.text, mark, strlen(mark)) == 0) {
-        file.text += strlen(mark);
-        file.length -= strlen(mark);
-    }
-    return file;
-}
-
 static void check_format(const twin_node *root)
 {
     twin_node node = twin_node_get(root, "format");
@@ -151,9 +140,9 @@ static twin_status parse(twin_case *self, const twin_reader *reader)
     if (status != TWIN_OK) {
         return status;
     }
-    file = without_mark(file);
+    size_t mark = twin_byte_order_mark(file.text, file.length);
     json_error_t error;
-    self->root = json_loadb(file.text, file.length, JSON_REJECT_DUPLICATES, &error);
+    self->root = json_loadb(file.text + mark, file.length - mark, JSON_REJECT_DUPLICATES, &error);
     if (self->root) {
         return TWIN_OK;
     }

@@ -91,7 +91,6 @@ static const char *keep_line(twin_arena *arena, const char *start, const char *e
 
 static void add_excerpt(gatherer *self, twin_place place)
 {
-    static const char mark[] = "\xEF\xBB\xBF";
     twin_arena *arena = &self->result->arena;
     if (!place.file || !place.line || twin_exhibits_excerpt(self->result, place)) {
         return;
@@ -100,11 +99,8 @@ static void add_excerpt(gatherer *self, twin_place place)
     if (!file.text) {
         return;
     }
-    const char *at = file.text;
+    const char *at = file.text + twin_byte_order_mark(file.text, file.length);
     const char *end = file.text + file.length;
-    if (file.length >= strlen(mark) && memcmp(at, mark, strlen(mark)) == 0) {
-        at += strlen(mark);
-    }
     twin_excerpt excerpt = {
         .file = place.file,
         .line = place.line,

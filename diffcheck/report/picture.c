@@ -13,6 +13,7 @@ enum {
     COLOURS = 3,
     /* So few marks are ringed, lest they be overlooked. */
     MOST_RINGS = 24,
+    LEAST_SIDE = 32,
     RING_SHARE = 40 /* of the longer side, for a ring's radius */
 };
 
@@ -196,8 +197,9 @@ static void paint_ring(const painter *self, uint32_t pixel)
         for (long dx = -radius; dx <= radius; dx++) {
             long x = pixel % width + dx;
             long y = pixel / width + dy;
+            long distance = lround(hypot((double)dx, (double)dy));
             if (x >= 0 && x < width && y >= 0 && y < height && !self->marks[y * width + x] &&
-                lround(hypot((double)dx, (double)dy)) == radius) {
+                distance > 1 && distance <= radius && distance >= radius - 1) {
                 memset(picture->views[TWIN_VIEW_DIFFERENCES][y * width + x], UINT8_MAX, COLOURS);
             }
         }
@@ -246,6 +248,14 @@ static uint64_t divide_up(uint64_t size, uint64_t part)
     return (size + part - 1) / part;
 }
 
+/* Points in a pixel along one side: as along the other, unless that leaves too few pixels. */
+static uint64_t reduction(uint64_t side, uint64_t other)
+{
+    uint64_t needed = divide_up(side, TWIN_PICTURE_SIDE);
+    uint64_t alike = divide_up(other, TWIN_PICTURE_SIDE);
+    return alike > needed && side / alike >= LEAST_SIDE ? alike : needed;
+}
+
 bool twin_picture_draw(twin_picture *out, twin_result *result, const twin_scene *scene, size_t arg)
 {
     painter self = {.sides = sides_of(scene, arg), .picture = out};
@@ -254,8 +264,8 @@ bool twin_picture_draw(twin_picture *out, twin_result *result, const twin_scene 
     }
     out->columns = self.plane.columns;
     out->rows = self.plane.rows;
-    self.across = divide_up(out->columns, TWIN_PICTURE_SIDE);
-    self.down = divide_up(out->rows, TWIN_PICTURE_SIDE);
+    self.across = reduction(out->columns, out->rows);
+    self.down = reduction(out->rows, out->columns);
     out->width = (uint32_t)divide_up(out->columns, self.across);
     out->height = (uint32_t)divide_up(out->rows, self.down);
     uint32_t pixels = out->width * out->height;

@@ -119,7 +119,7 @@ Test(usage, bad_command_lines_name_the_cause)
         {"whole number", "check", "k.json", "--seed", "-1"},
         {"seconds above 0", "check", "k.json", "--timeout", "0"},
         {"no name contains \"gpu\"", "check", "k.json", "--device", "gpu"},
-        {"only for .cl files", "check", "k.json", "--global", "4"},
+        {"only for .cl and .sim files", "check", "k.json", "--global", "4"},
         {"1 to 3 sizes", "check", "k.cl", "--global", "4,0"},
         {"no parameter \"outt\"; did you mean \"out\"?", "check", "k.cl", "--arg", "outt=1"},
         {"args.n: 1.5 is not an integer", "check", "k.cl", "--arg", "n=1.5"},

@@ -118,13 +118,13 @@ static const twin_picture *add_ramp(twin_range range, int width)
 Test(reports, one_wrong_value_survives_the_scaling)
 {
     const twin_picture *picture = add_ramp((twin_range){2, .global = {WIDTH, HEIGHT}}, 0);
-    cr_assert(picture->width == 250 && picture->height == 250);
+    cr_assert(picture->width == 250 && picture->height == 125);
     cr_assert(picture->black == 0 && picture->white == WIDTH - 1);
     uint8_t(*map)[3] = picture->views[TWIN_VIEW_DIFFERENCES];
-    cr_assert_arr_eq(map[50 * 250 + 100], ((uint8_t[]){255, 45, 85}), 3);
-    cr_assert_arr_eq(map[150 * 250 + 200], ((uint8_t[]){255, 196, 0}), 3);
+    cr_assert_arr_eq(map[25 * 250 + 100], ((uint8_t[]){255, 45, 85}), 3);
+    cr_assert_arr_eq(map[75 * 250 + 200], ((uint8_t[]){255, 196, 0}), 3);
     size_t coloured = 0;
-    for (size_t i = 0; i < (size_t)250 * 250; i++) {
+    for (size_t i = 0; i < (size_t)250 * 125; i++) {
         coloured += map[i][0] != map[i][1];
     }
     cr_assert_eq(coloured, 3);
@@ -138,10 +138,10 @@ Test(reports, a_picture_is_a_bitmap_with_its_last_row_first)
     start += strlen("base64,");
     char *encoded = strndup(start, strcspn(start, "\""));
     static unsigned char file[200000];
-    cr_assert_eq(b64_pton(encoded, file, sizeof file), 54 + 752 * 250);
+    cr_assert_eq(b64_pton(encoded, file, sizeof file), 54 + 752 * 125);
     free(encoded);
     cr_assert_arr_eq(
-        file, "BM\x96\xDE\x02\0\0\0\0\0\x36\0\0\0\x28\0\0\0\xFA\0\0\0\xFA\0\0\0\1\0\x18", 30);
+        file, "BM\x66\x6F\x01\0\0\0\0\0\x36\0\0\0\x28\0\0\0\xFA\0\0\0\x7D\0\0\0\1\0\x18", 30);
     cr_assert_arr_eq(file + 54, "\0\0\0", 3);
     cr_assert_arr_eq(&file[54 + 249 * 3], "\xFF\0\xC8", 3, "the NaN");
     cr_assert_arr_eq(&file[54 + 752 + 249 * 3], "\xFF\xFF\xFF", 3);

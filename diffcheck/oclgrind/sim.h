@@ -1,0 +1,50 @@
+/* Oclgrind's .sim files (docs/cases.md): reading one, and turning it into a case's document. The
+ * file gives arguments by position and without types, so the second step needs the signature.
+ * The arena has its `escape` set. Bad input is TWIN_ERR_ARGUMENT, and the message names the line.
+ */
+#ifndef TWIN_DIFFCHECK_OCLGRIND_SIM_H
+#define TWIN_DIFFCHECK_OCLGRIND_SIM_H
+
+#include "core/arena.h"
+#include "core/type.h"
+
+#include <jansson.h>
+
+typedef struct twin_sim_word {
+    const char *text;
+    uint32_t line;
+} twin_sim_word;
+
+/* A header between < and >, and the values after it. */
+typedef struct twin_sim_argument {
+    uint32_t line;
+    uint64_t size;    /* in bytes; 0 with `is_null` */
+    twin_scalar type; /* TWIN_SCALAR_COUNT where it is left to the parameter */
+    const char *fill, *range;
+    bool is_null, is_unset, is_hexadecimal;
+    twin_sim_word *values;
+    size_t value_count;
+} twin_sim_argument;
+
+typedef struct twin_sim {
+    const char *path;
+    const char *program; /* its path, which exists */
+    twin_sim_word kernel;
+    twin_range range;
+    twin_sim_argument *arguments;
+    size_t argument_count;
+    uint32_t last_line;
+    twin_arena *arena;
+} twin_sim;
+
+twin_status twin_sim_read(twin_sim **out, twin_arena *arena, const char *path);
+
+/* Adds "kernel", "global", "local" and "args". */
+twin_status twin_sim_convert(json_t *document, const twin_sim *sim,
+                             const twin_signature *signature);
+
+/* Fails with the file and line before the message. */
+twin_status twin_sim_refuse(const twin_sim *sim, uint32_t line, const char *format, ...)
+    TWIN_PRINTF(3, 4);
+
+#endif
