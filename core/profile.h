@@ -25,10 +25,11 @@ typedef struct twin_profile {
     bool embedded;
 
     /* How the source is seen. */
-    uint32_t address_bits;   /* 32 or 64 */
-    uint32_t opencl_version; /* __OPENCL_VERSION__: 120, 300 */
-    uint32_t c_version;      /* the highest -cl-std: 120, 200, 300 */
-    uint32_t sub_group_size; /* 1 to 128; 0 where there are no sub-groups */
+    uint32_t address_bits;      /* 32 or 64 */
+    uint32_t opencl_version;    /* __OPENCL_VERSION__: 120, 300 */
+    uint32_t c_version;         /* the highest -cl-std: 120, 200, 300 */
+    uint32_t default_c_version; /* with no -cl-std, where the device has been asked; else 0 */
+    uint32_t sub_group_size;    /* 1 to 128; 0 where there are no sub-groups */
     bool images;
     char extensions[8192]; /* separated by spaces; each is a macro */
     char features[2048];   /* the __opencl_c_ macros of OpenCL C 3.0, likewise */

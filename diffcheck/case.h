@@ -20,6 +20,8 @@ typedef struct twin_case {
     twin_range range;
     uint64_t seed;
     twin_tolerance tolerance;
+    twin_assumptions assumed;
+    const char *suppressions; /* never NULL */
 
     twin_arena arena;
     struct json_t *root;

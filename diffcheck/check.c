@@ -2,8 +2,9 @@
 #include "diffcheck/stages/inquiry.h"
 
 static twin_stage *const stages[] = {
-    twin_stage_fit,     twin_stage_layout,   twin_stage_twin,     twin_stage_device,
-    twin_stage_outputs, twin_stage_variants, twin_stage_expected,
+    twin_stage_fit,      twin_stage_layout, twin_stage_twin,
+    twin_stage_kernel,   twin_stage_device, twin_stage_outputs,
+    twin_stage_variants, twin_stage_probe,  twin_stage_expected,
 };
 
 static void name_result(const twin_inquiry *inquiry)
@@ -15,7 +16,7 @@ static void name_result(const twin_inquiry *inquiry)
 
 static void hand_over(twin_inquiry *inquiry, twin_check_outputs *outputs)
 {
-    twin_outcome *twin = inquiry->twin == &inquiry->plain ? &inquiry->plain : &inquiry->lanes;
+    twin_outcome *twin = inquiry->twin ? inquiry->twin : &inquiry->lanes;
     *outputs = (twin_check_outputs){*twin, inquiry->own_device};
     *twin = inquiry->own_device = (twin_outcome){0};
 }
@@ -36,6 +37,7 @@ twin_status twin_check(twin_runner *runner, const twin_check_request *request, t
     if (outputs) {
         hand_over(&inquiry, outputs);
     }
+    twin_view_release(&inquiry.view);
     twin_outcome_release(&inquiry.lanes);
     twin_outcome_release(&inquiry.plain);
     twin_outcome_release(&inquiry.own_device);

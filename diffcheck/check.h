@@ -17,6 +17,17 @@ typedef struct twin_arg_check {
     const twin_tolerance *expected_tolerance; /* NULL: as between the two sides */
 } twin_arg_check;
 
+/* What the user declares of every device that a kernel is meant for. 0 declares nothing. */
+typedef struct twin_assumptions {
+    uint32_t lockstep; /* this many work-items run in lock-step */
+    uint32_t sub_group_size;
+    uint32_t address_bits;
+} twin_assumptions;
+
+/* TWIN_ERR_ARGUMENT for a value that no device has. */
+twin_status twin_assumptions_check(uint64_t lockstep, uint64_t sub_group_size,
+                                   uint64_t address_bits, twin_assumptions *out);
+
 /* Zeroed, these are the defaults. */
 typedef struct twin_check_options {
     twin_tolerance tolerance; /* for floating-point values */
@@ -24,6 +35,8 @@ typedef struct twin_check_options {
     double timeout;           /* seconds for a launch; 0 scales it from the twin's time */
     double build_timeout;     /* seconds for a build; 0 for the default */
     uint32_t threads;         /* of the twin; 0 as OpenMP chooses */
+    twin_assumptions assumed;
+    const char *suppressions; /* checked rules, as in diffcheck/suppress.h; or NULL */
 } twin_check_options;
 
 enum {
@@ -39,6 +52,7 @@ typedef struct twin_check_request {
 
     /* The device as it sees this source, vendor macros included, and the kernel for that target. */
     const twin_profile *target;
+    const twin_module *module;
     const twin_signature *signature;
     const twin_kernel_facts *facts;
 
@@ -46,6 +60,9 @@ typedef struct twin_check_request {
 
     /* Where the caller has run the launch on the device already, what that left; else NULL. */
     const twin_outcome *observed;
+
+    /* The runner's twin is the user's own function, on whose word nobody is blamed. */
+    bool hand_written;
 
     twin_check_options options;
 } twin_check_request;

@@ -47,6 +47,27 @@ typedef struct attempt {
     twin_outcome *out;
 } attempt;
 
+twin_status twin_outcome_create(twin_outcome *out, const twin_launch *launch)
+{
+    *out = (twin_outcome){.changed = (void **)calloc(launch->memory_count + 1, sizeof(void *))};
+    if (!out->changed) {
+        return twin_fail_memory();
+    }
+    out->step = TWIN_STEP_DONE;
+    out->memory_count = launch->memory_count;
+    return TWIN_OK;
+}
+
+void *twin_outcome_set(twin_outcome *outcome, const twin_launch *launch, size_t memory,
+                       const void *bytes)
+{
+    uint64_t size = launch->memories[memory].size;
+    if (!outcome->changed[memory]) {
+        outcome->changed[memory] = malloc(size);
+    }
+    return outcome->changed[memory] ? memcpy(outcome->changed[memory], bytes, size) : NULL;
+}
+
 const void *twin_outcome_bytes(const twin_outcome *outcome, const twin_launch *launch,
                                size_t memory)
 {
@@ -114,6 +135,11 @@ void twin_runner_destroy(twin_runner *runner)
 bool twin_runner_has_device(const twin_runner *runner)
 {
     return runner->supplier.open_device != NULL;
+}
+
+bool twin_runner_is_isolated(const twin_runner *runner)
+{
+    return runner->supplier.set_time_limit != NULL;
 }
 
 static side *find_side(twin_runner *runner, const twin_emu_options *twin)

@@ -49,6 +49,13 @@ typedef struct twin_outcome {
     size_t memory_count;
 } twin_outcome;
 
+/* An outcome that is DONE and has changed nothing. The caller releases it, whatever the status. */
+twin_status twin_outcome_create(twin_outcome *out, const twin_launch *launch);
+
+/* Makes a copy of `bytes` a memory's new contents, and returns it. NULL for want of memory. */
+void *twin_outcome_set(twin_outcome *outcome, const twin_launch *launch, size_t memory,
+                       const void *bytes);
+
 /* A memory's contents after a run that is DONE. */
 const void *twin_outcome_bytes(const twin_outcome *outcome, const twin_launch *launch,
                                size_t memory);
@@ -60,6 +67,9 @@ typedef struct twin_runner twin_runner;
 twin_status twin_runner_create(twin_runner **out, const twin_supplier *supplier);
 void twin_runner_destroy(twin_runner *runner);
 bool twin_runner_has_device(const twin_runner *runner);
+
+/* Whether a kernel that crashes or hangs leaves this process unharmed. */
+bool twin_runner_is_isolated(const twin_runner *runner);
 
 typedef struct twin_time_limits {
     double build_seconds; /* also for opening and copying */

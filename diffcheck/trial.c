@@ -3,6 +3,7 @@
 
 #include "diffcheck/suggest.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A macro that the device defines can uncover tests of further ones. */
@@ -43,10 +44,43 @@ static bool learn_macros(const twin_module *module, twin_runner *runner, const t
     return strlen(target->macros) != known;
 }
 
+/* What a header from a folder says is not known yet, so an #include counts too. */
+static bool may_test_version(const twin_source_unit *unit)
+{
+    static const char *const signs[] = {"__OPENCL_C_VERSION__", "__opencl_c_", "include"};
+    for (size_t i = 0; i < TWIN_COUNT(signs); i++) {
+        for (size_t j = 0; j < unit->file_count; j++) {
+            if (memmem(unit->files[j].text, unit->files[j].length, signs[i], strlen(signs[i]))) {
+                return true;
+            }
+        }
+    }
+    return strstr(unit->options, signs[0]) != NULL;
+}
+
+/* With no -cl-std, OpenCL asks for the highest 1.x, and some drivers take 3.0 all the same. */
+static void learn_version(twin_runner *runner, const twin_source *source, twin_profile *target,
+                          double seconds)
+{
+    static const char *const name = "__OPENCL_C_VERSION__";
+    bool matters = false;
+    for (size_t i = 0; i < source->unit_count; i++) {
+        matters |=
+            !strstr(source->units[i].options, "-cl-std=") && may_test_version(&source->units[i]);
+    }
+    twin_profile answer = {0};
+    if (matters && twin_runner_has_device(runner) &&
+        twin_runner_probe_macros(runner, "", &name, 1, seconds, &answer) == TWIN_OK &&
+        answer.macros[0]) {
+        target->default_c_version = (uint32_t)strtoul(answer.macros + strlen(name) + 1, NULL, 10);
+    }
+}
+
 twin_status twin_module_create_as_device(twin_module **out, twin_runner *runner,
                                          const twin_source *source, twin_profile *target,
                                          double seconds, twin_result *notes)
 {
+    learn_version(runner, source, target, seconds);
     for (unsigned probes = 0;; probes++) {
         twin_status status = twin_module_create(out, source, target, NULL);
         if (status != TWIN_OK || probes == MOST_PROBES || !twin_runner_has_device(runner) ||
@@ -96,6 +130,31 @@ static twin_status explain_absence(twin_trial *trial, const twin_case *self)
     return status;
 }
 
+/* What the caller declares goes before what the case does, and their suppressions add up. */
+static twin_check_options with_case(twin_result *result, const twin_case *self,
+                                    twin_check_options options)
+{
+    twin_assumptions *assumed = &options.assumed;
+    assumed->lockstep = assumed->lockstep ? assumed->lockstep : self->assumed.lockstep;
+    assumed->sub_group_size =
+        assumed->sub_group_size ? assumed->sub_group_size : self->assumed.sub_group_size;
+    assumed->address_bits =
+        assumed->address_bits ? assumed->address_bits : self->assumed.address_bits;
+    options.suppressions = twin_result_format(result, "%s\n%s", self->suppressions,
+                                              options.suppressions ? options.suppressions : "");
+    return options;
+}
+
+/* The twin's own profile stands for no device in particular, and so has any address width. */
+static void take_width(twin_profile *target, uint32_t address_bits)
+{
+    twin_profile own;
+    twin_emu_profile(&own);
+    if (address_bits && strcmp(own.name, target->name) == 0) {
+        target->address_bits = address_bits;
+    }
+}
+
 twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_profile *device,
                            const twin_case *self, uint64_t seed, const twin_check_options *options)
 {
@@ -103,6 +162,8 @@ twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_prof
     twin_result *result = &out->result;
     result->case_name = twin_result_format(result, "%s", self->name);
     result->kernel = twin_result_format(result, "%s", self->kernel);
+    twin_check_options settled = with_case(result, self, *options);
+    take_width(&out->target, settled.assumed.address_bits);
     twin_result_set_target(result, device, twin_runner_has_device(runner));
 
     size_t kernel = 0;
@@ -119,10 +180,11 @@ twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_prof
     twin_check_request request = {
         .launch = &out->binding.launch,
         .target = &out->target,
+        .module = out->module,
         .signature = out->signature,
         .facts = twin_module_facts(out->module, kernel),
         .args = out->binding.args,
-        .options = *options,
+        .options = settled,
     };
     status = twin_check(runner, &request, result, &out->outputs);
     return status == TWIN_OK ? status : twin_fail(status, "%s: %s", self->path, twin_last_error());

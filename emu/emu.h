@@ -32,9 +32,11 @@ typedef struct twin_kernel_facts {
     const char *nonstandard;
     uint64_t local_bytes, private_bytes;
     uint32_t sub_group_size;
-    uint32_t dims;           /* up to the last in which it asks for an id by a constant; or 0 */
-    bool observes_groups;    /* its results can depend on the local size */
-    bool non_uniform_groups; /* the local size need not divide the global size */
+    uint32_t dims;            /* up to the last in which it asks for an id by a constant; or 0 */
+    bool observes_groups;     /* its results can depend on the local size */
+    bool non_uniform_groups;  /* the local size need not divide the global size */
+    bool asks_for_sub_groups; /* for their size, their number or an id */
+    bool uses_floats;         /* of any width */
     bool uses_atomics, uses_double, uses_half, uses_images, uses_sub_groups, uses_printf;
 } twin_kernel_facts;
 

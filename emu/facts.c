@@ -3,6 +3,8 @@
 
 #include "emu/ir/reach.h"
 
+#include <string.h>
+
 /* Saturates, since a source can declare more than 64 bits count. */
 static uint64_t add_objects(uint64_t total, twin_ir_object *const *objects, size_t count)
 {
@@ -23,6 +25,16 @@ static void note_types(twin_ir_inst *inst, void *context)
     twin_ir_type type = stores ? inst->args[1]->type : inst->type;
     facts->uses_double |= type == TWIN_IR_F64 && inst->op != TWIN_IR_FCONV;
     facts->uses_half |= type == TWIN_IR_F16;
+    facts->uses_floats |= type == TWIN_IR_F16 || type == TWIN_IR_F32 || type == TWIN_IR_F64;
+}
+
+/* The sub-group functions ask too, so only the program's own code is looked at. */
+static void note_sub_groups(twin_ir_inst *inst, void *context)
+{
+    twin_kernel_facts *facts = context;
+    const char *name = inst->op == TWIN_IR_CALL && inst->callee->builtin ? inst->callee->name : "";
+    facts->asks_for_sub_groups |= inst->op == TWIN_IR_MAX_SUB_GROUP_SIZE ||
+                                  (strstr(name, "get_") == name && strstr(name, "sub_group"));
 }
 
 static void note_dims(twin_ir_inst *inst, void *context)
@@ -88,6 +100,7 @@ void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scra
         if (!func->builtin) {
             twin_ir_walk(&func->body, note_types, out);
             twin_ir_walk(&func->body, note_dims, out);
+            twin_ir_walk(&func->body, note_sub_groups, out);
         }
     }
 }

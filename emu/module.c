@@ -57,6 +57,9 @@ static void parse_unit(translation *t, size_t index)
     if (status != TWIN_OK) {
         twin_arena_escape(arena, status);
     }
+    if (!unit->options.c_version_given && target->default_c_version) {
+        unit->options.c_version = target->default_c_version;
+    }
     /* The built-in library depends on the options. */
     bool shares = index > 0 && strcmp(source->options, source[-1].options) == 0;
     twin_lexicon *lexicon =

@@ -220,15 +220,36 @@ TWIN_API twin_status twin_kernel_set_at(twin_kernel *kernel, size_t index, twin_
 TWIN_API twin_status twin_kernel_set_all(twin_kernel *kernel, const twin_argument *values,
                                          size_t count);
 
+/** Describes a member of a host's struct. One inside another is written as in C: `box.low`. */
+/* clang-format off */
+#define TWIN_MEMBER(type, member) {#member, offsetof(type, member), sizeof(((type *)0)->member)}
+/* clang-format on */
+
+/** Compares a struct of the host's, of `size` bytes, with the one that a parameter is or points to.
+ * Members are paired by name. A difference is TWIN_ERR_ARGUMENT, with both layouts in the message,
+ * and twin_kernel_last_run() then has it as a finding. */
+TWIN_API twin_status twin_kernel_check_struct(twin_kernel *kernel, const char *param, uint64_t size,
+                                              const twin_struct_member *members, size_t count);
+
 typedef struct twin_launch_options {
     size_t size;
     twin_mode mode; /**< only a context made for the device or for both has a device */
     uint32_t quick; /**< BOTH: if not 0, check the kernel itself only after a difference */
     twin_tolerance tolerance; /**< BOTH: for floating-point values */
+
+    /** BOTH: findings to set aside, such as "data-race variable=flag; uninitialized line=12". */
+    const char *suppress;
+
+    /* BOTH: what holds on every device that the kernel is meant for. */
+    uint32_t assume_lockstep;       /**< this many work-items run in lock-step */
+    uint32_t assume_sub_group_size; /**< 1 to 128 */
+    uint32_t assume_address_bits;   /**< 32 or 64 */
+    uint32_t reserved_;
 } twin_launch_options;
 
 /* clang-format off */
-#define TWIN_LAUNCH_OPTIONS_INIT(mode) {sizeof(twin_launch_options), mode, 0, {0, 0, 0}}
+#define TWIN_LAUNCH_OPTIONS_INIT(mode) \
+    {sizeof(twin_launch_options), mode, 0, {0, 0, 0}, NULL, 0, 0, 0, 0}
 /* clang-format on */
 
 /** Runs the kernel. `options` may be NULL.
@@ -238,7 +259,8 @@ typedef struct twin_launch_options {
  * device's otherwise. Where neither side gave results, the call fails and the buffers are
  * unchanged.
  *
- * A driver runs in this process, so its crash or hang is the program's too. */
+ * A driver runs in this process, so its crash or hang is the program's too. Unless `quick` is set,
+ * the kernel is checked first, and one with a fault that could do such harm is kept from it. */
 TWIN_API twin_status twin_kernel_launch(twin_kernel *kernel, const twin_range *range,
                                         const twin_launch_options *options);
 

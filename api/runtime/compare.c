@@ -1,6 +1,8 @@
 /* A launch on both sides: hands the checker a launch record, and keeps one side's results. */
 #include "api/runtime/runtime.h"
 
+#include "diffcheck/suppress.h"
+
 #include <string.h>
 
 static twin_status memories_gather(twin_kernel *kernel, twin_bound_call *bound, twin_launch *out)
@@ -17,23 +19,6 @@ static twin_status memories_gather(twin_kernel *kernel, twin_bound_call *bound, 
     }
     *out = (twin_launch){kernel->program->source, bound->call, memories, bound->buffer_count};
     return status;
-}
-
-/* Nothing vouches for a hand-written twin, so a result that differs from its own blames nobody. */
-static void blame_withdraw(twin_result *result)
-{
-    bool still_blamed = false;
-    for (size_t i = 0; i < result->finding_count; i++) {
-        twin_finding *finding = &result->findings[i];
-        if (finding->verdict == TWIN_VERDICT_DEVICE_BUG &&
-            finding->kind == TWIN_FINDING_WRONG_RESULT) {
-            finding->verdict = TWIN_VERDICT_MISMATCH;
-        }
-        still_blamed |= finding->verdict == TWIN_VERDICT_DEVICE_BUG;
-    }
-    if (result->verdict == TWIN_VERDICT_DEVICE_BUG && !still_blamed) {
-        result->verdict = TWIN_VERDICT_MISMATCH;
-    }
 }
 
 static twin_status fail_without_results(const twin_result *result, const twin_outcome *twin)
@@ -78,6 +63,18 @@ static twin_status results_keep(twin_kernel *kernel, const twin_bound_call *boun
     return TWIN_OK;
 }
 
+static twin_status checks_read(const twin_launch_options *options, twin_check_options *out)
+{
+    out->tolerance = options->tolerance;
+    out->quick = options->quick != 0;
+    out->suppressions = options->suppress;
+    twin_status status = twin_suppressions_check(options->suppress);
+    return status == TWIN_OK
+               ? twin_assumptions_check(options->assume_lockstep, options->assume_sub_group_size,
+                                        options->assume_address_bits, &out->assumed)
+               : status;
+}
+
 twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
                                 const twin_launch_options *options)
 {
@@ -87,23 +84,22 @@ twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
     twin_bound_call bound;
     twin_launch launch;
     twin_check_outputs outputs = {0};
+    twin_check_options checks = {.threads = context->threads};
     twin_status status = twin_kernel_bind(kernel, side, range, &bound);
+    status = status == TWIN_OK ? checks_read(options, &checks) : status;
     status = status == TWIN_OK ? memories_gather(kernel, &bound, &launch) : status;
     if (status == TWIN_OK) {
         twin_check_request request = {
             .launch = &launch,
             .target = &kernel->program->views[side].target,
+            .module = kernel->program->views[side].module,
+            .hand_written = by_hand,
             .signature = kernel->views[side].signature,
             .facts = &bound.facts,
-            .options = {.tolerance = options->tolerance,
-                        .quick = options->quick != 0,
-                        .threads = context->threads},
+            .options = checks,
         };
         status = twin_check(by_hand ? context->stand_in_runner : context->runner, &request,
                             &kernel->last.result, &outputs);
-    }
-    if (by_hand) {
-        blame_withdraw(&kernel->last.result);
     }
     status = status == TWIN_OK ? twin_run_publish(&kernel->last) : status;
     status = status == TWIN_OK ? results_keep(kernel, &bound, &outputs) : status;

@@ -156,18 +156,25 @@ static twin_status fail_no_param(const twin_signature *signature, const char *na
     return TWIN_ERR_ARGUMENT;
 }
 
+twin_status twin_kernel_find_param(const twin_kernel *kernel, const char *name, size_t *index)
+{
+    for (*index = 0; *index < kernel->signature->param_count; ++*index) {
+        if (strcmp(kernel->signature->params[*index].name, name) == 0) {
+            return TWIN_OK;
+        }
+    }
+    return fail_no_param(kernel->signature, name);
+}
+
 twin_status twin_kernel_set(twin_kernel *kernel, const char *param, twin_argument value)
 {
     if (!kernel || !param) {
         return twin_fail(TWIN_ERR_ARGUMENT,
                          "twin_kernel_set needs a kernel and a parameter's name");
     }
-    for (size_t i = 0; i < kernel->signature->param_count; i++) {
-        if (strcmp(kernel->signature->params[i].name, param) == 0) {
-            return arguments_set(kernel, i, &value, 1);
-        }
-    }
-    return fail_no_param(kernel->signature, param);
+    size_t index = 0;
+    twin_status status = twin_kernel_find_param(kernel, param, &index);
+    return status == TWIN_OK ? arguments_set(kernel, index, &value, 1) : status;
 }
 
 twin_status twin_kernel_set_twin(twin_kernel *kernel, twin_host_function function, void *user)

@@ -174,6 +174,9 @@ twin_status twin_held_bind(const twin_held *held, const twin_param *param, uint3
 twin_status twin_kernel_bind(twin_kernel *kernel, twin_side side, const twin_range *range,
                              twin_bound_call *out);
 
+/* Fails with a message that suggests another name. */
+twin_status twin_kernel_find_param(const twin_kernel *kernel, const char *name, size_t *index);
+
 /* A launch in TWIN_MODE_BOTH. */
 twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
                                 const twin_launch_options *options);

@@ -131,6 +131,12 @@ typedef enum twin_agreement {
 TWIN_API const char *twin_verdict_name(twin_verdict verdict);
 TWIN_API const char *twin_finding_kind_name(twin_finding_kind kind);
 
+/** Where one member lies in a struct, in bytes. */
+typedef struct twin_struct_member {
+    const char *name;
+    uint64_t offset, size;
+} twin_struct_member;
+
 /** A value passes if it is within `absolute + relative * |reference|` of the reference, or within
  * `ulps` representable values of it. All zero asks for the same bits. */
 typedef struct twin_tolerance {

@@ -3,6 +3,7 @@
 #include "core/option.h"
 #include "core/range.h"
 #include "diffcheck/case/node.h"
+#include "diffcheck/suppress.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,11 +116,48 @@ static twin_source read_source(const twin_node *root)
     return (twin_source){unit, 1};
 }
 
+static twin_assumptions read_assumptions(const twin_node *root)
+{
+    static const char *const keys[] = {"lockstep", "sub_group_size", "address_bits"};
+    twin_node node = twin_node_get(root, "assume");
+    twin_assumptions assumed = {0};
+    if (!node.json) {
+        return assumed;
+    }
+    twin_node_check_keys(&node, "key", keys, TWIN_COUNT(keys));
+    uint64_t values[TWIN_COUNT(keys)];
+    for (size_t i = 0; i < TWIN_COUNT(keys); i++) {
+        twin_node value = twin_node_get(&node, keys[i]);
+        values[i] = value.json ? twin_node_size(&value, 1) : 0;
+    }
+    if (twin_assumptions_check(values[0], values[1], values[2], &assumed) != TWIN_OK) {
+        twin_node_refuse(&node, "%s", twin_last_error());
+    }
+    return assumed;
+}
+
+static const char *read_suppressions(const twin_node *root)
+{
+    twin_node list = twin_node_get(root, "suppress");
+    if (list.json && !json_is_array(list.json)) {
+        twin_node_refuse_type(&list, "a list of rules, such as [\"data-race variable=flag\"]");
+    }
+    const char *rules = "";
+    for (size_t i = 0; i < json_array_size(list.json); i++) {
+        twin_node rule = twin_node_item(&list, i);
+        if (twin_suppressions_check(twin_node_string(&rule)) != TWIN_OK) {
+            twin_node_refuse(&rule, "%s", twin_last_error());
+        }
+        rules = twin_arena_format(root->reader->arena, "%s%s\n", rules, twin_node_string(&rule));
+    }
+    return rules;
+}
+
 static void read_case(twin_case *self, const twin_reader *reader)
 {
-    static const char *const keys[] = {"source", "options",   "kernel", "global",
-                                       "local",  "offset",    "args",   "seed",
-                                       "expect", "tolerance", "format", "description"};
+    static const char *const keys[] = {"source", "options",     "kernel", "global",  "local",
+                                       "offset", "args",        "seed",   "expect",  "tolerance",
+                                       "format", "description", "assume", "suppress"};
     twin_node root = {.json = self->root, .reader = reader};
     check_format(&root);
     twin_node_check_keys(&root, "key", keys, TWIN_COUNT(keys));
@@ -130,6 +168,8 @@ static void read_case(twin_case *self, const twin_reader *reader)
     self->range = read_range(&root);
     self->seed = seed.json ? twin_node_size(&seed, 0) : TWIN_DEFAULT_SEED;
     self->tolerance = tolerance.json ? twin_node_tolerance(&tolerance) : (twin_tolerance){0};
+    self->assumed = read_assumptions(&root);
+    self->suppressions = read_suppressions(&root);
     self->source = read_source(&root);
 }
 

@@ -1,6 +1,6 @@
 /* Settles the range, and skips a launch that the device or the twin cannot take. */
 #include "core/range.h"
-#include "diffcheck/stages/inquiry.h"
+#include "diffcheck/verdict/verdict.h"
 
 #include <inttypes.h>
 
@@ -117,11 +117,43 @@ static void choose_local(twin_inquiry *inquiry)
     twin_range_choose_local(&inquiry->launch.call.range, &rules);
 }
 
+twin_status twin_assumptions_check(uint64_t lockstep, uint64_t sub_group_size,
+                                   uint64_t address_bits, twin_assumptions *out)
+{
+    if (lockstep > TWIN_MOST_LANES || sub_group_size > TWIN_MOST_LANES) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "an assumed %s has 1 to %d work-items",
+                         lockstep > TWIN_MOST_LANES ? "lock-step" : "sub-group", TWIN_MOST_LANES);
+    }
+    if (address_bits && address_bits != 32 && address_bits != 64) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "an assumed address has 32 or 64 bits, not %" PRIu64,
+                         address_bits);
+    }
+    *out = (twin_assumptions){(uint32_t)lockstep, (uint32_t)sub_group_size, (uint32_t)address_bits};
+    return TWIN_OK;
+}
+
+static twin_status open_view(twin_inquiry *inquiry)
+{
+    const twin_check_request *request = inquiry->request;
+    const twin_assumptions *assumed = &request->options.assumed;
+    twin_profile target = *request->target;
+    if (assumed->address_bits && assumed->address_bits != target.address_bits) {
+        return twin_fail(TWIN_ERR_UNSUPPORTED,
+                         "the kernel is declared to need %u address bits, and the device has %u",
+                         assumed->address_bits, target.address_bits);
+    }
+    bool resizes = assumed->sub_group_size && request->facts->uses_sub_groups;
+    target.sub_group_size = resizes ? assumed->sub_group_size : target.sub_group_size;
+    return twin_view_open(&inquiry->view, &inquiry->launch, &target,
+                          resizes ? NULL : request->module);
+}
+
 twin_status twin_stage_fit(twin_inquiry *inquiry)
 {
     const twin_check_request *request = inquiry->request;
     twin_status status =
         twin_call_fits(&inquiry->launch.call, request->signature, request->facts, request->target);
+    status = status == TWIN_OK ? open_view(inquiry) : status;
     if (status == TWIN_ERR_UNSUPPORTED) {
         twin_result_skip(inquiry->result, "%s", twin_last_error());
         inquiry->closed = true;

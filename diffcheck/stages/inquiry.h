@@ -4,6 +4,15 @@
 
 #include "diffcheck/check.h"
 #include "diffcheck/compare.h"
+#include "diffcheck/verdict/view.h"
+
+/* What the instrumented twin has made of the kernel. */
+typedef enum twin_standing {
+    TWIN_KERNEL_UNEXAMINED,
+    TWIN_KERNEL_UNKNOWN, /* it could not be run to its end */
+    TWIN_KERNEL_CLEAN,   /* but for what the user has suppressed */
+    TWIN_KERNEL_FAULTY
+} twin_standing;
 
 typedef struct twin_inquiry {
     twin_runner *runner;
@@ -12,9 +21,14 @@ typedef struct twin_inquiry {
     twin_launch launch; /* the request's, with its local size settled */
     bool closed;        /* a stage has left nothing for the later ones to do */
 
+    twin_view view; /* as the request's target sees it, but with a sub-group size that is assumed */
+    twin_standing standing;
+    bool is_hazard; /* a fault, suppressed or not, could crash or hang whatever runs the kernel */
+
     twin_outcome lanes, plain, own_device;
-    const twin_outcome *twin;   /* the reference: lanes, or plain once that has had to run */
+    twin_outcome *twin; /* the reference: lanes, plain once that has had to run, or the view's */
     const twin_outcome *device; /* `own_device` or the request's `observed`; NULL with no device */
+    twin_agreement across_widths;
 } twin_inquiry;
 
 /* A stage adds findings to the result. It fails only as twin_check() does. */
@@ -23,22 +37,32 @@ typedef twin_status twin_stage(twin_inquiry *inquiry);
 twin_stage twin_stage_fit;      /* settles the range; skips what the device or the twin lacks */
 twin_stage twin_stage_layout;   /* the sizes of the host's structs */
 twin_stage twin_stage_twin;     /* runs the twin */
-twin_stage twin_stage_device;   /* runs the device */
-twin_stage twin_stage_outputs;  /* compares the two, confirmed by plain */
-twin_stage twin_stage_variants; /* with no device, compares the twin's variants */
+twin_stage twin_stage_kernel;   /* checks the kernel, unless that is to wait for a difference */
+twin_stage twin_stage_device;   /* runs the device, and explains its failure */
+twin_stage twin_stage_outputs;  /* judges the device's results */
+twin_stage twin_stage_variants; /* with no device, judges those of the twin's variants */
+twin_stage twin_stage_probe;    /* asks the device how it lays out the shared structs */
 twin_stage twin_stage_expected; /* compares each side with the expected values */
 
 /* Running. */
 
 twin_time_limits twin_inquiry_twin_limits(const twin_inquiry *inquiry);
 twin_time_limits twin_inquiry_device_limits(const twin_inquiry *inquiry);
-void twin_inquiry_run_twin(twin_inquiry *inquiry, const twin_profile *target, twin_emitter emitter,
-                           twin_outcome *out);
+
+/* `variant` gives the emitter and the rounding. */
+void twin_inquiry_run_twin(twin_inquiry *inquiry, const twin_profile *target,
+                           const twin_emu_options *variant, twin_outcome *out);
 
 /* Runs plain unless it has run, and makes it the reference. False if it failed. */
 bool twin_inquiry_use_plain(twin_inquiry *inquiry);
 
-/* Turns a failed run into a finding, or into the reason for skipping. `side` is as below. */
+/* Whether the kernel relies on a declared lock-step, which only the instrumented twin has. */
+bool twin_inquiry_is_in_lockstep(const twin_inquiry *inquiry);
+
+/* A failed run as a `mismatch`. False, having given the reason for skipping, where the failure says
+ * nothing of the kernel or the device. `side` is as below. */
+bool twin_inquiry_describe_failure(twin_inquiry *inquiry, const twin_outcome *outcome,
+                                   const char *side, twin_finding *out);
 void twin_inquiry_report_failure(twin_inquiry *inquiry, const twin_outcome *outcome,
                                  const char *side);
 
@@ -50,13 +74,31 @@ typedef struct twin_party {
     const char *side;
 } twin_party;
 
+/* The arguments that differ between two runs. It is in the result's arena. */
+typedef struct twin_differences {
+    struct twin_arg_difference {
+        size_t arg;
+        twin_difference difference;
+    } * items;
+    size_t count;
+} twin_differences;
+
 /* What is compared for a buffer or image argument, but for the two sides' bytes and names. */
 twin_comparison twin_inquiry_comparison(const twin_inquiry *inquiry, size_t arg);
 
-/* Compares every buffer and image. With `report`, each that differs becomes a `mismatch`. */
+/* Compares every buffer and image. `out` may be NULL. */
 twin_agreement twin_inquiry_compare(twin_inquiry *inquiry, twin_party reference, twin_party actual,
-                                    bool report);
-void twin_inquiry_report_difference(twin_inquiry *inquiry, const twin_difference *difference);
+                                    twin_differences *out);
+bool twin_inquiry_differ(twin_inquiry *inquiry, const twin_outcome *reference,
+                         const twin_outcome *actual);
+
+/* A difference as a `mismatch`. */
+twin_finding twin_inquiry_describe_difference(twin_inquiry *inquiry,
+                                              const twin_difference *difference);
+
+/* Adds a finding for each difference: a note for TWIN_VERDICT_MATCH. `evidence` may be NULL. */
+void twin_inquiry_report_differences(twin_inquiry *inquiry, const twin_differences *differences,
+                                     twin_verdict verdict, const char *evidence);
 
 /* Records how the comparison that decides the verdict went. */
 void twin_inquiry_set_agreement(twin_inquiry *inquiry, twin_agreement agreement);

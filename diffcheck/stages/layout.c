@@ -32,6 +32,7 @@ static void report(twin_inquiry *inquiry, const twin_param *param, uint64_t size
             result, "the host gives %" PRIu64 " bytes for `%s`, but %s%s takes %" PRIu64 "%s", size,
             param->name, param->kind == TWIN_PARAM_BUFFER ? "each " : "", record->name,
             record->size, width),
+        .variable = param->name,
         .detail = field_table(result, record),
     };
     twin_result_add(result, &finding);

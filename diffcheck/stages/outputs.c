@@ -1,5 +1,5 @@
 /* Compares what two runs left in every buffer and image, and so the device with the twin. */
-#include "diffcheck/stages/inquiry.h"
+#include "diffcheck/verdict/verdict.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -62,13 +62,18 @@ static const char *ulps_text(twin_result *result, const twin_sample *sample)
                             : "";
 }
 
+static const char *allowed_text(twin_result *result, const twin_sample *sample)
+{
+    return sample->allowed ? twin_result_format(result, " [allowed: %s]", sample->allowed) : "";
+}
+
 static const char *sample_text(twin_result *result, const twin_difference *difference,
                                const twin_sample *sample)
 {
-    return twin_result_format(result, "%s is %s %s, %s %s%s", sample->path, sample->actual,
+    return twin_result_format(result, "%s is %s %s, %s %s%s%s", sample->path, sample->actual,
                               twin_side_phrase(result, difference->actual_side), sample->reference,
                               twin_side_phrase(result, difference->reference_side),
-                              ulps_text(result, sample));
+                              ulps_text(result, sample), allowed_text(result, sample));
 }
 
 static const char *further_samples(twin_result *result, const twin_difference *difference)
@@ -86,10 +91,11 @@ static const char *further_samples(twin_result *result, const twin_difference *d
     return lines;
 }
 
-void twin_inquiry_report_difference(twin_inquiry *inquiry, const twin_difference *difference)
+twin_finding twin_inquiry_describe_difference(twin_inquiry *inquiry,
+                                              const twin_difference *difference)
 {
     twin_result *result = inquiry->result;
-    twin_finding finding = {
+    return (twin_finding){
         .kind = TWIN_FINDING_WRONG_RESULT,
         .verdict = TWIN_VERDICT_MISMATCH,
         .place = inquiry->request->signature->place,
@@ -100,16 +106,50 @@ void twin_inquiry_report_difference(twin_inquiry *inquiry, const twin_difference
             difference->pattern),
         .detail = further_samples(result, difference),
         .difference = twin_arena_copy(&result->arena, difference, sizeof *difference),
+        .variable = difference->buffer,
     };
-    twin_result_add(result, &finding);
+}
+
+void twin_inquiry_report_differences(twin_inquiry *inquiry, const twin_differences *differences,
+                                     twin_verdict verdict, const char *evidence)
+{
+    for (size_t i = 0; i < differences->count; i++) {
+        twin_finding finding =
+            twin_inquiry_describe_difference(inquiry, &differences->items[i].difference);
+        finding.verdict = verdict;
+        if (verdict == TWIN_VERDICT_MATCH) {
+            finding.kind = TWIN_FINDING_NOTE;
+            finding.place = (twin_place){0};
+            finding.detail = NULL;
+        }
+        if (evidence && i + 1 == differences->count) {
+            finding.detail = twin_result_format(inquiry->result, "%s%s",
+                                                finding.detail ? finding.detail : "", evidence);
+        }
+        twin_result_add(inquiry->result, &finding);
+    }
+}
+
+static void list_difference(twin_result *result, twin_differences *list, size_t arg,
+                            const twin_difference *difference)
+{
+    void *items = twin_arena_grow(&result->arena, list->items, list->count, sizeof *list->items);
+    result->failed |= !items;
+    if (items) {
+        list->items = items;
+        list->items[list->count++] = (struct twin_arg_difference){arg, *difference};
+    }
 }
 
 twin_agreement twin_inquiry_compare(twin_inquiry *inquiry, twin_party reference, twin_party actual,
-                                    bool report)
+                                    twin_differences *out)
 {
     const twin_launch *launch = &inquiry->launch;
     twin_agreement agreement = TWIN_OUTPUTS_UNKNOWN;
     inquiry->result->compared = 0;
+    if (out) {
+        *out = (twin_differences){0};
+    }
     for (size_t i = 0; i < launch->call.arg_count; i++) {
         const twin_arg *arg = &launch->call.args[i];
         if (!has_memory(arg) || is_covered(inquiry, i)) {
@@ -126,11 +166,18 @@ twin_agreement twin_inquiry_compare(twin_inquiry *inquiry, twin_party reference,
         twin_agreement own = twin_compare(&comparison, inquiry->result, &difference);
         inquiry->result->compared += difference.compared;
         agreement = own > agreement ? own : agreement;
-        if (report && own == TWIN_OUTPUTS_DIFFERENT) {
-            twin_inquiry_report_difference(inquiry, &difference);
+        if (out && own == TWIN_OUTPUTS_DIFFERENT) {
+            list_difference(inquiry->result, out, i, &difference);
         }
     }
     return agreement;
+}
+
+bool twin_inquiry_differ(twin_inquiry *inquiry, const twin_outcome *reference,
+                         const twin_outcome *actual)
+{
+    return twin_inquiry_compare(inquiry, (twin_party){reference, "twin"},
+                                (twin_party){actual, "device"}, NULL) == TWIN_OUTPUTS_DIFFERENT;
 }
 
 void twin_inquiry_set_agreement(twin_inquiry *inquiry, twin_agreement agreement)
@@ -145,26 +192,9 @@ void twin_inquiry_set_agreement(twin_inquiry *inquiry, twin_agreement agreement)
             return;
         }
     }
-    if (agreement == TWIN_OUTPUTS_IDENTICAL) {
+    if (agreement == TWIN_OUTPUTS_IDENTICAL && !twin_result_is_failure(inquiry->result)) {
         twin_result_note(inquiry->result,
                          "the kernel changed no buffer, so this match says little");
-    }
-}
-
-/* Plain has the last word: no device is said to differ on the evidence of lanes alone. */
-static void confirm(twin_inquiry *inquiry)
-{
-    if (!twin_inquiry_use_plain(inquiry)) {
-        twin_result_note(inquiry->result,
-                         "the plain twin could not confirm what lanes computed: %s",
-                         twin_text_string(&inquiry->plain.error));
-    } else if (inquiry->lanes.step == TWIN_STEP_DONE &&
-               twin_inquiry_compare(inquiry, (twin_party){&inquiry->plain, "plain"},
-                                    (twin_party){&inquiry->lanes, "lanes"},
-                                    false) == TWIN_OUTPUTS_DIFFERENT) {
-        twin_result_note(inquiry->result,
-                         "the twin's own variants disagree, and plain was taken as the reference: "
-                         "the result depends on the order of work-items, or cltwin is at fault");
     }
 }
 
@@ -173,14 +203,13 @@ twin_status twin_stage_outputs(twin_inquiry *inquiry)
     if (!inquiry->device || inquiry->device->step != TWIN_STEP_DONE) {
         return TWIN_OK;
     }
+    twin_party twin = {inquiry->twin, "twin"};
     twin_party device = {inquiry->device, "device"};
-    twin_agreement agreement =
-        twin_inquiry_compare(inquiry, (twin_party){inquiry->twin, "twin"}, device, false);
+    twin_agreement agreement = twin_inquiry_compare(inquiry, twin, device, NULL);
     if (agreement == TWIN_OUTPUTS_DIFFERENT) {
-        confirm(inquiry);
-        agreement =
-            twin_inquiry_compare(inquiry, (twin_party){inquiry->twin, "twin"}, device, true);
+        twin_inquiry_explain_difference(inquiry, twin, device);
+    } else {
+        twin_inquiry_set_agreement(inquiry, agreement);
     }
-    twin_inquiry_set_agreement(inquiry, agreement);
     return TWIN_OK;
 }

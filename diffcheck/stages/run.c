@@ -1,7 +1,8 @@
 /* Runs the twin and the device within time limits, and reports the runs that fail. */
 #include "core/range.h"
-#include "diffcheck/stages/inquiry.h"
+#include "diffcheck/verdict/verdict.h"
 
+#include <math.h>
 #include <string.h>
 
 /* A launch may take the floor, plus an allowance for its size. An interpreting device is some
@@ -12,14 +13,28 @@ static const double device_seconds_per_item = 1e-4;
 static const double device_slowdown = 1000;
 static const double ceiling_seconds = 1800;
 
+/* How long a kernel gets that is known to be wrong, or before the instrumented twin has a look. */
+static const double patience_seconds = 2;
+static const double patience_seconds_per_item = 2e-6;
+
+static twin_time_limits impatient(const twin_inquiry *inquiry, twin_time_limits limits)
+{
+    double items = (double)twin_range_items(&inquiry->launch.call.range);
+    limits.launch_seconds =
+        fmin(limits.launch_seconds, patience_seconds + items * patience_seconds_per_item +
+                                        10 * inquiry->result->twin_seconds);
+    return limits;
+}
+
 static twin_time_limits limits_for(const twin_inquiry *inquiry, double per_item, double more)
 {
     const twin_check_options *options = &inquiry->request->options;
     double items = (double)twin_range_items(&inquiry->launch.call.range);
     double scaled = floor_seconds + items * per_item + more;
     scaled = scaled < ceiling_seconds ? scaled : ceiling_seconds;
-    return (twin_time_limits){twin_check_build_seconds(options),
-                              options->timeout > 0 ? options->timeout : scaled};
+    twin_time_limits limits = {twin_check_build_seconds(options),
+                               options->timeout > 0 ? options->timeout : scaled};
+    return inquiry->standing == TWIN_KERNEL_FAULTY ? impatient(inquiry, limits) : limits;
 }
 
 double twin_check_build_seconds(const twin_check_options *options)
@@ -37,27 +52,42 @@ twin_time_limits twin_inquiry_twin_limits(const twin_inquiry *inquiry)
 
 twin_time_limits twin_inquiry_device_limits(const twin_inquiry *inquiry)
 {
+    /* Few devices are slower than the instrumented twin, and those are given a second run. */
+    if (twin_view_is_complete(&inquiry->view)) {
+        return limits_for(inquiry, 0, inquiry->view.report->seconds * 10);
+    }
     return limits_for(inquiry, device_seconds_per_item,
                       inquiry->result->twin_seconds * device_slowdown);
 }
 
-void twin_inquiry_run_twin(twin_inquiry *inquiry, const twin_profile *target, twin_emitter emitter,
-                           twin_outcome *out)
+static void run_twin(twin_inquiry *inquiry, const twin_profile *target,
+                     const twin_emu_options *variant, twin_time_limits limits, twin_outcome *out)
 {
     twin_emu_options options;
     memset(&options, 0, sizeof options);
     memcpy(&options.profile, target, sizeof *target);
-    options.emitter = emitter;
+    options.emitter = variant->emitter;
+    options.unfused = variant->unfused;
     options.threads = inquiry->request->options.threads;
-    twin_runner_run(inquiry->runner, &options, &inquiry->launch, twin_inquiry_twin_limits(inquiry),
-                    out);
+    twin_runner_run(inquiry->runner, &options, &inquiry->launch, limits, out);
+}
+
+void twin_inquiry_run_twin(twin_inquiry *inquiry, const twin_profile *target,
+                           const twin_emu_options *variant, twin_outcome *out)
+{
+    run_twin(inquiry, target, variant, twin_inquiry_twin_limits(inquiry), out);
+}
+
+bool twin_inquiry_is_in_lockstep(const twin_inquiry *inquiry)
+{
+    return inquiry->view.options.lockstep && inquiry->standing != TWIN_KERNEL_FAULTY;
 }
 
 bool twin_inquiry_use_plain(twin_inquiry *inquiry)
 {
     if (inquiry->plain.step == TWIN_STEP_NONE) {
-        twin_inquiry_run_twin(inquiry, inquiry->request->target, TWIN_EMITTER_PLAIN,
-                              &inquiry->plain);
+        twin_inquiry_run_twin(inquiry, &inquiry->view.target,
+                              &(twin_emu_options){.emitter = TWIN_EMITTER_PLAIN}, &inquiry->plain);
     }
     if (inquiry->plain.step == TWIN_STEP_DONE) {
         inquiry->twin = &inquiry->plain;
@@ -77,7 +107,8 @@ static const char *doing(twin_run_step step)
     return step > TWIN_STEP_NONE && step < TWIN_STEP_DONE ? phrases[step] : "working";
 }
 
-static void add_failure(twin_inquiry *inquiry, twin_finding finding, const twin_outcome *outcome)
+static twin_finding with_error(twin_inquiry *inquiry, twin_finding finding,
+                               const twin_outcome *outcome)
 {
     const char *error = twin_text_string(&outcome->error);
     int first_line = (int)strcspn(error, "\n");
@@ -87,11 +118,11 @@ static void add_failure(twin_inquiry *inquiry, twin_finding finding, const twin_
     if (!finding.detail && error[first_line] && error[first_line + 1]) {
         finding.detail = error + first_line + 1;
     }
-    twin_result_add(inquiry->result, &finding);
+    return finding;
 }
 
-void twin_inquiry_report_failure(twin_inquiry *inquiry, const twin_outcome *outcome,
-                                 const char *side)
+bool twin_inquiry_describe_failure(twin_inquiry *inquiry, const twin_outcome *outcome,
+                                   const char *side, twin_finding *out)
 {
     twin_result *result = inquiry->result;
     twin_status status = outcome->status;
@@ -115,25 +146,95 @@ void twin_inquiry_report_failure(twin_inquiry *inquiry, const twin_outcome *outc
     } else {
         twin_result_skip(result, "the %s gave up while %s: %s", side, doing(outcome->step),
                          twin_text_string(&outcome->error));
-        return;
+        return false;
     }
-    add_failure(inquiry, finding, outcome);
+    *out = with_error(inquiry, finding, outcome);
+    return true;
 }
 
-twin_status twin_stage_twin(twin_inquiry *inquiry)
+void twin_inquiry_report_failure(twin_inquiry *inquiry, const twin_outcome *outcome,
+                                 const char *side)
 {
-    twin_inquiry_run_twin(inquiry, inquiry->request->target, TWIN_EMITTER_LANES, &inquiry->lanes);
-    if (inquiry->lanes.step == TWIN_STEP_DONE) {
-        inquiry->twin = &inquiry->lanes;
-    } else if (!twin_inquiry_use_plain(inquiry)) {
-        twin_inquiry_report_failure(inquiry, &inquiry->plain, "twin");
-        inquiry->closed = true;
-        return TWIN_OK;
+    twin_finding finding;
+    if (twin_inquiry_describe_failure(inquiry, outcome, side, &finding)) {
+        twin_result_add(inquiry->result, &finding);
+    }
+}
+
+/* Makes what the instrumented twin left the reference. False if it did not get to the end. */
+static bool use_inspection(twin_inquiry *inquiry)
+{
+    inquiry->twin =
+        twin_view_is_complete(&inquiry->view) ? twin_view_outcome(&inquiry->view) : NULL;
+    return inquiry->twin != NULL;
+}
+
+static bool needs_no_compiled_twin(const twin_inquiry *inquiry)
+{
+    return inquiry->standing == TWIN_KERNEL_FAULTY || twin_inquiry_is_in_lockstep(inquiry);
+}
+
+/* A kernel that lanes is slow to finish may never end, so it is looked at before the long wait. */
+static void run_lanes(twin_inquiry *inquiry)
+{
+    const twin_emu_options lanes = {.emitter = TWIN_EMITTER_LANES};
+    twin_time_limits full = twin_inquiry_twin_limits(inquiry);
+    twin_time_limits first = impatient(inquiry, full);
+    run_twin(inquiry, &inquiry->view.target, &lanes, first, &inquiry->lanes);
+    if (inquiry->lanes.step != TWIN_STEP_LAUNCH || inquiry->lanes.status != TWIN_ERR_TIMEOUT) {
+        return;
+    }
+    twin_inquiry_glance(inquiry);
+    if (!needs_no_compiled_twin(inquiry) && first.launch_seconds < full.launch_seconds) {
+        twin_outcome_release(&inquiry->lanes);
+        run_twin(inquiry, &inquiry->view.target, &lanes, full, &inquiry->lanes);
+    }
+}
+
+static void explain_lanes(twin_inquiry *inquiry)
+{
+    bool ran = inquiry->lanes.step == TWIN_STEP_LAUNCH;
+    if (ran) {
+        twin_inquiry_examine(inquiry);
+    }
+    if (needs_no_compiled_twin(inquiry)) {
+        use_inspection(inquiry);
+        return;
+    }
+    /* Plain is the slower, so it is tried after a time-out only if the launch is known to end. */
+    bool tries_plain =
+        !ran || inquiry->lanes.status != TWIN_ERR_TIMEOUT || twin_view_is_complete(&inquiry->view);
+    if (!tries_plain || !twin_inquiry_use_plain(inquiry)) {
+        twin_inquiry_report_failure(inquiry, tries_plain ? &inquiry->plain : &inquiry->lanes,
+                                    "twin");
     } else if (inquiry->device) {
         twin_result_note(inquiry->result, "the plain twin is the reference, as lanes failed: %s",
                          twin_text_string(&inquiry->lanes.error));
     }
-    inquiry->result->twin_seconds = inquiry->twin->seconds;
+}
+
+twin_status twin_stage_twin(twin_inquiry *inquiry)
+{
+    /* In the caller's own process, nothing may run a kernel that has not been checked. */
+    if (!twin_runner_is_isolated(inquiry->runner)) {
+        twin_stage_kernel(inquiry);
+    }
+    if (needs_no_compiled_twin(inquiry) && !inquiry->request->hand_written) {
+        use_inspection(inquiry);
+    } else {
+        run_lanes(inquiry);
+        if (inquiry->lanes.step == TWIN_STEP_DONE) {
+            inquiry->twin = &inquiry->lanes;
+        } else {
+            explain_lanes(inquiry);
+        }
+    }
+    inquiry->closed = !inquiry->twin;
+    if (inquiry->twin) {
+        inquiry->result->twin_seconds = inquiry->twin->seconds;
+    } else if (!twin_result_is_failure(inquiry->result) && !inquiry->result->reason) {
+        twin_result_skip(inquiry->result, "the instrumented twin did not finish in lock-step");
+    }
     return TWIN_OK;
 }
 
@@ -143,12 +244,18 @@ twin_status twin_stage_device(twin_inquiry *inquiry)
         return TWIN_OK;
     }
     if (inquiry->device == &inquiry->own_device && inquiry->own_device.step == TWIN_STEP_NONE) {
+        if (inquiry->standing == TWIN_KERNEL_FAULTY && inquiry->is_hazard &&
+            !twin_runner_is_isolated(inquiry->runner)) {
+            twin_result_note(inquiry->result,
+                             "the device was not run, as the kernel could crash this process");
+            return TWIN_OK;
+        }
         twin_runner_run(inquiry->runner, NULL, &inquiry->launch,
                         twin_inquiry_device_limits(inquiry), &inquiry->own_device);
     }
-    inquiry->result->device_seconds = inquiry->device->seconds;
     if (inquiry->device->step != TWIN_STEP_DONE) {
-        twin_inquiry_report_failure(inquiry, inquiry->device, "device");
+        twin_inquiry_explain_failure(inquiry);
     }
+    inquiry->result->device_seconds = inquiry->device->seconds;
     return TWIN_OK;
 }

@@ -148,8 +148,12 @@ TestSuite(checker, .fini = tear_down);
 static twin_verdict check(void)
 {
     twin_result_release(&result);
-    twin_check_request request = {&b.binding.launch, &b.profile, twin_module_signature(b.module, 0),
-                                  twin_module_facts(b.module, 0), .args = b.binding.args};
+    twin_check_request request = {&b.binding.launch,
+                                  &b.profile,
+                                  b.module,
+                                  twin_module_signature(b.module, 0),
+                                  twin_module_facts(b.module, 0),
+                                  .args = b.binding.args};
     cr_assert_eq(twin_check(runner, &request, &result, NULL), TWIN_OK, "%s", twin_last_error());
     return result.verdict;
 }
