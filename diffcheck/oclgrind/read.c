@@ -19,13 +19,13 @@ typedef struct scanner {
     twin_sim_word word; /* the current one; "" at the end */
 } scanner;
 
-twin_status twin_sim_refuse(const twin_sim *sim, uint32_t line, const char *format, ...)
+void twin_sim_error_set(const twin_sim *sim, uint32_t line, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     const char *cause = twin_arena_vformat(sim->arena, format, args);
     va_end(args);
-    return twin_fail(TWIN_ERR_ARGUMENT, "%s:%u: %s", sim->path, line, cause);
+    twin_error_set("%s:%u: %s", sim->path, line, cause);
 }
 
 static void advance(scanner *in)

@@ -43,8 +43,9 @@ twin_status twin_sim_read(twin_sim **out, twin_arena *arena, const char *path);
 twin_status twin_sim_convert(json_t *document, const twin_sim *sim,
                              const twin_signature *signature);
 
-/* Fails with the file and line before the message. */
-twin_status twin_sim_refuse(const twin_sim *sim, uint32_t line, const char *format, ...)
+/* As twin_error_set() and twin_fail(), with the file and line before the message. */
+void twin_sim_error_set(const twin_sim *sim, uint32_t line, const char *format, ...)
     TWIN_PRINTF(3, 4);
+#define twin_sim_refuse(...) (twin_sim_error_set(__VA_ARGS__), (twin_status)TWIN_ERR_ARGUMENT)
 
 #endif

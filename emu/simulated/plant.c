@@ -83,16 +83,15 @@ static void redirect_call(twin_ir_inst *inst, void *callees)
     }
 }
 
-/* Calls are inlined where `inlined` has the callee as `grouped`. */
+/* Calls are inlined where `inlined` has the callee as `grouped`. There is room for a second copy of
+ * each function. */
 static twin_ir_module *copy_module(twin_arena *arena, const twin_ir_module *module,
                                    const twin_traits *inlined)
 {
     twin_ir_module *copy = twin_arena_copy(arena, module, sizeof *module);
-    copy->funcs = NULL;
-    copy->func_count = 0;
+    copy->funcs = TWIN_NEW_ARRAY(arena, twin_ir_func *, 2 * module->func_count);
     for (size_t i = 0; i < module->func_count; i++) {
-        TWIN_PUSH(arena, copy->funcs, copy->func_count,
-                  copy_function(arena, module->funcs[i], inlined));
+        copy->funcs[i] = copy_function(arena, module->funcs[i], inlined);
     }
     for (size_t i = 0; i < copy->func_count; i++) {
         twin_ir_walk(&copy->funcs[i]->body, redirect_call, (void *)copy->funcs);
@@ -127,7 +126,7 @@ static const twin_ir_module *plant_inaccuracy(twin_arena *arena, const twin_ir_m
         if (is_inaccurate(for_users[i])) {
             for_users[i] = make_inaccurate(arena, copy_function(arena, for_users[i], none));
             for_users[i]->id = (uint32_t)copy->func_count;
-            TWIN_PUSH(arena, copy->funcs, copy->func_count, for_users[i]);
+            copy->funcs[copy->func_count++] = for_users[i];
         }
     }
     for (size_t i = 0; i < module->func_count; i++) {
