@@ -107,7 +107,11 @@ void twin_result_add(twin_result *result, const twin_finding *finding)
         result->failed = true;
         return;
     }
-    findings[result->finding_count++] = own;
+    size_t at = result->finding_count++;
+    for (; at > 0 && gravity(findings[at - 1].verdict) < gravity(own.verdict); at--) {
+        findings[at] = findings[at - 1];
+    }
+    findings[at] = own;
     result->findings = findings;
 }
 

@@ -58,7 +58,7 @@ typedef struct twin_result {
     twin_agreement agreement;
     uint64_t compared; /* elements and texels */
     double twin_seconds, device_seconds;
-    twin_finding *findings;
+    twin_finding *findings; /* the gravest first */
     size_t finding_count;
     size_t suppressed; /* findings that the user has set aside */
 

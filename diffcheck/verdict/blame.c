@@ -27,18 +27,37 @@ static bool unfused_twin_agrees(twin_inquiry *inquiry, twin_party actual)
     return agrees;
 }
 
-static bool has_witness(twin_inquiry *inquiry, twin_party actual)
+/* Plain has the last word: no device is said to differ on the evidence of lanes alone. */
+static twin_agreement compare_with_plain(twin_inquiry *inquiry, twin_party actual)
+{
+    if (!twin_inquiry_use_plain(inquiry)) {
+        return TWIN_OUTPUTS_DIFFERENT;
+    }
+    twin_agreement agreement =
+        twin_inquiry_compare(inquiry, (twin_party){&inquiry->plain, "twin"}, actual, NULL);
+    const twin_view *view = &inquiry->view;
+    if (agreement != TWIN_OUTPUTS_DIFFERENT && twin_view_is_clean(view) &&
+        !view->report->order_dependent && !view->facts->uses_atomics) {
+        twin_result_note(inquiry->result, "the twin's own variants disagree, which is a bug in "
+                                          "cltwin; plain was taken as the reference");
+    }
+    return agreement;
+}
+
+/* How the device's result compares with the nearest of the twin's legal variants. */
+static twin_agreement seek_witness(twin_inquiry *inquiry, twin_party actual)
 {
     if (!inquiry->device || inquiry->request->hand_written ||
         twin_inquiry_is_in_lockstep(inquiry)) {
-        return false;
+        return TWIN_OUTPUTS_DIFFERENT;
     }
-    if (inquiry->view.facts->uses_floats && unfused_twin_agrees(inquiry, actual)) {
+    twin_agreement agreement = compare_with_plain(inquiry, actual);
+    if (agreement == TWIN_OUTPUTS_DIFFERENT && inquiry->view.facts->uses_floats &&
+        unfused_twin_agrees(inquiry, actual)) {
         twin_result_note(inquiry->result, "the device does not fuse a * b + c, which is allowed");
-        return true;
+        return TWIN_OUTPUTS_CLOSE;
     }
-    return twin_inquiry_use_plain(inquiry) &&
-           !twin_inquiry_differ(inquiry, &inquiry->plain, actual.outcome);
+    return agreement;
 }
 
 /* Why the twin's side of a difference cannot be trusted, or NULL. */
@@ -158,12 +177,11 @@ void twin_inquiry_explain_difference(twin_inquiry *inquiry, twin_party reference
     reference.outcome = inquiry->device ? inquiry->twin : reference.outcome;
     twin_differences differences;
     twin_agreement agreement = twin_inquiry_compare(inquiry, reference, actual, &differences);
-    if (agreement == TWIN_OUTPUTS_DIFFERENT) {
-        if (inquiry->standing == TWIN_KERNEL_FAULTY) {
-            twin_inquiry_report_differences(inquiry, &differences, TWIN_VERDICT_MATCH, NULL);
-        } else if (has_witness(inquiry, actual)) {
-            agreement = TWIN_OUTPUTS_CLOSE;
-        } else {
+    if (agreement == TWIN_OUTPUTS_DIFFERENT && inquiry->standing == TWIN_KERNEL_FAULTY) {
+        twin_inquiry_report_differences(inquiry, &differences, TWIN_VERDICT_MATCH, NULL);
+    } else if (agreement == TWIN_OUTPUTS_DIFFERENT) {
+        agreement = seek_witness(inquiry, actual);
+        if (agreement == TWIN_OUTPUTS_DIFFERENT) {
             agreement = judge(inquiry, reference, actual, &differences);
         }
     }

@@ -4,11 +4,12 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* The instrumented twin interprets, so a launch that is known to end gets a multiple of its time.
  */
 static const double glance_seconds = 3;
-static const double least_seconds = 10;
+static const double least_seconds = 30;
 static const double usual_seconds = 60;
 static const double most_seconds = 900;
 static const double slowdown = 2000;
@@ -56,10 +57,29 @@ static twin_inspect_options inspect_options(const twin_inquiry *inquiry)
                                   .ends = ends};
 }
 
+/* A read that loses its race with the first store finds nothing there. The race has said it all. */
+static bool follows_from_race(const twin_inspect_report *report, const twin_fault *fault)
+{
+    for (size_t i = 0; fault->kind == TWIN_FINDING_UNINITIALIZED && i < report->fault_count; i++) {
+        const twin_fault *race = &report->faults[i];
+        for (size_t j = 0; race->kind == TWIN_FINDING_DATA_RACE && j < race->site_count; j++) {
+            if (race->sites[j].place.line == fault->sites[0].place.line &&
+                race->sites[j].place.column == fault->sites[0].place.column &&
+                strcmp(race->variable, fault->variable) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void report_faults(twin_inquiry *inquiry, bool accounted_for)
 {
     const twin_inspect_report *report = inquiry->view.report;
     for (size_t i = 0; i < report->fault_count; i++) {
+        if (follows_from_race(report, &report->faults[i])) {
+            continue;
+        }
         twin_finding finding = twin_fault_finding(&report->faults[i]);
         inquiry->is_hazard |= finding.kind != TWIN_FINDING_DATA_RACE &&
                               finding.kind != TWIN_FINDING_IMPLEMENTATION_DEFINED;

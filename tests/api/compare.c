@@ -94,7 +94,7 @@ Test(compare, a_real_miscompile_is_reported_and_the_twin_stands_in)
     bool is_right = run->verdict == TWIN_VERDICT_MATCH;
     if (!is_right) {
         const twin_run_finding *finding = finding_of(run, TWIN_FINDING_WRONG_RESULT);
-        cr_assert_eq(run->kept, TWIN_MODE_HOST);
+        cr_assert(run->verdict == TWIN_VERDICT_DEVICE_BUG && run->kept == TWIN_MODE_HOST);
         cr_assert_str_eq(finding->file, path);
         cr_assert_str_eq(twin_run_sample_at(finding->difference, 0)->reference, "136");
     }

@@ -24,7 +24,7 @@ Test(bench, a_sample_matches_bit_for_bit)
     cr_assert(strstr(cli_field(0, "device_version"), "PoCL"));
 }
 
-Test(bench, thirteen_match_bit_for_bit_and_three_within_a_tolerance)
+Test(bench, thirteen_match_bit_for_bit_and_three_within_what_is_allowed)
 {
     if (!getenv("CLTWIN_LONG_TESTS")) {
         cr_skip_test("the target check_bench runs this");
@@ -35,9 +35,7 @@ Test(bench, thirteen_match_bit_for_bit_and_three_within_a_tolerance)
                            BENCH("stencil"), BENCH("transpose")),
                  0);
     assert_all_identical(13);
-    ASSERT_EXITS(CLI_CHECK("--rtol", "1e-4", "--atol", "1e-2", BENCH("nbody")), 0);
-    ASSERT_EXITS(CLI_CHECK("--rtol", "1e-4", "--atol", "1e-4", BENCH("moments"), BENCH("options")),
-                 0);
+    ASSERT_EXITS(CLI_CHECK(BENCH("nbody"), BENCH("moments"), BENCH("options")), 0);
 }
 
 Test(pocl, moments_with_the_later_slots_zero_are_named)
@@ -104,7 +102,7 @@ Test(pocl, the_drivers_own_miscompiles_are_caught)
             cr_log_warn("%s: this driver gets it right here", cli_field(i, "case"));
             continue;
         }
-        cr_assert(strstr("mismatch device-bug", cli_field(i, "verdict")), "%s", cli_output());
+        ASSERT_FIELD(i, "verdict", "device-bug");
         cr_assert(strstr(cli_field(i, "message"), "the device"), "%s", cli_output());
         caught++;
     }
@@ -112,6 +110,13 @@ Test(pocl, the_drivers_own_miscompiles_are_caught)
         strstr(cli_field(0, "driver_version"), "3.1")) {
         cr_assert_gt(caught, 0, "%s", cli_output());
     }
+}
+
+Test(pocl, the_kernels_that_other_drivers_miscompile_match)
+{
+    ASSERT_EXITS(CLI_CHECK(DRIVER_BUG("record_edit"), DRIVER_BUG("share_or_zero"),
+                           DRIVER_BUG("twiddle_twice"), DRIVER_BUG("two_exchanges")),
+                 0);
 }
 
 Test(pocl, the_twin_sees_the_source_as_the_device_does_in_any_folder)

@@ -9,6 +9,7 @@ Test(simulate, selftest_catches_the_lost_moments_and_passes_the_tree)
                          "moments_atomic", "moments_tree"),
                  1);
     ASSERT_FIELD(0, "device", "cltwin (simulated fault: local-cas)");
+    ASSERT_FIELD(0, "verdict", "device-bug");
     ASSERT_FIELD(0, "outputs", "different");
     ASSERT_FIELD(1, "verdict", "match");
     cr_assert_null(cli_result(2), "no real device was asked for");
@@ -26,6 +27,9 @@ Test(simulate, failures_of_the_driver_are_results)
     ASSERT_FIELD(1, "kind", "crash");
     ASSERT_FIELD(2, "kind", "hang");
     ASSERT_FIELD(3, "kind", "crash");
+    for (size_t i = 0; i < 4; i++) {
+        ASSERT_FIELD(i, "verdict", "device-bug");
+    }
     ASSERT_SAYS("the device is lost (simulated)");
 }
 

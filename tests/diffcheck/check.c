@@ -4,7 +4,8 @@
 /* What a simulated back end does in a launch. */
 typedef struct behaviour {
     twin_status build, launch;
-    int value; /* written to the first element of `memory` */
+    twin_status once; /* in place of `launch`, for the next one alone */
+    int value;        /* written to the first element of `memory` */
     size_t memory;
     uint64_t max_group_size;
     unsigned opened;
@@ -16,7 +17,7 @@ typedef struct simulated {
     behaviour *does;
 } simulated;
 
-static behaviour device, lanes, plain, narrow;
+static behaviour device, lanes, plain;
 static bound b;
 static twin_result result;
 
@@ -84,7 +85,9 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
     behaviour *does = ((simulated *)backend)->does;
     does->range = call->range;
     memcpy(buffers[does->memory], &does->value, sizeof does->value);
-    return twin_fail(does->launch, "simulated");
+    twin_status status = does->once != TWIN_OK ? does->once : does->launch;
+    does->once = TWIN_OK;
+    return twin_fail(status, "simulated");
 }
 
 static twin_status open_simulated(twin_backend **out, behaviour *does)
@@ -109,8 +112,7 @@ static twin_status open_simulated(twin_backend **out, behaviour *does)
 static twin_status open_twin(void *context, twin_backend **out, const twin_emu_options *options)
 {
     (void)context;
-    behaviour *wide = options->emitter == TWIN_EMITTER_PLAIN ? &plain : &lanes;
-    return open_simulated(out, options->profile.address_bits == 32 ? &narrow : wide);
+    return open_simulated(out, options->emitter == TWIN_EMITTER_PLAIN ? &plain : &lanes);
 }
 
 static twin_status open_device(void *context, twin_backend **out)
@@ -123,7 +125,7 @@ static twin_runner *runner;
 
 static void start(bool has_device, const char *source, const char *keys)
 {
-    device = lanes = plain = narrow = (behaviour){.value = 1, .max_group_size = 1024};
+    device = lanes = plain = (behaviour){.value = 1, .max_group_size = 1024};
     twin_supplier supplier = {.open_twin = open_twin,
                               .open_device = has_device ? open_device : NULL};
     cr_assert_eq(twin_runner_create(&runner, &supplier), TWIN_OK);
@@ -132,7 +134,7 @@ static void start(bool has_device, const char *source, const char *keys)
 
 static void start_usual(bool has_device)
 {
-    start(has_device, "kernel void k(global int *out, global const int *in) {}",
+    start(has_device, "kernel void k(global int *out, global const int *in) { *out = 1; }",
           "'global': [6000], 'args': {'out': {'count': 4}, 'in': {'count': 4}}");
 }
 
@@ -179,9 +181,19 @@ Test(checker, a_difference_is_confirmed_by_plain)
 {
     start_usual(true);
     device.value = 2;
-    cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
+    cr_assert_eq(check(), TWIN_VERDICT_DEVICE_BUG);
     cr_assert(plain.opened == 1 && result.finding_count == 1);
     assert_finding(0, TWIN_FINDING_WRONG_RESULT, "out[0] is 2 on the device, 1 on the twin");
+}
+
+Test(checker, no_device_is_blamed_where_plain_is_outside_the_bound_too)
+{
+    start_usual(true);
+    device.value = 2;
+    plain.value = 3;
+    cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
+    cr_assert(strstr(result.findings[0].detail, "a bug in cltwin"), "%s",
+              result.findings[0].detail);
 }
 
 Test(checker, a_device_is_not_accused_of_what_lanes_got_wrong)
@@ -199,7 +211,7 @@ Test(checker, a_write_to_an_input_is_a_difference)
 {
     start_usual(true);
     device.memory = 1;
-    cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
+    cr_assert_eq(check(), TWIN_VERDICT_DEVICE_BUG);
     assert_finding(1, TWIN_FINDING_WRONG_RESULT,
                    "`in` differs: only element 0, changed only on the device");
 }
@@ -208,14 +220,30 @@ Test(checker, a_lost_device_is_a_finding_and_is_reopened)
 {
     start_usual(true);
     device.launch = TWIN_ERR_CRASH;
-    cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
+    cr_assert_eq(check(), TWIN_VERDICT_DEVICE_BUG);
     assert_finding(0, TWIN_FINDING_CRASH, "the device crashed: simulated");
     device.launch = TWIN_ERR_TIMEOUT;
-    cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
+    cr_assert_eq(check(), TWIN_VERDICT_DEVICE_BUG);
     assert_finding(0, TWIN_FINDING_HANG, "the device");
     device.launch = TWIN_OK;
     cr_assert_eq(check(), TWIN_VERDICT_MATCH);
-    cr_assert(device.opened == 3 && lanes.opened == 1);
+    cr_assert(device.opened > 2 && lanes.opened == 1);
+}
+
+Test(checker, a_device_that_finishes_when_given_longer_has_not_hung)
+{
+    start_usual(true);
+    device.once = TWIN_ERR_TIMEOUT;
+    cr_assert_eq(check(), TWIN_VERDICT_MATCH);
+    assert_finding(0, TWIN_FINDING_NOTE, "finished when it was given longer");
+}
+
+Test(checker, a_crash_that_does_not_repeat_blames_nobody)
+{
+    start_usual(true);
+    device.once = TWIN_ERR_CRASH;
+    cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
+    assert_finding(0, TWIN_FINDING_CRASH, "the device crashed");
 }
 
 Test(checker, a_failed_build_is_a_finding_only_on_the_device)
@@ -227,14 +255,16 @@ Test(checker, a_failed_build_is_a_finding_only_on_the_device)
     bound_release(&b);
     start_usual(true);
     device.build = TWIN_ERR_BUILD;
-    cr_assert_eq(check(), TWIN_VERDICT_NON_PORTABLE);
+    cr_assert_eq(check(), TWIN_VERDICT_DEVICE_BUG);
     assert_finding(0, TWIN_FINDING_BUILD_FAILURE, "cannot build");
-    cr_assert_str_eq(result.findings[0].detail, "the simulated log");
+    cr_assert_str_eq(result.findings[0].detail,
+                     "it cannot build a trivial kernel either\nthe simulated log");
 }
 
 Test(checker, what_a_device_lacks_is_the_reason_for_skipping)
 {
-    start(true, "kernel void k(global double *out, local int *room) { out[0] *= 2; }",
+    start(true,
+          "kernel void k(global double *out, local int *room) { out[get_global_id(0) % 4] = 2; }",
           "'global': [64], 'local': [64], 'args': {'out': {'count': 4}, 'room': {'count': 100}}");
     device.max_group_size = 32;
     cr_assert_eq(check(), TWIN_VERDICT_SKIPPED);
@@ -249,7 +279,7 @@ Test(checker, what_a_device_lacks_is_the_reason_for_skipping)
 
 Test(checker, two_sides_that_agree_can_both_miss_the_expected_values)
 {
-    start(true, "kernel void k(global int *out) {}",
+    start(true, "kernel void k(global int *out) { *out = 1; }",
           "'global': [1], 'args': {'out': {'count': 4}}, 'expect': {'out': {'at': 2, 'values': [0, "
           "5]}}");
     cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
@@ -272,18 +302,15 @@ Test(checker, with_no_device_each_variant_is_compared)
     start_usual(false);
     cr_assert_eq(check(), TWIN_VERDICT_MATCH);
     cr_assert(strstr(result.device, "no OpenCL device"));
-    narrow.value = 3;
-    cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
-    assert_finding(0, TWIN_FINDING_WRONG_RESULT, "3 on the 32-bit twin");
     lanes.value = 2;
     cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
-    assert_finding(0, TWIN_FINDING_WRONG_RESULT, "2 in lanes, 1 in plain");
+    assert_finding(0, TWIN_FINDING_WRONG_RESULT, "2 in lanes, 1 on the twin");
 }
 
-Test(checker, a_layout_that_32_bits_cannot_take_is_only_noted)
+Test(checker, a_shared_layout_that_depends_on_the_address_width_is_not_portable)
 {
     start(false, "struct S { size_t n; }; kernel void k(global struct S *s) {}",
           "'global': [1], 'args': {'s': {'count': 1}}");
-    cr_assert_eq(check(), TWIN_VERDICT_MATCH);
-    assert_finding(0, TWIN_FINDING_NOTE, "32-bit twin cannot take the same launch");
+    cr_assert_eq(check(), TWIN_VERDICT_NON_PORTABLE);
+    assert_finding(0, TWIN_FINDING_ADDRESS_WIDTH, "layout depends on the address width");
 }

@@ -18,7 +18,7 @@ static cl_program CL_API_CALL create_altered(cl_context context, cl_uint count,
     const char *to = getenv("ALTER_TO");
     size_t length = lengths && lengths[0] ? lengths[0] : strlen(strings[0]);
     const char *found = from && to ? memmem(strings[0], length, from, strlen(from)) : NULL;
-    if (!found || count != 1) {
+    if (!found) {
         return below->clCreateProgramWithSource(context, count, strings, lengths, error);
     }
     size_t before = (size_t)(found - strings[0]);
@@ -26,6 +26,14 @@ static cl_program CL_API_CALL create_altered(cl_context context, cl_uint count,
     if (asprintf(&text, "%.*s%s%.*s", (int)before, strings[0], to,
                  (int)(length - before - strlen(from)), found + strlen(from)) < 0) {
         abort();
+    }
+    for (cl_uint i = 1; i < count; i++) {
+        char *earlier = text;
+        size_t more = lengths && lengths[i] ? lengths[i] : strlen(strings[i]);
+        if (asprintf(&text, "%s%.*s", earlier, (int)more, strings[i]) < 0) {
+            abort();
+        }
+        free(earlier);
     }
     cl_program program =
         below->clCreateProgramWithSource(context, 1, (const char *[]){text}, NULL, error);
