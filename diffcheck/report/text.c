@@ -166,6 +166,8 @@ static void add_heading(twin_text *out, const twin_result *result, bool colour)
                                                                      : "within what is allowed");
     } else if (result->agreement == TWIN_OUTPUTS_DIFFERENT) {
         twin_text_add(out, " (the outputs differ)");
+    } else if (twin_result_is_failure(result)) {
+        twin_text_add(out, " (no outputs to compare)");
     }
     twin_text_add(out, "\n");
 }

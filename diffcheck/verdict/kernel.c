@@ -73,17 +73,19 @@ static bool follows_from_race(const twin_inspect_report *report, const twin_faul
     return false;
 }
 
-static void report_faults(twin_inquiry *inquiry, bool accounted_for)
+/* The volatile races, or all the faults, may have been reported already as `lockstep`. */
+static void report_faults(twin_inquiry *inquiry, bool volatile_done, bool all_done)
 {
     const twin_inspect_report *report = inquiry->view.report;
     for (size_t i = 0; i < report->fault_count; i++) {
-        if (follows_from_race(report, &report->faults[i])) {
+        if (follows_from_race(report, &report->faults[i]) ||
+            (volatile_done && report->faults[i].is_volatile)) {
             continue;
         }
         twin_finding finding = twin_fault_finding(&report->faults[i]);
         inquiry->is_hazard |= finding.kind != TWIN_FINDING_DATA_RACE &&
                               finding.kind != TWIN_FINDING_IMPLEMENTATION_DEFINED;
-        if (!accounted_for && twin_inquiry_accuse_kernel(inquiry, &finding)) {
+        if (!all_done && twin_inquiry_accuse_kernel(inquiry, &finding)) {
             inquiry->standing = TWIN_KERNEL_FAULTY;
         }
     }
@@ -118,13 +120,13 @@ static void report_remarks(twin_inquiry *inquiry)
 static void conclude(twin_inquiry *inquiry)
 {
     twin_view *view = &inquiry->view;
-    twin_inquiry_try_lockstep(inquiry);
+    bool volatile_done = twin_inquiry_try_lockstep(inquiry);
     if (!view->report) {
         inquiry->standing = TWIN_KERNEL_UNKNOWN;
         twin_result_note(inquiry->result, "the kernel could not be checked: %s", twin_last_error());
         return;
     }
-    report_faults(inquiry, twin_inquiry_try_sub_groups(inquiry));
+    report_faults(inquiry, volatile_done, twin_inquiry_try_sub_groups(inquiry));
     if (inquiry->standing != TWIN_KERNEL_FAULTY) {
         inquiry->standing = view->report->complete ? TWIN_KERNEL_CLEAN : TWIN_KERNEL_UNKNOWN;
     }

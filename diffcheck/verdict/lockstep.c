@@ -64,11 +64,11 @@ static void report_races(twin_inquiry *inquiry, uint32_t width)
     }
 }
 
-void twin_inquiry_try_lockstep(twin_inquiry *inquiry)
+bool twin_inquiry_try_lockstep(twin_inquiry *inquiry)
 {
     twin_view *view = &inquiry->view;
     if (!view->report || !has_volatile_race(view->report)) {
-        return;
+        return false;
     }
     twin_view trial;
     twin_view_open(&trial, view->launch, &view->target, view->module);
@@ -77,14 +77,18 @@ void twin_inquiry_try_lockstep(twin_inquiry *inquiry)
     width = is_declared ? width : least_width(view, &trial);
     twin_view_release(&trial);
     if (!width) {
-        return;
+        return false;
     }
     if (!is_declared) {
         report_races(inquiry, width);
+        if (inquiry->standing != TWIN_KERNEL_FAULTY) {
+            return true;
+        }
     }
     /* The other faults that count are those that remain on a device that the kernel is meant for.
      */
     twin_inspect_options options = view->options;
     options.lockstep = width;
     twin_view_inspect(view, options);
+    return false;
 }

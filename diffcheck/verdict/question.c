@@ -96,7 +96,8 @@ const char *twin_inquiry_question(twin_inquiry *inquiry, twin_time_limits limits
 {
     twin_result *result = inquiry->result;
     const twin_source *source = &inquiry->launch.source;
-    const char *lines = "the kernel is clean\n";
+    const char *lines = result->suppressed ? "the kernel is clean, but for what is suppressed\n"
+                                           : "the kernel is clean\n";
     bool asks = twin_inquiry_can_question(inquiry);
     if (asks && inquiry->device->step == TWIN_STEP_DONE) {
         lines = twin_result_format(result, "%srun again: %s\n", lines,
@@ -116,31 +117,31 @@ const char *twin_inquiry_question(twin_inquiry *inquiry, twin_time_limits limits
                               result->driver_version);
 }
 
-/* The second run is timed, since the first has the build in it. */
-static twin_status time_device(twin_inquiry *inquiry, const twin_launch *launch, double *seconds)
+static twin_status time_device(twin_inquiry *inquiry, const twin_launch *launch, double limit,
+                               double *seconds)
 {
-    twin_time_limits limits = {twin_check_build_seconds(&inquiry->request->options), 5};
-    twin_status status = TWIN_OK;
-    for (int run = 0; run < 2 && status == TWIN_OK; run++) {
-        double start = twin_clock_now();
-        twin_outcome outcome;
-        twin_runner_run(inquiry->runner, NULL, launch, limits, &outcome);
-        *seconds = twin_clock_now() - start;
-        status = outcome.status;
-        twin_outcome_release(&outcome);
-    }
+    twin_time_limits limits = {twin_check_build_seconds(&inquiry->request->options), limit};
+    double start = twin_clock_now();
+    twin_outcome outcome;
+    twin_runner_run(inquiry->runner, NULL, launch, limits, &outcome);
+    *seconds = twin_clock_now() - start;
+    twin_status status = outcome.status;
+    twin_outcome_release(&outcome);
     return status;
 }
 
 twin_status twin_inquiry_calibrate(twin_inquiry *inquiry, double *slowness)
 {
     enum {
-        ITEMS = 16
+        ITEMS = 16,
+        TURNS = 8192,
+        IDLE_SECONDS = 5,
+        BUSY_SECONDS = 30
     };
-    static const char text[] = "__kernel void twin_pace(__global uint *values)\n"
+    static const char text[] = "__kernel void twin_pace(__global uint *values, uint turns)\n"
                                "{\n"
                                "    uint x = values[get_global_id(0)];\n"
-                               "    for (uint i = 0; i < 8192; i++)\n"
+                               "    for (uint i = 0; i < turns; i++)\n"
                                "        x = x * 5 + (x >> 3) + i;\n"
                                "    values[get_global_id(0)] = x;\n"
                                "}\n";
@@ -148,15 +149,20 @@ twin_status twin_inquiry_calibrate(twin_inquiry *inquiry, double *slowness)
     twin_source_file file = {"pace.cl", text, sizeof text - 1};
     twin_source_unit unit = {.files = &file, .file_count = 1, .options = ""};
     twin_memory memory = {"values", values, sizeof values};
-    twin_arg arg = {.kind = TWIN_PARAM_BUFFER, .size = sizeof values};
+    uint32_t turns = 0;
+    twin_arg args[] = {{.kind = TWIN_PARAM_BUFFER, .size = sizeof values},
+                       {TWIN_PARAM_VALUE, &turns, sizeof turns, .memory = TWIN_NO_MEMORY}};
     twin_range range = {.dims = 1, .global = {ITEMS, 1, 1}, .local = {1, 1, 1}};
-    twin_launch launch = {{&unit, 1}, {"twin_pace", range, &arg, 1}, &memory, 1};
+    twin_launch launch = {{&unit, 1}, {"twin_pace", range, args, TWIN_COUNT(args)}, &memory, 1};
 
+    /* The first run does no work, and has the build in it. */
     double seconds = 0;
-    twin_status status = time_device(inquiry, &launch, &seconds);
+    twin_status status = time_device(inquiry, &launch, IDLE_SECONDS, &seconds);
     if (status != TWIN_OK || !slowness) {
         return status;
     }
+    turns = TURNS;
+    time_device(inquiry, &launch, BUSY_SECONDS, &seconds);
     twin_view view;
     status = twin_view_open(&view, &launch, &inquiry->view.target, NULL);
     if (status == TWIN_OK) {

@@ -23,8 +23,9 @@ bool twin_inquiry_accuse_kernel(twin_inquiry *inquiry, const twin_finding *findi
 
 /* lockstep.c, sub_groups.c and widths.c: what the kernel assumes of a device. */
 
-/* Reports the volatile races that lock-step cures, and leaves the view inspected with it. */
-void twin_inquiry_try_lockstep(twin_inquiry *inquiry);
+/* Reports the volatile races that lock-step cures, and leaves the view inspected with it. Where the
+ * user has suppressed them all, it leaves the view as it is and gives true. */
+bool twin_inquiry_try_lockstep(twin_inquiry *inquiry);
 
 /* Reports a kernel that is right at only some sub-group sizes. True if that accounts for the view's
  * faults. */

@@ -4,7 +4,7 @@
 #include "diffcheck/verdict/verdict.h"
 
 /* Past this, compiling a twin is quicker than interpreting the launch again. */
-static const double compile_seconds = 0.5;
+static const double compile_seconds = 0.2;
 
 static const char *side_name(const twin_view *view)
 {

@@ -83,6 +83,7 @@ Test(declare, the_least_lockstep_is_named_and_can_be_declared)
     ASSERT_SAYS("right only where 32 work-items run in lock-step");
     ASSERT_EXITS(CLI_CHECK("--assume-lockstep", "64", CASE("warp_sum"), CASE("ids3d")), 0);
     ASSERT_FIELD(0, "verdict", "match");
+    ASSERT_EXITS(CLI_CHECK("--suppress", "lockstep", CASE("warp_sum")), 0);
     ASSERT_EXITS(CLI_CHECK("--assume-lockstep", "128", CASE("mirror")), 1);
     ASSERT_FIELD(0, "kind", "data-race");
 }
