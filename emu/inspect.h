@@ -10,10 +10,13 @@ typedef struct twin_inspection twin_inspection;
 
 /* Zeroed, these are the defaults. */
 typedef struct twin_inspect_options {
-    double seconds; /* for each run of the launch; 0 for no limit */
+    double seconds; /* for the checks, and at least that for the bounds; 0 for no limit */
 
     /* The launch is known to end, so a loop is never called endless for its length alone. */
     bool ends;
+
+    /* The compiled twin has run out of time on it, so a shorter loop is called endless. */
+    bool overdue;
 
     /* Runs each `lockstep` consecutive work-items in lock-step, which orders their volatile
      * accesses. 0 for none. */

@@ -1,4 +1,5 @@
 /* Checks the kernel with the instrumented twin, and turns its faults into findings. */
+#include "core/range.h"
 #include "diffcheck/suppress.h"
 #include "diffcheck/verdict/verdict.h"
 
@@ -13,6 +14,10 @@ static const double least_seconds = 30;
 static const double usual_seconds = 60;
 static const double most_seconds = 900;
 static const double slowdown = 2000;
+
+enum {
+    FEW_ITEMS = 1024
+};
 
 twin_finding twin_fault_finding(const twin_fault *fault)
 {
@@ -49,11 +54,16 @@ static twin_inspect_options inspect_options(const twin_inquiry *inquiry)
 {
     double timeout = inquiry->request->options.timeout;
     bool ends = inquiry->twin && !inquiry->request->hand_written;
-    double seconds = inquiry->lanes.status == TWIN_ERR_TIMEOUT ? least_seconds : usual_seconds;
+    bool timed_out = inquiry->lanes.status == TWIN_ERR_TIMEOUT;
+    double seconds = timed_out ? least_seconds : usual_seconds;
     if (ends) {
         seconds = fmin(usual_seconds + slowdown * inquiry->twin->seconds, most_seconds);
     }
-    return (twin_inspect_options){.seconds = timeout > 0 ? fmax(timeout, least_seconds) : seconds,
+    /* With many work-items, the twin's own limit may have passed for their number alone. */
+    bool overdue =
+        timed_out && (timeout > 0 || twin_range_items(&inquiry->launch.call.range) <= FEW_ITEMS);
+    return (twin_inspect_options){.overdue = overdue,
+                                  .seconds = timeout > 0 ? fmax(timeout, least_seconds) : seconds,
                                   .ends = ends};
 }
 

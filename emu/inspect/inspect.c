@@ -7,6 +7,7 @@
 #include "emu/emit/support/run.h"
 #include "emu/module.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static twin_freedom freedom_of(const twin_profile *target, unsigned math)
@@ -255,7 +256,10 @@ twin_status twin_inspection_bound(twin_inspection *inspection)
     if (status != TWIN_OK) {
         return status;
     }
-    in->deadline = twin_clock_deadline(in->options.seconds);
+    /* Bounds cost some ten times what the checks do, and without them nothing is decided. */
+    double seconds =
+        in->options.seconds > 0 ? fmax(in->options.seconds, 30 * in->report.seconds) : 0;
+    in->deadline = twin_clock_deadline(seconds);
     /* Groups that neither race nor use atomics cannot tell in which order they run. */
     bool shares = !in->code.has_atomics && !in->report.fault_count && in->report.groups > 1;
     twin_stop stop = run_bounds_once(in, shares);
@@ -266,8 +270,7 @@ twin_status twin_inspection_bound(twin_inspection *inspection)
         return twin_fail_memory();
     }
     in->bounded = stop == TWIN_RUNNING;
-    return in->bounded
-               ? TWIN_OK
-               : twin_fail(TWIN_ERR_TIMEOUT, "the allowed results were not worked out in %g s",
-                           in->options.seconds);
+    return in->bounded ? TWIN_OK
+                       : twin_fail(TWIN_ERR_TIMEOUT,
+                                   "the allowed results were not worked out in %.0f s", seconds);
 }

@@ -9,6 +9,7 @@ enum {
     FIRST_LOOK_WHEN_WAITING = 8, /* once one waits, many may */
     WINDOW = 512,                /* turns that are compared with each snapshot */
     LONGEST_UNWATCHED = 1 << 18,
+    MOST_OVERDUE_TURNS = 1 << 25,
     MOST_TURNS = 1 << 28 /* seconds even on a fast processor, and past any GPU's watchdog */
 };
 
@@ -75,7 +76,9 @@ static void report_hang(twin_machine *m, twin_fault_site site, const char *varia
 static bool goes_on(twin_machine *m, const twin_item *item, const twin_ir_inst *loop, bool repeats,
                     uint64_t turns)
 {
-    bool too_long = !m->in->options.ends && m->pass != TWIN_PASS_BOUNDS && turns > MOST_TURNS;
+    const twin_inspect_options *options = &m->in->options;
+    bool too_long = turns > (options->overdue ? MOST_OVERDUE_TURNS : MOST_TURNS) &&
+                    !options->ends && m->pass != TWIN_PASS_BOUNDS;
     if (m->stop || (!repeats && !too_long)) {
         return !m->stop;
     }
@@ -84,7 +87,11 @@ static bool goes_on(twin_machine *m, const twin_item *item, const twin_ir_inst *
     }
     twin_fault_site site = twin_fault_site_make(m, loop, "never left by", twin_item_actor(m, item));
     if (!repeats) {
-        report_hang(m, site, "", "it was still running after 268 million turns");
+        report_hang(
+            m, site, "",
+            options->overdue
+                ? "the twin ran out of time, and it was still running after 33 million turns"
+                : "it was still running after 268 million turns");
     } else if (!m->polled) {
         report_hang(m, site, "", "it comes round to the same state");
     } else {

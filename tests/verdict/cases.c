@@ -86,6 +86,16 @@ Test(cases, an_endless_loop_is_the_kernels_fault)
     ASSERT_FINDS(0, "kernel-bug", "hang");
 }
 
+Test(cases, so_is_a_loop_that_never_repeats_itself_and_outlasts_the_twin)
+{
+    cli_use_no_driver();
+    write_case("kernel void k(global ulong *out) { ulong i = 1, x = 0; for (ulong n = *out; i != "
+               "n; i = 5 * i + 2) x ^= i; *out = x; }",
+               "'global': [1], 'args': {'out': {'count': 1, 'fill': 0}}");
+    ASSERT_EXITS(CLI_CHECK("--timeout", "0.3", "k.json"), 1);
+    ASSERT_FINDS(0, "kernel-bug", "hang");
+}
+
 Test(cases, a_group_that_waits_for_a_later_one_is_not_portable)
 {
     cli_use_no_driver();
