@@ -45,6 +45,15 @@ uint64_t twin_machine_memory(void)
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
+void twin_memory_advise_large(void *bytes, uint64_t size)
+{
+    const uint64_t page = 2 << 20;
+    uint64_t skipped = -(uintptr_t)bytes % page;
+    if (size >= skipped + page) {
+        madvise((char *)bytes + skipped, (size - skipped) / page * page, MADV_HUGEPAGE);
+    }
+}
+
 typedef struct deep_call {
     twin_status (*work)(void *context);
     void *context;

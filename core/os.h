@@ -14,6 +14,9 @@ double twin_clock_deadline(double seconds);
 /* The bytes of physical memory. */
 uint64_t twin_machine_memory(void);
 
+/* Asks for large pages under fresh memory that is large enough for them. Only a hint. */
+void twin_memory_advise_large(void *bytes, uint64_t size);
+
 /* Runs `work` on a thread with a stack of 256 MiB, waits for it, and gives its status with its
  * message. For recursion as deep as the input's nesting, however small the caller's stack is. */
 twin_status twin_os_call_deep(twin_status (*work)(void *context), void *context);

@@ -52,7 +52,8 @@ uint64_t twin_module_global_bytes(const twin_module *module);
 /* The names that the source tested with #if, #ifdef or defined() and that nothing had defined. */
 const char *const *twin_module_undefined_macros(const twin_module *module, size_t *count);
 
-/* Appends one C file with every kernel, which `cc -fopenmp -c` compiles on its own. */
+/* Appends one C file with every kernel that the twin can run, which `cc -fopenmp -c` compiles on
+ * its own. */
 twin_status twin_module_translate(twin_module *module, twin_text *out);
 
 /* What is wrong with a simulated device: see emu/simulated/simulated.h. */

@@ -119,19 +119,15 @@ static void translate(twin_arena *arena, void *context)
         write_statics(&w);
     }
     for (size_t i = 0; i < input.module->kernel_count; i++) {
-        write_kernel(&w, t->module, i);
+        if (!twin_module_facts(t->module, i)->unsupported) {
+            write_kernel(&w, t->module, i);
+        }
     }
     twin_write_head(&w, start);
 }
 
 twin_status twin_module_translate(twin_module *module, twin_text *out)
 {
-    for (size_t i = 0; i < twin_module_kernel_count(module); i++) {
-        const char *unsupported = twin_module_facts(module, i)->unsupported;
-        if (unsupported) {
-            return twin_fail(TWIN_ERR_UNSUPPORTED, "%s", unsupported);
-        }
-    }
     twin_arena arena = {0};
     twin_status status = twin_emit_guarded(&arena, translate, &(translation){module, out});
     twin_arena_release(&arena);

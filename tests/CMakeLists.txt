@@ -1,10 +1,12 @@
 # Each folder here with a CMakeLists.txt is a suite or a tool of the tests.
 find_library(TWIN_criterion_LIBRARY criterion)
-if(NOT TWIN_criterion_LIBRARY)
+find_path(TWIN_criterion_INCLUDE criterion/criterion.h)
+if(NOT TWIN_criterion_LIBRARY OR NOT TWIN_criterion_INCLUDE)
     message(STATUS "Criterion is missing, so the tests are left out (scripts/setup installs it)")
     return()
 endif()
 
+include_directories(SYSTEM ${TWIN_criterion_INCLUDE})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 

@@ -42,10 +42,10 @@ typedef struct twin_var {
     const twin_init *init; /* or NULL; a static variable then holds zeros */
     const char *string; /* of a string literal, in place of `init`: all its bytes, with the NUL */
     const struct twin_constant *value; /* where twin_constant_evaluate() knows it; else NULL */
-    bool external;      /* other units know it by `name` */
-    bool defined;       /* else it is only declared `extern` here */
-    bool address_taken; /* `&` is applied to it or to a part of it */
-    bool indexed;       /* a vector that is subscripted by something other than a constant */
+    bool external;                     /* other units know it by `name` */
+    bool defined;                      /* else it is only declared `extern` here */
+    bool address_taken;                /* `&` is applied to it or to a part of it */
+    bool indexed; /* a vector that is subscripted by something other than a constant */
 } twin_var;
 
 typedef enum twin_operator {

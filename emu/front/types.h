@@ -45,7 +45,7 @@ typedef struct twin_record {
     const char *tag;          /* NULL if it has none */
     const char *typedef_name; /* the first typedef of one without a tag */
     bool is_union, is_enum;
-    bool begun, complete; /* its definition */
+    bool begun, complete;                                   /* its definition */
     bool has_const_member, has_bool, has_size, has_pointer; /* at any depth */
     bool has_flexible_array;
     uint32_t depth;

@@ -36,7 +36,8 @@ void twin_statics_fill(const twin_statics *statics, const twin_ir_module *module
         }
         for (size_t k = 0; k < object->reloc_count; k++) {
             const twin_ir_reloc *reloc = &object->relocs[k];
-            uint64_t value = address + statics->offsets[reloc->target->id] + (uint64_t)reloc->addend;
+            uint64_t value =
+                address + statics->offsets[reloc->target->id] + (uint64_t)reloc->addend;
             memcpy(start + reloc->offset, &value, module->address_bits / 8);
         }
     }

@@ -59,7 +59,8 @@ twin_ir_inst *twin_fold(twin_folder *f, const twin_ir_inst *inst)
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         args[i] = inst->args[i];
     }
-    if (twin_ir_op_is(inst->op, TWIN_OP_COMMUTES) && args[0] && args[0]->op == TWIN_IR_CONST) {
+    if (twin_ir_op_is(inst->op, TWIN_OP_COMMUTES) && inst->arg_count == 2 &&
+        args[0]->op == TWIN_IR_CONST) {
         args[0] = inst->args[1];
         args[1] = inst->args[0];
     }

@@ -11,10 +11,10 @@ typedef struct twin_span {
 } twin_span;
 
 typedef struct twin_liveness {
-    twin_span *extent; /* by id: an instruction's position, and the last one inside it */
-    twin_span *value;  /* by id: from where it is made to where it is last needed */
-    twin_span *var;    /* by variable; `end` is 0 if it is never mentioned */
-    uint32_t *uses;    /* by id */
+    twin_span *extent;         /* by id: an instruction's position, and the last one inside it */
+    twin_span *value;          /* by id: from where it is made to where it is last needed */
+    twin_span *var;            /* by variable; `end` is 0 if it is never mentioned */
+    uint32_t *uses;            /* by id */
     uint32_t *barriers_before; /* by position */
     uint32_t end;              /* past the last position */
 } twin_liveness;

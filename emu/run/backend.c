@@ -1,6 +1,7 @@
 /* The twin behind the back-end table. */
 #include "emu/emu.h"
 
+#include "core/os.h"
 #include "emu/run/launch.h"
 #include "emu/run/plan.h"
 
@@ -48,6 +49,7 @@ static twin_status buffer_create(twin_backend *backend, twin_backend_buffer **ou
     if (!block) {
         return twin_fail(TWIN_ERR_MEMORY, "no memory for a buffer of %zu bytes", (size_t)size);
     }
+    twin_memory_advise_large(block, size);
     uint8_t *bytes = block + BUFFER_MARGIN + -(uintptr_t)block % TW_ALIGN;
     twin_status status = twin_emu_buffer_wrap(out, bytes, size);
     if (status != TWIN_OK) {

@@ -3,6 +3,9 @@
 #include "emu/run/plan.h"
 
 #include "core/range.h"
+#include "emu/emit/support/run.h"
+
+#include <assert.h>
 
 enum {
     TILE_ITEMS = 4096,
@@ -19,7 +22,7 @@ static uint64_t least(uint64_t a, uint64_t b)
 
 static uint64_t round_up(uint64_t count, uint64_t unit)
 {
-    return (count + unit - 1) / unit * unit;
+    return tw_divide_up(count, unit) * unit;
 }
 
 static bool fits_lanes(const twin_range *range, uint64_t largest_memory)
@@ -57,13 +60,14 @@ static twin_grid grid_for(const twin_range *range, const uint64_t size[3], bool 
 static void choose_tiles(twin_range *range, const tw_code *code, bool loops)
 {
     const uint64_t *global = range->global;
+    assert(global[0] && global[1] && global[2]);
     uint64_t items = least(TILE_ITEMS, twin_range_items(range) / ENOUGH_TILES + 1);
     uint64_t rows = code->rows ? code->rows : 1;
     uint64_t width = least(items, loops && global[1] > 1 ? LOOPING_TILE_WIDTH : TILE_ITEMS);
     items = round_up(items, code->width);
     range->local[0] = least(global[0], round_up(width, code->width));
-    range->local[1] = least(global[1], round_up((items - 1) / range->local[0] + 1, rows));
-    range->local[2] = least(global[2], (items - 1) / (range->local[0] * range->local[1]) + 1);
+    range->local[1] = least(global[1], round_up(tw_divide_up(items, range->local[0]), rows));
+    range->local[2] = least(global[2], tw_divide_up(items, range->local[0] * range->local[1]));
 }
 
 twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, twin_range range,
@@ -101,7 +105,7 @@ twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, twin_rang
         launch->global[d] = range.global[d];
         launch->offset[d] = range.offset[d];
         launch->local[d] = (uint32_t)range.local[d];
-        launch->groups[d] = (range.global[d] - 1) / range.local[d] + 1;
+        launch->groups[d] = tw_divide_up(range.global[d], range.local[d]);
     }
     return TWIN_OK;
 }

@@ -1,5 +1,6 @@
 /* Calls to SLEEF's deterministic functions, whose scalar and vector forms agree to the bit. They
- * are declared here because sleef.h pulls in the processor's intrinsics, which are slow to parse. */
+ * are declared here because sleef.h pulls in the processor's intrinsics, which are slow to parse.
+ */
 #ifndef TW_MATHS_H
 #define TW_MATHS_H
 
