@@ -1,11 +1,14 @@
 /* Loads, stores and atomics under the checks. One that is out of bounds reads 0 or does nothing. */
-#include "emu/inspect/machine.h"
+#include "emu/inspect/stamps.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
-INLINE bool locate(twin_machine *m, const twin_item *item, const twin_op *op, twin_spot *spot)
+TWIN_INLINE bool locate(twin_machine *m, const twin_item *item, const twin_op *op, twin_spot *spot)
 {
     twin_register pointer = item->regs[op->a];
+    if (op->scale) {
+        uint32_t poison = item->regs[op->c].poison;
+        pointer = (twin_register){twin_op_address(op, item->regs),
+                                  poison > pointer.poison ? poison : pointer.poison};
+    }
     bool inside = twin_spot_find(m, item, pointer.bits, op->shift, spot);
     if (__builtin_expect(pointer.poison || !inside || (pointer.bits & op->align_mask), 0)) {
         if (pointer.poison) {
@@ -29,7 +32,7 @@ static uint32_t find_poison(twin_machine *m, const twin_op *op, const twin_spot 
         if (storage->state[at] == TWIN_BYTE_UNSET) {
             twin_site_facts *facts = &m->in->facts[op->number];
             poison = TWIN_POISON(TWIN_POISON_UNSET, twin_op_index(m, op));
-            if (!facts->unset_view) {
+            if (!m->shares && !facts->unset_view) {
                 facts->unset_view = (uint32_t)(spot->view - m->views);
                 facts->unset_offset = spot->offset;
             }
@@ -39,7 +42,7 @@ static uint32_t find_poison(twin_machine *m, const twin_op *op, const twin_spot 
     return worst;
 }
 
-INLINE twin_register fetch(twin_machine *m, const twin_op *op, const twin_spot *spot)
+TWIN_INLINE twin_register fetch(twin_machine *m, const twin_op *op, const twin_spot *spot)
 {
     const twin_storage *storage = spot->storage;
     bool marked = storage->state && twin_bytes_read(storage->state + spot->index, op->shift);
@@ -55,7 +58,9 @@ static void mark_poison(twin_machine *m, const twin_op *op, const twin_spot *spo
 {
     twin_storage *storage = spot->storage;
     bool copies = (op->inst->flags & TWIN_IR_COPY) && poison / TWIN_MOST_OPS == TWIN_POISON_UNSET;
-    if (twin_machine_has(m, twin_storage_add_poison(storage))) {
+    bool needs_care = storage->space == TWIN_SPACE_GLOBAL && !(copies && storage->poison);
+    if ((!needs_care || twin_machine_is_alone(m)) &&
+        twin_machine_has(m, twin_storage_add_poison(storage))) {
         memset(storage->state + spot->index, copies ? TWIN_BYTE_UNSET : TWIN_BYTE_POISONED,
                op->shift);
         for (unsigned i = 0; i < op->shift; i++) {
@@ -75,11 +80,12 @@ static void watch_store(twin_machine *m, const twin_item *item, const twin_op *o
     }
 }
 
-INLINE void put(twin_machine *m, const twin_item *item, const twin_op *op, const twin_spot *spot,
-                twin_register value)
+TWIN_INLINE void put(twin_machine *m, const twin_item *item, const twin_op *op,
+                     const twin_spot *spot, twin_register value)
 {
     twin_storage *storage = spot->storage;
-    if (storage->data == storage->initial && !twin_machine_has(m, twin_storage_own(storage))) {
+    if (storage->data == storage->initial &&
+        !(twin_machine_is_alone(m) && twin_machine_has(m, twin_storage_own(storage)))) {
         return;
     }
     bool changes = twin_bytes_read(storage->data + spot->index, op->shift) != value.bits;
@@ -87,7 +93,9 @@ INLINE void put(twin_machine *m, const twin_item *item, const twin_op *op, const
         twin_race_write(m, item, op, spot, changes);
     }
     m->changes += changes;
-    storage->changes += changes;
+    if (!m->shares) {
+        storage->changes += changes;
+    }
     twin_bytes_write(storage->data + spot->index, op->shift, value.bits);
     if (value.poison) {
         mark_poison(m, op, spot, value.poison);

@@ -1,8 +1,9 @@
 /* Turns a kernel's IR into twin_code. Built-ins are inlined, so that a finding in one names the
- * user's call. The checks see the IR as it was lowered. For bounds, small branches become selects,
- * which can be bounded on both sides. */
+ * user's call. The checks keep every branch and access that was lowered. For bounds, small branches
+ * become selects, which can be bounded on both sides. */
 #include "emu/inspect/assembler.h"
 
+#include "emu/inspect/compute.h"
 #include "emu/passes/rewrite.h"
 
 typedef struct jump {
@@ -23,6 +24,7 @@ typedef struct function {
     jump *jumps;
     size_t jump_count;
     size_t first_private;
+    uint8_t depth; /* as in twin_op, at the instruction at hand */
 } function;
 
 static const twin_routine *routine_of(twin_assembler *as, const twin_ir_func *original);
@@ -76,47 +78,46 @@ static bool only_feeds_next(const function *f, const twin_ir_inst *inst, twin_ir
            f->regs.live.uses[inst->id] == 1;
 }
 
-/* Extending an index, scaling it and adding it to a pointer are one operation for the checks.
- * Gives the last instruction that it took, or NULL. */
-static const twin_ir_inst *assemble_index(function *f, const twin_ir_inst *first)
-{
-    bool extends = (first->op == TWIN_IR_SEXT || first->op == TWIN_IR_ZEXT) &&
-                   only_feeds_next(f, first, TWIN_IR_MUL, 0);
-    const twin_ir_inst *scale = extends ? first->next : first;
-    if (f->as->options.bounded || scale->op != TWIN_IR_MUL || scale->type != TWIN_IR_I64 ||
-        scale->args[1]->op != TWIN_IR_CONST || (scale->flags & TWIN_IR_SIGNED) ||
-        !only_feeds_next(f, scale, TWIN_IR_PTRADD, 1)) {
-        return NULL;
-    }
-    twin_op op = {.code = TWIN_DO_INDEX,
-                  .shift = first->op == TWIN_IR_SEXT ? shift_for(first->args[0]->type) : 0,
-                  .a = twin_register_of(&f->regs, scale->next->args[0]),
-                  .b = twin_register_of(&f->regs, first->args[0]),
-                  .number = scale->args[1]->bits,
-                  .inst = scale->next};
-    op.d = twin_register_define(&f->regs, scale->next);
-    add(f, op);
-    return scale->next;
-}
-
 static void assemble_value(function *f, const twin_ir_inst *inst)
 {
     twin_op op = with_operands(f, twin_opcode_of(inst), inst);
     op.shift = inst->arg_count ? shift_for(inst->args[0]->type) : 0;
     op.number = twin_ir_type_mask(inst->type);
+    if (op.code == TWIN_DO_MATH32) {
+        op.function = twin_maths_find(inst->text);
+    }
     op.is_free = is_free(inst);
     op.d = twin_register_define(&f->regs, inst);
     add(f, op);
 }
 
-static void assemble_access(function *f, const twin_ir_inst *inst)
+static twin_opcode access_opcode(const function *f, const twin_ir_inst *inst)
+{
+    if (!twin_inst_is_access(inst)) {
+        return TWIN_DO_ATOMIC;
+    }
+    bool is_word = !f->as->options.bounded && twin_access_size(inst) == 4;
+    if (inst->op == TWIN_IR_STORE) {
+        return is_word ? TWIN_DO_STORE32 : TWIN_DO_STORE;
+    }
+    if (!f->as->options.bounded && f->as->code->sites[f->site_of[inst->id]].feeds_swap) {
+        return TWIN_DO_LOAD_FOR_SWAP;
+    }
+    return is_word ? TWIN_DO_LOAD32 : TWIN_DO_LOAD;
+}
+
+/* Unless `index` is NULL, it is the INDEX that gives the address, and becomes part of the access.
+ */
+static void assemble_access(function *f, const twin_ir_inst *inst, const twin_op *index)
 {
     bool atomic = twin_ir_op_is(inst->op, TWIN_OP_ATOMIC);
-    twin_op op = with_operands(f,
-                               atomic                     ? TWIN_DO_ATOMIC
-                               : inst->op == TWIN_IR_LOAD ? TWIN_DO_LOAD
-                                                          : TWIN_DO_STORE,
-                               inst);
+    twin_op op = with_operands(f, access_opcode(f, inst), inst);
+    if (index) {
+        op.a = index->a;
+        op.c = index->c;
+        op.scale = index->scale;
+        op.index_shift = index->index_shift;
+    }
     op.number = f->site_of[inst->id];
     op.shift = (uint8_t)twin_ir_type_size(inst->type ? inst->type : inst->args[1]->type);
     uint64_t align = atomic ? op.shift : inst->bits;
@@ -127,6 +128,38 @@ static void assemble_access(function *f, const twin_ir_inst *inst)
     }
     op.d = inst->type ? twin_register_define(&f->regs, inst) : 0;
     add(f, op);
+}
+
+/* Extending an index, scaling it, adding it to a pointer and the access are one operation for the
+ * checks, as far as they follow each other. Gives the last instruction that it took, or NULL. */
+static const twin_ir_inst *assemble_index(function *f, const twin_ir_inst *first)
+{
+    bool extends = (first->op == TWIN_IR_SEXT || first->op == TWIN_IR_ZEXT) &&
+                   only_feeds_next(f, first, TWIN_IR_MUL, 0);
+    const twin_ir_inst *product = extends ? first->next : first;
+    bool scales = product->op == TWIN_IR_MUL && !(product->flags & TWIN_IR_SIGNED) &&
+                  product->args[1]->op == TWIN_IR_CONST &&
+                  product->args[1]->bits - 1 < UINT32_MAX &&
+                  only_feeds_next(f, product, TWIN_IR_PTRADD, 1);
+    const twin_ir_inst *sum = scales ? product->next : first;
+    if (f->as->options.bounded || sum->op != TWIN_IR_PTRADD ||
+        (scales && product->type != TWIN_IR_I64)) {
+        return NULL;
+    }
+    const twin_ir_inst *index = scales ? first->args[0] : sum->args[1];
+    twin_op op = {.code = TWIN_DO_INDEX,
+                  .index_shift = first->op == TWIN_IR_ZEXT ? 0 : shift_for(index->type),
+                  .a = twin_register_of(&f->regs, sum->args[0]),
+                  .c = twin_register_of(&f->regs, index),
+                  .scale = scales ? (uint32_t)product->args[1]->bits : 1,
+                  .inst = sum};
+    if (only_feeds_next(f, sum, TWIN_IR_LOAD, 0) || only_feeds_next(f, sum, TWIN_IR_STORE, 0)) {
+        assemble_access(f, sum->next, &op);
+        return sum->next;
+    }
+    op.d = twin_register_define(&f->regs, sum);
+    add(f, op);
+    return sum;
 }
 
 static size_t view_of(const function *f, const twin_ir_object *object)
@@ -160,17 +193,17 @@ static void jump_to(function *f, twin_op op, const twin_ir_inst *target)
     TWIN_PUSH(f->as->arena, f->jumps, f->jump_count, ((jump){add(f, op), target}));
 }
 
-static void assemble_if(function *f, const twin_ir_inst *inst, const twin_ir_inst *test,
-                        bool inverted)
+/* `op` jumps where the condition holds. */
+static void assemble_if(function *f, const twin_ir_inst *inst, twin_op op)
 {
-    twin_op op = {.a = twin_register_of(&f->regs, test), .number = fork_for(f, inst), .inst = inst};
+    op.number = fork_for(f, inst);
+    op.inst = inst;
     const twin_ir_inst *first = inst->body.first;
     if (first && first->op == TWIN_IR_BREAK && !first->next && !inst->otherwise.first) {
-        op.code = inverted ? TWIN_DO_JUMP_UNLESS : TWIN_DO_JUMP_IF;
         jump_to(f, op, first->target);
         return;
     }
-    op.code = inverted ? TWIN_DO_JUMP_IF : TWIN_DO_JUMP_UNLESS;
+    op.sense = !op.sense;
     size_t branch = add(f, op);
     assemble_block(f, &inst->body);
     if (inst->otherwise.first) {
@@ -191,14 +224,83 @@ static void end_construct(function *f, const twin_ir_inst *inst)
     }
 }
 
+static twin_op branch_on(function *f, const twin_ir_inst *test)
+{
+    return (twin_op){.code = TWIN_DO_BRANCH, .a = twin_register_of(&f->regs, test), .sense = true};
+}
+
+/* The branch that makes a comparison itself. False if there is none. */
+static bool branch_comparing(function *f, const twin_ir_inst *test, twin_op *out)
+{
+    static const struct {
+        twin_opcode compare, branch;
+        bool swaps, sense;
+    } forms[] = {{TWIN_DO_EQ, TWIN_DO_BRANCH_EQ, false, true},
+                 {TWIN_DO_NE, TWIN_DO_BRANCH_EQ, false, false},
+                 {TWIN_DO_SLT, TWIN_DO_BRANCH_SLT, false, true},
+                 {TWIN_DO_SLE, TWIN_DO_BRANCH_SLT, true, false},
+                 {TWIN_DO_ULT, TWIN_DO_BRANCH_ULT, false, true},
+                 {TWIN_DO_ULE, TWIN_DO_BRANCH_ULT, true, false},
+                 {TWIN_DO_FLT32, TWIN_DO_BRANCH_FLT32, false, true}};
+    for (size_t i = 0; !f->as->options.bounded && i < TWIN_COUNT(forms); i++) {
+        if (forms[i].compare == twin_opcode_of(test)) {
+            *out = (twin_op){.code = (uint8_t)forms[i].branch,
+                             .shift = shift_for(test->args[0]->type),
+                             .sense = forms[i].sense,
+                             .a = twin_register_of(&f->regs, test->args[forms[i].swaps]),
+                             .b = twin_register_of(&f->regs, test->args[!forms[i].swaps])};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A comparison, a NOT and an IF are one operation, as far as they follow each other. Gives the IF,
+ * or NULL if `first` starts no such run. */
+static const twin_ir_inst *assemble_branch(function *f, const twin_ir_inst *first)
+{
+    const twin_ir_inst *last = only_feeds_next(f, first, TWIN_IR_NOT, 0) ? first->next : first;
+    const twin_ir_inst *branch = first->op == TWIN_IR_IF                   ? first
+                                 : only_feeds_next(f, last, TWIN_IR_IF, 0) ? last->next
+                                                                           : NULL;
+    twin_op op;
+    if (branch && (first == branch || first->op == TWIN_IR_NOT)) {
+        op = branch_on(f, first->args[0]);
+        op.sense = first == branch;
+    } else if (!branch || !branch_comparing(f, first, &op)) {
+        return NULL;
+    }
+    op.sense ^= last != first;
+    assemble_if(f, branch, op);
+    end_construct(f, branch);
+    return branch;
+}
+
 static void assemble_loop(function *f, const twin_ir_inst *inst)
 {
+    const twin_liveness *live = &f->regs.live;
+    bool counted = f->depth < TWIN_MOST_COUNTED_LOOPS && !f->func->has_labels &&
+                   twin_span_has_barrier(live, live->extent[inst->id]);
+    if (counted) {
+        add(f, (twin_op){.code = TWIN_DO_ENTER, .depth = ++f->depth, .inst = inst});
+    }
     uint32_t start = (uint32_t)f->as->code->op_count;
     assemble_block(f, &inst->body);
     if (f->as->options.lockstep) {
         add(f, (twin_op){.code = TWIN_DO_YIELD, .inst = inst});
     }
-    add(f, (twin_op){.code = TWIN_DO_REPEAT, .c = start, .inst = inst});
+    add(f,
+        (twin_op){
+            .code = TWIN_DO_REPEAT, .depth = counted ? f->depth-- : 0, .c = start, .inst = inst});
+}
+
+static void assemble_barrier(function *f, const twin_ir_inst *inst)
+{
+    twin_op op = with_operands(
+        f, inst->op == TWIN_IR_BARRIER ? TWIN_DO_BARRIER : TWIN_DO_SUB_GROUP_BARRIER, inst);
+    op.depth = f->depth;
+    f->as->code->pauses = true;
+    add(f, op);
 }
 
 static void assemble_call(function *f, const twin_ir_inst *inst)
@@ -216,13 +318,9 @@ static const twin_ir_inst *assemble(function *f, const twin_ir_inst *inst)
 {
     twin_registers *regs = &f->regs;
     const twin_ir_inst *last = assemble_index(f, inst);
+    last = last ? last : assemble_branch(f, inst);
     if (last) {
         return last;
-    }
-    if (inst->op == TWIN_IR_NOT && only_feeds_next(f, inst, TWIN_IR_IF, 0)) {
-        assemble_if(f, inst->next, inst->args[0], true);
-        end_construct(f, inst->next);
-        return inst->next;
     }
     switch (inst->op) {
     case TWIN_IR_GET:
@@ -242,10 +340,6 @@ static const twin_ir_inst *assemble(function *f, const twin_ir_inst *inst)
     case TWIN_IR_DECLARE:
         add(f,
             (twin_op){.code = TWIN_DO_DECLARE, .number = view_of(f, inst->object), .inst = inst});
-        break;
-    case TWIN_IR_IF:
-        assemble_if(f, inst, inst->args[0], false);
-        end_construct(f, inst);
         break;
     case TWIN_IR_BLOCK:
         assemble_block(f, &inst->body);
@@ -277,14 +371,11 @@ static const twin_ir_inst *assemble(function *f, const twin_ir_inst *inst)
         break;
     case TWIN_IR_BARRIER:
     case TWIN_IR_SUB_GROUP_BARRIER:
-        f->as->code->pauses = true;
-        add(f, with_operands(
-                   f, inst->op == TWIN_IR_BARRIER ? TWIN_DO_BARRIER : TWIN_DO_SUB_GROUP_BARRIER,
-                   inst));
+        assemble_barrier(f, inst);
         break;
     default:
         if (twin_inst_is_access(inst) || twin_ir_op_is(inst->op, TWIN_OP_ATOMIC)) {
-            assemble_access(f, inst);
+            assemble_access(f, inst, NULL);
         } else {
             assemble_value(f, inst);
         }
@@ -348,8 +439,10 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
     }
     if (!as->options.bounded) {
         twin_pass_settle(as->arena, func, TWIN_SETTLE_ROUNDINGS);
-    } else if (!func->has_labels) {
-        twin_passes_to_selects(as->arena, func);
+    }
+    if (!func->has_labels) {
+        (as->options.bounded ? twin_passes_to_selects : twin_pass_forward)(as->arena, func);
+        twin_pass_hoist(as->arena, func);
     }
     twin_pass_prune(as->arena, func, TWIN_PRUNE_KEEPING_LOADS);
     return func;

@@ -21,47 +21,26 @@ static inline uint64_t twin_view_address(size_t view)
 }
 
 typedef enum twin_opcode {
-    /* These give a value. The first stands for any pure instruction; the rest are only faster. */
-    TWIN_DO_COMPUTE,
-    TWIN_DO_MOVE,
-    TWIN_DO_ADD,
-    TWIN_DO_SUB,
-    TWIN_DO_MUL,
-    TWIN_DO_ADD_SIGNED,
-    TWIN_DO_SUB_SIGNED,
-    TWIN_DO_MUL_SIGNED,
-    TWIN_DO_AND,
-    TWIN_DO_OR,
-    TWIN_DO_XOR,
-    TWIN_DO_SHL,
-    TWIN_DO_LSHR,
-    TWIN_DO_TRUNC,
-    TWIN_DO_SEXT,
-    TWIN_DO_EQ,
-    TWIN_DO_NE,
-    TWIN_DO_SLT,
-    TWIN_DO_SLE,
-    TWIN_DO_ULT,
-    TWIN_DO_ULE,
-    TWIN_DO_SELECT,
-    TWIN_DO_FADD32,
-    TWIN_DO_FSUB32,
-    TWIN_DO_FMUL32,
-    TWIN_DO_FMA32,
-    TWIN_DO_FLT32,
-    TWIN_DO_INDEX, /* a + b * `number`, with b extended by its sign from `shift` */
-    TWIN_DO_QUERY,
-    TWIN_DO_UNSET,
+#define VALUE(name, result) TWIN_DO_##name,
+#include "emu/inspect/values.def"
+#undef VALUE
 
-    /* These do not, or write it themselves. */
+    /* These give no value, or write it themselves. */
     TWIN_DO_LOAD,
     TWIN_DO_STORE,
+    TWIN_DO_LOAD32, /* only the checks have these two */
+    TWIN_DO_STORE32,
+    TWIN_DO_LOAD_FOR_SWAP,
     TWIN_DO_ATOMIC,
     TWIN_DO_DECLARE,
     TWIN_DO_FENCE,
     TWIN_DO_JUMP,
-    TWIN_DO_JUMP_IF,
-    TWIN_DO_JUMP_UNLESS,
+    TWIN_DO_BRANCH,    /* jumps if `a` is `sense` */
+    TWIN_DO_BRANCH_EQ, /* only the checks have these, which compare `a` with `b` first */
+    TWIN_DO_BRANCH_SLT,
+    TWIN_DO_BRANCH_ULT,
+    TWIN_DO_BRANCH_FLT32,
+    TWIN_DO_ENTER,  /* a loop with a barrier */
     TWIN_DO_REPEAT, /* a jump backwards */
     TWIN_DO_CALL,   /* keeps the way back in register d */
     TWIN_DO_RETURN,
@@ -74,12 +53,19 @@ typedef enum twin_opcode {
 
 typedef struct twin_op {
     uint8_t code;
-    uint8_t shift;       /* 64 less the width of the operand; of an access, its size */
-    bool is_free;        /* a device may compute it differently, even from exact operands */
-    uint8_t align_mask;  /* of an access: the bits that must be clear in its address */
+    uint8_t shift;      /* 64 less the width of the operand; of an access, its size */
+    bool is_free;       /* a device may compute it differently, even from exact operands */
+    uint8_t align_mask; /* of an access: the bits that must be clear in its address */
+    bool sense;
+    uint8_t index_shift; /* as `shift`, for the index `c` of an INDEX, a LOAD or a STORE */
+    uint8_t depth;       /* of a barrier or loop: how many loops with barriers it is in, or is */
     uint32_t d, a, b, c; /* registers: the result's and the operands'. A jump goes to `c` */
     uint32_t order;      /* of an atomic: the register that has its memory order */
-    uint64_t number;     /* the result's mask; of an access, its site; of a branch, its fork */
+    uint32_t scale;      /* of the index */
+    union {
+        uint64_t number; /* the result's mask; of an access, its site; of a branch, its fork */
+        const struct twin_maths_function *function;
+    };
     const twin_ir_inst *inst;
 } twin_op;
 
@@ -134,6 +120,9 @@ typedef struct twin_code_options {
     bool bounded;  /* for the run that carries bounds */
     bool lockstep; /* with the points at which work-items in lock-step wait */
 } twin_code_options;
+
+/* Turns are counted for this many nested loops with barriers. */
+#define TWIN_MOST_COUNTED_LOOPS 3
 
 /* A race's record has room for this many sites, and a poisoned value's for this many operations. */
 #define TWIN_MOST_SITES (UINT32_C(1) << 18)

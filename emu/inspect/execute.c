@@ -1,11 +1,12 @@
-/* The interpreter's loop. It is compiled twice, so that the checks pay nothing for bounds. */
-#include "emu/inspect/machine.h"
+/* The interpreter's loop. It is compiled once for the checks, so that they pay nothing for bounds,
+ * and once for bounds; on x86-64, both again for processors that have a fused multiply-add. */
+#include "emu/inspect/quick.h"
 
 #include <math.h>
 
-#define INLINE static inline __attribute__((always_inline))
+typedef const twin_register *operand;
 
-INLINE uint32_t graver(uint32_t a, uint32_t b)
+TWIN_INLINE uint32_t graver(uint32_t a, uint32_t b)
 {
     return a > b ? a : b;
 }
@@ -30,8 +31,6 @@ static twin_poison_kind undefined(const twin_op *op, const uint64_t args[3])
         return twin_compute_saturates(inst, twin_float_of(inst->args[0]->type, args[0]))
                    ? TWIN_POISON_DEVICES_CHOICE
                    : 0;
-    case TWIN_IR_UNDEFINED_IF:
-        return args[1] ? TWIN_POISON_UNDEFINED : 0;
     case TWIN_IR_IMPLEMENTATION_DEFINED_IF:
         return args[1] ? TWIN_POISON_DEVICES_CHOICE : 0;
     default:
@@ -48,119 +47,155 @@ static twin_register compute(const twin_machine *m, const twin_op *op, const twi
                            kind ? TWIN_POISON(kind, twin_op_index(m, op)) : poison};
 }
 
+/* The terms of values.def: results, with their operands' poison, and then operands. */
+
+TWIN_INLINE twin_register unary(uint64_t bits, operand a)
+{
+    return (twin_register){bits, a->poison};
+}
+
+TWIN_INLINE twin_register binary(uint64_t bits, operand a, operand b)
+{
+    return (twin_register){bits, graver(a->poison, b->poison)};
+}
+
+TWIN_INLINE twin_register also(twin_register value, operand c)
+{
+    return binary(value.bits, &value, c);
+}
+
 /* Zero decides a product or an AND whatever the other operand is, as all ones does an OR. */
-INLINE uint32_t unless_decided(twin_register a, twin_register b, uint64_t deciding)
+TWIN_INLINE twin_register unless_decided(uint64_t bits, operand a, operand b, uint64_t deciding)
 {
-    uint32_t poison = graver(a.poison, b.poison);
-    bool decided =
-        poison && ((!a.poison && a.bits == deciding) || (!b.poison && b.bits == deciding));
-    return decided ? 0 : poison;
-}
-
-INLINE twin_register checked(const twin_machine *m, const twin_op *op, int64_t value,
-                             bool overflowed, uint32_t poison)
-{
-    if (__builtin_expect(overflowed || value != twin_signed_of((uint64_t)value, op->shift), 0) &&
-        !poison) {
-        poison = TWIN_POISON(TWIN_POISON_OVERFLOW, twin_op_index(m, op));
+    if (__builtin_expect(!(a->poison | b->poison), 1) || (!a->poison && a->bits == deciding) ||
+        (!b->poison && b->bits == deciding)) {
+        return (twin_register){bits, 0};
     }
-    return (twin_register){(uint64_t)value & op->number, poison};
+    return binary(bits, a, b);
 }
 
-INLINE twin_register value_of(const twin_machine *m, const twin_item *item, const twin_op *op,
-                              const twin_register *r)
+TWIN_INLINE twin_register poisoned_if(bool condition, twin_poison_kind kind, const twin_machine *m,
+                                      const twin_op *op, twin_register value)
 {
-    const twin_register a = r[op->a];
-    const twin_register b = r[op->b];
-    const uint32_t poison = graver(a.poison, b.poison);
-    const uint64_t mask = op->number;
-    int64_t whole;
-    bool overflowed;
-    switch ((twin_opcode)op->code) {
-    case TWIN_DO_MOVE:
-        return a;
-    case TWIN_DO_ADD:
-        return (twin_register){(a.bits + b.bits) & mask, poison};
-    case TWIN_DO_SUB:
-        return (twin_register){(a.bits - b.bits) & mask, poison};
-    case TWIN_DO_MUL:
-        return (twin_register){(a.bits * b.bits) & mask, unless_decided(a, b, 0)};
-    case TWIN_DO_ADD_SIGNED:
-        overflowed = __builtin_add_overflow(twin_signed_of(a.bits, op->shift),
-                                            twin_signed_of(b.bits, op->shift), &whole);
-        return checked(m, op, whole, overflowed, poison);
-    case TWIN_DO_SUB_SIGNED:
-        overflowed = __builtin_sub_overflow(twin_signed_of(a.bits, op->shift),
-                                            twin_signed_of(b.bits, op->shift), &whole);
-        return checked(m, op, whole, overflowed, poison);
-    case TWIN_DO_MUL_SIGNED:
-        overflowed = __builtin_mul_overflow(twin_signed_of(a.bits, op->shift),
-                                            twin_signed_of(b.bits, op->shift), &whole);
-        return checked(m, op, whole, overflowed, unless_decided(a, b, 0));
-    case TWIN_DO_AND:
-        return (twin_register){a.bits & b.bits, unless_decided(a, b, 0)};
-    case TWIN_DO_OR:
-        return (twin_register){a.bits | b.bits, unless_decided(a, b, mask)};
-    case TWIN_DO_XOR:
-        return (twin_register){a.bits ^ b.bits, poison};
-    case TWIN_DO_SHL:
-        return (twin_register){(a.bits << (b.bits & (63u - op->shift))) & mask, poison};
-    case TWIN_DO_LSHR:
-        return (twin_register){a.bits >> (b.bits & (63u - op->shift)), poison};
-    case TWIN_DO_TRUNC:
-        return (twin_register){a.bits & mask, poison};
-    case TWIN_DO_SEXT:
-        return (twin_register){(uint64_t)twin_signed_of(a.bits, op->shift) & mask, poison};
-    case TWIN_DO_EQ:
-        return (twin_register){a.bits == b.bits, poison};
-    case TWIN_DO_NE:
-        return (twin_register){a.bits != b.bits, poison};
-    case TWIN_DO_SLT:
-        return (twin_register){(int64_t)(a.bits << op->shift) < (int64_t)(b.bits << op->shift),
-                               poison};
-    case TWIN_DO_SLE:
-        return (twin_register){(int64_t)(a.bits << op->shift) <= (int64_t)(b.bits << op->shift),
-                               poison};
-    case TWIN_DO_ULT:
-        return (twin_register){a.bits < b.bits, poison};
-    case TWIN_DO_ULE:
-        return (twin_register){a.bits <= b.bits, poison};
-    case TWIN_DO_SELECT:
-        return (twin_register){a.bits ? b.bits : r[op->c].bits,
-                               a.bits ? poison : graver(a.poison, r[op->c].poison)};
-    case TWIN_DO_FADD32:
-        return (twin_register){twin_bits_of_f32(twin_f32_of(a.bits) + twin_f32_of(b.bits)), poison};
-    case TWIN_DO_FSUB32:
-        return (twin_register){twin_bits_of_f32(twin_f32_of(a.bits) - twin_f32_of(b.bits)), poison};
-    case TWIN_DO_FMUL32:
-        return (twin_register){twin_bits_of_f32(twin_f32_of(a.bits) * twin_f32_of(b.bits)), poison};
-    case TWIN_DO_FMA32:
-        return (twin_register){twin_bits_of_f32(fmaf(twin_f32_of(a.bits), twin_f32_of(b.bits),
-                                                     twin_f32_of(r[op->c].bits))),
-                               graver(poison, r[op->c].poison)};
-    case TWIN_DO_FLT32:
-        return (twin_register){twin_f32_of(a.bits) < twin_f32_of(b.bits), poison};
-    case TWIN_DO_INDEX:
-        return (twin_register){a.bits + (uint64_t)twin_signed_of(b.bits, op->shift) * mask, poison};
-    case TWIN_DO_QUERY:
-        return (twin_register){twin_query(m, item, op->inst, a.bits) & mask, a.poison};
-    case TWIN_DO_UNSET:
-        return (twin_register){0, TWIN_POISON(TWIN_POISON_UNSET, twin_op_index(m, op))};
-    default:
-        return compute(m, op, r);
+    if (__builtin_expect(condition, 0) && !value.poison) {
+        value.poison = TWIN_POISON(kind, twin_op_index(m, op));
     }
+    return value;
 }
 
-INLINE bool branches(twin_machine *m, twin_item *item, const twin_op *op, bool bounded)
+TWIN_INLINE twin_register of_int(const twin_machine *m, const twin_op *op, int64_t exact,
+                                 twin_register operands)
 {
-    const twin_register test = item->regs[op->a];
+    return poisoned_if(exact != (int32_t)exact, TWIN_POISON_OVERFLOW, m, op,
+                       unary((uint32_t)exact, &operands));
+}
+
+TWIN_INLINE twin_register of_signed(const twin_machine *m, const twin_op *op, __int128 exact,
+                                    twin_register operands)
+{
+    return poisoned_if(exact != twin_signed_of((uint64_t)exact, op->shift), TWIN_POISON_OVERFLOW, m,
+                       op, unary((uint64_t)exact & op->number, &operands));
+}
+
+TWIN_INLINE twin_register of_whole(const twin_op *op, int64_t value, operand a, operand b)
+{
+    return binary((uint64_t)value & op->number, a, b);
+}
+
+TWIN_INLINE twin_register of_single(float value, operand a, operand b)
+{
+    return binary(twin_bits_of_f32(value), a, b);
+}
+
+TWIN_INLINE twin_register of_double(double value, operand a, operand b)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return binary(bits, a, b);
+}
+
+TWIN_INLINE int64_t int_of(operand a)
+{
+    return (int32_t)a->bits;
+}
+
+TWIN_INLINE int64_t whole(const twin_op *op, operand a)
+{
+    return twin_signed_of(a->bits, op->shift);
+}
+
+TWIN_INLINE __int128 wide(const twin_op *op, operand a)
+{
+    return whole(op, a);
+}
+
+TWIN_INLINE bool less(const twin_op *op, operand a, operand b)
+{
+    return (int64_t)(a->bits << op->shift) < (int64_t)(b->bits << op->shift);
+}
+
+TWIN_INLINE unsigned places(const twin_op *op, uint64_t count)
+{
+    return (unsigned)count & (63u - op->shift);
+}
+
+TWIN_INLINE float single(operand a)
+{
+    return twin_f32_of(a->bits);
+}
+
+TWIN_INLINE double double_of(operand a)
+{
+    double value;
+    memcpy(&value, &a->bits, sizeof value);
+    return value;
+}
+
+TWIN_INLINE float call_single(const twin_maths_function *function, float x, float y)
+{
+    return function->unary32 ? function->unary32(x) : function->binary32(x, y);
+}
+
+/* Gives the next operation. */
+TWIN_INLINE const twin_op *branch(twin_machine *m, twin_item *item, const twin_op *op, bool test,
+                                  bool bounded)
+{
+    operand a = &item->regs[op->a];
+    operand b = &item->regs[op->b];
     if (bounded) {
         twin_bounded_branch(m, item, op);
-    } else if (__builtin_expect(test.poison != 0, 0)) {
-        twin_fault_poison(m, test.poison, TWIN_SINK_BRANCH, op->inst, twin_item_actor(m, item),
-                          NULL);
+    } else if (__builtin_expect((a->poison | b->poison) != 0, 0)) {
+        twin_fault_poison(m, graver(a->poison, b->poison), TWIN_SINK_BRANCH, op->inst,
+                          twin_item_actor(m, item), NULL);
     }
-    return (test.bits != 0) == (op->code == TWIN_DO_JUMP_IF);
+    if (test == op->sense) {
+        /* Keeps this a branch, which the processor can predict and run ahead of. */
+        __asm__ volatile("");
+        return m->code->ops + op->c;
+    }
+    return op + 1;
+}
+
+TWIN_INLINE const twin_op *load(twin_machine *m, twin_item *item, const twin_op *op,
+                                twin_register *r, unsigned size, bool bounded)
+{
+    if (bounded) {
+        twin_bounded_load(m, item, op);
+    } else if (!twin_quick_load(m, item, op, r, size)) {
+        twin_access_load(m, item, op);
+    }
+    return op + 1;
+}
+
+TWIN_INLINE const twin_op *store(twin_machine *m, twin_item *item, const twin_op *op,
+                                 const twin_register *r, unsigned size, bool bounded)
+{
+    if (bounded) {
+        twin_bounded_store(m, item, op);
+    } else if (!twin_quick_store(m, item, op, r, size)) {
+        twin_access_store(m, item, op);
+    }
+    return op + 1;
 }
 
 /* The operations that are rare in a loop's body. Gives the next one, or NULL to pause. */
@@ -171,6 +206,12 @@ static const twin_op *other(twin_machine *m, twin_item *item, const twin_op *op)
     switch ((twin_opcode)op->code) {
     case TWIN_DO_ATOMIC:
         (bounded ? twin_bounded_atomic : twin_access_atomic)(m, item, op);
+        return op + 1;
+    case TWIN_DO_LOAD_FOR_SWAP:
+        (bounded ? twin_bounded_load : twin_access_load)(m, item, op);
+        return op + 1;
+    case TWIN_DO_ENTER:
+        item->turns[op->depth] = 0;
         return op + 1;
     case TWIN_DO_DECLARE:
         twin_access_declare(m, item, op);
@@ -196,50 +237,100 @@ static const twin_op *other(twin_machine *m, twin_item *item, const twin_op *op)
     }
 }
 
-INLINE void run(twin_machine *m, twin_item *item, bool bounded)
+TWIN_INLINE void run(twin_machine *m, twin_item *item, bool bounded)
 {
-    const twin_op *ops = m->code->ops;
-    const twin_op *op = ops + item->at;
+    const twin_op *op = m->code->ops + item->at;
     twin_register *r = item->regs;
     twin_watch *watch = &m->item_watch;
     twin_watch_start(m, watch);
     for (;;) {
-        while (op->code < TWIN_DO_LOAD) {
-            twin_register value = value_of(m, item, op, r);
-            if (bounded) {
-                twin_bounded_value(m, item, op, value);
-            }
-            r[op->d].bits = value.bits;
-            r[op->d].poison = value.poison;
-            op++;
-        }
-        if (op->code == TWIN_DO_LOAD) {
-            (bounded ? twin_bounded_load : twin_access_load)(m, item, op++);
-        } else if (op->code == TWIN_DO_JUMP_IF || op->code == TWIN_DO_JUMP_UNLESS) {
-            op = branches(m, item, op, bounded) ? ops + op->c : op + 1;
-        } else if (op->code == TWIN_DO_REPEAT) {
+        operand a = &r[op->a];
+        operand b = &r[op->b];
+        const uint64_t mask = op->number;
+        twin_register value;
+        switch ((twin_opcode)op->code) {
+#define VALUE(name, result)                                                                        \
+    case TWIN_DO_##name:                                                                           \
+        value = (result);                                                                          \
+        break;
+#include "emu/inspect/values.def"
+#undef VALUE
+        case TWIN_DO_LOAD:
+            op = load(m, item, op, r, op->shift, bounded);
+            continue;
+        case TWIN_DO_LOAD32:
+            op = load(m, item, op, r, 4, bounded);
+            continue;
+        case TWIN_DO_STORE:
+            op = store(m, item, op, r, op->shift, bounded);
+            continue;
+        case TWIN_DO_STORE32:
+            op = store(m, item, op, r, 4, bounded);
+            continue;
+        case TWIN_DO_BRANCH:
+            op = branch(m, item, op, a->bits != 0, bounded);
+            continue;
+        case TWIN_DO_BRANCH_EQ:
+            op = branch(m, item, op, a->bits == b->bits, bounded);
+            continue;
+        case TWIN_DO_BRANCH_SLT:
+            op = branch(m, item, op, less(op, a, b), bounded);
+            continue;
+        case TWIN_DO_BRANCH_ULT:
+            op = branch(m, item, op, a->bits < b->bits, bounded);
+            continue;
+        case TWIN_DO_BRANCH_FLT32:
+            op = branch(m, item, op, single(a) < single(b), bounded);
+            continue;
+        case TWIN_DO_REPEAT:
+            item->turns[op->depth]++;
             if (++watch->turns >= watch->next_look && !twin_progress_item(m, item, op)) {
                 return;
             }
-            op = ops + op->c;
-        } else if (op->code == TWIN_DO_STORE) {
-            (bounded ? twin_bounded_store : twin_access_store)(m, item, op++);
-        } else if (op->code == TWIN_DO_JUMP) {
-            op = ops + op->c;
-        } else {
+            op = m->code->ops + op->c;
+            continue;
+        case TWIN_DO_JUMP:
+            op = m->code->ops + op->c;
+            continue;
+        default:
             op = other(m, item, op);
             if (!op) {
                 return;
             }
+            continue;
         }
+        if (bounded) {
+            twin_bounded_value(m, item, op, value);
+        }
+        r[op->d].bits = value.bits;
+        r[op->d].poison = value.poison;
+        op++;
     }
 }
 
-void twin_item_run(twin_machine *m, twin_item *item)
+TWIN_INLINE void run_pass(twin_machine *m, twin_item *item)
 {
     if (m->pass == TWIN_PASS_BOUNDS) {
         run(m, item, true);
     } else {
         run(m, item, false);
     }
+}
+
+#ifdef __x86_64__
+__attribute__((target("fma,bmi2"))) static void run_fused(twin_machine *m, twin_item *item)
+{
+    run_pass(m, item);
+}
+#endif
+
+void twin_item_run(twin_machine *m, twin_item *item)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+        run_fused(m, item);
+        return;
+    }
+#endif
+    run_pass(m, item);
 }

@@ -17,9 +17,12 @@ static const char *words(twin_machine *m, const char *format, ...)
 /* Marks that an operation has had a finding of this kind, and says whether it is the first. */
 static bool is_first(twin_machine *m, uint32_t at, twin_finding_kind kind)
 {
+    if (m->pass != TWIN_PASS_CHECKS || !twin_machine_is_alone(m)) {
+        return false;
+    }
     uint32_t before = m->told[at];
     m->told[at] |= UINT32_C(1) << kind;
-    return m->pass == TWIN_PASS_CHECKS && m->told[at] != before;
+    return m->told[at] != before;
 }
 
 twin_actor twin_item_actor(const twin_machine *m, const twin_item *item)
@@ -226,7 +229,10 @@ void twin_fault_divergence(twin_machine *m, const twin_item *waiting, const twin
         .kind = TWIN_FINDING_BARRIER_DIVERGENCE,
         .sites = {twin_fault_site_make(m, barrier, "reached by", twin_item_actor(m, waiting)),
                   twin_fault_site_make(m, done ? barrier : m->code->ops[absent->at - 1].inst,
-                                       done ? "never reached by" : "reached instead by",
+                                       done ? "never reached by"
+                                       : absent->at == waiting->at
+                                           ? "reached in another turn of a loop by"
+                                           : "reached instead by",
                                        twin_item_actor(m, absent))},
         .site_count = 2};
     twin_fault_add(m, fault,
@@ -253,11 +259,16 @@ bool twin_fault_is_told(const twin_machine *m, uint32_t poison, twin_sink sink)
     return (m->told[poison % TWIN_MOST_OPS] >> kind_of(poison, sink) & 1) != 0;
 }
 
+static bool reads_memory(const twin_op *op)
+{
+    return op->inst->op == TWIN_IR_LOAD || op->code == TWIN_DO_ATOMIC;
+}
+
 /* What made a poisoned value, as the subject of a sentence. */
 static const char *cause_of(twin_machine *m, const twin_op *origin, const char **variable)
 {
     const twin_ir_inst *inst = origin->inst;
-    if (origin->code == TWIN_DO_LOAD || origin->code == TWIN_DO_ATOMIC) {
+    if (reads_memory(origin)) {
         const twin_site_facts *facts = &m->in->facts[origin->number];
         *variable = m->views[facts->unset_view].name;
         return words(m, "%s is read before it is set, and the value",
@@ -308,8 +319,23 @@ void twin_fault_poison(twin_machine *m, uint32_t poison, twin_sink sink, const t
                                                  (twin_actor){0});
     fault.sites[!declared] = twin_fault_site_make(m, use, output ? "stored by" : "used by", actor);
     fault.variable = fault.variable || !output ? fault.variable : output->view->name;
+    size_t number = m->in->report.fault_count;
     twin_fault_add(m, fault, "%s %s", cause,
                    output ? words(m, "reaches %s", name_of(m, output->view, output->offset))
                    : sink == TWIN_SINK_ADDRESS ? "is used in an address"
                                                : "decides a branch");
+    if (number < m->in->report.fault_count && reads_memory(origin)) {
+        m->in->unset_reads[number] = (uint32_t)origin->number + 1;
+    }
+}
+
+void twin_faults_drop_echoes(twin_inspection *in)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < in->report.fault_count; i++) {
+        if (!in->unset_reads[i] || !in->facts[in->unset_reads[i] - 1].raced) {
+            in->faults[kept++] = in->faults[i];
+        }
+    }
+    in->report.fault_count = kept;
 }

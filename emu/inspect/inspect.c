@@ -8,7 +8,14 @@
 #include "emu/module.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
+
+enum {
+    FEWEST_SHARED_GROUPS = 16,
+    TURNS_PER_THREAD = 64,
+    SCOUTED_SHARE = 64 /* one in this many groups runs before the threads start */
+};
 
 static twin_freedom freedom_of(const twin_profile *target, unsigned math)
 {
@@ -32,6 +39,7 @@ static void prepare_checks(twin_arena *arena, void *context)
     in->facts = TWIN_NEW_ARRAY(arena, twin_site_facts, in->code.site_count);
     in->counters = TWIN_NEW_ARRAY(arena, twin_counter, in->view_count);
     in->faults = TWIN_NEW_ARRAY(arena, twin_fault, TWIN_MOST_FAULTS);
+    in->unset_reads = TWIN_NEW_ARRAY(arena, uint32_t, TWIN_MOST_FAULTS);
     in->report.faults = in->faults;
 }
 
@@ -49,8 +57,66 @@ static void reset_memory(twin_inspection *in)
     }
 }
 
-/* One machine takes every group in turn. */
-static twin_stop run_checks_once(twin_inspection *in, twin_pass pass)
+/* The groups that are left, for threads to take. */
+typedef struct queue {
+    uint64_t next, done;
+    uint32_t clock; /* where the checks have come to */
+    twin_stop stop;
+} queue;
+
+/* Takes groups until none is left or some machine has stopped, and adds up what it found. */
+static void take_groups(twin_inspection *in, twin_pass pass, bool shares, queue *q)
+{
+    twin_machine m;
+    u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
+    uint32_t threads = (uint32_t)omp_get_num_threads();
+    uint32_t ticks = (INT32_MAX - q->clock) / threads;
+    uint64_t groups = in->report.groups;
+    uint64_t step = groups / threads / TURNS_PER_THREAD + 1;
+    uint64_t done = 0;
+    twin_machine_start(&m, in, pass, shares);
+    m.clock = q->clock + ticks * (uint32_t)omp_get_thread_num();
+    m.clock_limit = m.clock + ticks;
+    for (uint64_t first;
+         !m.stop && (first = __atomic_fetch_add(&q->next, step, __ATOMIC_RELAXED)) < groups;) {
+        for (uint64_t group = first; group < first + step && group < groups && !m.stop; group++) {
+            twin_group_run(&m, group);
+            done += !m.stop;
+        }
+    }
+    if (m.stop) {
+        __atomic_store_n(&q->next, groups, __ATOMIC_RELAXED);
+    }
+#pragma omp critical(cltwin_inspect)
+    {
+        q->done += done;
+        q->stop = m.stop > q->stop ? m.stop : q->stop;
+        in->strays = m.strays > UINT64_MAX - in->strays ? UINT64_MAX : in->strays + m.strays;
+        in->staged += m.staged;
+        in->delivered += m.delivered;
+    }
+    twin_machine_release(&m);
+    tw_float_mode_swap(mode);
+}
+
+/* Checks the groups from `first` on with several threads, and gives how many have been run in all.
+ * The earlier ones have shown which memory is written, and how finely. */
+static uint64_t share_checks(twin_machine *m, uint64_t first)
+{
+    twin_inspection *in = m->in;
+    queue q = {.next = first, .done = first, .clock = m->clock};
+    for (size_t i = 0; i < in->storage_count; i++) {
+        in->storages[i].read_untracked = !in->storages[i].writes;
+    }
+#pragma omp parallel
+    take_groups(in, TWIN_PASS_CHECKS, true, &q);
+    m->stop = q.stop;
+    return q.done;
+}
+
+/* With `*shares`, turns to threads if the first groups are clean, and clears it: they get one try.
+ */
+static twin_stop run_checks_once(twin_inspection *in, twin_pass pass, bool *shares)
 {
     twin_machine m;
     uint64_t groups = in->report.groups;
@@ -58,9 +124,16 @@ static twin_stop run_checks_once(twin_inspection *in, twin_pass pass)
     reset_memory(in);
     memset(in->facts, 0, in->code.site_count * sizeof *in->facts);
     memset(in->counters, 0, in->view_count * sizeof *in->counters);
-    twin_machine_start(&m, in, pass);
-    for (; run < groups && !m.stop; run += !m.stop) {
-        twin_group_run(&m, pass == TWIN_PASS_BACKWARDS ? groups - 1 - run : run);
+    twin_machine_start(&m, in, pass, false);
+    while (run < groups && !m.stop) {
+        if (*shares && run > groups / SCOUTED_SHARE && !in->report.fault_count &&
+            !m.waiter.polled) {
+            run = share_checks(&m, run);
+            *shares = false;
+        } else {
+            twin_group_run(&m, pass == TWIN_PASS_BACKWARDS ? groups - 1 - run : run);
+            run += !m.stop;
+        }
     }
     if (!m.stop && m.waiter.polled) {
         twin_progress_settle(&m, true);
@@ -97,19 +170,22 @@ static twin_status run_checks(twin_inspection *in)
     double start = twin_clock_now();
     u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
     twin_stop stop = TWIN_STOP_RESTART;
+    bool shares = !in->code.has_atomics && !in->code.waits && !in->options.watches &&
+                  in->report.groups >= FEWEST_SHARED_GROUPS && omp_get_max_threads() > 1;
     if (in->code.waits) {
         in->deadline = twin_clock_deadline(in->options.seconds);
-        run_checks_once(in, TWIN_PASS_BACKWARDS);
+        run_checks_once(in, TWIN_PASS_BACKWARDS, &shares);
     }
     in->deadline = twin_clock_deadline(in->options.seconds);
     while (stop == TWIN_STOP_RESTART) {
-        stop = run_checks_once(in, TWIN_PASS_CHECKS);
+        stop = run_checks_once(in, TWIN_PASS_CHECKS, &shares);
     }
     tw_float_mode_swap(mode);
     for (size_t i = 0; i < in->storage_count; i++) {
         twin_storage_drop_stamps(&in->storages[i]);
     }
     note_order(in);
+    twin_faults_drop_echoes(in);
     in->report.complete = stop == TWIN_RUNNING;
     in->report.seconds = twin_clock_now() - start;
     if (in->last_store) {
@@ -202,36 +278,10 @@ bool twin_inspection_last_store(const twin_inspection *inspection, twin_fault_si
     return inspection->last_store != NULL;
 }
 
-/* Takes groups until none is left or some machine has stopped, and adds up what it found. */
-static void bound_groups(twin_inspection *in, bool shares, uint64_t *next, twin_stop *stop)
-{
-    twin_machine m;
-    u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
-    twin_machine_start(&m, in, TWIN_PASS_BOUNDS);
-    m.shares = shares;
-    for (uint64_t group;
-         !m.stop && (group = __atomic_fetch_add(next, 1, __ATOMIC_RELAXED)) < in->report.groups;) {
-        twin_group_run(&m, group);
-    }
-    if (m.stop) {
-        __atomic_store_n(next, in->report.groups, __ATOMIC_RELAXED);
-    }
-#pragma omp critical(cltwin_bounds)
-    {
-        *stop = m.stop > *stop ? m.stop : *stop;
-        in->strays = m.strays > UINT64_MAX - in->strays ? UINT64_MAX : in->strays + m.strays;
-        in->staged += m.staged;
-        in->delivered += m.delivered;
-    }
-    twin_machine_release(&m);
-    tw_float_mode_swap(mode);
-}
-
 /* What the checks wrote is made ready first, since threads cannot do that as they go. */
 static twin_stop run_bounds_once(twin_inspection *in, bool shares)
 {
-    twin_stop stop = TWIN_RUNNING;
-    uint64_t next = 0;
+    queue q = {0};
     in->strays = in->staged = in->delivered = 0;
     for (size_t i = 0; i < in->storage_count; i++) {
         twin_storage *storage = &in->storages[i];
@@ -242,8 +292,8 @@ static twin_stop run_bounds_once(twin_inspection *in, bool shares)
         }
     }
 #pragma omp parallel if (shares)
-    bound_groups(in, shares, &next, &stop);
-    return stop;
+    take_groups(in, TWIN_PASS_BOUNDS, shares, &q);
+    return q.stop;
 }
 
 twin_status twin_inspection_bound(twin_inspection *inspection)

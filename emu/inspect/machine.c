@@ -84,17 +84,22 @@ static void prepare(twin_machine *m)
     m->team_size = lockstep > sub_group ? lockstep : sub_group;
     m->orders_softly = m->team_size > 1 || m->code->has_atomics;
     m->told = TWIN_NEW_ARRAY(&m->arena, uint32_t, m->code->op_count);
-    if (m->pass == TWIN_PASS_CHECKS) {
+    if (m->pass == TWIN_PASS_CHECKS && !m->shares) {
         m->began = TWIN_NEW_ARRAY(&m->arena, uint32_t, in->report.groups);
     }
     add_storages(m);
     add_items(m);
 }
 
-bool twin_machine_start(twin_machine *m, twin_inspection *in, twin_pass pass)
+bool twin_machine_start(twin_machine *m, twin_inspection *in, twin_pass pass, bool shares)
 {
     jmp_buf escape;
-    *m = (twin_machine){.in = in, .code = &in->code, .pass = pass, .arena.escape = &escape};
+    *m = (twin_machine){.in = in,
+                        .code = &in->code,
+                        .pass = pass,
+                        .shares = shares,
+                        .clock_limit = INT32_MAX,
+                        .arena.escape = &escape};
     if (setjmp(escape)) {
         m->stop = TWIN_STOP_MEMORY;
     } else {
@@ -118,4 +123,10 @@ bool twin_machine_has(twin_machine *m, bool allocated)
 {
     m->stop = allocated ? m->stop : TWIN_STOP_MEMORY;
     return allocated;
+}
+
+bool twin_machine_is_alone(twin_machine *m)
+{
+    m->stop = m->shares && !m->stop ? TWIN_STOP_RESTART : m->stop;
+    return !m->shares;
 }

@@ -8,6 +8,8 @@
 #include "emu/inspect/code.h"
 #include "emu/inspect/storage.h"
 
+#define TWIN_INLINE static inline __attribute__((always_inline))
+
 /* A value that OpenCL does not define is poisoned: it carries why, and the operation that made it.
  * It is a fault once it reaches an output, a branch or an address. The graver kind prevails. */
 typedef enum twin_poison_kind {
@@ -51,6 +53,7 @@ typedef struct twin_item {
     twin_item_state state;
     uint32_t id[3], linear;
     uint32_t team; /* the first of those that it can be ordered with, short of a barrier */
+    uint32_t turns[TWIN_MOST_COUNTED_LOOPS + 1]; /* by `depth`, of the loops that it is in */
 
     uint32_t sub_group_met[TWIN_SHARED_KINDS]; /* its last sub-group barrier with that fence */
     uint32_t fenced[TWIN_SHARED_KINDS];        /* its last fence */
@@ -71,6 +74,7 @@ typedef struct twin_site_facts {
     bool contended;      /* an atomic that other work-items' atomics are not ordered with */
     bool mixed;          /* with ones that it does not commute with */
     bool unordered;      /* a plain access whose order with another work-item's is open */
+    bool raced;          /* and that is a fault */
     uint32_t told;       /* 1 more than the site of the last race that was reported with it */
     uint32_t unset_view; /* where a load first found nothing */
     uint64_t unset_offset;
@@ -145,6 +149,7 @@ struct twin_inspection {
 
     twin_inspect_report report;
     twin_fault *faults;
+    uint32_t *unset_reads; /* by fault: 1 more than the site that read an unset value, or 0 */
     twin_map told;
     const twin_ir_inst *last_store; /* to the watched byte */
     twin_actor last_storer;
@@ -173,12 +178,13 @@ typedef struct twin_machine {
     uint32_t slots;
     bool shares; /* other machines are running too */
 
-    uint64_t group, group_id[3];
+    uint64_t group, group_id[3], first_id[3];
     uint32_t size[3], count;
     uint32_t team_size;
 
     /* The clock ticks whenever accesses may come to be ordered. */
     uint32_t clock, group_began, barrier_met[TWIN_SHARED_KINDS], group_acquired;
+    uint32_t clock_limit;
     uint32_t *began;          /* by group */
     uint32_t *group_released; /* by group: its last barrier that an atomic followed */
     uint32_t *item_released;  /* by group and work-item: as `published`, for global memory */
@@ -209,6 +215,12 @@ static inline uint32_t twin_op_index(const twin_machine *m, const twin_op *op)
     return (uint32_t)(op - m->code->ops);
 }
 
+static inline uint64_t twin_op_address(const twin_op *op, const twin_register *regs)
+{
+    return regs[op->a].bits +
+           (uint64_t)twin_signed_of(regs[op->c].bits, op->index_shift) * op->scale;
+}
+
 /* False if any of the bytes is outside what the pointer was made from. */
 static inline bool twin_spot_find(const twin_machine *m, const twin_item *item, uint64_t pointer,
                                   unsigned size, twin_spot *out)
@@ -231,11 +243,15 @@ uint64_t twin_pointer_widen(const twin_view *views, size_t count, uint64_t addre
 /* machine.c */
 
 /* False for want of memory. Either way it is to be released. */
-bool twin_machine_start(twin_machine *m, twin_inspection *in, twin_pass pass);
+bool twin_machine_start(twin_machine *m, twin_inspection *in, twin_pass pass, bool shares);
 void twin_machine_release(twin_machine *m);
 
 /* Stops the machine for want of memory, unless `allocated`, which it gives back. */
 bool twin_machine_has(twin_machine *m, bool allocated);
+
+/* Whether the machine runs alone. If not, it stops so that the pass starts again on one thread:
+ * findings, and changes to what all machines use, are for that alone. */
+bool twin_machine_is_alone(twin_machine *m);
 
 /* schedule.c */
 void twin_group_run(twin_machine *m, uint64_t group);
@@ -284,7 +300,6 @@ uint32_t twin_clock_tick(twin_machine *m);
 bool twin_fence_covers(uint64_t flags, int kind);
 
 twin_actor twin_stamp_actor(const twin_machine *m, twin_stamp stamp);
-uint32_t twin_stamp_site(twin_stamp stamp);
 
 /* faults.c */
 typedef enum twin_sink {
@@ -318,6 +333,9 @@ void twin_fault_misaligned(twin_machine *m, const twin_item *item, const twin_op
 void twin_fault_race(twin_machine *m, const twin_item *item, const twin_op *op,
                      const twin_spot *spot, uint32_t other_site, twin_actor other);
 void twin_fault_divergence(twin_machine *m, const twin_item *waiting, const twin_item *absent);
+
+/* Drops the reads of unset values that are one side of a race: they only ran first. */
+void twin_faults_drop_echoes(twin_inspection *in);
 
 /* bounded.c: values and branches in the run that carries bounds. */
 void twin_bounded_value(twin_machine *m, twin_item *item, const twin_op *op, twin_register result);

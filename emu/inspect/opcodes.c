@@ -1,28 +1,48 @@
 /* Which pure instructions have an opcode of their own. */
 #include "emu/inspect/code.h"
 
+#define SAME(name) [TWIN_IR_##name] = TWIN_DO_##name
+#define SIZED(name, bits) [TWIN_IR_##name] = TWIN_DO_##name##bits
+
 static const uint8_t any_width[TWIN_IR_OP_COUNT] = {
-    [TWIN_IR_ADD] = TWIN_DO_ADD,
-    [TWIN_IR_SUB] = TWIN_DO_SUB,
-    [TWIN_IR_MUL] = TWIN_DO_MUL,
-    [TWIN_IR_AND] = TWIN_DO_AND,
-    [TWIN_IR_OR] = TWIN_DO_OR,
-    [TWIN_IR_XOR] = TWIN_DO_XOR,
-    [TWIN_IR_SHL] = TWIN_DO_SHL,
-    [TWIN_IR_LSHR] = TWIN_DO_LSHR,
-    [TWIN_IR_TRUNC] = TWIN_DO_TRUNC,
+    SAME(ADD),
+    SAME(SUB),
+    SAME(MUL),
+    SAME(UDIV),
+    SAME(UREM),
+    SAME(SDIV),
+    SAME(SREM),
+    SAME(AND),
+    SAME(OR),
+    SAME(XOR),
+    SAME(NOT),
+    SAME(SHL),
+    SAME(LSHR),
+    SAME(ASHR),
+    SAME(ROTL),
+    SAME(SMIN),
+    SAME(SMAX),
+    SAME(UMIN),
+    SAME(UMAX),
+    SAME(TRUNC),
+    SAME(SEXT),
+    SAME(EQ),
+    SAME(NE),
+    SAME(SLT),
+    SAME(SLE),
+    SAME(ULT),
+    SAME(ULE),
+    SAME(SELECT),
+    SAME(FNEG),
+    SAME(FABS),
+    SAME(UNSET),
+    SAME(UNDEFINED_IF),
     [TWIN_IR_ZEXT] = TWIN_DO_TRUNC,
     [TWIN_IR_BITCAST] = TWIN_DO_TRUNC,
-    [TWIN_IR_SEXT] = TWIN_DO_SEXT,
-    [TWIN_IR_EQ] = TWIN_DO_EQ,
-    [TWIN_IR_NE] = TWIN_DO_NE,
-    [TWIN_IR_SLT] = TWIN_DO_SLT,
-    [TWIN_IR_SLE] = TWIN_DO_SLE,
-    [TWIN_IR_ULT] = TWIN_DO_ULT,
-    [TWIN_IR_ULE] = TWIN_DO_ULE,
-    [TWIN_IR_SELECT] = TWIN_DO_SELECT,
     [TWIN_IR_PTRDIFF] = TWIN_DO_SUB,
-    [TWIN_IR_UNSET] = TWIN_DO_UNSET,
+    [TWIN_IR_INEXACT] = TWIN_DO_NOTE,
+    [TWIN_IR_ABS_ERROR] = TWIN_DO_NOTE,
+    [TWIN_IR_EITHER] = TWIN_DO_NOTE,
     [TWIN_IR_PTRTOINT] = TWIN_DO_QUERY,
     [TWIN_IR_INTTOPTR] = TWIN_DO_QUERY,
     [TWIN_IR_SPACE_OF] = TWIN_DO_QUERY,
@@ -35,28 +55,64 @@ static const uint8_t any_width[TWIN_IR_OP_COUNT] = {
     [TWIN_IR_PRINTF] = TWIN_DO_QUERY,
 };
 
-static const uint8_t of_floats[TWIN_IR_OP_COUNT] = {
-    [TWIN_IR_FADD] = TWIN_DO_FADD32,   [TWIN_IR_FSUB] = TWIN_DO_FSUB32,
-    [TWIN_IR_FMUL] = TWIN_DO_FMUL32,   [TWIN_IR_FMA] = TWIN_DO_FMA32,
-    [TWIN_IR_FMULADD] = TWIN_DO_FMA32, [TWIN_IR_FLT] = TWIN_DO_FLT32,
+static const uint8_t of_singles[TWIN_IR_OP_COUNT] = {
+    SIZED(FADD, 32), SIZED(FSUB, 32), SIZED(FMUL, 32),
+    SIZED(FDIV, 32), SIZED(FMA, 32),  SIZED(SQRT, 32),
+    SIZED(FMIN, 32), SIZED(FMAX, 32), SIZED(FLOOR, 32),
+    SIZED(MATH, 32), SIZED(FEQ, 32),  SIZED(FNE, 32),
+    SIZED(FLT, 32),  SIZED(FLE, 32),  [TWIN_IR_FMULADD] = TWIN_DO_FMA32,
 };
+
+static const uint8_t of_doubles[TWIN_IR_OP_COUNT] = {
+    SIZED(FADD, 64),
+    SIZED(FSUB, 64),
+    SIZED(FMUL, 64),
+    SIZED(FDIV, 64),
+    SIZED(FMA, 64),
+    SIZED(FLT, 64),
+    [TWIN_IR_FMULADD] = TWIN_DO_FMA64,
+};
+
+static twin_opcode of_signed(const twin_ir_inst *inst)
+{
+    bool is_int = inst->type == TWIN_IR_I32;
+    switch (inst->op) {
+    case TWIN_IR_ADD:
+        return is_int ? TWIN_DO_ADD_INT : TWIN_DO_ADD_SIGNED;
+    case TWIN_IR_SUB:
+        return is_int ? TWIN_DO_SUB_INT : TWIN_DO_SUB_SIGNED;
+    case TWIN_IR_MUL:
+        return is_int ? TWIN_DO_MUL_INT : TWIN_DO_MUL_SIGNED;
+    default:
+        return TWIN_DO_COMPUTE;
+    }
+}
 
 twin_opcode twin_opcode_of(const twin_ir_inst *inst)
 {
-    if (twin_ir_op_is(inst->op, TWIN_OP_GROUPING)) {
+    twin_ir_op op = inst->op;
+    twin_ir_type operand = inst->arg_count ? inst->args[0]->type : TWIN_IR_VOID;
+    if ((op == TWIN_IR_GLOBAL_ID || op == TWIN_IR_LOCAL_ID) && inst->args[0]->op == TWIN_IR_CONST &&
+        inst->args[0]->bits < 3) {
+        return op == TWIN_IR_GLOBAL_ID ? TWIN_DO_GLOBAL_ID : TWIN_DO_LOCAL_ID;
+    }
+    if (twin_ir_op_is(op, TWIN_OP_GROUPING)) {
         return TWIN_DO_QUERY;
     }
     if (inst->flags & TWIN_IR_SIGNED) {
-        return inst->op == TWIN_IR_ADD   ? TWIN_DO_ADD_SIGNED
-               : inst->op == TWIN_IR_SUB ? TWIN_DO_SUB_SIGNED
-               : inst->op == TWIN_IR_MUL ? TWIN_DO_MUL_SIGNED
-                                         : TWIN_DO_COMPUTE;
+        return of_signed(inst);
     }
-    if (inst->op == TWIN_IR_PTRADD) {
+    if (op == TWIN_IR_PTRADD) {
         return inst->args[1]->type == TWIN_IR_I64 ? TWIN_DO_ADD : TWIN_DO_COMPUTE;
     }
-    if (of_floats[inst->op] && inst->args[0]->type == TWIN_IR_F32) {
-        return (twin_opcode)of_floats[inst->op];
+    if ((op == TWIN_IR_STOF || op == TWIN_IR_UTOF) && inst->type == TWIN_IR_F32) {
+        return op == TWIN_IR_STOF ? TWIN_DO_STOF32 : TWIN_DO_UTOF32;
     }
-    return (twin_opcode)any_width[inst->op];
+    if (op == TWIN_IR_FTOS && operand == TWIN_IR_F32 && inst->type == TWIN_IR_I32) {
+        return TWIN_DO_FTOS32;
+    }
+    uint8_t sized = operand == TWIN_IR_F32   ? of_singles[op]
+                    : operand == TWIN_IR_F64 ? of_doubles[op]
+                                             : 0;
+    return (twin_opcode)(sized ? sized : any_width[op]);
 }

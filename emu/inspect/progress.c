@@ -82,7 +82,7 @@ static bool goes_on(twin_machine *m, const twin_item *item, const twin_ir_inst *
     if (m->stop || (!repeats && !too_long)) {
         return !m->stop;
     }
-    if (repeats && m->polled && m->waiter.polled) {
+    if (!twin_machine_is_alone(m) || (repeats && m->polled && m->waiter.polled)) {
         return false;
     }
     twin_fault_site site = twin_fault_site_make(m, loop, "never left by", twin_item_actor(m, item));

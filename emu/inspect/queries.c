@@ -42,7 +42,7 @@ uint64_t twin_query(const twin_machine *m, const twin_item *item, const twin_ir_
     uint64_t d = operand;
     switch (inst->op) {
     case TWIN_IR_GLOBAL_ID:
-        return d < 3 ? range->offset[d] + m->group_id[d] * range->local[d] + item->id[d] : 0;
+        return d < 3 ? m->first_id[d] + item->id[d] : 0;
     case TWIN_IR_GLOBAL_SIZE:
         return d < 3 ? range->global[d] : 1;
     case TWIN_IR_GLOBAL_OFFSET:

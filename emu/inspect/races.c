@@ -4,18 +4,13 @@
  * Accesses are ordered by a barrier that fences their address space; within a sub-group, by its
  * barriers; and by a fence and an atomic on one side with an atomic read on the other. Which
  * atomics those were is not followed, so two unrelated ones can hide a race, but never make one. */
-#include "emu/inspect/machine.h"
+#include "emu/inspect/stamps.h"
 
 #include <stdlib.h>
 
-/* A stamp is, from the top: clock, work-item, site, and these. */
 enum {
-    MANY = 1, /* others have accessed it too */
-    FAR = 2,  /* from outside the first one's team */
-    SITE_SHIFT = 2,
-    ITEM_SHIFT = 20,
-    CLOCK_SHIFT = 33,
-    ORDER_RELEASE = 3 /* and the greater numbers, of memory_order */
+    CROWD = TWIN_STAMP_MANY | TWIN_STAMP_FAR, /* alone, a stamp that nothing is ordered with */
+    ORDER_RELEASE = 3                         /* and the greater numbers, of memory_order */
 };
 
 typedef enum ordering {
@@ -24,45 +19,24 @@ typedef enum ordering {
     BY_ATOMICS /* ordered in this run, perhaps the other way in another */
 } ordering;
 
-static uint32_t clock_of(twin_stamp stamp)
-{
-    return (uint32_t)(stamp >> CLOCK_SHIFT);
-}
-
-static uint32_t item_of(twin_stamp stamp)
-{
-    return (uint32_t)(stamp >> ITEM_SHIFT) % TWIN_MOST_GROUP_ITEMS;
-}
-
-uint32_t twin_stamp_site(twin_stamp stamp)
-{
-    return (uint32_t)(stamp >> SITE_SHIFT) % TWIN_MOST_SITES;
-}
-
-static inline twin_stamp stamp_of(const twin_machine *m, const twin_item *item, const twin_op *op)
-{
-    return (twin_stamp)m->clock << CLOCK_SHIFT | (twin_stamp)item->linear << ITEM_SHIFT |
-           op->number << SITE_SHIFT;
-}
-
 twin_actor twin_stamp_actor(const twin_machine *m, twin_stamp stamp)
 {
     uint64_t low = 0;
     for (uint64_t high = m->group; low < high;) {
         uint64_t middle = high - (high - low) / 2;
-        if (m->began[middle] <= clock_of(stamp)) {
+        if (m->began[middle] <= twin_stamp_clock(stamp)) {
             low = middle;
         } else {
             high = middle - 1;
         }
     }
-    return (twin_actor){low, item_of(stamp), true};
+    return (twin_actor){low, twin_stamp_item(stamp), true};
 }
 
 uint32_t twin_clock_tick(twin_machine *m)
 {
-    if (m->pass == TWIN_PASS_CHECKS && m->clock == INT32_MAX) {
-        m->stop = TWIN_STOP_TIME;
+    if (m->pass == TWIN_PASS_CHECKS && m->clock == m->clock_limit) {
+        m->stop = m->shares ? TWIN_STOP_RESTART : TWIN_STOP_TIME;
         return m->clock;
     }
     return ++m->clock;
@@ -121,14 +95,15 @@ void twin_race_atomic(twin_machine *m, twin_item *item, const twin_op *op, uint6
 
 static bool was_published(const twin_machine *m, const twin_item *item, twin_stamp stamp, int kind)
 {
-    uint32_t clock = clock_of(stamp);
+    uint32_t clock = twin_stamp_clock(stamp);
     uint32_t acquired = item->acquired > m->group_acquired ? item->acquired : m->group_acquired;
     if (acquired <= clock) {
         return false;
     }
     if (kind == TWIN_SHARED_LOCAL) {
         /* Without barriers the work-items share one record, which a fence may have been in. */
-        return m->together ? m->items[item_of(stamp)].published[kind] > clock : m->clock > clock;
+        return m->together ? m->items[twin_stamp_item(stamp)].published[kind] > clock
+                           : m->clock > clock;
     }
     if (!m->item_released || m->stop) {
         return false;
@@ -141,10 +116,11 @@ static bool was_published(const twin_machine *m, const twin_item *item, twin_sta
 static ordering soft_order(const twin_machine *m, const twin_item *item, const twin_op *op,
                            twin_stamp stamp, int kind)
 {
-    uint32_t clock = clock_of(stamp);
-    uint32_t other = item_of(stamp);
+    uint32_t clock = twin_stamp_clock(stamp);
+    uint32_t other = twin_stamp_item(stamp);
     uint32_t lockstep = m->in->options.lockstep;
-    if (clock >= m->group_began && !(stamp & FAR) && other - item->team < m->team_size) {
+    if (twin_stamp_is_of_group(m, stamp) && !(stamp & TWIN_STAMP_FAR) &&
+        other - item->team < m->team_size) {
         uint32_t size = m->in->sub_group_size;
         if (clock < item->sub_group_met[kind] && other / size == item->linear / size) {
             return ORDERED;
@@ -158,25 +134,13 @@ static ordering soft_order(const twin_machine *m, const twin_item *item, const t
     return was_published(m, item, stamp, kind) ? BY_ATOMICS : UNORDERED;
 }
 
-/* An empty stamp is ordered before everything, as is an earlier group's in local memory. */
 static inline ordering order_of(const twin_machine *m, const twin_item *item, const twin_op *op,
                                 twin_stamp stamp, int kind)
 {
-    uint32_t clock = clock_of(stamp);
-    bool this_group = clock >= m->group_began;
-    if (clock < m->barrier_met[kind] && (this_group || !stamp || kind == TWIN_SHARED_LOCAL)) {
-        return ORDERED;
-    }
-    if (this_group && item_of(stamp) == item->linear && !(stamp & MANY)) {
+    if (twin_stamp_is_before(m, item, stamp, kind)) {
         return ORDERED;
     }
     return m->orders_softly ? soft_order(m, item, op, stamp, kind) : UNORDERED;
-}
-
-static inline void join(const twin_machine *m, const twin_item *item, twin_stamp *kept)
-{
-    bool near = clock_of(*kept) >= m->group_began && item_of(*kept) - item->team < m->team_size;
-    *kept |= near ? MANY : MANY | FAR;
 }
 
 static bool acts_atomically(const twin_site *site)
@@ -217,7 +181,13 @@ static void meet(twin_machine *m, const twin_item *item, const twin_op *op, cons
     if (earlier->writes && later->writes && !earlier->is_atomic && !later->is_atomic && !changes) {
         return;
     }
-    facts[0]->unordered = facts[1]->unordered = true;
+    if (!twin_machine_is_alone(m)) {
+        return;
+    }
+    for (int i = 0; i < 2; i++) {
+        facts[i]->unordered = true;
+        facts[i]->raced |= order == UNORDERED;
+    }
     twin_actor actor;
     if (order == UNORDERED && facts[1]->told != other + 1) {
         facts[1]->told = other + 1;
@@ -242,16 +212,63 @@ static inline bool can_record(twin_machine *m, const twin_op *op, const twin_spo
 {
     twin_storage *storage = spot->storage;
     unsigned shift = (unsigned)__builtin_ctzll(spot->index | op->shift);
-    if (shift < storage->granule_shift) {
+    if (shift < storage->granule_shift && twin_machine_is_alone(m)) {
         restart_finer(m, storage, shift);
     }
     return !m->stop && (storage->writes || twin_machine_has(m, twin_storage_add_stamps(storage)));
+}
+
+/* What two groups have read belongs to neither, so that no barrier of either hides the other. */
+static void record_shared_read(const twin_machine *m, const twin_item *item, const twin_op *op,
+                               twin_stamp *kept)
+{
+    twin_stamp seen = __atomic_load_n(kept, __ATOMIC_SEQ_CST);
+    twin_stamp next = order_of(m, item, op, seen, TWIN_SHARED_GLOBAL) == ORDERED
+                          ? twin_stamp_make(m, item, op)
+                      : twin_stamp_is_of_group(m, seen) ? twin_stamp_join(m, item, seen)
+                                                        : CROWD;
+    if (next != seen && !__atomic_compare_exchange_n(kept, &seen, next, false, __ATOMIC_SEQ_CST,
+                                                     __ATOMIC_SEQ_CST)) {
+        __atomic_store_n(kept, CROWD, __ATOMIC_SEQ_CST);
+    }
+}
+
+/* For global memory, while other threads run other groups. Each side leaves its own record before
+ * it looks at the other's, so of two that race at least one notices. False if this one may have. */
+static bool record_shared(const twin_machine *m, const twin_item *item, const twin_op *op,
+                          const twin_spot *spot, bool writes)
+{
+    const twin_storage *storage = spot->storage;
+    if (!storage->writes || !(writes || storage->tracks_reads) ||
+        (unsigned)__builtin_ctzll(spot->index | op->shift) < storage->granule_shift) {
+        return false;
+    }
+    const twin_stamp *others = writes ? storage->reads : storage->writes;
+    uint64_t end = (spot->index + op->shift) >> storage->granule_shift;
+    bool clean = true;
+    for (uint64_t at = spot->index >> storage->granule_shift; at < end; at++) {
+        if (writes) {
+            twin_stamp before = __atomic_exchange_n(&storage->writes[at],
+                                                    twin_stamp_make(m, item, op), __ATOMIC_SEQ_CST);
+            clean &= order_of(m, item, op, before, TWIN_SHARED_GLOBAL) == ORDERED;
+        } else {
+            record_shared_read(m, item, op, &storage->reads[at]);
+        }
+        twin_stamp other =
+            storage->tracks_reads ? __atomic_load_n(&others[at], __ATOMIC_SEQ_CST) : 0;
+        clean &= order_of(m, item, op, other, TWIN_SHARED_GLOBAL) == ORDERED;
+    }
+    return clean;
 }
 
 void twin_race_read(twin_machine *m, const twin_item *item, const twin_op *op,
                     const twin_spot *spot)
 {
     twin_storage *storage = spot->storage;
+    if (m->shares && storage->space != TWIN_SPACE_LOCAL) {
+        m->stop = record_shared(m, item, op, spot, false) ? m->stop : TWIN_STOP_RESTART;
+        return;
+    }
     if (acts_atomically(&m->code->sites[op->number])) {
         twin_race_write(m, item, op, spot, false);
         return;
@@ -272,9 +289,9 @@ void twin_race_read(twin_machine *m, const twin_item *item, const twin_op *op,
             meet(m, item, op, spot, storage->writes[at], order, false);
         }
         if (order_of(m, item, op, storage->reads[at], kind) != UNORDERED) {
-            storage->reads[at] = stamp_of(m, item, op);
+            storage->reads[at] = twin_stamp_make(m, item, op);
         } else {
-            join(m, item, &storage->reads[at]);
+            storage->reads[at] = twin_stamp_join(m, item, storage->reads[at]);
         }
     }
 }
@@ -283,6 +300,10 @@ void twin_race_write(twin_machine *m, const twin_item *item, const twin_op *op,
                      const twin_spot *spot, bool changes)
 {
     twin_storage *storage = spot->storage;
+    if (m->shares && storage->space != TWIN_SPACE_LOCAL) {
+        m->stop = record_shared(m, item, op, spot, true) ? m->stop : TWIN_STOP_RESTART;
+        return;
+    }
     if (storage->read_untracked) {
         storage->tracks_reads = true;
         m->stop = TWIN_STOP_RESTART;
@@ -305,11 +326,11 @@ void twin_race_write(twin_machine *m, const twin_item *item, const twin_op *op,
             meet(m, item, op, spot, *kept, order, changes);
         }
         if (order != UNORDERED) {
-            *kept = stamp_of(m, item, op);
+            *kept = twin_stamp_make(m, item, op);
         } else if (writes && !m->code->sites[twin_stamp_site(*kept)].writes) {
-            *kept = stamp_of(m, item, op) | MANY | FAR;
+            *kept = twin_stamp_make(m, item, op) | CROWD;
         } else {
-            join(m, item, kept);
+            *kept = twin_stamp_join(m, item, *kept);
         }
     }
 }

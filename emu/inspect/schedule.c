@@ -32,6 +32,7 @@ static void begin_group(twin_machine *m, uint64_t group)
     for (int d = 0; d < 3; d++) {
         m->group_id[d] = group % m->in->groups[d];
         group /= m->in->groups[d];
+        m->first_id[d] = range->offset[d] + m->group_id[d] * range->local[d];
         uint64_t left = range->global[d] - m->group_id[d] * range->local[d];
         m->size[d] = (uint32_t)(left < range->local[d] ? left : range->local[d]);
     }
@@ -107,6 +108,16 @@ static void run_team(twin_machine *m, twin_item *team, uint32_t count)
     } while (released && twin_progress_group(m, released));
 }
 
+/* Whether two work-items are at one barrier, in the same turn of each loop around it. */
+static bool are_together(const twin_machine *m, const twin_item *a, const twin_item *b)
+{
+    bool together = a->at == b->at;
+    for (unsigned depth = m->code->ops[a->at - 1].depth; depth > 0; depth--) {
+        together &= a->turns[depth] == b->turns[depth];
+    }
+    return together;
+}
+
 /* Whether the group goes on past a barrier. Those at one go on even if others are elsewhere. */
 static bool release_group(twin_machine *m)
 {
@@ -129,7 +140,7 @@ static bool release_group(twin_machine *m)
         m->barrier_met[kind] = twin_fence_covers(flags, kind) ? now : m->barrier_met[kind];
     }
     for (twin_item *item = m->items; item < m->items + m->count; item++) {
-        if (item->at != first->at) {
+        if (!are_together(m, first, item)) {
             twin_fault_divergence(m, first, item);
         }
         m->group_acquired = item->acquired > m->group_acquired ? item->acquired : m->group_acquired;

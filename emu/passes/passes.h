@@ -87,6 +87,12 @@ void twin_pass_range(twin_arena *arena, twin_ir_func *func, const twin_warp *war
 /* Replaces variables by values. Those left each join the paths through one IF, BLOCK or LOOP. */
 void twin_pass_promote(twin_arena *arena, twin_ir_func *func);
 
+/* Removes the variables that need no joining, and leaves the others as they are. */
+void twin_pass_forward(twin_arena *arena, twin_ir_func *func);
+
+/* Moves pure instructions, and GETs, out of the loops that they do not depend on. */
+void twin_pass_hoist(twin_arena *arena, twin_ir_func *func);
+
 /* Folds constants, shares equal values, flattens control flow, and makes every PTRADD one I32
  * offset from a pointer that is no PTRADD. Assumes promoted variables, and says whether they must
  * be promoted again. */
