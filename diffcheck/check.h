@@ -64,6 +64,9 @@ typedef struct twin_check_request {
     /* The runner's twin is the user's own function, on whose word nobody is blamed. */
     bool hand_written;
 
+    /* The device could not be asked for its macros, so it may have compiled other code. */
+    bool macros_unknown;
+
     twin_check_options options;
 } twin_check_request;
 

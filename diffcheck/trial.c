@@ -181,6 +181,7 @@ twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_prof
         .launch = &out->binding.launch,
         .target = &out->target,
         .module = out->module,
+        .macros_unknown = result->finding_count > 0,
         .signature = out->signature,
         .facts = twin_module_facts(out->module, kernel),
         .args = out->binding.args,

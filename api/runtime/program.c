@@ -118,6 +118,7 @@ twin_status twin_program_see(twin_program *program, twin_side side)
     for (size_t i = 0; i < notes.finding_count; i++) {
         twin_text_format(&program->log, "note: %s\n", notes.findings[i].message);
     }
+    view->macros_unknown = notes.finding_count > 0;
     twin_result_release(&notes);
     return status;
 }

@@ -58,6 +58,7 @@ typedef struct twin_program_view {
     twin_profile target;
     twin_module *module;
     twin_backend_program *built;
+    bool macros_unknown;
 } twin_program_view;
 
 struct twin_program {

@@ -12,6 +12,9 @@ const char *twin_inquiry_excuse(twin_inquiry *inquiry)
     if (inquiry->is_hazard) {
         return "a suppressed fault leaves the kernel's behaviour undefined";
     }
+    if (inquiry->request->macros_unknown) {
+        return "the device may define macros that the source tests, and so run other code";
+    }
     return inquiry->view.facts->nonstandard;
 }
 
