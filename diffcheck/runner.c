@@ -255,16 +255,20 @@ static twin_status get_ready(attempt *self, twin_kernel_limits *limits)
                                        limits);
 }
 
-static twin_status check_fit(const attempt *self, const twin_kernel_limits *limits)
+/* Some drivers state a lower limit than they keep: rusticl says 32 for every kernel. A driver must
+ * refuse a group that it cannot run, so the limit only serves to explain a launch that failed. */
+static void explain_failure(const attempt *self, const twin_kernel_limits *limits)
 {
     uint64_t items = twin_range_group_items(&self->launch->call.range);
-    self->out->step = TWIN_STEP_FIT;
-    if (limits->max_group_size && items > limits->max_group_size) {
-        return twin_fail(TWIN_ERR_UNSUPPORTED,
+    if (self->out->step == TWIN_STEP_LAUNCH && limits->max_group_size &&
+        items > limits->max_group_size) {
+        self->out->step = TWIN_STEP_FIT;
+        self->out->status = TWIN_ERR_UNSUPPORTED;
+        twin_text_release(&self->out->error);
+        twin_text_format(&self->out->error,
                          "a group has %" PRIu64 " work-items, and this kernel may have %" PRIu64,
                          items, limits->max_group_size);
     }
-    return TWIN_OK;
 }
 
 static twin_status copy_in(attempt *self)
@@ -375,7 +379,6 @@ void twin_runner_run(twin_runner *runner, const twin_emu_options *twin, const tw
     attempt self = {runner, find_side(runner, twin), launch, limits, .out = out};
     twin_kernel_limits kernel = {0};
     twin_status status = get_ready(&self, &kernel);
-    status = status == TWIN_OK ? check_fit(&self, &kernel) : status;
     status = status == TWIN_OK ? copy_in(&self) : status;
     status = status == TWIN_OK ? launch_kernel(&self) : status;
     status = status == TWIN_OK ? copy_out(&self) : status;
@@ -383,6 +386,7 @@ void twin_runner_run(twin_runner *runner, const twin_emu_options *twin, const tw
         out->step = TWIN_STEP_DONE;
     }
     finish(&self, status);
+    explain_failure(&self, &kernel);
 }
 
 void twin_runner_kernel_limits(twin_runner *runner, const twin_launch *launch, double seconds,

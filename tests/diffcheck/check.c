@@ -267,6 +267,8 @@ Test(checker, what_a_device_lacks_is_the_reason_for_skipping)
           "kernel void k(global double *out, local int *room) { out[get_global_id(0) % 4] = 2; }",
           "'global': [64], 'local': [64], 'args': {'out': {'count': 4}, 'room': {'count': 100}}");
     device.max_group_size = 32;
+    cr_assert_neq(check(), TWIN_VERDICT_SKIPPED, "the device took the launch all the same");
+    device.launch = TWIN_ERR_DEVICE;
     cr_assert_eq(check(), TWIN_VERDICT_SKIPPED);
     cr_assert(strstr(result.reason, "this kernel may have 32"), "%s", result.reason);
     b.profile.local_bytes = 399;
