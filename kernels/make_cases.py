@@ -3,7 +3,7 @@
 
 With --check, write nothing, and fail if a file is not current. The inputs are written out and not
 seeded, so `--seed` cannot part them from the expected values. Floats hold small whole numbers, so
-every order of summation gives the same bits.
+every order of summation gives the same bits; `maths` alone has a tolerance on what it expects.
 """
 
 import argparse
@@ -313,6 +313,21 @@ def matmul() -> Cases:
     )
 
 
+def maths() -> Cases:
+    angles = [n / 8 for n in numbers(32, 1, 80, seed=11)]
+    functions = [math.sin, math.cos, math.exp, math.log, lambda x: math.pow(x, 2.5)]
+    made = case(
+        "sin, cos, exp, log and pow, each within its limit",
+        "maths.cl:maths",
+        ([32], [16]),
+        {"angles": angles},
+        {"results": [float(f"{function(x):.9g}") for x in angles for function in functions]},
+    )
+    # pow's limit, and the rounding of the expected value. The check holds each to its own limit.
+    made["expect"]["results"]["tolerance"] = {"ulps": 17}
+    yield "maths", made
+
+
 def render(value: Any, indent: str = "", taken: int = 0) -> str:
     """Give JSON that is broken into lines only where it is too long for one."""
     line, deeper = json.dumps(value), indent + "  "
@@ -332,7 +347,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="only say what is not current")
     check = parser.parse_args().check
-    families = [moments, shapes, probes, spmv, grids, reduce, scan, histogram, matmul]
+    families = [moments, shapes, probes, spmv, grids, reduce, scan, histogram, matmul, maths]
     wanted = {
         FOLDER / f"{name}.json": render(made) + "\n"
         for family in families

@@ -17,6 +17,14 @@ Test(simulate, selftest_catches_the_lost_moments_and_passes_the_tree)
     ASSERT_SAYS("again: cltwin selftest moments_atomic --seed 1 --simulate local-cas");
 }
 
+Test(simulate, selftest_catches_an_inaccurate_built_in)
+{
+    ASSERT_EXITS(
+        CLI_RUN("selftest", "--json", "report.out", "--simulate", "inaccurate-builtin", "maths"),
+        1);
+    ASSERT_FIELD(0, "verdict", "device-bug");
+}
+
 Test(simulate, failures_of_the_driver_are_results)
 {
     ASSERT_EXITS(CLI_RUN("selftest", "--json", "report.out", "--timeout", "1", "--simulate",
