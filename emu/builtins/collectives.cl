@@ -88,6 +88,13 @@ void __fold_slots(__local uchar *slots, uint members, int fold, int how, T x)
     }
 }
 
+/* True may be any value but zero. These steps are short enough to lead all the way round from 1. */
+int __vote(int outcome)
+{
+    int wide = __either(__either(outcome, outcome * 0x55555555), outcome * -0x55555555);
+    return __either(wide, -outcome);
+}
+
 #define DEFINE_FOLD(name, types, folder, fold, how)                                                \
     __for(T: types)                                                                                \
     T name(T x)                                                                                    \
@@ -129,11 +136,11 @@ void __fold_slots(__local uchar *slots, uint members, int fold, int how, T x)
     }                                                                                              \
     int group##_all(int predicate)                                                                 \
     {                                                                                              \
-        return __##group##_fold((int)(predicate != 0), FOLD_REDUCE, COMBINE_MIN);                  \
+        return __vote(__##group##_fold((int)(predicate != 0), FOLD_REDUCE, COMBINE_MIN));          \
     }                                                                                              \
     int group##_any(int predicate)                                                                 \
     {                                                                                              \
-        return __##group##_fold((int)(predicate != 0), FOLD_REDUCE, COMBINE_MAX);                  \
+        return __vote(__##group##_fold((int)(predicate != 0), FOLD_REDUCE, COMBINE_MAX));          \
     }                                                                                              \
     DEFINE_FOLDS(group##_reduce, types, __##group##_fold, FOLD_REDUCE)                             \
     DEFINE_FOLDS(group##_scan_inclusive, types, __##group##_fold, FOLD_INCLUSIVE)                  \

@@ -14,6 +14,15 @@
 #define RELAXED 0
 #endif
 
+/* The limits for unsafe maths came with OpenCL C 2.0. Before it there are none, and Intel's runtime
+ * uses its native_ functions, so there each function gets at least what math_fast.cl gives those. */
+#if __OPENCL_C_VERSION__ < 200
+#define AT_LEAST_NATIVE(limit, native) __fmax((float)(limit), native)
+#else
+#define AT_LEAST_NATIVE(limit, native) (float)(limit)
+#endif
+#define RELAXED_ULPS(ulps) AT_LEAST_NATIVE(ulps, 8192.0f + 4.0f)
+
 /* Where `prescribed` holds, the result must be exact. The last two arguments replace the others for
  * float under -cl-unsafe-math-optimizations. They cover the "derived" formulas that a device may
  * then use, some of which cancel and so keep only an absolute accuracy. */
@@ -22,7 +31,7 @@
     {                                                                                              \
         T result = (T)value;                                                                       \
         __if (RELAXED) {                                                                           \
-            return __loose(result, (float)(relaxed_ulps), relaxed_error);                          \
+            return __loose(result, RELAXED_ULPS(relaxed_ulps), relaxed_error);                     \
         } else {                                                                                   \
             return __inexact(result, (prescribed) ? 0.0f : (float)(ulps));                         \
         }                                                                                          \
@@ -55,7 +64,7 @@ float __tangent_error(float half_turns, float tangent)
 }
 
 #define EXP_RELAXED_ULPS (ULPS(3, 4, 0, 0) + __floor(__fabs(2.0f * x)))
-#define LOG_RELAXED_ERROR (x >= 0.5f && x <= 2.0f ? 0x1p-21f : 0.0f)
+#define LOG_RELAXED_ERROR AT_LEAST_NATIVE(x >= 0.5f && x <= 2.0f ? 0x1p-21f : 0.0f, 0x1p-11f)
 #define POW_RELAXED_ULPS(y) (8192.0f + 8.0f * __fabs((float)y))
 
 OF_ONE(acos, x == 1, ULPS(4, 4, 2, 3), 4096, 0.0f)
@@ -117,7 +126,7 @@ T pow(T x, T y)
 }
 
 #ifdef __CLTWIN_EXACT_DIVIDE_SQRT__
-#define FLOAT_SQRT_ULPS (RELAXED ? ULPS(3, 4, 0, 0) : 0)
+#define FLOAT_SQRT_ULPS 0
 #else
 #define FLOAT_SQRT_ULPS ULPS(3, 4, 0, 0)
 #endif
@@ -126,7 +135,9 @@ __for(T: FLOATING_N) __each
 T sqrt(T x)
 {
     T result = (T)__sqrt(__widen(x));
-    __if (sizeof(T) == 4 ? FLOAT_SQRT_ULPS : ULPS(0, 4, 0, 1)) {
+    __if (RELAXED) {
+        return __inexact(result, RELAXED_ULPS(ULPS(3, 4, 0, 0)));
+    } else __if (sizeof(T) == 4 ? FLOAT_SQRT_ULPS : ULPS(0, 4, 0, 1)) {
         return __inexact(result, x == 0 ? 0.0f : (float)ULPS(3, 4, 0, 1));
     } else {
         return result;

@@ -233,10 +233,14 @@ static twin_interval at_both_ends(const step *s)
 static twin_interval inexact(const step *s)
 {
     twin_interval x = s->x[0];
-    twin_interval wider = by_ulps(s->type, x, twin_f32_of(s->args[1].bits) + 0.5);
+    twin_interval limit;
+    if (!twin_float_interval(TWIN_IR_F32, &s->args[1], &limit)) {
+        return anything;
+    }
     if (s->exact && x.low == 0) {
         return x;
     }
+    twin_interval wider = by_ulps(s->type, x, limit.high + 0.5);
     return (twin_interval){x.low >= 0 ? most(wider.low, 0) : wider.low,
                            x.high < 0 ? least(wider.high, 0) : wider.high};
 }

@@ -196,11 +196,24 @@ static void put(twin_machine *m, twin_item *item, const twin_op *op, const twin_
     }
 }
 
+/* Storing a struct or a 3-vector leaves its padding unspecified (C99 6.2.6.1). */
+static void free_padding(const twin_op *op, const twin_spot *spot)
+{
+    uint16_t flags = op->inst->flags;
+    uint64_t ahead = (uint64_t)(flags & TWIN_IR_TO_FOURTH_MASK) / TWIN_IR_TO_FOURTH * op->shift;
+    if ((ahead || (flags & TWIN_IR_GAP)) && spot->offset + ahead + op->shift <= spot->view->size) {
+        memset(spot->storage->state + spot->index + ahead, TWIN_BYTE_PADDING, op->shift);
+    }
+}
+
 void twin_bounded_store(twin_machine *m, twin_item *item, const twin_op *op)
 {
     twin_spot spot;
     if (twin_spot_find(m, item, item->regs[op->a].bits, op->shift, &spot)) {
         put(m, item, op, &spot, operand(item, op->b));
+        if (!m->stop) {
+            free_padding(op, &spot);
+        }
     } else {
         twin_bounded_stray(m, item, 1);
     }

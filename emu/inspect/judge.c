@@ -11,7 +11,7 @@ static const double VAGUE = 0.01;
 typedef struct scalar {
     uint64_t index;
     unsigned size, kind;
-    bool is_float, written;
+    bool is_float, written, is_padding;
 } scalar;
 
 /* Values in an order in which every bound is an interval. */
@@ -48,6 +48,7 @@ static scalar scalar_at(const twin_inspection *in, const twin_storage *storage, 
     /* Only all of a staged set is the same set in any order. */
     bool partial = s.kind == TWIN_BYTE_SHUFFLED && in->delivered && in->delivered != in->staged;
     s.kind = s.kind > TWIN_BYTE_WILD || partial ? TWIN_BYTE_WILD : s.kind;
+    s.is_padding = state == TWIN_BYTE_PADDING;
     return s;
 }
 
@@ -295,8 +296,10 @@ twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memo
     }
     for (uint64_t at = 0; at < storage->size;) {
         scalar s = scalar_at(inspection, storage, at);
-        bool differs = bits_at(actual, &s) != bits_at(storage->data, &s);
-        count(&j, &s);
+        bool differs = !s.is_padding && bits_at(actual, &s) != bits_at(storage->data, &s);
+        if (!s.is_padding) {
+            count(&j, &s);
+        }
         out->differing += differs;
         out->differing_unchecked += differs && s.kind == TWIN_BYTE_WILD;
         if (s.kind == TWIN_BYTE_SHUFFLED) {

@@ -20,7 +20,8 @@ enum {
     TWIN_BYTE_SHUFFLED = 0x30, /* that range is one of those here, in some order */
     TWIN_BYTE_WILD = 0x40,
     TWIN_BYTE_UNSET = 0x50,
-    TWIN_BYTE_POISONED = 0x60 /* as `poison` says */
+    TWIN_BYTE_POISONED = 0x60, /* as `poison` says */
+    TWIN_BYTE_PADDING = 0x70   /* anything, and no part of the result */
 };
 
 /* Who accessed a granule, as races.c encodes it; 0 for nobody. */

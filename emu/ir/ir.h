@@ -46,8 +46,14 @@ enum {
     TWIN_IR_VOLATILE = 2, /* of a LOAD or STORE */
     TWIN_IR_COPY = 4,     /* a LOAD or STORE that copies part of an aggregate, whatever it holds */
     TWIN_IR_ADDRESSES =
-        8,               /* for lanes: a PTRADD, plus `bits`, that only the next instruction uses */
-    TWIN_IR_BUILTIN = 16 /* inlined from a built-in */
+        8, /* for lanes: a PTRADD, plus `bits`, that only the next instruction uses */
+    TWIN_IR_BUILTIN = 16, /* inlined from a built-in */
+
+    /* Padding, which a device may fill with anything. */
+    TWIN_IR_GAP = 32, /* a STORE between or after the members of a struct */
+    /* Two bits, of a STORE into a 3-vector: how many components further on the fourth is. */
+    TWIN_IR_TO_FOURTH = 64,
+    TWIN_IR_TO_FOURTH_MASK = 3 * TWIN_IR_TO_FOURTH
 };
 
 /* Where an instruction comes from. Those of the built-ins have none. */

@@ -123,14 +123,16 @@ static void move_record(twin_lowering *f, const transfer *whole)
 {
     const twin_record *record = whole->to.type->record;
     bool by_members = !record->is_union && accesses(whole->to.type) <= LONGEST_TYPED;
+    transfer gaps = *whole;
+    gaps.to.flags |= by_members ? TWIN_IR_GAP : 0;
     uint64_t end = 0;
     for (size_t i = 0; by_members && i < record->member_count; i++) {
         const twin_member *member = &record->members[i];
-        move_words(f, whole, end, member->offset - end);
+        move_words(f, &gaps, end, member->offset - end);
         move_part(f, whole, member->offset, member->type);
         end = member->offset + twin_type_size(member->type);
     }
-    move_words(f, whole, end, record->size - end);
+    move_words(f, &gaps, end, record->size - end);
 }
 
 static void move_leaf(twin_lowering *f, transfer t)

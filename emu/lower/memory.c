@@ -67,6 +67,9 @@ static twin_ir_inst *touch(twin_lowering *f, const twin_lvalue *place, unsigned 
     inst->space = place->space;
     inst->bits = is_first ? common_align(place->align, offset) : 1;
     inst->flags = place->flags;
+    if (stored && twin_lower_width(place->type) == 3) {
+        inst->flags |= (uint16_t)((3 - component) * TWIN_IR_TO_FOURTH);
+    }
     return inst;
 }
 
