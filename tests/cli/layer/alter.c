@@ -1,5 +1,8 @@
 /* A loader layer that makes a real driver compute wrongly: in each source, it replaces the first
- * $ALTER_FROM with $ALTER_TO. The faults that this causes are simulated. */
+ * $ALTER_FROM with $ALTER_TO. The faults that this causes are simulated.
+ *
+ * With $ALTER_KEEP_OPTIMISING it also drops a final -cl-opt-disable, so that questioning a device
+ * finds the first build in the driver's cache. */
 #include <CL/cl_layer.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +44,18 @@ static cl_program CL_API_CALL create_altered(cl_context context, cl_uint count,
     return program;
 }
 
+static cl_int CL_API_CALL build_optimised(cl_program program, cl_uint count,
+                                          const cl_device_id *devices, const char *options,
+                                          void(CL_CALLBACK *notify)(cl_program, void *), void *data)
+{
+    const char *given = options ? options : "";
+    const char *found = strstr(given, "-cl-opt-disable");
+    char *kept = strndup(given, found ? (size_t)(found - given) : strlen(given));
+    cl_int code = below->clBuildProgram(program, count, devices, kept, notify, data);
+    free(kept);
+    return code;
+}
+
 EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
                                          void *param_value, size_t *param_value_size_ret)
 {
@@ -64,6 +79,7 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
     const cl_uint own_entries = sizeof own / sizeof(void *);
     below = target_dispatch;
     own.clCreateProgramWithSource = create_altered;
+    own.clBuildProgram = getenv("ALTER_KEEP_OPTIMISING") ? build_optimised : NULL;
     *num_entries_ret = num_entries < own_entries ? num_entries : own_entries;
     *layer_dispatch_ret = &own;
     return CL_SUCCESS;
