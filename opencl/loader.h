@@ -23,7 +23,7 @@
 /* clang-format on */
 
 typedef struct twin_cl {
-#define TWIN_CL_FIELD(name) __typeof__(&cl##name)(name);
+#define TWIN_CL_FIELD(name) __typeof__ (&cl##name)(name);
     TWIN_CL_FUNCTIONS(TWIN_CL_FIELD)
 #undef TWIN_CL_FIELD
 } twin_cl;

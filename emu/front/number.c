@@ -30,8 +30,8 @@ static uint64_t narrow(format to, twin_number number)
     const uint64_t infinity = low_bits(to.exponent_bits) << to.fraction_bits;
     const double size = fabs(number.real);
     if (isnan(size)) {
-        const uint64_t payload =
-            (number.bits & low_bits(DOUBLE_FRACTION_BITS)) >> (DOUBLE_FRACTION_BITS - to.fraction_bits);
+        const uint64_t payload = (number.bits & low_bits(DOUBLE_FRACTION_BITS)) >>
+                                 (DOUBLE_FRACTION_BITS - to.fraction_bits);
         return sign | infinity | (payload ? payload : UINT64_C(1) << (to.fraction_bits - 1));
     }
     if (size >= ldexp(1, bias + 1)) {
