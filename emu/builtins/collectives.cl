@@ -88,11 +88,11 @@ void __fold_slots(__local uchar *slots, uint members, int fold, int how, T x)
     }
 }
 
-/* True may be any value but zero. These steps are short enough to lead all the way round from 1. */
+/* True may be any value but zero. One note spans at most half of the integers. */
 int __vote(int outcome)
 {
-    int wide = __either(__either(outcome, outcome * 0x55555555), outcome * -0x55555555);
-    return __either(wide, -outcome);
+    int half_way = __either(0, outcome * 0x7fffffff);
+    return outcome + half_way + half_way;
 }
 
 #define DEFINE_FOLD(name, types, folder, fold, how)                                                \

@@ -464,8 +464,10 @@ static void finish(function *f, twin_routine *routine)
     if (f->whole_fork) {
         twin_fork *paths = &as->code->forks[f->whole_fork - 1];
         *paths = routine->stores;
-        paths->changed = routine->results;
-        paths->changed_count = func->result_count;
+        for (size_t i = 0; i < func->result_count; i++) {
+            TWIN_PUSH(as->arena, paths->changed, paths->changed_count,
+                      ((twin_change){routine->results[i], func->results[i]->type}));
+        }
         add(f, (twin_op){.code = TWIN_DO_REJOIN, .number = f->whole_fork - 1});
     }
     add(f, (twin_op){.code = TWIN_DO_RETURN, .a = routine->way_back});

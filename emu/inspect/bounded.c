@@ -1,6 +1,6 @@
 /* Values and branches in the run that carries bounds. Where a device may take a branch the other
- * way, the work-item is in doubt until the two ways meet: what it stores meanwhile is unchecked,
- * and so is all that either way could have changed. */
+ * way, detours.c follows both. Failing that, the work-item is in doubt until the two ways meet:
+ * what it stores meanwhile is unchecked, and so is all that either way could have changed. */
 #include "emu/inspect/machine.h"
 
 static bool is_equality(twin_ir_op op)
@@ -68,31 +68,52 @@ void twin_bounded_blur_private(twin_machine *m, const twin_item *item)
     memset(m->own[0].state + item->private_offset, TWIN_BYTE_WILD, m->in->private_bytes);
 }
 
-void twin_bounded_branch(twin_machine *m, twin_item *item, const twin_op *op)
+void twin_bounded_doubt(twin_machine *m, twin_item *item, uint64_t fork)
 {
-    item->swapping = false;
-    if (twin_bound_is_exact(&item->bounds[op->a]) || item->doubts[op->number]) {
-        return;
+    const twin_fork *paths = &m->code->forks[fork];
+    if (!item->doubts[fork]) {
+        item->doubts[fork] = true;
+        item->doubt_count++;
+        m->local_blurred |= paths->stores_local;
+        twin_bounded_stray(m, item, paths->global_stores);
     }
-    const twin_fork *paths = &m->code->forks[op->number];
-    item->doubts[op->number] = true;
-    item->doubt_count++;
-    m->local_blurred |= paths->stores_local;
-    twin_bounded_stray(m, item, paths->global_stores);
 }
 
-void twin_bounded_rejoin(twin_machine *m, twin_item *item, const twin_op *op)
+const twin_op *twin_bounded_branch(twin_machine *m, twin_item *item, const twin_op *op, bool jumps)
 {
-    if (!item->doubts[op->number]) {
-        return;
+    const twin_op *target = m->code->ops + op->c;
+    const twin_op *own = jumps ? target : op + 1;
+    const twin_bound *test = &item->bounds[op->a];
+    item->swapping = false;
+    m->credit += !m->is_phantom;
+    if (twin_bound_is_exact(test)) {
+        return m->is_phantom ? twin_detour_pass(m, item, own) : own;
     }
-    const twin_fork *paths = &m->code->forks[op->number];
-    item->doubts[op->number] = false;
-    item->doubt_count--;
-    for (size_t i = 0; i < paths->changed_count; i++) {
-        item->bounds[paths->changed[i]] = TWIN_WILD;
+    /* A test of a ticket guards a shuffled set, which a phantom would only blur. */
+    bool follows = !m->code->forks[op->number].is_opaque && !test->is_ticket &&
+                   !item->doubt_count && !m->in->options.lockstep;
+    if (follows || m->open_forks) {
+        return twin_detour_start(m, item, op->number, own, jumps ? op + 1 : target);
     }
-    if (paths->stores_private) {
-        twin_bounded_blur_private(m, item);
+    twin_bounded_doubt(m, item, op->number);
+    return own;
+}
+
+const twin_op *twin_bounded_rejoin(twin_machine *m, twin_item *item, const twin_op *op)
+{
+    if (m->open_forks) {
+        return twin_detour_end(m, item, op);
     }
+    if (item->doubts[op->number]) {
+        const twin_fork *paths = &m->code->forks[op->number];
+        item->doubts[op->number] = false;
+        item->doubt_count--;
+        for (size_t i = 0; i < paths->changed_count; i++) {
+            item->bounds[paths->changed[i].reg] = TWIN_WILD;
+        }
+        if (paths->stores_private) {
+            twin_bounded_blur_private(m, item);
+        }
+    }
+    return op + 1;
 }

@@ -41,6 +41,9 @@ static places places_of(const twin_item *item, const twin_op *op, const twin_spo
 static bool can_follow(const twin_item *item, const twin_op *op, places p)
 {
     const twin_bound *address = &item->bounds[op->a];
+    if (twin_bound_is_exact(address)) {
+        return true;
+    }
     return address->kind == TWIN_BOUND_RANGE && !address->is_member &&
            address->span < TWIN_VIEW_MIDDLE && p.end - p.first <= (uint64_t)MOST_PLACES * op->shift;
 }
@@ -142,7 +145,8 @@ static void shuffle(twin_machine *m, const twin_item *item, const twin_op *op,
     twin_range_write(storage, spot->index, type_of(op), value, true);
 }
 
-/* The store lands on one of several places, so each may hold what it did or the new value. */
+/* The store lands on one of several places, or may not happen, so each may hold what it did or the
+ * new value. */
 static void scatter(twin_machine *m, twin_item *item, const twin_op *op, const twin_spot *spot,
                     twin_operand value)
 {
@@ -159,15 +163,19 @@ static void scatter(twin_machine *m, twin_item *item, const twin_op *op, const t
         if (storage->space == TWIN_SPACE_PRIVATE) {
             twin_bounded_blur_private(m, item);
         }
-        twin_range_write(storage, spot->index, type, &(twin_operand){value.bits, TWIN_WILD}, false);
+        if (!m->is_phantom) {
+            twin_range_write(storage, spot->index, type, &(twin_operand){value.bits, TWIN_WILD},
+                             false);
+        }
         return;
     }
     for (uint64_t at = p.first; at < p.end; at += op->shift) {
         twin_operand old = twin_range_read(storage, at, type);
         twin_operand fresh = updated(m, item, op, &old);
         fresh.bound = value.bound.kind == TWIN_BOUND_WILD ? TWIN_WILD : fresh.bound;
-        twin_operand *kept = at == spot->index ? &fresh : &old;
-        kept->bound = twin_bound_either(type, kept, at == spot->index ? &old : &fresh);
+        bool lands = at == spot->index && !m->is_phantom;
+        twin_operand *kept = lands ? &fresh : &old;
+        kept->bound = twin_bound_either(type, kept, lands ? &old : &fresh);
         twin_range_write(storage, at, type, kept, false);
     }
 }
@@ -185,10 +193,20 @@ static void put(twin_machine *m, twin_item *item, const twin_op *op, const twin_
         value.bound = TWIN_WILD;
     }
     bool is_exact = twin_bound_is_exact(address);
-    if (op->code == TWIN_DO_STORE &&
-        ((address->is_ticket && !is_private) || (is_exact && value.bound.is_member))) {
+    bool shuffles = op->code == TWIN_DO_STORE &&
+                    ((address->is_ticket && !is_private) || (is_exact && value.bound.is_member));
+    if (shuffles && m->open_forks) {
+        /* The set may have one member more, or fewer. */
+        m->local_blurred |= spot->storage->space == TWIN_SPACE_LOCAL;
+        twin_bounded_stray(m, item, spot->storage->space == TWIN_SPACE_GLOBAL);
+        value.bound = TWIN_WILD;
+    }
+    if (shuffles && !is_private && m->is_phantom) {
+        return;
+    }
+    if (shuffles && !m->is_phantom) {
         shuffle(m, item, op, spot, &value);
-    } else if (is_exact) {
+    } else if (is_exact && !m->open_forks) {
         value.bound = value.bound.is_member ? TWIN_WILD : value.bound;
         twin_range_write(spot->storage, spot->index, type_of(op), &value, false);
     } else {

@@ -85,12 +85,18 @@ typedef struct twin_site {
     twin_swap_kind swap; /* of a compare-and-swap, and of the reads that feed it */
 } twin_site;
 
+typedef struct twin_change {
+    uint32_t reg;
+    twin_ir_type type;
+} twin_change;
+
 /* The code in which the two ways from a branch differ: up to where they meet again. */
 typedef struct twin_fork {
-    uint32_t *changed; /* the registers that it sets, and that are read afterwards */
+    twin_change *changed; /* the registers that it sets, and that are read afterwards */
     size_t changed_count;
     uint64_t global_stores; /* the most that it makes; UINT64_MAX if they are in a loop */
     bool stores_local, stores_private;
+    bool is_opaque; /* it has barriers, atomics or labels, so only one way can be followed */
 } twin_fork;
 
 typedef struct twin_constant {

@@ -163,8 +163,9 @@ TWIN_INLINE const twin_op *branch(twin_machine *m, twin_item *item, const twin_o
     operand a = &item->regs[op->a];
     operand b = &item->regs[op->b];
     if (bounded) {
-        twin_bounded_branch(m, item, op);
-    } else if (__builtin_expect((a->poison | b->poison) != 0, 0)) {
+        return twin_bounded_branch(m, item, op, test == op->sense);
+    }
+    if (__builtin_expect((a->poison | b->poison) != 0, 0)) {
         twin_fault_poison(m, graver(a->poison, b->poison), TWIN_SINK_BRANCH, op->inst,
                           twin_item_actor(m, item), NULL);
     }
@@ -225,8 +226,7 @@ static const twin_op *other(twin_machine *m, twin_item *item, const twin_op *op)
     case TWIN_DO_RETURN:
         return ops + item->regs[op->a].bits;
     case TWIN_DO_REJOIN:
-        twin_bounded_rejoin(m, item, op);
-        return op + 1;
+        return twin_bounded_rejoin(m, item, op);
     default:
         item->at = twin_op_index(m, op) + 1;
         item->state = op->code == TWIN_DO_BARRIER             ? TWIN_ITEM_AT_BARRIER

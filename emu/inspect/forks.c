@@ -54,11 +54,14 @@ static void add_block(twin_fork *paths, const twin_assembler *as, const twin_ir_
 {
     for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
         bool any = inst->space == TWIN_SPACE_GENERIC;
+        paths->is_opaque |= twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) || inst->op == TWIN_IR_LABEL ||
+                            inst->op == TWIN_IR_BARRIER || inst->op == TWIN_IR_SUB_GROUP_BARRIER;
         if (inst->op == TWIN_IR_CALL) {
             const twin_fork *called = &as->routines[inst->callee->id]->stores;
             add_global_stores(paths, called->global_stores, repeats);
             paths->stores_local |= called->stores_local;
             paths->stores_private |= called->stores_private;
+            paths->is_opaque |= called->is_opaque;
         } else if (inst->op == TWIN_IR_STORE ||
                    (twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) && inst->op != TWIN_IR_ATOMIC_LOAD)) {
             add_global_stores(paths, any || inst->space == TWIN_SPACE_GLOBAL, repeats);
@@ -92,7 +95,7 @@ static void add_change(twin_ir_inst *inst, void *context)
     change_finder *f = context;
     if (inst->op == TWIN_IR_SET && f->r->live.var[inst->var->id].end > f->end) {
         TWIN_PUSH(f->r->as->arena, f->paths->changed, f->paths->changed_count,
-                  twin_register_of_var(f->r, inst->var));
+                  ((twin_change){twin_register_of_var(f->r, inst->var), inst->var->type}));
     }
 }
 

@@ -89,6 +89,9 @@ static void prepare(twin_machine *m)
     }
     add_storages(m);
     add_items(m);
+    if (m->pass == TWIN_PASS_BOUNDS) {
+        twin_detours_make(m);
+    }
 }
 
 bool twin_machine_start(twin_machine *m, twin_inspection *in, twin_pass pass, bool shares)

@@ -200,6 +200,11 @@ typedef struct twin_machine {
 
     bool local_blurred, group_strayed;
     uint64_t strays, staged, delivered;
+
+    struct twin_detours *detours;
+    uint32_t open_forks; /* whose two ways are being followed */
+    bool is_phantom;     /* the work-item is on a way that the twin does not take */
+    int64_t credit;      /* the group's branches, less those of its phantoms */
 } twin_machine;
 
 /* Where an access lands. */
@@ -339,12 +344,22 @@ void twin_faults_drop_echoes(twin_inspection *in);
 
 /* bounded.c: values and branches in the run that carries bounds. */
 void twin_bounded_value(twin_machine *m, twin_item *item, const twin_op *op, twin_register result);
-void twin_bounded_branch(twin_machine *m, twin_item *item, const twin_op *op);
-void twin_bounded_rejoin(twin_machine *m, twin_item *item, const twin_op *op);
+void twin_bounded_doubt(twin_machine *m, twin_item *item, uint64_t fork);
 void twin_bounded_blur_private(twin_machine *m, const twin_item *item);
 void twin_bounded_stray(twin_machine *m, twin_item *item, uint64_t stores);
 
-/* bounded_access.c: and its accesses. */
+/* Each gives the next operation. */
+const twin_op *twin_bounded_branch(twin_machine *m, twin_item *item, const twin_op *op, bool jumps);
+const twin_op *twin_bounded_rejoin(twin_machine *m, twin_item *item, const twin_op *op);
+
+/* detours.c. The first is for an arena whose `escape` is set; the rest give the next operation. */
+void twin_detours_make(twin_machine *m);
+const twin_op *twin_detour_start(twin_machine *m, twin_item *item, uint64_t fork,
+                                 const twin_op *own, const twin_op *other);
+const twin_op *twin_detour_pass(twin_machine *m, twin_item *item, const twin_op *own);
+const twin_op *twin_detour_end(twin_machine *m, twin_item *item, const twin_op *rejoin);
+
+/* bounded_access.c: accesses in the run that carries bounds. */
 void twin_bounded_load(twin_machine *m, twin_item *item, const twin_op *op);
 void twin_bounded_store(twin_machine *m, twin_item *item, const twin_op *op);
 void twin_bounded_atomic(twin_machine *m, twin_item *item, const twin_op *op);

@@ -126,7 +126,8 @@ def outcome_of(bench: Bench, case: Case, fault: Fault) -> str:
         return "unchanged" if run.verdict == "match" else "false alarm"
     if run.verdict != "match":
         return run.verdict
-    return "allowed" if has_witness(bench, case, run.outputs) else "missed"
+    is_allowed = not fault.kind.endswith("item") and has_witness(bench, case, run.outputs)
+    return "allowed" if is_allowed else "missed"
 
 
 def choose(cases: list[Case], count: int, seed: int) -> list[tuple[Case, Fault]]:
