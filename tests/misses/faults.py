@@ -22,13 +22,28 @@ class Fault(NamedTuple):
 
 
 OPERATORS = {
-    **{"+": "-", "-": "+", "*": "+", "/": "*", "+=": "-=", "-=": "+=", "*=": "+="},
-    **{"<": "<=", ">": ">=", "<=": "<", ">=": ">", "==": "!=", "&&": "||"},
-    **{"&": "|", "^": "|", "^=": "|=", ">>": "<<", "<<": ">>"},
+    "+": "-",
+    "-": "+",
+    "*": "+",
+    "/": "*",
+    "+=": "-=",
+    "-=": "+=",
+    "*=": "+=",
+    "<": "<=",
+    ">": ">=",
+    "<=": "<",
+    ">=": ">",
+    "==": "!=",
+    "&&": "||",
+    "&": "|",
+    "^": "|",
+    "^=": "|=",
+    ">>": "<<",
+    "<<": ">>",
 }
 
 # Those whose limit is well below 64 ULPs.
-BUILT_INS = "sin cos exp log sqrt rsqrt cbrt tanh erfc pow atan2 hypot normalize length".split()
+BUILT_INS = "sin|cos|exp|log|sqrt|rsqrt|cbrt|tanh|erfc|pow|atan2|hypot|normalize|length"
 
 # Comments and directives hold no code. A fault in what ends a loop tends to be a hang, which is
 # plain to see and slow to prove.
@@ -70,7 +85,7 @@ def constants(code: str) -> Iterator[Fault]:
 
 
 def built_ins(code: str) -> Iterator[Fault]:
-    for found in re.finditer(rf"\b({'|'.join(BUILT_INS)})\(", code):
+    for found in re.finditer(rf"\b({BUILT_INS})\(", code):
         end = closing(code, found.end() - 1)
         yield Fault("built-in", found.start(), end, f"nudged({code[found.start() : end]}, 64, 0)")
 
