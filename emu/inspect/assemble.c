@@ -24,7 +24,8 @@ typedef struct function {
     jump *jumps;
     size_t jump_count;
     size_t first_private;
-    uint8_t depth; /* as in twin_op, at the instruction at hand */
+    uint32_t loops; /* around the instruction at hand */
+    uint8_t depth;  /* as in twin_op */
 } function;
 
 static const twin_routine *routine_of(twin_assembler *as, const twin_ir_func *original);
@@ -119,6 +120,7 @@ static void assemble_access(function *f, const twin_ir_inst *inst, const twin_op
         op.index_shift = index->index_shift;
     }
     op.number = f->site_of[inst->id];
+    f->as->code->sites[op.number].repeats = f->loops > 0 || f->func->has_labels;
     op.shift = (uint8_t)twin_ir_type_size(inst->type ? inst->type : inst->args[1]->type);
     uint64_t align = atomic ? op.shift : inst->bits;
     op.align_mask = (uint8_t)(align ? align - 1 : 0);
@@ -285,7 +287,9 @@ static void assemble_loop(function *f, const twin_ir_inst *inst)
         add(f, (twin_op){.code = TWIN_DO_ENTER, .depth = ++f->depth, .inst = inst});
     }
     uint32_t start = (uint32_t)f->as->code->op_count;
+    f->loops++;
     assemble_block(f, &inst->body);
+    f->loops--;
     if (f->as->options.lockstep) {
         add(f, (twin_op){.code = TWIN_DO_YIELD, .inst = inst});
     }
@@ -512,9 +516,9 @@ void twin_code_make(twin_code *out, twin_arena *arena, const twin_ir_module *mod
     out->ops[out->op_count - 1].code = TWIN_DO_END;
     out->entry = routine->start;
     out->arguments = routine->params;
-    for (size_t i = 0; as.traits[entry->id].spins && i < out->site_count; i++) {
+    for (size_t i = 0; i < out->site_count; i++) {
         const twin_site *site = &out->sites[i];
         bool polls = site->is_atomic ? site->result_used : site->is_volatile && !site->writes;
-        out->waits |= polls && !site->feeds_swap && site->swap == TWIN_SWAP_OTHER;
+        out->waits |= polls && site->repeats && !site->feeds_swap && site->swap == TWIN_SWAP_OTHER;
     }
 }

@@ -81,6 +81,7 @@ typedef struct twin_site {
     const twin_ir_inst *inst;
     bool writes, is_atomic, is_volatile;
     bool feeds_swap;     /* a plain read that a compare-and-swap checks: it counts as atomic */
+    bool repeats;        /* it is in a loop */
     bool result_used;    /* of an atomic */
     twin_swap_kind swap; /* of a compare-and-swap, and of the reads that feed it */
 } twin_site;

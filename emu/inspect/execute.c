@@ -8,6 +8,11 @@ typedef const twin_register *operand;
 
 TWIN_INLINE uint32_t graver(uint32_t a, uint32_t b)
 {
+    /* Poison is rare, and a branch keeps it out of the chain of dependent instructions. */
+    if (__builtin_expect(!(a | b), 1)) {
+        return 0;
+    }
+    __asm__("" : "+r"(a));
     return a > b ? a : b;
 }
 

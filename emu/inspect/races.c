@@ -296,6 +296,19 @@ void twin_race_read(twin_machine *m, const twin_item *item, const twin_op *op,
     }
 }
 
+/* An atomic is about to replace the record of a plain store, which other atomics can still race
+ * with. That goes among the reads, where they look too. */
+static void keep_plain_store(const twin_machine *m, const twin_item *item, twin_storage *storage,
+                             uint64_t at, int kind)
+{
+    twin_stamp stamp = storage->writes[at];
+    if (stamp && !acts_atomically(&m->code->sites[twin_stamp_site(stamp)]) &&
+        twin_stamp_is_before(m, item, storage->reads[at], kind)) {
+        storage->tracks_reads = true;
+        storage->reads[at] = stamp;
+    }
+}
+
 void twin_race_write(twin_machine *m, const twin_item *item, const twin_op *op,
                      const twin_spot *spot, bool changes)
 {
@@ -324,6 +337,9 @@ void twin_race_write(twin_machine *m, const twin_item *item, const twin_op *op,
         order = order_of(m, item, op, *kept, kind);
         if (order != ORDERED) {
             meet(m, item, op, spot, *kept, order, changes);
+        }
+        if (order == ORDERED && acts_atomically(&m->code->sites[op->number])) {
+            keep_plain_store(m, item, storage, at, kind);
         }
         if (order != UNORDERED) {
             *kept = twin_stamp_make(m, item, op);

@@ -1,0 +1,79 @@
+/* Values that are unset, undefined or the device's choice. They count once they matter. */
+#include "tests/inspect/trial.h"
+
+#include <string.h>
+
+#define PAIR .before = "typedef struct { int a, b; } pair;"
+
+Test(values, an_unset_variable_is_named)
+{
+    outcome o = RUN("int sum;\nfor (int i = 0; i < 3; i++) sum += i;\nout[gid] = sum;");
+    cr_expect(strstr(o.faults, "uninitialized: `sum` is read before it is set"), "%s", o.faults);
+    cr_expect(o.fault_count == 1 && o.lines[0] == 3 && o.lines[1] == 1);
+    EXPECT_FAULT("decides a branch", "int x; if (gid) x = 1; if (x < 2) out[gid] = 1;");
+    EXPECT_FAULT("is used in an address", "int x; if (gid) x = 1; out[gid] = in[x];");
+    EXPECT_CLEAN("int x; if (gid) x = 1; else x = 2; out[gid] = in[x];");
+    EXPECT_FAULT("`v.", "int2 v; v.x = 1; out[gid] = v.x + v.y;");
+    EXPECT_CLEAN("int2 v; v.x = 1; out[gid] = (v + v).x;");
+    EXPECT_FAULT("uninitialized", "out[gid] = f(gid);",
+                 .before = "int f(int x) { if (x) return 1; }");
+}
+
+Test(values, a_variable_is_unset_again_in_each_turn_and_work_item)
+{
+    EXPECT_FAULT("`x`", "for (int i = 0; i < 2; i++) { int x; if (!i) x = 1; out[gid] += x; }");
+    EXPECT_FAULT("private `a[1]`",
+                 "for (int i = 0; i < 2; i++) { int a[2]; a[1 - i] = 1; out[gid] += a[1]; }");
+    EXPECT_FAULT("private `a[0]`", "int a[2]; a[gid > 0] = 1; out[gid] = a[0];");
+    EXPECT_FAULT("local `tmp[0]`", "if (group == 0) tmp[lid] = 1; LOCAL; out[gid] = tmp[lid];");
+    EXPECT_FAULT("uninitialized", "atomic_inc(tmp); LOCAL; out[gid] = tmp[0];");
+}
+
+Test(values, copying_what_is_unset_is_no_use)
+{
+    EXPECT_CLEAN("pair p, q; p.a = 1; q = p; out[gid] = q.a;", PAIR);
+    EXPECT_FAULT("uninitialized", "pair p, q; p.a = 1; q = p; out[gid] = q.b;", PAIR);
+    EXPECT_CLEAN("padded s; s.c = 1; s.i = 2; if (gid < 32) ((global padded *)out)[gid] = s;",
+                 .before = "typedef struct { char c; int i; } padded;");
+    EXPECT_CLEAN("int x = tmp[lid]; out[gid] = n ? x : 1;");
+    EXPECT_CLEAN("int x = tmp[lid]; out[gid] = (x & n) + x * n;");
+    EXPECT_CLEAN("out[gid] = tmp[lid]; out[gid] = 1;");
+}
+
+Test(values, signed_overflow_counts_where_it_shows)
+{
+    EXPECT_FAULT("index-overflow: signed 32-bit", "out[gid] = in[(n * 4 + gid) & 63];",
+                 .n = 1 << 30);
+    EXPECT_CLEAN("out[gid] = in[((uint)n * 4 + gid) & 63];", .n = 1 << 30);
+    EXPECT_FAULT("undefined-value: signed 32-bit", "out[gid] = n + gid;", .n = INT32_MAX - 62);
+    EXPECT_CLEAN("out[gid] = n + gid;", .n = INT32_MAX - 63);
+    EXPECT_FAULT("signed 32-bit", "out[gid] = n - 1;", .n = INT32_MIN);
+    EXPECT_FAULT("signed 32-bit", "out[gid] = -n;", .n = INT32_MIN);
+    EXPECT_FAULT("signed 64-bit", "out[gid] = (long)n * n * 8 >> 40;", .n = 1 << 30);
+    EXPECT_CLEAN("out[gid] = (long)n * n * -8 >> 40;", .n = 1 << 30);
+    EXPECT_CLEAN("int unused = n + 1; char c = 127; c++; out[gid] = c + (n << 40);",
+                 .n = INT32_MAX);
+}
+
+Test(values, division_needs_a_divisor)
+{
+    EXPECT_FAULT("undefined-value: a division by zero", "out[gid] = 7 / gid;");
+    EXPECT_FAULT("undefined-value: a division by zero", "out[gid] = 7u % (uint)gid;");
+    EXPECT_FAULT("the least integer by -1", "out[gid] = n / (gid - 64);", .n = INT32_MIN);
+    EXPECT_CLEAN("out[gid] = gid ? 7 / gid : 0;");
+    EXPECT_CLEAN("out[gid] = select(0, 7 / gid, gid);");
+    EXPECT_CLEAN("out[gid] = as_int(7.0f / gid);");
+}
+
+Test(values, conversions_and_built_ins_have_ranges)
+{
+    EXPECT_FAULT("implementation-defined", "out[gid] = (int)(n * 2.0f);", .n = 1 << 30);
+    EXPECT_CLEAN("out[gid] = (int)(n * -2.0f);", .n = 1 << 30);
+    EXPECT_CLEAN("out[gid] = convert_int_sat(n * 2.0f) + convert_int_sat(NAN);", .n = 1 << 30);
+    EXPECT_FAULT("implementation-defined", "out[gid] = (uint)(n - 1.0f);");
+    EXPECT_CLEAN("out[gid] = (uint)(n - 0.5f);");
+    EXPECT_FAULT("clamp's lower bound", "for (int i = 0; i < 2; i++) out[gid] += clamp(i, 1, n);");
+    EXPECT_CLEAN("out[gid] = clamp(gid, 0, n);");
+    EXPECT_FAULT("mul24", "out[gid] = mul24(n, 2);", .n = 1 << 23);
+    EXPECT_CLEAN("out[gid] = mul24(n - 1, 2);", .n = 1 << 23);
+}
