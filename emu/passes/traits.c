@@ -18,8 +18,19 @@ static bool is_shared_volatile(const twin_ir_inst *inst)
     return (inst->flags & TWIN_IR_VOLATILE) && inst->space != TWIN_SPACE_PRIVATE;
 }
 
-static bool polls(const twin_ir_inst *inst)
+/* OpenCL C 1.2 has no atomic load: kernels add 0, or the like. */
+static bool reads_by_updating(survey *s, const twin_ir_inst *call)
 {
+    return call->callee->builtin && call->arg_count >= 2 && call->args[1]->op == TWIN_IR_CONST &&
+           call->args[1]->bits == 0 && call->args[0]->type == TWIN_IR_PTR &&
+           traits_of(s, call->callee)->signals;
+}
+
+static bool polls(survey *s, const twin_ir_inst *inst)
+{
+    if (inst->op == TWIN_IR_CALL) {
+        return reads_by_updating(s, inst);
+    }
     return inst->op == TWIN_IR_ATOMIC_CMPXCHG || inst->op == TWIN_IR_ATOMIC_XCHG ||
            inst->op == TWIN_IR_ATOMIC_LOAD ||
            (inst->op == TWIN_IR_LOAD && is_shared_volatile(inst));
@@ -48,9 +59,9 @@ static void add_block(survey *s, twin_traits *sum, const twin_ir_block *block, b
                         (inst->op == TWIN_IR_ADDR && inst->object->space == TWIN_SPACE_LOCAL);
         sum->jumps |= inst->op == TWIN_IR_GOTO || inst->op == TWIN_IR_LABEL;
         sum->loops |= inst->op == TWIN_IR_LOOP || inst->op == TWIN_IR_GOTO;
-        sum->polls |= polls(inst);
+        sum->polls |= polls(s, inst);
         sum->signals |= twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) || is_shared_volatile(inst);
-        sum->spins |= in_loop && polls(inst);
+        sum->spins |= in_loop && polls(s, inst);
         if (inst->op == TWIN_IR_CALL) {
             add_call(s, sum, inst->callee, in_loop);
         }

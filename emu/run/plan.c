@@ -12,6 +12,7 @@ enum {
     LOOPING_TILE_WIDTH = 64, /* square tiles keep what neighbouring rows share in the cache */
     ENOUGH_TILES = 128,
     MOST_ROWS = 4,
+    FEWEST_FOR_LANES = 3,
     TOO_FEW_FOR_THREADS = 2048 /* work-items without a loop are done before a thread wakes */
 };
 
@@ -85,8 +86,12 @@ twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, twin_rang
     twin_grid grid = grid_for(&range, grouped ? range.local : range.global, grouped);
     grid.lanes = twin_isa_lanes(program->isa);
     grid.sub_group_size = facts->uses_sub_groups ? facts->sub_group_size : 0;
-    if (program->options.emitter == TWIN_EMITTER_PLAIN || !fits_lanes(&range, largest_memory) ||
-        !twin_grid_fits(&grid) || twin_lanes_obstacle(&program->input, kernel)) {
+    /* A loop under a mask with nearly every lane off is slower than the loop itself. */
+    bool lonely = traits->loops && (grouped ? twin_range_group_items(&range)
+                                            : twin_range_items(&range)) < FEWEST_FOR_LANES;
+    if (program->options.emitter == TWIN_EMITTER_PLAIN || lonely ||
+        !fits_lanes(&range, largest_memory) || !twin_grid_fits(&grid) ||
+        twin_lanes_obstacle(&program->input, kernel)) {
         grid = (twin_grid){0};
     }
     twin_status status = twin_emu_program_code(program, kernel, &grid, code);

@@ -123,6 +123,8 @@ Test(lanes, says_why_it_leaves_a_kernel_to_plain)
 {
     expect_lanes("again: out[i] += 1; if (out[i] < n) goto again;", "goto", "tw_");
     expect_lanes("while (atomic_xchg(at, 1)) {} out[0] += 1; atomic_xchg(at, 0);", "polls", "tw_");
+    expect_lanes("while (!atomic_add(at + i, 0)) {} atomic_inc(at + i + 1);", "polls", "tw_");
+    expect_lanes("for (int k = 0; k < n; k++) atomic_add(at + k, 1);", "for (;;)", "polls");
     expect_lanes("float s[100000]; s[n] = 1; out[i] = s[at[i]];", "too large", "tw_");
 }
 
