@@ -42,17 +42,7 @@ static twin_bound bound_of(twin_machine *m, twin_item *item, const twin_op *op, 
 
 void twin_bounded_value(twin_machine *m, twin_item *item, const twin_op *op, twin_register result)
 {
-    twin_bound *bounds = item->bounds;
-    if (result.poison) {
-        bounds[op->d] = TWIN_WILD;
-    } else if (op->code == TWIN_DO_MOVE) {
-        bounds[op->d] = bounds[op->a];
-    } else if (!op->is_free && twin_bound_is_exact(&bounds[op->a]) &&
-               twin_bound_is_exact(&bounds[op->b]) && twin_bound_is_exact(&bounds[op->c])) {
-        bounds[op->d] = TWIN_EXACT;
-    } else {
-        bounds[op->d] = bound_of(m, item, op, result.bits);
-    }
+    item->bounds[op->d] = result.poison ? TWIN_WILD : bound_of(m, item, op, result.bits);
 }
 
 void twin_bounded_stray(twin_machine *m, twin_item *item, uint64_t stores)

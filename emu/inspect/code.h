@@ -30,19 +30,21 @@ typedef enum twin_opcode {
     TWIN_DO_STORE,
     TWIN_DO_LOAD32, /* only the checks have these two */
     TWIN_DO_STORE32,
-    TWIN_DO_LOAD_FOR_SWAP,
-    TWIN_DO_ATOMIC,
-    TWIN_DO_DECLARE,
-    TWIN_DO_FENCE,
     TWIN_DO_JUMP,
     TWIN_DO_BRANCH,    /* jumps if `a` is `sense` */
     TWIN_DO_BRANCH_EQ, /* only the checks have these, which compare `a` with `b` first */
     TWIN_DO_BRANCH_SLT,
     TWIN_DO_BRANCH_ULT,
     TWIN_DO_BRANCH_FLT32,
-    TWIN_DO_ENTER,  /* a loop with a barrier */
     TWIN_DO_REPEAT, /* a jump backwards */
-    TWIN_DO_CALL,   /* keeps the way back in register d */
+
+    /* These are rare in a loop's body. */
+    TWIN_DO_LOAD_FOR_SWAP,
+    TWIN_DO_ATOMIC,
+    TWIN_DO_DECLARE,
+    TWIN_DO_FENCE,
+    TWIN_DO_ENTER, /* a loop with a barrier */
+    TWIN_DO_CALL,  /* keeps the way back in register d */
     TWIN_DO_RETURN,
     TWIN_DO_REJOIN, /* the end of the fork numbered `number` */
     TWIN_DO_BARRIER,

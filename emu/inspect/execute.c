@@ -1,6 +1,7 @@
-/* The interpreter's loop. It is compiled once for the checks, so that they pay nothing for bounds,
- * and once for bounds; on x86-64, both again for processors that have a fused multiply-add. */
+/* Runs a work-item's operations. On x86-64 the loop is compiled twice more for processors with a
+ * fused multiply-add: for the checks, which so pay nothing for bounds, and for bounds. */
 #include "emu/inspect/quick.h"
+#include "emu/inspect/quick_bounds.h"
 
 #include <math.h>
 
@@ -161,12 +162,48 @@ TWIN_INLINE float call_single(const twin_maths_function *function, float x, floa
     return function->unary32 ? function->unary32(x) : function->binary32(x, y);
 }
 
-/* Gives the next operation. */
-TWIN_INLINE const twin_op *branch(twin_machine *m, twin_item *item, const twin_op *op, bool test,
-                                  bool bounded)
+TWIN_INLINE bool bound_quickly(const twin_machine *m, const twin_item *item, const twin_op *op,
+                               twin_opcode code, uint64_t result)
 {
-    operand a = &item->regs[op->a];
-    operand b = &item->regs[op->b];
+    twin_bound *bounds = item->bounds;
+    if (code == TWIN_DO_FADD32 || code == TWIN_DO_FSUB32 || code == TWIN_DO_FMUL32 ||
+        code == TWIN_DO_FMA32) {
+        return m->bounds_quickly &&
+               twin_quick_bound(code, op, &m->in->freedom, item->regs, bounds, result);
+    }
+    if (code == TWIN_DO_MOVE) {
+        /* Field by field, as it was written: a wider load would wait for those stores. */
+        const volatile twin_bound *from = &bounds[op->a];
+        bounds[op->d] = (twin_bound){from->kind, from->is_ticket, from->is_member,
+                                     .first = from->first, .span = from->span};
+        return true;
+    }
+    if (op->is_free || !twin_bound_is_exact(&bounds[op->a]) ||
+        !twin_bound_is_exact(&bounds[op->b]) || !twin_bound_is_exact(&bounds[op->c])) {
+        return false;
+    }
+    bounds[op->d] = TWIN_EXACT;
+    return true;
+}
+
+/* This and the next few give the next operation. */
+TWIN_INLINE const twin_op *give(twin_machine *m, twin_item *item, const twin_op *op,
+                                twin_register *r, twin_opcode code, twin_register value,
+                                bool bounded)
+{
+    if (bounded && (value.poison || !bound_quickly(m, item, op, code, value.bits))) {
+        twin_bounded_value(m, item, op, value);
+    }
+    r[op->d].bits = value.bits;
+    r[op->d].poison = value.poison;
+    return op + 1;
+}
+
+TWIN_INLINE const twin_op *branch(twin_machine *m, twin_item *item, const twin_op *op,
+                                  const twin_register *r, bool test, bool bounded)
+{
+    operand a = &r[op->a];
+    operand b = &r[op->b];
     if (bounded) {
         return twin_bounded_branch(m, item, op, test == op->sense);
     }
@@ -242,100 +279,33 @@ static const twin_op *other(twin_machine *m, twin_item *item, const twin_op *op)
     }
 }
 
-TWIN_INLINE void run(twin_machine *m, twin_item *item, bool bounded)
+static void run_anywhere(twin_machine *m, twin_item *item, bool bounded)
 {
-    const twin_op *op = m->code->ops + item->at;
-    twin_register *r = item->regs;
-    twin_watch *watch = &m->item_watch;
-    twin_watch_start(m, watch);
-    for (;;) {
-        operand a = &r[op->a];
-        operand b = &r[op->b];
-        const uint64_t mask = op->number;
-        twin_register value;
-        switch ((twin_opcode)op->code) {
-#define VALUE(name, result)                                                                        \
-    case TWIN_DO_##name:                                                                           \
-        value = (result);                                                                          \
-        break;
-#include "emu/inspect/values.def"
-#undef VALUE
-        case TWIN_DO_LOAD:
-            op = load(m, item, op, r, op->shift, bounded);
-            continue;
-        case TWIN_DO_LOAD32:
-            op = load(m, item, op, r, 4, bounded);
-            continue;
-        case TWIN_DO_STORE:
-            op = store(m, item, op, r, op->shift, bounded);
-            continue;
-        case TWIN_DO_STORE32:
-            op = store(m, item, op, r, 4, bounded);
-            continue;
-        case TWIN_DO_BRANCH:
-            op = branch(m, item, op, a->bits != 0, bounded);
-            continue;
-        case TWIN_DO_BRANCH_EQ:
-            op = branch(m, item, op, a->bits == b->bits, bounded);
-            continue;
-        case TWIN_DO_BRANCH_SLT:
-            op = branch(m, item, op, less(op, a, b), bounded);
-            continue;
-        case TWIN_DO_BRANCH_ULT:
-            op = branch(m, item, op, a->bits < b->bits, bounded);
-            continue;
-        case TWIN_DO_BRANCH_FLT32:
-            op = branch(m, item, op, single(a) < single(b), bounded);
-            continue;
-        case TWIN_DO_REPEAT:
-            item->turns[op->depth]++;
-            if (++watch->turns >= watch->next_look && !twin_progress_item(m, item, op)) {
-                return;
-            }
-            op = m->code->ops + op->c;
-            continue;
-        case TWIN_DO_JUMP:
-            op = m->code->ops + op->c;
-            continue;
-        default:
-            op = other(m, item, op);
-            if (!op) {
-                return;
-            }
-            continue;
-        }
-        if (bounded) {
-            twin_bounded_value(m, item, op, value);
-        }
-        r[op->d].bits = value.bits;
-        r[op->d].poison = value.poison;
-        op++;
-    }
-}
-
-TWIN_INLINE void run_pass(twin_machine *m, twin_item *item)
-{
-    if (m->pass == TWIN_PASS_BOUNDS) {
-        run(m, item, true);
-    } else {
-        run(m, item, false);
-    }
+#include "emu/inspect/loop.inc"
 }
 
 #ifdef __x86_64__
-__attribute__((target("fma,bmi2"))) static void run_fused(twin_machine *m, twin_item *item)
+__attribute__((target("fma,bmi2"))) static void run_checks(twin_machine *m, twin_item *item)
 {
-    run_pass(m, item);
+    const bool bounded = false;
+#include "emu/inspect/loop.inc"
+}
+
+__attribute__((target("fma,bmi2"))) static void run_bounds(twin_machine *m, twin_item *item)
+{
+    const bool bounded = true;
+#include "emu/inspect/loop.inc"
 }
 #endif
 
 void twin_item_run(twin_machine *m, twin_item *item)
 {
+    bool bounded = m->pass == TWIN_PASS_BOUNDS;
 #ifdef __x86_64__
     if (__builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
-        run_fused(m, item);
+        (bounded ? run_bounds : run_checks)(m, item);
         return;
     }
 #endif
-    run_pass(m, item);
+    run_anywhere(m, item, bounded);
 }

@@ -1,5 +1,5 @@
 /* Gives one thread what it needs to run groups: registers, private memory and local memory. */
-#include "emu/inspect/machine.h"
+#include "emu/inspect/quick_bounds.h"
 
 #include <stdlib.h>
 
@@ -83,6 +83,7 @@ static void prepare(twin_machine *m)
     m->slots = m->together ? (uint32_t)(local[0] * local[1] * local[2]) : 1;
     m->team_size = lockstep > sub_group ? lockstep : sub_group;
     m->orders_softly = m->team_size > 1 || m->code->has_atomics;
+    m->bounds_quickly = twin_quick_bounds_suit(&in->freedom) && !m->code->has_atomics;
     m->told = TWIN_NEW_ARRAY(&m->arena, uint32_t, m->code->op_count);
     if (m->pass == TWIN_PASS_CHECKS && !m->shares) {
         m->began = TWIN_NEW_ARRAY(&m->arena, uint32_t, in->report.groups);

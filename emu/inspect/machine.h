@@ -198,6 +198,7 @@ typedef struct twin_machine {
     uint32_t races_told;
     uint32_t *told; /* by operation: a bit for each kind of finding that it has had */
 
+    bool bounds_quickly; /* quick_bounds.h holds for its floats */
     bool local_blurred, group_strayed;
     uint64_t strays, staged, delivered;
 
@@ -343,6 +344,8 @@ void twin_fault_divergence(twin_machine *m, const twin_item *waiting, const twin
 void twin_faults_drop_echoes(twin_inspection *in);
 
 /* bounded.c: values and branches in the run that carries bounds. */
+
+/* For a result that is poisoned, or has freedom, or operands that are not exact. */
 void twin_bounded_value(twin_machine *m, twin_item *item, const twin_op *op, twin_register result);
 void twin_bounded_doubt(twin_machine *m, twin_item *item, uint64_t fork);
 void twin_bounded_blur_private(twin_machine *m, const twin_item *item);
