@@ -85,11 +85,29 @@ static void set_result(twin_item *item, const twin_op *op, const twin_operand *v
     }
 }
 
+/* The common case of fetch(): an exact value, at an exact address, that nothing else can reach. */
+static bool is_settled(const twin_machine *m, const twin_item *item, const twin_op *op,
+                       const twin_spot *spot)
+{
+    const twin_site_facts *facts = &m->in->facts[op->number];
+    const uint8_t *state = spot->storage->state;
+    uint64_t states = state ? twin_bytes_read(state + spot->index, op->shift) : 0;
+    return !(states & twin_state_word(TWIN_BYTE_KIND)) && !facts->unordered && !facts->contended &&
+           twin_bound_is_exact(&item->bounds[op->a]) && !is_blurred(m, item, spot->view);
+}
+
 void twin_bounded_load(twin_machine *m, twin_item *item, const twin_op *op)
 {
     twin_spot spot;
+    bool inside = twin_spot_find(m, item, item->regs[op->a].bits, op->shift, &spot);
+    if (inside && is_settled(m, item, op, &spot)) {
+        item->regs[op->d].bits = twin_bytes_read(spot.storage->data + spot.index, op->shift);
+        item->regs[op->d].poison = 0;
+        twin_bound_set(&item->bounds[op->d], TWIN_BOUND_EXACT, 0, 0);
+        return;
+    }
     twin_operand value = {0, TWIN_WILD};
-    if (twin_spot_find(m, item, item->regs[op->a].bits, op->shift, &spot)) {
+    if (inside) {
         value = fetch(m, item, op, &spot);
         if (m->in->facts[op->number].contended &&
             m->code->sites[op->number].swap == TWIN_SWAP_OTHER) {

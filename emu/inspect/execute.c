@@ -1,7 +1,6 @@
 /* Runs a work-item's operations. On x86-64 the loop is compiled twice more for processors with a
  * fused multiply-add: for the checks, which so pay nothing for bounds, and for bounds. */
 #include "emu/inspect/quick.h"
-#include "emu/inspect/quick_bounds.h"
 
 #include <math.h>
 
@@ -166,23 +165,25 @@ TWIN_INLINE bool bound_quickly(const twin_machine *m, const twin_item *item, con
                                twin_opcode code, uint64_t result)
 {
     twin_bound *bounds = item->bounds;
-    if (code == TWIN_DO_FADD32 || code == TWIN_DO_FSUB32 || code == TWIN_DO_FMUL32 ||
-        code == TWIN_DO_FMA32) {
-        return m->bounds_quickly &&
-               twin_quick_bound(code, op, &m->in->freedom, item->regs, bounds, result);
-    }
     if (code == TWIN_DO_MOVE) {
-        /* Field by field, as it was written: a wider load would wait for those stores. */
-        const volatile twin_bound *from = &bounds[op->a];
-        bounds[op->d] = (twin_bound){from->kind, from->is_ticket, from->is_member,
-                                     .first = from->first, .span = from->span};
+        twin_bound *to = &bounds[op->d];
+        const twin_bound *from = &bounds[op->a];
+        to->kind = from->kind;
+        to->is_ticket = from->is_ticket;
+        to->is_member = from->is_member;
+        to->first = from->first;
+        to->span = from->span;
         return true;
     }
-    if (op->is_free || !twin_bound_is_exact(&bounds[op->a]) ||
-        !twin_bound_is_exact(&bounds[op->b]) || !twin_bound_is_exact(&bounds[op->c])) {
+    if (op->is_free) {
+        return m->bounds_quickly &&
+               twin_quick_bound(op, &m->in->freedom, item->regs, bounds, result);
+    }
+    if (!twin_bound_is_exact(&bounds[op->a]) || !twin_bound_is_exact(&bounds[op->b]) ||
+        !twin_bound_is_exact(&bounds[op->c])) {
         return false;
     }
-    bounds[op->d] = TWIN_EXACT;
+    twin_bound_set(&bounds[op->d], TWIN_BOUND_EXACT, 0, 0);
     return true;
 }
 

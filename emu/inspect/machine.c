@@ -1,5 +1,5 @@
 /* Gives one thread what it needs to run groups: registers, private memory and local memory. */
-#include "emu/inspect/quick_bounds.h"
+#include "emu/inspect/machine.h"
 
 #include <stdlib.h>
 

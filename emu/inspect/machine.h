@@ -198,7 +198,7 @@ typedef struct twin_machine {
     uint32_t races_told;
     uint32_t *told; /* by operation: a bit for each kind of finding that it has had */
 
-    bool bounds_quickly; /* quick_bounds.h holds for its floats */
+    bool bounds_quickly; /* quick_bounds.c holds for its floats */
     bool local_blurred, group_strayed;
     uint64_t strays, staged, delivered;
 
@@ -366,6 +366,21 @@ const twin_op *twin_detour_end(twin_machine *m, twin_item *item, const twin_op *
 void twin_bounded_load(twin_machine *m, twin_item *item, const twin_op *op);
 void twin_bounded_store(twin_machine *m, twin_item *item, const twin_op *op);
 void twin_bounded_atomic(twin_machine *m, twin_item *item, const twin_op *op);
+
+/* quick_bounds.c, for as much freedom as suits it. It sets the bound of `op`'s result, or is false
+ * and leaves that to twin_bounded_value(). */
+bool twin_quick_bounds_suit(const twin_freedom *f);
+bool twin_quick_bound(const twin_op *op, const twin_freedom *freedom, const twin_register *r,
+                      twin_bound *bounds, uint64_t result);
+
+/* Field by field, which in the interpreter's loop is much faster than assigning the whole. */
+TWIN_INLINE void twin_bound_set(twin_bound *bound, twin_bound_kind kind, double low, double high)
+{
+    bound->kind = (uint8_t)kind;
+    bound->is_ticket = bound->is_member = false;
+    bound->low = low;
+    bound->high = high;
+}
 
 /* ranges.c: bounds in memory. */
 twin_operand twin_range_read(const twin_storage *storage, uint64_t index, twin_ir_type type);

@@ -1,7 +1,9 @@
 /* The short ways to a float's bound lead where the long way does. */
-#include "emu/inspect/quick_bounds.h"
+#include "emu/inspect/machine.h"
 
 #include <criterion/criterion.h>
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 static float random_float(unsigned *seed)
@@ -31,20 +33,26 @@ static twin_operand random_operand(unsigned *seed)
 
 Test(quick_bounds, are_those_of_the_general_rules)
 {
-    static const twin_ir_op ops[] = {TWIN_IR_FADD, TWIN_IR_FSUB, TWIN_IR_FMUL, TWIN_IR_FMA,
-                                     TWIN_IR_FMULADD};
+    static const struct {
+        twin_ir_op op;
+        uint32_t arg_count;
+    } ops[] = {{TWIN_IR_FADD, 2},  {TWIN_IR_FSUB, 2},    {TWIN_IR_FMUL, 2},
+               {TWIN_IR_FMA, 3},   {TWIN_IR_FMULADD, 3}, {TWIN_IR_FDIV, 2},
+               {TWIN_IR_SQRT, 1},  {TWIN_IR_FMIN, 2},    {TWIN_IR_FMAX, 2},
+               {TWIN_IR_FABS, 1},  {TWIN_IR_INEXACT, 2}, {TWIN_IR_ABS_ERROR, 2},
+               {TWIN_IR_EITHER, 2}};
     twin_ir_inst values[3] = {{.type = TWIN_IR_F32}, {.type = TWIN_IR_F32}, {.type = TWIN_IR_F32}};
     unsigned seed = 1;
     unsigned taken = 0;
-    for (unsigned trial = 0; trial < 200000; trial++) {
+    for (unsigned trial = 0; trial < 400000; trial++) {
         twin_freedom freedom = {.flushes = rand_r(&seed) % 3 == 0};
         bool squares = rand_r(&seed) % 8 == 0;
         twin_ir_inst *args[] = {&values[0], &values[!squares], &values[2]};
-        twin_ir_inst inst = {.op = ops[trial % 5],
+        twin_ir_inst inst = {.op = ops[trial % TWIN_COUNT(ops)].op,
                              .type = TWIN_IR_F32,
                              .flags = trial % 2 ? TWIN_IR_BUILTIN : 0,
                              .args = args,
-                             .arg_count = trial % 5 < 3 ? 2 : 3};
+                             .arg_count = ops[trial % TWIN_COUNT(ops)].arg_count};
         twin_operand given[3];
         twin_register regs[3];
         twin_bound bounds[4];
@@ -55,8 +63,12 @@ Test(quick_bounds, are_those_of_the_general_rules)
         }
         uint64_t result =
             twin_compute(&inst, (uint64_t[]){regs[0].bits, regs[1].bits, regs[2].bits});
-        twin_op op = {.a = 0, .b = 1, .c = 2, .d = 3, .inst = &inst};
-        if (!twin_quick_bound(twin_opcode_of(&inst), &op, &freedom, regs, bounds, result)) {
+        twin_op op = {.code = (uint8_t)twin_opcode_of(&inst),
+                      .b = inst.arg_count > 1,
+                      .c = 2,
+                      .d = 3,
+                      .inst = &inst};
+        if (!twin_quick_bound(&op, &freedom, regs, bounds, result)) {
             continue;
         }
         twin_bound general = twin_bound_operation(&inst, given, result, &freedom);
