@@ -90,7 +90,7 @@ typedef struct twin_judgement {
 
     uint64_t differing; /* from the twin's */
     uint64_t differing_unchecked;
-    uint64_t outside; /* of what is allowed; a byte that the kernel never wrote counts as one */
+    uint64_t outside; /* of what is allowed; 8 bytes that the kernel never wrote count as one */
     uint64_t missing; /* of the shuffled values, those that the device lacks */
 
     /* Stores that a device may make on a path that the twin did not take, at places unknown. This

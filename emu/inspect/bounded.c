@@ -50,7 +50,7 @@ void twin_bounded_stray(twin_machine *m, twin_item *item, uint64_t stores)
     if (__builtin_add_overflow(m->strays, stores, &m->strays)) {
         m->strays = UINT64_MAX;
     }
-    item->strayed |= stores > 0;
+    item->strayed |= stores ? UINT64_MAX : 0;
 }
 
 void twin_bounded_blur_private(twin_machine *m, const twin_item *item)
@@ -73,16 +73,14 @@ const twin_op *twin_bounded_branch(twin_machine *m, twin_item *item, const twin_
 {
     const twin_op *target = m->code->ops + op->c;
     const twin_op *own = jumps ? target : op + 1;
-    const twin_bound *test = &item->bounds[op->a];
     item->swapping = false;
     m->credit += !m->is_phantom;
-    if (twin_bound_is_exact(test)) {
+    if (twin_bound_is_exact(&item->bounds[op->a])) {
         return m->is_phantom ? twin_detour_pass(m, item, own) : own;
     }
-    /* A test of a ticket guards a shuffled set, which a phantom would only blur. */
-    bool follows = !m->code->forks[op->number].is_opaque && !test->is_ticket &&
-                   !item->doubt_count && !m->in->options.lockstep;
-    if (follows || m->open_forks) {
+    bool follows =
+        !m->code->forks[op->number].is_opaque && !item->doubt_count && !m->in->options.lockstep;
+    if (follows) {
         return twin_detour_start(m, item, op->number, own, jumps ? op + 1 : target);
     }
     twin_bounded_doubt(m, item, op->number);

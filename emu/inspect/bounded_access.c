@@ -48,10 +48,32 @@ static bool can_follow(const twin_item *item, const twin_op *op, places p)
            address->span < TWIN_VIEW_MIDDLE && p.end - p.first <= (uint64_t)MOST_PLACES * op->shift;
 }
 
+static uint64_t bit_of(const twin_machine *m, const twin_storage *global)
+{
+    return UINT64_C(1) << (global - m->in->storages) % 64;
+}
+
+/* A store that a device may make at a place unknown, or not at all. */
+static void stray(twin_machine *m, twin_item *item, const twin_op *op, const twin_spot *spot)
+{
+    twin_operand address = operand(item, op->a);
+    twin_storage *storage = spot->storage;
+    if (storage && storage->space == TWIN_SPACE_PRIVATE) {
+        twin_bounded_blur_private(m, item);
+    } else if (storage && storage->space == TWIN_SPACE_LOCAL) {
+        m->local_blurred = true;
+    } else if (!storage || twin_integer_range(TWIN_IR_PTR, &address).span >= TWIN_VIEW_MIDDLE) {
+        twin_bounded_stray(m, item, 1);
+    } else if (twin_machine_is_alone(m)) {
+        storage->strays++;
+        item->strayed |= bit_of(m, storage);
+    }
+}
+
 static bool is_blurred(const twin_machine *m, const twin_item *item, const twin_view *view)
 {
     if (view->space == TWIN_SPACE_GLOBAL) {
-        return !view->read_only && (item->strayed || m->group_strayed);
+        return !view->read_only && ((item->strayed | m->group_strayed) & bit_of(m, view->storage));
     }
     return view->space == TWIN_SPACE_LOCAL && m->local_blurred;
 }
@@ -176,11 +198,7 @@ static void scatter(twin_machine *m, twin_item *item, const twin_op *op, const t
         return;
     }
     if (!can_follow(item, op, p)) {
-        m->local_blurred |= storage->space == TWIN_SPACE_LOCAL;
-        twin_bounded_stray(m, item, storage->space == TWIN_SPACE_GLOBAL);
-        if (storage->space == TWIN_SPACE_PRIVATE) {
-            twin_bounded_blur_private(m, item);
-        }
+        stray(m, item, op, spot);
         if (!m->is_phantom) {
             twin_range_write(storage, spot->index, type, &(twin_operand){value.bits, TWIN_WILD},
                              false);
@@ -190,6 +208,10 @@ static void scatter(twin_machine *m, twin_item *item, const twin_op *op, const t
     for (uint64_t at = p.first; at < p.end; at += op->shift) {
         twin_operand old = twin_range_read(storage, at, type);
         twin_operand fresh = updated(m, item, op, &old);
+        if (op->inst->op == TWIN_IR_ATOMIC_CMPXCHG && at != spot->index) {
+            /* What it was to be swapped for was computed from all of these places. */
+            fresh = operand(item, op->c);
+        }
         fresh.bound = value.bound.kind == TWIN_BOUND_WILD ? TWIN_WILD : fresh.bound;
         bool lands = at == spot->index && !m->is_phantom;
         twin_operand *kept = lands ? &fresh : &old;
@@ -215,15 +237,12 @@ static void put(twin_machine *m, twin_item *item, const twin_op *op, const twin_
                     ((address->is_ticket && !is_private) || (is_exact && value.bound.is_member));
     if (shuffles && m->open_forks) {
         /* The set may have one member more, or fewer. */
-        m->local_blurred |= spot->storage->space == TWIN_SPACE_LOCAL;
-        twin_bounded_stray(m, item, spot->storage->space == TWIN_SPACE_GLOBAL);
-        value.bound = TWIN_WILD;
+        stray(m, item, op, spot);
     }
-    if (shuffles && !is_private && m->is_phantom) {
-        return;
-    }
-    if (shuffles && !m->is_phantom) {
-        shuffle(m, item, op, spot, &value);
+    if (shuffles) {
+        if (!m->is_phantom) {
+            shuffle(m, item, op, spot, &value);
+        }
     } else if (is_exact && !m->open_forks) {
         value.bound = value.bound.is_member ? TWIN_WILD : value.bound;
         twin_range_write(spot->storage, spot->index, type_of(op), &value, false);
@@ -251,7 +270,7 @@ void twin_bounded_store(twin_machine *m, twin_item *item, const twin_op *op)
             free_padding(op, &spot);
         }
     } else {
-        twin_bounded_stray(m, item, 1);
+        stray(m, item, op, &spot);
     }
 }
 
@@ -326,16 +345,33 @@ static double term_of(const twin_item *item, const twin_op *op, double before, u
 static twin_bound ticket_of(const twin_machine *m, const twin_op *op, const twin_spot *spot,
                             const twin_operand *old)
 {
-    const twin_counter *c = &m->in->counters[spot->view - m->views];
+    twin_counter *c = &m->in->counters[spot->view - m->views];
+    c->issued = true;
     int64_t least = c->uneven && c->least_after < c->least ? c->least_after : c->least;
     int64_t most = c->uneven && c->most_after > c->most ? c->most_after : c->most;
     twin_bound bound =
         twin_integer_bound(op->inst->type, (uint64_t)least, (uint64_t)most - (uint64_t)least);
-    if (!twin_bound_is_exact(&old->bound) || (c->rises && c->falls)) {
+    if (c->is_open || !twin_bound_is_exact(&old->bound) || (c->rises && c->falls)) {
         bound = TWIN_WILD;
     }
     bound.is_ticket = bound.kind != TWIN_BOUND_EXACT && !(c->rises && c->falls);
     return bound;
+}
+
+/* Whether a device may make other additions to the counter than the twin. The tickets before the
+ * first such addition were bounded too tightly, so the run starts again. */
+static bool is_open(twin_machine *m, const twin_item *item, const twin_op *op,
+                    const twin_spot *spot)
+{
+    twin_counter *c = &m->in->counters[spot->view - m->views];
+    bool is_sure = !m->open_forks && !item->doubt_count &&
+                   twin_bound_is_exact(&item->bounds[op->a]) &&
+                   twin_bound_is_exact(&item->bounds[op->b]);
+    if (!is_sure && !c->is_open) {
+        c->is_open = true;
+        m->stop = c->issued && !m->stop ? TWIN_STOP_RESTART : m->stop;
+    }
+    return c->is_open;
 }
 
 void twin_bounded_atomic(twin_machine *m, twin_item *item, const twin_op *op)
@@ -345,36 +381,40 @@ void twin_bounded_atomic(twin_machine *m, twin_item *item, const twin_op *op)
     twin_ir_op kind = op->inst->op;
     twin_spot spot;
     if (!twin_spot_find(m, item, item->regs[op->a].bits, op->shift, &spot)) {
-        twin_bounded_stray(m, item, site->writes);
+        if (site->writes) {
+            stray(m, item, op, &spot);
+        }
         set_result(item, op, &(twin_operand){0, TWIN_WILD});
         return;
     }
     twin_operand old = fetch(m, item, op, &spot);
     twin_operand own = twin_range_read(spot.storage, spot.index, type_of(op));
+    /* The checks have not seen who meets on a way that the twin does not take. */
+    bool contended = (kind == TWIN_IR_ATOMIC_ADD && is_open(m, item, op, &spot)) ||
+                     facts->contended || m->open_forks;
     bool known_swap = site->swap != TWIN_SWAP_OTHER;
     bool swapped = kind != TWIN_IR_ATOMIC_CMPXCHG || old.bits == item->regs[op->b].bits;
     if (site->writes) {
         twin_operand value = updated(m, item, op, &own);
         bool was_summed =
             spot.storage->state && (spot.storage->state[spot.index] & TWIN_BYTE_SUMMED);
-        if (facts->mixed || (facts->contended && kind == TWIN_IR_ATOMIC_CMPXCHG && !known_swap) ||
+        if (facts->mixed || (contended && kind == TWIN_IR_ATOMIC_CMPXCHG && !known_swap) ||
             (spot.view->space == TWIN_SPACE_LOCAL && m->local_blurred)) {
             value.bound = TWIN_WILD;
-        } else if (facts->contended &&
-                   (kind == TWIN_IR_ATOMIC_XCHG || kind == TWIN_IR_ATOMIC_STORE)) {
+        } else if (contended && (kind == TWIN_IR_ATOMIC_XCHG || kind == TWIN_IR_ATOMIC_STORE)) {
             value.bound = twin_bound_either(type_of(op), &value, &own);
         }
         if (swapped || !known_swap) {
             put(m, item, op, &spot, value);
         }
-        if (facts->contended && swapped && !m->stop &&
+        if (contended && swapped && !m->stop &&
             (kind == TWIN_IR_ATOMIC_FADD || site->swap == TWIN_SWAP_FLOAT_SUM)) {
             double before = twin_float_of(twin_float_type(op->shift), old.bits);
             allow_any_order(m, op, &spot, before, term_of(item, op, before, value.bits),
                             was_summed);
         }
     }
-    if (facts->contended && !known_swap) {
+    if (contended && !known_swap) {
         old.bound =
             kind == TWIN_IR_ATOMIC_ADD && !facts->mixed ? ticket_of(m, op, &spot, &old) : TWIN_WILD;
     }

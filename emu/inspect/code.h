@@ -99,7 +99,7 @@ typedef struct twin_fork {
     size_t changed_count;
     uint64_t global_stores; /* the most that it makes; UINT64_MAX if they are in a loop */
     bool stores_local, stores_private;
-    bool is_opaque; /* it has barriers, atomics or labels, so only one way can be followed */
+    bool is_opaque; /* it has barriers or labels, so only one way can be followed */
 } twin_fork;
 
 typedef struct twin_constant {

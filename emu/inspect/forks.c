@@ -54,8 +54,8 @@ static void add_block(twin_fork *paths, const twin_assembler *as, const twin_ir_
 {
     for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
         bool any = inst->space == TWIN_SPACE_GENERIC;
-        paths->is_opaque |= twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) || inst->op == TWIN_IR_LABEL ||
-                            inst->op == TWIN_IR_BARRIER || inst->op == TWIN_IR_SUB_GROUP_BARRIER;
+        paths->is_opaque |= inst->op == TWIN_IR_LABEL || inst->op == TWIN_IR_BARRIER ||
+                            inst->op == TWIN_IR_SUB_GROUP_BARRIER;
         if (inst->op == TWIN_IR_CALL) {
             const twin_fork *called = &as->routines[inst->callee->id]->stores;
             add_global_stores(paths, called->global_stores, repeats);

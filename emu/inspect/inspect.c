@@ -313,7 +313,7 @@ twin_status twin_inspection_bound(twin_inspection *inspection)
     /* Groups that neither race nor use atomics cannot tell in which order they run. */
     bool shares = !in->code.has_atomics && !in->report.fault_count && in->report.groups > 1;
     twin_stop stop = run_bounds_once(in, shares);
-    if (stop == TWIN_STOP_RESTART) {
+    while (stop == TWIN_STOP_RESTART) {
         stop = run_bounds_once(in, false);
     }
     if (stop == TWIN_STOP_MEMORY) {

@@ -107,7 +107,6 @@ static void count(const judge *j, const scalar *s)
 static void reject(const judge *j, const scalar *s)
 {
     memcpy(j->nearest + s->index, j->storage->data + s->index, s->size);
-    j->out->outside++;
 }
 
 static int64_t key_of(const uint8_t *bytes, const scalar *s)
@@ -188,11 +187,13 @@ static void add_value(const judge *j, set *all, uint64_t index)
 }
 
 /* Which places get a value can depend on the order too. Then the device must have changed just as
- * many, to the right values. */
+ * many, to the right values. A value that a place held before leaves no trace, so an unchanged
+ * place makes up the number. */
 static bool fits_elsewhere(const judge *j, set *all)
 {
     const twin_storage *storage = j->storage;
     unsigned size = all->like.size;
+    uint64_t unchanged = UINT64_MAX;
     all->value_count = 0;
     for (uint64_t at = storage->shuffle_start / size * size; at + size <= storage->shuffle_end;
          at += size) {
@@ -203,7 +204,12 @@ static bool fits_elsewhere(const judge *j, set *all)
                 return false;
             }
             add_value(j, all, at);
+        } else if (open) {
+            unchanged = at;
         }
+    }
+    while (unchanged != UINT64_MAX && all->value_count < all->wanted_count) {
+        add_value(j, all, unchanged);
     }
     return !count_unpaired(all->wanted, all->wanted_count, all->values, all->value_count,
                            all->next);
@@ -243,9 +249,8 @@ static void judge_set(const judge *j, set *all)
         for (uint64_t at = storage->shuffle_start; at < storage->shuffle_end;) {
             scalar s = scalar_at(j->in, storage, at);
             bool open = !s.written || (s.kind == TWIN_BYTE_SHUFFLED && s.size == size);
-            if (open && memcmp(j->nearest + at, j->actual + at, s.size) != 0) {
+            if (open) {
                 memcpy(j->nearest + at, j->actual + at, s.size);
-                j->out->outside--;
             }
             at += s.size;
         }
@@ -283,13 +288,44 @@ static bool can_be_written(const twin_inspection *in, const twin_storage *storag
     return false;
 }
 
+static uint64_t saturated_sum(uint64_t a, uint64_t b)
+{
+    return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
+
+/* An item that a device adds to a shuffled set also pushes another out of the set's places. */
+static uint64_t strays_of(const twin_inspection *in, const twin_storage *storage)
+{
+    uint64_t strays = can_be_written(in, storage) ? saturated_sum(in->strays, storage->strays) : 0;
+    return storage->shuffle_end ? saturated_sum(strays, strays) : strays;
+}
+
+/* Bytes that the twin never wrote have no type, so those that one store could cover count once. */
+static uint64_t count_outside(const judge *j)
+{
+    uint64_t count = 0;
+    uint64_t counted_word = UINT64_MAX;
+    if (memcmp(j->nearest, j->actual, j->storage->size) == 0) {
+        return 0;
+    }
+    for (uint64_t at = 0; at < j->storage->size;) {
+        scalar s = scalar_at(j->in, j->storage, at);
+        if (bits_at(j->nearest, &s) != bits_at(j->actual, &s)) {
+            count += s.written || at / sizeof(uint64_t) != counted_word;
+            counted_word = at / sizeof(uint64_t);
+        }
+        at += s.size;
+    }
+    return count;
+}
+
 twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memory,
                                   const void *actual, void *nearest, twin_judgement *out)
 {
     const twin_storage *storage = &inspection->storages[memory];
     judge j = {inspection, storage, actual, nearest, out};
     set sets[4] = {0};
-    *out = (twin_judgement){.strays = can_be_written(inspection, storage) ? inspection->strays : 0};
+    *out = (twin_judgement){.strays = strays_of(inspection, storage)};
     memcpy(nearest, actual, storage->size);
     if (!storage->state && memcmp(storage->data, actual, storage->size) == 0) {
         return TWIN_OK;
@@ -311,7 +347,9 @@ twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memo
         }
         at += s.size;
     }
-    return judge_shuffled(&j, sets);
+    twin_status status = judge_shuffled(&j, sets);
+    out->outside = count_outside(&j);
+    return status;
 }
 
 void twin_inspection_describe(const twin_inspection *inspection, size_t memory, uint64_t offset,

@@ -63,8 +63,8 @@ typedef struct twin_item {
     twin_bound *bounds;
     bool *doubts; /* by fork: it took a branch there that a device may not */
     uint32_t doubt_count;
-    bool strayed;  /* a device may have stored to global memory where it did not */
-    bool swapping; /* it has just made a compare-and-swap that is part of a known update */
+    uint64_t strayed; /* by storage, modulo 64: a device may have stored there where it did not */
+    bool swapping;    /* it has just made a compare-and-swap that is part of a known update */
     uint64_t last_sum;
     double last_terms[2];
 } twin_item;
@@ -83,6 +83,8 @@ typedef struct twin_site_facts {
 /* The values that atomic additions have found and left in one view. */
 typedef struct twin_counter {
     bool used, uneven, rises, falls;
+    bool is_open; /* a device may make other additions than the twin */
+    bool issued;  /* a ticket has been bounded as if it could not */
     int64_t step; /* the first */
     int64_t least, most, least_after, most_after;
 } twin_counter;
@@ -199,7 +201,8 @@ typedef struct twin_machine {
     uint32_t *told; /* by operation: a bit for each kind of finding that it has had */
 
     bool bounds_quickly; /* quick_bounds.c holds for its floats */
-    bool local_blurred, group_strayed;
+    bool local_blurred;
+    uint64_t group_strayed;
     uint64_t strays, staged, delivered;
 
     struct twin_detours *detours;

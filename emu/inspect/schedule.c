@@ -40,7 +40,8 @@ static void begin_group(twin_machine *m, uint64_t group)
     m->group_began = twin_clock_tick(m);
     m->barrier_met[TWIN_SHARED_LOCAL] = m->barrier_met[TWIN_SHARED_GLOBAL] = m->group_began;
     m->group_acquired = 0;
-    m->local_blurred = m->group_strayed = false;
+    m->local_blurred = false;
+    m->group_strayed = 0;
     m->credit = 0;
     if (m->began) {
         m->began[m->group] = m->group_began;

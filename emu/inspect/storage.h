@@ -54,6 +54,7 @@ typedef struct twin_storage {
     uint8_t *low, *high;                 /* laid out as `data` is */
     twin_sum *sums;                      /* by 4 bytes */
     uint64_t shuffle_start, shuffle_end; /* the bytes that shuffled stores could have gone to */
+    uint64_t strays; /* stores that a device may add, or leave out, at places unknown in it */
 } twin_storage;
 
 /* What a pointer can point into. */

@@ -59,3 +59,9 @@ Test(allowed, a_vote_that_is_true_but_not_one)
     cr_assert_eq(ruling.unchecked, 0, "and a branch on a vote is not in doubt");
     trial_close(&t);
 }
+
+Test(caught, a_wrong_value_beside_a_list_whose_length_is_open)
+{
+    assert_caught("relax_edges", "], cost[e]) >", "], cost[e] + (to[e] == 5)) >");
+    assert_caught("append_near", "atomic_inc(count)", "atomic_add(count, 1 + (i % 16 == 0))");
+}
