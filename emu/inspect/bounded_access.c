@@ -171,18 +171,56 @@ static bool can_write(twin_machine *m, twin_storage *storage)
     return twin_machine_has(m, twin_storage_own(storage) && twin_storage_add_ranges(storage));
 }
 
-static void shuffle(twin_machine *m, const twin_item *item, const twin_op *op,
-                    const twin_spot *spot, const twin_operand *value)
+static void widen_shuffle(twin_storage *storage, places p)
 {
-    twin_storage *storage = spot->storage;
-    places p = places_of(item, op, spot);
     bool first = storage->shuffle_end == 0;
     storage->shuffle_start =
         first || p.first < storage->shuffle_start ? p.first : storage->shuffle_start;
     storage->shuffle_end = p.end > storage->shuffle_end ? p.end : storage->shuffle_end;
+}
+
+/* Whether the judge can tell, by value, the members that a device may add or leave out. */
+static bool can_be_optional(twin_machine *m, const twin_item *item, const twin_op *op,
+                            const twin_storage *storage)
+{
+    twin_operand address = operand(item, op->a);
+    return storage && storage->space == TWIN_SPACE_GLOBAL && address.bound.is_ticket &&
+           twin_integer_range(TWIN_IR_PTR, &address).span < TWIN_VIEW_MIDDLE &&
+           !(op->inst->flags & (TWIN_IR_GAP | TWIN_IR_TO_FOURTH_MASK)) &&
+           storage->spare_count < TWIN_MOST_SPARES && twin_machine_is_alone(m);
+}
+
+/* For a phantom's store, whose own place need not be in the buffer. */
+static void add_spare(twin_machine *m, twin_item *item, const twin_op *op, const twin_spot *spot)
+{
+    twin_storage *storage = spot->storage;
+    twin_operand value = operand(item, op->b);
+    if (!can_be_optional(m, item, op, storage)) {
+        stray(m, item, op, spot);
+    } else if (can_write(m, storage) && twin_machine_has(m, twin_storage_add_spares(storage))) {
+        twin_range_write(storage->spares, storage->spare_count++ * TWIN_SPARE_BYTES, type_of(op),
+                         &value, true);
+        widen_shuffle(storage, (places){spot->view->offset, spot->view->offset + spot->view->size});
+        item->strayed |= bit_of(m, storage);
+    }
+}
+
+static void shuffle(twin_machine *m, twin_item *item, const twin_op *op, const twin_spot *spot,
+                    const twin_operand *value)
+{
+    twin_storage *storage = spot->storage;
+    widen_shuffle(storage, places_of(item, op, spot));
     m->staged += storage->space == TWIN_SPACE_LOCAL && !value->bound.is_member;
     m->delivered += storage->space == TWIN_SPACE_GLOBAL && value->bound.is_member;
     twin_range_write(storage, spot->index, type_of(op), value, true);
+    if (m->open_forks && can_be_optional(m, item, op, storage)) {
+        storage->optional_count++;
+        for (unsigned i = 0; i < op->shift; i++) {
+            storage->state[spot->index + i] |= TWIN_BYTE_OPTIONAL;
+        }
+    } else if (m->open_forks) {
+        stray(m, item, op, spot);
+    }
 }
 
 /* The store lands on one of several places, or may not happen, so each may hold what it did or the
@@ -235,14 +273,10 @@ static void put(twin_machine *m, twin_item *item, const twin_op *op, const twin_
     bool is_exact = twin_bound_is_exact(address);
     bool shuffles = op->code == TWIN_DO_STORE &&
                     ((address->is_ticket && !is_private) || (is_exact && value.bound.is_member));
-    if (shuffles && m->open_forks) {
-        /* The set may have one member more, or fewer. */
-        stray(m, item, op, spot);
-    }
-    if (shuffles) {
-        if (!m->is_phantom) {
-            shuffle(m, item, op, spot, &value);
-        }
+    if (shuffles && m->is_phantom) {
+        add_spare(m, item, op, spot);
+    } else if (shuffles) {
+        shuffle(m, item, op, spot, &value);
     } else if (is_exact && !m->open_forks) {
         value.bound = value.bound.is_member ? TWIN_WILD : value.bound;
         twin_range_write(spot->storage, spot->index, type_of(op), &value, false);
@@ -269,6 +303,8 @@ void twin_bounded_store(twin_machine *m, twin_item *item, const twin_op *op)
         if (!m->stop) {
             free_padding(op, &spot);
         }
+    } else if (m->is_phantom) {
+        add_spare(m, item, op, &spot);
     } else {
         stray(m, item, op, &spot);
     }

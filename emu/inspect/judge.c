@@ -11,7 +11,7 @@ static const double VAGUE = 0.01;
 typedef struct scalar {
     uint64_t index;
     unsigned size, kind;
-    bool is_float, written, is_padding;
+    bool is_float, written, is_padding, is_optional;
 } scalar;
 
 /* Values in an order in which every bound is an interval. */
@@ -48,6 +48,7 @@ static scalar scalar_at(const twin_inspection *in, const twin_storage *storage, 
     /* Only all of a staged set is the same set in any order. */
     bool partial = s.kind == TWIN_BYTE_SHUFFLED && in->delivered && in->delivered != in->staged;
     s.kind = s.kind > TWIN_BYTE_WILD || partial ? TWIN_BYTE_WILD : s.kind;
+    s.is_optional = s.kind == TWIN_BYTE_SHUFFLED && (state & TWIN_BYTE_OPTIONAL);
     s.is_padding = state == TWIN_BYTE_PADDING;
     return s;
 }
@@ -168,16 +169,15 @@ typedef struct set {
     size_t wanted_count, value_count;
 } set;
 
-static void add_wanted(const judge *j, set *all, const scalar *own)
+/* Gives whether the value may be anything. */
+static bool add_wanted(const twin_storage *storage, set *all, const scalar *own)
 {
     scalar s = {.index = own->index, .size = own->size, .is_float = all->like.is_float};
-    keyed range = {key_of(j->storage->low, &s), key_of(j->storage->high, &s), s.index};
-    bool exact = bits_at(j->storage->low, &s) == bits_at(j->storage->high, &s);
-    if (range.low > range.high || (!exact && own->is_float != s.is_float)) {
-        range = (keyed){INT64_MIN, INT64_MAX, s.index};
-        j->out->unchecked++;
-    }
-    all->wanted[all->wanted_count++] = range;
+    keyed range = {key_of(storage->low, &s), key_of(storage->high, &s), s.index};
+    bool exact = bits_at(storage->low, &s) == bits_at(storage->high, &s);
+    bool is_wild = range.low > range.high || (!exact && own->is_float != s.is_float);
+    all->wanted[all->wanted_count++] = is_wild ? (keyed){INT64_MIN, INT64_MAX, s.index} : range;
+    return is_wild;
 }
 
 static void add_value(const judge *j, set *all, uint64_t index)
@@ -232,7 +232,7 @@ static void judge_set(const judge *j, set *all)
          at += size) {
         scalar s = scalar_at(j->in, storage, at);
         if (s.kind == TWIN_BYTE_SHUFFLED && s.size == size) {
-            add_wanted(j, all, &s);
+            j->out->unchecked += add_wanted(storage, all, &s);
             add_value(j, all, at);
         }
     }
@@ -257,7 +257,81 @@ static void judge_set(const judge *j, set *all)
     }
 }
 
-static twin_status judge_shuffled(const judge *j, const set sets[4])
+static void add_own(const judge *j, set *all, bool optional)
+{
+    const twin_storage *storage = j->storage;
+    unsigned size = all->like.size;
+    for (uint64_t at = storage->shuffle_start / size * size; at < storage->shuffle_end;
+         at += size) {
+        scalar s = scalar_at(j->in, storage, at);
+        if (s.kind == TWIN_BYTE_SHUFFLED && s.is_optional == optional) {
+            j->out->unchecked += add_wanted(storage, all, &s);
+        }
+    }
+}
+
+/* Lists the places that the device has changed and that a member may have, as far as `room`, and
+ * takes them as allowed. Gives one that it has not changed, or UINT64_MAX. */
+static uint64_t add_changed(const judge *j, set *all, size_t room)
+{
+    const twin_storage *storage = j->storage;
+    unsigned size = all->like.size;
+    uint64_t unchanged = UINT64_MAX;
+    all->value_count = 0;
+    for (uint64_t at = storage->shuffle_start / size * size; at + size <= storage->shuffle_end;
+         at += size) {
+        scalar s = scalar_at(j->in, storage, at);
+        if (s.written && s.kind != TWIN_BYTE_SHUFFLED) {
+            continue;
+        }
+        if (memcmp(j->actual + at, storage->initial + at, size) == 0) {
+            unchanged = at;
+        } else if (all->value_count == room) {
+            reject_surplus(j, &(scalar){.index = at, .size = size});
+        } else {
+            memcpy(j->nearest + at, j->actual + at, size);
+            add_value(j, all, at);
+        }
+    }
+    return unchanged;
+}
+
+/* For a set with members that a device may add or leave out. It must have all of the others, and
+ * nothing else; one pairing does both if each can be done (Mendelsohn and Dulmage). */
+static void judge_open_set(const judge *j, set *all, size_t room)
+{
+    uint64_t unchanged = add_changed(j, all, room);
+    add_own(j, all, false);
+    while (unchanged != UINT64_MAX && all->value_count < room) {
+        add_value(j, all, unchanged);
+    }
+    j->out->missing +=
+        count_unpaired(all->wanted, all->wanted_count, all->values, all->value_count, all->next);
+    add_changed(j, all, room);
+    add_own(j, all, true);
+    for (uint64_t i = 0; i < j->storage->spare_count; i++) {
+        scalar s = scalar_at(j->in, j->storage->spares, i * TWIN_SPARE_BYTES);
+        add_wanted(j->storage->spares, all, &s);
+    }
+    count_unpaired(all->wanted, all->wanted_count, all->values, all->value_count, all->next);
+    for (size_t i = 0; i < all->value_count; i++) {
+        if (all->next[i] == i) {
+            reject_surplus(j, &(scalar){.index = all->values[i].index, .size = all->like.size});
+        }
+    }
+}
+
+/* A place that the twin left alone has no type, so that takes members of one size. */
+static bool is_open_set(const twin_storage *storage, const set sets[4])
+{
+    int sizes = 0;
+    for (int i = 0; i < 4; i++) {
+        sizes += sets[i].wanted_count != 0;
+    }
+    return sizes == 1 && storage->spare_count + storage->optional_count;
+}
+
+static twin_status judge_shuffled(const judge *j, const set sets[4], bool is_open)
 {
     twin_status status = TWIN_OK;
     for (int i = 0; i < 4 && status == TWIN_OK; i++) {
@@ -268,6 +342,8 @@ static twin_status judge_shuffled(const judge *j, const set sets[4])
                    .next = calloc(count + 1, sizeof(size_t))};
         if (!all.wanted || !all.values || !all.next) {
             status = twin_fail_memory();
+        } else if (count && is_open) {
+            judge_open_set(j, &all, count);
         } else if (count) {
             judge_set(j, &all);
         }
@@ -294,9 +370,10 @@ static uint64_t saturated_sum(uint64_t a, uint64_t b)
 }
 
 /* An item that a device adds to a shuffled set also pushes another out of the set's places. */
-static uint64_t strays_of(const twin_inspection *in, const twin_storage *storage)
+static uint64_t strays_of(const twin_inspection *in, const twin_storage *storage, bool is_open)
 {
-    uint64_t strays = can_be_written(in, storage) ? saturated_sum(in->strays, storage->strays) : 0;
+    uint64_t own = storage->strays + (is_open ? 0 : storage->spare_count + storage->optional_count);
+    uint64_t strays = can_be_written(in, storage) ? saturated_sum(in->strays, own) : 0;
     return storage->shuffle_end ? saturated_sum(strays, strays) : strays;
 }
 
@@ -319,13 +396,20 @@ static uint64_t count_outside(const judge *j)
     return count;
 }
 
+static void enrol(set sets[4], const scalar *s)
+{
+    set *same_size = &sets[__builtin_ctz(s->size)];
+    same_size->like = same_size->like.is_float ? same_size->like : *s;
+    same_size->wanted_count++;
+}
+
 twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memory,
                                   const void *actual, void *nearest, twin_judgement *out)
 {
     const twin_storage *storage = &inspection->storages[memory];
     judge j = {inspection, storage, actual, nearest, out};
     set sets[4] = {0};
-    *out = (twin_judgement){.strays = strays_of(inspection, storage)};
+    *out = (twin_judgement){.strays = strays_of(inspection, storage, false)};
     memcpy(nearest, actual, storage->size);
     if (!storage->state && memcmp(storage->data, actual, storage->size) == 0) {
         return TWIN_OK;
@@ -339,15 +423,19 @@ twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memo
         out->differing += differs;
         out->differing_unchecked += differs && s.kind == TWIN_BYTE_WILD;
         if (s.kind == TWIN_BYTE_SHUFFLED) {
-            set *like = &sets[__builtin_ctz(s.size)];
-            like->like = like->like.is_float ? like->like : s;
-            like->wanted_count++;
+            enrol(sets, &s);
         } else if (differs && s.kind != TWIN_BYTE_WILD && !allows(&j, &s)) {
             reject(&j, &s);
         }
         at += s.size;
     }
-    twin_status status = judge_shuffled(&j, sets);
+    for (uint64_t i = 0; i < storage->spare_count; i++) {
+        scalar s = scalar_at(inspection, storage->spares, i * TWIN_SPARE_BYTES);
+        enrol(sets, &s);
+    }
+    bool is_open = is_open_set(storage, sets) && inspection->delivered == 0;
+    twin_status status = judge_shuffled(&j, sets, is_open);
+    out->strays = strays_of(inspection, storage, is_open);
     out->outside = count_outside(&j);
     return status;
 }

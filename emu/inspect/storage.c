@@ -55,6 +55,16 @@ bool twin_storage_add_sums(twin_storage *storage)
     return storage->sums != NULL;
 }
 
+bool twin_storage_add_spares(twin_storage *storage)
+{
+    if (!storage->spares && (storage->spares = malloc(sizeof *storage->spares))) {
+        *storage->spares = (twin_storage){.size = (uint64_t)TWIN_MOST_SPARES * TWIN_SPARE_BYTES,
+                                          .space = storage->space};
+    }
+    return storage->spares && twin_storage_own(storage->spares) &&
+           twin_storage_add_ranges(storage->spares);
+}
+
 void twin_storage_drop_stamps(twin_storage *storage)
 {
     free(storage->writes);
@@ -72,6 +82,10 @@ void twin_storage_reset(twin_storage *storage)
     free(storage->low);
     free(storage->high);
     free(storage->sums);
+    if (storage->spares) {
+        twin_storage_reset(storage->spares);
+        free(storage->spares);
+    }
     twin_storage_drop_stamps(storage);
     *storage = (twin_storage){.size = storage->size,
                               .space = storage->space,

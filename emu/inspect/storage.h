@@ -12,7 +12,8 @@ enum {
     TWIN_BYTE_FLOAT = 0x04,
     TWIN_BYTE_WRITTEN = 0x08,
     TWIN_BYTE_KIND = 0x70,
-    TWIN_BYTE_SUMMED = 0x80, /* its entry in `sums` is current */
+    TWIN_BYTE_SUMMED = 0x80,   /* its entry in `sums` is current */
+    TWIN_BYTE_OPTIONAL = 0x80, /* of a shuffled value: a device may leave it out */
 
     TWIN_BYTE_EXACT = 0x00,
     TWIN_BYTE_RANGE = 0x10,    /* between `low` and `high` */
@@ -55,7 +56,16 @@ typedef struct twin_storage {
     twin_sum *sums;                      /* by 4 bytes */
     uint64_t shuffle_start, shuffle_end; /* the bytes that shuffled stores could have gone to */
     uint64_t strays; /* stores that a device may add, or leave out, at places unknown in it */
+
+    /* Values that a device may add to the shuffled ones, TWIN_SPARE_BYTES apart. */
+    struct twin_storage *spares;
+    uint64_t spare_count, optional_count;
 } twin_storage;
+
+enum {
+    TWIN_SPARE_BYTES = 8,
+    TWIN_MOST_SPARES = 1 << 20
+};
 
 /* What a pointer can point into. */
 typedef struct twin_view {
@@ -78,6 +88,7 @@ bool twin_storage_add_poison(twin_storage *storage);
 bool twin_storage_add_stamps(twin_storage *storage);
 bool twin_storage_add_ranges(twin_storage *storage);
 bool twin_storage_add_sums(twin_storage *storage);
+bool twin_storage_add_spares(twin_storage *storage);
 
 void twin_storage_drop_stamps(twin_storage *storage);
 

@@ -38,6 +38,13 @@ Test(caught, a_dropped_and_a_doubled_item)
     assert_caught("bucket_scatter", "= i + 1", "= i == 9 ? 9 : i + 1");
 }
 
+Test(caught, a_dropped_and_a_doubled_item_where_others_may_be_left_out)
+{
+    assert_caught("append_near", "= i + 1", "= i % 64 == 9 ? 0 : i + 1");
+    assert_caught("append_near", "= i + 1", "= i % 256 < 4 ? 2 : i + 1");
+    assert_caught("append_overflowing", "= x * 3", "= at < 2 ? 3 * (in[1] | 1) : x * 3");
+}
+
 Test(caught, a_member_beside_free_padding)
 {
     assert_caught("arena", "{1, in", "{2, in");
