@@ -20,9 +20,12 @@ kernel void shape_gather(global int *dense, global const int *array, Shape view)
 {
     uint rest = get_global_id(0);
     long at = view.offset;
+    // This case is about layout, and rusticl 22.3 crashes if a loop indexes the argument itself.
+    int sizes[4] = {view.sizes[0], view.sizes[1], view.sizes[2], view.sizes[3]};
+    int strides[4] = {view.strides[0], view.strides[1], view.strides[2], view.strides[3]};
     for (int d = 0; d < view.rank; d++) {
-        at += (long)(rest % view.sizes[d]) * view.strides[d];
-        rest /= view.sizes[d];
+        at += (long)(rest % sizes[d]) * strides[d];
+        rest /= sizes[d];
     }
     dense[get_global_id(0)] = array[at];
 }
