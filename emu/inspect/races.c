@@ -185,7 +185,8 @@ static void meet(twin_machine *m, const twin_item *item, const twin_op *op, cons
         return;
     }
     for (int i = 0; i < 2; i++) {
-        facts[i]->unordered = true;
+        /* What a store leaves does not depend on when others read it. */
+        facts[i]->unordered |= order == UNORDERED || (i ? earlier : later)->writes;
         facts[i]->raced |= order == UNORDERED;
     }
     twin_actor actor;

@@ -45,6 +45,11 @@ Test(caught, a_dropped_and_a_doubled_item_where_others_may_be_left_out)
     assert_caught("append_overflowing", "= x * 3", "= at < 2 ? 3 * (in[1] | 1) : x * 3");
 }
 
+Test(caught, a_value_that_another_group_reads_after_an_atomic)
+{
+    assert_caught("last_group", "= sum;", "= sum * 1.0001f;");
+}
+
 Test(caught, a_member_beside_free_padding)
 {
     assert_caught("arena", "{1, in", "{2, in");
