@@ -14,6 +14,7 @@ enum {
 typedef struct bench_contender {
     const twin_device_entry *device; /* NULL for the twin */
     twin_emitter emitter;
+    bool checks; /* the instrumented twin, in this process */
 } bench_contender;
 
 /* The first contender is the one that the others are compared with. */

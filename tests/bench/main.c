@@ -23,6 +23,7 @@ static const char usage[] =
     "  --device TEXT  only the devices whose name or platform contains TEXT; may be repeated\n"
     "  --twin-only    no devices\n"
     "  --plain        the twin's plain emitter too\n"
+    "  --checks       the twin with all its kernel checks on, in place of its fast form\n"
     "  --runs N       timed launches of each, from 1 to 1000 (default 5)\n"
     "  --best         give the best time, not the median\n"
     "\n"
@@ -32,7 +33,7 @@ typedef struct request {
     bench_plan plan;
     const char *filters[BENCH_MAX_CONTENDERS];
     size_t filter_count;
-    bool plain, twin_only, help;
+    bool plain, checks, twin_only, help;
 } request;
 
 static twin_status parse_runs(const char *text, unsigned *out)
@@ -48,18 +49,17 @@ static twin_status parse_runs(const char *text, unsigned *out)
 
 static twin_status parse(request *r, int argc, char **argv)
 {
-    static const struct option options[] = {{"device", required_argument, NULL, 'd'},
-                                            {"twin-only", no_argument, NULL, 't'},
-                                            {"plain", no_argument, NULL, 'p'},
-                                            {"runs", required_argument, NULL, 'r'},
-                                            {"best", no_argument, NULL, 'b'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"device", required_argument, NULL, 'd'}, {"twin-only", no_argument, NULL, 't'},
+        {"plain", no_argument, NULL, 'p'},        {"checks", no_argument, NULL, 'c'},
+        {"runs", required_argument, NULL, 'r'},   {"best", no_argument, NULL, 'b'},
+        {"help", no_argument, NULL, 'h'},         {0}};
     twin_status status = TWIN_OK;
     int option;
     while (status == TWIN_OK && (option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
         r->twin_only |= option == 't';
         r->plain |= option == 'p';
+        r->checks |= option == 'c';
         r->plan.best |= option == 'b';
         r->help |= option == 'h';
         if (option == 'r') {
@@ -87,7 +87,8 @@ static bool is_wanted(const request *r, const twin_profile *device)
 static twin_status choose_contenders(request *r, twin_device_list *devices)
 {
     bench_plan *plan = &r->plan;
-    plan->contenders[plan->contender_count++] = (bench_contender){.emitter = TWIN_EMITTER_LANES};
+    plan->contenders[plan->contender_count++] =
+        (bench_contender){.emitter = TWIN_EMITTER_LANES, .checks = r->checks};
     if (r->plain) {
         plan->contenders[plan->contender_count++] =
             (bench_contender){.emitter = TWIN_EMITTER_PLAIN};

@@ -2,8 +2,10 @@
  * the machine's load falls on all alike. */
 #include "tests/bench/bench.h"
 
+#include "core/os.h"
 #include "core/range.h"
 #include "diffcheck/compare.h"
+#include "emu/inspect.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +19,7 @@ static const twin_tolerance default_tolerance = {.relative = 1e-3, .absolute = 1
 static const struct timespec settling_time = {.tv_nsec = 20L * 1000 * 1000};
 
 typedef struct entrant {
+    twin_inspection *inspection; /* its latest; the checks have no back end */
     twin_backend *backend;
     twin_backend_program *program;
     twin_backend_buffer **buffers;
@@ -27,6 +30,7 @@ typedef struct entrant {
 typedef struct race {
     const bench_plan *plan;
     const twin_case *subject;
+    const twin_module *module;
     const twin_signature *signature;
     const twin_launch *launch;
     const twin_arg_check *checks;
@@ -59,20 +63,47 @@ static twin_status open_contender(twin_backend **out, const bench_plan *plan, si
 static twin_status load(const race *r, entrant *e, size_t memory)
 {
     const twin_memory *initial = &r->launch->memories[memory];
+    if (e->inspection) {
+        return TWIN_OK;
+    }
     return e->backend->ops->buffer_write(e->backend, e->buffers[memory], 0, initial->size,
                                          initial->bytes);
 }
 
 static twin_status fetch(const race *r, entrant *e, size_t memory)
 {
+    if (e->inspection) {
+        memcpy(r->scratch, twin_inspection_memory(e->inspection, memory),
+               r->launch->memories[memory].size);
+        return TWIN_OK;
+    }
     return e->backend->ops->buffer_read(e->backend, e->buffers[memory], 0,
                                         r->launch->memories[memory].size, r->scratch);
+}
+
+/* The time includes preparing the kernel's code and the checks' memory. */
+static twin_status inspect(const race *r, entrant *e, double *seconds)
+{
+    twin_inspection_destroy(e->inspection);
+    double start = twin_clock_now();
+    twin_status status =
+        twin_inspection_create(&e->inspection, r->module, r->launch, &(twin_inspect_options){0});
+    *seconds = twin_clock_now() - start;
+    if (status != TWIN_OK) {
+        return status;
+    }
+    const twin_inspect_report *report = twin_inspection_report(e->inspection);
+    return report->fault_count ? twin_fail(TWIN_ERR_ARGUMENT, "%s", report->faults[0].message)
+                               : TWIN_OK;
 }
 
 static twin_status launch(const race *r, entrant *e, double *seconds)
 {
     twin_launch_output output = {0};
     nanosleep(&settling_time, NULL);
+    if (!e->backend) {
+        return inspect(r, e, seconds);
+    }
     twin_status status =
         e->backend->ops->launch(e->backend, e->program, &r->launch->call, e->buffers, &output);
     *seconds = output.seconds;
@@ -85,6 +116,9 @@ static twin_status launch(const race *r, entrant *e, double *seconds)
 static twin_status warm_up(const race *r, size_t index)
 {
     entrant *e = &r->entrants[index];
+    if (r->plan->contenders[index].checks) {
+        return launch(r, e, &e->seconds[0]);
+    }
     e->buffers = TWIN_NEW_ARRAY(r->arena, twin_backend_buffer *, r->launch->memory_count + 1);
     twin_status status =
         e->buffers ? open_contender(&e->backend, r->plan, index) : twin_fail_memory();
@@ -101,6 +135,7 @@ static twin_status warm_up(const race *r, size_t index)
 
 static void retire(const race *r, entrant *e)
 {
+    twin_inspection_destroy(e->inspection);
     if (!e->backend) {
         return;
     }
@@ -279,7 +314,7 @@ twin_status bench_measure(const bench_plan *plan, const twin_case *subject, benc
         const twin_signature *signature = twin_module_signature(module, kernel);
         twin_range_rules rules = {.required_local = signature->required_local,
                                   .non_uniform_groups = true};
-        race r = {.plan = plan, .subject = subject, .signature = signature};
+        race r = {.plan = plan, .subject = subject, .module = module, .signature = signature};
         status = twin_range_check(&subject->range, &rules);
         status = status == TWIN_OK ? bind_and_run(r, times) : status;
     } else {

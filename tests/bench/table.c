@@ -18,6 +18,9 @@ enum {
 
 static const char *label(const bench_plan *plan, size_t index, char out[LABEL_SIZE])
 {
+    if (plan->contenders[index].checks) {
+        return "checks";
+    }
     if (!plan->contenders[index].device) {
         return plan->contenders[index].emitter == TWIN_EMITTER_LANES ? "twin" : "plain";
     }
