@@ -261,7 +261,8 @@ static bool branch_comparing(function *f, const twin_ir_inst *test, twin_op *out
  * or NULL if `first` starts no such run. */
 static const twin_ir_inst *assemble_branch(function *f, const twin_ir_inst *first)
 {
-    const twin_ir_inst *last = only_feeds_next(f, first, TWIN_IR_NOT, 0) ? first->next : first;
+    bool negates = first->next && only_feeds_next(f, first, TWIN_IR_NOT, 0);
+    const twin_ir_inst *last = negates ? first->next : first;
     const twin_ir_inst *branch = first->op == TWIN_IR_IF                   ? first
                                  : only_feeds_next(f, last, TWIN_IR_IF, 0) ? last->next
                                                                            : NULL;
@@ -272,7 +273,7 @@ static const twin_ir_inst *assemble_branch(function *f, const twin_ir_inst *firs
     } else if (!branch || !branch_comparing(f, first, &op)) {
         return NULL;
     }
-    op.sense ^= last != first;
+    op.sense ^= negates;
     assemble_if(f, branch, op);
     end_construct(f, branch);
     return branch;

@@ -280,6 +280,7 @@ static const twin_op *other(twin_machine *m, twin_item *item, const twin_op *op)
     }
 }
 
+/* NOLINTBEGIN(readability-duplicate-include): it is the body of each. */
 static void run_anywhere(twin_machine *m, twin_item *item, bool bounded)
 {
 #include "emu/inspect/loop.inc"
@@ -298,6 +299,7 @@ __attribute__((target("fma,bmi2"))) static void run_bounds(twin_machine *m, twin
 #include "emu/inspect/loop.inc"
 }
 #endif
+/* NOLINTEND(readability-duplicate-include) */
 
 void twin_item_run(twin_machine *m, twin_item *item)
 {

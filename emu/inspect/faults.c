@@ -86,7 +86,8 @@ void twin_fault_add(twin_machine *m, twin_fault fault, const char *format, ...)
         words(m, "%d %u %u %s %s", (int)fault.kind, first < second ? first : second,
               first < second ? second : first, fault.sites[0].function, fault.variable);
     void **told = twin_map_slot(&in->told, &in->arena, key, strlen(key));
-    if (!twin_machine_has(m, told != NULL) || *told) {
+    twin_machine_has(m, told != NULL);
+    if (!told || *told) {
         return;
     }
     va_list args;
