@@ -1,3 +1,9 @@
 twin_layer(twin_emu twin_core twin_dep::sleef OpenMP::OpenMP_C)
 twin_embed(twin_emu twin_builtin_files builtins/*.h builtins/*.cl)
 twin_embed(twin_emu twin_support_files emit/support/*.h)
+
+# Each copy of the interpreter's loop is slow to compile with sanitizers. That build therefore tests
+# the portable copy, which the others seldom run.
+if(CLTWIN_SANITIZE)
+    set_source_files_properties(inspect/execute.c PROPERTIES COMPILE_DEFINITIONS TWIN_ONE_LOOP)
+endif()

@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+#if defined(__x86_64__) && !defined(TWIN_ONE_LOOP)
+#define HAS_FUSED_LOOPS
+#endif
+
 typedef const twin_register *operand;
 
 TWIN_INLINE uint32_t graver(uint32_t a, uint32_t b)
@@ -286,7 +290,7 @@ static void run_anywhere(twin_machine *m, twin_item *item, bool bounded)
 #include "emu/inspect/loop.inc"
 }
 
-#ifdef __x86_64__
+#ifdef HAS_FUSED_LOOPS
 __attribute__((target("fma,bmi2"))) static void run_checks(twin_machine *m, twin_item *item)
 {
     const bool bounded = false;
@@ -304,7 +308,7 @@ __attribute__((target("fma,bmi2"))) static void run_bounds(twin_machine *m, twin
 void twin_item_run(twin_machine *m, twin_item *item)
 {
     bool bounded = m->pass == TWIN_PASS_BOUNDS;
-#ifdef __x86_64__
+#ifdef HAS_FUSED_LOOPS
     if (__builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
         (bounded ? run_bounds : run_checks)(m, item);
         return;
