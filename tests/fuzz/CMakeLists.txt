@@ -1,5 +1,7 @@
-# scripts/fuzz-front makes the build that these need.
+# scripts/fuzz-front makes the build that these need. Any other only compiles and lints them.
 if(NOT CLTWIN_SANITIZE MATCHES "fuzzer-no-link")
+    add_library(fuzz_sources OBJECT module.c mutate.c)
+    target_link_libraries(fuzz_sources PRIVATE twin_emu)
     return()
 endif()
 
