@@ -12,7 +12,7 @@ import json
 import math
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -315,7 +315,8 @@ def matmul() -> Cases:
 
 def maths() -> Cases:
     angles = [n / 8 for n in numbers(32, 1, 80, seed=11)]
-    functions = [math.sin, math.cos, math.exp, math.log, lambda x: math.pow(x, 2.5)]
+    functions: list[Callable[[float], float]] = [math.sin, math.cos, math.exp, math.log]
+    functions.append(lambda x: math.pow(x, 2.5))
     made = case(
         "sin, cos, exp, log and pow, each within its limit",
         "maths.cl:maths",

@@ -5,8 +5,6 @@
 #include "core/range.h"
 #include "emu/emit/support/run.h"
 
-#include <assert.h>
-
 enum {
     TILE_ITEMS = 4096,
     LOOPING_TILE_WIDTH = 64, /* square tiles keep what neighbouring rows share in the cache */
@@ -58,17 +56,22 @@ static twin_grid grid_for(const twin_range *range, const uint64_t size[3], bool 
     return grid;
 }
 
+static uint64_t tile_side(uint64_t global, uint64_t wanted)
+{
+    uint64_t side = least(global, wanted);
+    return side ? side : 1;
+}
+
 static void choose_tiles(twin_range *range, const tw_code *code, bool loops)
 {
     const uint64_t *global = range->global;
-    assert(global[0] && global[1] && global[2]);
     uint64_t items = least(TILE_ITEMS, twin_range_items(range) / ENOUGH_TILES + 1);
     uint64_t rows = code->rows ? code->rows : 1;
     uint64_t width = least(items, loops && global[1] > 1 ? LOOPING_TILE_WIDTH : TILE_ITEMS);
     items = round_up(items, code->width);
-    range->local[0] = least(global[0], round_up(width, code->width));
-    range->local[1] = least(global[1], round_up(tw_divide_up(items, range->local[0]), rows));
-    range->local[2] = least(global[2], tw_divide_up(items, range->local[0] * range->local[1]));
+    range->local[0] = tile_side(global[0], round_up(width, code->width));
+    range->local[1] = tile_side(global[1], round_up(tw_divide_up(items, range->local[0]), rows));
+    range->local[2] = tile_side(global[2], tw_divide_up(items, range->local[0] * range->local[1]));
 }
 
 twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, twin_range range,
