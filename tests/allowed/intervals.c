@@ -68,9 +68,9 @@ static void draw(sample *s, twin_ir_op op, twin_ir_type from, twin_ir_type to, u
 
 static twin_operand result_of(const sample *s)
 {
-    uint64_t bits =
-        twin_compute(&s->inst, (uint64_t[3]){s->own[0].bits, s->own[1].bits, s->own[2].bits});
-    return (twin_operand){bits, twin_bound_operation(&s->inst, s->own, bits, &(twin_freedom){0})};
+    const twin_operand own[3] = {s->own[0], s->own[1], s->own[2]};
+    uint64_t bits = twin_compute(&s->inst, (uint64_t[3]){own[0].bits, own[1].bits, own[2].bits});
+    return (twin_operand){bits, twin_bound_operation(&s->inst, own, bits, &(twin_freedom){0})};
 }
 
 static bool holds(twin_ir_type type, const twin_operand *result, uint64_t bits)
