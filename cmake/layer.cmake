@@ -4,8 +4,10 @@ target_include_directories(twin_flags INTERFACE
     ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include ${PROJECT_SOURCE_DIR}/api/include)
 target_compile_definitions(twin_flags INTERFACE
     _GNU_SOURCE CL_TARGET_OPENCL_VERSION=300 TWIN_VERSION_TEXT="${PROJECT_VERSION}")
+# GCC 12's vectoriser drops the rounding from a pair of `(double)(float)x`, and bounds need it.
 target_compile_options(twin_flags INTERFACE
-    -ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings
+    -ffp-contract=off -fno-tree-vectorize
+    -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings
     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
     $<$<BOOL:${CLTWIN_WERROR}>:-Werror>)
 if(CLTWIN_SANITIZE)

@@ -21,7 +21,8 @@ static const char preamble[] =
     "#ifdef __clang__\n"
     "#pragma STDC FP_CONTRACT OFF\n"
     "#else\n"
-    "#pragma GCC optimize(\"fp-contract=off\", \"wrapv\", \"no-math-errno\")\n"
+    "#pragma GCC optimize(\"fp-contract=off\", \"wrapv\", \"no-math-errno\", "
+    "\"no-tree-vectorize\")\n"
     "#endif\n\n";
 
 static void write_relocations(twin_writer *w)

@@ -157,6 +157,7 @@ TWIN_INLINE bool bound_as(twin_opcode code, const twin_op *op, const twin_freedo
                           const twin_register *r, twin_bound *bounds, uint64_t result)
 {
     step s;
+    s.c = (operand){0};
     s.code = code;
     s.inst = op->inst;
     s.freedom = freedom;

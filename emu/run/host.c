@@ -71,6 +71,7 @@ uint32_t twin_isa_lanes(const twin_isa *isa)
 twin_status twin_isa_compile(twin_jit_library **out, const twin_isa *isa, const char *c_text,
                              size_t length)
 {
+    /* GCC 12's vectoriser drops the rounding from a pair of `(double)(float)x`. */
     const char *const flags[] = {length > LARGE_TWIN_BYTES ? "-O1" : "-O2",
                                  isa->flag,
                                  "-mtune=generic",
@@ -79,6 +80,7 @@ twin_status twin_isa_compile(twin_jit_library **out, const twin_isa *isa, const 
                                  "-fwrapv",
                                  "-fno-strict-aliasing",
                                  "-ffp-contract=off",
+                                 "-fno-tree-vectorize",
                                  "-fno-math-errno",
                                  "-fno-trapping-math",
                                  "-fno-delete-null-pointer-checks",

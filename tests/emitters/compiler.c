@@ -1,0 +1,16 @@
+/* Faults of the host's C compiler that generated code must stay clear of. */
+#include "tests/emitters/fixture.h"
+
+Test(compiler, a_pair_of_doubles_is_rounded_on_its_way_through_float)
+{
+    static const char source[] = "kernel void k(global double2 *x)"
+                                 "{ x[0] = convert_double2(convert_float2(x[0])); }";
+    for (int target = 0; target < 2; target++) {
+        double x[2] = {1 + 0x1p-30, 3 + 0x1p-40};
+        twin_test_program *program;
+        TWIN_ASSERT_OK(twin_test_build(&program, twin_test_targets[target], source, ""));
+        TWIN_ASSERT_OK(TWIN_TEST_RUN(program, "k", twin_test_range(1, 1), TWIN_TEST_ARRAY(x)));
+        cr_expect(x[0] == 1 && x[1] == 3, "%s: %a %a", twin_test_targets[target].name, x[0], x[1]);
+        twin_test_destroy(program);
+    }
+}
