@@ -30,6 +30,10 @@ typedef struct twin_memory {
     const char *name; /* for messages */
     void *bytes;
     uint64_t size;
+
+    /* NULL if every byte has been set. Else bit `i % 8` of `unset[i / 8]` is 1 if byte i has not.
+     */
+    const uint8_t *unset;
 } twin_memory;
 
 /* A buffer argument that is a null pointer. */

@@ -13,7 +13,7 @@ static twin_status memories_gather(twin_kernel *kernel, twin_bound_call *bound, 
         twin_buffer *buffer = kernel->args[i].buffer;
         if (buffer && !memories[bound->call.args[i].memory].name) {
             memories[bound->call.args[i].memory] =
-                (twin_memory){kernel->signature->params[i].name, buffer->bytes, buffer->size};
+                (twin_memory){kernel->signature->params[i].name, buffer->bytes, buffer->size, NULL};
             status = twin_buffer_bring(buffer, TWIN_SIDE_HOST, &kernel->last.run.bytes_moved);
         }
     }

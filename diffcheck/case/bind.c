@@ -128,7 +128,7 @@ static void add_memory(binder *self, size_t index, twin_contents contents)
     self->args[index].memory = self->memory_count;
     self->args[index].size = contents.size;
     self->memories[self->memory_count++] =
-        (twin_memory){self->names[index], contents.bytes, contents.size};
+        (twin_memory){self->names[index], contents.bytes, contents.size, NULL};
 }
 
 static void bind_buffer(binder *self, const twin_node *node, size_t index)

@@ -83,8 +83,8 @@ static twin_status probe(twin_inquiry *inquiry, const twin_param *param)
     twin_arena arena = {0};
     twin_source_unit unit = inquiry->launch.source.units[0];
     twin_source_file *files = TWIN_NEW_ARRAY(&arena, twin_source_file, unit.file_count + 1);
-    twin_memory memories[] = {{"answers", NULL, (2 * members.count + 1) * sizeof(uint32_t)},
-                              {"object", NULL, param->layout->size}};
+    twin_memory memories[] = {{"answers", NULL, (2 * members.count + 1) * sizeof(uint32_t), NULL},
+                              {"object", NULL, param->layout->size, NULL}};
     twin_arg args[TWIN_COUNT(memories)];
     bool ready = files && !text.failed;
     for (size_t i = 0; i < TWIN_COUNT(memories); i++) {

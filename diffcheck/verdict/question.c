@@ -148,7 +148,7 @@ twin_status twin_inquiry_calibrate(twin_inquiry *inquiry, double *slowness)
     uint32_t values[ITEMS] = {0};
     twin_source_file file = {"pace.cl", text, sizeof text - 1};
     twin_source_unit unit = {.files = &file, .file_count = 1, .options = ""};
-    twin_memory memory = {"values", values, sizeof values};
+    twin_memory memory = {"values", values, sizeof values, NULL};
     uint32_t turns = 0;
     twin_arg args[] = {{.kind = TWIN_PARAM_BUFFER, .size = sizeof values},
                        {TWIN_PARAM_VALUE, &turns, sizeof turns, .memory = TWIN_NO_MEMORY}};

@@ -17,9 +17,9 @@ static void expect_agreement(twin_random_kernel *kernel, twin_test_target target
     static uint64_t out[TWIN_RANDOM_OUTPUTS * TWIN_RANDOM_MOST_ITEMS];
     uint32_t counters[TWIN_RANDOM_COUNTERS] = {0};
     memset(out, 0, sizeof out);
-    twin_memory memories[] = {{"out", out, sizeof out},
-                              {"in", kernel->in, sizeof kernel->in},
-                              {"counters", counters, sizeof counters}};
+    twin_memory memories[] = {{"out", out, sizeof out, NULL},
+                              {"in", kernel->in, sizeof kernel->in, NULL},
+                              {"counters", counters, sizeof counters, NULL}};
     twin_arg args[4] = {[3] = {.kind = TWIN_PARAM_VALUE, .value = &kernel->n, .size = 4}};
     for (size_t i = 0; i < TWIN_COUNT(memories); i++) {
         args[i] = (twin_arg){.kind = TWIN_PARAM_BUFFER, .memory = i, .size = memories[i].size};

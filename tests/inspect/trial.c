@@ -68,10 +68,10 @@ outcome trial_run(trial t)
     }
     uint64_t items = t.global ? t.global : 64;
     uint64_t size = items * sizeof(int);
-    twin_memory memories[] = {{"out", zeros, size},
-                              {"in", counting, size},
-                              {"first", texels[0], sizeof texels[0]},
-                              {"second", texels[1], sizeof texels[1]}};
+    twin_memory memories[] = {{"out", zeros, size, NULL},
+                              {"in", counting, size, NULL},
+                              {"first", texels[0], sizeof texels[0], NULL},
+                              {"second", texels[1], sizeof texels[1], NULL}};
     twin_arg args[FIRST_IMAGE + 2] = {
         {.kind = TWIN_PARAM_BUFFER, .memory = t.aliased, .size = size},
         {.kind = TWIN_PARAM_BUFFER, .memory = 1, .size = size},
