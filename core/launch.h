@@ -36,6 +36,11 @@ typedef struct twin_memory {
     const uint8_t *unset;
 } twin_memory;
 
+static inline bool twin_byte_is_unset(const uint8_t *unset, uint64_t byte)
+{
+    return unset && (unset[byte / 8] >> byte % 8 & 1);
+}
+
 /* A buffer argument that is a null pointer. */
 #define TWIN_NO_MEMORY SIZE_MAX
 

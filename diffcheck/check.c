@@ -1,6 +1,8 @@
 /* The order of a check's stages. */
 #include "diffcheck/stages/inquiry.h"
 
+#include <stdlib.h>
+
 static twin_stage *const stages[] = {
     twin_stage_fit,      twin_stage_layout, twin_stage_twin,
     twin_stage_kernel,   twin_stage_device, twin_stage_outputs,
@@ -17,7 +19,8 @@ static void name_result(const twin_inquiry *inquiry)
 static void hand_over(twin_inquiry *inquiry, twin_check_outputs *outputs)
 {
     twin_outcome *twin = inquiry->twin ? inquiry->twin : &inquiry->lanes;
-    *outputs = (twin_check_outputs){*twin, inquiry->own_device};
+    *outputs = (twin_check_outputs){.twin = *twin, .device = inquiry->own_device};
+    twin_inquiry_list_unset(inquiry, outputs);
     *twin = inquiry->own_device = (twin_outcome){0};
 }
 
@@ -48,4 +51,10 @@ void twin_check_outputs_release(twin_check_outputs *outputs)
 {
     twin_outcome_release(&outputs->twin);
     twin_outcome_release(&outputs->device);
+    for (size_t i = 0; i < outputs->unset_count; i++) {
+        free(outputs->unset[i]);
+    }
+    free((void *)outputs->unset);
+    outputs->unset = NULL;
+    outputs->unset_count = 0;
 }

@@ -74,6 +74,12 @@ typedef struct twin_check_request {
  * DONE. `device` is not run where the request has `observed`. */
 typedef struct twin_check_outputs {
     twin_outcome twin, device;
+
+    /* By memory, the bytes that are unset after the launch, as in twin_memory: NULL for one that
+     * has none. The array itself is NULL if that is not known, because the kernel was not checked
+     * to its end or has a fault: whatever it could write is then to be taken as set. */
+    uint8_t **unset;
+    size_t unset_count;
 } twin_check_outputs;
 
 /* With no device in the runner and none observed, the twin's variants are compared with each

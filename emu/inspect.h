@@ -73,6 +73,10 @@ const twin_inspect_report *twin_inspection_report(const twin_inspection *inspect
 /* What the run left in one of the launch's memories. Valid until twin_inspection_bound(). */
 const void *twin_inspection_memory(const twin_inspection *inspection, size_t memory);
 
+/* After a complete run: the bytes of a memory that are still unset, or are copies of unset ones, as
+ * in twin_memory. NULL if there are none. */
+const uint8_t *twin_inspection_unset(const twin_inspection *inspection, size_t memory);
+
 /* The last statement that stored to the watched byte. False if none did. */
 bool twin_inspection_last_store(const twin_inspection *inspection, twin_fault_site *out);
 

@@ -92,6 +92,21 @@ twin_agreement twin_inquiry_compare(twin_inquiry *inquiry, twin_party reference,
 bool twin_inquiry_differ(twin_inquiry *inquiry, const twin_outcome *reference,
                          const twin_outcome *actual);
 
+/* unset.c: the bytes that the launch leaves unset. */
+
+/* Whether any byte of a scalar is one. `context` is a twin_unset_part. For a twin_comparison. */
+bool twin_unset_covers(void *context, uint64_t offset, twin_scalar type);
+
+typedef struct twin_unset_part {
+    const uint8_t *unset; /* as in twin_memory */
+    uint64_t start;       /* the byte that offsets are from */
+} twin_unset_part;
+
+/* NULL if the memory has none, or that is not known. */
+const uint8_t *twin_inquiry_unset(const twin_inquiry *inquiry, size_t memory);
+
+void twin_inquiry_list_unset(twin_inquiry *inquiry, twin_check_outputs *outputs);
+
 /* A difference as a `mismatch`. */
 twin_finding twin_inquiry_describe_difference(twin_inquiry *inquiry,
                                               const twin_difference *difference);

@@ -162,6 +162,9 @@ twin_agreement twin_inquiry_compare(twin_inquiry *inquiry, twin_party reference,
             (const char *)twin_outcome_bytes(actual.outcome, launch, arg->memory) + arg->offset;
         comparison.reference_side = reference.side;
         comparison.actual_side = actual.side;
+        twin_unset_part part = {twin_inquiry_unset(inquiry, arg->memory), arg->offset};
+        comparison.allows = part.unset ? twin_unset_covers : NULL;
+        comparison.context = &part;
         twin_difference difference;
         twin_agreement own = twin_compare(&comparison, inquiry->result, &difference);
         inquiry->result->compared += difference.compared;

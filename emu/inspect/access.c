@@ -31,7 +31,9 @@ static uint32_t find_poison(twin_machine *m, const twin_op *op, const twin_spot 
         uint32_t poison = storage->state[at] == TWIN_BYTE_POISONED ? storage->poison[at] : 0;
         if (storage->state[at] == TWIN_BYTE_UNSET) {
             twin_site_facts *facts = &m->in->facts[op->number];
-            poison = TWIN_POISON(TWIN_POISON_UNSET, twin_op_index(m, op));
+            poison = TWIN_POISON(storage->space == TWIN_SPACE_GLOBAL ? TWIN_POISON_BLANK
+                                                                     : TWIN_POISON_UNSET,
+                                 twin_op_index(m, op));
             if (!m->shares && !facts->unset_view) {
                 facts->unset_view = (uint32_t)(spot->view - m->views);
                 facts->unset_offset = spot->offset;
@@ -53,17 +55,23 @@ TWIN_INLINE twin_register fetch(twin_machine *m, const twin_op *op, const twin_s
                            marked ? find_poison(m, op, spot) : 0};
 }
 
-/* Copying what is unset, as part of a struct or an array, is no use of it. */
+/* Copying what is unset is no use of it: as part of a struct or an array, or from a buffer. */
 static void mark_poison(twin_machine *m, const twin_op *op, const twin_spot *spot, uint32_t poison)
 {
     twin_storage *storage = spot->storage;
-    bool copies = (op->inst->flags & TWIN_IR_COPY) && poison / TWIN_MOST_OPS == TWIN_POISON_UNSET;
-    bool needs_care = storage->space == TWIN_SPACE_GLOBAL && !(copies && storage->poison);
-    if ((!needs_care || twin_machine_is_alone(m)) &&
-        twin_machine_has(m, twin_storage_add_poison(storage))) {
+    bool is_global = storage->space == TWIN_SPACE_GLOBAL;
+    twin_poison_kind kind = poison / TWIN_MOST_OPS;
+    bool copies = kind == TWIN_POISON_BLANK
+                      ? is_global
+                      : kind == TWIN_POISON_UNSET && (op->inst->flags & TWIN_IR_COPY);
+    if (is_global && !(copies && storage->state) && !twin_machine_is_alone(m)) {
+        return;
+    }
+    if (twin_machine_has(m, copies ? twin_storage_add_state(storage)
+                                   : twin_storage_add_poison(storage))) {
         memset(storage->state + spot->index, copies ? TWIN_BYTE_UNSET : TWIN_BYTE_POISONED,
                op->shift);
-        for (unsigned i = 0; i < op->shift; i++) {
+        for (unsigned i = 0; !copies && i < op->shift; i++) {
             storage->poison[spot->index + i] = poison;
         }
     }
@@ -214,7 +222,9 @@ void twin_access_atomic(twin_machine *m, twin_item *item, const twin_op *op)
         if (kind != TWIN_IR_ATOMIC_LOAD) {
             put(m, item, op, &spot,
                 (twin_register){twin_atomic_result(op, item->regs, old.bits),
-                                replaces || poison > old.poison ? poison : old.poison});
+                                replaces
+                                    ? poison
+                                    : twin_poison_used(poison > old.poison ? poison : old.poison)});
         } else if (spot.storage->races && m->pass == TWIN_PASS_CHECKS) {
             twin_race_write(m, item, op, &spot, false);
         }

@@ -73,6 +73,13 @@ TWIN_INLINE twin_register also(twin_register value, operand c)
     return binary(value.bits, &value, c);
 }
 
+TWIN_INLINE twin_register chosen(operand by, operand choice)
+{
+    return (twin_register){choice->bits, by->poison
+                                             ? graver(twin_poison_used(by->poison), choice->poison)
+                                             : choice->poison};
+}
+
 /* Zero decides a product or an AND whatever the other operand is, as all ones does an OR. */
 TWIN_INLINE twin_register unless_decided(uint64_t bits, operand a, operand b, uint64_t deciding)
 {
@@ -199,8 +206,10 @@ TWIN_INLINE const twin_op *give(twin_machine *m, twin_item *item, const twin_op 
     if (bounded && (value.poison || !bound_quickly(m, item, op, code, value.bits))) {
         twin_bounded_value(m, item, op, value);
     }
+    bool copies = code == TWIN_DO_MOVE || code == TWIN_DO_TRUNC || code == TWIN_DO_SELECT;
     r[op->d].bits = value.bits;
-    r[op->d].poison = value.poison;
+    r[op->d].poison = copies || __builtin_expect(!value.poison, 1) ? value.poison
+                                                                   : twin_poison_used(value.poison);
     return op + 1;
 }
 

@@ -243,6 +243,7 @@ void twin_fault_divergence(twin_machine *m, const twin_item *waiting, const twin
 static twin_finding_kind kind_of(uint32_t poison, twin_sink sink)
 {
     switch ((twin_poison_kind)(poison / TWIN_MOST_OPS)) {
+    case TWIN_POISON_BLANK:
     case TWIN_POISON_UNSET:
         return TWIN_FINDING_UNINITIALIZED;
     case TWIN_POISON_DEVICES_CHOICE:
@@ -271,9 +272,12 @@ static const char *cause_of(twin_machine *m, const twin_op *origin, const char *
     const twin_ir_inst *inst = origin->inst;
     if (reads_memory(origin)) {
         const twin_site_facts *facts = &m->in->facts[origin->number];
-        *variable = m->views[facts->unset_view].name;
-        return words(m, "%s is read before it is set, and the value",
-                     name_of(m, &m->views[facts->unset_view], facts->unset_offset));
+        const twin_view *view = &m->views[facts->unset_view];
+        bool is_blank = view->storage && twin_byte_is_unset(view->storage->unset,
+                                                            view->offset + facts->unset_offset);
+        *variable = view->name;
+        return words(m, "%s is read %s, and the value", name_of(m, view, facts->unset_offset),
+                     is_blank ? "though nothing had written the buffer there" : "before it is set");
     }
     switch (inst->op) {
     case TWIN_IR_UNSET:

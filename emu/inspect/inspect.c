@@ -40,6 +40,7 @@ static void prepare_checks(twin_arena *arena, void *context)
     in->counters = TWIN_NEW_ARRAY(arena, twin_counter, in->view_count);
     in->faults = TWIN_NEW_ARRAY(arena, twin_fault, TWIN_MOST_FAULTS);
     in->unset_reads = TWIN_NEW_ARRAY(arena, uint32_t, TWIN_MOST_FAULTS);
+    in->left_unset = TWIN_NEW_ARRAY(arena, uint8_t *, in->launch->memory_count);
     in->report.faults = in->faults;
 }
 
@@ -125,6 +126,9 @@ static twin_stop run_checks_once(twin_inspection *in, twin_pass pass, bool *shar
     memset(in->facts, 0, in->code.site_count * sizeof *in->facts);
     memset(in->counters, 0, in->view_count * sizeof *in->counters);
     twin_machine_start(&m, in, pass, false);
+    for (size_t i = 0; i < in->storage_count; i++) {
+        twin_machine_has(&m, twin_storage_mark_unset(&in->storages[i]));
+    }
     while (run < groups && !m.stop) {
         if (*shares && run > groups / SCOUTED_SHARE && !in->report.fault_count &&
             !m.waiter.polled) {
@@ -183,6 +187,10 @@ static twin_status run_checks(twin_inspection *in)
     tw_float_mode_swap(mode);
     for (size_t i = 0; i < in->storage_count; i++) {
         twin_storage_drop_stamps(&in->storages[i]);
+    }
+    for (size_t i = 0; i < in->launch->memory_count && stop == TWIN_RUNNING; i++) {
+        stop =
+            twin_storage_list_unset(&in->storages[i], &in->left_unset[i]) ? stop : TWIN_STOP_MEMORY;
     }
     note_order(in);
     twin_faults_drop_echoes(in);
@@ -256,6 +264,9 @@ void twin_inspection_destroy(twin_inspection *inspection)
 {
     if (inspection) {
         reset_memory(inspection);
+        for (size_t i = 0; inspection->left_unset && i < inspection->launch->memory_count; i++) {
+            free(inspection->left_unset[i]);
+        }
         twin_text_release(&inspection->last_action);
         twin_arena_release(&inspection->arena);
         free(inspection);
@@ -270,6 +281,11 @@ const twin_inspect_report *twin_inspection_report(const twin_inspection *inspect
 const void *twin_inspection_memory(const twin_inspection *inspection, size_t memory)
 {
     return inspection->storages[memory].data;
+}
+
+const uint8_t *twin_inspection_unset(const twin_inspection *inspection, size_t memory)
+{
+    return inspection->left_unset[memory];
 }
 
 bool twin_inspection_last_store(const twin_inspection *inspection, twin_fault_site *out)

@@ -16,10 +16,19 @@ typedef enum twin_poison_kind {
     TWIN_POISON_DEVICES_CHOICE = 1,
     TWIN_POISON_OVERFLOW,
     TWIN_POISON_UNDEFINED,
+    TWIN_POISON_BLANK, /* just as it was read from a buffer's unset bytes, so it may be copied */
     TWIN_POISON_UNSET
 } twin_poison_kind;
 
 #define TWIN_POISON(kind, at) ((uint32_t)(kind)*TWIN_MOST_OPS + (uint32_t)(at))
+
+/* The poison of what is computed from a value that has this one. */
+static inline uint32_t twin_poison_used(uint32_t poison)
+{
+    return poison / TWIN_MOST_OPS == TWIN_POISON_BLANK
+               ? TWIN_POISON(TWIN_POISON_UNSET, poison % TWIN_MOST_OPS)
+               : poison;
+}
 
 /* A record of an access has room for the work-items of a group this large. */
 #define TWIN_MOST_GROUP_ITEMS (UINT32_C(1) << 13)
@@ -153,6 +162,7 @@ struct twin_inspection {
     twin_fault *faults;
     uint32_t *unset_reads; /* by fault: 1 more than the site that read an unset value, or 0 */
     twin_map told;
+    uint8_t **left_unset;           /* by memory: see twin_inspection_unset() */
     const twin_ir_inst *last_store; /* to the watched byte */
     twin_actor last_storer;
     twin_fault_site last_site;

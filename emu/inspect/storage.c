@@ -65,6 +65,36 @@ bool twin_storage_add_spares(twin_storage *storage)
            twin_storage_add_ranges(storage->spares);
 }
 
+bool twin_storage_mark_unset(twin_storage *storage)
+{
+    if (!storage->unset) {
+        return true;
+    }
+    if (!twin_storage_add_state(storage)) {
+        return false;
+    }
+    for (uint64_t at = 0; at < storage->size; at++) {
+        if (at % 8 == 0 && storage->size - at >= 8 && storage->unset[at / 8] == UINT8_MAX) {
+            twin_bytes_write(storage->state + at, 8, twin_state_word(TWIN_BYTE_UNSET));
+            at += 7;
+        } else if (twin_byte_is_unset(storage->unset, at)) {
+            storage->state[at] = TWIN_BYTE_UNSET;
+        }
+    }
+    return true;
+}
+
+bool twin_storage_list_unset(const twin_storage *storage, uint8_t **out)
+{
+    const uint8_t *state = storage->state;
+    const uint8_t *first = state ? memchr(state, TWIN_BYTE_UNSET, storage->size) : NULL;
+    *out = first ? table(storage, 3, 1) : NULL;
+    for (uint64_t at = first ? (uint64_t)(first - state) : 0; *out && at < storage->size; at++) {
+        (*out)[at / 8] |= (uint8_t)((state[at] == TWIN_BYTE_UNSET) << at % 8);
+    }
+    return !first || *out;
+}
+
 void twin_storage_drop_stamps(twin_storage *storage)
 {
     free(storage->writes);
@@ -90,6 +120,7 @@ void twin_storage_reset(twin_storage *storage)
     *storage = (twin_storage){.size = storage->size,
                               .space = storage->space,
                               .initial = storage->initial,
+                              .unset = storage->unset,
                               .data = (uint8_t *)storage->initial,
                               .granule_shift = storage->granule_shift,
                               .races = storage->races,

@@ -41,6 +41,7 @@ typedef struct twin_storage {
     uint64_t size;
     twin_space space;
     const uint8_t *initial; /* borrowed; NULL for local and private memory */
+    const uint8_t *unset;   /* borrowed: which of those bytes were never set, as in twin_memory */
     uint8_t *data;          /* `initial` itself, until the first store */
     uint8_t *state;         /* by byte */
 
@@ -89,6 +90,12 @@ bool twin_storage_add_stamps(twin_storage *storage);
 bool twin_storage_add_ranges(twin_storage *storage);
 bool twin_storage_add_sums(twin_storage *storage);
 bool twin_storage_add_spares(twin_storage *storage);
+
+/* Gives the bytes in `unset` that state. False for want of memory. */
+bool twin_storage_mark_unset(twin_storage *storage);
+
+/* The bytes whose state is unset, as in twin_memory; the caller frees that. */
+bool twin_storage_list_unset(const twin_storage *storage, uint8_t **out);
 
 void twin_storage_drop_stamps(twin_storage *storage);
 

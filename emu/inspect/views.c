@@ -95,7 +95,8 @@ void twin_views_make(twin_inspection *in)
     in->storages = TWIN_NEW_ARRAY(&in->arena, twin_storage,
                                   launch->memory_count + arg_count + ir->object_count);
     for (size_t i = 0; i < launch->memory_count; i++) {
-        add_storage(in, TWIN_SPACE_GLOBAL, launch->memories[i].bytes, launch->memories[i].size);
+        const twin_memory *memory = &launch->memories[i];
+        add_storage(in, TWIN_SPACE_GLOBAL, memory->bytes, memory->size)->unset = memory->unset;
     }
     for (size_t i = 0; i < in->view_count; i++) {
         in->views[i] = (twin_view){.address = i ? twin_view_address(i) : 0, .name = ""};

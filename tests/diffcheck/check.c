@@ -20,6 +20,7 @@ typedef struct simulated {
 static behaviour device, lanes, plain;
 static bound b;
 static twin_result result;
+static twin_check_outputs outputs;
 
 static void close_backend(twin_backend *backend)
 {
@@ -143,6 +144,7 @@ static void tear_down(void)
     twin_runner_destroy(runner);
     bound_release(&b);
     twin_result_release(&result);
+    twin_check_outputs_release(&outputs);
 }
 
 TestSuite(checker, .fini = tear_down);
@@ -150,13 +152,14 @@ TestSuite(checker, .fini = tear_down);
 static twin_verdict check(void)
 {
     twin_result_release(&result);
+    twin_check_outputs_release(&outputs);
     twin_check_request request = {&b.binding.launch,
                                   &b.profile,
                                   b.module,
                                   twin_module_signature(b.module, 0),
                                   twin_module_facts(b.module, 0),
                                   .args = b.binding.args};
-    cr_assert_eq(twin_check(runner, &request, &result, NULL), TWIN_OK, "%s", twin_last_error());
+    cr_assert_eq(twin_check(runner, &request, &result, &outputs), TWIN_OK, "%s", twin_last_error());
     return result.verdict;
 }
 
@@ -165,6 +168,23 @@ static void assert_finding(size_t index, twin_finding_kind kind, const char *wor
     cr_assert_gt(result.finding_count, index);
     cr_assert_eq(result.findings[index].kind, kind);
     cr_assert(strstr(result.findings[index].message, words), "%s", result.findings[index].message);
+}
+
+Test(checker, the_caller_learns_which_bytes_stay_unset_and_those_are_not_compared)
+{
+    static const uint8_t all[] = {0xff, 0xff};
+    start_usual(true);
+    twin_memory memories[] = {b.binding.launch.memories[0], b.binding.launch.memories[1]};
+    memories[0].unset = memories[1].unset = all;
+    b.binding.launch.memories = memories;
+    cr_assert_eq(check(), TWIN_VERDICT_MATCH);
+    cr_assert_arr_eq(outputs.unset[0], ((uint8_t[]){0xf0, 0xff}), 2);
+    cr_assert_arr_eq(outputs.unset[1], all, 2);
+
+    device.memory = lanes.memory = plain.memory = 1;
+    device.value = 7;
+    cr_assert_eq(check(), TWIN_VERDICT_MATCH);
+    cr_assert_null(outputs.unset[1], "the device wrote there, so it counts as set");
 }
 
 Test(checker, both_sides_get_one_local_size_that_the_device_allows)

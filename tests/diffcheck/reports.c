@@ -99,8 +99,8 @@ static const twin_picture *add_ramp(twin_range range, int width)
                              {TWIN_PARAM_VALUE, &width, .size = sizeof width}};
     twin_launch launch = {.call = {"k", range, args, 2}};
     twin_check_outputs outputs = {
-        {TWIN_STEP_DONE, .changed = (void *[]){twin}, .memory_count = 1},
-        {TWIN_STEP_DONE, .changed = (void *[]){device}, .memory_count = 1}};
+        .twin = {TWIN_STEP_DONE, .changed = (void *[]){twin}, .memory_count = 1},
+        .device = {TWIN_STEP_DONE, .changed = (void *[]){device}, .memory_count = 1}};
     static const twin_difference difference = {"out", "twin", .actual_side = "device"};
     twin_finding finding = {TWIN_FINDING_WRONG_RESULT, TWIN_VERDICT_MISMATCH, .message = "wrong",
                             .difference = &difference};

@@ -9,6 +9,7 @@
 enum {
     GROUP = 16,
     MOST_ITEMS = 1 << 14,
+    SET_BITMAP_BYTES = 32 * sizeof(int) / 8,
     FIRST_IMAGE = 4,
     IMAGE_SIDE = 4,
     ORDER_R = 0x10B0,
@@ -54,6 +55,10 @@ static outcome summarize(const twin_inspection *inspection, size_t out_memory)
     o.report.faults = NULL;
     snprintf(o.faults, sizeof o.faults, "%s", twin_text_string(&text));
     memcpy(o.out, twin_inspection_memory(inspection, out_memory), sizeof o.out);
+    const uint8_t *unset = twin_inspection_unset(inspection, out_memory);
+    for (unsigned i = 0; i < TWIN_COUNT(o.out); i++) {
+        o.unset |= (uint64_t)twin_byte_is_unset(unset, i * sizeof(int)) << i;
+    }
     twin_text_release(&text);
     return o;
 }
@@ -66,10 +71,12 @@ outcome trial_run(trial t)
     for (int i = 0; i < MOST_ITEMS; i++) {
         counting[i] = i;
     }
+    static uint8_t unset[SET_BITMAP_BYTES + sizeof zeros / 8];
+    memset(unset + SET_BITMAP_BYTES, UINT8_MAX, sizeof zeros / 8);
     uint64_t items = t.global ? t.global : 64;
     uint64_t size = items * sizeof(int);
-    twin_memory memories[] = {{"out", zeros, size, NULL},
-                              {"in", counting, size, NULL},
+    twin_memory memories[] = {{"out", zeros, size, t.blank ? unset + SET_BITMAP_BYTES : NULL},
+                              {"in", counting, size, t.blank ? unset : NULL},
                               {"first", texels[0], sizeof texels[0], NULL},
                               {"second", texels[1], sizeof texels[1], NULL}};
     twin_arg args[FIRST_IMAGE + 2] = {

@@ -19,6 +19,7 @@ typedef struct trial {
     uint64_t global;        /* 64 by default, in groups of 16 */
     int n;
     bool aliased; /* `out` is `in` */
+    bool blank;   /* nothing has set `out`, nor `in` from its element 32 on */
     bool c2;      /* OpenCL C 2.0 */
     uint32_t address_bits, sub_group_size;
     twin_inspect_options options;
@@ -31,6 +32,7 @@ typedef struct outcome {
     bool is_volatile;           /* of the first fault */
     uint32_t lines[2];          /* likewise; the body starts at 1 */
     int out[64];
+    uint64_t unset; /* a bit for each of those whose first byte is left unset */
 } outcome;
 
 outcome trial_run(trial t);

@@ -40,6 +40,25 @@ Test(values, copying_what_is_unset_is_no_use)
     EXPECT_CLEAN("out[gid] = tmp[lid]; out[gid] = 1;");
 }
 
+Test(values, a_buffer_that_nothing_wrote_may_be_copied_but_not_used)
+{
+    EXPECT_FAULT(
+        "uninitialized: global `in[32]` is read though nothing had written the buffer there",
+        "out[gid] = in[gid] + 1;", .blank = true);
+    EXPECT_FAULT("`out[0]` is read though", "out[gid] += 1;", .blank = true);
+    EXPECT_FAULT("`out[0]` is read though", "atomic_inc(out);", .blank = true);
+    EXPECT_FAULT("decides a branch", "if (in[gid]) out[gid] = 1;", .blank = true);
+    EXPECT_FAULT("`in[32]`", "out[gid] = select(1, 2, in[gid]);", .blank = true);
+    EXPECT_FAULT("`in[32]`", "tmp[lid] = in[gid]; out[gid] = -tmp[lid];", .blank = true);
+    EXPECT_CLEAN("out[gid] = 1; out[gid] += in[gid % 32];", .blank = true);
+    EXPECT_CLEAN("out[gid] = in[gid];", .blank = true, .global = 4096);
+
+    outcome o = RUN("tmp[lid] = in[gid]; LOCAL; if (gid) out[gid] = tmp[15 - lid];", .blank = true);
+    cr_expect_eq(o.fault_count, 0, "%s", o.faults);
+    cr_expect_eq(o.unset, UINT64_C(0xffffffff00000001));
+    cr_expect_eq(RUN("out[gid] = 0;", .blank = true).unset, 0);
+}
+
 Test(values, signed_overflow_counts_where_it_shows)
 {
     EXPECT_FAULT("index-overflow: signed 32-bit", "out[gid] = in[(n * 4 + gid) & 63];",
