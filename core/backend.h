@@ -25,6 +25,8 @@ typedef struct twin_kernel_limits {
 typedef struct twin_launch_output {
     twin_text printed; /* from printf, appended; the caller releases it */
     double seconds;    /* in the kernel, without building or copying */
+    twin_engine engine;
+    const char *engine_note; /* why no better engine ran, or NULL; lives as long as the program */
 } twin_launch_output;
 
 typedef struct twin_backend_ops {

@@ -18,6 +18,8 @@ typedef struct twin_source_unit {
     const twin_source_file *headers; /* found by name before any folder is searched */
     size_t header_count;
     const char *options; /* OpenCL build options; never NULL */
+    /* NULL, or twins that the twin's back end uses where they do what its own would. */
+    const twin_embedded *embedded;
 } twin_source_unit;
 
 /* A program: one unit, or several that are linked. */

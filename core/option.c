@@ -51,6 +51,13 @@ void twin_option_write(twin_text *out, const char *word)
     twin_text_add(out, quote);
 }
 
+const char *twin_index_options(uint32_t bits)
+{
+    return bits == 32
+               ? "-Dtwin_index=int -DTWIN_INDEX_BITS=32 -DTWIN_INDEX_MAX=0x7fffffff"
+               : "-Dtwin_index=long -DTWIN_INDEX_BITS=64 -DTWIN_INDEX_MAX=0x7fffffffffffffffL";
+}
+
 twin_status twin_option_rewrite_folders(twin_text *out, const char *options,
                                         twin_status (*write)(void *context, const char *folder,
                                                              twin_text *out),

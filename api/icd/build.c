@@ -30,7 +30,7 @@ static twin_status source_unit_make(source_unit *out, cl_program program)
         .file = {"<source>", twin_text_string(&program->source), program->source.length}};
     twin_text_format(&out->options, "%s %s", twin_text_string(&program->options),
                      twin_icd_current_settings()->extra_options);
-    out->unit = (twin_source_unit){&out->file, 1, NULL, 0, twin_text_string(&out->options)};
+    out->unit = (twin_source_unit){&out->file, 1, .options = twin_text_string(&out->options)};
     return twin_text_status(&out->options);
 }
 

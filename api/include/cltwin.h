@@ -197,6 +197,13 @@ TWIN_API twin_status twin_program_create(twin_program **out, twin_context *conte
 TWIN_API twin_status twin_program_load(twin_program **out, twin_context *context,
                                        const char *const *paths, size_t path_count,
                                        const twin_program_options *options);
+
+/** From what cltwin_embed() made, which must outlive the context. `options` come after those that
+ * were embedded. A kernel runs its embedded twin wherever they give the kernel that was compiled.
+ */
+TWIN_API twin_status twin_program_create_embedded(twin_program **out, twin_context *context,
+                                                  const twin_embedded *embedded,
+                                                  const twin_program_options *options);
 TWIN_API void twin_program_destroy(twin_program *program);
 
 /** The warnings from building it so far. Valid until the program is next used. */
@@ -276,8 +283,10 @@ typedef struct twin_run {
     double host_seconds, device_seconds; /**< in the kernel alone; 0 for a side that did not run */
     uint64_t bytes_moved;                /**< to bring the buffers to the side that needed them */
     const char *printed; /**< from printf on the twin; a driver prints to standard output itself */
-    twin_agreement outputs; /**< whether the two sides agreed, whatever the verdict */
-    size_t suppressed;      /**< findings that were set aside */
+    twin_agreement outputs;  /**< whether the two sides agreed, whatever the verdict */
+    size_t suppressed;       /**< findings that were set aside */
+    twin_engine engine;      /**< what ran the twin */
+    const char *engine_note; /**< why it was not embedded, or not compiled; else NULL */
 } twin_run;
 
 /** How one buffer or image differs. */

@@ -57,6 +57,8 @@ static twin_status call_run(twin_kernel *kernel, twin_side side, bool by_hand,
     status = backend->ops->launch(backend, kernel->program->views[side].built, &bound->call,
                                   handles, &output);
     kernel->last.printed = output.printed;
+    run->engine = output.engine;
+    run->engine_note = output.engine_note;
     *(side == TWIN_SIDE_HOST ? &run->host_seconds : &run->device_seconds) = output.seconds;
 
     /* A failed launch may have written a part, so the other side's copy stands where there is one.

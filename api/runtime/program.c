@@ -2,6 +2,7 @@
 #include "api/runtime/runtime.h"
 
 #include "core/file.h"
+#include "core/option.h"
 #include "diffcheck/trial.h"
 
 #include <stdlib.h>
@@ -52,10 +53,7 @@ static twin_status includes_copy(twin_program *program, const twin_program_optio
 static twin_status build_options_write(twin_program *program, const twin_program_options *options)
 {
     twin_text text = {0};
-    twin_text_add(
-        &text, program->context->index_bits == 32
-                   ? "-Dtwin_index=int -DTWIN_INDEX_BITS=32 -DTWIN_INDEX_MAX=0x7fffffff"
-                   : "-Dtwin_index=long -DTWIN_INDEX_BITS=64 -DTWIN_INDEX_MAX=0x7fffffffffffffffL");
+    twin_text_add(&text, twin_index_options(program->context->index_bits));
     twin_status status = TWIN_OK;
     for (size_t i = 0; i < options->define_count && status == TWIN_OK; i++) {
         status = twin_define_write(&text, &options->defines[i]);
@@ -142,6 +140,7 @@ twin_status twin_program_build(twin_program *program, twin_side side)
 
 static twin_status program_create(twin_program **out, twin_context *context, const char *text,
                                   const char *const *paths, size_t count,
+                                  const twin_embedded *embedded,
                                   const twin_program_options *options)
 {
     if (!out) {
@@ -161,6 +160,9 @@ static twin_status program_create(twin_program **out, twin_context *context, con
     context->references++;
     twin_side side = twin_context_main_side(context);
     twin_status status = source_gather(program, text, paths, count, options);
+    if (status == TWIN_OK && embedded) {
+        status = twin_unit_take_embedded(&program->unit, &program->arena, embedded);
+    }
     if (status == TWIN_OK) {
         status = context->mode == TWIN_MODE_DEVICE ? twin_program_build(program, side)
                                                    : twin_program_see(program, side);
@@ -176,13 +178,20 @@ static twin_status program_create(twin_program **out, twin_context *context, con
 twin_status twin_program_create(twin_program **out, twin_context *context, const char *text,
                                 const twin_program_options *options)
 {
-    return program_create(out, context, text, NULL, 1, options);
+    return program_create(out, context, text, NULL, 1, NULL, options);
 }
 
 twin_status twin_program_load(twin_program **out, twin_context *context, const char *const *paths,
                               size_t path_count, const twin_program_options *options)
 {
-    return program_create(out, context, NULL, paths, path_count, options);
+    return program_create(out, context, NULL, paths, path_count, NULL, options);
+}
+
+twin_status twin_program_create_embedded(twin_program **out, twin_context *context,
+                                         const twin_embedded *embedded,
+                                         const twin_program_options *options)
+{
+    return program_create(out, context, embedded ? "" : NULL, NULL, 1, embedded, options);
 }
 
 void twin_program_destroy(twin_program *program)

@@ -160,6 +160,10 @@ void twin_buffer_changed(twin_buffer *buffer, twin_side side);
 twin_status twin_program_see(twin_program *program, twin_side side);
 twin_status twin_program_build(twin_program *program, twin_side side);
 
+/* Gives a unit the embedded files in place of its own, and their headers and options first. */
+twin_status twin_unit_take_embedded(twin_source_unit *unit, twin_arena *arena,
+                                    const twin_embedded *embedded);
+
 /* Appends " -Dname=value". */
 twin_status twin_define_write(twin_text *options, const twin_define *define);
 

@@ -87,6 +87,17 @@ typedef enum twin_emitter {
     TWIN_EMITTER_PLAIN      /**< one at a time */
 } twin_emitter;
 
+/** Where the code that ran a twin came from. */
+typedef enum twin_engine {
+    TWIN_ENGINE_NONE = 0,   /**< no translated twin ran */
+    TWIN_ENGINE_EMBEDDED,   /**< it was compiled with the application */
+    TWIN_ENGINE_COMPILED,   /**< from the C compiler at run time, or from the cache of its work */
+    TWIN_ENGINE_INTERPRETED /**< nothing could be compiled, so it ran many times more slowly */
+} twin_engine;
+
+/** A program's source and twins, which cltwin_embed() in CMake puts into an application. */
+typedef struct twin_embedded twin_embedded;
+
 /** What a check came to. Values keep their numbers; new ones are added at the end. */
 typedef enum twin_verdict {
     TWIN_VERDICT_MATCH = 0,    /**< the device's result is one that the specification allows */

@@ -88,7 +88,8 @@ Test(files, headers_are_found_by_name_then_beside_then_in_folders)
                 "#include \"given.h\"\n#include \"beside.h\"\n#include \"../src/beside.h\"\n"
                 "#include <beside.h>\n#define S(x) #x\n#define X(x) S(x)\n#include X(DIR/a.h)\n"
                 "__has_include(<deep/b.h>) __has_include(\"deep\") __has_include(X(DIR/b.h))");
-    const pp_result *result = pp_run_unit(&(twin_source_unit){&file, 1, &header, 1, options}, NULL);
+    const pp_result *result =
+        pp_run_unit(&(twin_source_unit){&file, 1, &header, 1, .options = options}, NULL);
     cr_assert_eq(result->status, TWIN_OK, "%s", twin_last_error());
     cr_assert_str_eq(result->spelled.data, "given beside angled b next 1 0 1");
     expect_place(result, 3, "b.h:2:3");
@@ -98,7 +99,7 @@ Test(files, a_conditional_cannot_end_in_another_file)
 {
     const twin_source_file header = file_of("h", "#endif");
     const twin_source_file file = file_of("k.cl", "#if 1\n#include \"h\"");
-    pp_run_unit(&(twin_source_unit){&file, 1, &header, 1, ""}, NULL);
+    pp_run_unit(&(twin_source_unit){&file, 1, &header, 1, .options = ""}, NULL);
     cr_assert_not_null(strstr(twin_last_error(), "h:1:2: error: #endif without #if"));
 }
 
@@ -109,7 +110,8 @@ Test(files, written_text_gives_the_same_tokens_and_places_on_its_own)
         file_of("k.cl", "#include <my \"h\".h>\n#undef INT_MAX\n#define NEG -\n"
                         "  INT_MAX = NEG-N;\n_Pragma(\"unroll 2\") x\n#pragma pack(push, 2)\n"
                         "#line 500\n y");
-    const pp_result *result = pp_run_unit(&(twin_source_unit){&file, 1, &header, 1, "-DN=3"}, NULL);
+    const pp_result *result =
+        pp_run_unit(&(twin_source_unit){&file, 1, &header, 1, .options = "-DN=3"}, NULL);
     twin_text text = {0};
     twin_tokens_write(&text, &result->lexicon, &result->tokens);
 
