@@ -353,3 +353,6 @@ void twin_image_pack(uint32_t order, uint32_t type, const void *color, void *tex
         memcpy(out, &bits, size); /* every host that we run on is little-endian */
     }
 }
+
+const char *const twin_sampler_address_names[] = {"none", "clamp_to_edge", "clamp", "repeat",
+                                                  "mirrored_repeat"};

@@ -37,6 +37,9 @@ bool twin_image_order_find(const char *name, uint32_t *out);
 bool twin_image_type_find(const char *name, uint32_t *out);
 bool twin_image_kind_find(const char *name, twin_image_kind *out);
 
+/* "none", "clamp_to_edge"...: that of a mode is at its value over TWIN_SAMPLER_CLAMP_TO_EDGE. */
+extern const char *const twin_sampler_address_names[5];
+
 /* Checks a layout and gives the bytes from its first texel to the end of its last; `bytes` may be
  * NULL. An unsupported format is TWIN_ERR_UNSUPPORTED, and all else TWIN_ERR_ARGUMENT. Each size
  * must fit an int, as a kernel's coordinates do. */

@@ -71,11 +71,11 @@ twin_status twin_option_rewrite_folders(twin_text *out, const char *options,
         if (strncmp(word, "-I", 2) == 0) {
             folder = word[2] ? word + 2 : twin_option_read(&reader);
         }
-        if (folder && !reader.unclosed) {
+        if (!folder || reader.unclosed) {
+            twin_text_append(out, options, (size_t)(reader.next - options));
+        } else if (write) {
             twin_text_add(out, out->length ? " -I " : "-I ");
             status = write(context, folder, out);
-        } else {
-            twin_text_append(out, options, (size_t)(reader.next - options));
         }
         options = reader.next;
     }

@@ -20,6 +20,8 @@ struct twin_module {
     twin_map kernels; /* from a name to its twin_ir_kernel */
     const char **undefined;
     size_t undefined_count;
+    const twin_tokens **tokens; /* of each unit */
+    const twin_lexicon **lexicons;
 };
 
 /* What lasts only while a module is made, or a unit checked. */
@@ -70,6 +72,8 @@ static void parse_unit(translation *t, size_t index)
     twin_tokens *tokens = TWIN_NEW(arena, twin_tokens);
     twin_preprocess_unit(tokens, &unit->diag, source, &unit->options, target);
     note_undefined(t, tokens);
+    t->module->tokens[index] = tokens;
+    t->module->lexicons[index] = lexicon;
     if (!shares) {
         twin_preprocess_builtins(&t->builtins, &unit->diag, &unit->options, target);
     }
@@ -82,6 +86,10 @@ static void parse_unit(translation *t, size_t index)
 static void parse_units(translation *t)
 {
     t->units = TWIN_NEW_ARRAY(&t->module->arena, twin_parsed_unit, t->source->unit_count);
+    t->module->lexicons =
+        TWIN_NEW_ARRAY(&t->module->arena, const twin_lexicon *, t->source->unit_count);
+    t->module->tokens =
+        TWIN_NEW_ARRAY(&t->module->arena, const twin_tokens *, t->source->unit_count);
     for (size_t i = 0; i < t->source->unit_count; i++) {
         parse_unit(t, i);
     }
@@ -182,6 +190,16 @@ twin_status twin_unit_check(const twin_source_unit *unit, const twin_profile *ta
 const twin_ir_module *twin_module_ir(const twin_module *module)
 {
     return module->ir;
+}
+
+const twin_tokens *twin_module_tokens(const twin_module *module, size_t unit)
+{
+    return module->tokens[unit];
+}
+
+const twin_lexicon *twin_module_lexicon(const twin_module *module, size_t unit)
+{
+    return module->lexicons[unit];
 }
 
 const twin_profile *twin_module_target(const twin_module *module)

@@ -9,6 +9,8 @@
 const twin_ir_module *twin_module_ir(const twin_module *module);
 
 /* The profile that the module was made for. */
+const struct twin_tokens *twin_module_tokens(const twin_module *module, size_t unit);
+const struct twin_lexicon *twin_module_lexicon(const twin_module *module, size_t unit);
 const twin_profile *twin_module_target(const twin_module *module);
 
 #endif

@@ -1,6 +1,7 @@
 /* Binding a case's arguments and expected values to a kernel's parameters. */
 #include "core/image.h"
 #include "diffcheck/case/contents.h"
+#include "diffcheck/case/spans.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -99,8 +100,6 @@ static void bind_sampler(const twin_node *node, const twin_param *param, twin_ar
 {
     static const char *const outer[] = {"sampler"};
     static const char *const keys[] = {"normalized", "address", "filter"};
-    static const char *const addresses[] = {"none", "clamp_to_edge", "clamp", "repeat",
-                                            "mirrored_repeat"};
     static const char *const filters[] = {"nearest", "linear"};
     require_object(node, param, "{\"sampler\": {}}");
     twin_node_check_keys(node, "key", outer, TWIN_COUNT(outer));
@@ -112,8 +111,9 @@ static void bind_sampler(const twin_node *node, const twin_param *param, twin_ar
     if (normalized.json && !json_is_boolean(normalized.json)) {
         twin_node_refuse_type(&normalized, "true or false");
     }
-    /* The modes are the multiples of the first after `none`, in the order of their names. */
-    size_t index = address.json ? twin_node_choice(&address, addresses, TWIN_COUNT(addresses)) : 1;
+    size_t index = address.json ? twin_node_choice(&address, twin_sampler_address_names,
+                                                   TWIN_COUNT(twin_sampler_address_names))
+                                : 1;
     uint32_t mode = (uint32_t)index * TWIN_SAMPLER_CLAMP_TO_EDGE;
     if (mode >= TWIN_SAMPLER_REPEAT && !json_is_true(normalized.json)) {
         twin_node_refuse(&address, "repeating needs \"normalized\": true");
@@ -123,17 +123,35 @@ static void bind_sampler(const twin_node *node, const twin_param *param, twin_ar
                    (json_is_true(normalized.json) ? TWIN_SAMPLER_NORMALIZED : 0);
 }
 
-static void add_memory(binder *self, size_t index, twin_contents contents)
+static void take_part(binder *self, const twin_node *node, size_t index)
 {
+    twin_arg *arg = &self->args[index];
+    twin_node part = twin_node_get(node, "part");
+    if (part.json) {
+        twin_byte_span span = twin_node_span(&part, self->memories[arg->memory].size);
+        arg->offset = span.offset;
+        arg->size = span.size;
+    }
+}
+
+/* With a "part", the contents are bytes, of which the parameter gets only some. */
+static void add_memory(binder *self, const twin_node *node, size_t index, uint64_t usual_count)
+{
+    const twin_layout *element = json_object_get(node->json, "part") ? twin_layout_or_byte(NULL)
+                                                                     : self->checks[index].layout;
+    twin_contents contents = twin_contents_read(node, element, self->names[index], usual_count);
+    twin_node unset = twin_node_get(node, "unset");
     self->args[index].memory = self->memory_count;
     self->args[index].size = contents.size;
-    self->memories[self->memory_count++] =
-        (twin_memory){self->names[index], contents.bytes, contents.size, NULL};
+    self->memories[self->memory_count++] = (twin_memory){
+        self->names[index], contents.bytes, contents.size, twin_node_unset(&unset, contents.size)};
+    take_part(self, node, index);
 }
 
 static void bind_buffer(binder *self, const twin_node *node, size_t index)
 {
-    static const char *const keys[] = {"count", TWIN_CONTENTS_KEYS, "type", "tolerance", "same"};
+    static const char *const keys[] = {
+        "count", TWIN_CONTENTS_KEYS, "type", "tolerance", "same", "part", "unset"};
     const twin_param *param = &self->signature->params[index];
     twin_arg_check *check = &self->checks[index];
     if (json_is_null(node->json)) {
@@ -143,37 +161,47 @@ static void bind_buffer(binder *self, const twin_node *node, size_t index)
     twin_node_check_keys(node, "key", keys, TWIN_COUNT(keys));
     check->layout = element_type(node, param->layout);
     check->tolerance = own_tolerance(node);
-    check->whole_elements = true;
-    add_memory(self, index, twin_contents_read(node, check->layout, param->name, 0));
+    check->whole_elements = !json_object_get(node->json, "part");
+    add_memory(self, node, index, 0);
+}
+
+/* Gives an argument all of the memory of the one that "same" names. */
+static void share_memory(binder *self, const twin_node *node, size_t index)
+{
+    twin_node same = twin_node_get(node, "same");
+    size_t other = twin_node_choice(&same, self->names, self->signature->param_count);
+    size_t memory = self->args[other].memory;
+    if (memory == TWIN_NO_MEMORY || self->memories[memory].name != self->names[other]) {
+        twin_node_refuse(&same, "\"%s\" has no buffer of its own", self->names[other]);
+    }
+    self->args[index].memory = memory;
+    self->args[index].size = self->memories[memory].size;
+    self->checks[index].tolerance = json_object_get(node->json, "tolerance")
+                                        ? own_tolerance(node)
+                                        : self->checks[other].tolerance;
+    take_part(self, node, index);
 }
 
 static void bind_alias(binder *self, const twin_node *node, size_t index)
 {
-    static const char *const keys[] = {"same", "offset", "count", "type", "tolerance"};
+    static const char *const keys[] = {"same", "offset", "count", "type", "tolerance", "part"};
     twin_node_check_keys(node, "key", keys, TWIN_COUNT(keys));
-    twin_node same = twin_node_get(node, "same");
     twin_node offset = twin_node_get(node, "offset");
     twin_node count = twin_node_get(node, "count");
-    size_t other = twin_node_choice(&same, self->names, self->signature->param_count);
-    const twin_arg *whole = &self->args[other];
-    if (whole->kind != TWIN_PARAM_BUFFER || whole->memory == TWIN_NO_MEMORY ||
-        self->memories[whole->memory].name != self->names[other]) {
-        twin_node_refuse(&same, "\"%s\" has no buffer of its own", self->names[other]);
-    }
     twin_arg *arg = &self->args[index];
     twin_arg_check *check = &self->checks[index];
     check->layout = element_type(node, self->signature->params[index].layout);
-    check->tolerance = json_object_get(node->json, "tolerance") ? own_tolerance(node)
-                                                                : self->checks[other].tolerance;
-    arg->memory = whole->memory;
-    arg->offset = offset.json ? twin_node_size(&offset, 0) : 0;
+    share_memory(self, node, index);
+    uint64_t room = arg->size;
+    uint64_t skipped = offset.json ? twin_node_size(&offset, 0) : 0;
+    arg->offset += skipped;
     arg->size = count.json ? twin_contents_size(&count, check->layout, twin_node_size(&count, 1))
-                           : whole->size - arg->offset;
-    if (arg->offset >= whole->size || arg->size > whole->size - arg->offset) {
-        twin_node_refuse(node, "this part reaches past the %" PRIu64 " bytes of \"%s\"",
-                         whole->size, self->names[other]);
+                           : room - skipped;
+    if (skipped >= room || arg->size > room - skipped) {
+        twin_node_refuse(node, "this part reaches past the %" PRIu64 " bytes of \"%s\"", room,
+                         self->memories[arg->memory].name);
     }
-    if (arg->offset % check->layout->align) {
+    if (skipped % check->layout->align) {
         twin_node_refuse(&offset, "%s must be aligned to %" PRIu64 " bytes", check->layout->name,
                          check->layout->align);
     }
@@ -201,12 +229,16 @@ static void read_image_size(const twin_node *list, twin_image_layout *image)
 
 static uint64_t read_image_layout(const twin_node *node, twin_image_layout *image)
 {
-    static const char *const keys[] = {"size", "order", "type"};
+    static const char *const keys[] = {"size", "order", "type", "row_pitch", "slice_pitch"};
     twin_node_check_keys(node, "key", keys, TWIN_COUNT(keys));
     twin_node size = twin_node_require(node, "size");
     twin_node order = twin_node_get(node, "order");
     twin_node type = twin_node_get(node, "type");
+    twin_node row = twin_node_get(node, "row_pitch");
+    twin_node slice = twin_node_get(node, "slice_pitch");
     read_image_size(&size, image);
+    image->row_pitch = row.json ? twin_node_size(&row, 1) : 0;
+    image->slice_pitch = slice.json ? twin_node_size(&slice, 1) : 0;
     if (!twin_image_order_find(order.json ? twin_node_string(&order) : "RGBA",
                                &image->channel_order)) {
         twin_node_refuse_type(&order, "a channel order, such as \"RGBA\" or \"R\"");
@@ -224,7 +256,8 @@ static uint64_t read_image_layout(const twin_node *node, twin_image_layout *imag
 
 static void bind_image(binder *self, const twin_node *node, size_t index)
 {
-    static const char *const keys[] = {"image", TWIN_CONTENTS_KEYS, "tolerance"};
+    static const char *const keys[] = {"image", "count", TWIN_CONTENTS_KEYS, "tolerance", "same",
+                                       "part",  "unset"};
     const twin_param *param = &self->signature->params[index];
     require_object(node, param, "{\"image\": {\"size\": [...]}}");
     twin_node description = twin_node_require(node, "image");
@@ -235,19 +268,26 @@ static void bind_image(binder *self, const twin_node *node, size_t index)
     const twin_layout *texel =
         twin_layout_make(self->arena, twin_image_channel_scalar(image->channel_type),
                          twin_image_channel_count(image->channel_order));
-    twin_contents contents = twin_contents_read(node, texel, param->name, bytes / texel->size);
-    if (contents.size != bytes) {
-        twin_node_refuse(node, "the image has %" PRIu64 " texels, and its contents have %" PRIu64,
-                         bytes / texel->size, contents.size / texel->size);
-    }
-    self->args[index].access = param->access;
+    twin_arg *arg = &self->args[index];
+    arg->access = param->access;
     self->checks[index] = (twin_arg_check){.layout = texel, .tolerance = own_tolerance(node)};
-    add_memory(self, index, contents);
+    if (json_object_get(node->json, "same")) {
+        share_memory(self, node, index);
+    } else {
+        add_memory(self, node, index,
+                   json_object_get(node->json, "part") ? 0 : bytes / texel->size);
+    }
+    bool may_be_larger = json_object_get(node->json, "same") || json_object_get(node->json, "part");
+    if (arg->size < bytes || (arg->size > bytes && !may_be_larger)) {
+        twin_node_refuse(node, "the image has %" PRIu64 " texels, and its contents have %" PRIu64,
+                         bytes / texel->size, arg->size / texel->size);
+    }
 }
 
 static bool is_alias(const twin_param *param, const twin_node *node)
 {
-    return param->kind == TWIN_PARAM_BUFFER && json_object_get(node->json, "same");
+    return (param->kind == TWIN_PARAM_BUFFER || param->kind == TWIN_PARAM_IMAGE) &&
+           json_object_get(node->json, "same");
 }
 
 static void bind_arg(binder *self, const twin_node *args, size_t index)
@@ -273,7 +313,9 @@ static void bind_arg(binder *self, const twin_node *args, size_t index)
         bind_local(&node, param, arg);
         break;
     case TWIN_PARAM_IMAGE:
-        bind_image(self, &node, index);
+        if (!is_alias(param, &node)) {
+            bind_image(self, &node, index);
+        }
         break;
     case TWIN_PARAM_SAMPLER:
         bind_sampler(&node, param, arg);
@@ -324,7 +366,7 @@ static void bind_all(binder *self, const twin_node *root)
         twin_node node = twin_node_get(&args, self->names[i]);
         twin_node expected = twin_node_get(&expect, self->names[i]);
         if (is_alias(&self->signature->params[i], &node)) {
-            bind_alias(self, &node, i);
+            (self->args[i].kind == TWIN_PARAM_IMAGE ? bind_image : bind_alias)(self, &node, i);
         }
         if (expected.json) {
             bind_expected(self, &expected, i);

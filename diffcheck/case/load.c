@@ -94,12 +94,11 @@ static void offer_headers(const twin_reader *reader, twin_source_unit *unit)
     unit->headers = headers;
 }
 
-static twin_source read_source(const twin_node *root)
+static void read_unit(const twin_node *root, twin_source_unit *unit)
 {
     twin_arena *arena = root->reader->arena;
     twin_node names = twin_node_require(root, "source");
     twin_node options = twin_node_get(root, "options");
-    twin_source_unit *unit = TWIN_NEW(arena, twin_source_unit);
     unit->options = rebase_includes(arena, options.json ? twin_node_string(&options) : "",
                                     twin_path_folder(arena, root->reader->owner->path));
     unit->file_count = json_is_array(names.json) ? json_array_size(names.json) : 1;
@@ -113,7 +112,24 @@ static twin_source read_source(const twin_node *root)
     }
     unit->files = files;
     offer_headers(root->reader, unit);
-    return (twin_source){unit, 1};
+}
+
+static twin_source read_source(const twin_node *root)
+{
+    static const char *const keys[] = {"source", "options"};
+    twin_node linked = twin_node_get(root, "link");
+    if (linked.json && !json_is_array(linked.json)) {
+        twin_node_refuse_type(&linked, "a list such as [{\"source\": \"library.cl\"}]");
+    }
+    size_t count = 1 + json_array_size(linked.json);
+    twin_source_unit *units = TWIN_NEW_ARRAY(root->reader->arena, twin_source_unit, count);
+    read_unit(root, &units[0]);
+    for (size_t i = 1; i < count; i++) {
+        twin_node item = twin_node_item(&linked, i - 1);
+        twin_node_check_keys(&item, "key", keys, TWIN_COUNT(keys));
+        read_unit(&item, &units[i]);
+    }
+    return (twin_source){units, count};
 }
 
 static twin_assumptions read_assumptions(const twin_node *root)
@@ -155,9 +171,9 @@ static const char *read_suppressions(const twin_node *root)
 
 static void read_case(twin_case *self, const twin_reader *reader)
 {
-    static const char *const keys[] = {"source", "options",     "kernel", "global",  "local",
-                                       "offset", "args",        "seed",   "expect",  "tolerance",
-                                       "format", "description", "assume", "suppress"};
+    static const char *const keys[] = {"source", "options",     "kernel", "global",   "local",
+                                       "offset", "args",        "seed",   "expect",   "tolerance",
+                                       "format", "description", "assume", "suppress", "link"};
     twin_node root = {.json = self->root, .reader = reader};
     check_format(&root);
     twin_node_check_keys(&root, "key", keys, TWIN_COUNT(keys));

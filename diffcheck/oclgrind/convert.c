@@ -207,7 +207,8 @@ static twin_status convert_buffer(const conversion *self, json_t **out)
     const char *type = retypes ? twin_scalars[self->type].name : NULL;
     json_int_t count = (json_int_t)(retypes ? self->count : given->size / self->element->size);
     if (is_zero) {
-        *out = json_pack("{s:s*,s:I}", "type", type, "count", count);
+        *out = json_pack("{s:s*,s:I,s:o*}", "type", type, "count", count, "unset",
+                         given->is_unset ? json_true() : NULL);
     } else if (as_numbers && given->fill) {
         *out = json_pack("{s:s*,s:I,s:o}", "type", type, "count", count, "fill",
                          json_of(self, self->start));

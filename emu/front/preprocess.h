@@ -18,6 +18,14 @@
 #define TWIN_MAX_INCLUDE_NESTING 200
 #define TWIN_MAX_INCLUDES 65536
 
+/* A header that a unit included. */
+typedef struct twin_included {
+    const char *path; /* on disk; NULL for one of the unit's own */
+
+    /* Its name is the one that would find it if all the unit's headers lay in one folder. */
+    twin_source_file file;
+} twin_included;
+
 typedef struct twin_tokens {
     twin_token *items; /* items[count] is a TWIN_TOKEN_END */
     size_t count;
@@ -30,6 +38,10 @@ typedef struct twin_tokens {
     /* The predefined macros that the user undefined or redefined, whose names may be tokens now. */
     twin_name **displaced;
     size_t displaced_count;
+
+    twin_included *included; /* each header once for each name */
+    size_t included_count;
+    bool needs_folders; /* no one folder could hold those under their names */
 } twin_tokens;
 
 /* Preprocesses prelude.h and then the unit's files. `options` is the unit's, parsed; its -w and

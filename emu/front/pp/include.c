@@ -17,7 +17,8 @@ typedef struct location {
     const twin_source_file *given;
     const char *path;
     uint64_t identity[2];
-    size_t next_folder;
+    size_t next_folder; /* 0 unless it is in a -I folder */
+    bool is_beside;     /* its includer */
 } location;
 
 static void check_size(twin_pp *pp, size_t more, twin_pos at)
@@ -88,7 +89,7 @@ static bool find_given(const twin_pp *pp, const char *name, location *out)
     for (size_t i = 0; pp->unit && i < pp->unit->header_count; i++) {
         const twin_source_file *header = &pp->unit->headers[i];
         if (strcmp(without_dots(header->name), without_dots(name)) == 0) {
-            *out = (location){header, header->name, {UINT64_MAX, i}, 0};
+            *out = (location){header, header->name, {UINT64_MAX, i}, 0, false};
             return true;
         }
     }
@@ -102,7 +103,7 @@ static bool find_file(const char *path, size_t next_folder, location *out)
     if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode)) {
         return false;
     }
-    *out = (location){NULL, path, {facts.st_dev, facts.st_ino}, next_folder};
+    *out = (location){NULL, path, {facts.st_dev, facts.st_ino}, next_folder, false};
     return true;
 }
 
@@ -121,8 +122,11 @@ static bool find(twin_pp *pp, const request *wanted, location *out)
     const char *beside =
         twin_path_join(pp->arena, twin_path_folder(pp->arena, includer), wanted->name);
     if (!is_next) {
-        if ((wanted->quoted && find_given(pp, beside, out)) || find_given(pp, wanted->name, out) ||
-            (wanted->quoted && find_file(beside, 0, out))) {
+        if ((wanted->quoted && find_given(pp, beside, out)) || find_given(pp, wanted->name, out)) {
+            return true;
+        }
+        if (wanted->quoted && find_file(beside, 0, out)) {
+            out->is_beside = true;
             return true;
         }
     }
@@ -152,8 +156,33 @@ static twin_pp_header *load(twin_pp *pp, const location *found, twin_pos at)
     check_size(pp, source.length, at);
     twin_pp_header *header = TWIN_NEW(pp->arena, twin_pp_header);
     twin_input_read(&header->text, pp->arena, &source, 1);
+    header->source = source;
+    if (found->given) {
+        header->source.text = twin_arena_string(pp->arena, source.text, source.length);
+    }
     *slot = header;
     return header;
+}
+
+/* Lists the header among those included, and gives its name there. */
+static const char *note_included(twin_pp *pp, const request *wanted, const location *found,
+                                 twin_pp_header *header)
+{
+    const char *folder =
+        found->is_beside && pp->file->name ? twin_path_folder(pp->arena, pp->file->name) : "";
+    const char *name = twin_path_join(
+        pp->arena, folder, without_dots(found->given ? found->given->name : wanted->name));
+    twin_tokens *out = pp->out;
+    void **slot = twin_map_slot(&pp->header_names, pp->arena, name, strlen(name));
+    if (*slot != header) {
+        twin_included included = {found->given ? NULL : found->path, header->source};
+        included.file.name = name;
+        TWIN_PUSH(pp->arena, out->included, out->included_count, included);
+        out->needs_folders |= *slot || *name == '/' || strstr(name, "../");
+        *slot = header;
+    }
+    out->needs_folders |= wanted->is_next;
+    return name;
 }
 
 /* Macros are expanded unless the name is written out. */
@@ -179,12 +208,14 @@ void twin_pp_include(twin_pp *pp, const twin_token *directive)
                         TWIN_MAX_INCLUDE_NESTING);
     }
     twin_pp_header *header = load(pp, &found, wanted.at);
+    const char *name = note_included(pp, &wanted, &found, header);
     if (header->once) {
         return;
     }
     check_size(pp, header->text.length, wanted.at);
     twin_pp_file *file = open_text(pp, &header->text);
     file->header = header;
+    file->name = name;
     file->includer = pp->file;
     file->depth = pp->file->depth + 1;
     file->next_folder = found.next_folder;

@@ -73,6 +73,7 @@ typedef struct twin_pp_call {
 } twin_pp_call;
 
 typedef struct twin_pp_header {
+    twin_source_file source;
     twin_input text;
     bool once;
 } twin_pp_header;
@@ -81,6 +82,7 @@ typedef struct twin_pp_file {
     twin_lexer lexer;
     twin_input *input;
     twin_pp_header *header; /* NULL unless it was included */
+    const char *name;       /* of a header, as in twin_included */
     struct twin_pp_file *includer;
     unsigned depth;
     size_t outer_conditions;
@@ -111,7 +113,7 @@ struct twin_pp {
     twin_pp_stage stage;
 
     twin_pp_file *file;
-    twin_map headers;
+    twin_map headers, header_names;
     size_t include_count;
     twin_pp_condition *conditions;
     size_t condition_count;
