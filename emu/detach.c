@@ -37,7 +37,8 @@ static twin_status copy_unit(twin_arena *arena, const twin_source_unit *unit,
     if (!copied) {
         return twin_fail_memory();
     }
-    *out = (twin_source_unit){files, unit->file_count, files + unit->file_count, count, options};
+    *out = (twin_source_unit){files, unit->file_count, files + unit->file_count, count,
+                              .options = options};
     return TWIN_OK;
 }
 

@@ -190,8 +190,8 @@ static void assert_headers_travel(const char *include, const char *stored_text)
                                 {"library.cl", library, strlen(library)}};
     twin_source_unit units[] = {
         {&files[0], 1, &files[1], 1,
-         twin_arena_format(&t.scratch.arena, "-I \"%s\" -DSCALE=2", headers.path)},
-        {&files[2], 1, NULL, 0, "-DONE=1"}};
+         .options = twin_arena_format(&t.scratch.arena, "-I \"%s\" -DSCALE=2", headers.path)},
+        {&files[2], 1, .options = "-DONE=1"}};
     twin_launch launch = {{units, 2}, {"k", {1, {6, 1, 1}, {0}, {0}}, NULL, 0}, NULL, 0};
     trip_store(&t, &launch,
                (twin_store_request){.description = "caf\xe9",
