@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <link.h>
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
@@ -38,6 +39,12 @@ double twin_clock_now(void)
 double twin_clock_deadline(double seconds)
 {
     return seconds > 0 ? twin_clock_now() + seconds : (double)INFINITY;
+}
+
+const char *twin_environment_get(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
 }
 
 uint64_t twin_machine_memory(void)
@@ -174,6 +181,20 @@ twin_status twin_process_own_path(char **out)
     *out = realpath("/proc/self/exe", NULL);
     return *out ? TWIN_OK
                 : twin_fail(TWIN_ERR_IO, "cannot find this program's file: %s", strerror(errno));
+}
+
+/* The loader's record of the program itself has no name. */
+twin_status twin_code_own_path(char **out)
+{
+    Dl_info info;
+    struct link_map *map = NULL;
+    dladdr1((void *)twin_code_own_path, &info, (void **)&map, RTLD_DL_LINKMAP);
+    if (!map || !*map->l_name) {
+        return twin_process_own_path(out);
+    }
+    *out = realpath(map->l_name, NULL);
+    return *out ? TWIN_OK
+                : twin_fail(TWIN_ERR_IO, "cannot find %s: %s", map->l_name, strerror(errno));
 }
 
 twin_status twin_folder_alias_create(twin_folder_alias *out, const char *folder)
@@ -491,6 +512,17 @@ twin_status twin_child_receive(twin_child *child, void *bytes, size_t size, doub
         }
     }
     return status;
+}
+
+bool twin_child_answers(twin_child *child, double deadline)
+{
+    struct pollfd channel = {child->channel, POLLIN, 0};
+    while (poll(&channel, 1, 0) < 1) {
+        if (!child_poll(child, POLLIN, deadline)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 twin_text *twin_child_output(twin_child *child)

@@ -11,6 +11,9 @@ double twin_clock_now(void);
 /* The clock's time `seconds` from now. For 0 seconds, a deadline that never comes. */
 double twin_clock_deadline(double seconds);
 
+/* NULL where the variable is unset or empty, and in a set-user-id program. */
+const char *twin_environment_get(const char *name);
+
 /* The bytes of physical memory. */
 uint64_t twin_machine_memory(void);
 
@@ -58,6 +61,9 @@ twin_status twin_process_run(const char *const *argv, double seconds, twin_text 
 /* The path of the program that is running. The caller frees it. */
 twin_status twin_process_own_path(char **out);
 
+/* The same for the file that holds this code: a shared library, or that program. */
+twin_status twin_code_own_path(char **out);
+
 /* A second name for a folder, with no space or quote in it, valid until it is released. */
 typedef struct twin_folder_alias {
     char path[48];
@@ -83,6 +89,10 @@ void twin_child_destroy(twin_child *child);
 twin_status twin_child_send(twin_child *child, const void *bytes, size_t size, twin_shared *shared,
                             double deadline);
 twin_status twin_child_receive(twin_child *child, void *bytes, size_t size, double deadline);
+
+/* Whether there is something to receive, or the child is gone, by the deadline. It is not killed.
+ */
+bool twin_child_answers(twin_child *child, double deadline);
 
 /* What it has printed so far, which the caller may release: the first 64 MiB of its standard
  * output, and at least the last 4 KiB of its standard error. */

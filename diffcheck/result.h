@@ -56,6 +56,7 @@ typedef struct twin_result {
     twin_verdict verdict;
     const char *reason; /* why it was skipped */
     twin_agreement agreement;
+    bool says_little;  /* the kernel changed nothing, or nearly any result was allowed */
     uint64_t compared; /* elements and texels */
     double twin_seconds, device_seconds;
     twin_finding *findings; /* the gravest first */

@@ -2,12 +2,19 @@
 #ifndef TWIN_OPENCL_WORKER_H
 #define TWIN_OPENCL_WORKER_H
 
+#include "core/arena.h"
 #include "opencl/device.h"
 
 typedef struct twin_worker_options {
     const char *const *command; /* the argv, up to a NULL, of a program that serves: see below */
     double seconds;             /* the time limit of each call; 0 for none */
 } twin_worker_options;
+
+/* Finds the program `cltwin-worker`: $CLTWIN_WORKER, else `named`, else beside the file that holds
+ * this code or in its libexec, else at `hint`, else where it was to be installed. Either may be
+ * NULL. Failure is TWIN_ERR_IO. The command is in the arena, which must have no `escape`. */
+twin_status twin_worker_find(twin_arena *arena, const char *named, const char *hint,
+                             twin_worker_options *out);
 
 /* Like twin_device_list_create(), with a process for each driver, since drivers clash in one.
  * Those that crash or hang are listed as failures. */
@@ -28,6 +35,10 @@ twin_status twin_worker_open(twin_backend **out, const twin_worker_options *opti
 
 bool twin_worker_is_lost(const twin_backend *worker);
 void twin_worker_set_time_limit(twin_backend *worker, double seconds);
+
+/* When a call first reaches its time limit, `more` is asked how many seconds longer it may take. It
+ * must not use this back end. NULL ends the asking. */
+void twin_worker_set_patience(twin_backend *worker, double (*more)(void *context), void *context);
 
 /* A launch with a question attached, for what the back-end table has no entry for. The worker's
  * `inspect` gets the same arguments, and what it appends to `answer` is appended here. */

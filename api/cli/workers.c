@@ -4,6 +4,7 @@
 #include "core/os.h"
 #include "core/profile_json.h"
 #include "diffcheck/result.h"
+#include "diffcheck/serve.h"
 #include "emu/simulated/simulated.h"
 
 #include <stdlib.h>
@@ -15,27 +16,10 @@ enum {
 
 /* The worker's end. */
 
-static twin_status serve_open(twin_backend **out, const void *blob, size_t size)
-{
-    return size == sizeof(twin_emu_options)
-               ? twin_simulation_open(out, blob)
-               : twin_fail(TWIN_ERR_INTERNAL, "the worker is of another version of cltwin");
-}
-
-/* The only question so far is the empty one, which asks for the kernel to be compiled. */
-static twin_status serve_inspect(twin_backend *backend, twin_backend_program *program,
-                                 const twin_call *call, twin_backend_buffer *const *buffers,
-                                 const void *question, size_t size, twin_text *answer)
-{
-    (void)backend, (void)buffers, (void)question, (void)size, (void)answer;
-    return twin_emu_program_prepare(program, call->kernel, call->range.local);
-}
-
 static int run_worker(const twin_command_line *line)
 {
     (void)line;
-    static const twin_worker_service service = {serve_open, twin_emu_buffer_wrap, serve_inspect};
-    return twin_worker_serve(&service) == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
+    return twin_serve_parent() == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
 }
 
 const twin_command twin_worker_command = {

@@ -50,11 +50,41 @@ TWIN_API const char *twin_version(void);
 
 /** Where a launch runs. */
 typedef enum twin_mode {
-    TWIN_MODE_DEFAULT = 0, /**< a launch: as its context. A context: the library's choice */
+    TWIN_MODE_DEFAULT = 0, /**< a launch: as its context. A context: as its policy has it */
     TWIN_MODE_HOST,        /**< on the twin; such a context never loads OpenCL */
     TWIN_MODE_DEVICE,      /**< on the device; TWIN_ERR_NO_DEVICE where there is none */
     TWIN_MODE_BOTH         /**< on both, compared. With no device, the twin's variants are */
 } twin_mode;
+
+/** A time that the twin stood in for the device, or that a result is in doubt. */
+typedef struct twin_fallback {
+    twin_reason reason;
+    twin_mode kept;      /**< whose results the buffers hold; DEFAULT if this is of no launch */
+    const char *kernel;  /**< NULL if this is of no launch */
+    const char *device;  /**< NULL if there never was one */
+    const char *message; /**< the cause, in words */
+    uint64_t repeats;    /**< how many of the kernel's launches in a row had this reason before */
+    const struct twin_run *run; /**< the launch, with its findings; NULL if this is of none */
+} twin_fallback;
+
+/** Called on the thread that is using the context. It must not use the context, or what was made
+ * from it, other than to read `fallback->run`. The record is valid until it returns. */
+typedef void (*twin_fallback_function)(const twin_fallback *fallback, void *user);
+
+/** For twin_context_options.flags. */
+enum {
+    /** Keeps the driver in a process of its own, so that its crash or hang is only a fallback. */
+    TWIN_ISOLATE = 1,
+    /** Neither reads nor writes trust records. */
+    TWIN_NO_TRUST_RECORDS = 2,
+    /** Keeps the twin's result where the two sides differ through the kernel's own fault. */
+    TWIN_PREFER_TWIN = 4
+};
+
+/* The CMake targets define this as where their own worker program is. */
+#ifndef TWIN_WORKER_HINT
+#define TWIN_WORKER_HINT NULL
+#endif
 
 typedef struct twin_context_options {
     size_t size;
@@ -73,15 +103,42 @@ typedef struct twin_context_options {
 
     /** The fault of a simulated device to use in place of `device`, such as "device-lost:3". */
     const char *simulate;
+
+    /* The rest are for TWIN_MODE_DEFAULT. A variable that is named overrides its field. */
+    twin_policy policy; /**< CLTWIN_POLICY */
+    uint32_t flags;     /**< or-ed. CLTWIN_ISOLATE, CLTWIN_TRUST */
+    twin_fallback_function on_fallback;
+    void *user; /**< for `on_fallback` */
+
+    /** A kernel is trusted after this many verified launches; by default 3. CLTWIN_VERIFY_FIRST */
+    uint64_t verify_first;
+    /** The time spent on samples after that, in percent of the kernel's own; by default 0.5, and
+     * none if negative. CLTWIN_SAMPLE_PERCENT */
+    double sample_percent;
+    const char *trust_folder; /**< by default `trust` in the cache folder. CLTWIN_TRUST_DIR */
+
+    /** What only the device holds is copied to the host once the record of how to compute it again
+     * passes this size (by default 256 MiB), or would take the twin this long (by default 60). */
+    uint64_t journal_bytes;
+    double replay_seconds;
+
+    /** TWIN_ISOLATE: the least time that a driver gets for a call; by default 30. A long launch
+     * gets more. CLTWIN_HANG_SECONDS */
+    double hang_seconds;
+    const char *worker; /**< TWIN_ISOLATE: the path of `cltwin-worker`. CLTWIN_WORKER */
+    const char *worker_hint_;
 } twin_context_options;
 
 /* clang-format off */
 #define TWIN_CONTEXT_OPTIONS_INIT(mode) \
     {sizeof(twin_context_options), TWIN_INDEX_BITS, mode, NULL, NULL, 0, 0, TWIN_EMITTER_LANES, 0, \
-     NULL}
+     NULL, TWIN_POLICY_SAMPLE, 0, NULL, NULL, 0, 0, NULL, 0, 0, 0, NULL, TWIN_WORKER_HINT}
 /* clang-format on */
 
-/** `options` is required, since it carries the width of twin_index. */
+/** `options` is required, since it carries the width of twin_index.
+ *
+ * TWIN_MODE_DEFAULT is for applications: whatever the driver does, calls succeed and results are
+ * right, and `on_fallback` hears of each time that the twin had to stand in. */
 TWIN_API twin_status twin_context_create(twin_context **out, const twin_context_options *options);
 TWIN_API void twin_context_destroy(twin_context *context);
 
@@ -287,6 +344,7 @@ typedef struct twin_run {
     size_t suppressed;       /**< findings that were set aside */
     twin_engine engine;      /**< what ran the twin */
     const char *engine_note; /**< why it was not embedded, or not compiled; else NULL */
+    twin_reason fallback;    /**< what `on_fallback` was told of this launch */
 } twin_run;
 
 /** How one buffer or image differs. */

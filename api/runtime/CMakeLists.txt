@@ -9,7 +9,9 @@ foreach(kind shared static)
         OUTPUT_NAME cltwin LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     target_include_directories(cltwin_${kind} INTERFACE
         ${PROJECT_SOURCE_DIR}/api/include ${PROJECT_SOURCE_DIR}/core/include)
-    add_dependencies(cltwin_${kind} ${layers})
+    target_compile_definitions(cltwin_${kind} INTERFACE
+        $<BUILD_INTERFACE:TWIN_WORKER_HINT="$<TARGET_FILE:cltwin_worker>">)
+    add_dependencies(cltwin_${kind} ${layers} cltwin_worker)
 endforeach()
 
 target_sources(cltwin_shared PRIVATE $<TARGET_OBJECTS:twin_runtime>)

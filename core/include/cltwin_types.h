@@ -142,6 +142,36 @@ typedef enum twin_agreement {
 TWIN_API const char *twin_verdict_name(twin_verdict verdict);
 TWIN_API const char *twin_finding_kind_name(twin_finding_kind kind);
 
+/** How far a device is believed. Under each, the twin runs what the device cannot. */
+typedef enum twin_policy {
+    TWIN_POLICY_SAMPLE = 0, /**< verify a kernel's first launches, and a sample of the rest */
+    TWIN_POLICY_HOST,       /**< use the twin alone, and never load OpenCL */
+    TWIN_POLICY_FALLBACK,   /**< use the device, and verify nothing */
+    TWIN_POLICY_VERIFY      /**< verify every launch */
+} twin_policy;
+
+/** Why the twin stood in, or a result is in doubt. Values keep their numbers; new ones are added at
+ * the end. */
+typedef enum twin_reason {
+    TWIN_REASON_NONE = 0,
+    TWIN_REASON_NO_DEVICE,     /**< no loader, no device, or a driver that failed to start */
+    TWIN_REASON_UNSUPPORTED,   /**< the device lacks a feature, or the launch is past its limits */
+    TWIN_REASON_BUILD_FAILED,  /**< the driver did not build the program */
+    TWIN_REASON_NO_MEMORY,     /**< an allocation on the device failed */
+    TWIN_REASON_LAUNCH_FAILED, /**< the driver gave an error for the launch */
+    TWIN_REASON_WRONG_RESULT,  /**< the device's result in this launch was not an allowed one */
+    TWIN_REASON_DISTRUSTED,    /**< it was not in an earlier launch, perhaps of another process */
+    TWIN_REASON_CRASH,         /**< the driver's process died */
+    TWIN_REASON_HANG,          /**< the driver's process was killed at its time limit */
+    TWIN_REASON_DEVICE_LOST,   /**< the device stopped answering, and its buffers are gone */
+    TWIN_REASON_KERNEL_FAULT,  /**< the two sides differ through the kernel's own fault */
+    TWIN_REASON_UNVERIFIED     /**< the device's result stands, and could not be compared */
+} twin_reason;
+
+/** "sample", "host", "fallback" and "verify"; "no-device", "wrong-result" and so on. Never NULL. */
+TWIN_API const char *twin_policy_name(twin_policy policy);
+TWIN_API const char *twin_reason_name(twin_reason reason);
+
 /** Where one member lies in a struct, in bytes. */
 typedef struct twin_struct_member {
     const char *name;

@@ -196,6 +196,7 @@ void twin_inquiry_set_agreement(twin_inquiry *inquiry, twin_agreement agreement)
         }
     }
     if (agreement == TWIN_OUTPUTS_IDENTICAL && !twin_result_is_failure(inquiry->result)) {
+        inquiry->result->says_little = true;
         twin_result_note(inquiry->result,
                          "the kernel changed no buffer, so this match says little");
     }

@@ -131,6 +131,7 @@ void twin_inquiry_note_freedom(twin_inquiry *inquiry, const twin_ruling *ruling)
     twin_result *result = inquiry->result;
     const twin_judgement *total = &ruling->total;
     bool says_little = (total->unchecked + total->vague) * TELLING_SHARE > total->written;
+    result->says_little |= says_little;
     if (says_little || total->differing_unchecked) {
         twin_result_note(result,
                          "%sof the %" PRIu64 " values that the kernel wrote, %" PRIu64

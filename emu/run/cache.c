@@ -47,19 +47,12 @@ static bool is_private(const struct stat *facts)
     return facts->st_uid == geteuid() && !(facts->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-/* NULL where it is unset or empty. */
-static const char *variable(const char *name)
-{
-    const char *value = secure_getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static bool choose_folder(char *out, size_t size)
 {
     static const char *const choices[][2] = {
         {"CLTWIN_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/cltwin"}, {"HOME", "/.cache/cltwin"}};
     for (size_t i = 0; i < TWIN_COUNT(choices); i++) {
-        const char *base = variable(choices[i][0]);
+        const char *base = twin_environment_get(choices[i][0]);
         if (base) {
             return (size_t)snprintf(out, size, "%s%s", base, choices[i][1]) < size;
         }
@@ -88,7 +81,7 @@ twin_status twin_cache_open(twin_cache *out)
 
 twin_status twin_cache_open_temporary(twin_cache *out)
 {
-    const char *base = variable("TMPDIR");
+    const char *base = twin_environment_get("TMPDIR");
     base = base && *base == '/' && twin_folder_exists(base) ? base : "/tmp";
     snprintf(out->folder, sizeof out->folder, "%s/cltwin-XXXXXX", base);
     out->temporary = true;

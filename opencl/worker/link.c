@@ -86,6 +86,11 @@ static twin_status converse(twin_link *link, twin_exchange *exchange, twin_text 
         status =
             twin_child_send(link->child, exchange->body.data, request->body_size, NULL, deadline);
     }
+    link->granted = 0;
+    if (status == TWIN_OK && link->more && !twin_child_answers(link->child, deadline)) {
+        link->granted = link->more(link->more_context);
+        deadline = twin_clock_now() + link->granted;
+    }
     if (status == TWIN_OK) {
         status = twin_child_receive(link->child, &exchange->reply, sizeof *reply, deadline);
     }
@@ -117,7 +122,7 @@ static void link_lose(twin_link *link, twin_status loss, const char *stage)
     link->loss = loss;
     if (loss == TWIN_ERR_TIMEOUT) {
         twin_text_format(&link->loss_message, "the process was still %s after %g s, and was killed",
-                         stage, link->seconds);
+                         stage, link->seconds + link->granted);
     } else {
         twin_text_format(&link->loss_message, "%s while %s", twin_last_error(), stage);
         add_last_words(&link->loss_message, twin_child_errors(link->child));

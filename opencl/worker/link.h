@@ -9,6 +9,9 @@
 typedef struct twin_link {
     twin_child *child;
     double seconds;
+    double (*more)(void *context); /* see twin_worker_set_patience() */
+    void *more_context;
+    double granted;   /* by it, for the call in hand */
     twin_status loss; /* TWIN_OK while the worker lives */
     twin_text loss_message;
 } twin_link;

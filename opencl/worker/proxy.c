@@ -285,3 +285,9 @@ void twin_worker_set_time_limit(twin_backend *worker, double seconds)
 {
     ((proxy *)worker)->link.seconds = seconds;
 }
+
+void twin_worker_set_patience(twin_backend *worker, double (*more)(void *context), void *context)
+{
+    ((proxy *)worker)->link.more = more;
+    ((proxy *)worker)->link.more_context = context;
+}
