@@ -8,6 +8,7 @@
 
 enum {
     CHUNK_BYTES = 64 * 1024,
+    FIRST_CHUNK_BYTES = 2048, /* a report holds an arena for each of its many results */
     FIRST_CAPACITY = 4
 };
 
@@ -54,12 +55,13 @@ void *twin_arena_alloc(twin_arena *arena, size_t count, size_t size)
         return add_chunk(arena, bytes);
     }
     if (!arena->next || bytes > (size_t)(arena->end - arena->next)) {
-        char *fresh = add_chunk(arena, CHUNK_BYTES);
+        size_t room = arena->chunks || bytes > FIRST_CHUNK_BYTES ? CHUNK_BYTES : FIRST_CHUNK_BYTES;
+        char *fresh = add_chunk(arena, room);
         if (!fresh) {
             return NULL;
         }
         arena->next = fresh;
-        arena->end = fresh + CHUNK_BYTES;
+        arena->end = fresh + room;
     }
     char *result = arena->next;
     arena->next += bytes;

@@ -26,6 +26,9 @@ size_t twin_report_count(const twin_report *report, twin_verdict verdict);
 size_t twin_report_failures(const twin_report *report);
 void twin_report_release(twin_report *report);
 
+/* Adds what a JSON report or a record holds. One that is refused adds nothing. */
+twin_status twin_report_read(twin_report *report, const char *path);
+
 /* Each of these appends to `out`. */
 
 /* `source`, which may be NULL, is where the lines of findings are quoted from. */
@@ -34,6 +37,12 @@ void twin_result_write_text(const twin_result *result, const twin_source *source
 void twin_report_write_summary(const twin_report *report, twin_text *out);
 void twin_report_write_json(const twin_report *report, twin_text *out);
 void twin_report_write_junit(const twin_report *report, twin_text *out);
+
+/* The JSON report with the results' exhibits, for another process to read and show. */
+void twin_report_write_record(const twin_report *report, twin_text *out);
+
+/* Cases against devices, as text. Of a long table, only the rows with a failure are given. */
+void twin_report_write_table(const twin_report *report, twin_text *out);
 
 /* These two use the results' exhibits (diffcheck/exhibits.h) where there are any. SARIF names files
  * as they are seen from the current folder. */

@@ -66,7 +66,9 @@ typedef struct twin_result {
     /* Set by the door that asked for the check, where it has them. */
     bool has_seed;
     uint64_t seed;
-    const char *again;                    /* the command that repeats it */
+    uint64_t launches;     /* that this result stands for, under `cltwin run`; else 0 */
+    uint64_t first_launch; /* the number of the first of those, from 1 */
+    const char *again;     /* the command that repeats it */
     const struct twin_exhibits *exhibits; /* quoted source and pictures, for the reports */
 } twin_result;
 

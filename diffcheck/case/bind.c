@@ -374,7 +374,7 @@ static void bind_all(binder *self, const twin_node *root)
     }
 }
 
-static void make_launch(twin_binding *out, const twin_reader *reader,
+static void make_launch(twin_binding *out, const twin_case *owner, const twin_reader *reader,
                         const twin_signature *signature)
 {
     twin_arena *arena = reader->arena;
@@ -390,7 +390,6 @@ static void make_launch(twin_binding *out, const twin_reader *reader,
     for (size_t i = 0; i < count; i++) {
         self.names[i] = signature->params[i].name;
     }
-    const twin_case *owner = reader->owner;
     bind_all(&self, &(twin_node){.json = owner->root, .reader = reader});
     out->args = self.checks;
     out->launch = (twin_launch){owner->source,
@@ -406,7 +405,8 @@ twin_status twin_case_bind(twin_binding *out, const twin_case *self,
     *out = (twin_binding){.arena.escape = &escape};
     int jumped = setjmp(escape);
     if (!jumped) {
-        make_launch(out, &(twin_reader){&out->arena, self, seed}, signature);
+        make_launch(out, self, &(twin_reader){&out->arena, self->path, self->files, seed},
+                    signature);
     }
     out->arena.escape = NULL;
     return (twin_status)jumped;

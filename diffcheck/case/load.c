@@ -80,7 +80,7 @@ static const char *rebase_includes(twin_arena *arena, const char *options, char 
 static void offer_headers(const twin_reader *reader, twin_source_unit *unit)
 {
     twin_source_file *headers = NULL;
-    for (const twin_embedded_file *each = reader->owner->files; each && each->name; each++) {
+    for (const twin_embedded_file *each = reader->files; each && each->name; each++) {
         const char *quoted = twin_arena_format(reader->arena, "#include \"%s\"", each->name);
         bool included = false;
         for (size_t i = 0; i < unit->file_count; i++) {
@@ -100,7 +100,7 @@ static void read_unit(const twin_node *root, twin_source_unit *unit)
     twin_node names = twin_node_require(root, "source");
     twin_node options = twin_node_get(root, "options");
     unit->options = rebase_includes(arena, options.json ? twin_node_string(&options) : "",
-                                    twin_path_folder(arena, root->reader->owner->path));
+                                    twin_path_folder(arena, root->reader->path));
     unit->file_count = json_is_array(names.json) ? json_array_size(names.json) : 1;
     if (unit->file_count == 0) {
         twin_node_refuse(&names, "the list is empty");
@@ -189,25 +189,6 @@ static void read_case(twin_case *self, const twin_reader *reader)
     self->source = read_source(&root);
 }
 
-static twin_status parse(twin_case *self, const twin_reader *reader)
-{
-    twin_source_file file = {0};
-    twin_status status = twin_reader_load(reader, self->path, TWIN_MAX_TEXT_BYTES, &file);
-    if (status != TWIN_OK) {
-        return status;
-    }
-    size_t mark = twin_byte_order_mark(file.text, file.length);
-    json_error_t error;
-    self->root = json_loadb(file.text + mark, file.length - mark, JSON_REJECT_DUPLICATES, &error);
-    if (self->root) {
-        return TWIN_OK;
-    }
-    bool needs_quotes = json_error_code(&error) == json_error_numeric_overflow ||
-                        strstr(error.text, "'NaN'") || strstr(error.text, "'Infinity'");
-    return twin_fail(TWIN_ERR_ARGUMENT, "%s:%d:%d: not valid JSON: %s%s", self->path, error.line,
-                     error.column, error.text, needs_quotes ? "; write it as a string" : "");
-}
-
 static twin_status fill_in(twin_case *self, const char *path)
 {
     jmp_buf escape;
@@ -220,8 +201,9 @@ static twin_status fill_in(twin_case *self, const char *path)
     const char *dot = strrchr(name, '.');
     self->path = twin_arena_format(&self->arena, "%s", path);
     self->name = twin_arena_string(&self->arena, name, dot ? (size_t)(dot - name) : strlen(name));
-    twin_reader reader = {.arena = &self->arena, .owner = self};
-    twin_status status = self->root ? TWIN_OK : parse(self, &reader);
+    twin_reader reader = {.arena = &self->arena, .path = self->path, .files = self->files};
+    twin_status status =
+        self->root ? TWIN_OK : twin_reader_parse(&reader, TWIN_MAX_TEXT_BYTES, &self->root);
     if (status == TWIN_OK) {
         read_case(self, &reader);
     }

@@ -26,7 +26,7 @@ void twin_node_refuse(const twin_node *node, const char *format, ...)
     va_start(args, format);
     const char *cause = twin_arena_vformat(arena, format, args);
     va_end(args);
-    twin_arena_escape(arena, twin_fail(TWIN_ERR_ARGUMENT, "%s: %s%s%s", node->reader->owner->path,
+    twin_arena_escape(arena, twin_fail(TWIN_ERR_ARGUMENT, "%s: %s%s%s", node->reader->path,
                                        path_of(node), node->parent ? ": " : "", cause));
 }
 
@@ -62,6 +62,15 @@ twin_node twin_node_require(const twin_node *object, const char *key)
 twin_node twin_node_item(const twin_node *list, size_t index)
 {
     return (twin_node){json_array_get(list->json, index), list->reader, list, NULL, index};
+}
+
+twin_node twin_node_list(const twin_node *object, const char *key)
+{
+    twin_node node = twin_node_get(object, key);
+    if (node.json && !json_is_array(node.json)) {
+        twin_node_refuse_type(&node, "a list");
+    }
+    return node;
 }
 
 static size_t find_name(const twin_node *node, const char *noun, const char *name,
@@ -177,10 +186,10 @@ twin_status twin_reader_load(const twin_reader *reader, const char *path, uint64
                              twin_source_file *out)
 {
     out->name = path;
-    if (!reader->owner->files) {
+    if (!reader->files) {
         return twin_file_load(reader->arena, path, limit, &out->text, &out->length);
     }
-    const twin_embedded_file *file = twin_embedded_find(reader->owner->files, path);
+    const twin_embedded_file *file = twin_embedded_find(reader->files, path);
     if (!file) {
         return twin_fail(TWIN_ERR_IO, "no file named %s is bundled", path);
     }
@@ -192,11 +201,30 @@ twin_status twin_reader_load(const twin_reader *reader, const char *path, uint64
 twin_source_file twin_node_file(const twin_node *node, uint64_t limit)
 {
     const twin_reader *reader = node->reader;
-    const char *folder = twin_path_folder(reader->arena, reader->owner->path);
+    const char *folder = twin_path_folder(reader->arena, reader->path);
     const char *path = twin_path_join(reader->arena, folder, twin_node_string(node));
     twin_source_file file = {0};
     if (twin_reader_load(reader, path, limit, &file) != TWIN_OK) {
         twin_node_refuse(node, "%s", twin_last_error());
     }
     return file;
+}
+
+twin_status twin_reader_parse(const twin_reader *reader, uint64_t limit, json_t **out)
+{
+    twin_source_file file = {0};
+    twin_status status = twin_reader_load(reader, reader->path, limit, &file);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    size_t mark = twin_byte_order_mark(file.text, file.length);
+    json_error_t error;
+    *out = json_loadb(file.text + mark, file.length - mark, JSON_REJECT_DUPLICATES, &error);
+    if (*out) {
+        return TWIN_OK;
+    }
+    bool needs_quotes = json_error_code(&error) == json_error_numeric_overflow ||
+                        strstr(error.text, "'NaN'") || strstr(error.text, "'Infinity'");
+    return twin_fail(TWIN_ERR_ARGUMENT, "%s:%d:%d: not valid JSON: %s%s", reader->path, error.line,
+                     error.column, error.text, needs_quotes ? "; write it as a string" : "");
 }

@@ -1,4 +1,4 @@
-/* Reading a case's JSON with messages that say where: "blur.json: args.out.count: ...".
+/* Reading a case or a report with messages that say where: "blur.json: args.out.count: ...".
  * Whatever refuses its input jumps to the arena's `escape`, and so does not return. */
 #ifndef TWIN_DIFFCHECK_CASE_NODE_H
 #define TWIN_DIFFCHECK_CASE_NODE_H
@@ -10,7 +10,8 @@
 
 typedef struct twin_reader {
     twin_arena *arena;
-    const twin_case *owner;
+    const char *path;
+    const twin_embedded_file *files; /* or NULL, for those on disk */
     uint64_t seed;
 } twin_reader;
 
@@ -31,6 +32,9 @@ _Noreturn void twin_node_refuse_type(const twin_node *node, const char *wanted);
 twin_node twin_node_get(const twin_node *object, const char *key);
 twin_node twin_node_require(const twin_node *object, const char *key);
 twin_node twin_node_item(const twin_node *list, size_t index);
+
+/* A list, or a key that is absent. */
+twin_node twin_node_list(const twin_node *object, const char *key);
 
 /* Refuses all but an object with some of these keys. `noun` is what a key is: "key", "field". */
 void twin_node_check_keys(const twin_node *object, const char *noun, const char *const *keys,
@@ -57,5 +61,8 @@ twin_source_file twin_node_file(const twin_node *node, uint64_t limit);
 /* The file at a path, from the case's embedded files if it has any. Returns on failure. */
 twin_status twin_reader_load(const twin_reader *reader, const char *path, uint64_t limit,
                              twin_source_file *out);
+
+/* The document at the reader's path, which the caller releases. Returns on failure. */
+twin_status twin_reader_parse(const twin_reader *reader, uint64_t limit, json_t **out);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+const char *const twin_agreement_names[] = {"unknown", "identical", "close", "different"};
+
 void twin_markup_add(twin_text *out, const char *text)
 {
     static const char special[] = "<>&\"";

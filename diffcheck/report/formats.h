@@ -7,6 +7,12 @@
 
 #include <jansson.h>
 
+enum {
+    TWIN_REPORT_FORMAT = 1
+};
+
+extern const char *const twin_agreement_names[TWIN_OUTPUTS_DIFFERENT + 1];
+
 /* Any bytes as text of XML or HTML, or as an attribute's value between double quotes. NULL adds
  * nothing. */
 void twin_markup_add(twin_text *out, const char *text);
@@ -21,6 +27,12 @@ void twin_json_write(json_t *root, twin_text *out);
 /* A result's findings, as a part of the HTML page. `pictures_left` counts down what it may show. */
 void twin_html_add_findings(twin_text *out, const twin_result *result, unsigned *pictures_left);
 void twin_html_add_badge(twin_text *out, twin_verdict verdict);
+
+/* A result's exhibits in a record; NULL when memory runs out. Reading refuses as case/node.h does.
+ */
+struct twin_node;
+json_t *twin_exhibits_object(const twin_exhibits *exhibits);
+const twin_exhibits *twin_exhibits_read(const struct twin_node *object);
 
 /* A view of a picture as a data: URL. */
 void twin_picture_write_url(const twin_picture *picture, twin_picture_view view, twin_text *out);

@@ -2,6 +2,7 @@
  * against devices, and then each result, the failures first. */
 #include "core/embed.h"
 #include "diffcheck/report/formats.h"
+#include "diffcheck/report/grid.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,97 +19,57 @@ void twin_html_add_badge(twin_text *out, twin_verdict verdict)
     twin_text_format(out, "<span class=\"badge %s\">%s</span>", name, name);
 }
 
-static bool same_text(const char *a, const char *b)
-{
-    return strcmp(a ? a : "", b ? b : "") == 0;
-}
-
-static bool same_case(const twin_result *a, const twin_result *b)
-{
-    return same_text(a->case_name, b->case_name) && same_text(a->kernel, b->kernel);
-}
-
-static bool same_device(const twin_result *a, const twin_result *b)
-{
-    return same_text(a->device, b->device) && same_text(a->driver_version, b->driver_version);
-}
-
-/* The first result of each case, or of each device, up to a NULL. */
-static const twin_result **distinct(twin_arena *arena, const twin_report *report,
-                                    bool (*same)(const twin_result *, const twin_result *))
-{
-    const twin_result **firsts =
-        TWIN_NEW_ARRAY(arena, const twin_result *, report->result_count + 1);
-    for (size_t i = 0; firsts && i < report->result_count; i++) {
-        const twin_result **at = firsts;
-        while (*at && !same(*at, &report->results[i])) {
-            at++;
-        }
-        *at = *at ? *at : &report->results[i];
-    }
-    return firsts;
-}
-
 static void add_case_name(twin_text *out, const twin_result *result)
 {
     twin_markup_add(out, result->case_name ? result->case_name : result->kernel);
-    if (result->case_name && !same_text(result->case_name, result->kernel)) {
+    if (result->case_name && strcmp(result->case_name, result->kernel) != 0) {
         twin_text_add(out, " <small>");
         twin_markup_add(out, result->kernel);
         twin_text_add(out, "</small>");
     }
 }
 
-/* Cases in two folders may share a name, so a cell may hold several results. */
-static void add_cell(twin_text *out, const twin_report *report, const twin_result *row,
-                     const twin_result *column)
+static void add_row(twin_text *out, const twin_report *report, const twin_verdict_grid *grid,
+                    const twin_grid_row *row)
 {
-    twin_text_add(out, "<td>");
-    for (size_t i = 0; i < report->result_count; i++) {
-        const twin_result *result = &report->results[i];
-        if (same_case(result, row) && same_device(result, column)) {
-            twin_text_format(out, "<a href=\"#result-%zu\">", i + 1);
-            twin_html_add_badge(out, result->verdict);
-            twin_text_add(out, "</a> ");
+    twin_text_add(out, "<tr><th>");
+    add_case_name(out, row->entries[0].result);
+    twin_text_add(out, "</th>");
+    for (size_t column = 0; column < grid->column_count; column++) {
+        twin_text_add(out, "<td>");
+        for (size_t i = 0; i < row->entry_count; i++) {
+            const twin_result *result = row->entries[i].result;
+            if (row->entries[i].column == column) {
+                twin_text_format(out, "<a href=\"#result-%td\">", result - report->results + 1);
+                twin_html_add_badge(out, result->verdict);
+                twin_text_add(out, "</a> ");
+            }
         }
+        twin_text_add(out, "</td>");
     }
-    twin_text_add(out, "</td>");
-}
-
-static void add_table(twin_text *out, const twin_report *report, const twin_result *const *rows,
-                      const twin_result *const *columns)
-{
-    twin_text_add(out, "<div class=\"card overview\"><table>\n<thead><tr><th>Case</th>");
-    for (const twin_result *const *column = columns; *column; column++) {
-        twin_text_add(out, "<th>");
-        twin_markup_add(out, (*column)->device);
-        twin_text_add(out, "<small>");
-        twin_markup_add(out, (*column)->driver_version);
-        twin_text_add(out, "</small></th>");
-    }
-    twin_text_add(out, "</tr></thead>\n<tbody>\n");
-    for (; *rows; rows++) {
-        twin_text_add(out, "<tr><th>");
-        add_case_name(out, *rows);
-        twin_text_add(out, "</th>");
-        for (const twin_result *const *column = columns; *column; column++) {
-            add_cell(out, report, *rows, *column);
-        }
-        twin_text_add(out, "</tr>\n");
-    }
-    twin_text_add(out, "</tbody></table></div>\n");
+    twin_text_add(out, "</tr>\n");
 }
 
 static void add_overview(twin_text *out, const twin_report *report)
 {
-    twin_arena arena = {0};
-    const twin_result **rows = distinct(&arena, report, same_case);
-    const twin_result **columns = distinct(&arena, report, same_device);
-    out->failed |= !rows || !columns;
-    if (rows && columns && *rows) {
-        add_table(out, report, rows, columns);
+    twin_verdict_grid grid;
+    out->failed |= twin_verdict_grid_make(&grid, report) != TWIN_OK;
+    if (!out->failed && grid.row_count) {
+        twin_text_add(out, "<div class=\"card overview\"><table>\n<thead><tr><th>Case</th>");
+        for (size_t i = 0; i < grid.column_count; i++) {
+            twin_text_add(out, "<th>");
+            twin_markup_add(out, grid.columns[i]->device);
+            twin_text_add(out, "<small>");
+            twin_markup_add(out, grid.columns[i]->driver_version);
+            twin_text_add(out, "</small></th>");
+        }
+        twin_text_add(out, "</tr></thead>\n<tbody>\n");
+        for (size_t i = 0; i < grid.row_count; i++) {
+            add_row(out, report, &grid, &grid.rows[i]);
+        }
+        twin_text_add(out, "</tbody></table></div>\n");
     }
-    twin_arena_release(&arena);
+    twin_arena_release(&grid.arena);
 }
 
 static void add_fact(twin_text *out, const char *name, const char *value, const char *tag)

@@ -3,10 +3,6 @@
 
 #include <inttypes.h>
 
-enum {
-    REPORT_FORMAT = 1
-};
-
 /* Each builder gives NULL when memory runs out, which json_pack() passes on. */
 
 /* As in case files, the top of ulong is a string. */
@@ -68,49 +64,52 @@ static json_t *finding_object(const twin_finding *finding)
     const twin_place *place = &finding->place;
     bool placed = place->file && place->line;
     return json_pack(
-        "{s:s,s:o*,s:o*,s:o*,s:o,s:o*,s:o*,s:o*,s:o*}", "kind",
-        twin_finding_kind_name(finding->kind), "file", placed ? twin_json_text(place->file) : NULL,
-        "line", placed ? number(place->line) : NULL, "column",
-        placed ? number(place->column) : NULL, "message", twin_json_text(finding->message),
-        "detail", twin_json_text(finding->detail), "difference",
-        finding->difference ? difference_object(finding->difference) : NULL, "variable",
-        twin_json_text(finding->variable), "sites", site_list(finding));
+        "{s:s,s:s,s:o*,s:o*,s:o*,s:o,s:o*,s:o*,s:o*,s:o*}", "kind",
+        twin_finding_kind_name(finding->kind), "verdict", twin_verdict_name(finding->verdict),
+        "file", placed ? twin_json_text(place->file) : NULL, "line",
+        placed ? number(place->line) : NULL, "column", placed ? number(place->column) : NULL,
+        "message", twin_json_text(finding->message), "detail", twin_json_text(finding->detail),
+        "difference", finding->difference ? difference_object(finding->difference) : NULL,
+        "variable", twin_json_text(finding->variable), "sites", site_list(finding));
 }
 
-static json_t *result_object(const twin_result *result)
+static json_t *result_object(const twin_result *result, bool with_exhibits)
 {
-    static const char *const agreements[] = {"unknown", "identical", "close", "different"};
     json_t *findings = json_array();
     for (size_t i = 0; i < result->finding_count; i++) {
         findings = twin_json_append(findings, finding_object(&result->findings[i]));
     }
-    json_t *object =
-        json_pack("{s:o*,s:o,s:o,s:s,s:o*,s:o}", "case", twin_json_text(result->case_name),
-                  "kernel", twin_json_text(result->kernel), "device",
-                  twin_json_text(result->device), "verdict", twin_verdict_name(result->verdict),
-                  "reason", twin_json_text(result->reason), "findings", findings);
+    json_t *object = json_pack(
+        "{s:o*,s:o,s:o,s:s,s:o*,s:o*,s:o*,s:o}", "case", twin_json_text(result->case_name),
+        "kernel", twin_json_text(result->kernel), "device", twin_json_text(result->device),
+        "verdict", twin_verdict_name(result->verdict), "launches",
+        result->launches ? number(result->launches) : NULL, "first_launch",
+        result->first_launch ? number(result->first_launch) : NULL, "reason",
+        twin_json_text(result->reason), "findings", findings);
     json_t *circumstances = json_pack(
         "{s:s,s:o,s:o*,s:o*,s:o*,s:o*,s:o*,s:o*,s:f,s:f,s:o*,s:o*}", "outputs",
-        agreements[result->agreement], "compared", number(result->compared), "device_version",
-        twin_json_text(result->device_version), "driver_version",
+        twin_agreement_names[result->agreement], "compared", number(result->compared),
+        "device_version", twin_json_text(result->device_version), "driver_version",
         twin_json_text(result->driver_version), "platform", twin_json_text(result->platform),
         "global", sizes(result->range.global, result->range.dims), "local",
         sizes(result->range.local, result->range.dims), "seed",
         result->has_seed ? number(result->seed) : NULL, "twin_seconds", result->twin_seconds,
         "device_seconds", result->device_seconds, "again", twin_json_text(result->again),
         "suppressed", result->suppressed ? number(result->suppressed) : NULL);
-    if (json_object_update_new(object, circumstances) != 0) {
+    if (json_object_update_new(object, circumstances) != 0 ||
+        (with_exhibits && result->exhibits &&
+         json_object_set_new(object, "exhibits", twin_exhibits_object(result->exhibits)) != 0)) {
         json_decref(object);
         return NULL;
     }
     return object;
 }
 
-void twin_report_write_json(const twin_report *report, twin_text *out)
+static void write_report(const twin_report *report, bool with_exhibits, twin_text *out)
 {
     json_t *results = json_array();
     for (size_t i = 0; i < report->result_count; i++) {
-        results = twin_json_append(results, result_object(&report->results[i]));
+        results = twin_json_append(results, result_object(&report->results[i], with_exhibits));
     }
     json_t *errors = json_array();
     for (size_t i = 0; i < report->error_count; i++) {
@@ -118,7 +117,17 @@ void twin_report_write_json(const twin_report *report, twin_text *out)
             errors, json_pack("{s:o,s:o}", "input", twin_json_text(report->errors[i].input),
                               "message", twin_json_text(report->errors[i].message)));
     }
-    json_t *root = json_pack("{s:i,s:s,s:o,s:o}", "format", REPORT_FORMAT, "version",
+    json_t *root = json_pack("{s:i,s:s,s:o,s:o}", "format", TWIN_REPORT_FORMAT, "version",
                              TWIN_VERSION_TEXT, "results", results, "errors", errors);
     twin_json_write(root, out);
+}
+
+void twin_report_write_json(const twin_report *report, twin_text *out)
+{
+    write_report(report, false, out);
+}
+
+void twin_report_write_record(const twin_report *report, twin_text *out)
+{
+    write_report(report, true, out);
 }

@@ -101,7 +101,7 @@ static const twin_picture *add_ramp(twin_range range, int width)
     twin_check_outputs outputs = {
         .twin = {TWIN_STEP_DONE, .changed = (void *[]){twin}, .memory_count = 1},
         .device = {TWIN_STEP_DONE, .changed = (void *[]){device}, .memory_count = 1}};
-    static const twin_difference difference = {"out", "twin", .actual_side = "device"};
+    static const twin_difference difference = {"out", "twin", "device", .pattern = "three"};
     twin_finding finding = {TWIN_FINDING_WRONG_RESULT, TWIN_VERDICT_MISMATCH, .message = "wrong",
                             .difference = &difference};
     twin_result result = result_on("GPU");
@@ -220,4 +220,59 @@ Test(reports, sarif_has_a_rule_for_every_kind_and_tells_of_bad_input)
         ASSERT_HAS(document, twin_arena_format(&report.arena, "\"id\": \"%s\"",
                                                twin_finding_kind_name(kind)));
     }
+}
+
+/* Replaces the report with what its record reads back as. */
+static void read_back(twin_scratch *scratch)
+{
+    const char *path = twin_scratch_write(scratch, "r.json", write_as(twin_report_write_record));
+    twin_report_release(&report);
+    TWIN_ASSERT_OK(twin_report_read(&report, path));
+}
+
+Test(reports, a_record_read_back_gives_every_format_as_before)
+{
+    void (*const formats[])(const twin_report *, twin_text *) = {
+        twin_report_write_json, twin_report_write_html, twin_report_write_sarif,
+        twin_report_write_junit, twin_report_write_table};
+    twin_scratch scratch = twin_scratch_create();
+    cr_assert_not_null(add_ramp((twin_range){2, {WIDTH, HEIGHT, 1}, {0}, {0}}, WIDTH));
+    add_race("CPU", "k.cl", "// one\na[i] = 1;\nx = a[0];\n", 2);
+    report.results[1].launches = UINT64_MAX;
+    TWIN_ASSERT_OK(twin_report_add_error(&report, "bad.json", "no"));
+    for (size_t i = 0; i < TWIN_COUNT(formats); i++) {
+        const char *before = twin_arena_format(&scratch.arena, "%s", write_as(formats[i]));
+        read_back(&scratch);
+        cr_assert_str_eq(write_as(formats[i]), before, "format %zu", i);
+    }
+    twin_scratch_destroy(&scratch);
+}
+
+Test(reports, a_damaged_report_is_refused_with_its_place_and_adds_nothing)
+{
+    twin_scratch scratch = twin_scratch_create();
+    const char *path =
+        twin_scratch_write(&scratch, "r.json",
+                           "{\"format\": 1, \"results\": [{\"kernel\": \"k\", \"device\": \"d\", "
+                           "\"verdict\": \"match\"},"
+                           "{\"kernel\": \"k\", \"device\": \"d\", \"verdict\": \"mutch\"}]}");
+    TWIN_ASSERT_FAILS(twin_report_read(&report, path), TWIN_ERR_ARGUMENT, "results[1].verdict");
+    cr_assert_eq(report.result_count, 0);
+    path = twin_scratch_write(&scratch, "r.json", "{\"format\": 2, \"results\": []}");
+    TWIN_ASSERT_FAILS(twin_report_read(&report, path), TWIN_ERR_ARGUMENT, "a newer cltwin");
+    twin_scratch_destroy(&scratch);
+}
+
+Test(reports, the_table_has_a_column_for_each_device_and_every_verdict_in_a_cell)
+{
+    add_race("CPU", "k.cl", "", 2);
+    twin_result others[] = {result_on("CPU"), result_on("GPU"), result_on("GPU")};
+    others[2].case_name = "k";
+    for (size_t i = 0; i < TWIN_COUNT(others); i++) {
+        TWIN_ASSERT_OK(twin_report_add(&report, &others[i]));
+    }
+    cr_assert_str_eq(write_as(twin_report_write_table), "[1] CPU\n[2] GPU\n\n"
+                                                        "case     [1]           [2]\n"
+                                                        "scan: k  kernel-bug/match match\n"
+                                                        "k        -             match\n\n");
 }

@@ -1,0 +1,122 @@
+/* The table of cases against devices, as text. */
+#include "diffcheck/report/grid.h"
+
+#include <string.h>
+
+enum {
+    MOST_ROWS = 100, /* beyond these, only failures are shown */
+    MOST_NAME_COLUMNS = 48,
+    CELL_COLUMNS = 14
+};
+
+static void add_printable(twin_text *out, const char *text)
+{
+    twin_text_add_printable(out, text, strlen(text));
+}
+
+/* Fills up to `width` bytes after `start`, with at least one space. */
+static void pad(twin_text *out, size_t start, size_t width)
+{
+    size_t used = out->length - start;
+    twin_text_format(out, "%*s", (int)(used < width ? width - used : 1), "");
+}
+
+static bool names_its_case(const twin_result *result)
+{
+    return result->case_name && strcmp(result->case_name, result->kernel) != 0;
+}
+
+static bool is_shown(const twin_verdict_grid *grid, const twin_grid_row *row)
+{
+    bool fails = false;
+    for (size_t i = 0; i < row->entry_count; i++) {
+        fails |= twin_result_is_failure(row->entries[i].result);
+    }
+    return fails || grid->row_count <= MOST_ROWS;
+}
+
+static size_t name_width(const twin_verdict_grid *grid)
+{
+    size_t widest = strlen("case");
+    for (size_t i = 0; i < grid->row_count; i++) {
+        const twin_result *result = grid->rows[i].entries[0].result;
+        size_t width = strlen(result->kernel) +
+                       (names_its_case(result) ? strlen(result->case_name) + strlen(": ") : 0);
+        widest = width > widest && width <= MOST_NAME_COLUMNS ? width : widest;
+    }
+    return widest + 2;
+}
+
+static void add_cell(twin_text *out, const twin_grid_row *row, size_t column)
+{
+    unsigned seen = 0;
+    for (size_t i = 0; i < row->entry_count; i++) {
+        twin_verdict verdict = row->entries[i].result->verdict;
+        if (row->entries[i].column == column && !(seen >> verdict & 1)) {
+            twin_text_format(out, "%s%s", seen ? "/" : "", twin_verdict_name(verdict));
+            seen |= 1U << verdict;
+        }
+    }
+    twin_text_add(out, seen ? "" : "-");
+}
+
+/* `row` is NULL for the heading. */
+static void add_line(twin_text *out, const twin_verdict_grid *grid, const twin_grid_row *row,
+                     size_t width)
+{
+    size_t start = out->length;
+    const twin_result *first = row ? row->entries[0].result : NULL;
+    if (first && names_its_case(first)) {
+        add_printable(out, first->case_name);
+        twin_text_add(out, ": ");
+    }
+    add_printable(out, first ? first->kernel : "case");
+    for (size_t column = 0; column < grid->column_count; column++) {
+        pad(out, start, width + column * CELL_COLUMNS);
+        if (row) {
+            add_cell(out, row, column);
+        } else {
+            twin_text_format(out, "[%zu]", column + 1);
+        }
+    }
+    twin_text_add(out, "\n");
+}
+
+static void add_table(twin_text *out, const twin_verdict_grid *grid)
+{
+    for (size_t i = 0; i < grid->column_count; i++) {
+        const twin_result *result = grid->columns[i];
+        twin_text_format(out, "[%zu] ", i + 1);
+        add_printable(out, result->device);
+        if (result->driver_version && *result->driver_version) {
+            twin_text_add(out, ", driver ");
+            add_printable(out, result->driver_version);
+        }
+        twin_text_add(out, "\n");
+    }
+    twin_text_add(out, "\n");
+    size_t width = name_width(grid);
+    size_t left_out = 0;
+    add_line(out, grid, NULL, width);
+    for (size_t i = 0; i < grid->row_count; i++) {
+        if (is_shown(grid, &grid->rows[i])) {
+            add_line(out, grid, &grid->rows[i], width);
+        } else {
+            left_out++;
+        }
+    }
+    if (left_out) {
+        twin_text_format(out, "(and %zu with no failure)\n", left_out);
+    }
+    twin_text_add(out, "\n");
+}
+
+void twin_report_write_table(const twin_report *report, twin_text *out)
+{
+    twin_verdict_grid grid;
+    out->failed |= twin_verdict_grid_make(&grid, report) != TWIN_OK;
+    if (!out->failed && grid.row_count) {
+        add_table(out, &grid);
+    }
+    twin_arena_release(&grid.arena);
+}
