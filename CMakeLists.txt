@@ -21,6 +21,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/layer.cmake)
+include(api/cmake/CltwinEmbed.cmake)
 
 add_subdirectory(core)
 add_subdirectory(emu)

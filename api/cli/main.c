@@ -6,8 +6,8 @@
 #include <string.h>
 
 static const twin_command *const commands[] = {
-    &twin_check_command,     &twin_selftest_command, &twin_devices_command,
-    &twin_translate_command, &twin_trust_command,    &twin_worker_command,
+    &twin_check_command, &twin_selftest_command, &twin_devices_command, &twin_translate_command,
+    &twin_embed_command, &twin_trust_command,    &twin_worker_command,
 };
 
 static void print_overview(FILE *stream)

@@ -74,9 +74,8 @@ static const char *build_options(const twin_command_line *line, const char *fold
     return options;
 }
 
-twin_status twin_cli_module_create(twin_module **out, const twin_command_line *line,
-                                   const char *const *paths, size_t count,
-                                   const twin_profile *target, const char **text)
+twin_status twin_cli_read_unit(twin_source_unit *out, const twin_command_line *line,
+                               const char *const *paths, size_t count)
 {
     twin_source_file *files = TWIN_NEW_ARRAY(line->arena, twin_source_file, count);
     for (size_t i = 0; i < count; i++) {
@@ -87,13 +86,24 @@ twin_status twin_cli_module_create(twin_module **out, const twin_command_line *l
             return status;
         }
     }
-    if (text) {
-        *text = files[0].text;
-    }
+    *out = (twin_source_unit){files, count, .options = build_options(line, ".")};
+    return TWIN_OK;
+}
+
+twin_status twin_cli_module_create(twin_module **out, const twin_command_line *line,
+                                   const char *const *paths, size_t count,
+                                   const twin_profile *target, const char **text)
+{
     twin_source_unit *unit = TWIN_NEW(line->arena, twin_source_unit);
-    *unit = (twin_source_unit){files, count, .options = build_options(line, ".")};
+    twin_status status = twin_cli_read_unit(unit, line, paths, count);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    if (text) {
+        *text = unit->files[0].text;
+    }
     twin_text log = {0};
-    twin_status status = twin_module_create(out, &(twin_source){unit, 1}, target, &log);
+    status = twin_module_create(out, &(twin_source){unit, 1}, target, &log);
     if (status == TWIN_ERR_SOURCE && log.length) {
         twin_error_set("%s", log.data);
     }
@@ -102,10 +112,9 @@ twin_status twin_cli_module_create(twin_module **out, const twin_command_line *l
 }
 
 /* sizes: number {(',' | 'x') number} */
-static twin_status read_sizes(const twin_command_line *line, const char *flag, uint64_t sizes[3],
-                              uint32_t *count)
+twin_status twin_cli_read_sizes(const twin_command_line *line, const char *flag, const char *text,
+                                uint64_t sizes[3], uint32_t *count)
 {
-    const char *text = twin_flag_value(line, flag);
     for (const char *at = text; at; ++*count) {
         size_t length = strcspn(at, ",x");
         twin_datum number;
@@ -119,6 +128,12 @@ static twin_status read_sizes(const twin_command_line *line, const char *flag, u
         at = at[length] ? at + length + 1 : NULL;
     }
     return TWIN_OK;
+}
+
+static twin_status read_sizes(const twin_command_line *line, const char *flag, uint64_t sizes[3],
+                              uint32_t *count)
+{
+    return twin_cli_read_sizes(line, flag, twin_flag_value(line, flag), sizes, count);
 }
 
 static twin_status read_range(const twin_command_line *line, twin_range *range)

@@ -7,6 +7,14 @@
 
 extern const twin_flag twin_build_flags[], twin_launch_flags[];
 
+/* The files, with the options of twin_build_flags. */
+twin_status twin_cli_read_unit(twin_source_unit *out, const twin_command_line *line,
+                               const char *const *paths, size_t count);
+
+/* "64,64" or "64x64", which `flag` was given; NULL has none. `count` starts at 0. */
+twin_status twin_cli_read_sizes(const twin_command_line *line, const char *flag, const char *text,
+                                uint64_t sizes[3], uint32_t *count);
+
 /* Reads and checks the files with the options of twin_build_flags. After TWIN_ERR_SOURCE, the
  * message is the compiler's. `text` gets the first file's, unless it is NULL. */
 twin_status twin_cli_module_create(twin_module **out, const twin_command_line *line,

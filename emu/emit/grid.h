@@ -7,7 +7,8 @@
 /* The most work-items in a warp: its mask fits 64 bits. */
 #define TWIN_WARP_MOST 64u
 
-/* Launches with equal grids share their code. Compared as bytes. */
+/* Launches with equal grids share their code. Compared as bytes. Embedded code also serves the
+ * launches that promise more than it needs: see run/embedded.c. */
 typedef struct twin_grid {
     uint32_t lanes;          /* in the processor's widest vector of floats; 0 asks for plain */
     uint32_t local[3];       /* the size of every group, or zeros if it is not fixed */

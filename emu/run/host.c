@@ -1,6 +1,7 @@
 /* The host's processor, and how twins are compiled for it. */
 #include "emu/run/host.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,18 +10,15 @@ enum {
     LARGE_TWIN_BYTES = 600 * 1024
 };
 
-struct twin_isa {
-    const char *name;
-    const char *flag;
-    uint32_t lanes;
-};
-
-#ifdef __x86_64__
-static const twin_isa isas[] = {
+static const twin_isa x86_64[] = {
     {"baseline", "-march=x86-64", 4},
     {"avx2", "-march=haswell", 8},
     {"avx512", "-march=skylake-avx512", 16},
 };
+static const twin_isa aarch64[] = {{"baseline", "-march=armv8-a", 4}};
+
+#ifdef __x86_64__
+static const twin_isa *const isas = x86_64;
 
 static size_t best_isa(void)
 {
@@ -35,7 +33,7 @@ static size_t best_isa(void)
                : 1;
 }
 #else
-static const twin_isa isas[] = {{"baseline", "-march=armv8-a", 4}};
+static const twin_isa *const isas = aarch64;
 
 static size_t best_isa(void)
 {
@@ -68,24 +66,26 @@ uint32_t twin_isa_lanes(const twin_isa *isa)
     return isa->lanes;
 }
 
+const twin_isa *twin_isa_list(const char *machine, size_t *count)
+{
+    bool is_x86 = strcmp(machine, "x86_64") == 0;
+    *count = is_x86 ? TWIN_COUNT(x86_64) : TWIN_COUNT(aarch64);
+    return is_x86 ? x86_64 : strcmp(machine, "aarch64") == 0 ? aarch64 : NULL;
+}
+
+twin_compiler_flags twin_isa_flags(const twin_isa *isa, size_t length)
+{
+    /* GCC 12's vectoriser drops the rounding from a pair of `(double)(float)x`. */
+    return (twin_compiler_flags){
+        {length > LARGE_TWIN_BYTES ? "-O1" : "-O2", isa->flag, "-mtune=generic", "-std=gnu11", "-w",
+         "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-tree-vectorize",
+         "-fno-math-errno", "-fno-trapping-math", "-fno-delete-null-pointer-checks",
+         "-fno-stack-protector", "-fno-plt", NULL}};
+}
+
 twin_status twin_isa_compile(twin_jit_library **out, const twin_isa *isa, const char *c_text,
                              size_t length)
 {
-    /* GCC 12's vectoriser drops the rounding from a pair of `(double)(float)x`. */
-    const char *const flags[] = {length > LARGE_TWIN_BYTES ? "-O1" : "-O2",
-                                 isa->flag,
-                                 "-mtune=generic",
-                                 "-std=gnu11",
-                                 "-w",
-                                 "-fwrapv",
-                                 "-fno-strict-aliasing",
-                                 "-ffp-contract=off",
-                                 "-fno-tree-vectorize",
-                                 "-fno-math-errno",
-                                 "-fno-trapping-math",
-                                 "-fno-delete-null-pointer-checks",
-                                 "-fno-stack-protector",
-                                 "-fno-plt",
-                                 NULL};
-    return twin_jit_load(out, c_text, length, flags);
+    const twin_compiler_flags flags = twin_isa_flags(isa, length);
+    return twin_jit_load(out, c_text, length, flags.words);
 }

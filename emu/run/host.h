@@ -4,13 +4,27 @@
 
 #include "emu/run/jit.h"
 
-typedef struct twin_isa twin_isa;
+typedef struct twin_isa {
+    const char *name;
+    const char *flag;
+    uint32_t lanes;
+} twin_isa;
+
+/* Those of "x86_64" or "aarch64", from the least up; else NULL. */
+const twin_isa *twin_isa_list(const char *machine, size_t *count);
 
 /* The best that the processor has, or the lesser one that $CLTWIN_ISA names. */
 twin_status twin_isa_choose(const twin_isa **out);
 
 /* How many floats its widest vector holds. */
 uint32_t twin_isa_lanes(const twin_isa *isa);
+
+typedef struct twin_compiler_flags {
+    const char *words[32]; /* up to a NULL */
+} twin_compiler_flags;
+
+/* For a twin of `length` bytes of C. */
+twin_compiler_flags twin_isa_flags(const twin_isa *isa, size_t length);
 
 twin_status twin_isa_compile(twin_jit_library **out, const twin_isa *isa, const char *c_text,
                              size_t length);

@@ -151,6 +151,7 @@ static twin_status run(tw_launch launch, const tw_code *code, twin_launch_output
     int failed = tw_run(&launch, code);
     if (output) {
         output->seconds = twin_clock_now() - start;
+        twin_emu_code_describe(code, output);
     }
     return failed
                ? twin_fail(TWIN_ERR_MEMORY, "no memory for a group's local and private variables")

@@ -74,29 +74,50 @@ static void choose_tiles(twin_range *range, const tw_code *code, bool loops)
     range->local[2] = tile_side(global[2], tw_divide_up(items, range->local[0] * range->local[1]));
 }
 
+static const twin_traits *traits_of(const twin_emu_program *program, size_t kernel)
+{
+    return &program->input.traits[program->input.module->kernels[kernel].entry->id];
+}
+
+/* Work-items that wait for each other rely on the groups that they were given. */
+static bool is_grouped(const twin_emu_program *program, size_t kernel)
+{
+    return twin_module_facts(program->module, kernel)->observes_groups ||
+           traits_of(program, kernel)->spins;
+}
+
+twin_grid twin_plan_grid(const twin_emu_program *program, size_t kernel, const twin_range *range,
+                         uint64_t largest_memory)
+{
+    const twin_kernel_facts *facts = twin_module_facts(program->module, kernel);
+    bool grouped = is_grouped(program, kernel);
+    twin_grid grid = grid_for(range, grouped ? range->local : range->global, grouped);
+    grid.lanes = twin_isa_lanes(program->isa);
+    grid.sub_group_size = facts->uses_sub_groups ? facts->sub_group_size : 0;
+    /* A loop under a mask with nearly every lane off is slower than the loop itself. */
+    bool lonely =
+        traits_of(program, kernel)->loops &&
+        (grouped ? twin_range_group_items(range) : twin_range_items(range)) < FEWEST_FOR_LANES;
+    if (program->options.emitter == TWIN_EMITTER_PLAIN || lonely ||
+        !fits_lanes(range, largest_memory) || !twin_grid_fits(&grid) ||
+        twin_lanes_obstacle(&program->input, kernel)) {
+        return (twin_grid){0};
+    }
+    return grid;
+}
+
 twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, twin_range range,
                              uint64_t largest_memory, tw_launch *launch, const tw_code **code)
 {
     const twin_kernel_facts *facts = twin_module_facts(program->module, kernel);
     const twin_ir_kernel *ir = &program->input.module->kernels[kernel];
-    const twin_traits *traits = &program->input.traits[ir->entry->id];
-    /* Work-items that wait for each other rely on the groups that they were given. */
-    bool grouped = facts->observes_groups || traits->spins;
+    const twin_traits *traits = traits_of(program, kernel);
+    bool grouped = is_grouped(program, kernel);
     twin_range_choose_local(&range,
                             &(twin_range_rules){.profile = &program->options.profile,
                                                 .required_local = ir->signature->required_local});
 
-    twin_grid grid = grid_for(&range, grouped ? range.local : range.global, grouped);
-    grid.lanes = twin_isa_lanes(program->isa);
-    grid.sub_group_size = facts->uses_sub_groups ? facts->sub_group_size : 0;
-    /* A loop under a mask with nearly every lane off is slower than the loop itself. */
-    bool lonely = traits->loops && (grouped ? twin_range_group_items(&range)
-                                            : twin_range_items(&range)) < FEWEST_FOR_LANES;
-    if (program->options.emitter == TWIN_EMITTER_PLAIN || lonely ||
-        !fits_lanes(&range, largest_memory) || !twin_grid_fits(&grid) ||
-        twin_lanes_obstacle(&program->input, kernel)) {
-        grid = (twin_grid){0};
-    }
+    twin_grid grid = twin_plan_grid(program, kernel, &range, largest_memory);
     twin_status status = twin_emu_program_code(program, kernel, &grid, code);
     if (status != TWIN_OK) {
         return status;

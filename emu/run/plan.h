@@ -4,6 +4,10 @@
 
 #include "emu/run/program.h"
 
+/* What a launch's code may rely on. The range is normalized, and has a local size. */
+twin_grid twin_plan_grid(const twin_emu_program *program, size_t kernel, const twin_range *range,
+                         uint64_t largest_memory);
+
 /* Gives the code, compiling it if need be, and fills in the range and threads of `launch`.
  * `largest_memory` is the bytes of the largest buffer. No size of the range is 0. */
 twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, twin_range range,

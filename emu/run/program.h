@@ -5,6 +5,7 @@
 #include "emu/emit/emit.h"
 #include "emu/emit/support/abi.h"
 #include "emu/emu.h"
+#include "emu/run/cache.h"
 #include "emu/run/host.h"
 
 #include <pthread.h>
@@ -13,6 +14,8 @@ typedef struct twin_emu_program {
     twin_module *module;
     twin_emu_options options;
     const twin_isa *isa;
+    const twin_embedded *embedded; /* or NULL */
+    twin_engine only_engine;       /* from $CLTWIN_ENGINE; NONE allows all */
     twin_arena arena;
     twin_emit_input input;
     uint8_t *statics;
@@ -29,8 +32,20 @@ void twin_emu_program_destroy(twin_emu_program *program);
 twin_status twin_emu_program_find(const twin_emu_program *program, const char *kernel,
                                   size_t *index);
 
+/* Appends the kernel's C for a grid. */
+twin_status twin_emu_program_emit(const twin_emu_program *program, size_t kernel,
+                                  const twin_grid *grid, twin_text *out);
+
+/* A hash of all that the kernel does, whatever source, options and target it came from: that of its
+ * plain C. Code of one kernel may stand in for that of another with the same hash. */
+twin_status twin_emu_program_identify(const twin_emu_program *program, size_t kernel,
+                                      twin_cache_key *out);
+
 /* The kernel's code for a grid, compiled now if need be. It lives as long as the program. */
 twin_status twin_emu_program_code(twin_emu_program *program, size_t kernel, const twin_grid *grid,
                                   const tw_code **out);
+
+/* Where code that twin_emu_program_code() gave came from. */
+void twin_emu_code_describe(const tw_code *code, twin_launch_output *output);
 
 #endif

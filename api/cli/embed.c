@@ -1,0 +1,180 @@
+/* `cltwin embed`: compiles a program's source and twins into an object file. */
+#include "api/cli/sources.h"
+#include "core/file.h"
+#include "core/option.h"
+#include "core/profile_json.h"
+#include "emu/ahead.h"
+
+#include <string.h>
+
+/* Each is a --variant, or none, after the macros that a context of one --index-bits passes. */
+static twin_status read_variants(const twin_command_line *line, twin_ahead_request *request)
+{
+    const char *const *sets = twin_flag_values(line, "--variant");
+    const char *const *widths = twin_flag_values(line, "--index-bits");
+    const char *const no_set[] = {"", NULL};
+    const char *const usual_width[] = {"64", NULL};
+    const char **variants = NULL;
+    for (const char *const *width = *widths ? widths : usual_width; *width; width++) {
+        bool narrow = strcmp(*width, "32") == 0;
+        if (!narrow && strcmp(*width, "64") != 0) {
+            return twin_fail(TWIN_ERR_ARGUMENT, "--index-bits is 32 or 64, not \"%s\"", *width);
+        }
+        for (const char *const *set = *sets ? sets : no_set; *set; set++) {
+            TWIN_PUSH(line->arena, variants, request->variant_count,
+                      twin_arena_format(line->arena, "%s %s", twin_index_options(narrow ? 32 : 64),
+                                        *set));
+        }
+    }
+    request->variants = variants;
+    return TWIN_OK;
+}
+
+static twin_status read_targets(const twin_command_line *line, twin_ahead_request *request)
+{
+    const char *const *names = twin_flag_values(line, "--profile");
+    twin_profile *targets = TWIN_NEW_ARRAY(line->arena, twin_profile, line->flag_count + 1);
+    twin_status status = TWIN_OK;
+    request->targets = targets;
+    request->target_count = 1;
+    twin_emu_profile(targets);
+    for (; *names && status == TWIN_OK; names++) {
+        twin_profile *target = &targets[request->target_count++];
+        *target = *targets;
+        status = twin_profile_load(target, *names);
+    }
+    return status;
+}
+
+/* hint: [kernel '='] sizes */
+static twin_status read_hints(const twin_command_line *line, twin_ahead_request *request)
+{
+    const uint64_t most = request->targets->max_group_size;
+    twin_local_hint *hints = NULL;
+    for (const char *const *text = twin_flag_values(line, "--local"); *text; text++) {
+        const char *equals = strchr(*text, '=');
+        twin_local_hint hint = {.size = {1, 1, 1}};
+        uint32_t dims = 0;
+        if (equals) {
+            hint.kernel = twin_arena_string(line->arena, *text, (size_t)(equals - *text));
+        }
+        twin_status status =
+            twin_cli_read_sizes(line, "--local", equals ? equals + 1 : *text, hint.size, &dims);
+        if (status != TWIN_OK) {
+            return status;
+        }
+        if (hint.size[0] > most / hint.size[1] / hint.size[2]) {
+            return twin_fail(TWIN_ERR_ARGUMENT, "--local %s: a group has at most %zu work-items",
+                             *text, (size_t)most);
+        }
+        TWIN_PUSH(line->arena, hints, request->hint_count, hint);
+    }
+    request->hints = hints;
+    return TWIN_OK;
+}
+
+static const char *const *read_compiler(const twin_command_line *line)
+{
+    const char *program = twin_flag_value(line, "--cc");
+    const char *const *flags = twin_flag_values(line, "--cc-flag");
+    const char **words = TWIN_NEW_ARRAY(line->arena, const char *, line->flag_count + 2);
+    words[0] = program ? program : "cc";
+    for (size_t i = 0; flags[i]; i++) {
+        words[i + 1] = flags[i];
+    }
+    return words;
+}
+
+static void write_make_word(twin_text *out, const char *path)
+{
+    for (; *path; path++) {
+        twin_text_format(out, "%s%c",
+                         strchr(" \t#", *path) ? "\\"
+                         : *path == '$'        ? "$"
+                                               : "",
+                         *path);
+    }
+}
+
+static twin_status write_depfile(const char *path, const twin_ahead_request *request,
+                                 const twin_ahead_result *result)
+{
+    const twin_source_unit *unit = &request->unit;
+    twin_text text = {0};
+    write_make_word(&text, request->output);
+    twin_text_add(&text, ":");
+    for (size_t i = 0; i < unit->file_count + result->header_count; i++) {
+        twin_text_add(&text, " \\\n  ");
+        write_make_word(&text, i < unit->file_count ? unit->files[i].name
+                                                    : result->headers[i - unit->file_count]);
+    }
+    twin_text_add(&text, "\n");
+    return twin_cli_write(path, &text);
+}
+
+static twin_status embed(const twin_command_line *line, twin_ahead_request *request)
+{
+    if (!twin_is_identifier(request->name)) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "--name needs an identifier of C, not \"%s\"",
+                         request->name);
+    }
+    const char *depfile = twin_flag_value(line, "--depfile");
+    twin_ahead_result result = {0};
+    twin_status status = twin_cli_check_output(line, "-o");
+    status = status == TWIN_OK ? twin_cli_check_output(line, "--depfile") : status;
+    status = status == TWIN_OK ? read_variants(line, request) : status;
+    status = status == TWIN_OK ? read_targets(line, request) : status;
+    status = status == TWIN_OK ? read_hints(line, request) : status;
+    if (status == TWIN_OK) {
+        status = twin_cli_read_unit(&request->unit, line, line->operands, line->operand_count);
+    }
+    status = status == TWIN_OK ? twin_ahead_compile(request, line->arena, &result) : status;
+    for (size_t i = 0; i < result.warning_count; i++) {
+        twin_cli_warn("%s", result.warnings[i]);
+    }
+    return status == TWIN_OK && depfile ? write_depfile(depfile, request, &result) : status;
+}
+
+static int run_embed(const twin_command_line *line)
+{
+    twin_ahead_request request = {.name = twin_flag_value(line, "--name"),
+                                  .compiler = read_compiler(line),
+                                  .output = twin_flag_value(line, "-o")};
+    if (line->operand_count == 0 || !request.name || !request.output) {
+        twin_cli_warn("embed needs a source, a name and an output: "
+                      "cltwin embed FILE.cl --name NAME -o FILE.o");
+        return TWIN_EXIT_BAD_INPUT;
+    }
+    return embed(line, &request) == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
+}
+
+static const twin_flag flags[] = {
+    {"-o", "FILE.o", "the object file to write", false},
+    {"--name", "NAME", "the `const twin_embedded` that it defines", false},
+    {"--depfile", "FILE", "list what it was made from, for Make or Ninja", false},
+    {"--cc", "PROGRAM", "the application's compiler, GCC or Clang (default: cc)", false},
+    {"--cc-flag", "FLAG", "a flag that this compiler needs, such as --target=", false},
+    {0},
+};
+
+static const twin_flag twin_flags[] = {
+    {"--variant", "OPTIONS", "build options that the application will add", false},
+    {"--index-bits", "32|64", "a width of its twin_index (default: 64)", false},
+    {"--profile", "NAME|FILE", "also see the source as this kind of device does", false},
+    {"--local", "[KERNEL=]SIZES", "a local size that it will launch with, as in 16x16", false},
+    {0},
+};
+
+const twin_command twin_embed_command = {
+    .name = "embed",
+    .summary = "compile a .cl file and its twins into an object file",
+    .operands = "FILE.cl... --name NAME -o FILE.o",
+    .description = "Writes a program's source, its headers and its twins for each instruction set "
+                   "as one object file,\nfor twin_program_create_embedded(). In CMake, "
+                   "cltwin_embed() runs this.",
+    .groups = (const twin_flag_group[]){{"Options", flags},
+                                        {"Building", twin_build_flags},
+                                        {"Twins to compile; each may be repeated", twin_flags},
+                                        {0}},
+    .run = run_embed,
+};

@@ -1,0 +1,1 @@
+/* Only a device that lacks an extension of the twin includes this. */

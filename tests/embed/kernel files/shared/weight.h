@@ -1,0 +1,6 @@
+#pragma once
+
+static float weight(int step)
+{
+    return 0.5f * step;
+}

@@ -1,0 +1,2 @@
+#include "../shared/local.h"
+#define LOCAL_OFFSET (SHARED_OFFSET + 1)
