@@ -5,6 +5,7 @@
 #include "emu/facts.h"
 #include "emu/front/parse.h"
 #include "emu/lower/lower.h"
+#include "emu/syntax/build.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,7 @@ typedef struct translation {
     twin_parsed_unit *units;
     twin_tokens builtins;
     twin_map undefined;
+    twin_syntax *syntax; /* to be filled from the one unit, or NULL */
 } translation;
 
 static void note_undefined(translation *t, const twin_tokens *tokens)
@@ -69,6 +71,8 @@ static void parse_unit(translation *t, size_t index)
     lexicon->arena = arena;
     unit->diag = (twin_diag){.lexicon = lexicon, .log = t->log};
 
+    unit->diag.outline = t->syntax ? TWIN_NEW(arena, twin_outline) : NULL;
+
     twin_tokens *tokens = TWIN_NEW(arena, twin_tokens);
     twin_preprocess_unit(tokens, &unit->diag, source, &unit->options, target);
     note_undefined(t, tokens);
@@ -80,6 +84,9 @@ static void parse_unit(translation *t, size_t index)
     unit->tree = twin_parse_unit(&unit->diag, tokens, &t->builtins, &unit->options, target);
     if (t->preprocessed) {
         twin_tokens_write(t->preprocessed, lexicon, tokens);
+    }
+    if (t->syntax) {
+        twin_syntax_build(t->syntax, &unit->diag, tokens, unit->tree->types);
     }
 }
 
@@ -185,6 +192,20 @@ twin_status twin_unit_check(const twin_source_unit *unit, const twin_profile *ta
     twin_status status = translate(&t, target);
     twin_module_destroy(t.module);
     return status == TWIN_OK && preprocessed ? twin_text_status(preprocessed) : status;
+}
+
+twin_status twin_syntax_create(twin_syntax **out, const twin_source_unit *unit,
+                               const twin_profile *target)
+{
+    twin_source source = {unit, 1};
+    translation t = {.steps = parse_units, .source = &source, .syntax = calloc(1, sizeof **out)};
+    twin_status status = t.syntax ? translate(&t, target) : twin_fail_memory();
+    twin_module_destroy(t.module);
+    if (status != TWIN_OK) {
+        twin_syntax_destroy(t.syntax);
+    }
+    *out = status == TWIN_OK ? t.syntax : NULL;
+    return status;
 }
 
 const twin_ir_module *twin_module_ir(const twin_module *module)

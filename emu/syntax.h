@@ -121,8 +121,10 @@ void twin_syntax_destroy(twin_syntax *syntax);
 bool twin_syntax_is_statement(const twin_syntax_node *node);
 bool twin_syntax_is_expression(const twin_syntax_node *node);
 
-/* These give NULL where there is none. The last looks at the node itself too. */
+/* A child by its place, kind or role, and the innermost node of a kind that is or holds `node`.
+ * NULL where there is none. */
 const twin_syntax_node *twin_syntax_child(const twin_syntax_node *node, size_t index);
+const twin_syntax_node *twin_syntax_find(const twin_syntax_node *node, twin_syntax_kind kind);
 const twin_syntax_node *twin_syntax_part(const twin_syntax_node *node, twin_syntax_role role);
 const twin_syntax_node *twin_syntax_enclosing(const twin_syntax_node *node, twin_syntax_kind kind);
 
@@ -132,14 +134,16 @@ typedef struct twin_syntax_edit {
     const char *text;
 } twin_syntax_edit;
 
+/* Puts edits in order. Those at one place keep theirs. */
+void twin_syntax_sort(twin_syntax_edit *edits, size_t count);
+
 /* Appends the tokens from `first` to `end`, with edits that lie among them and are in order. One
  * that starts inside an earlier one is dropped. */
 void twin_syntax_spell(twin_text *out, const twin_syntax *syntax, uint32_t first, uint32_t end,
                        const twin_syntax_edit *edits, size_t edit_count);
 
 /* Appends the whole unit, which needs no header and only twin_options_after_preprocessing(). With
- * no edits it is conventionally formatted, a statement to a line. This sorts the edits, and those
- * at one place keep their order. */
+ * no edits it is conventionally formatted, a statement to a line. This sorts the edits. */
 void twin_syntax_write(twin_text *out, const twin_syntax *syntax, twin_syntax_edit *edits,
                        size_t edit_count);
 

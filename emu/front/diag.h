@@ -19,6 +19,7 @@ typedef struct twin_diag {
     bool no_warnings;         /* -w */
     bool warnings_are_errors; /* -Werror */
     unsigned warning_count;
+    struct twin_outline *outline; /* NULL unless one is wanted */
 } twin_diag;
 
 /* Logs the error, makes it the message of twin_last_error(), and leaves through the arena's

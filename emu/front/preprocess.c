@@ -1,6 +1,7 @@
 /* One run of the preprocessor: the target's macros, the prelude, the options, then the source. */
 #include "core/embed.h"
 #include "core/file.h"
+#include "emu/front/outline.h"
 #include "emu/front/pp/pp.h"
 
 #include <string.h>
@@ -18,6 +19,17 @@ static twin_name *intern(twin_pp *pp, const char *text)
     return twin_name_intern(pp->lexicon, text, strlen(text));
 }
 
+static void expand_held(twin_pp *pp, twin_token_list *list, twin_token name)
+{
+    twin_outline *outline = pp->diag->outline;
+    const size_t first = list->count;
+    pp->holds_values = false;
+    twin_pp_expand_into(pp, list, &name, 1);
+    pp->holds_values = true;
+    TWIN_PUSH(pp->arena, outline->values, outline->value_count,
+              ((twin_named_value){name.name, first, list->count - first}));
+}
+
 /* Appends the files' tokens to `list`, and returns the one that ends them. */
 static twin_token read_files(twin_pp *pp, twin_token_list *list, const twin_source_file *files,
                              size_t count)
@@ -28,6 +40,11 @@ static twin_token read_files(twin_pp *pp, twin_token_list *list, const twin_sour
         twin_pp_read(pp, token);
         if (token->kind == TWIN_TOKEN_END) {
             return *token;
+        }
+        if (token->kind == TWIN_TOKEN_NAME && token->name->macro &&
+            twin_pp_is_held(pp, token->name->macro)) {
+            expand_held(pp, list, *token);
+            continue;
         }
         list->count +=
             !twin_pp_is(token, pp->pragma_operator) || twin_pp_pragma_operator(pp, token);
@@ -122,6 +139,7 @@ void twin_preprocess_unit(twin_tokens *out, twin_diag *diag, const twin_source_u
     read_macro_options(&pp, &list);
     out->user_start = list.count;
     pp.stage = TWIN_PP_PROGRAM;
+    pp.holds_values = diag->outline != NULL;
     const twin_token end = unit->file_count ? read_files(&pp, &list, unit->files, unit->file_count)
                                             : read_text(&pp, &list, "<source>", "");
     finish(&pp, &list, &end);

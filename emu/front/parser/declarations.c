@@ -12,6 +12,7 @@ void twin_parse_static_assert(twin_parser *p)
         twin_parser_accept(p, TWIN_TOKEN_COMMA) ? twin_parse_string_text(p, &length) : "";
     twin_parser_expect(p, TWIN_TOKEN_RPAREN);
     twin_parser_expect(p, TWIN_TOKEN_SEMICOLON);
+    twin_phrase_add(p, TWIN_SYNTAX_DECLARATION, at);
     if (!holds) {
         twin_parser_error(p, at, "static assertion failed%s%s", length ? ": " : "", why);
     }
@@ -41,18 +42,22 @@ static void declare_typedef(twin_parser *p, const twin_declarator *declarator)
 /* True where a function's body followed, which ends the declaration. */
 static bool declare(twin_parser *p, const twin_specifiers *specifiers, twin_stmt_list *list)
 {
+    const twin_token *first = p->in.cursor;
     twin_declarator declarator;
     twin_parse_named_declarator(p, specifiers, &declarator);
     if (specifiers->storage == TWIN_KW_TYPEDEF) {
         declare_typedef(p, &declarator);
+        twin_phrase_declare(p, first, &declarator, declarator.type, NULL);
     } else if (declarator.type->kind == TWIN_TYPE_FUNCTION) {
         twin_function *function = twin_declare_function(p, specifiers, &declarator);
+        twin_phrase_declare(p, first, &declarator, declarator.type, function);
         if (twin_parser_at(p, TWIN_TOKEN_LBRACE)) {
             twin_define_function(p, function, &declarator);
             return true;
         }
     } else {
         twin_var *var = twin_declare_variable(p, specifiers, &declarator);
+        twin_phrase_declare(p, first, &declarator, var->type, var);
         if (var->storage != TWIN_STORAGE_STATIC) {
             twin_stmt_add(p, list, TWIN_STMT_DECLARE, specifiers->first)->var = var;
         }
@@ -72,15 +77,18 @@ void twin_parse_declaration(twin_parser *p, twin_stmt_list *list)
     twin_specifiers specifiers;
     twin_parse_specifiers(p, &specifiers);
     if (twin_parser_accept(p, TWIN_TOKEN_SEMICOLON)) {
+        twin_phrase_add(p, TWIN_SYNTAX_DECLARATION, specifiers.first);
         return;
     }
     twin_stmt_list declared = {0};
     do {
         if (declare(p, &specifiers, &declared)) {
+            twin_phrase_add(p, TWIN_SYNTAX_FUNCTION, specifiers.first);
             return;
         }
     } while (twin_parser_accept(p, TWIN_TOKEN_COMMA));
     twin_parser_expect(p, TWIN_TOKEN_SEMICOLON);
+    twin_phrase_add(p, TWIN_SYNTAX_DECLARATION, specifiers.first);
     for (twin_stmt *stmt = declared.first; stmt; stmt = stmt->next) {
         stmt->last = p->in.previous;
         twin_stmt_append(list, stmt);

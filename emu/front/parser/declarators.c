@@ -143,6 +143,7 @@ static twin_var *parse_parameter(twin_parser *p, bool is_first)
     if ((specifiers.storage && specifiers.storage != TWIN_KW_REGISTER) || specifiers.is_inline) {
         twin_parser_error(p, specifiers.first, "a parameter cannot have a storage class");
     }
+    const twin_token *first = p->in.cursor;
     twin_parse_declarator(p, &specifiers, &declarator);
     const twin_type *type = declarator.type;
     if (type->kind == TWIN_TYPE_VOID) {
@@ -164,6 +165,8 @@ static twin_var *parse_parameter(twin_parser *p, bool is_first)
     if (declarator.name) {
         twin_scope_bind_new(p, declarator.name, TWIN_BINDING_VAR)->var = var;
     }
+    twin_phrase_declare(p, first, &declarator, var->type, var);
+    twin_phrase_add(p, TWIN_SYNTAX_PARAMETER, specifiers.first);
     return var;
 }
 
@@ -204,6 +207,7 @@ static derivation *parse_length(twin_parser *p)
         step->count = twin_parse_count(p, "an array's length");
     }
     twin_parser_expect(p, TWIN_TOKEN_RBRACKET);
+    twin_phrase_add(p, TWIN_SYNTAX_LENGTH, step->at);
     return step;
 }
 
@@ -277,7 +281,10 @@ const twin_type *twin_parse_type_name(twin_parser *p)
     twin_specifiers specifiers;
     twin_declarator declarator;
     twin_parse_specifiers(p, &specifiers);
+    const twin_token *first = p->in.cursor;
     twin_parse_declarator(p, &specifiers, &declarator);
+    twin_phrase_declare(p, first, &declarator, declarator.type, NULL);
+    twin_phrase_add(p, TWIN_SYNTAX_TYPE_NAME, specifiers.first);
     if (declarator.name || specifiers.storage) {
         twin_parser_error(p, declarator.at, "expected only a type here");
     }

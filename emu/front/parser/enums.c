@@ -48,6 +48,10 @@ static twin_binding *parse_enumerator(twin_parser *p, const twin_binding *previo
     twin_binding *binding = twin_scope_bind_new(p, name, TWIN_BINDING_NUMBER);
     binding->type = twin_type_scalar(p->types, is_int ? TWIN_SCALAR_INT : scalar);
     binding->number = number;
+    twin_phrase *phrase = twin_phrase_add(p, TWIN_SYNTAX_ENUMERATOR, name);
+    if (phrase) {
+        phrase->symbol.owner = binding;
+    }
     return binding;
 }
 
@@ -58,7 +62,7 @@ const twin_type *twin_parse_enumerators(twin_parser *p, const twin_type *declare
     value_range all = {0, 0};
     twin_binding *last = NULL, **wide = NULL;
     size_t wide_count = 0;
-    twin_parser_take(p);
+    const twin_token *brace = twin_parser_take(p);
     do {
         last = parse_enumerator(p, last);
         const value_range one = range_of(last->type->scalar, last->number);
@@ -69,6 +73,7 @@ const twin_type *twin_parse_enumerators(twin_parser *p, const twin_type *declare
         }
     } while (twin_parser_accept(p, TWIN_TOKEN_COMMA) && !twin_parser_at(p, TWIN_TOKEN_RBRACE));
     twin_parser_expect(p, TWIN_TOKEN_RBRACE);
+    twin_phrase_add(p, TWIN_SYNTAX_ENUM, brace);
     twin_parse_attributes(p, attributes);
 
     twin_type *type = twin_type_copy(p->types, declared);

@@ -7,7 +7,7 @@ static twin_expr *parse_name(twin_parser *p)
 {
     const twin_token *name = twin_parser_take(p);
     if (twin_parser_names_function(p, name)) {
-        return twin_parse_call(p, name);
+        return twin_phrase_of(p, TWIN_SYNTAX_CALL, name, name, twin_parse_call(p, name));
     }
     const twin_binding *binding = twin_scope_find(p, name->name);
     if (!binding) {
@@ -18,28 +18,30 @@ static twin_expr *parse_name(twin_parser *p)
     if (binding->kind == TWIN_BINDING_TYPEDEF) {
         twin_parser_error(p, name, "expected an expression, not the type `%s`", name->name->text);
     }
-    return binding->kind == TWIN_BINDING_VAR
-               ? twin_expr_var(p, binding->var, name)
-               : twin_expr_integer(p, binding->type, name, binding->number.bits);
+    twin_expr *expr = binding->kind == TWIN_BINDING_VAR
+                          ? twin_expr_var(p, binding->var, name)
+                          : twin_expr_integer(p, binding->type, name, binding->number.bits);
+    return twin_phrase_of(p, TWIN_SYNTAX_NAME, name, name, expr);
 }
 
 /* group: '(' expression ')' | '(' function-name ')' arguments | statement-expression */
 static twin_expr *parse_group(twin_parser *p)
 {
-    const twin_token *next = twin_parser_peek(p, 1);
+    const twin_token *first = p->in.cursor, *next = twin_parser_peek(p, 1);
     if (next->kind == TWIN_TOKEN_LBRACE) {
-        return twin_parse_statement_expression(p);
+        return twin_phrase_of(p, TWIN_SYNTAX_GROUP, first, first,
+                              twin_parse_statement_expression(p));
     }
     twin_parser_take(p);
     if (twin_parser_is_name(p, next) && twin_parser_peek(p, 1)->kind == TWIN_TOKEN_RPAREN &&
         twin_parser_names_function(p, next)) {
         twin_parser_take(p);
         twin_parser_take(p);
-        return twin_parse_call(p, next);
+        return twin_phrase_of(p, TWIN_SYNTAX_CALL, first, next, twin_parse_call(p, next));
     }
     twin_expr *expr = twin_parse_expression(p);
     twin_parser_expect(p, TWIN_TOKEN_RPAREN);
-    return expr;
+    return twin_phrase_of(p, TWIN_SYNTAX_GROUP, first, first, expr);
 }
 
 /* block-literal: '^' anything '{' anything '}' */
@@ -59,26 +61,28 @@ static twin_expr *parse_block_literal(twin_parser *p)
 /* primary: number | character | string+ | group | block-literal | intrinsic | call | name */
 static twin_expr *parse_primary(twin_parser *p)
 {
-    switch (p->in.token->kind) {
+    const twin_token *at = p->in.token;
+    switch (at->kind) {
     case TWIN_TOKEN_NUMBER:
-        return twin_parse_number(p);
+        return twin_phrase_of(p, TWIN_SYNTAX_LITERAL, at, at, twin_parse_number(p));
     case TWIN_TOKEN_CHAR:
-        return twin_parse_character(p);
+        return twin_phrase_of(p, TWIN_SYNTAX_LITERAL, at, at, twin_parse_character(p));
     case TWIN_TOKEN_STRING:
-        return twin_parse_string(p);
+        return twin_phrase_of(p, TWIN_SYNTAX_LITERAL, at, at, twin_parse_string(p));
     case TWIN_TOKEN_LPAREN:
         return parse_group(p);
     default:
         break;
     }
     if (twin_parser_at(p, TWIN_TOKEN_CARET) && p->options->c_version >= 200) {
-        return parse_block_literal(p);
+        return twin_phrase_of(p, TWIN_SYNTAX_LITERAL, at, at, parse_block_literal(p));
     }
     twin_expr *intrinsic = twin_parse_intrinsic(p);
     if (!intrinsic && !twin_parser_is_name(p, p->in.token)) {
         twin_parser_expected(p, "an expression");
     }
-    return intrinsic ? intrinsic : parse_name(p);
+    const twin_syntax_kind kind = p->in.previous == at ? TWIN_SYNTAX_LITERAL : TWIN_SYNTAX_CALL;
+    return intrinsic ? twin_phrase_of(p, kind, at, at, intrinsic) : parse_name(p);
 }
 
 static twin_expr *parse_block_call(twin_parser *p, const twin_expr *callee)
@@ -92,13 +96,15 @@ static twin_expr *parse_block_call(twin_parser *p, const twin_expr *callee)
 }
 
 /* suffixes: ('[' expression ']' | '.' name | '->' name | '++' | '--' | arguments)* */
-static twin_expr *parse_suffixes(twin_parser *p, twin_expr *expr)
+static twin_expr *parse_suffixes(twin_parser *p, const twin_token *first, twin_expr *expr)
 {
     for (;;) {
         const twin_token *at = p->in.token;
+        twin_syntax_kind kind = TWIN_SYNTAX_MEMBER;
         if (twin_parser_accept(p, TWIN_TOKEN_LBRACKET)) {
             expr = twin_place_subscript(p, at, expr, twin_parse_expression(p));
             twin_parser_expect(p, TWIN_TOKEN_RBRACKET);
+            kind = TWIN_SYNTAX_SUBSCRIPT;
         } else if (twin_parser_accept(p, TWIN_TOKEN_DOT)) {
             expr = twin_place_member(p, expr, twin_parser_expect_name(p));
         } else if (twin_parser_accept(p, TWIN_TOKEN_ARROW)) {
@@ -106,11 +112,14 @@ static twin_expr *parse_suffixes(twin_parser *p, twin_expr *expr)
             expr = twin_place_member(p, expr, twin_parser_expect_name(p));
         } else if (twin_parser_accept(p, TWIN_TOKEN_INC) || twin_parser_accept(p, TWIN_TOKEN_DEC)) {
             expr = twin_operate_step(p, at, expr, true);
+            kind = TWIN_SYNTAX_POSTFIX;
         } else if (twin_parser_at(p, TWIN_TOKEN_LPAREN)) {
             expr = parse_block_call(p, expr);
+            kind = TWIN_SYNTAX_CALL;
         } else {
             return expr;
         }
+        twin_phrase_of(p, kind, first, kind == TWIN_SYNTAX_MEMBER ? p->in.previous : at, expr);
     }
 }
 
@@ -136,7 +145,7 @@ static const twin_type *parse_measured(twin_parser *p)
     }
     const twin_type *type = parse_type_in_parentheses(p);
     if (twin_parser_at(p, TWIN_TOKEN_LBRACE)) {
-        return parse_suffixes(p, twin_parse_compound_literal(p, type, at))->type;
+        return parse_suffixes(p, at, twin_parse_compound_literal(p, type, at))->type;
     }
     return type;
 }
@@ -167,10 +176,10 @@ static twin_expr *parse_unary(twin_parser *p)
     const twin_token *at = p->in.token;
     const twin_keyword keyword = twin_parser_keyword(p);
     if (keyword >= TWIN_KW_SIZEOF && keyword <= TWIN_KW_VEC_STEP) {
-        return parse_measure(p, keyword);
+        return twin_phrase_of(p, TWIN_SYNTAX_MEASURE, at, at, parse_measure(p, keyword));
     }
     if (twin_parser_accept_keyword(p, TWIN_KW_EXTENSION)) {
-        return parse_cast(p);
+        return twin_phrase_of(p, TWIN_SYNTAX_UNARY, at, at, parse_cast(p));
     }
     switch (at->kind) {
     case TWIN_TOKEN_INC:
@@ -182,9 +191,10 @@ static twin_expr *parse_unary(twin_parser *p)
     case TWIN_TOKEN_TILDE:
     case TWIN_TOKEN_BANG:
         twin_parser_take(p);
-        return twin_operate_unary(p, at, parse_cast(p));
+        return twin_phrase_of(p, TWIN_SYNTAX_UNARY, at, at,
+                              twin_operate_unary(p, at, parse_cast(p)));
     default:
-        return parse_suffixes(p, parse_primary(p));
+        return parse_suffixes(p, at, parse_primary(p));
     }
 }
 
@@ -202,13 +212,15 @@ static twin_expr *parse_vector_literal(twin_parser *p, const twin_type *type, co
 static twin_expr *parse_after_type(twin_parser *p, const twin_type *type, const twin_token *at)
 {
     if (twin_parser_at(p, TWIN_TOKEN_LBRACE)) {
-        return parse_suffixes(p, twin_parse_compound_literal(p, type, at));
+        return parse_suffixes(p, at, twin_parse_compound_literal(p, type, at));
     }
     if (type->kind == TWIN_TYPE_VECTOR && twin_parser_at(p, TWIN_TOKEN_LPAREN) &&
         !at_type_in_parentheses(p) && twin_parser_peek(p, 1)->kind != TWIN_TOKEN_LBRACE) {
-        return parse_suffixes(p, parse_vector_literal(p, type, at));
+        twin_expr *vector = parse_vector_literal(p, type, at);
+        return parse_suffixes(p, at, twin_phrase_of(p, TWIN_SYNTAX_VECTOR, at, at, vector));
     }
-    return twin_convert_cast(p, at, parse_cast(p), type);
+    return twin_phrase_of(p, TWIN_SYNTAX_CAST, at, at,
+                          twin_convert_cast(p, at, parse_cast(p), type));
 }
 
 /* cast: '(' type-name ')' cast | (compound-literal | vector-literal) suffixes | unary */
@@ -239,11 +251,13 @@ static unsigned precedence_of(const twin_token *token)
 /* binary: cast (operator cast)*, of the operators that bind tighter than `floor` */
 static twin_expr *parse_binary(twin_parser *p, unsigned floor)
 {
+    const twin_token *first = p->in.cursor;
     twin_expr *left = parse_cast(p);
     while (precedence_of(p->in.token) > floor) {
         const twin_token *at = twin_parser_take(p);
         twin_parser_descend(p);
         left = twin_operate_binary(p, at, at->kind, left, parse_binary(p, precedence_of(at)));
+        twin_phrase_of(p, TWIN_SYNTAX_BINARY, first, at, left);
         twin_parser_ascend(p);
     }
     return left;
@@ -251,7 +265,7 @@ static twin_expr *parse_binary(twin_parser *p, unsigned floor)
 
 /* A condition and its first branch, while the second is read. */
 typedef struct choice {
-    const twin_token *at;
+    const twin_token *first, *at;
     twin_expr *condition, *yes;
     struct choice *outer;
 } choice;
@@ -259,20 +273,23 @@ typedef struct choice {
 /* conditional: (binary '?' expression? ':')* binary */
 static twin_expr *parse_conditional(twin_parser *p)
 {
+    const twin_token *first = p->in.cursor;
     choice *open = NULL;
     twin_expr *expr = parse_binary(p, 0);
     while (twin_parser_at(p, TWIN_TOKEN_QUESTION)) {
         choice *next = TWIN_NEW(p->arena, choice);
-        *next = (choice){.at = twin_parser_take(p), .condition = expr, .outer = open};
+        *next = (choice){first, twin_parser_take(p), .condition = expr, .outer = open};
         twin_parser_descend(p);
         next->yes = twin_parser_at(p, TWIN_TOKEN_COLON) ? NULL : twin_parse_expression(p);
         twin_parser_ascend(p);
         twin_parser_expect(p, TWIN_TOKEN_COLON);
         open = next;
+        first = p->in.cursor;
         expr = parse_binary(p, 0);
     }
     for (; open; open = open->outer) {
         expr = twin_operate_choose(p, open->at, open->condition, open->yes, expr);
+        twin_phrase_of(p, TWIN_SYNTAX_CHOICE, open->first, open->at, expr);
     }
     return expr;
 }
@@ -280,6 +297,7 @@ static twin_expr *parse_conditional(twin_parser *p)
 /* assignment: conditional (('=' | '+=' | ...) assignment)? */
 twin_expr *twin_parse_assignment(twin_parser *p)
 {
+    const twin_token *first = p->in.cursor;
     twin_expr *left = parse_conditional(p);
     const twin_token *at = p->in.token;
     if (at->kind < TWIN_TOKEN_ASSIGN || at->kind > TWIN_TOKEN_SHR_ASSIGN) {
@@ -289,12 +307,14 @@ twin_expr *twin_parse_assignment(twin_parser *p)
     twin_parser_descend(p);
     twin_expr *right = twin_parse_assignment(p);
     twin_parser_ascend(p);
-    return twin_operate_assign(p, at, left, right);
+    return twin_phrase_of(p, TWIN_SYNTAX_ASSIGN, first, at,
+                          twin_operate_assign(p, at, left, right));
 }
 
 /* expression: assignment (',' assignment)* */
 twin_expr *twin_parse_expression(twin_parser *p)
 {
+    const twin_token *start = p->in.cursor;
     twin_expr *first = twin_parse_assignment(p);
     if (!twin_parser_at(p, TWIN_TOKEN_COMMA)) {
         return first;
@@ -306,7 +326,7 @@ twin_expr *twin_parse_expression(twin_parser *p)
                   twin_convert_value(p, twin_parse_assignment(p)));
     }
     list->type = list->args[list->arg_count - 1]->type;
-    return twin_expr_finish(p, list);
+    return twin_phrase_of(p, TWIN_SYNTAX_COMMA, start, list->at, twin_expr_finish(p, list));
 }
 
 /* constant: conditional */

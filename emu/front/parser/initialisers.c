@@ -303,8 +303,9 @@ static void skip_excess(twin_parser *p)
 /* element: designators? (assignment | braced), in the braces of the aggregate at `base` */
 static void parse_element(filler *f, size_t base)
 {
+    const twin_token *designator = at_designator(f->p) ? f->p->in.cursor : NULL;
     repeat range = {0, 0};
-    if (at_designator(f->p)) {
+    if (designator) {
         f->depth = base;
         range = parse_designators(f);
     }
@@ -321,6 +322,9 @@ static void parse_element(filler *f, size_t base)
         parse_braced(f, next_part(f));
     } else {
         place(f, twin_parse_assignment(f->p));
+    }
+    if (designator) {
+        twin_phrase_add(f->p, TWIN_SYNTAX_DESIGNATED, designator);
     }
     if (range.more) {
         repeat_items(f, range, first);
@@ -398,6 +402,7 @@ static void parse_braced(filler *f, object target)
         parse_single(f, target);
     }
     twin_parser_expect(p, TWIN_TOKEN_RBRACE);
+    twin_phrase_add(p, TWIN_SYNTAX_BRACES, at);
     twin_parser_ascend(p);
 }
 

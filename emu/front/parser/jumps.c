@@ -74,6 +74,7 @@ static void parse_case(twin_parser *p, twin_stmt_list *list)
 /* label: name ':' | 'case' constant ('...' constant)? ':' | 'default' ':' */
 bool twin_parse_label(twin_parser *p, twin_stmt_list *list)
 {
+    const twin_token *first = p->in.cursor;
     const twin_keyword keyword = twin_parser_keyword(p);
     if (keyword == TWIN_KW_CASE || keyword == TWIN_KW_DEFAULT) {
         parse_case(p, list);
@@ -84,6 +85,7 @@ bool twin_parse_label(twin_parser *p, twin_stmt_list *list)
         return false;
     }
     p->in.body->open_labels++;
+    twin_phrase_add(p, TWIN_SYNTAX_LABEL, first);
     return true;
 }
 
@@ -172,6 +174,7 @@ void twin_parse_switch(twin_parser *p, twin_stmt_list *list)
         }
     }
     check_cases(p, selection);
+    twin_phrase_add(p, TWIN_SYNTAX_SWITCH, at);
 }
 
 static twin_stmt *parse_goto(twin_parser *p, twin_stmt_list *list, const twin_token *at)
@@ -240,6 +243,7 @@ void twin_parse_jump(twin_parser *p, twin_stmt_list *list)
         stmt = add_exit(p, list, at, keyword == TWIN_KW_BREAK);
     }
     stmt->last = twin_parser_expect(p, TWIN_TOKEN_SEMICOLON);
+    twin_phrase_add(p, keyword == TWIN_KW_RETURN ? TWIN_SYNTAX_RETURN : TWIN_SYNTAX_JUMP, at);
 }
 
 void twin_jumps_check(twin_parser *p)

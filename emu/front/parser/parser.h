@@ -5,6 +5,7 @@
 
 #include "emu/front/bounds.h"
 #include "emu/front/constant.h"
+#include "emu/front/outline.h"
 #include "emu/front/parse.h"
 
 typedef enum twin_keyword {
@@ -209,6 +210,14 @@ const twin_type *twin_derive_array(twin_parser *p, const twin_type *element, uin
                                    const twin_token *at);
 void twin_require_complete(twin_parser *p, const twin_type *type, const twin_token *at);
 void twin_require_half(twin_parser *p, const twin_type *type, const twin_token *at);
+
+/* phrases.c. A phrase runs from `first` to the token that was taken last. NULL where none is noted.
+ * The last returns `expr`. */
+twin_phrase *twin_phrase_add(twin_parser *p, twin_syntax_kind kind, const twin_token *first);
+void twin_phrase_declare(twin_parser *p, const twin_token *first, const twin_declarator *declarator,
+                         const twin_type *type, const void *owner);
+twin_expr *twin_phrase_of(twin_parser *p, twin_syntax_kind kind, const twin_token *first,
+                          const twin_token *at, twin_expr *expr);
 
 /* A list of statements that grows at its end. */
 typedef struct twin_stmt_list {

@@ -78,6 +78,7 @@ static void parse_members(twin_parser *p, draft *d)
         return;
     }
     do {
+        const twin_token *first = p->in.cursor;
         if (!twin_parser_at(p, TWIN_TOKEN_COLON)) {
             twin_parse_named_declarator(p, &specifiers, &declarator);
         }
@@ -85,6 +86,7 @@ static void parse_members(twin_parser *p, draft *d)
             twin_parser_error(p, p->in.token, "OpenCL C has no bit-fields");
         }
         add_member(p, d, &declarator);
+        twin_phrase_declare(p, first, &declarator, declarator.type, d->record);
     } while (twin_parser_accept(p, TWIN_TOKEN_COMMA));
     if (!twin_parser_at(p, TWIN_TOKEN_RBRACE)) {
         twin_parser_expect(p, TWIN_TOKEN_SEMICOLON);
@@ -170,14 +172,17 @@ static void parse_record_body(twin_parser *p, twin_record *record, twin_attribut
 {
     const uint32_t pack = p->in.pack;
     draft d = {.record = record};
-    twin_parser_take(p);
+    const twin_token *brace = twin_parser_take(p);
     while (!twin_parser_accept(p, TWIN_TOKEN_RBRACE)) {
+        const twin_token *first = p->in.cursor;
         if (twin_parser_keyword(p) == TWIN_KW_STATIC_ASSERT) {
             twin_parse_static_assert(p);
         } else if (!twin_parser_accept(p, TWIN_TOKEN_SEMICOLON)) {
             parse_members(p, &d);
+            twin_phrase_add(p, TWIN_SYNTAX_DECLARATION, first);
         }
     }
+    twin_phrase_add(p, TWIN_SYNTAX_RECORD, brace);
     twin_parse_attributes(p, attributes);
     lay_out(p, &d, attributes, pack);
 }

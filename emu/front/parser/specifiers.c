@@ -298,6 +298,7 @@ void twin_parse_specifiers(twin_parser *p, twin_specifiers *out)
            parse_other_specifier(p, out)) {
     }
     twin_parser_ascend(p);
+    twin_phrase_add(p, TWIN_SYNTAX_SPECIFIERS, out->first);
     if (!has_type(&seen)) {
         allow_implicit_int(p, out->first);
     }

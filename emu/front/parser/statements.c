@@ -36,7 +36,8 @@ static void parse_if(twin_parser *p, twin_stmt_list *list)
 {
     const uint32_t outer_chain = p->open_chain;
     twin_stmt *first = NULL, *labelled = NULL;
-    for (twin_stmt **slot = &first; slot;) {
+    size_t links = 0;
+    for (twin_stmt **slot = &first; slot; links++) {
         const size_t labels = p->in.body->open_labels;
         const twin_token *at = twin_parser_take(p);
         twin_expr *condition = parse_condition(p);
@@ -57,6 +58,9 @@ static void parse_if(twin_parser *p, twin_stmt_list *list)
     p->open_chain = outer_chain;
     for (twin_stmt *link = first; labelled && link != labelled->otherwise; link = link->otherwise) {
         link->has_label = true;
+    }
+    for (const twin_stmt *link = first; links-- > 0; link = link->otherwise) {
+        twin_phrase_add(p, TWIN_SYNTAX_IF, link->first);
     }
     twin_stmt_append(list, first);
 }
@@ -81,12 +85,14 @@ static void parse_while(twin_parser *p, twin_stmt_list *list)
     twin_stmt *loop = twin_stmt_add(p, list, TWIN_STMT_FOR, at);
     loop->expr = condition;
     parse_loop_body(p, loop);
+    twin_phrase_add(p, TWIN_SYNTAX_WHILE, at);
 }
 
 /* do: 'do' statement 'while' condition ';' */
 static void parse_do(twin_parser *p, twin_stmt_list *list)
 {
-    twin_stmt *loop = twin_stmt_add(p, list, TWIN_STMT_DO, twin_parser_take(p));
+    const twin_token *at = twin_parser_take(p);
+    twin_stmt *loop = twin_stmt_add(p, list, TWIN_STMT_DO, at);
     parse_loop_body(p, loop);
     loop->first = p->in.cursor;
     if (!twin_parser_accept_keyword(p, TWIN_KW_WHILE)) {
@@ -94,18 +100,19 @@ static void parse_do(twin_parser *p, twin_stmt_list *list)
     }
     loop->expr = parse_condition(p);
     loop->last = twin_parser_expect(p, TWIN_TOKEN_SEMICOLON);
+    twin_phrase_add(p, TWIN_SYNTAX_DO, at);
 }
 
 /* expression-statement: expression? ';' */
 static void parse_expression_statement(twin_parser *p, twin_stmt_list *list)
 {
     const twin_token *first = p->in.cursor;
-    if (twin_parser_accept(p, TWIN_TOKEN_SEMICOLON)) {
-        return;
+    if (!twin_parser_accept(p, TWIN_TOKEN_SEMICOLON)) {
+        twin_expr *expr = twin_convert_value(p, twin_parse_expression(p));
+        twin_parser_expect(p, TWIN_TOKEN_SEMICOLON);
+        twin_stmt_add(p, list, TWIN_STMT_EXPR, first)->expr = expr;
     }
-    twin_expr *expr = twin_convert_value(p, twin_parse_expression(p));
-    twin_parser_expect(p, TWIN_TOKEN_SEMICOLON);
-    twin_stmt_add(p, list, TWIN_STMT_EXPR, first)->expr = expr;
+    twin_phrase_add(p, TWIN_SYNTAX_STATEMENT, first);
 }
 
 /* for: 'for' '(' (declaration | expression? ';') expression? ';' expression? ')' statement */
@@ -133,6 +140,7 @@ static void parse_for(twin_parser *p, twin_stmt_list *list)
     twin_scope_close(p);
     block->body = inner.first;
     block->has_label = loop->has_label;
+    twin_phrase_add(p, TWIN_SYNTAX_FOR, block->first);
 }
 
 /* asm: 'asm' word* '(' anything ')' ';' */
@@ -145,6 +153,7 @@ static void parse_asm(twin_parser *p, twin_stmt_list *list)
     twin_parser_expect(p, TWIN_TOKEN_SEMICOLON);
     twin_stmt_add(p, list, TWIN_STMT_EXPR, at)->expr =
         twin_expr_unsupported(p, p->types->void_type, at, "inline assembly");
+    twin_phrase_add(p, TWIN_SYNTAX_STATEMENT, at);
 }
 
 /* Attributes and `__extension__` may start a statement or a declaration. Where a declaration
@@ -277,6 +286,7 @@ twin_stmt *twin_parse_block(twin_parser *p, bool opens_scope)
     /* Before the brace is passed, since a pragma may follow it. */
     p->in.contract = contract;
     twin_parser_take(p);
+    twin_phrase_add(p, TWIN_SYNTAX_BLOCK, block->first);
     block->body = list.first;
     block->has_label = p->in.body->open_labels != labels;
     return block;

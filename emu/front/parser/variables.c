@@ -119,6 +119,7 @@ static twin_var *declare_linked(twin_parser *p, const twin_specifiers *specifier
 
 static void parse_definition(twin_parser *p, twin_var *var, const twin_token *name)
 {
+    const twin_token *first = p->in.cursor;
     if (twin_parser_accept(p, TWIN_TOKEN_ASSIGN)) {
         if (var->storage == TWIN_STORAGE_LOCAL) {
             twin_parser_error(p, name, "a `local` variable cannot have an initialiser");
@@ -127,6 +128,7 @@ static void parse_definition(twin_parser *p, twin_var *var, const twin_token *na
             twin_parser_error(p, name, "`%s` is already defined", var->name);
         }
         initialise(p, var);
+        twin_phrase_add(p, TWIN_SYNTAX_INITIALISER, first);
         if ((var->type->qualifiers & TWIN_CONST) || var->type->space == TWIN_SPACE_CONSTANT) {
             remember_value(p, var);
         }
@@ -188,5 +190,5 @@ twin_expr *twin_parse_compound_literal(twin_parser *p, const twin_type *type, co
         const uint32_t height = var->init->items[i].value->height + 1;
         literal->height = height > literal->height ? height : literal->height;
     }
-    return twin_expr_finish(p, literal);
+    return twin_phrase_of(p, TWIN_SYNTAX_COMPOUND, at, at, twin_expr_finish(p, literal));
 }

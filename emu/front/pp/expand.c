@@ -207,7 +207,7 @@ void twin_pp_read(twin_pp *pp, twin_token *out)
         twin_pp_read_raw(pp, out);
         from_file = pp->context_count == 0;
         twin_macro *macro = out->kind == TWIN_TOKEN_NAME ? out->name->macro : NULL;
-        if (!macro || (out->flags & TWIN_TOKEN_NO_EXPAND) ||
+        if (!macro || (out->flags & TWIN_TOKEN_NO_EXPAND) || twin_pp_is_held(pp, macro) ||
             (macro->is_function && !parenthesis_follows(pp))) {
             break;
         }

@@ -111,6 +111,7 @@ struct twin_pp {
     const twin_profile *target;
     twin_tokens *out;
     twin_pp_stage stage;
+    bool holds_values; /* see twin_pp_is_held() */
 
     twin_pp_file *file;
     twin_map headers, header_names;
@@ -140,6 +141,15 @@ struct twin_pp {
 static inline bool twin_pp_is(const twin_token *token, const twin_name *name)
 {
     return token->kind == TWIN_TOKEN_NAME && token->name == name;
+}
+
+/* For an outline, a macro such as M_PI is left until it reaches the output, where its name is
+ * noted.
+ */
+static inline bool twin_pp_is_held(const twin_pp *pp, const twin_macro *macro)
+{
+    return pp->holds_values && macro->in_prelude && !macro->is_function &&
+           !pp->file->lexer.in_directive;
 }
 
 /* list.c: lists of tokens, and text made from them. */

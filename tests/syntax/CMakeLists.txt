@@ -1,0 +1,1 @@
+twin_suite(syntax twin_emu)
