@@ -43,6 +43,14 @@ twin_status twin_cl_image_download(twin_cl_device *device, const twin_arg *arg,
 twin_status twin_cl_image_over(twin_cl_device *device, const twin_arg *arg, cl_mem view,
                                cl_mem *out);
 
+/* Binds a call's arguments to its kernel, lets `runner` launch it, and copies back what has to be.
+ */
+typedef twin_status twin_cl_runner(const twin_cl_device *device, cl_kernel kernel,
+                                   const twin_range *range, void *context);
+twin_status twin_cl_launch_with(twin_backend *backend, twin_backend_program *program,
+                                const twin_call *call, twin_backend_buffer *const *buffers,
+                                twin_cl_runner *runner, void *context);
+
 /* Entries of the table. */
 twin_status twin_cl_program_build(twin_backend *backend, twin_backend_program **out,
                                   const twin_source *source, twin_text *log);

@@ -211,8 +211,9 @@ static double event_seconds(const twin_cl *cl, cl_event event)
 }
 
 static twin_status kernel_run(const twin_cl_device *device, cl_kernel kernel,
-                              const twin_range *range, twin_launch_output *output)
+                              const twin_range *range, void *context)
 {
+    twin_launch_output *output = context;
     const twin_cl *cl = device->cl;
     cl_event event;
     cl_int code = cl->EnqueueNDRangeKernel(
@@ -233,9 +234,9 @@ static twin_status kernel_run(const twin_cl_device *device, cl_kernel kernel,
     return status;
 }
 
-twin_status twin_cl_launch(twin_backend *backend, twin_backend_program *program,
-                           const twin_call *call, twin_backend_buffer *const *buffers,
-                           twin_launch_output *output)
+twin_status twin_cl_launch_with(twin_backend *backend, twin_backend_program *program,
+                                const twin_call *call, twin_backend_buffer *const *buffers,
+                                twin_cl_runner *runner, void *context)
 {
     launch run = {(twin_cl_device *)backend, call, buffers,
                   calloc(call->arg_count + 1, sizeof(binding))};
@@ -251,7 +252,7 @@ twin_status twin_cl_launch(twin_backend *backend, twin_backend_program *program,
         }
     }
     if (status == TWIN_OK) {
-        status = kernel_run(run.device, kernel, &call->range, output);
+        status = runner(run.device, kernel, &call->range, context);
     }
     for (size_t i = 0; i < call->arg_count && status == TWIN_OK; i++) {
         status = argument_copy_back(&run, i);
@@ -261,4 +262,11 @@ twin_status twin_cl_launch(twin_backend *backend, twin_backend_program *program,
     }
     free(run.bindings);
     return status;
+}
+
+twin_status twin_cl_launch(twin_backend *backend, twin_backend_program *program,
+                           const twin_call *call, twin_backend_buffer *const *buffers,
+                           twin_launch_output *output)
+{
+    return twin_cl_launch_with(backend, program, call, buffers, kernel_run, output);
 }

@@ -1,94 +1,63 @@
-/* Timing one case. Each contender has a worker process, and they take turns, so that a change in
- * the machine's load falls on all alike. */
+/* Timing the launches of one case. The contenders take turns, so that a change in the machine's
+ * load falls on all alike. */
 #include "tests/bench/bench.h"
 
 #include "core/os.h"
-#include "core/range.h"
 #include "diffcheck/compare.h"
 #include "emu/inspect.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* For a case that sets none. It shows that the same work was done; `cltwin check` is the judge. */
 static const twin_tolerance default_tolerance = {.relative = 1e-3, .absolute = 1e-3};
 
-/* Thread pools spin for a while after their work, and would slow the next contender. */
-static const struct timespec settling_time = {.tv_nsec = 20L * 1000 * 1000};
+enum {
+    LAUNCHES_IN_A_TURN = 5
+};
+static const double seconds_in_a_turn = 0.03;
 
 typedef struct entrant {
-    twin_inspection *inspection; /* its latest; the checks have no back end */
-    twin_backend *backend;
-    twin_backend_program *program;
-    twin_backend_buffer **buffers;
-    double seconds[BENCH_MAX_RUNS];
+    bench_contender *contender;
+    bench_session session;
+    twin_inspection *inspection; /* its latest; the checks have no worker */
+    twin_text samples;
     bool running; /* nothing has failed */
 } entrant;
 
 typedef struct race {
     const bench_plan *plan;
-    const twin_case *subject;
-    const twin_module *module;
-    const twin_signature *signature;
+    bench_subject *subject;
     const twin_launch *launch;
-    const twin_arg_check *checks;
-    twin_arena *arena;
-    void **
-        outputs; /* what the first contender left in each memory, or NULL where that is as it was */
+    bench_turn turn;
+
+    /* What the first contender left in each memory, or NULL where that is as it was. */
+    void *outputs[BENCH_MAX_MEMORIES];
     void *scratch; /* has room for any memory */
-    entrant *entrants;
+    entrant entrants[BENCH_MAX_CONTENDERS];
 } race;
-
-static twin_status open_twin(twin_backend **out, const void *options, size_t size)
-{
-    (void)size;
-    return twin_emu_open(out, options);
-}
-
-const twin_worker_service bench_service = {.open = open_twin, .buffer_wrap = twin_emu_buffer_wrap};
-
-static twin_status open_contender(twin_backend **out, const bench_plan *plan, size_t index)
-{
-    const bench_contender *contender = &plan->contenders[index];
-    if (contender->device) {
-        return twin_worker_open_device(out, &plan->workers, contender->device);
-    }
-    twin_emu_options options = {.emitter = contender->emitter};
-    twin_emu_profile(&options.profile);
-    return twin_worker_open(out, &plan->workers, &options, sizeof options);
-}
-
-static twin_status load(const race *r, entrant *e, size_t memory)
-{
-    const twin_memory *initial = &r->launch->memories[memory];
-    if (e->inspection) {
-        return TWIN_OK;
-    }
-    return e->backend->ops->buffer_write(e->backend, e->buffers[memory], 0, initial->size,
-                                         initial->bytes);
-}
 
 static twin_status fetch(const race *r, entrant *e, size_t memory)
 {
+    uint64_t size = r->launch->memories[memory].size;
     if (e->inspection) {
-        memcpy(r->scratch, twin_inspection_memory(e->inspection, memory),
-               r->launch->memories[memory].size);
+        memcpy(r->scratch, twin_inspection_memory(e->inspection, memory), size);
         return TWIN_OK;
     }
-    return e->backend->ops->buffer_read(e->backend, e->buffers[memory], 0,
-                                        r->launch->memories[memory].size, r->scratch);
+    twin_backend *worker = e->session.worker;
+    return worker->ops->buffer_read(worker, e->session.buffers[memory], 0, size, r->scratch);
 }
 
 /* The time includes preparing the kernel's code and the checks' memory. */
-static twin_status inspect(const race *r, entrant *e, double *seconds)
+static twin_status inspect(const race *r, entrant *e)
 {
     twin_inspection_destroy(e->inspection);
     double start = twin_clock_now();
-    twin_status status =
-        twin_inspection_create(&e->inspection, r->module, r->launch, &(twin_inspect_options){0});
-    *seconds = twin_clock_now() - start;
+    twin_status status = twin_inspection_create(&e->inspection, r->subject->module, r->launch,
+                                                &(twin_inspect_options){0});
+    double seconds = twin_clock_now() - start;
+    twin_text_append(&e->samples, &seconds, sizeof seconds);
+    bench_rest();
     if (status != TWIN_OK) {
         return status;
     }
@@ -97,58 +66,39 @@ static twin_status inspect(const race *r, entrant *e, double *seconds)
                                : TWIN_OK;
 }
 
-static twin_status launch(const race *r, entrant *e, double *seconds)
+static twin_status take_turn(const race *r, entrant *e, const bench_turn *turn)
 {
-    twin_launch_output output = {0};
-    nanosleep(&settling_time, NULL);
-    if (!e->backend) {
-        return inspect(r, e, seconds);
+    return e->contender->checks ? inspect(r, e)
+                                : bench_session_turn(&e->session, turn, &e->samples);
+}
+
+static twin_status open_worker(const bench_plan *plan, bench_contender *contender)
+{
+    if (contender->worker && !twin_worker_is_lost(contender->worker)) {
+        return TWIN_OK;
     }
-    twin_status status =
-        e->backend->ops->launch(e->backend, e->program, &r->launch->call, e->buffers, &output);
-    *seconds = output.seconds;
-    twin_text_release(&output.printed);
+    if (contender->worker) {
+        contender->worker->ops->close(contender->worker);
+    }
+    return twin_worker_open(&contender->worker, &plan->workers, &contender->setup,
+                            sizeof contender->setup);
+}
+
+/* Builds, loads and launches once, which leaves compiling and page faults out of later times. */
+static twin_status warm_up(const race *r, entrant *e)
+{
+    twin_status status = TWIN_OK;
+    if (!e->contender->checks) {
+        status = open_worker(r->plan, e->contender);
+        e->session = (bench_session){.worker = e->contender->worker, .launch = r->launch};
+        status = status == TWIN_OK ? bench_session_start(&e->session) : status;
+    }
+    status = status == TWIN_OK ? take_turn(r, e, &(bench_turn){.launches = 1}) : status;
+    twin_text_release(&e->samples);
     return status;
 }
 
-/* Builds, loads and launches once, which leaves compiling and page faults out of the later times.
- */
-static twin_status warm_up(const race *r, size_t index)
-{
-    entrant *e = &r->entrants[index];
-    if (r->plan->contenders[index].checks) {
-        return launch(r, e, &e->seconds[0]);
-    }
-    e->buffers = TWIN_NEW_ARRAY(r->arena, twin_backend_buffer *, r->launch->memory_count + 1);
-    twin_status status =
-        e->buffers ? open_contender(&e->backend, r->plan, index) : twin_fail_memory();
-    if (status == TWIN_OK) {
-        status = e->backend->ops->program_build(e->backend, &e->program, &r->launch->source, NULL);
-    }
-    for (size_t m = 0; m < r->launch->memory_count && status == TWIN_OK; m++) {
-        status =
-            e->backend->ops->buffer_create(e->backend, &e->buffers[m], r->launch->memories[m].size);
-        status = status == TWIN_OK ? load(r, e, m) : status;
-    }
-    return status == TWIN_OK ? launch(r, e, &e->seconds[0]) : status;
-}
-
-static void retire(const race *r, entrant *e)
-{
-    twin_inspection_destroy(e->inspection);
-    if (!e->backend) {
-        return;
-    }
-    for (size_t m = 0; m < r->launch->memory_count && e->buffers[m]; m++) {
-        e->backend->ops->buffer_destroy(e->backend, e->buffers[m]);
-    }
-    if (e->program) {
-        e->backend->ops->program_destroy(e->backend, e->program);
-    }
-    e->backend->ops->close(e->backend);
-}
-
-static twin_status keep_outputs(const race *r, entrant *e)
+static twin_status keep_outputs(race *r, entrant *e)
 {
     for (size_t m = 0; m < r->launch->memory_count; m++) {
         const twin_memory *initial = &r->launch->memories[m];
@@ -157,7 +107,8 @@ static twin_status keep_outputs(const race *r, entrant *e)
             return status;
         }
         if (memcmp(r->scratch, initial->bytes, initial->size) != 0) {
-            r->outputs[m] = twin_arena_copy(r->arena, r->scratch, initial->size);
+            r->outputs[m] = twin_arena_copy(&r->subject->binding.arena, r->scratch, initial->size);
+            r->turn.restored[m] = true;
             if (!r->outputs[m]) {
                 return twin_fail_memory();
             }
@@ -166,36 +117,27 @@ static twin_status keep_outputs(const race *r, entrant *e)
     return TWIN_OK;
 }
 
-/* Every launch starts from the same contents. */
-static twin_status take_turn(const race *r, entrant *e, unsigned run)
-{
-    twin_status status = TWIN_OK;
-    for (size_t m = 0; m < r->launch->memory_count && status == TWIN_OK; m++) {
-        status = r->outputs[m] ? load(r, e, m) : TWIN_OK;
-    }
-    return status == TWIN_OK ? launch(r, e, &e->seconds[run]) : status;
-}
-
 /* Compares an argument, whose memory is in `scratch`, with what the first contender left. */
 static void compare_argument(const race *r, size_t index, bench_time *time)
 {
     const twin_arg *arg = &r->launch->call.args[index];
-    const twin_arg_check *check = &r->checks[index];
-    const twin_tolerance *given = check->tolerance ? check->tolerance : &r->subject->tolerance;
+    const twin_arg_check *check = &r->subject->binding.args[index];
+    const twin_tolerance *given =
+        check->tolerance ? check->tolerance : &r->subject->source->tolerance;
     const char *reference =
         r->outputs[arg->memory] ? r->outputs[arg->memory] : r->launch->memories[arg->memory].bytes;
     bool is_given = check->tolerance || given->relative > 0 || given->absolute > 0 || given->ulps;
-    twin_comparison comparison = {.name = r->signature->params[index].name,
-                                  .layout = check->layout ? check->layout
-                                                          : r->signature->params[index].layout,
-                                  .image = arg->kind == TWIN_PARAM_IMAGE ? &arg->image : NULL,
-                                  .reference = reference + arg->offset,
-                                  .actual = (const char *)r->scratch + arg->offset,
-                                  .size = arg->size,
-                                  .reference_side = "twin",
-                                  .actual_side = "device",
-                                  .tolerance = is_given ? *given : default_tolerance,
-                                  .tolerates_integers = check->tolerance != NULL};
+    twin_comparison comparison = {
+        .name = r->subject->signature->params[index].name,
+        .layout = check->layout ? check->layout : r->subject->signature->params[index].layout,
+        .image = arg->kind == TWIN_PARAM_IMAGE ? &arg->image : NULL,
+        .reference = reference + arg->offset,
+        .actual = (const char *)r->scratch + arg->offset,
+        .size = arg->size,
+        .reference_side = "twin",
+        .actual_side = "device",
+        .tolerance = is_given ? *given : default_tolerance,
+        .tolerates_integers = check->tolerance != NULL};
     twin_result texts = {0};
     twin_difference difference;
     if (twin_compare(&comparison, &texts, &difference) == TWIN_OUTPUTS_DIFFERENT) {
@@ -211,7 +153,6 @@ static void compare_argument(const race *r, size_t index, bench_time *time)
 
 static twin_status verify(const race *r, entrant *e, bench_time *time)
 {
-    time->outcome = BENCH_VERIFIED;
     for (size_t i = 0; i < r->launch->call.arg_count; i++) {
         const twin_arg *arg = &r->launch->call.args[i];
         if ((arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE) &&
@@ -220,107 +161,80 @@ static twin_status verify(const race *r, entrant *e, bench_time *time)
             if (status != TWIN_OK) {
                 return status;
             }
-            compare_argument(r, i, time);
+            const void *wanted = r->outputs[arg->memory];
+            const twin_memory *initial = &r->launch->memories[arg->memory];
+            if (memcmp(r->scratch, wanted ? wanted : initial->bytes, initial->size) != 0) {
+                compare_argument(r, i, time);
+            }
         }
     }
     return TWIN_OK;
 }
 
-static int by_value(const void *a, const void *b)
+void bench_time_set(bench_time *time, const bench_plan *plan, twin_status status,
+                    twin_text *samples)
 {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static double summarize(const bench_plan *plan, double *seconds)
-{
-    qsort(seconds, plan->runs, sizeof *seconds, by_value);
-    return plan->best ? seconds[0] : (seconds[(plan->runs - 1) / 2] + seconds[plan->runs / 2]) / 2;
-}
-
-static void record(entrant *e, bench_time *time, twin_status status)
-{
-    e->running = status == TWIN_OK;
-    if (!e->running) {
-        time->outcome = BENCH_FAILED;
+    status = status == TWIN_OK ? twin_text_status(samples) : status;
+    time->outcome = status == TWIN_OK ? BENCH_VERIFIED : BENCH_FAILED;
+    if (status != TWIN_OK) {
         snprintf(time->problem, sizeof time->problem, "%s", twin_last_error());
+    } else if (samples->length) {
+        double *seconds = (double *)samples->data;
+        double median = bench_median(seconds, samples->length / sizeof *seconds);
+        time->seconds = plan->best ? seconds[0] : median;
     }
 }
 
-static void run_race(const race *r, bench_time *times)
+static void record(const race *r, entrant *e, bench_time *time, twin_status status)
+{
+    e->running = status == TWIN_OK;
+    bench_time_set(time, r->plan, status, &e->samples);
+}
+
+static void run_race(race *r, bench_time *times)
 {
     size_t count = r->plan->contender_count;
     entrant *entrants = r->entrants;
-    twin_status status = warm_up(r, 0);
-    record(entrants, times, status == TWIN_OK ? keep_outputs(r, entrants) : status);
+    twin_status status = warm_up(r, entrants);
+    record(r, entrants, times, status == TWIN_OK ? keep_outputs(r, entrants) : status);
     for (size_t i = 1; i < count; i++) {
-        record(&entrants[i], &times[i],
-               entrants->running ? warm_up(r, i)
+        record(r, &entrants[i], &times[i],
+               entrants->running ? warm_up(r, &entrants[i])
                                  : twin_fail(TWIN_ERR_ARGUMENT, "not run, as the twin failed"));
     }
     for (unsigned run = 0; run < r->plan->runs; run++) {
         for (size_t turn = 0; turn < count; turn++) {
             size_t i = (run + turn) % count;
             if (entrants[i].running) {
-                record(&entrants[i], &times[i], take_turn(r, &entrants[i], run));
+                record(r, &entrants[i], &times[i], take_turn(r, &entrants[i], &r->turn));
             }
         }
     }
     for (size_t i = 0; i < count; i++) {
-        if (entrants[i].running) {
-            times[i].seconds = summarize(r->plan, entrants[i].seconds);
-            record(&entrants[i], &times[i], verify(r, &entrants[i], &times[i]));
+        entrant *e = &entrants[i];
+        status = e->running ? verify(r, e, &times[i]) : TWIN_OK;
+        if (status != TWIN_OK) {
+            record(r, e, &times[i], status);
         }
-        retire(r, &entrants[i]);
+        twin_inspection_destroy(e->inspection);
+        bench_session_end(&e->session);
+        twin_text_release(&e->samples);
     }
 }
 
-static twin_status bind_and_run(race r, bench_time *times)
+twin_status bench_time_launches(bench_plan *plan, bench_subject *subject, bench_time *times)
 {
-    twin_binding binding;
-    twin_status status = twin_case_bind(&binding, r.subject, r.signature, r.subject->seed);
-    if (status == TWIN_OK) {
-        uint64_t largest = 1;
-        for (size_t m = 0; m < binding.launch.memory_count; m++) {
-            uint64_t size = binding.launch.memories[m].size;
-            largest = size > largest ? size : largest;
-        }
-        r.launch = &binding.launch;
-        r.checks = binding.args;
-        r.arena = &binding.arena;
-        r.scratch = twin_arena_alloc(r.arena, 1, largest);
-        r.outputs = TWIN_NEW_ARRAY(r.arena, void *, binding.launch.memory_count + 1);
-        r.entrants = TWIN_NEW_ARRAY(r.arena, entrant, r.plan->contender_count);
-        status = r.scratch && r.outputs && r.entrants ? TWIN_OK : twin_fail_memory();
+    race r = {.plan = plan, .subject = subject, .launch = &subject->binding.launch};
+    /* With no memory there is nothing to restore, and a launch may take microseconds. */
+    r.turn.launches = r.launch->memory_count ? LAUNCHES_IN_A_TURN : BENCH_MAX_LAUNCHES;
+    r.turn.enough_seconds = seconds_in_a_turn;
+    r.scratch = twin_arena_alloc(&subject->binding.arena, 1, bench_subject_bytes(subject) + 1);
+    if (!r.scratch) {
+        return twin_fail_memory();
     }
-    if (status == TWIN_OK) {
-        run_race(&r, times);
+    for (size_t i = 0; i < plan->contender_count; i++) {
+        r.entrants[i].contender = &plan->contenders[i];
     }
-    twin_binding_release(&binding);
-    return status;
-}
-
-twin_status bench_measure(const bench_plan *plan, const twin_case *subject, bench_time *times)
-{
-    twin_profile profile;
-    twin_emu_profile(&profile);
-    twin_module *module;
-    twin_status status = twin_module_create(&module, &subject->source, &profile, NULL);
-    if (status != TWIN_OK) {
-        return status;
-    }
-    size_t kernel;
-    if (twin_module_find(module, subject->kernel, &kernel)) {
-        const twin_signature *signature = twin_module_signature(module, kernel);
-        twin_range_rules rules = {.required_local = signature->required_local,
-                                  .non_uniform_groups = true};
-        race r = {.plan = plan, .subject = subject, .module = module, .signature = signature};
-        status = twin_range_check(&subject->range, &rules);
-        status = status == TWIN_OK ? bind_and_run(r, times) : status;
-    } else {
-        status = twin_fail(TWIN_ERR_ARGUMENT, "%s: there is no kernel `%s`", subject->path,
-                           subject->kernel);
-    }
-    twin_module_destroy(module);
-    return status;
+    run_race(&r, times);
+    return TWIN_OK;
 }

@@ -24,14 +24,14 @@ Test(bench_command, verifies_a_kernel_that_accumulates_over_repeated_launches)
 {
     const char *path = TWIN_SOURCE_DIR "/kernels/histogram.json", *bench = BENCH;
     expect((const char *[]){bench, "--plain", "--runs=2", "--device=Portable", path, NULL}, 0,
-           (const char *[]){"median of 2", "plain |", "device 1 |", "| histogram", "of 1 |", NULL});
+           (const char *[]){"median of 2", "Plain |", "PoCL", "| histogram", "Mean ratio", NULL});
 }
 
 Test(bench_command, gives_no_time_for_a_different_output)
 {
     const char *path = TWIN_SOURCE_DIR "/tests/bench_cases/who.json", *bench = BENCH;
     expect((const char *[]){bench, "--runs=1", "--device=Portable", path, NULL}, 1,
-           (const char *[]){"differs |", "out[0] is 2, not 1", "of 0 |", NULL});
+           (const char *[]){"differs |", "out[0] is 2, not 1", NULL});
 }
 
 Test(bench_command, refuses_bad_input_by_name)
