@@ -1,9 +1,12 @@
 /* Whole files, folders and paths. */
 #include "core/file.h"
 
+#include "core/os.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -194,4 +197,29 @@ bool twin_path_has_suffix(const char *path, const char *suffix)
 {
     size_t length = strlen(path), suffix_length = strlen(suffix);
     return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
+}
+
+twin_status twin_folder_create_temporary(twin_arena *arena, const char **out)
+{
+    const char *base = twin_environment_get("TMPDIR");
+    base = base && *base == '/' && twin_folder_exists(base) ? base : "/tmp";
+    char *path = twin_path_join(arena, base, "cltwin-XXXXXX");
+    *out = path ? mkdtemp(path) : NULL;
+    return *out ? TWIN_OK
+                : twin_fail(TWIN_ERR_IO, "cannot make a folder in %s: %s", base, strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk)
+{
+    (void)facts, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void twin_folder_remove(const char *path)
+{
+    enum {
+        OPEN_FOLDERS = 16
+    };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

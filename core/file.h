@@ -23,6 +23,12 @@ bool twin_folder_exists(const char *path);
 /* Makes the folder and its missing parents, with `mode` less the umask. */
 twin_status twin_folder_create(const char *path, unsigned mode);
 
+/* A new private folder under $TMPDIR or /tmp. */
+twin_status twin_folder_create_temporary(twin_arena *arena, const char **out);
+
+/* Removes a folder with all that it holds, as far as it can. Links are not followed. */
+void twin_folder_remove(const char *path);
+
 /* The paths of the entries whose names end in `suffix`, sorted, without the hidden ones. */
 twin_status twin_folder_list(twin_arena *arena, const char *path, const char *suffix,
                              const char ***paths, size_t *count);

@@ -9,12 +9,14 @@
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -50,6 +52,12 @@ const char *twin_environment_get(const char *name)
 uint64_t twin_machine_memory(void)
 {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+uint32_t twin_machine_cores(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
 }
 
 void twin_memory_advise_large(void *bytes, uint64_t size)
@@ -436,6 +444,37 @@ twin_status twin_child_start(twin_child **out, const char *const *argv,
         *out = NULL;
     }
     return status;
+}
+
+twin_status twin_child_start_beside(twin_child **out, const char *const *argv,
+                                    const char *const *environment)
+{
+    *out = NULL;
+    twin_child *child = malloc(sizeof *child);
+    const char **changed = environment_change(environment);
+    int error = ENOMEM;
+    if (child && changed) {
+        *child = (twin_child){.channel = -1, .output_pipe = -1, .errors_pipe = -1};
+        error = spawn(child, argv, changed, (const int[]){-1, -1, -1});
+    }
+    free((void *)changed);
+    if (error) {
+        free(child);
+        return twin_fail(TWIN_ERR_IO, "cannot run %s: %s", argv[0], strerror(error));
+    }
+    *out = child;
+    return TWIN_OK;
+}
+
+twin_status twin_child_finish(twin_child *child, const char *name)
+{
+    child_wait(child);
+    return WIFSIGNALED(child->ending) ? child_fail_ended(child, name) : TWIN_OK;
+}
+
+void twin_process_end_with_parent(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 void twin_child_destroy(twin_child *child)

@@ -17,6 +17,9 @@ const char *twin_environment_get(const char *name);
 /* The bytes of physical memory. */
 uint64_t twin_machine_memory(void);
 
+/* The cores that this process may use. */
+uint32_t twin_machine_cores(void);
+
 /* Asks for large pages under fresh memory that is large enough for them. Only a hint. */
 void twin_memory_advise_large(void *bytes, uint64_t size);
 
@@ -80,6 +83,16 @@ typedef struct twin_child twin_child;
  * "NAME" removes it. */
 twin_status twin_child_start(twin_child **out, const char *const *argv,
                              const char *const *environment);
+
+/* A child with no channel, which shares our standard output and error and our process group. */
+twin_status twin_child_start_beside(twin_child **out, const char *const *argv,
+                                    const char *const *environment);
+
+/* Waits for its end. TWIN_ERR_CRASH, calling it `name`, if that is by a signal. */
+twin_status twin_child_finish(twin_child *child, const char *name);
+
+/* For such a child: has it killed when the thread that started it is gone. */
+void twin_process_end_with_parent(void);
 
 /* Kills the child with its whole group, and waits for it. */
 void twin_child_destroy(twin_child *child);

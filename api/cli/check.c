@@ -8,13 +8,28 @@
 
 extern const twin_embedded_file twin_kernel_files[];
 
+static void check_case(twin_session *session, const twin_case *self, const char *operands,
+                       bool is_made_up)
+{
+    if (!twin_session_claim(session, self, operands)) {
+        return;
+    }
+    if (is_made_up) {
+        twin_text text = {0};
+        twin_cli_describe_case(self, &text);
+        twin_session_print(session, &text);
+    }
+    twin_session_check(session, self, operands);
+    twin_session_settle(session);
+}
+
 static void check_case_file(twin_session *session, const char *path,
                             const twin_embedded_file *files)
 {
     twin_case *self = NULL;
     if (twin_case_load(&self, path, files) == TWIN_OK) {
-        twin_session_check(session, self,
-                           twin_shell_quote(session->line->arena, files ? self->name : path));
+        check_case(session, self, twin_shell_quote(session->line->arena, files ? self->name : path),
+                   false);
     } else {
         twin_session_refuse(session, path, twin_last_error());
     }
@@ -32,14 +47,12 @@ static void check_source_file(twin_session *session, const char *path)
     }
     for (size_t i = 0; i < count; i++) {
         if (status == TWIN_OK && twin_cli_is_sim(path)) {
-            twin_session_check(session, cases[i], twin_shell_quote(arena, path));
+            check_case(session, cases[i], twin_shell_quote(arena, path), false);
         } else if (status == TWIN_OK) {
-            twin_text text = {0};
-            twin_cli_describe_case(cases[i], &text);
-            twin_session_print(session, &text);
-            twin_session_check(session, cases[i],
-                               twin_arena_format(arena, "%s --kernel %s",
-                                                 twin_shell_quote(arena, path), cases[i]->kernel));
+            check_case(session, cases[i],
+                       twin_arena_format(arena, "%s --kernel %s", twin_shell_quote(arena, path),
+                                         cases[i]->kernel),
+                       true);
         }
         twin_case_destroy(cases[i]);
     }
@@ -73,38 +86,13 @@ static twin_status check_usage(const twin_command_line *line)
     return TWIN_OK;
 }
 
-static const char **expand_folders(twin_session *session)
-{
-    const twin_command_line *line = session->line;
-    const char **paths = NULL;
-    for (size_t i = 0; i < line->operand_count; i++) {
-        const char *operand = line->operands[i];
-        const char **found = &operand;
-        size_t count = 1;
-        if (twin_folder_exists(operand) &&
-            twin_folder_list(line->arena, operand, ".json", &found, &count) != TWIN_OK) {
-            twin_session_refuse(session, operand, twin_last_error());
-            continue;
-        }
-        if (count == 0) {
-            twin_session_refuse(
-                session, operand,
-                twin_arena_format(line->arena, "%s holds no case file (*.json)", operand));
-        }
-        for (size_t j = 0; j < count; j++) {
-            TWIN_PUSH(line->arena, paths, session->input_count, found[j]);
-        }
-    }
-    return paths;
-}
-
 static int run_check(const twin_command_line *line)
 {
     twin_session session;
     if (check_usage(line) != TWIN_OK || twin_session_start(&session, line) != TWIN_OK) {
         return twin_cli_refuse();
     }
-    const char **paths = expand_folders(&session);
+    const char **paths = twin_session_expand_folders(&session, "case file");
     for (size_t i = 0; paths && i < session.input_count; i++, session.inputs_done++) {
         if (is_source(paths[i])) {
             check_source_file(&session, paths[i]);
@@ -171,6 +159,7 @@ const twin_command twin_check_command = {
         "compared." EXIT_STATUS_HELP,
     .groups = (const twin_flag_group[]){{"Checking", twin_check_flags},
                                         {"Reports", twin_report_flags},
+                                        {"Many cases", twin_batch_flags},
                                         {"Building a .cl file", twin_build_flags},
                                         {"Launching its kernels", twin_launch_flags},
                                         {0}},
@@ -186,6 +175,7 @@ const twin_command twin_selftest_command = {
         "named." EXIT_STATUS_HELP,
     .groups = (const twin_flag_group[]){{"Checking", twin_check_flags},
                                         {"Reports", twin_report_flags},
+                                        {"Many cases", twin_batch_flags},
                                         {0}},
     .run = run_selftest,
 };

@@ -49,8 +49,14 @@ struct twin_command {
     int (*run)(const twin_command_line *line);
 };
 
-extern const twin_command twin_check_command, twin_selftest_command, twin_devices_command,
-    twin_translate_command, twin_embed_command, twin_trust_command, twin_worker_command;
+extern const twin_command twin_check_command;
+extern const twin_command twin_devices_command;
+extern const twin_command twin_embed_command;
+extern const twin_command twin_merge_command;
+extern const twin_command twin_selftest_command;
+extern const twin_command twin_translate_command;
+extern const twin_command twin_trust_command;
+extern const twin_command twin_worker_command;
 
 /* The arguments after the command's name. "--help" is a flag of every command. */
 twin_status twin_command_parse(twin_command_line *line, const char *const *arguments);

@@ -5,10 +5,18 @@
 #include <stdio.h>
 #include <string.h>
 
+/* clang-format off */
 static const twin_command *const commands[] = {
-    &twin_check_command, &twin_selftest_command, &twin_devices_command, &twin_translate_command,
-    &twin_embed_command, &twin_trust_command,    &twin_worker_command,
+    &twin_check_command,
+    &twin_selftest_command,
+    &twin_merge_command,
+    &twin_devices_command,
+    &twin_translate_command,
+    &twin_embed_command,
+    &twin_trust_command,
+    &twin_worker_command,
 };
+/* clang-format on */
 
 static void print_overview(FILE *stream)
 {

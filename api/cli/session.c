@@ -28,6 +28,7 @@ const twin_flag twin_check_flags[] = {
     {"--assume-lockstep", "N", "declare that N work-items run in lock-step", true},
     {"--assume-sub-group", "N", "declare that sub-groups have N work-items", true},
     {"--assume-address-bits", "N", "declare that addresses have 32, or 64, bits", true},
+    {"--save-outputs", "DIR", "save both sides' buffers and images as .npy files", false},
     {0},
 };
 
@@ -36,7 +37,6 @@ const twin_flag twin_report_flags[] = {
     {"--junit", "FILE", "write the report as JUnit XML", false},
     {"--html", "FILE", "write the report as one web page, with source and pictures", false},
     {"--sarif", "FILE", "write the report as SARIF, for code review", false},
-    {"--save-outputs", "DIR", "save both sides' buffers and images as .npy files", false},
     {0},
 };
 
@@ -156,19 +156,30 @@ static void introduce_targets(twin_session *session)
     twin_session_print(session, &text);
 }
 
-twin_status twin_session_start(twin_session *session, const twin_command_line *line)
+twin_status twin_session_start_reporting(twin_session *session, const twin_command_line *line)
 {
     *session = (twin_session){.line = line, .stream = stdout};
-    twin_status status = read_options(session);
-    status = status == TWIN_OK ? prepare_outputs(session) : status;
+    twin_status status = prepare_outputs(session);
+    const char *no_colour = getenv("NO_COLOR");
+    session->colour = is_terminal(session->stream) && !(no_colour && *no_colour);
+    return status;
+}
+
+twin_status twin_session_start(twin_session *session, const twin_command_line *line)
+{
+    twin_status status = twin_session_start_reporting(session, line);
+    status = status == TWIN_OK ? read_options(session) : status;
+    status = status == TWIN_OK ? twin_batch_read(&session->batch, line) : status;
     if (status == TWIN_OK) {
         status = twin_cli_find_targets(line, &session->targets, &session->target_count);
     }
-    if (status == TWIN_OK) {
-        const char *no_colour = getenv("NO_COLOR");
-        session->colour = is_terminal(session->stream) && !(no_colour && *no_colour);
+    if (status == TWIN_OK && !session->batch.is_job) {
         session->shows_progress = is_terminal(stderr);
         introduce_targets(session);
+        status = twin_batch_run_jobs(&session->batch);
+    }
+    if (status != TWIN_OK) {
+        twin_batch_release(&session->batch);
     }
     return status;
 }
@@ -182,9 +193,38 @@ void twin_session_print(twin_session *session, twin_text *text)
 
 void twin_session_refuse(twin_session *session, const char *input, const char *message)
 {
+    /* What is wrong outside a case is met by every job, and again by the command itself. */
+    if (session->batch.is_job && !session->batch.is_open) {
+        return;
+    }
     session->bad_input = true;
     twin_cli_warn("%s", message);
     twin_report_add_error(&session->report, input, message);
+}
+
+const char **twin_session_expand_folders(twin_session *session, const char *noun)
+{
+    const twin_command_line *line = session->line;
+    const char **paths = NULL;
+    for (size_t i = 0; i < line->operand_count; i++) {
+        const char *operand = line->operands[i];
+        const char **found = &operand;
+        size_t count = 1;
+        if (twin_folder_exists(operand) &&
+            twin_folder_list(line->arena, operand, ".json", &found, &count) != TWIN_OK) {
+            twin_session_refuse(session, operand, twin_last_error());
+            continue;
+        }
+        if (count == 0) {
+            twin_session_refuse(
+                session, operand,
+                twin_arena_format(line->arena, "%s holds no %s (*.json)", operand, noun));
+        }
+        for (size_t j = 0; j < count; j++) {
+            TWIN_PUSH(line->arena, paths, session->input_count, found[j]);
+        }
+    }
+    return paths;
 }
 
 static const char *again_command(const twin_session *session, const twin_cli_target *target,
@@ -264,7 +304,7 @@ static twin_status run_trial(const twin_session *session, twin_cli_target *targe
 
 static twin_status gather_exhibits(const twin_session *session, twin_trial *trial)
 {
-    bool for_page = twin_flag_value(session->line, "--html") != NULL;
+    bool for_page = twin_flag_value(session->line, "--html") || session->batch.resumes;
     if (!for_page && !twin_flag_value(session->line, "--sarif")) {
         return TWIN_OK;
     }
@@ -288,6 +328,49 @@ static twin_status record(twin_session *session, twin_trial *trial, size_t targe
     return status == TWIN_OK ? twin_report_add(&session->report, result) : status;
 }
 
+/* All that decides a case's results but the case itself. */
+static twin_status name_check(const twin_session *session, const twin_case *self,
+                              const char *operands, twin_text *out)
+{
+    twin_text_format(out, TWIN_VERSION_TEXT "\n%s", session->options.suppressions);
+    for (size_t i = 0; i < session->target_count; i++) {
+        const twin_cli_target *target = &session->targets[i];
+        uint64_t seed = session->has_seed ? session->seed : self->seed;
+        twin_text_format(out, "%s\n%s\n%s\n", again_command(session, target, operands, seed),
+                         target->entry.profile.name, target->entry.profile.driver_version);
+    }
+    return twin_text_status(out);
+}
+
+bool twin_session_claim(twin_session *session, const twin_case *self, const char *operands)
+{
+    twin_report *report = &session->report;
+    size_t known = report->result_count;
+    twin_claim claim = TWIN_CLAIM_ANOTHERS;
+    twin_text text = {0};
+    if (name_check(session, self, operands, &text) == TWIN_OK) {
+        claim = twin_batch_claim(&session->batch, text.data, self, report);
+    } else {
+        twin_session_refuse(session, self->path, twin_last_error());
+    }
+    twin_text_release(&text);
+    for (size_t i = known; claim == TWIN_CLAIM_EARLIER && i < report->result_count; i++) {
+        if (twin_result_is_failure(&report->results[i])) {
+            twin_result_write_text(&report->results[i], &self->source, session->colour, &text);
+        }
+    }
+    twin_session_print(session, &text);
+    return claim == TWIN_CLAIM_TAKEN;
+}
+
+void twin_session_settle(twin_session *session)
+{
+    if (twin_batch_settle(&session->batch, &session->report) != TWIN_OK) {
+        session->bad_input = true;
+        twin_cli_refuse();
+    }
+}
+
 void twin_session_check(twin_session *session, const twin_case *self, const char *operands)
 {
     const char *refusal = "";
@@ -307,7 +390,7 @@ void twin_session_check(twin_session *session, const twin_case *self, const char
 
 static twin_exit exit_status(const twin_session *session)
 {
-    if (session->bad_input) {
+    if (session->bad_input || session->report.error_count) {
         return TWIN_EXIT_BAD_INPUT;
     }
     if (twin_report_failures(&session->report)) {
@@ -317,9 +400,14 @@ static twin_exit exit_status(const twin_session *session)
                                                                    : TWIN_EXIT_NOTHING_COMPARED;
 }
 
-int twin_session_finish(twin_session *session)
+static void write_reports(twin_session *session)
 {
     twin_text text = {0};
+    uint64_t resumed = session->batch.resumed;
+    if (resumed) {
+        twin_text_format(&text, "%" PRIu64 " case%s done by an earlier run, as kept in %s\n",
+                         resumed, resumed == 1 ? " was" : "s were", session->batch.records);
+    }
     twin_report_write_summary(&session->report, &text);
     twin_session_print(session, &text);
     for (size_t i = 0; i < TWIN_COUNT(formats); i++) {
@@ -332,7 +420,15 @@ int twin_session_finish(twin_session *session)
             twin_cli_refuse();
         }
     }
+}
+
+int twin_session_finish(twin_session *session)
+{
+    if (!session->batch.is_job) {
+        write_reports(session);
+    }
     twin_exit status = exit_status(session);
+    twin_batch_release(&session->batch);
     twin_report_release(&session->report);
     return (int)status;
 }

@@ -2,6 +2,7 @@
 #ifndef TWIN_API_CLI_SESSION_H
 #define TWIN_API_CLI_SESSION_H
 
+#include "api/cli/batch.h"
 #include "api/cli/workers.h"
 #include "diffcheck/case.h"
 #include "diffcheck/report.h"
@@ -18,6 +19,7 @@ typedef struct twin_session {
     bool has_tolerance, has_seed; /* from the command line, and so above a case's own */
     uint64_t seed;
 
+    twin_batch batch;
     twin_report report;
     bool bad_input;
     size_t inputs_done, input_count; /* for the progress line */
@@ -25,10 +27,24 @@ typedef struct twin_session {
     bool colour, shows_progress;
 } twin_session;
 
-/* Reads twin_check_flags and twin_report_flags, and finds the targets. */
+/* Reads twin_check_flags, twin_report_flags and twin_batch_flags, finds the targets, and runs the
+ * jobs: see batch.h. */
 twin_status twin_session_start(twin_session *session, const twin_command_line *line);
 
-/* `operands` selects this case in the command that repeats it; it is quoted already. */
+/* For a command that checks nothing itself: reads only twin_report_flags. */
+twin_status twin_session_start_reporting(twin_session *session, const twin_command_line *line);
+
+/* The operands, with each folder replaced by its .json files; there are `input_count`. `noun` is
+ * what such a file is. */
+const char **twin_session_expand_folders(twin_session *session, const char *noun);
+
+/* Whether this process is to check the case. If so, twin_session_settle() follows all that is done
+ * and shown for it. If not, any results that it has are in the report. `operands` selects this case
+ * in the command that repeats it; it is quoted already. */
+bool twin_session_claim(twin_session *session, const twin_case *self, const char *operands);
+void twin_session_settle(twin_session *session);
+
+/* Checks a case that was claimed, on each target. */
 void twin_session_check(twin_session *session, const twin_case *self, const char *operands);
 
 /* Reports an input as bad, and carries on. */

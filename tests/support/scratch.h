@@ -5,10 +5,10 @@
 #include "core/file.h"
 
 #include <criterion/criterion.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* The call fails with that status, and its message contains `words`. */
 #define TWIN_ASSERT_FAILS(call, status, words)                                                     \
@@ -44,18 +44,9 @@ static inline const char *twin_scratch_write(twin_scratch *scratch, const char *
     return path;
 }
 
-static inline int twin_scratch_remove(const char *path, const struct stat *facts, int kind,
-                                      struct FTW *walk)
-{
-    (void)facts;
-    (void)kind;
-    (void)walk;
-    return remove(path);
-}
-
 static inline void twin_scratch_destroy(twin_scratch *scratch)
 {
-    nftw(scratch->path, twin_scratch_remove, 16, FTW_DEPTH | FTW_PHYS);
+    twin_folder_remove(scratch->path);
     twin_arena_release(&scratch->arena);
 }
 

@@ -1,0 +1,205 @@
+/* Sharing a command's cases among machines, processes and runs. */
+#include "api/cli/batch.h"
+
+#include "core/file.h"
+#include "core/os.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Makes a process a job, and names the folder of the claims. */
+#define JOB_VARIABLE "CLTWIN_JOB_OF"
+
+enum {
+    MOST_JOBS = 1024
+};
+
+const twin_flag twin_batch_flags[] = {
+    {"--jobs", "N", "work on N cases at once; 0 for one on each core", false},
+    {"--shard", "I/N", "take only every Nth case, starting with the Ith", false},
+    {"--resume", "DIR", "keep each case's results in DIR, and skip those that are there", false},
+    {0},
+};
+
+/* Shard 0 is shard N, so that a scheduler may count from either 0 or 1. */
+static twin_status read_shard(twin_batch *batch, const char *text)
+{
+    size_t before = strspn(text, "0123456789");
+    size_t after = text[before] == '/' ? strspn(text + before + 1, "0123456789") : 0;
+    if (before && after && before < 10 && after < 10 && !text[before + 1 + after]) {
+        batch->shard = strtoull(text, NULL, 10);
+        batch->shard_count = strtoull(text + before + 1, NULL, 10);
+        if (batch->shard_count && batch->shard <= batch->shard_count) {
+            return TWIN_OK;
+        }
+    }
+    return twin_fail(TWIN_ERR_ARGUMENT, "--shard needs I/N with I up to N, such as 2/8, not \"%s\"",
+                     text);
+}
+
+twin_status twin_batch_read(twin_batch *batch, const twin_command_line *line)
+{
+    *batch = (twin_batch){.line = line, .shard_count = 1, .jobs = 1};
+    const char *shard = twin_flag_value(line, "--shard");
+    twin_status status = twin_flag_integer(line, "--jobs", &batch->jobs);
+    if (status == TWIN_OK && batch->jobs > MOST_JOBS) {
+        status = twin_fail(TWIN_ERR_ARGUMENT, "--jobs may be at most %d", MOST_JOBS);
+    }
+    status = status == TWIN_OK && shard ? read_shard(batch, shard) : status;
+    batch->jobs = batch->jobs ? batch->jobs : twin_machine_cores();
+    batch->claims = twin_environment_get(JOB_VARIABLE);
+    batch->is_job = batch->claims != NULL;
+    batch->records = twin_flag_value(line, "--resume");
+    batch->resumes = batch->records != NULL;
+    batch->records = batch->resumes ? batch->records : batch->claims;
+    if (batch->is_job) {
+        twin_process_end_with_parent();
+    }
+    return status == TWIN_OK && batch->resumes ? twin_folder_create(batch->records, 0777) : status;
+}
+
+static const char **own_command(const twin_command_line *line, const char *program)
+{
+    twin_arena *arena = line->arena;
+    const char **words = NULL;
+    size_t count = 0;
+    TWIN_PUSH(arena, words, count, program);
+    TWIN_PUSH(arena, words, count, line->command->name);
+    for (size_t i = 0; i < line->flag_count; i++) {
+        TWIN_PUSH(arena, words, count, line->flags[i].flag->name);
+        if (line->flags[i].flag->value) {
+            TWIN_PUSH(arena, words, count, line->flags[i].value);
+        }
+    }
+    TWIN_PUSH(arena, words, count, "--");
+    for (size_t i = 0; i < line->operand_count; i++) {
+        TWIN_PUSH(arena, words, count, line->operands[i]);
+    }
+    TWIN_PUSH(arena, words, count, NULL);
+    return words;
+}
+
+/* Each job gets its share of the cores, unless the user has chosen. */
+static twin_status run_copies(const twin_batch *batch, const char *const *command)
+{
+    twin_arena *arena = batch->line->arena;
+    uint64_t threads = (twin_machine_cores() + batch->jobs - 1) / batch->jobs;
+    const char *environment[] = {
+        twin_arena_format(arena, JOB_VARIABLE "=%s", batch->claims),
+        twin_environment_get("OMP_NUM_THREADS")
+            ? NULL
+            : twin_arena_format(arena, "OMP_NUM_THREADS=%" PRIu64, threads),
+        NULL};
+    twin_child **jobs = TWIN_NEW_ARRAY(arena, twin_child *, batch->jobs);
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < batch->jobs && status == TWIN_OK; i++) {
+        status = twin_child_start_beside(&jobs[i], command, environment);
+    }
+    for (size_t i = 0; i < batch->jobs; i++) {
+        if (status == TWIN_OK && twin_child_finish(jobs[i], "a job") != TWIN_OK) {
+            twin_cli_warn("%s; its case will be run again", twin_last_error());
+        }
+        twin_child_destroy(jobs[i]);
+    }
+    return status;
+}
+
+twin_status twin_batch_run_jobs(twin_batch *batch)
+{
+    if (batch->is_job || batch->jobs == 1) {
+        return TWIN_OK;
+    }
+    char *program = NULL;
+    twin_status status = twin_process_own_path(&program);
+    if (status == TWIN_OK) {
+        status = twin_folder_create_temporary(batch->line->arena, &batch->claims);
+    }
+    if (status == TWIN_OK) {
+        batch->records = batch->resumes ? batch->records : batch->claims;
+        status = run_copies(batch, own_command(batch->line, program));
+    }
+    free(program);
+    return status;
+}
+
+static const char *record_path(const twin_batch *batch, const char *suffix)
+{
+    return twin_arena_format(batch->line->arena, "%s/%s%s", batch->records, batch->name.digits,
+                             suffix);
+}
+
+static const char *claim_path(const twin_batch *batch)
+{
+    return twin_arena_format(batch->line->arena, "%s/%" PRIu64, batch->claims, batch->walked);
+}
+
+/* The stamp beside a record says what it is the result of, and is written after it. */
+static bool is_recorded(const twin_batch *batch)
+{
+    twin_text stamp = {0};
+    bool is_current = twin_file_read(&stamp, record_path(batch, ".stamp"),
+                                     sizeof batch->fingerprint) == TWIN_OK &&
+                      strcmp(twin_text_string(&stamp), batch->fingerprint.digits) == 0;
+    twin_text_release(&stamp);
+    return is_current;
+}
+
+twin_claim twin_batch_claim(twin_batch *batch, const char *name, const twin_case *self,
+                            twin_report *report)
+{
+    if (++batch->walked % batch->shard_count != batch->shard % batch->shard_count ||
+        (batch->is_job && twin_folder_exists(claim_path(batch)))) {
+        return TWIN_CLAIM_ANOTHERS;
+    }
+    batch->name = twin_cache_key_of(name, strlen(name));
+    batch->fingerprint = batch->name;
+    bool is_known = !batch->resumes || twin_case_fingerprint(self, &batch->fingerprint) == TWIN_OK;
+    bool is_done = batch->records && is_known && is_recorded(batch);
+    if (batch->is_job && (is_done || mkdir(claim_path(batch), 0700) != 0)) {
+        return TWIN_CLAIM_ANOTHERS;
+    }
+    if (is_done && twin_report_read(report, record_path(batch, ".json")) == TWIN_OK) {
+        bool by_job = batch->claims && (!batch->resumes || twin_folder_exists(claim_path(batch)));
+        batch->resumed += !by_job;
+        return by_job ? TWIN_CLAIM_BY_JOB : TWIN_CLAIM_EARLIER;
+    }
+    batch->is_open = true;
+    batch->first_result = report->result_count;
+    batch->first_error = report->error_count;
+    return TWIN_CLAIM_TAKEN;
+}
+
+twin_status twin_batch_settle(twin_batch *batch, const twin_report *report)
+{
+    batch->is_open = false;
+    if (!batch->records) {
+        return TWIN_OK;
+    }
+    twin_report gained = {.result_count = report->result_count - batch->first_result,
+                          .error_count = report->error_count - batch->first_error};
+    gained.results = gained.result_count ? &report->results[batch->first_result] : NULL;
+    gained.errors = gained.error_count ? &report->errors[batch->first_error] : NULL;
+    const char *stamp = record_path(batch, ".stamp");
+    remove(stamp);
+    twin_text text = {0};
+    twin_report_write_record(&gained, &text);
+    twin_status status = twin_cli_write(record_path(batch, ".json"), &text);
+
+    /* Bad input may be mended in ways that no fingerprint shows, so a later run tries it again. */
+    if (status == TWIN_OK && !(batch->resumes && gained.error_count)) {
+        status =
+            twin_file_write(stamp, batch->fingerprint.digits, strlen(batch->fingerprint.digits));
+    }
+    return status;
+}
+
+void twin_batch_release(twin_batch *batch)
+{
+    if (batch->claims && !batch->is_job) {
+        twin_folder_remove(batch->claims);
+    }
+    *batch = (twin_batch){0};
+}
