@@ -87,8 +87,9 @@ twin_status twin_inspection_bound(twin_inspection *inspection);
 /* Counts are of scalars, as the kernel stored them. */
 typedef struct twin_judgement {
     uint64_t written;
-    uint64_t bounded;   /* of those: may differ from the twin's, within a bound */
-    uint64_t vague;     /* of those: floats whose bound is wider than 1% of the value */
+    uint64_t bounded; /* of those: may differ from the twin's, within a bound */
+    uint64_t vague;   /* of those: floats within no less than 1%, and integers within half of their
+                         range */
     uint64_t unchecked; /* written: may hold anything */
     uint64_t shuffled;  /* written: in an order that depends on atomics */
 

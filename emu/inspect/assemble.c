@@ -24,6 +24,8 @@ typedef struct function {
     jump *jumps;
     size_t jump_count;
     size_t first_private;
+    size_t *draws; /* its sites that do */
+    size_t draw_count;
     uint32_t loops; /* around the instruction at hand */
     uint8_t depth;  /* as in twin_op */
 } function;
@@ -129,6 +131,10 @@ static void assemble_access(function *f, const twin_ir_inst *inst, const twin_op
         add(f, (twin_op){.code = TWIN_DO_YIELD, .inst = inst});
     }
     op.d = inst->type ? twin_register_define(&f->regs, inst) : 0;
+    if (f->as->code->sites[op.number].draws) {
+        f->as->code->sites[op.number].inst = inst;
+        TWIN_PUSH(f->as->arena, f->draws, f->draw_count, op.number);
+    }
     add(f, op);
 }
 
@@ -437,6 +443,13 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
                         twin_pass_inline(as->arena, original, as->traits, TWIN_INLINE_CHECKED),
                         code->sites, f->site_of);
     }
+    for (size_t i = first_site;
+         as->options.bounded && original == as->entry && i < code->site_count; i++) {
+        twin_site *site = &code->sites[i];
+        site->draws =
+            site->inst->op == TWIN_IR_ATOMIC_ADD && site->result_used && !func->has_labels;
+        code->draw_count += site->draws;
+    }
     twin_pass_reconverge(as->arena, func);
     f->first_private = code->private_count;
     for (size_t i = 0; i < func->object_count; i++) {
@@ -450,6 +463,9 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
         twin_pass_hoist(as->arena, func);
     }
     twin_pass_prune(as->arena, func, TWIN_PRUNE_KEEPING_LOADS);
+    if (code->draw_count > 1) {
+        twin_draws_delay(&func->body);
+    }
     return func;
 }
 
@@ -464,6 +480,9 @@ static void finish(function *f, twin_routine *routine)
     }
     for (size_t i = 0; i < func->result_count; i++) {
         routine->results[i] = twin_register_of_var(&f->regs, func->results[i]);
+    }
+    for (size_t i = 0; i < f->draw_count; i++) {
+        twin_site_add_held(&as->code->sites[f->draws[i]], &f->regs, func);
     }
     twin_fork_add_stores(&routine->stores, as, func, NULL);
     if (f->whole_fork) {
@@ -510,6 +529,7 @@ void twin_code_make(twin_code *out, twin_arena *arena, const twin_ir_module *mod
                          .code = out,
                          .options = options,
                          .module = module,
+                         .entry = entry,
                          .traits = twin_traits_find(arena, module),
                          .first_object_view = TWIN_VIEW_FIRST_ARGUMENT + entry->param_count,
                          .routines = TWIN_NEW_ARRAY(arena, twin_routine *, module->func_count)};

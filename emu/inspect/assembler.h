@@ -19,6 +19,7 @@ typedef struct twin_assembler {
     twin_code *code;
     twin_code_options options;
     const twin_ir_module *module;
+    const twin_ir_func *entry;
     const twin_traits *traits;
     size_t first_object_view;
     twin_routine **routines; /* by function id */
@@ -60,5 +61,12 @@ void twin_fork_add_stores(twin_fork *paths, const twin_assembler *as, const twin
 
 /* Lists the variables that a construct leaves changed. Their registers are given out already. */
 void twin_fork_add_changes(twin_fork *paths, twin_registers *r, const twin_ir_inst *construct);
+
+/* Moves each atomic addition past what is only computed or set after it, so that the first draw of
+ * a loop and the later ones go on at the same operation. */
+void twin_draws_delay(twin_ir_block *block);
+
+/* Lists the registers that are needed across a site that draws. All are given out already. */
+void twin_site_add_held(twin_site *site, const twin_registers *r, const twin_ir_func *func);
 
 #endif

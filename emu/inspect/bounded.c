@@ -26,7 +26,7 @@ static twin_bound bound_of(twin_machine *m, twin_item *item, const twin_op *op, 
     const twin_operand args[3] = {{item->regs[op->a].bits, item->bounds[op->a]},
                                   {item->regs[op->b].bits, item->bounds[op->b]},
                                   {item->regs[op->c].bits, item->bounds[op->c]}};
-    if (op->code == TWIN_DO_QUERY) {
+    if (twin_opcode_is_query(op->code)) {
         bool passes = inst->op == TWIN_IR_PTRTOINT || inst->op == TWIN_IR_INTTOPTR;
         return passes && m->in->ir->address_bits == 64 ? args[0].bound : TWIN_WILD;
     }

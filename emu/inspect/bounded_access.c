@@ -48,11 +48,6 @@ static bool can_follow(const twin_item *item, const twin_op *op, places p)
            address->span < TWIN_VIEW_MIDDLE && p.end - p.first <= (uint64_t)MOST_PLACES * op->shift;
 }
 
-static uint64_t bit_of(const twin_machine *m, const twin_storage *global)
-{
-    return UINT64_C(1) << (global - m->in->storages) % 64;
-}
-
 /* A store that a device may make at a place unknown, or not at all. */
 static void stray(twin_machine *m, twin_item *item, const twin_op *op, const twin_spot *spot)
 {
@@ -66,14 +61,17 @@ static void stray(twin_machine *m, twin_item *item, const twin_op *op, const twi
         twin_bounded_stray(m, item, 1);
     } else if (twin_machine_is_alone(m)) {
         storage->strays++;
-        item->strayed |= bit_of(m, storage);
+        item->strayed |= twin_storage_bit(m, storage);
     }
 }
 
 static bool is_blurred(const twin_machine *m, const twin_item *item, const twin_view *view)
 {
     if (view->space == TWIN_SPACE_GLOBAL) {
-        return !view->read_only && ((item->strayed | m->group_strayed) & bit_of(m, view->storage));
+        /* What has been written by the time that a ticket is drawn depends on who draws it. */
+        return (item->is_anonymous && !item->has_last_ticket && view->storage->is_written) ||
+               (!view->read_only &&
+                ((item->strayed | m->group_strayed) & twin_storage_bit(m, view->storage)));
     }
     return view->space == TWIN_SPACE_LOCAL && m->local_blurred;
 }
@@ -83,7 +81,8 @@ static twin_operand fetch(const twin_machine *m, const twin_item *item, const tw
 {
     twin_ir_type type = type_of(op);
     twin_operand value = twin_range_read(spot->storage, spot->index, type);
-    if (is_blurred(m, item, spot->view) || m->in->facts[op->number].unordered ||
+    if (is_blurred(m, item, spot->view) ||
+        (m->in->facts[op->number].unordered && !item->has_last_ticket) ||
         (value.bound.is_member && spot->view->space == TWIN_SPACE_GLOBAL)) {
         value.bound = TWIN_WILD;
     } else if (!twin_bound_is_exact(&item->bounds[op->a])) {
@@ -201,7 +200,7 @@ static void add_spare(twin_machine *m, twin_item *item, const twin_op *op, const
         twin_range_write(storage->spares, storage->spare_count++ * TWIN_SPARE_BYTES, type_of(op),
                          &value, true);
         widen_shuffle(storage, (places){spot->view->offset, spot->view->offset + spot->view->size});
-        item->strayed |= bit_of(m, storage);
+        item->strayed |= twin_storage_bit(m, storage);
     }
 }
 
@@ -273,11 +272,13 @@ static void put(twin_machine *m, twin_item *item, const twin_op *op, const twin_
     bool is_exact = twin_bound_is_exact(address);
     bool shuffles = op->code == TWIN_DO_STORE &&
                     ((address->is_ticket && !is_private) || (is_exact && value.bound.is_member));
+    /* Which of two stores is the later may depend on who has the ticket. */
+    bool competes = item->is_anonymous && !is_private && spot->storage->state[spot->index];
     if (shuffles && m->is_phantom) {
         add_spare(m, item, op, spot);
     } else if (shuffles) {
         shuffle(m, item, op, spot, &value);
-    } else if (is_exact && !m->open_forks) {
+    } else if (is_exact && !m->open_forks && !competes) {
         value.bound = value.bound.is_member ? TWIN_WILD : value.bound;
         twin_range_write(spot->storage, spot->index, type_of(op), &value, false);
     } else {
@@ -308,6 +309,12 @@ void twin_bounded_store(twin_machine *m, twin_item *item, const twin_op *op)
     } else {
         stray(m, item, op, &spot);
     }
+}
+
+/* Whether every device makes this access, at this address. */
+static bool is_sure(const twin_machine *m, const twin_item *item, const twin_op *op)
+{
+    return !m->open_forks && !item->doubt_count && twin_bound_is_exact(&item->bounds[op->a]);
 }
 
 static void add_term(twin_sum *sum, double term)
@@ -394,20 +401,101 @@ static twin_bound ticket_of(const twin_machine *m, const twin_op *op, const twin
     return bound;
 }
 
+bool twin_addition_is_sure(const twin_machine *m, const twin_item *item, const twin_op *op)
+{
+    return is_sure(m, item, op) && twin_bound_is_exact(&item->bounds[op->b]);
+}
+
 /* Whether a device may make other additions to the counter than the twin. The tickets before the
  * first such addition were bounded too tightly, so the run starts again. */
 static bool is_open(twin_machine *m, const twin_item *item, const twin_op *op,
                     const twin_spot *spot)
 {
     twin_counter *c = &m->in->counters[spot->view - m->views];
-    bool is_sure = !m->open_forks && !item->doubt_count &&
-                   twin_bound_is_exact(&item->bounds[op->a]) &&
-                   twin_bound_is_exact(&item->bounds[op->b]);
-    if (!is_sure && !c->is_open) {
+    if (!twin_addition_is_sure(m, item, op) && !c->is_open) {
         c->is_open = true;
         m->stop = c->issued && !m->stop ? TWIN_STOP_RESTART : m->stop;
     }
     return c->is_open;
+}
+
+static bool excludes(twin_ir_type type, const twin_operand *value, uint64_t bits)
+{
+    twin_bound range = twin_integer_range(type, value);
+    return ((bits - range.first) & twin_ir_type_mask(type)) > range.span;
+}
+
+/* A compare-and-swap that expects a constant claims an empty slot. If no other atomic writes to the
+ * buffer, a slot that someone surely tries to claim does not end empty, and one that never was
+ * empty stays as it is. False where it is neither. */
+static bool claim(twin_machine *m, const twin_item *item, const twin_op *op, const twin_spot *spot,
+                  const twin_operand *own)
+{
+    twin_storage *storage = spot->storage;
+    twin_ir_type type = type_of(op);
+    if (op->inst->op != TWIN_IR_ATOMIC_CMPXCHG || op->inst->args[1]->op != TWIN_IR_CONST ||
+        storage->space != TWIN_SPACE_GLOBAL || storage->atomic_site != op->number + 1 ||
+        m->in->facts[op->number].mixed || m->in->facts[op->number].unordered ||
+        !twin_bound_is_exact(&item->bounds[op->a]) || !can_write(m, storage)) {
+        return false;
+    }
+    uint64_t empty = item->regs[op->b].bits;
+    twin_operand offered = operand(item, op->c);
+    bool is_taken = excludes(type, own, empty);
+    if (!is_taken && !(is_sure(m, item, op) && excludes(type, &offered, empty))) {
+        return false;
+    }
+    if (!is_taken || twin_bytes_read(storage->state + spot->index, op->shift)) {
+        twin_operand value = {twin_atomic_result(op, item->regs, own->bits),
+                              twin_integer_bound(type, empty + 1, twin_ir_type_mask(type) - 1)};
+        twin_range_write(storage, spot->index, type, &value, false);
+    }
+    return true;
+}
+
+/* What an atomic that writes leaves in memory. */
+static void update(twin_machine *m, twin_item *item, const twin_op *op, const twin_spot *spot,
+                   bool contended)
+{
+    twin_storage *storage = spot->storage;
+    twin_swap_kind swap = m->code->sites[op->number].swap;
+    twin_ir_op kind = op->inst->op;
+    twin_operand own = twin_range_read(storage, spot->index, type_of(op));
+    bool is_only = !storage->atomic_site || storage->atomic_site == op->number + 1;
+    bool known_swap = swap != TWIN_SWAP_OTHER;
+    bool swapped = kind != TWIN_IR_ATOMIC_CMPXCHG || own.bits == item->regs[op->b].bits;
+    storage->atomic_site = is_only ? op->number + 1 : UINT64_MAX;
+    if (known_swap ? !swapped || swap == TWIN_SWAP_TAKE
+                   : contended && claim(m, item, op, spot, &own)) {
+        return;
+    }
+    twin_operand value = updated(m, item, op, &own);
+    bool was_summed = storage->state && (storage->state[spot->index] & TWIN_BYTE_SUMMED);
+    bool is_raced = contended && !known_swap;
+    if (m->in->facts[op->number].mixed || (is_raced && kind == TWIN_IR_ATOMIC_CMPXCHG) ||
+        (spot->view->space == TWIN_SPACE_LOCAL && m->local_blurred)) {
+        value.bound = TWIN_WILD;
+    } else if (is_raced && (kind == TWIN_IR_ATOMIC_XCHG || kind == TWIN_IR_ATOMIC_STORE)) {
+        value.bound = twin_bound_either(type_of(op), &value, &own);
+    }
+    put(m, item, op, spot, value);
+    if (contended && !m->stop && (kind == TWIN_IR_ATOMIC_FADD || swap == TWIN_SWAP_FLOAT_SUM)) {
+        double before = twin_float_of(twin_float_type(op->shift), own.bits);
+        allow_any_order(m, op, spot, before, term_of(item, op, before, value.bits), was_summed);
+    }
+}
+
+/* In the run for bounds by ticket, where a counter and its tickets are exact. */
+static void draw(twin_machine *m, twin_item *item, const twin_op *op, const twin_spot *spot)
+{
+    twin_operand ticket = twin_range_read(spot->storage, spot->index, type_of(op));
+    twin_operand next = {twin_atomic_result(op, item->regs, ticket.bits), TWIN_EXACT};
+    bool has_strayed = spot->storage->strays || m->strays;
+    ticket.bound = has_strayed ? TWIN_WILD : ticket.bound;
+    if (can_write(m, spot->storage) && twin_ticket_draw(m, item, op, spot, &ticket)) {
+        twin_range_write(spot->storage, spot->index, type_of(op), &next, false);
+    }
+    set_result(item, op, &ticket);
 }
 
 void twin_bounded_atomic(twin_machine *m, twin_item *item, const twin_op *op)
@@ -420,40 +508,32 @@ void twin_bounded_atomic(twin_machine *m, twin_item *item, const twin_op *op)
         if (site->writes) {
             stray(m, item, op, &spot);
         }
+        m->stop = m->in->tickets ? TWIN_STOP_FAULT : m->stop;
         set_result(item, op, &(twin_operand){0, TWIN_WILD});
         return;
     }
+    if (m->in->tickets && site->draws) {
+        draw(m, item, op, &spot);
+        return;
+    }
+    if (m->in->tickets) {
+        twin_ticket_pass_by(m, item, &spot);
+    }
     twin_operand old = fetch(m, item, op, &spot);
-    twin_operand own = twin_range_read(spot.storage, spot.index, type_of(op));
     /* The checks have not seen who meets on a way that the twin does not take. */
     bool contended = (kind == TWIN_IR_ATOMIC_ADD && is_open(m, item, op, &spot)) ||
                      facts->contended || m->open_forks;
     bool known_swap = site->swap != TWIN_SWAP_OTHER;
-    bool swapped = kind != TWIN_IR_ATOMIC_CMPXCHG || old.bits == item->regs[op->b].bits;
     if (site->writes) {
-        twin_operand value = updated(m, item, op, &own);
-        bool was_summed =
-            spot.storage->state && (spot.storage->state[spot.index] & TWIN_BYTE_SUMMED);
-        if (facts->mixed || (contended && kind == TWIN_IR_ATOMIC_CMPXCHG && !known_swap) ||
-            (spot.view->space == TWIN_SPACE_LOCAL && m->local_blurred)) {
-            value.bound = TWIN_WILD;
-        } else if (contended && (kind == TWIN_IR_ATOMIC_XCHG || kind == TWIN_IR_ATOMIC_STORE)) {
-            value.bound = twin_bound_either(type_of(op), &value, &own);
-        }
-        if (swapped || !known_swap) {
-            put(m, item, op, &spot, value);
-        }
-        if (contended && swapped && !m->stop &&
-            (kind == TWIN_IR_ATOMIC_FADD || site->swap == TWIN_SWAP_FLOAT_SUM)) {
-            double before = twin_float_of(twin_float_type(op->shift), old.bits);
-            allow_any_order(m, op, &spot, before, term_of(item, op, before, value.bits),
-                            was_summed);
-        }
+        update(m, item, op, &spot, contended);
     }
     if (contended && !known_swap) {
         old.bound =
             kind == TWIN_IR_ATOMIC_ADD && !facts->mixed ? ticket_of(m, op, &spot, &old) : TWIN_WILD;
+    } else if (kind == TWIN_IR_ATOMIC_XCHG && site->swap == TWIN_SWAP_FLOAT_SUM) {
+        /* The two exchanges count as one addition, after which nothing is left to add. */
+        old = (twin_operand){0, TWIN_EXACT};
     }
-    item->swapping = known_swap && site->writes;
+    item->swapping = known_swap && site->writes && site->swap != TWIN_SWAP_TAKE;
     set_result(item, op, &old);
 }

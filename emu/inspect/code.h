@@ -53,6 +53,11 @@ typedef enum twin_opcode {
     TWIN_DO_END
 } twin_opcode;
 
+static inline bool twin_opcode_is_query(twin_opcode code)
+{
+    return code == TWIN_DO_QUERY || code == TWIN_DO_GLOBAL_ID || code == TWIN_DO_LOCAL_ID;
+}
+
 typedef struct twin_op {
     uint8_t code;
     uint8_t shift;      /* 64 less the width of the operand; of an access, its size */
@@ -75,8 +80,14 @@ typedef struct twin_op {
 typedef enum twin_swap_kind {
     TWIN_SWAP_OTHER,
     TWIN_SWAP_EXACT, /* in a way that any order of work-items gives the same result */
-    TWIN_SWAP_FLOAT_SUM
+    TWIN_SWAP_FLOAT_SUM,
+    TWIN_SWAP_TAKE /* of a sum by two exchanges: the first, which empties the slot */
 } twin_swap_kind;
+
+typedef struct twin_change {
+    uint32_t reg;
+    twin_ir_type type;
+} twin_change;
 
 /* An instruction that accesses memory. Sites are numbered alike in both forms of the code. */
 typedef struct twin_site {
@@ -86,12 +97,13 @@ typedef struct twin_site {
     bool repeats;        /* it is in a loop */
     bool result_used;    /* of an atomic */
     twin_swap_kind swap; /* of a compare-and-swap, and of the reads that feed it */
-} twin_site;
 
-typedef struct twin_change {
-    uint32_t reg;
-    twin_ir_type type;
-} twin_change;
+    /* For bounds: an addition in the kernel's own function whose result is used, and the other
+     * registers that are needed after it. */
+    bool draws;
+    twin_change *held;
+    size_t held_count;
+} twin_site;
 
 /* The code in which the two ways from a branch differ: up to where they meet again. */
 typedef struct twin_fork {
@@ -123,6 +135,7 @@ typedef struct twin_code {
     bool pauses; /* it has barriers */
     bool waits;  /* it polls memory in a loop that is no mere sum */
     bool has_atomics;
+    size_t draw_count; /* sites that draw tickets */
 } twin_code;
 
 typedef struct twin_code_options {

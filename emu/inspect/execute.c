@@ -186,6 +186,9 @@ TWIN_INLINE bool bound_quickly(const twin_machine *m, const twin_item *item, con
         to->span = from->span;
         return true;
     }
+    if (twin_opcode_is_query(code) && item->is_anonymous && twin_query_is_personal(op->inst)) {
+        return false;
+    }
     if (op->is_free) {
         return m->bounds_quickly &&
                twin_quick_bound(op, &m->in->freedom, item->regs, bounds, result);

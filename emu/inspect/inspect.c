@@ -14,7 +14,9 @@
 enum {
     FEWEST_SHARED_GROUPS = 16,
     TURNS_PER_THREAD = 64,
-    SCOUTED_SHARE = 64 /* one in this many groups runs before the threads start */
+    MOST_TICKET_ROUNDS = 5,
+    MOST_TICKET_BYTES = 32 << 20, /* that are written: their bounds are kept twice */
+    SCOUTED_SHARE = 64            /* one in this many groups runs before the threads start */
 };
 
 static twin_freedom freedom_of(const twin_profile *target, unsigned math)
@@ -264,6 +266,9 @@ void twin_inspection_destroy(twin_inspection *inspection)
 {
     if (inspection) {
         reset_memory(inspection);
+        for (size_t i = 0; inspection->by_ticket.storages && i < inspection->storage_count; i++) {
+            twin_storage_reset(&inspection->by_ticket.storages[i]);
+        }
         for (size_t i = 0; inspection->left_unset && i < inspection->launch->memory_count; i++) {
             free(inspection->left_unset[i]);
         }
@@ -301,15 +306,61 @@ static twin_stop run_bounds_once(twin_inspection *in, bool shares)
     in->strays = in->staged = in->delivered = 0;
     for (size_t i = 0; i < in->storage_count; i++) {
         twin_storage *storage = &in->storages[i];
-        bool written = storage->data != storage->initial;
         twin_storage_reset(storage);
-        if (written && !(twin_storage_own(storage) && twin_storage_add_ranges(storage))) {
+        if (storage->is_written &&
+            !(twin_storage_own(storage) && twin_storage_add_ranges(storage))) {
             return TWIN_STOP_MEMORY;
         }
     }
 #pragma omp parallel if (shares)
     take_groups(in, TWIN_PASS_BOUNDS, shares, &q);
     return q.stop;
+}
+
+static uint64_t written_bytes(const twin_inspection *in)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < in->storage_count; i++) {
+        bytes += in->storages[i].is_written ? in->storages[i].size : 0;
+    }
+    return bytes;
+}
+
+/* Work-items can stand for each other only if their group means nothing to them. */
+static bool suits_tickets(const twin_inspection *in)
+{
+    bool suits = in->code.draw_count && !in->code.pauses && !in->options.lockstep &&
+                 !in->report.fault_count && written_bytes(in) <= MOST_TICKET_BYTES;
+    for (size_t i = 0; i < in->view_count; i++) {
+        suits &= in->views[i].space != TWIN_SPACE_LOCAL;
+    }
+    for (size_t i = 0; i < in->code.site_count; i++) {
+        const twin_site *site = &in->code.sites[i];
+        suits &= site->draws || !site->result_used || site->swap != TWIN_SWAP_OTHER;
+    }
+    return suits;
+}
+
+/* Runs until a round finds nothing that it had not assumed from its start. */
+static void bound_by_ticket(twin_inspection *in)
+{
+    twin_tickets tickets = {.grew = true};
+    bool holds = true;
+    in->tickets = &tickets;
+    for (; holds && tickets.grew; tickets.round++) {
+        uint64_t written = written_bytes(in);
+        tickets.grew = false;
+        holds = tickets.round < MOST_TICKET_ROUNDS && run_bounds_once(in, false) == TWIN_RUNNING &&
+                !(tickets.drawn_from & tickets.updated);
+        tickets.grew |= written_bytes(in) != written;
+    }
+    in->tickets = NULL;
+    twin_arena_release(&tickets.arena);
+    twin_storage *kept = holds ? TWIN_NEW_ARRAY(&in->arena, twin_storage, in->storage_count) : NULL;
+    for (size_t i = 0; kept && i < in->storage_count; i++) {
+        kept[i] = twin_storage_take(&in->storages[i]);
+    }
+    in->by_ticket = (twin_account){kept, in->strays};
 }
 
 twin_status twin_inspection_bound(twin_inspection *inspection)
@@ -325,6 +376,10 @@ twin_status twin_inspection_bound(twin_inspection *inspection)
     /* Bounds cost some ten times what the checks do, and without them nothing is decided. */
     double seconds =
         in->options.seconds > 0 ? fmax(in->options.seconds, 30 * in->report.seconds) : 0;
+    if (suits_tickets(in) && !in->by_ticket.storages) {
+        in->deadline = twin_clock_deadline(seconds);
+        bound_by_ticket(in);
+    }
     in->deadline = twin_clock_deadline(seconds);
     /* Groups that neither race nor use atomics cannot tell in which order they run. */
     bool shares = !in->code.has_atomics && !in->report.fault_count && in->report.groups > 1;

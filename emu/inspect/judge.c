@@ -23,6 +23,7 @@ typedef struct keyed {
 typedef struct judge {
     const twin_inspection *in;
     const twin_storage *storage;
+    uint64_t strays; /* that may be in any memory */
     const uint8_t *actual;
     uint8_t *nearest;
     twin_judgement *out;
@@ -92,6 +93,16 @@ static bool allows(const judge *j, const scalar *s)
     return value >= low && value <= high;
 }
 
+static bool is_vague(const twin_storage *storage, const scalar *s)
+{
+    if (!s->is_float) {
+        return ((bits_at(storage->high, s) - bits_at(storage->low, s)) & mask_of(s)) >
+               mask_of(s) / 2;
+    }
+    return float_at(storage->high, s) - float_at(storage->low, s) >
+           VAGUE * fabs(float_at(storage->data, s)) + 1e-30;
+}
+
 static void count(const judge *j, const scalar *s)
 {
     twin_judgement *out = j->out;
@@ -100,8 +111,7 @@ static void count(const judge *j, const scalar *s)
     out->shuffled += s->kind == TWIN_BYTE_SHUFFLED;
     if (s->kind == TWIN_BYTE_RANGE || s->kind == TWIN_BYTE_TICKET) {
         out->bounded++;
-        out->vague += s->is_float && float_at(j->storage->high, s) - float_at(j->storage->low, s) >
-                                         VAGUE * fabs(float_at(j->storage->data, s)) + 1e-30;
+        out->vague += is_vague(j->storage, s);
     }
 }
 
@@ -186,26 +196,35 @@ static void add_value(const judge *j, set *all, uint64_t index)
     all->values[all->value_count++] = (keyed){0, key_of(j->actual, &s), index};
 }
 
+/* The first place from `at` on that a member of the set may have, or UINT64_MAX. */
+static uint64_t next_place(const judge *j, const set *all, uint64_t at)
+{
+    unsigned size = all->like.size;
+    uint64_t first = j->storage->shuffle_start / size * size;
+    for (at = at > first ? at : first; at + size <= j->storage->shuffle_end; at += size) {
+        scalar s = scalar_at(j->in, j->storage, at);
+        if (!s.written || (s.kind == TWIN_BYTE_SHUFFLED && s.size == size)) {
+            return at;
+        }
+    }
+    return UINT64_MAX;
+}
+
 /* Which places get a value can depend on the order too. Then the device must have changed just as
  * many, to the right values. A value that a place held before leaves no trace, so an unchanged
  * place makes up the number. */
 static bool fits_elsewhere(const judge *j, set *all)
 {
-    const twin_storage *storage = j->storage;
     unsigned size = all->like.size;
     uint64_t unchanged = UINT64_MAX;
     all->value_count = 0;
-    for (uint64_t at = storage->shuffle_start / size * size; at + size <= storage->shuffle_end;
-         at += size) {
-        scalar s = scalar_at(j->in, storage, at);
-        bool open = !s.written || (s.kind == TWIN_BYTE_SHUFFLED && s.size == size);
-        if (open && memcmp(j->actual + at, storage->initial + at, size) != 0) {
-            if (all->value_count == all->wanted_count) {
-                return false;
-            }
-            add_value(j, all, at);
-        } else if (open) {
+    for (uint64_t at = 0; (at = next_place(j, all, at)) != UINT64_MAX; at += size) {
+        if (memcmp(j->actual + at, j->storage->initial + at, size) == 0) {
             unchanged = at;
+        } else if (all->value_count == all->wanted_count) {
+            return false;
+        } else {
+            add_value(j, all, at);
         }
     }
     while (unchanged != UINT64_MAX && all->value_count < all->wanted_count) {
@@ -278,12 +297,7 @@ static uint64_t add_changed(const judge *j, set *all, size_t room)
     unsigned size = all->like.size;
     uint64_t unchanged = UINT64_MAX;
     all->value_count = 0;
-    for (uint64_t at = storage->shuffle_start / size * size; at + size <= storage->shuffle_end;
-         at += size) {
-        scalar s = scalar_at(j->in, storage, at);
-        if (s.written && s.kind != TWIN_BYTE_SHUFFLED) {
-            continue;
-        }
+    for (uint64_t at = 0; (at = next_place(j, all, at)) != UINT64_MAX; at += size) {
         if (memcmp(j->actual + at, storage->initial + at, size) == 0) {
             unchanged = at;
         } else if (all->value_count == room) {
@@ -370,10 +384,11 @@ static uint64_t saturated_sum(uint64_t a, uint64_t b)
 }
 
 /* An item that a device adds to a shuffled set also pushes another out of the set's places. */
-static uint64_t strays_of(const twin_inspection *in, const twin_storage *storage, bool is_open)
+static uint64_t strays_of(const judge *j, bool is_open)
 {
+    const twin_storage *storage = j->storage;
     uint64_t own = storage->strays + (is_open ? 0 : storage->spare_count + storage->optional_count);
-    uint64_t strays = can_be_written(in, storage) ? saturated_sum(in->strays, own) : 0;
+    uint64_t strays = saturated_sum(j->strays, own);
     return storage->shuffle_end ? saturated_sum(strays, strays) : strays;
 }
 
@@ -403,13 +418,14 @@ static void enrol(set sets[4], const scalar *s)
     same_size->wanted_count++;
 }
 
-twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memory,
-                                  const void *actual, void *nearest, twin_judgement *out)
+static twin_status judge_by(const twin_inspection *inspection, twin_account account, size_t memory,
+                            const void *actual, void *nearest, twin_judgement *out)
 {
-    const twin_storage *storage = &inspection->storages[memory];
-    judge j = {inspection, storage, actual, nearest, out};
+    const twin_storage *storage = &account.storages[memory];
+    bool is_writable = can_be_written(inspection, &inspection->storages[memory]);
+    judge j = {inspection, storage, is_writable ? account.strays : 0, actual, nearest, out};
     set sets[4] = {0};
-    *out = (twin_judgement){.strays = strays_of(inspection, storage, false)};
+    *out = (twin_judgement){.strays = strays_of(&j, false)};
     memcpy(nearest, actual, storage->size);
     if (!storage->state && memcmp(storage->data, actual, storage->size) == 0) {
         return TWIN_OK;
@@ -435,17 +451,43 @@ twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memo
     }
     bool is_open = is_open_set(storage, sets) && inspection->delivered == 0;
     twin_status status = judge_shuffled(&j, sets, is_open);
-    out->strays = strays_of(inspection, storage, is_open);
+    out->strays = strays_of(&j, is_open);
     out->outside = count_outside(&j);
     return status;
 }
 
-void twin_inspection_describe(const twin_inspection *inspection, size_t memory, uint64_t offset,
-                              twin_text *out)
+static bool is_proof(const twin_judgement *judgement)
 {
-    const twin_storage *storage = &inspection->storages[memory];
+    return judgement->outside > judgement->strays || judgement->missing > judgement->strays;
+}
+
+twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memory,
+                                  const void *actual, void *nearest, twin_judgement *out)
+{
+    twin_account usual = {inspection->storages, inspection->strays};
+    twin_judgement second = {0};
+    twin_status status = TWIN_OK;
+    if (inspection->by_ticket.storages) {
+        status = judge_by(inspection, inspection->by_ticket, memory, actual, nearest, &second);
+    }
+    status = status == TWIN_OK ? judge_by(inspection, usual, memory, actual, nearest, out) : status;
+    /* Both accounts hold, so the one that says more decides. */
+    bool acquits = inspection->by_ticket.storages && !second.outside;
+    bool says_more =
+        is_proof(&second) || (acquits && (out->outside || second.unchecked < out->unchecked));
+    return status == TWIN_OK && !is_proof(out) && says_more
+               ? judge_by(inspection, inspection->by_ticket, memory, actual, nearest, out)
+               : status;
+}
+
+static scalar scalar_around(const twin_inspection *in, const twin_storage *storage, uint64_t offset)
+{
     unsigned size = storage->state ? 1u << (storage->state[offset] & TWIN_BYTE_SIZE) : 1;
-    scalar s = scalar_at(inspection, storage, offset - offset % size);
+    return scalar_at(in, storage, offset - offset % size);
+}
+
+static void describe(const twin_storage *storage, scalar s, twin_text *out)
+{
     if (s.kind == TWIN_BYTE_EXACT) {
         twin_text_add(out, s.written ? "exactly the twin's value"
                                      : "no change, as nothing stores there");
@@ -462,5 +504,24 @@ void twin_inspection_describe(const twin_inspection *inspection, size_t memory, 
         twin_text_format(out, "from %" PRIu64 " below the twin's value to %" PRIu64 " above it",
                          (own - bits_at(storage->low, &s)) & mask_of(&s),
                          (bits_at(storage->high, &s) - own) & mask_of(&s));
+    }
+}
+
+void twin_inspection_describe(const twin_inspection *inspection, size_t memory, uint64_t offset,
+                              twin_text *out)
+{
+    const twin_storage *usual = &inspection->storages[memory];
+    const twin_storage *second =
+        inspection->by_ticket.storages ? &inspection->by_ticket.storages[memory] : usual;
+    scalar s = scalar_around(inspection, usual, offset);
+    scalar by_ticket = scalar_around(inspection, second, offset);
+    if (by_ticket.kind == TWIN_BYTE_EXACT || s.kind == TWIN_BYTE_WILD) {
+        describe(second, by_ticket, out);
+        return;
+    }
+    describe(usual, s, out);
+    if (s.kind == TWIN_BYTE_SHUFFLED && by_ticket.kind == TWIN_BYTE_RANGE) {
+        twin_text_add(out, ", and here ");
+        describe(second, by_ticket, out);
     }
 }

@@ -72,8 +72,10 @@ typedef struct twin_item {
     twin_bound *bounds;
     bool *doubts; /* by fork: it took a branch there that a device may not */
     uint32_t doubt_count;
-    uint64_t strayed; /* by storage, modulo 64: a device may have stored there where it did not */
-    bool swapping;    /* it has just made a compare-and-swap that is part of a known update */
+    uint64_t strayed;  /* by storage, modulo 64: a device may have stored there where it did not */
+    bool swapping;     /* it has just made a compare-and-swap that is part of a known update */
+    bool is_anonymous; /* in bounds by ticket, it has drawn one: it stands for any that may */
+    bool has_last_ticket;
     uint64_t last_sum;
     double last_terms[2];
 } twin_item;
@@ -97,6 +99,21 @@ typedef struct twin_counter {
     int64_t step; /* the first */
     int64_t least, most, least_after, most_after;
 } twin_counter;
+
+/* What the bounds by ticket have learnt so far. Storages are bits, as in `strayed`. */
+typedef struct twin_tickets {
+    twin_arena arena;
+    twin_map counters;
+    uint32_t round;
+    bool grew;                    /* this round assumed too little of some work-item */
+    uint64_t drawn_from, updated; /* by draws, and by other atomics */
+} twin_tickets;
+
+/* One account of what a device may leave in memory. */
+typedef struct twin_account {
+    twin_storage *storages;
+    uint64_t strays;
+} twin_account;
 
 /* Who made an access. */
 typedef struct twin_actor {
@@ -170,6 +187,8 @@ struct twin_inspection {
 
     double deadline;
     bool bounded;
+    twin_tickets *tickets;  /* while the bounds by ticket are worked out */
+    twin_account by_ticket; /* its `storages` are NULL if there are no such bounds */
     uint64_t strays;
     uint64_t staged, delivered; /* shuffled values stored to local memory, and copied out of it */
 };
@@ -234,6 +253,11 @@ static inline uint32_t twin_op_index(const twin_machine *m, const twin_op *op)
     return (uint32_t)(op - m->code->ops);
 }
 
+static inline uint64_t twin_storage_bit(const twin_machine *m, const twin_storage *global)
+{
+    return UINT64_C(1) << (global - m->in->storages) % 64;
+}
+
 static inline uint64_t twin_op_address(const twin_op *op, const twin_register *regs)
 {
     return regs[op->a].bits +
@@ -281,6 +305,9 @@ void twin_item_run(twin_machine *m, twin_item *item);
 /* queries.c */
 uint64_t twin_query(const twin_machine *m, const twin_item *item, const twin_ir_inst *inst,
                     uint64_t operand);
+
+/* Whether it can give two work-items different answers. */
+bool twin_query_is_personal(const twin_ir_inst *inst);
 
 /* progress.c: loops that do not end. Each is false if the work-item or group is to stop. */
 void twin_watch_start(const twin_machine *m, twin_watch *watch);
@@ -379,6 +406,14 @@ const twin_op *twin_detour_end(twin_machine *m, twin_item *item, const twin_op *
 void twin_bounded_load(twin_machine *m, twin_item *item, const twin_op *op);
 void twin_bounded_store(twin_machine *m, twin_item *item, const twin_op *op);
 void twin_bounded_atomic(twin_machine *m, twin_item *item, const twin_op *op);
+
+/* Whether every device makes this same atomic addition. */
+bool twin_addition_is_sure(const twin_machine *m, const twin_item *item, const twin_op *op);
+
+/* tickets.c: atomics in the run for bounds by ticket. Each stops it where those cannot be had. */
+bool twin_ticket_draw(twin_machine *m, twin_item *item, const twin_op *op, const twin_spot *spot,
+                      const twin_operand *ticket);
+void twin_ticket_pass_by(twin_machine *m, const twin_item *item, const twin_spot *spot);
 
 /* quick_bounds.c, for as much freedom as suits it. It sets the bound of `op`'s result, or is false
  * and leaves that to twin_bounded_value(). */

@@ -34,6 +34,13 @@ static uint64_t of_pointer(const twin_machine *m, const twin_ir_inst *inst, uint
     return view->image ? of_image(view->image, inst->text) : 0;
 }
 
+bool twin_query_is_personal(const twin_ir_inst *inst)
+{
+    return inst->op == TWIN_IR_GLOBAL_ID || inst->op == TWIN_IR_LOCAL_ID ||
+           inst->op == TWIN_IR_GROUP_ID || inst->op == TWIN_IR_LOCAL_LINEAR_ID ||
+           inst->op == TWIN_IR_LOCAL_SIZE;
+}
+
 uint64_t twin_query(const twin_machine *m, const twin_item *item, const twin_ir_inst *inst,
                     uint64_t operand)
 {

@@ -152,10 +152,10 @@ static bool acts_atomically(const twin_site *site)
 static uint64_t family_of(const twin_machine *m, uint64_t number)
 {
     const twin_site *site = &m->code->sites[number];
-    if (site->inst->op != TWIN_IR_ATOMIC_CMPXCHG) {
-        return site->inst->op;
+    if (site->swap == TWIN_SWAP_FLOAT_SUM || site->swap == TWIN_SWAP_TAKE) {
+        return TWIN_IR_ATOMIC_FADD;
     }
-    return site->swap == TWIN_SWAP_FLOAT_SUM ? TWIN_IR_ATOMIC_FADD : TWIN_IR_OP_COUNT + number;
+    return site->inst->op == TWIN_IR_ATOMIC_CMPXCHG ? TWIN_IR_OP_COUNT + number : site->inst->op;
 }
 
 /* Two accesses that no barrier orders. */

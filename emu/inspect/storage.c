@@ -19,6 +19,7 @@ bool twin_storage_own(twin_storage *storage)
         memcpy(copy, storage->initial, storage->size);
     }
     storage->data = copy ? copy : storage->data;
+    storage->is_written = true;
     return copy != NULL;
 }
 
@@ -117,6 +118,12 @@ void twin_storage_reset(twin_storage *storage)
         free(storage->spares);
     }
     twin_storage_drop_stamps(storage);
+    twin_storage_take(storage);
+}
+
+twin_storage twin_storage_take(twin_storage *storage)
+{
+    twin_storage taken = *storage;
     *storage = (twin_storage){.size = storage->size,
                               .space = storage->space,
                               .initial = storage->initial,
@@ -124,5 +131,7 @@ void twin_storage_reset(twin_storage *storage)
                               .data = (uint8_t *)storage->initial,
                               .granule_shift = storage->granule_shift,
                               .races = storage->races,
+                              .is_written = storage->is_written,
                               .tracks_reads = storage->tracks_reads};
+    return taken;
 }

@@ -51,12 +51,16 @@ typedef struct twin_storage {
     bool races;        /* it is checked for them */
     bool tracks_reads; /* it is both read and written */
     bool read_untracked;
+    bool is_written;  /* in some pass so far */
     uint64_t changes; /* stores that changed it */
 
     uint8_t *low, *high;                 /* laid out as `data` is */
     twin_sum *sums;                      /* by 4 bytes */
     uint64_t shuffle_start, shuffle_end; /* the bytes that shuffled stores could have gone to */
     uint64_t strays; /* stores that a device may add, or leave out, at places unknown in it */
+
+    /* 1 more than the site of the atomics that write to it; UINT64_MAX if there are several. */
+    uint64_t atomic_site;
 
     /* Values that a device may add to the shuffled ones, TWIN_SPARE_BYTES apart. */
     struct twin_storage *spares;
@@ -98,6 +102,9 @@ bool twin_storage_mark_unset(twin_storage *storage);
 bool twin_storage_list_unset(const twin_storage *storage, uint8_t **out);
 
 void twin_storage_drop_stamps(twin_storage *storage);
+
+/* Moves what it holds to the result, and is itself as after a reset. */
+twin_storage twin_storage_take(twin_storage *storage);
 
 /* Back to before the launch. What has been learnt of how it is used stays. */
 void twin_storage_reset(twin_storage *storage);

@@ -1,7 +1,8 @@
 /* Recognises compare-and-swap loops.
  *   do { seen = *slot; wanted = seen + x; } while (cmpxchg(slot, seen, wanted) != seen);
  * The plain read races with other work-items, harmlessly. If nothing else looks at what was seen,
- * the loop is one atomic update, whose result can be bounded whatever the order. */
+ * the loop is one atomic update, whose result can be bounded whatever the order. So is a sum by
+ * two exchanges. */
 #include "emu/inspect/code.h"
 
 #include "emu/passes/rewrite.h"
@@ -169,6 +170,67 @@ static void forget(twin_ir_inst *inst, void *context)
     ((finder *)context)->roles[inst->id] = UNRELATED;
 }
 
+static bool is_zero(const twin_ir_inst *value)
+{
+    return uncast(value)->op == TWIN_IR_CONST && uncast(value)->bits == 0;
+}
+
+/* The parts of `while ((left = xchg(slot, xchg(slot, 0) + left)) != 0);`, in their order. */
+typedef struct exchange_loop {
+    const twin_ir_inst *take, *sum, *put, *carry, *exit;
+} exchange_loop;
+
+/* False if the instruction has no place in such a loop. */
+static bool add_part(exchange_loop *loop, const twin_ir_inst *inst)
+{
+    const twin_ir_inst **part = inst->op == TWIN_IR_ATOMIC_XCHG
+                                    ? (loop->take ? &loop->put : &loop->take)
+                                : inst->op == TWIN_IR_FADD ? &loop->sum
+                                : inst->op == TWIN_IR_SET  ? &loop->carry
+                                : inst->op == TWIN_IR_IF   ? &loop->exit
+                                                           : NULL;
+    if (!part) {
+        return inst->op == TWIN_IR_GET || twin_ir_op_is(inst->op, TWIN_OP_PURE);
+    }
+    bool is_first = !*part && (!loop->exit || part == &loop->carry);
+    *part = inst;
+    return is_first;
+}
+
+/* Which way round is not looked at: the other way, the loop would not end on the twin. */
+static bool leaves_on_zero(const exchange_loop *loop)
+{
+    const twin_ir_inst *leave = loop->exit->body.first;
+    const twin_ir_inst *test = loop->exit->args[0];
+    test = test->op == TWIN_IR_NOT ? test->args[0] : test;
+    return leave && leave->op == TWIN_IR_BREAK && !loop->exit->otherwise.first &&
+           (test->op == TWIN_IR_FEQ || test->op == TWIN_IR_FNE) &&
+           uncast(test->args[0]) == loop->put && is_zero(test->args[1]);
+}
+
+/* Nothing is lost or counted twice in such a loop, so the slot ends as the sum in some order. */
+static void examine_exchanges(finder *f, const twin_ir_block *body)
+{
+    exchange_loop loop = {0};
+    for (const twin_ir_inst *inst = body->first; inst; inst = inst->next) {
+        if (!add_part(&loop, inst)) {
+            return;
+        }
+    }
+    if (!loop.put || !loop.sum || !loop.carry || !loop.exit || !leaves_on_zero(&loop)) {
+        return;
+    }
+    bool takes_first = uncast(loop.sum->args[0]) == loop.take;
+    const twin_ir_inst *left = uncast(loop.sum->args[takes_first]);
+    if (uncast(loop.sum->args[!takes_first]) == loop.take && is_zero(loop.take->args[1]) &&
+        loop.put->args[0] == loop.take->args[0] && uncast(loop.put->args[1]) == loop.sum &&
+        left->op == TWIN_IR_GET && left->var == loop.carry->var &&
+        uncast(loop.carry->args[0]) == loop.put) {
+        f->sites[f->site_of[loop.take->id]].swap = TWIN_SWAP_TAKE;
+        f->sites[f->site_of[loop.put->id]].swap = TWIN_SWAP_FLOAT_SUM;
+    }
+}
+
 static void examine(twin_ir_inst *inst, void *context)
 {
     finder *f = context;
@@ -176,6 +238,9 @@ static void examine(twin_ir_inst *inst, void *context)
         if (twin_ir_op_is(inst->args[i]->op, TWIN_OP_ATOMIC)) {
             f->sites[f->site_of[inst->args[i]->id]].result_used = true;
         }
+    }
+    if (inst->op == TWIN_IR_LOOP) {
+        examine_exchanges(f, &inst->body);
     }
     if (inst->op != TWIN_IR_ATOMIC_CMPXCHG) {
         return;

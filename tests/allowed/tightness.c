@@ -77,3 +77,29 @@ Test(caught, a_wrong_value_beside_a_list_whose_length_is_open)
     assert_caught("relax_edges", "], cost[e]) >", "], cost[e] + (to[e] == 5)) >");
     assert_caught("append_near", "atomic_inc(count)", "atomic_add(count, 1 + (i % 16 == 0))");
 }
+
+Test(caught, a_job_that_is_wrong_whoever_takes_it)
+{
+    assert_caught("work_queue", "1.5f", "1.50015f");
+    assert_caught("work_queue", "out[job]", "out[job ^ 1]");
+    assert_caught("last_group", "*total = sum", "*total = sum * 1.0001f");
+}
+
+Test(caught, a_place_that_a_ticket_leaves_empty_or_that_no_ticket_has)
+{
+    assert_caught("append_overflowing", "if (at < room)", "if (at < room && at != 3)");
+    assert_caught("bucket_scatter", "&next[key[i]])]", "&next[key[i]]) + 1]");
+}
+
+Test(caught, a_slot_that_nobody_claims)
+{
+    trial t;
+    trial_open(&t, "hash_insert");
+    cr_expect_gt(trial_alter(&t, "&table[at]", "&table[at ^ 1]").doubted, 0);
+    trial_close(&t);
+}
+
+Test(caught, a_wrong_term_of_a_sum_by_exchanges)
+{
+    assert_caught("swap_exchange", "left = in[i]", "left = in[i ^ 1]");
+}

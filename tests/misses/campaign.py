@@ -175,9 +175,11 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=320, help="how many faults to plant")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--cache", help="keep PoCL's builds here, for the next run")
+    parser.add_argument("--case", action="append", help="run only the draw's faults in this case")
     options = parser.parse_args()
     cases = [Case.read(p) for folder in FOLDERS for p in sorted((ROOT / folder).glob("*.json"))]
     chosen = sorted(choose(cases, options.count, options.seed))
+    chosen = [pair for pair in chosen if not options.case or pair[0].path.stem in options.case]
     counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     with tempfile.TemporaryDirectory() as cache, ThreadPoolExecutor(options.jobs) as pool:
         bench = Bench(options.build.resolve(), options.icd, options.cache or cache)
