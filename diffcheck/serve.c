@@ -15,8 +15,11 @@ static twin_status serve_inspect(twin_backend *backend, twin_backend_program *pr
                                  const twin_call *call, twin_backend_buffer *const *buffers,
                                  const void *question, size_t size, twin_text *answer)
 {
-    (void)backend, (void)buffers, (void)question, (void)size, (void)answer;
-    return twin_emu_program_prepare(program, call->kernel, call->range.local);
+    (void)backend, (void)buffers, (void)question, (void)size;
+    twin_status status = twin_emu_program_prepare(program, call->kernel, call->range.local);
+    const char *obstacle = twin_emu_program_obstacle(program);
+    twin_text_add(answer, obstacle ? obstacle : "");
+    return status;
 }
 
 twin_status twin_serve_parent(void)

@@ -5,7 +5,8 @@
 #include "core/status.h"
 
 /* The blob of twin_worker_open() is a twin_emu_options. The only question of twin_worker_inspect()
- * is the empty one, which has the twin compile the kernel. Returns only on failure. */
+ * is the empty one, which has the twin compile the kernel. The answer is empty unless it has to
+ * interpret it instead, and then says why. Returns only on failure. */
 twin_status twin_serve_parent(void);
 
 #endif

@@ -108,4 +108,7 @@ twin_module *twin_emu_program_module(twin_backend_program *program);
 twin_status twin_emu_program_prepare(twin_backend_program *program, const char *kernel,
                                      const uint64_t local[3]);
 
+/* Why its kernels cannot be compiled on this machine, once one has been tried; else NULL. */
+const char *twin_emu_program_obstacle(twin_backend_program *program);
+
 #endif

@@ -7,6 +7,7 @@
 #include "diffcheck/serve.h"
 #include "emu/simulated/simulated.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,6 +69,10 @@ static twin_status prepare_twin(void *context, twin_backend *backend, twin_backe
     (void)context;
     twin_text answer = {0};
     twin_status status = twin_worker_inspect(backend, program, call, buffers, "", 0, &answer);
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (answer.length && !atomic_flag_test_and_set(&told)) {
+        twin_cli_warn("twins are interpreted, which is slow: %s", answer.data);
+    }
     twin_text_release(&answer);
     return status;
 }

@@ -82,6 +82,15 @@ static launch *capture(cl_kernel kernel, twin_range range)
     return self;
 }
 
+/* Once for each context, since it is no error. */
+static void tell_of_interpreter(cl_context context, const char *reason)
+{
+    if (context->notify && !atomic_exchange(&context->told_of_interpreter, true)) {
+        twin_error_set("kernels are interpreted, which is slow: %s", reason);
+        context->notify(twin_last_error(), NULL, 0, context->user_data);
+    }
+}
+
 static cl_int run(const void *data)
 {
     const launch *self = *(launch *const *)data;
@@ -89,9 +98,13 @@ static cl_int run(const void *data)
     twin_launch_output output = {0};
     twin_status status = context->backend->ops->launch(
         context->backend, self->kernel->program->built, &self->call, self->buffers, &output);
+    bool interpreted = output.engine == TWIN_ENGINE_INTERPRETED;
+    if (interpreted) {
+        tell_of_interpreter(context, output.engine_note);
+    }
     if (status == TWIN_OK && twin_icd_current_settings()->verbose) {
-        fprintf(stderr, "cltwin: ran %s over %" PRIu64 " work-items in %.3f ms\n",
-                self->call.kernel, twin_range_items(&self->call.range), output.seconds * 1e3);
+        fprintf(stderr, "cltwin: ran %s over %" PRIu64 " work-items in %.3f ms%s\n",
+                self->call.kernel, twin_range_items(&self->call.range), output.seconds * 1e3, interpreted ? ", interpreted" : "");
     }
     if (output.printed.length) {
         fwrite(output.printed.data, 1, output.printed.length, stdout);

@@ -89,6 +89,9 @@ static void assemble_value(function *f, const twin_ir_inst *inst)
     if (op.code == TWIN_DO_MATH32) {
         op.function = twin_maths_find(inst->text);
     }
+    if (f->as->options.unchecked && inst->op == TWIN_IR_IMAGE_DATA) {
+        op.code = TWIN_DO_QUERY;
+    }
     op.is_free = is_free(inst);
     op.d = twin_register_define(&f->regs, inst);
     add(f, op);
@@ -176,6 +179,19 @@ static size_t view_of(const function *f, const twin_ir_object *object)
     return object->space == TWIN_SPACE_PRIVATE
                ? first + f->as->module->object_count + f->first_private + object->id
                : first + object->id;
+}
+
+/* Of an object or, for NULL, of the scratch memory. */
+static uint32_t address_register(function *f, const twin_ir_object *object)
+{
+    twin_assembler *as = f->as;
+    if (!as->options.unchecked) {
+        return twin_register_constant(
+            as, twin_view_address(object ? view_of(f, object) : TWIN_VIEW_SCRATCH));
+    }
+    twin_address address = {twin_register_fixed(as), object};
+    TWIN_PUSH(as->arena, as->code->addresses, as->code->address_count, address);
+    return address.reg;
 }
 
 static uint32_t add_fork(function *f)
@@ -344,9 +360,8 @@ static const twin_ir_inst *assemble(function *f, const twin_ir_inst *inst)
         break;
     case TWIN_IR_ADDR:
     case TWIN_IR_SCRATCH:
-        regs->of_value[inst->id] = twin_register_constant(
-            f->as, twin_view_address(inst->op == TWIN_IR_ADDR ? view_of(f, inst->object)
-                                                              : TWIN_VIEW_SCRATCH));
+        regs->of_value[inst->id] =
+            address_register(f, inst->op == TWIN_IR_ADDR ? inst->object : NULL);
         break;
     case TWIN_IR_DECLARE:
         add(f,
@@ -449,6 +464,10 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
         site->draws =
             site->inst->op == TWIN_IR_ATOMIC_ADD && site->result_used && !func->has_labels;
         code->draw_count += site->draws;
+    }
+    if (as->options.unchecked) {
+        twin_pass_settle(as->arena, func, as->options.settling);
+        twin_pass_prune(as->arena, func, TWIN_PRUNE_ALL);
     }
     twin_pass_reconverge(as->arena, func);
     f->first_private = code->private_count;

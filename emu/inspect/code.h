@@ -119,6 +119,12 @@ typedef struct twin_constant {
     uint64_t bits;
 } twin_constant;
 
+/* Of unchecked code: a register for an object's address or, with NULL, the scratch memory's. */
+typedef struct twin_address {
+    uint32_t reg;
+    const twin_ir_object *object;
+} twin_address;
+
 typedef struct twin_code {
     twin_op *ops;
     size_t op_count;
@@ -126,6 +132,8 @@ typedef struct twin_code {
     const uint32_t *arguments; /* the registers of the kernel's parameters */
     twin_constant *constants;
     size_t constant_count;
+    twin_address *addresses;
+    size_t address_count;
     twin_site *sites;
     size_t site_count;
     twin_fork *forks;
@@ -141,6 +149,10 @@ typedef struct twin_code {
 typedef struct twin_code_options {
     bool bounded;  /* for the run that carries bounds */
     bool lockstep; /* with the points at which work-items in lock-step wait */
+
+    /* For emu/interpret, whose pointers are the host's, and how it settles every note. */
+    bool unchecked;
+    twin_settling settling;
 } twin_code_options;
 
 /* Turns are counted for this many nested loops with barriers. */

@@ -63,6 +63,9 @@ typedef struct twin_maths_function {
 /* NULL for a function that the table lacks. */
 const twin_maths_function *twin_maths_find(const char *name);
 
+/* Likewise, for a processor with or without a fused multiply-add. */
+const twin_maths_function *twin_maths_find_for(const char *name, bool fuses);
+
 /* Its value for F32 or F64. */
 double twin_maths_call(const twin_maths_function *function, twin_ir_type type, double x, double y);
 

@@ -327,6 +327,9 @@ void twin_access_declare(twin_machine *m, const twin_item *item, const twin_op *
 /* Reports the poisoned values that global memory is left with. */
 void twin_access_finish(twin_machine *m);
 
+/* The number that an IMAGE_INFO names. */
+uint64_t twin_image_field(const twin_image_layout *image, const char *name);
+
 /* What an atomic leaves in place of `old`. */
 uint64_t twin_atomic_result(const twin_op *op, const twin_register *regs, uint64_t old);
 

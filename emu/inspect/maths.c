@@ -81,14 +81,18 @@ static int by_name(const void *name, const void *function)
     return strcmp(name, ((const twin_maths_function *)function)->name);
 }
 
+const twin_maths_function *twin_maths_find_for(const char *name, bool fuses)
+{
+    return bsearch(name, fuses ? fused : unfused, TWIN_COUNT(unfused), sizeof *unfused, by_name);
+}
+
 const twin_maths_function *twin_maths_find(const char *name)
 {
 #ifdef __x86_64__
-    const twin_maths_function *table = __builtin_cpu_supports("fma") ? fused : unfused;
+    return twin_maths_find_for(name, __builtin_cpu_supports("fma"));
 #else
-    const twin_maths_function *table = fused;
+    return twin_maths_find_for(name, true);
 #endif
-    return bsearch(name, table, TWIN_COUNT(unfused), sizeof *table, by_name);
 }
 
 double twin_maths_call(const twin_maths_function *function, twin_ir_type type, double x, double y)

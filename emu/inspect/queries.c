@@ -1,7 +1,7 @@
 /* The operations that ask about the launch: its range, its images and its addresses. */
 #include "emu/inspect/machine.h"
 
-static uint64_t of_image(const twin_image_layout *image, const char *name)
+uint64_t twin_image_field(const twin_image_layout *image, const char *name)
 {
     const struct {
         const char *name;
@@ -31,7 +31,7 @@ static uint64_t of_pointer(const twin_machine *m, const twin_ir_inst *inst, uint
     if (inst->op == TWIN_IR_SPACE_OF) {
         return pointer ? view->space : TWIN_SPACE_GLOBAL;
     }
-    return view->image ? of_image(view->image, inst->text) : 0;
+    return view->image ? twin_image_field(view->image, inst->text) : 0;
 }
 
 bool twin_query_is_personal(const twin_ir_inst *inst)

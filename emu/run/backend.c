@@ -127,6 +127,15 @@ twin_status twin_emu_program_prepare(twin_backend_program *program, const char *
     return twin_plan_launch(own, index, range, 0, &launch, &code);
 }
 
+const char *twin_emu_program_obstacle(twin_backend_program *program)
+{
+    twin_emu_program *own = (twin_emu_program *)program;
+    pthread_mutex_lock(&own->lock);
+    const char *obstacle = own->obstacle;
+    pthread_mutex_unlock(&own->lock);
+    return obstacle;
+}
+
 static twin_status kernel_limits(twin_backend *backend, twin_backend_program *program,
                                  const char *kernel, twin_kernel_limits *out)
 {

@@ -1,7 +1,6 @@
 /* The host's processor, and how twins are compiled for it. */
 #include "emu/run/host.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,11 +10,11 @@ enum {
 };
 
 static const twin_isa x86_64[] = {
-    {"baseline", "-march=x86-64", 4},
-    {"avx2", "-march=haswell", 8},
-    {"avx512", "-march=skylake-avx512", 16},
+    {"baseline", "-march=x86-64", 4, false},
+    {"avx2", "-march=haswell", 8, true},
+    {"avx512", "-march=skylake-avx512", 16, true},
 };
-static const twin_isa aarch64[] = {{"baseline", "-march=armv8-a", 4}};
+static const twin_isa aarch64[] = {{"baseline", "-march=armv8-a", 4, true}};
 
 #ifdef __x86_64__
 static const twin_isa *const isas = x86_64;

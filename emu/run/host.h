@@ -4,10 +4,13 @@
 
 #include "emu/run/jit.h"
 
+#include <stdbool.h>
+
 typedef struct twin_isa {
     const char *name;
     const char *flag;
     uint32_t lanes;
+    bool fuses; /* it has a fused multiply-add */
 } twin_isa;
 
 /* Those of "x86_64" or "aarch64", from the least up; else NULL. */

@@ -60,8 +60,8 @@ static twin_status find_compiler(char *out, size_t size)
     }
     return found ? TWIN_OK
                  : twin_fail(TWIN_ERR_BUILD,
-                             "the twin needs a C compiler, and `%s` was not found: install GCC or "
-                             "Clang, or name one in CLTWIN_CC",
+                             "the C compiler `%s` was not found: install GCC or Clang, or name one "
+                             "in CLTWIN_CC",
                              name);
 }
 
@@ -224,6 +224,16 @@ twin_status twin_jit_load(twin_jit_library **out, const char *c_text, size_t len
         status = load_through(twin_cache_open_temporary, &work, &library);
     }
     *out = (twin_jit_library *)library;
+    return status;
+}
+
+twin_status twin_jit_probe(void)
+{
+    static const char text[] = "double Sleef_sin_u10(double x);\n"
+                               "double probe(double x) { return Sleef_sin_u10(x); }\n";
+    twin_jit_library *library;
+    const twin_status status = twin_jit_load(&library, text, strlen(text), (const char *[]){NULL});
+    twin_jit_unload(library);
     return status;
 }
 

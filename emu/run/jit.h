@@ -13,6 +13,9 @@ typedef struct twin_jit_library twin_jit_library;
 twin_status twin_jit_load(twin_jit_library **out, const char *c_text, size_t length,
                           const char *const *flags);
 
+/* Whether any twin can be compiled and loaded here. If not, the message says why. */
+twin_status twin_jit_probe(void);
+
 /* NULL where the library exports no such name. */
 void *twin_jit_symbol(twin_jit_library *library, const char *name);
 

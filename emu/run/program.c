@@ -1,26 +1,15 @@
-/* A program of the twin. A kernel is emitted and compiled when a launch first needs it. */
+/* A program of the twin: its module, its variables, and the C of its kernels. */
 #include "emu/run/program.h"
 
-#include "core/os.h"
 #include "emu/module.h"
-#include "emu/run/embedded.h"
+#include "emu/run/engine.h"
 #include "emu/simulated/plant.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* So that a variable's address has the same low bits for the host and for a 32-bit target. */
 enum {
     STATICS_ALIGN = 4096
-};
-
-struct twin_variant {
-    tw_code code; /* first, so that it leads back here */
-    struct twin_variant *next;
-    twin_grid grid;
-    twin_engine engine;
-    const char *note;
-    twin_jit_library *library;
 };
 
 static void survey(twin_arena *arena, void *context)
@@ -42,23 +31,6 @@ static void survey(twin_arena *arena, void *context)
     }
 }
 
-static twin_status read_only_engine(twin_engine *out)
-{
-    static const char *const names[] = {[TWIN_ENGINE_EMBEDDED] = "embedded",
-                                        [TWIN_ENGINE_COMPILED] = "compiled",
-                                        [TWIN_ENGINE_INTERPRETED] = "interpreted"};
-    const char *wanted = twin_environment_get("CLTWIN_ENGINE");
-    *out = TWIN_ENGINE_NONE;
-    for (size_t i = TWIN_ENGINE_EMBEDDED; wanted && i < TWIN_COUNT(names); i++) {
-        *out = strcmp(wanted, names[i]) == 0 ? (twin_engine)i : *out;
-    }
-    return !wanted || *out ? TWIN_OK
-                           : twin_fail(TWIN_ERR_ARGUMENT,
-                                       "CLTWIN_ENGINE is \"%s\": it takes embedded, compiled or "
-                                       "interpreted",
-                                       wanted);
-}
-
 twin_status twin_emu_program_create(twin_emu_program **out, const twin_source *source,
                                     const twin_emu_options *options, const twin_isa *isa,
                                     twin_text *log)
@@ -72,7 +44,7 @@ twin_status twin_emu_program_create(twin_emu_program **out, const twin_source *s
     program->isa = isa;
     pthread_mutex_init(&program->lock, NULL);
     program->embedded = source->unit_count ? source->units[0].embedded : NULL;
-    twin_status status = read_only_engine(&program->only_engine);
+    twin_status status = twin_engine_choose(&program->only_engine);
     if (status == TWIN_OK) {
         status = twin_module_create(&program->module, source, &options->profile, log);
     }
@@ -93,10 +65,7 @@ void twin_emu_program_destroy(twin_emu_program *program)
         return;
     }
     for (size_t i = 0; program->variants && i < program->input.module->kernel_count; i++) {
-        for (struct twin_variant *variant = program->variants[i]; variant;
-             variant = variant->next) {
-            twin_jit_unload(variant->library);
-        }
+        twin_variants_release(program->variants[i]);
     }
     twin_arena_release(&program->arena);
     twin_module_destroy(program->module);
@@ -145,92 +114,4 @@ twin_status twin_emu_program_identify(const twin_emu_program *program, size_t ke
     *out = twin_cache_key_of(text.data, text.length);
     twin_text_release(&text);
     return status;
-}
-
-/* Leaves the variant without code, and with a note, if none fits. */
-static twin_status find_embedded(const twin_emu_program *program, size_t kernel,
-                                 const twin_grid *grid, struct twin_variant *variant)
-{
-    twin_cache_key key;
-    twin_status status = twin_emu_program_identify(program, kernel, &key);
-    const tw_code *code = status == TWIN_OK ? twin_embedded_code(program->embedded, &key,
-                                                                 program->isa, grid, &variant->note)
-                                            : NULL;
-    if (code) {
-        variant->code = *code;
-        variant->engine = TWIN_ENGINE_EMBEDDED;
-    }
-    return status;
-}
-
-static twin_status compile(const twin_emu_program *program, size_t kernel,
-                           struct twin_variant *variant)
-{
-    twin_text text = {0};
-    twin_status status = twin_emu_program_emit(program, kernel, &variant->grid, &text);
-    if (status == TWIN_OK) {
-        status = twin_isa_compile(&variant->library, program->isa, text.data, text.length);
-    }
-    twin_text_release(&text);
-    if (status != TWIN_OK) {
-        return status;
-    }
-    const tw_code *code = twin_jit_symbol(variant->library, TWIN_CODE_SYMBOL);
-    if (!code) {
-        twin_jit_unload(variant->library);
-        return twin_fail(TWIN_ERR_BUILD, "the compiled twin does not export " TWIN_CODE_SYMBOL);
-    }
-    variant->code = *code;
-    variant->engine = TWIN_ENGINE_COMPILED;
-    return TWIN_OK;
-}
-
-static bool allows(const twin_emu_program *program, twin_engine engine)
-{
-    return program->only_engine == TWIN_ENGINE_NONE || program->only_engine == engine;
-}
-
-static twin_status obtain(twin_emu_program *program, size_t kernel, struct twin_variant *variant)
-{
-    if (program->embedded && allows(program, TWIN_ENGINE_EMBEDDED)) {
-        twin_status status = find_embedded(program, kernel, &variant->grid, variant);
-        if (status != TWIN_OK || variant->engine) {
-            return status;
-        }
-    }
-    if (program->only_engine == TWIN_ENGINE_EMBEDDED) {
-        return twin_fail(TWIN_ERR_BUILD, "CLTWIN_ENGINE is embedded, but %s",
-                         variant->note ? variant->note : "the program is not");
-    }
-    return compile(program, kernel, variant);
-}
-
-twin_status twin_emu_program_code(twin_emu_program *program, size_t kernel, const twin_grid *grid,
-                                  const tw_code **out)
-{
-    twin_status status = TWIN_OK;
-    pthread_mutex_lock(&program->lock);
-    struct twin_variant *variant = program->variants[kernel];
-    while (variant && memcmp(&variant->grid, grid, sizeof *grid) != 0) {
-        variant = variant->next;
-    }
-    if (!variant) {
-        variant = TWIN_NEW(&program->arena, struct twin_variant);
-        status = variant ? TWIN_OK : TWIN_ERR_MEMORY;
-    }
-    if (variant && !variant->engine) {
-        *variant = (struct twin_variant){.next = program->variants[kernel], .grid = *grid};
-        status = obtain(program, kernel, variant);
-        program->variants[kernel] = status == TWIN_OK ? variant : variant->next;
-    }
-    *out = status == TWIN_OK ? &variant->code : NULL;
-    pthread_mutex_unlock(&program->lock);
-    return status;
-}
-
-void twin_emu_code_describe(const tw_code *code, twin_launch_output *output)
-{
-    const struct twin_variant *variant = (const struct twin_variant *)code;
-    output->engine = variant->engine;
-    output->engine_note = variant->note;
 }

@@ -21,6 +21,7 @@ typedef struct twin_emu_program {
     uint8_t *statics;
     pthread_mutex_t lock;           /* over the rest */
     struct twin_variant **variants; /* by kernel: a list */
+    const char *obstacle;           /* once it is known why nothing can be compiled */
 } twin_emu_program;
 
 twin_status twin_emu_program_create(twin_emu_program **out, const twin_source *source,
@@ -41,7 +42,7 @@ twin_status twin_emu_program_emit(const twin_emu_program *program, size_t kernel
 twin_status twin_emu_program_identify(const twin_emu_program *program, size_t kernel,
                                       twin_cache_key *out);
 
-/* The kernel's code for a grid, compiled now if need be. It lives as long as the program. */
+/* The kernel's code for a grid, obtained now if need be. It lives as long as the program. */
 twin_status twin_emu_program_code(twin_emu_program *program, size_t kernel, const twin_grid *grid,
                                   const tw_code **out);
 

@@ -87,6 +87,7 @@ typedef struct tw_group {
     ptr frames;                     /* what its work-items keep across barriers */
     ptr spill;                      /* private variables that are too large for the stack */
     ptr end, stack;
+    const struct tw_code *code;
 } tw_group;
 
 /* One kernel, compiled one way. */

@@ -90,7 +90,7 @@ TW_INLINE void tw_run_groups(tw_group *group, const tw_code *code, u64 first, u6
  * wait for earlier groups. A thread with no memory takes none. */
 TW_OUTLINE void tw_run_thread(const tw_launch *launch, const tw_code *code, u64 total, u64 *next)
 {
-    tw_group group = {.launch = launch, .stack = __builtin_frame_address(0)};
+    tw_group group = {.launch = launch, .code = code, .stack = __builtin_frame_address(0)};
     void *block = tw_group_allocate(&group, code);
     if (!block) {
         return;

@@ -32,11 +32,11 @@ typedef f64 any_f64 TW_ANY;
     }                                                                                              \
     TW_INLINE u tw_udiv_##u(u a, u b)                                                              \
     {                                                                                              \
-        return a / (b ? b : 1);                                                                    \
+        return (u)(a / (b ? b : 1));                                                               \
     }                                                                                              \
     TW_INLINE u tw_urem_##u(u a, u b)                                                              \
     {                                                                                              \
-        return a % (b ? b : 1);                                                                    \
+        return (u)(a % (b ? b : 1));                                                               \
     }                                                                                              \
     TW_INLINE u tw_rotl_##u(u a, u b)                                                              \
     {                                                                                              \

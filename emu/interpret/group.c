@@ -1,0 +1,125 @@
+/* Lays out a kernel's variables, and takes the work-items of a group through their turns. */
+#include "emu/interpret/interpret.h"
+
+#include "emu/inspect/compute.h"
+#include "emu/interpret/script.h"
+
+static const twin_script *script_of(const tw_group *group)
+{
+    return ((const twin_interpreted *)group->code)->script;
+}
+
+static ptr address_of(const tw_group *group, twin_frame *frame, const twin_ir_object *object,
+                      uint64_t offset)
+{
+    if (!object) {
+        return group->scratch;
+    }
+    if (object->space == TWIN_SPACE_PRIVATE) {
+        return tw_align((ptr)frame + offset, object->align);
+    }
+    return (object->space == TWIN_SPACE_LOCAL ? group->local : group->launch->statics) + offset;
+}
+
+/* Sets the registers that the kernel only reads. */
+static void start_frame(const twin_script *script, const tw_group *group, twin_frame *frame)
+{
+    const twin_code *code = &script->code;
+    frame->regs[0].bits = 0;
+    for (size_t i = 0; i < code->constant_count; i++) {
+        frame->regs[code->constants[i].reg].bits = code->constants[i].bits;
+    }
+    for (size_t i = 0; i < code->address_count; i++) {
+        frame->regs[code->addresses[i].reg].bits =
+            (uintptr_t)address_of(group, frame, code->addresses[i].object, script->offsets[i]);
+    }
+    for (size_t i = 0; i < script->signature->param_count; i++) {
+        bool is_local = script->signature->params[i].kind == TWIN_PARAM_LOCAL;
+        frame->regs[code->arguments[i]].bits =
+            group->launch->args[i].u64 + (is_local ? (uintptr_t)group->local_args : 0);
+    }
+}
+
+static u32 step_in_own_frame(const tw_item *item, const tw_arg *args, void *memory, u32 at)
+{
+    (void)args;
+    const twin_script *script = script_of(item->group);
+    twin_frame *frame = memory;
+    if (at == 0) {
+        start_frame(script, item->group, frame);
+    }
+    return twin_script_step(script, item, frame->regs, at);
+}
+
+static void run_with_barriers(const tw_group *group)
+{
+    const twin_script *script = script_of(group);
+    tw_take_turns(group, step_in_own_frame, script->frame_bytes, 1, 1,
+                  script->sub_groups_wait ? group->launch->sub_group_size : 0);
+}
+
+/* One frame serves all the work-items, one after the other. */
+static void run_without_barriers(const tw_group *group)
+{
+    const twin_script *script = script_of(group);
+    twin_frame *frame = (twin_frame *)group->spill;
+    tw_item item = {group, {0, 0, 0}};
+    start_frame(script, group, frame);
+    do {
+        twin_script_step(script, &item, frame->regs, 0);
+    } while (tw_item_next(&item, 1, 1));
+}
+
+/* Gives the bytes of the local variables. */
+static uint64_t place_objects(twin_script *script, twin_arena *arena, const twin_statics *statics)
+{
+    const twin_code *code = &script->code;
+    uint64_t *offsets = TWIN_NEW_ARRAY(arena, uint64_t, code->address_count);
+    uint64_t local_bytes = 0;
+    uint64_t frame_bytes = sizeof(twin_frame) + code->register_count * sizeof(twin_word);
+    for (size_t i = 0; i < code->address_count; i++) {
+        const twin_ir_object *object = code->addresses[i].object;
+        if (object && object->space == TWIN_SPACE_PRIVATE) {
+            /* It is aligned within its room, since a frame is only as aligned as a register. */
+            offsets[i] = frame_bytes;
+            frame_bytes += object->size + object->align;
+        } else if (object) {
+            offsets[i] = object->space == TWIN_SPACE_LOCAL ? twin_object_place(object, &local_bytes)
+                                                           : statics->offsets[object->id];
+        }
+    }
+    script->offsets = offsets;
+    script->frame_bytes = frame_bytes + -frame_bytes % sizeof(twin_word);
+    return local_bytes;
+}
+
+static void survey_operations(twin_script *script, bool fuses)
+{
+    for (twin_op *op = script->code.ops; op < script->code.ops + script->code.op_count; op++) {
+        script->sub_groups_wait |= op->code == TWIN_DO_SUB_GROUP_BARRIER;
+        bool computes = op->code == TWIN_DO_COMPUTE || op->code == TWIN_DO_MATH32;
+        if (computes && op->inst->op == TWIN_IR_MATH) {
+            op->function = twin_maths_find_for(op->inst->text, fuses);
+        }
+    }
+}
+
+void twin_interpreted_make(twin_interpreted *out, twin_arena *arena, const twin_emit_input *input,
+                           size_t kernel, bool fuses)
+{
+    twin_script *script = TWIN_NEW(arena, twin_script);
+    script->signature = input->module->kernels[kernel].signature;
+    twin_code_make(&script->code, arena, input->module, kernel,
+                   (twin_code_options){.unchecked = true,
+                                       .settling = fuses ? input->settling : TWIN_SETTLE_UNFUSED});
+    survey_operations(script, fuses);
+    uint64_t local_bytes = place_objects(script, arena, &input->statics);
+    bool pauses = script->code.pauses;
+    *out = (twin_interpreted){{.run = pauses ? run_with_barriers : run_without_barriers,
+                               .local_bytes = local_bytes,
+                               .frame_bytes = pauses ? script->frame_bytes : 0,
+                               .spill_bytes = pauses ? 0 : script->frame_bytes,
+                               .width = 1,
+                               .rows = 1},
+                              script};
+}

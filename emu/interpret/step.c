@@ -1,0 +1,169 @@
+/* The interpreter's loop. Values come from the instrumented twin's table of them. */
+#include "emu/interpret/script.h"
+
+#include "emu/emit/support/scalar.h"
+#include "emu/inspect/compute.h"
+
+#include <math.h>
+
+/* The terms of values.def, which here give bits and no poison. An UNSET's `a` is register 0. */
+#define unary(bits, a) (uint64_t)(bits)
+#define binary(bits, a, b) (uint64_t)(bits)
+#define also(value, c) (value)
+#define chosen(by, choice) ((choice)->bits)
+#define unless_decided(bits, a, b, deciding) (uint64_t)(bits)
+#define poisoned_if(condition, kind, m, op, value) a->bits
+#define of_int(m, op, exact, operands) (uint32_t)(exact)
+#define of_signed(m, op, exact, operands) (mask & (exact))
+#define of_whole(op, value, a, b) (mask & (uint64_t)(value))
+#define of_single(value, a, b) twin_bits_of_f32(value)
+#define of_double(value, a, b) tw_bits_as(u64, f64, value)
+#define int_of(x) ((x)->bits)
+#define wide(op, x) ((x)->bits)
+#define whole(op, x) twin_signed_of((x)->bits, (op)->shift)
+#define less(op, x, y) (whole(op, x) < whole(op, y))
+#define places(op, count) ((unsigned)(count) & (63u - (op)->shift))
+#define single(x) twin_f32_of((x)->bits)
+#define double_of(x) tw_bits_as(f64, u64, (x)->bits)
+#define call_single(f, x, y) ((f)->unary32 ? (f)->unary32(x) : (f)->binary32(x, y))
+#define compute(m, op, r) compute_any(op, r)
+#define twin_query(m, item, inst, operand) twin_script_query(item, op, r)
+#define twin_op_address(op, r) (uintptr_t) address(op, r)
+
+/* What values.def reads of a machine. */
+typedef struct machine {
+    const u64 *first_id;
+} machine;
+
+static uint64_t compute_any(const twin_op *op, const twin_word *r)
+{
+    const twin_word *a = &r[op->a];
+    const twin_word *b = &r[op->b];
+    if (op->inst->op == TWIN_IR_MATH) {
+        double value = twin_maths_call(op->function, TWIN_IR_F64, double_of(a), double_of(b));
+        return of_double(value, a, b);
+    }
+    return twin_compute(op->inst, (const uint64_t[3]){a->bits, b->bits, r[op->c].bits});
+}
+
+TW_INLINE ptr address(const twin_op *op, const twin_word *r)
+{
+    int64_t index = twin_signed_of(r[op->c].bits, op->index_shift);
+    return twin_word_pointer(r[op->a].bits + (uint64_t)index * op->scale);
+}
+
+TW_INLINE uint64_t load(ptr from, unsigned size)
+{
+    switch (size) {
+    case sizeof(u8):
+        return tw_volatile_at(u8, from);
+    case sizeof(u16):
+        return tw_volatile_at(u16, from);
+    case sizeof(u32):
+        return tw_volatile_at(u32, from);
+    default:
+        return tw_volatile_at(u64, from);
+    }
+}
+
+TW_INLINE void store(ptr to, unsigned size, uint64_t bits)
+{
+    switch (size) {
+    case sizeof(u8):
+        tw_volatile_at(u8, to) = (u8)bits;
+        break;
+    case sizeof(u16):
+        tw_volatile_at(u16, to) = (u16)bits;
+        break;
+    case sizeof(u32):
+        tw_volatile_at(u32, to) = (u32)bits;
+        break;
+    default:
+        tw_volatile_at(u64, to) = bits;
+    }
+}
+
+/* The point after a barrier: twice the index of the next operation, and 1 more for a sub-group's.
+ */
+static u32 point_after(const twin_op *ops, const twin_op *barrier)
+{
+    return 2 * (u32)(barrier + 1 - ops) + (barrier->code == TWIN_DO_SUB_GROUP_BARRIER);
+}
+
+/* NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size): a table. */
+u32 twin_script_step(const twin_script *script, const tw_item *item, twin_word *r, u32 at)
+{
+    const machine *m = &(machine){item->group->first};
+    const twin_op *ops = script->code.ops;
+    for (const twin_op *next = ops + (at ? at / 2 : script->code.entry);;) {
+        const twin_op *op = next++;
+        const twin_word *a = &r[op->a];
+        const twin_word *b = &r[op->b];
+        const uint64_t mask = op->number;
+        switch ((twin_opcode)op->code) {
+#define VALUE(name, result)                                                                        \
+    case TWIN_DO_##name:                                                                           \
+        r[op->d].bits = result;                                                                    \
+        break;
+#include "emu/inspect/values.def"
+#undef VALUE
+        case TWIN_DO_LOAD:
+        case TWIN_DO_LOAD_FOR_SWAP:
+            r[op->d].bits = load(address(op, r), op->shift);
+            break;
+        case TWIN_DO_STORE:
+            store(address(op, r), op->shift, b->bits);
+            break;
+        case TWIN_DO_LOAD32:
+            r[op->d].bits = load(address(op, r), sizeof(u32));
+            break;
+        case TWIN_DO_STORE32:
+            store(address(op, r), sizeof(u32), b->bits);
+            break;
+        case TWIN_DO_ATOMIC: {
+            uint64_t old = twin_script_atomic(op, r);
+            r[op->d].bits = op->d ? old : 0;
+            break;
+        }
+        case TWIN_DO_FENCE:
+            tw_fence((u32)a->bits);
+            break;
+        case TWIN_DO_JUMP:
+        case TWIN_DO_REPEAT:
+            next = ops + op->c;
+            break;
+        case TWIN_DO_BRANCH:
+            next = (a->bits != 0) == op->sense ? ops + op->c : next;
+            break;
+        case TWIN_DO_BRANCH_EQ:
+            next = (a->bits == b->bits) == op->sense ? ops + op->c : next;
+            break;
+        case TWIN_DO_BRANCH_SLT:
+            next = less(op, a, b) == op->sense ? ops + op->c : next;
+            break;
+        case TWIN_DO_BRANCH_ULT:
+            next = (a->bits < b->bits) == op->sense ? ops + op->c : next;
+            break;
+        case TWIN_DO_BRANCH_FLT32:
+            next = (single(a) < single(b)) == op->sense ? ops + op->c : next;
+            break;
+        case TWIN_DO_CALL:
+            r[op->d].bits = (uint64_t)(next - ops);
+            next = ops + op->c;
+            break;
+        case TWIN_DO_RETURN:
+            next = ops + a->bits;
+            break;
+        case TWIN_DO_BARRIER:
+        case TWIN_DO_SUB_GROUP_BARRIER:
+            return point_after(ops, op);
+        case TWIN_DO_END:
+            return TW_DONE;
+        case TWIN_DO_DECLARE:
+        case TWIN_DO_ENTER:
+        case TWIN_DO_REJOIN:
+        case TWIN_DO_YIELD:
+            break;
+        }
+    }
+}
