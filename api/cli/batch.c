@@ -147,13 +147,21 @@ static bool is_recorded(const twin_batch *batch)
     return is_current;
 }
 
+bool twin_batch_pass(twin_batch *batch)
+{
+    bool is_anothers = ++batch->walked % batch->shard_count != batch->shard % batch->shard_count ||
+                       (batch->is_job && twin_folder_exists(claim_path(batch)));
+    batch->walked -= !is_anothers;
+    return is_anothers;
+}
+
 twin_claim twin_batch_claim(twin_batch *batch, const char *name, const twin_case *self,
                             twin_report *report)
 {
-    if (++batch->walked % batch->shard_count != batch->shard % batch->shard_count ||
-        (batch->is_job && twin_folder_exists(claim_path(batch)))) {
+    if (twin_batch_pass(batch)) {
         return TWIN_CLAIM_ANOTHERS;
     }
+    batch->walked++;
     batch->name = twin_cache_key_of(name, strlen(name));
     batch->fingerprint = batch->name;
     bool is_known = !batch->resumes || twin_case_fingerprint(self, &batch->fingerprint) == TWIN_OK;

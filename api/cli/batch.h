@@ -43,6 +43,9 @@ typedef enum twin_claim {
     TWIN_CLAIM_EARLIER   /* its results, from an earlier run, are now in the report */
 } twin_claim;
 
+/* Walks past the next case if it is known to be another's, so that it need not be made. */
+bool twin_batch_pass(twin_batch *batch);
+
 /* `name` tells the case, and how it is checked, from all others. */
 twin_claim twin_batch_claim(twin_batch *batch, const char *name, const twin_case *self,
                             twin_report *report);

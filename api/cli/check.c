@@ -1,5 +1,5 @@
 /* `cltwin check` and `cltwin selftest`: which cases a command line stands for. */
-#include "api/cli/session.h"
+#include "api/cli/inputs.h"
 #include "api/cli/sources.h"
 #include "core/file.h"
 #include "diffcheck/suggest.h"
@@ -8,9 +8,9 @@
 
 extern const twin_embedded_file twin_kernel_files[];
 
-static void check_case(twin_session *session, const twin_case *self, const char *operands,
-                       bool is_made_up)
+static void check_case(void *context, const twin_case *self, const char *operands, bool is_made_up)
 {
+    twin_session *session = context;
     if (!twin_session_claim(session, self, operands)) {
         return;
     }
@@ -23,83 +23,17 @@ static void check_case(twin_session *session, const twin_case *self, const char 
     twin_session_settle(session);
 }
 
-static void check_case_file(twin_session *session, const char *path,
-                            const twin_embedded_file *files)
-{
-    twin_case *self = NULL;
-    if (twin_case_load(&self, path, files) == TWIN_OK) {
-        check_case(session, self, twin_shell_quote(session->line->arena, files ? self->name : path),
-                   false);
-    } else {
-        twin_session_refuse(session, path, twin_last_error());
-    }
-    twin_case_destroy(self);
-}
-
-static void check_source_file(twin_session *session, const char *path)
-{
-    twin_arena *arena = session->line->arena;
-    twin_case **cases = NULL;
-    size_t count = 0;
-    twin_status status = twin_cli_derive_cases(session->line, path, &cases, &count);
-    if (status != TWIN_OK) {
-        twin_session_refuse(session, path, twin_last_error());
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (status == TWIN_OK && twin_cli_is_sim(path)) {
-            check_case(session, cases[i], twin_shell_quote(arena, path), false);
-        } else if (status == TWIN_OK) {
-            check_case(session, cases[i],
-                       twin_arena_format(arena, "%s --kernel %s", twin_shell_quote(arena, path),
-                                         cases[i]->kernel),
-                       true);
-        }
-        twin_case_destroy(cases[i]);
-    }
-}
-
-/* Whether its case has to be made. */
-static bool is_source(const char *path)
-{
-    const char *extension = strrchr(twin_path_name(path), '.');
-    return twin_cli_is_sim(path) ||
-           (extension && strcasecmp(extension, ".cl") == 0 && !twin_folder_exists(path));
-}
-
-static twin_status check_usage(const twin_command_line *line)
-{
-    if (line->operand_count == 0) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "check needs a case file, a .cl file or a folder");
-    }
-    const twin_flag *const source_only[] = {twin_build_flags, twin_launch_flags};
-    for (size_t i = 0; i < line->operand_count; i++) {
-        for (size_t j = 0; j < TWIN_COUNT(source_only) && !is_source(line->operands[i]); j++) {
-            for (const twin_flag *flag = source_only[j]; flag->name; flag++) {
-                if (twin_flag_value(line, flag->name)) {
-                    return twin_fail(TWIN_ERR_ARGUMENT,
-                                     "%s is only for .cl and .sim files, and %s is not one",
-                                     flag->name, line->operands[i]);
-                }
-            }
-        }
-    }
-    return TWIN_OK;
-}
-
 static int run_check(const twin_command_line *line)
 {
     twin_session session;
-    if (check_usage(line) != TWIN_OK || twin_session_start(&session, line) != TWIN_OK) {
+    twin_status status =
+        line->operand_count
+            ? twin_inputs_check_usage(line)
+            : twin_fail(TWIN_ERR_ARGUMENT, "check needs a case file, a .cl file or a folder");
+    if (status != TWIN_OK || twin_session_start(&session, line) != TWIN_OK) {
         return twin_cli_refuse();
     }
-    const char **paths = twin_session_expand_folders(&session, "case file");
-    for (size_t i = 0; paths && i < session.input_count; i++, session.inputs_done++) {
-        if (is_source(paths[i])) {
-            check_source_file(&session, paths[i]);
-        } else {
-            check_case_file(&session, paths[i], NULL);
-        }
-    }
+    twin_inputs_walk(&(twin_inputs){&session, check_case, &session});
     return twin_session_finish(&session);
 }
 
@@ -137,8 +71,9 @@ static int run_selftest(const twin_command_line *line)
     }
     session.input_count = count;
     for (size_t i = 0; i < count; i++, session.inputs_done++) {
-        check_case_file(&session, twin_arena_format(line->arena, "%s.json", names[i]),
-                        twin_kernel_files);
+        twin_inputs_visit_file(&(twin_inputs){&session, check_case, &session},
+                               twin_arena_format(line->arena, "%s.json", names[i]),
+                               twin_kernel_files);
     }
     return twin_session_finish(&session);
 }

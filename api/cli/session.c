@@ -277,9 +277,8 @@ static twin_status save_outputs(const twin_session *session, const twin_trial *t
                : status;
 }
 
-/* Each trial gets fresh workers, so that a kernel that tramples one cannot get the next accused. */
-static twin_status run_trial(const twin_session *session, twin_cli_target *target,
-                             const twin_case *self, twin_trial *trial)
+twin_status twin_session_try(const twin_session *session, const twin_cli_target *target,
+                             twin_runner *runner, const twin_case *self, twin_trial *trial)
 {
     twin_check_options options = session->options;
     if (!session->has_tolerance) {
@@ -289,16 +288,22 @@ static twin_status run_trial(const twin_session *session, twin_cli_target *targe
         fprintf(stderr, "[%zu/%zu] %.24s on %.36s", session->inputs_done + 1, session->input_count,
                 self->kernel, target->entry.profile.name);
     }
-    twin_runner *runner = NULL;
-    twin_status status = twin_cli_runner_create(&runner, target);
-    if (status == TWIN_OK) {
-        status = twin_trial_run(trial, runner, &target->entry.profile, self,
-                                session->has_seed ? session->seed : self->seed, &options);
-    }
-    twin_runner_destroy(runner);
+    twin_status status = twin_trial_run(trial, runner, &target->entry.profile, self,
+                                        session->has_seed ? session->seed : self->seed, &options);
     if (session->shows_progress) {
         fputs("\r\033[K", stderr);
     }
+    return status;
+}
+
+/* Each trial gets fresh workers, so that a kernel that tramples one cannot get the next accused. */
+static twin_status run_trial(const twin_session *session, twin_cli_target *target,
+                             const twin_case *self, twin_trial *trial)
+{
+    twin_runner *runner = NULL;
+    twin_status status = twin_cli_runner_create(&runner, target);
+    status = status == TWIN_OK ? twin_session_try(session, target, runner, self, trial) : status;
+    twin_runner_destroy(runner);
     return status;
 }
 
@@ -313,13 +318,15 @@ static twin_status gather_exhibits(const twin_session *session, twin_trial *tria
     return twin_exhibits_gather(&trial->result, &scene);
 }
 
-static twin_status record(twin_session *session, twin_trial *trial, size_t target,
-                          const twin_case *self, const char *operands)
+twin_status twin_session_record(twin_session *session, twin_trial *trial, size_t target,
+                                const twin_case *self, const char *operands)
 {
     twin_result *result = &trial->result;
     result->again = again_command(session, &session->targets[target], operands, result->seed);
     twin_text text = {0};
-    twin_result_write_text(result, &self->source, session->colour, &text);
+    if (!session->shows_only_failures || twin_result_is_failure(result)) {
+        twin_result_write_text(result, &self->source, session->colour, &text);
+    }
     twin_session_print(session, &text);
     if (save_outputs(session, trial, target) != TWIN_OK) {
         twin_session_refuse(session, self->path, twin_last_error());
@@ -377,7 +384,8 @@ void twin_session_check(twin_session *session, const twin_case *self, const char
     for (size_t i = 0; i < session->target_count; i++) {
         twin_trial trial = {0};
         twin_status status = run_trial(session, &session->targets[i], self, &trial);
-        status = status == TWIN_OK ? record(session, &trial, i, self, operands) : status;
+        status =
+            status == TWIN_OK ? twin_session_record(session, &trial, i, self, operands) : status;
         const char *message =
             status == TWIN_ERR_SOURCE && trial.log.length ? trial.log.data : twin_last_error();
         if (status != TWIN_OK && strcmp(message, refusal) != 0) {

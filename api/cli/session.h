@@ -4,8 +4,8 @@
 
 #include "api/cli/batch.h"
 #include "api/cli/workers.h"
-#include "diffcheck/case.h"
 #include "diffcheck/report.h"
+#include "diffcheck/trial.h"
 
 #include <stdio.h>
 
@@ -24,7 +24,7 @@ typedef struct twin_session {
     bool bad_input;
     size_t inputs_done, input_count; /* for the progress line */
     FILE *stream;                    /* for the text */
-    bool colour, shows_progress;
+    bool colour, shows_progress, shows_only_failures;
 } twin_session;
 
 /* Reads twin_check_flags, twin_report_flags and twin_batch_flags, finds the targets, and runs the
@@ -46,6 +46,12 @@ void twin_session_settle(twin_session *session);
 
 /* Checks a case that was claimed, on each target. */
 void twin_session_check(twin_session *session, const twin_case *self, const char *operands);
+
+/* Its two halves, for a command that keeps its own runners. The caller releases the trial. */
+twin_status twin_session_try(const twin_session *session, const twin_cli_target *target,
+                             twin_runner *runner, const twin_case *self, twin_trial *trial);
+twin_status twin_session_record(twin_session *session, twin_trial *trial, size_t target,
+                                const twin_case *self, const char *operands);
 
 /* Reports an input as bad, and carries on. */
 void twin_session_refuse(twin_session *session, const char *input, const char *message);

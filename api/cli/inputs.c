@@ -1,0 +1,82 @@
+/* The cases that a command's PATH operands stand for. */
+#include "api/cli/inputs.h"
+
+#include "api/cli/sources.h"
+#include "core/file.h"
+
+#include <string.h>
+
+void twin_inputs_visit_file(const twin_inputs *inputs, const char *path,
+                            const twin_embedded_file *files)
+{
+    twin_session *session = inputs->session;
+    twin_case *self = NULL;
+    if (twin_case_load(&self, path, files) == TWIN_OK) {
+        inputs->visit(inputs->context, self,
+                      twin_shell_quote(session->line->arena, files ? self->name : path), false);
+    } else {
+        twin_session_refuse(session, path, twin_last_error());
+    }
+    twin_case_destroy(self);
+}
+
+static void visit_source_file(const twin_inputs *inputs, const char *path)
+{
+    twin_session *session = inputs->session;
+    twin_arena *arena = session->line->arena;
+    twin_case **cases = NULL;
+    size_t count = 0;
+    twin_status status = twin_cli_derive_cases(session->line, path, &cases, &count);
+    if (status != TWIN_OK) {
+        twin_session_refuse(session, path, twin_last_error());
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (status == TWIN_OK && twin_cli_is_sim(path)) {
+            inputs->visit(inputs->context, cases[i], twin_shell_quote(arena, path), false);
+        } else if (status == TWIN_OK) {
+            inputs->visit(inputs->context, cases[i],
+                          twin_arena_format(arena, "%s --kernel %s", twin_shell_quote(arena, path),
+                                            cases[i]->kernel),
+                          true);
+        }
+        twin_case_destroy(cases[i]);
+    }
+}
+
+/* Whether its case has to be made. */
+static bool is_source(const char *path)
+{
+    const char *extension = strrchr(twin_path_name(path), '.');
+    return twin_cli_is_sim(path) ||
+           (extension && strcasecmp(extension, ".cl") == 0 && !twin_folder_exists(path));
+}
+
+twin_status twin_inputs_check_usage(const twin_command_line *line)
+{
+    const twin_flag *const source_only[] = {twin_build_flags, twin_launch_flags};
+    for (size_t i = 0; i < line->operand_count; i++) {
+        for (size_t j = 0; j < TWIN_COUNT(source_only) && !is_source(line->operands[i]); j++) {
+            for (const twin_flag *flag = source_only[j]; flag->name; flag++) {
+                if (twin_flag_value(line, flag->name)) {
+                    return twin_fail(TWIN_ERR_ARGUMENT,
+                                     "%s is only for .cl and .sim files, and %s is not one",
+                                     flag->name, line->operands[i]);
+                }
+            }
+        }
+    }
+    return TWIN_OK;
+}
+
+void twin_inputs_walk(const twin_inputs *inputs)
+{
+    twin_session *session = inputs->session;
+    const char **paths = twin_session_expand_folders(session, "case file");
+    for (size_t i = 0; paths && i < session->input_count; i++, session->inputs_done++) {
+        if (is_source(paths[i])) {
+            visit_source_file(inputs, paths[i]);
+        } else {
+            twin_inputs_visit_file(inputs, paths[i], NULL);
+        }
+    }
+}
