@@ -33,8 +33,9 @@ twin_status twin_emit_guarded(twin_arena *arena, void (*work)(twin_arena *arena,
 
 void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir_module *module)
 {
-    *out = (twin_emit_input){
-        .module = module, .traits = twin_traits_find(arena, module), .settling = TWIN_SETTLE_ALL};
+    *out = (twin_emit_input){.module = module,
+                             .traits = twin_traits_for_lanes(arena, module),
+                             .settling = TWIN_SETTLE_ALL};
     twin_statics_place(&out->statics, arena, module);
 }
 
@@ -42,10 +43,8 @@ void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir
 static void write_lanes_support(twin_writer *w)
 {
     twin_write(w, "#define TW_LANES %u", w->lanes);
-    for (unsigned size = 1; size <= w->access_sizes; size *= 2) {
-        if (w->access_sizes & size) {
-            twin_write(w, "#define TW_USES_u%u", 8 * size);
-        }
+    for (size_t i = 0; i < w->element_count; i++) {
+        twin_write(w, "#define TW_USES_%s", w->elements[i]);
     }
     twin_write_support(w->out, "vectors.h");
     if (w->lanes > 4) {
@@ -53,6 +52,7 @@ static void write_lanes_support(twin_writer *w)
     }
     twin_write_support(w->out, "lanes_portable.h");
     twin_write_support(w->out, "lanes_values.h");
+    twin_write_support(w->out, "lanes_elements.h");
     twin_write_support(w->out, "lanes_memory.h");
 }
 

@@ -6,7 +6,6 @@
 #include "emu/passes/rewrite.h"
 
 enum {
-    LARGEST_KERNEL = 60000, /* instructions, inlined and not yet simplified */
     LARGEST_PRIVATE_BYTES = 32 * 1024,
     MOST_VECTORS = 4,
     /* Instructions times vectors: more costs compile time and gains little, since long code has
@@ -23,7 +22,7 @@ const char *twin_lanes_obstacle(const twin_emit_input *input, size_t kernel)
     if (traits->spins) {
         return "it polls memory in a loop, where work-items in lock-step could wait for each other";
     }
-    if (traits->size > LARGEST_KERNEL) {
+    if (traits->size > TWIN_LANES_LARGEST_KERNEL) {
         return "it is too large with its calls inlined";
     }
     return traits->private_bytes > LARGEST_PRIVATE_BYTES ? "its private variables are too large"
@@ -68,9 +67,9 @@ void twin_write_lanes(twin_writer *w, const twin_ir_func *entry, const twin_grid
 {
     twin_lanes l = {.w = w, .warp = twin_warp_begin(grid)};
     const twin_traits *traits = w->input->traits;
-    bool loops = traits[entry->id].loops;
     twin_ir_func *func =
         twin_passes_for_lanes(w->arena, entry, traits, &l.warp, w->input->settling);
+    bool loops = twin_block_has(&func->body, TWIN_IR_LOOP);
     /* Code for people to read says everything once. */
     twin_warp_widen(&l.warp, grid,
                     w->quotes_source ? 1 : vectors_in_flight(w->arena, func, &l.warp, loops),

@@ -10,6 +10,9 @@
 #include "emu/passes/liveness.h"
 #include "emu/passes/shapes.h"
 
+/* The words in a record: see TWIN_IR_FIELD. */
+#define TWIN_MOST_FIELDS 4
+
 typedef struct twin_lanes {
     twin_writer *w;
     const twin_ir_func *func;
@@ -18,7 +21,12 @@ typedef struct twin_lanes {
     twin_shapes shapes;
     twin_liveness live;
     twin_step step;
-    bool full;                 /* every work-item of the warp is known to be on */
+    bool full;                /* every work-item of the warp is known to be on */
+    bool partial;             /* some work-item is known to be off */
+    const twin_ir_inst *loop; /* the innermost around what is being written, or NULL */
+    uint32_t bulk;            /* the accesses by lane that have been written out so far */
+    const twin_ir_inst *fields[TWIN_MOST_FIELDS]; /* of a record that is not complete yet */
+    uint32_t field_count;
     const twin_ir_inst **kept; /* the values that the frame holds */
     size_t kept_count;
 } twin_lanes;
@@ -46,6 +54,9 @@ const char *twin_lanes_mask(twin_lanes *l, uint32_t part);
 /* Whether any work-item is on in `count` parts from `first`. */
 const char *twin_lanes_any(twin_lanes *l, uint32_t first, uint32_t count);
 
+/* Whether every work-item is on. */
+const char *twin_lanes_all(twin_lanes *l);
+
 /* Declares one of a value's variables. */
 void twin_lanes_define(twin_lanes *l, const twin_ir_inst *value, uint32_t index, const char *code);
 
@@ -59,8 +70,9 @@ void twin_lanes_reload(twin_lanes *l, const twin_ir_inst *barrier);
 /* lanes_operations.c: the C for a part of a pure instruction, or NULL if vectors lack it. */
 const char *twin_lanes_operation(twin_lanes *l, const twin_ir_inst *inst, uint32_t part);
 
-/* lanes_memory.c: writes a LOAD or STORE, unless it must be done lane by lane. */
-bool twin_lanes_access(twin_lanes *l, const twin_ir_inst *access);
+/* lanes_memory.c: writes a LOAD or STORE, and keeps its value. A record is written at its last
+ * field. */
+void twin_lanes_access(twin_lanes *l, const twin_ir_inst *access);
 
 /* The address that a PTRADD with TWIN_IR_ADDRESSES gives, from the C for its operands. */
 const char *twin_lanes_address(twin_lanes *l, const twin_ir_inst *address, const char *root,

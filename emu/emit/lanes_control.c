@@ -1,12 +1,15 @@
 /* The statements of lanes. Control flow on which a warp agrees stays as it is. Any other runs under
  * the mask `on`: a work-item that takes a BREAK is switched off until the end of its target, and
- * what nobody is on for is skipped. */
+ * what nobody is on for is skipped. A short stretch with many accesses is written twice, since in
+ * most kernels most warps have everybody on, and then need no masks. */
 #include "emu/emit/lanes.h"
 
 #include "emu/passes/rewrite.h"
 
 enum {
-    MOST_WITHOUT_A_TEST = 24 /* instructions that cost less than a badly predicted branch */
+    MOST_WITHOUT_A_TEST = 24 /* instructions that cost less than a badly predicted branch */,
+    MOST_COPIED = 1000,          /* instructions times vectors, in all that is written twice */
+    INSTRUCTIONS_PER_ACCESS = 24 /* in a stretch with fewer accesses, masks hardly count */
 };
 
 /* Where to go once nobody is on: the end of the innermost arm or construct that diverges. */
@@ -21,9 +24,15 @@ typedef struct control {
     const char **vars;    /* NULL until it is declared */
     const char **targets; /* by id: a construct's label, or the mask of those that have left it */
     exit_label *idle;
+    uint32_t labels, copied;
 } control;
 
 static void write_block(control *c, const twin_ir_block *block);
+
+static const char *new_label(control *c, const char *role)
+{
+    return twin_string(c->l->w, "%s%u", role, ++c->labels);
+}
 
 static const char *part_of(control *c, const char *mask, uint32_t part)
 {
@@ -96,9 +105,7 @@ static void write_arm(control *c, const twin_ir_inst *branch, const twin_ir_bloc
 {
     twin_lanes *l = c->l;
     exit_label *outer = c->idle;
-    exit_label idle = {
-        .name = twin_string(l->w, "%s%u", arm == &branch->body ? "then" : "else", branch->id),
-        .block = arm};
+    exit_label idle = {.name = new_label(c, arm == &branch->body ? "then" : "else"), .block = arm};
     bool tested = !runs_without_a_test(arm);
     c->idle = &idle;
     l->full = false;
@@ -163,7 +170,7 @@ static void write_divergent_target(control *c, const twin_ir_inst *inst)
     twin_lanes *l = c->l;
     bool leaks = l->shapes.leaks[inst->id];
     exit_label *outer = c->idle;
-    exit_label idle = {.name = twin_string(l->w, "end%u", inst->id),
+    exit_label idle = {.name = new_label(c, "end"),
                        .block = inst->op == TWIN_IR_BLOCK ? &inst->body : NULL};
     const char *after = declare_mask(c, "after", inst);
     assign_masks(c, after, leaks ? "TW_NONE" : "$a", NULL, NULL);
@@ -181,6 +188,14 @@ static void write_construct(control *c, const twin_ir_inst *inst, bool ends_anyw
     twin_lanes *l = c->l;
     bool full = l->full;
     bool diverges = l->shapes.diverges[inst->id];
+    const twin_ir_inst *outer = l->loop;
+    l->loop = inst->op == TWIN_IR_LOOP ? inst : outer;
+    c->targets[inst->id] = NULL;
+    if (diverges && inst->op == TWIN_IR_LOOP) {
+        twin_write_remark(l->w, inst,
+                          "work-items can leave this loop at different times, so a vector runs it "
+                          "for as long as its slowest does");
+    }
     if (!diverges) {
         write_braces(c, inst);
         if (c->targets[inst->id]) {
@@ -191,6 +206,7 @@ static void write_construct(control *c, const twin_ir_inst *inst, bool ends_anyw
     } else {
         write_divergent_target(c, inst);
     }
+    l->loop = outer;
     l->full = full && !l->shapes.leaks[inst->id];
     if (diverges && l->shapes.leaks[inst->id] && !ends_anyway) {
         skip_if_idle(c);
@@ -202,7 +218,7 @@ static void write_break(control *c, const twin_ir_inst *inst, bool ends_anyway)
     twin_lanes *l = c->l;
     const char **target = &c->targets[inst->target->id];
     if (!l->shapes.diverges[inst->target->id]) {
-        *target = twin_string(l->w, "end%u", inst->target->id);
+        *target = *target ? *target : new_label(c, "end");
         twin_write(l->w, "goto %s;", *target);
         return;
     }
@@ -224,7 +240,7 @@ static void write_set(control *c, const twin_ir_inst *set)
     twin_shape shape = l->shapes.var[var->id];
     uint32_t count = twin_lanes_count(l, shape);
     bool first = !c->vars[var->id];
-    bool blends = !first && !var->carried && l->shapes.diverges[var->join->id];
+    bool blends = !first && !l->full && !var->carried && l->shapes.diverges[var->join->id];
     if (first) {
         c->vars[var->id] = declare(c, twin_lanes_type(var->type, shape), twin_var_name(l->w, var),
                                    count, l->live.var[var->id]);
@@ -289,9 +305,6 @@ static const char *scalar_code(twin_lanes *l, const twin_ir_inst *inst, uint32_t
 static void write_computation(twin_lanes *l, const twin_ir_inst *inst)
 {
     twin_shape shape = twin_lanes_shape(l, inst);
-    if (twin_inst_is_access(inst) && twin_lanes_access(l, inst)) {
-        return;
-    }
     for (uint32_t i = 0; i < twin_lanes_count(l, shape); i++) {
         const char *code = NULL;
         if (!twin_shape_is_vector(shape)) {
@@ -311,40 +324,106 @@ static void write_computation(twin_lanes *l, const twin_ir_inst *inst)
     }
 }
 
+static void write_instruction(control *c, const twin_ir_inst *inst, bool ends_anyway)
+{
+    twin_write_source(c->l->w, inst);
+    switch (inst->op) {
+    case TWIN_IR_IF:
+    case TWIN_IR_BLOCK:
+    case TWIN_IR_LOOP:
+        write_construct(c, inst, ends_anyway);
+        break;
+    case TWIN_IR_BREAK:
+        write_break(c, inst, ends_anyway);
+        break;
+    case TWIN_IR_SET:
+        write_set(c, inst);
+        break;
+    case TWIN_IR_GET:
+        write_get(c, inst);
+        break;
+    case TWIN_IR_BARRIER:
+        write_barrier(c, inst);
+        break;
+    case TWIN_IR_LOAD:
+    case TWIN_IR_STORE:
+        twin_lanes_access(c->l, inst);
+        return;
+    case TWIN_IR_RESULT:
+        break;
+    default:
+        write_computation(c->l, inst);
+    }
+    twin_lanes_keep(c->l, inst);
+}
+
+/* The vector accesses from `inst` on that run under the mask that it does. */
+static uint32_t count_accesses(const twin_lanes *l, const twin_ir_inst *inst)
+{
+    uint32_t count = 0;
+    for (; inst && !l->shapes.leaks[inst->id]; inst = inst->next) {
+        if (twin_inst_is_access(inst)) {
+            count += !twin_shape_is_uniform(twin_lanes_shape(l, inst->args[0]));
+        } else if (!l->shapes.diverges[inst->id]) {
+            count += count_accesses(l, inst->body.first) + count_accesses(l, inst->otherwise.first);
+        }
+    }
+    return count;
+}
+
+/* Whether to write the block twice from `first` on. If so, that is taken from what may be copied.
+ */
+static bool takes_a_copy(control *c, const twin_ir_block *block, const twin_ir_inst *first)
+{
+    const twin_lanes *l = c->l;
+    twin_span rest = {l->live.extent[first->id].start - 1, l->live.extent[block->last->id].end};
+    uint32_t size = rest.end - rest.start;
+    if (l->full || l->partial || l->w->quotes_source || twin_lanes_waits(l, rest) ||
+        c->copied + size * l->parts > MOST_COPIED ||
+        count_accesses(l, first) * INSTRUCTIONS_PER_ACCESS < size) {
+        return false;
+    }
+    c->copied += size * l->parts;
+    return true;
+}
+
+static void write_from(control *c, const twin_ir_block *block, const twin_ir_inst *first);
+
+static void write_twice(control *c, const twin_ir_block *block, const twin_ir_inst *first)
+{
+    twin_lanes *l = c->l;
+    const char **vars = twin_arena_copy(l->w->arena, c->vars, l->func->var_count * sizeof *vars);
+    twin_write(l->w, "if (%s) {", twin_lanes_all(l));
+    l->full = true;
+    write_from(c, block, first);
+    twin_write(l->w, "} else {");
+    c->vars = vars;
+    l->full = false;
+    l->partial = true;
+    write_from(c, block, first);
+    l->partial = false;
+    twin_write(l->w, "}");
+}
+
+static void write_from(control *c, const twin_ir_block *block, const twin_ir_inst *first)
+{
+    bool narrowed = true; /* the mask may have changed just now */
+    for (const twin_ir_inst *inst = first; inst; inst = inst->next) {
+        if (narrowed && takes_a_copy(c, block, inst)) {
+            write_twice(c, block, inst);
+            return;
+        }
+        if (inst->op != TWIN_IR_ADDR && inst->op != TWIN_IR_UNSET &&
+            !(inst->flags & TWIN_IR_ADDRESSES)) {
+            write_instruction(c, inst, !inst->next && block == c->idle->block);
+        }
+        narrowed = c->l->shapes.leaks[inst->id];
+    }
+}
+
 static void write_block(control *c, const twin_ir_block *block)
 {
-    for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
-        bool ends_anyway = !inst->next && block == c->idle->block;
-        if (inst->op == TWIN_IR_ADDR || inst->op == TWIN_IR_UNSET ||
-            (inst->flags & TWIN_IR_ADDRESSES)) {
-            continue;
-        }
-        twin_write_source(c->l->w, inst);
-        switch (inst->op) {
-        case TWIN_IR_IF:
-        case TWIN_IR_BLOCK:
-        case TWIN_IR_LOOP:
-            write_construct(c, inst, ends_anyway);
-            break;
-        case TWIN_IR_BREAK:
-            write_break(c, inst, ends_anyway);
-            break;
-        case TWIN_IR_SET:
-            write_set(c, inst);
-            break;
-        case TWIN_IR_GET:
-            write_get(c, inst);
-            break;
-        case TWIN_IR_BARRIER:
-            write_barrier(c, inst);
-            break;
-        case TWIN_IR_RESULT:
-            break;
-        default:
-            write_computation(c->l, inst);
-        }
-        twin_lanes_keep(c->l, inst);
-    }
+    write_from(c, block, block->first);
 }
 
 void twin_lanes_body(void *lanes)

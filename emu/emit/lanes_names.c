@@ -78,13 +78,24 @@ const char *twin_lanes_mask(twin_lanes *l, uint32_t part)
     return l->full ? "TW_ALL" : twin_lanes_part(l, "on", part, l->parts);
 }
 
+static const char *join_masks(twin_lanes *l, uint32_t first, uint32_t count, char symbol)
+{
+    const char *code = twin_lanes_part(l, "on", first, l->parts);
+    for (uint32_t part = first + 1; part < first + count; part++) {
+        code =
+            twin_string(l->w, "%s %c %s", code, symbol, twin_lanes_part(l, "on", part, l->parts));
+    }
+    return code;
+}
+
 const char *twin_lanes_any(twin_lanes *l, uint32_t first, uint32_t count)
 {
-    const char *either = twin_lanes_part(l, "on", first, l->parts);
-    for (uint32_t part = first + 1; part < first + count; part++) {
-        either = twin_string(l->w, "%s | %s", either, twin_lanes_part(l, "on", part, l->parts));
-    }
-    return twin_string(l->w, "tw_any(%s)", either);
+    return twin_string(l->w, "tw_any(%s)", join_masks(l, first, count, '|'));
+}
+
+const char *twin_lanes_all(twin_lanes *l)
+{
+    return twin_string(l->w, "tw_all(%s)", join_masks(l, 0, l->parts, '&'));
 }
 
 void twin_lanes_define(twin_lanes *l, const twin_ir_inst *value, uint32_t index, const char *code)

@@ -2,6 +2,8 @@
  * that vectors lack. Operands and results pass through arrays. */
 #include "emu/emit/lanes.h"
 
+#include "emu/passes/rewrite.h"
+
 static void declare_array(twin_lanes *l, twin_ir_type type, const char *name, const char *parts)
 {
     const char *vector = type == TWIN_IR_BOOL ? "vu32" : twin_vector_type(type);
@@ -75,6 +77,79 @@ static void write_call(twin_lanes *l, const twin_ir_inst *call, const char *cons
     }
 }
 
+static void write_lane(twin_lanes *l, const twin_ir_inst *inst, const char *const *args)
+{
+    twin_writer *w = l->w;
+    open_loop(l);
+    if (inst->op == TWIN_IR_CALL) {
+        write_call(l, inst, args);
+    } else if (next_result(inst, NULL)) {
+        twin_write(w, "%s.at[lane] = %s;", result_array(l, inst), twin_scalar_code(w, inst, args));
+    } else {
+        twin_write(w, "%s;", twin_scalar_code(w, inst, args));
+    }
+    twin_write(w, "}");
+}
+
+static bool updates_one_place(const twin_lanes *l, const twin_ir_inst *inst)
+{
+    return twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) && inst->op != TWIN_IR_ATOMIC_LOAD &&
+           inst->op != TWIN_IR_ATOMIC_STORE &&
+           twin_shape_is_uniform(twin_lanes_shape(l, inst->args[0]));
+}
+
+/* The lanes update a copy in turn, and memory is changed once, which is one of their orders. */
+static void write_combined(twin_lanes *l, const twin_ir_inst *atomic, const char **args)
+{
+    twin_writer *w = l->w;
+    const char *type = twin_ir_type_name(atomic->type);
+    twin_ir_inst on_copy = *atomic;
+    on_copy.space = TWIN_SPACE_PRIVATE;
+    twin_write(w, "%s *const place = (%s *)%s;", type, type, args[0]);
+    args[0] = "(ptr)&copy";
+    if (atomic->space == TWIN_SPACE_LOCAL) {
+        twin_write(w, "%s copy = tw_at(%s, place);", type, type);
+        write_lane(l, &on_copy, args);
+        twin_write(w, "tw_at(%s, place) = copy;", type);
+    } else if (atomic->op == TWIN_IR_ATOMIC_ADD) {
+        twin_write(w, "%s copy = 0;", type);
+        write_lane(l, &on_copy, args);
+        twin_write(w, "copy = __atomic_fetch_add(place, copy, __ATOMIC_SEQ_CST);");
+        if (l->live.uses[atomic->id]) {
+            open_loop(l);
+            twin_write(w, "%s.at[lane] += copy;", result_array(l, atomic));
+            twin_write(w, "}");
+        }
+    } else {
+        twin_write(w, "%s seen = *(volatile %s *)place, copy;", type, type);
+        twin_write(w, "do {");
+        twin_write(w, "copy = seen;");
+        write_lane(l, &on_copy, args);
+        twin_write(w, "} while (!tw_replace(place, &seen, &copy));");
+    }
+}
+
+static const char *reason_for(twin_lanes *l, const twin_ir_inst *inst)
+{
+    if (inst->op == TWIN_IR_CALL) {
+        return inst->callee->builtin
+                   ? "a built-in function runs lane by lane where it takes its general path"
+                   : twin_string(l->w,
+                                 "`%s` is called lane by lane: it has a goto or a case label that "
+                                 "is not structured",
+                                 inst->callee->name);
+    }
+    if (twin_inst_is_access(inst)) {
+        return "an access is made lane by lane: its pointer may be into a different object for "
+               "each work-item";
+    }
+    if (twin_ir_op_is(inst->op, TWIN_OP_ATOMIC)) {
+        return "an atomic runs lane by lane: work-items may each have their own address";
+    }
+    return twin_string(l->w, "`%s` runs lane by lane: vectors lack it for this type",
+                       twin_ir_op_name(inst->op));
+}
+
 static void write_loop(twin_lanes *l, const twin_ir_inst *inst)
 {
     twin_writer *w = l->w;
@@ -85,15 +160,12 @@ static void write_loop(twin_lanes *l, const twin_ir_inst *inst)
     for (uint32_t i = 0; i < count; i++) {
         args[i] = lane_of(l, inst->args[i], twin_string(w, "operand%u", i));
     }
-    open_loop(l);
-    if (inst->op == TWIN_IR_CALL) {
-        write_call(l, inst, args);
-    } else if (next_result(inst, NULL)) {
-        twin_write(w, "%s.at[lane] = %s;", result_array(l, inst), twin_scalar_code(w, inst, args));
+    if (updates_one_place(l, inst)) {
+        write_combined(l, inst, args);
     } else {
-        twin_write(w, "%s;", twin_scalar_code(w, inst, args));
+        twin_write_remark(w, inst, reason_for(l, inst));
+        write_lane(l, inst, args);
     }
-    twin_write(w, "}");
     twin_write(w, "}");
 }
 

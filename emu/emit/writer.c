@@ -67,6 +67,14 @@ void twin_write_source(twin_writer *w, const twin_ir_inst *inst)
     twin_write(w, "/* line %u: %s */", inst->site->place.line, text);
 }
 
+void twin_write_remark(twin_writer *w, const twin_ir_inst *inst, const char *text)
+{
+    if (w->remarks) {
+        TWIN_PUSH(w->arena, w->remarks->items, w->remarks->count,
+                  ((twin_remark){inst->site, text}));
+    }
+}
+
 void twin_write_support(twin_text *out, const char *name)
 {
     static const char include[] = "#include \"";

@@ -4,6 +4,17 @@
 
 #include "emu/emit/emit.h"
 
+/* Why something that the source does is slower in lanes than it could be. */
+typedef struct twin_remark {
+    const twin_ir_site *site; /* may be NULL */
+    const char *text;
+} twin_remark;
+
+typedef struct twin_remarks {
+    twin_remark *items;
+    size_t count;
+} twin_remarks;
+
 typedef struct twin_writer {
     twin_arena *arena;
     const twin_emit_input *input;
@@ -14,7 +25,9 @@ typedef struct twin_writer {
     bool *written;        /* by function id */
     uint64_t spill_bytes; /* taken so far */
     bool uses_maths;
-    unsigned access_sizes; /* those of the elements that lanes has accessed, or-ed */
+    const char **elements; /* the kinds that lanes has accessed: see support/lanes_elements.h */
+    size_t element_count;
+    twin_remarks *remarks; /* NULL unless they are wanted */
     uint32_t lanes;        /* in a vector; 0 until lanes has written something */
 } twin_writer;
 
@@ -29,6 +42,9 @@ void twin_write_rotate(twin_writer *w, size_t start, size_t middle);
 
 /* Quotes the instruction's statement in a comment, if that is wanted and it is a new one. */
 void twin_write_source(twin_writer *w, const twin_ir_inst *inst);
+
+/* Records a remark on the instruction, if they are wanted. */
+void twin_write_remark(twin_writer *w, const twin_ir_inst *inst, const char *text);
 
 /* Appends a support header, without its includes of the others. */
 void twin_write_support(twin_text *out, const char *name);

@@ -24,14 +24,6 @@ typedef struct finder {
     twin_swap_kind kind;
 } finder;
 
-static const twin_ir_inst *uncast(const twin_ir_inst *value)
-{
-    while (value->op == TWIN_IR_BITCAST) {
-        value = value->args[0];
-    }
-    return value;
-}
-
 static bool reads_shared(const twin_ir_inst *value)
 {
     return (value->op == TWIN_IR_LOAD || value->op == TWIN_IR_ATOMIC_LOAD) &&
@@ -76,7 +68,7 @@ static void settle(finder *f)
 /* The slot itself, perhaps read a second time. */
 static bool is_slot(finder *f, const twin_ir_inst *value)
 {
-    value = uncast(value);
+    value = twin_inst_uncast(value);
     if (reads_shared(value) && value->args[0] == f->swap->args[0]) {
         mark(f, value, SLOT);
     }
@@ -141,7 +133,7 @@ static void follow_uses(twin_ir_inst *inst, void *context)
         f->sites[f->site_of[inst->id]].feeds_swap = inst->op == TWIN_IR_LOAD;
     }
     for (uint32_t i = 0; i < inst->arg_count; i++) {
-        const twin_ir_inst *source = uncast(inst->args[i]);
+        const twin_ir_inst *source = twin_inst_uncast(inst->args[i]);
         if (!f->roles[inst->args[i]->id] || belongs_to_loop(f, inst, i)) {
             continue;
         }
@@ -252,7 +244,7 @@ static void examine(twin_ir_inst *inst, void *context)
         mark(f, inst->args[1], SLOT);
     }
     settle(f);
-    const twin_ir_inst *update = uncast(inst->args[2]);
+    const twin_ir_inst *update = twin_inst_uncast(inst->args[2]);
     f->kind = kind_of(f, update);
     if (update->op != TWIN_IR_PARAM) {
         mark(f, update, UPDATE);

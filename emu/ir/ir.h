@@ -53,7 +53,11 @@ enum {
     TWIN_IR_GAP = 32, /* a STORE between or after the members of a struct */
     /* Two bits, of a STORE into a 3-vector: how many components further on the fourth is. */
     TWIN_IR_TO_FOURTH = 64,
-    TWIN_IR_TO_FOURTH_MASK = 3 * TWIN_IR_TO_FOURTH
+    TWIN_IR_TO_FOURTH_MASK = 3 * TWIN_IR_TO_FOURTH,
+
+    /* For lanes: an access that is the whole, or one word, of `bits` neighbouring bytes. The others
+     * follow it in order. An I32 of three bytes leaves the fourth alone. */
+    TWIN_IR_FIELD = 256
 };
 
 /* Where an instruction comes from. Those of the built-ins have none. */

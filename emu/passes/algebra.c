@@ -39,6 +39,20 @@ static twin_ir_inst *sum(twin_folder *f, twin_ir_inst *a, twin_ir_inst *b)
     return NULL;
 }
 
+static twin_ir_inst *difference(twin_folder *f, twin_ir_inst *a, twin_ir_inst *b)
+{
+    if (is_const(b)) {
+        return make(f, TWIN_IR_ADD, a, make(f, TWIN_IR_NEG, b, NULL));
+    }
+    if (has_const(a, TWIN_IR_ADD)) {
+        return make(f, TWIN_IR_ADD, make(f, TWIN_IR_SUB, a->args[0], b), a->args[1]);
+    }
+    if (has_const(b, TWIN_IR_ADD)) {
+        return make(f, TWIN_IR_SUB, make(f, TWIN_IR_SUB, a, b->args[0]), b->args[1]);
+    }
+    return NULL;
+}
+
 static twin_ir_inst *product(twin_folder *f, twin_ir_inst *a, twin_ir_inst *b)
 {
     if (equals(b, 0) || equals(b, 1)) {
@@ -46,6 +60,9 @@ static twin_ir_inst *product(twin_folder *f, twin_ir_inst *a, twin_ir_inst *b)
     }
     if (is_const(b) && has_const(a, TWIN_IR_MUL)) {
         return make(f, TWIN_IR_MUL, a->args[0], make(f, TWIN_IR_MUL, a->args[1], b));
+    }
+    if (is_const(b) && has_const(a, TWIN_IR_SHL)) {
+        return make(f, TWIN_IR_MUL, a->args[0], make(f, TWIN_IR_SHL, b, a->args[1]));
     }
     if (is_const(b) && has_const(a, TWIN_IR_ADD)) {
         twin_ir_inst *term = make(f, TWIN_IR_MUL, a->args[1], b);
@@ -172,7 +189,7 @@ twin_ir_inst *twin_fold_algebra(twin_folder *f, const twin_ir_inst *inst)
     case TWIN_IR_ADD:
         return sum(f, a, b);
     case TWIN_IR_SUB:
-        return is_const(b) ? make(f, TWIN_IR_ADD, a, make(f, TWIN_IR_NEG, b, NULL)) : NULL;
+        return difference(f, a, b);
     case TWIN_IR_MUL:
         return product(f, a, b);
     case TWIN_IR_UDIV:

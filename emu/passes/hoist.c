@@ -6,10 +6,19 @@
 
 #include "emu/passes/rewrite.h"
 
+enum {
+    MOST_STORES = 16
+};
+
 typedef struct hoister {
     twin_rewriter base;
     const twin_ir_inst *loop;
     const twin_ir_inst **made_in, **set_in; /* by id and by variable: the last such loop */
+    bool takes_loads;
+    /* Of the loop at hand. It is `opaque` if more than its own stores may change memory. */
+    const twin_ir_inst *stores[MOST_STORES];
+    size_t store_count;
+    bool opaque, waits;
 } hoister;
 
 static void mark(twin_ir_inst *inst, void *context)
@@ -18,34 +27,53 @@ static void mark(twin_ir_inst *inst, void *context)
     h->made_in[inst->id] = h->loop;
     if (inst->op == TWIN_IR_SET) {
         h->set_in[inst->var->id] = h->loop;
+    } else if (inst->op == TWIN_IR_STORE && h->store_count < MOST_STORES) {
+        h->stores[h->store_count++] = inst;
+    } else if (inst->op != TWIN_IR_IF && inst->op != TWIN_IR_BLOCK && inst->op != TWIN_IR_LOOP &&
+               inst->op != TWIN_IR_BREAK) {
+        h->opaque |= twin_ir_op_is(inst->op, TWIN_OP_EFFECT);
+        h->waits |= inst->op == TWIN_IR_BARRIER;
     }
 }
 
-static bool is_invariant(const hoister *h, const twin_ir_inst *inst)
+static bool reads_the_same(const hoister *h, const twin_ir_inst *load)
+{
+    bool same = !h->opaque && !(load->flags & TWIN_IR_VOLATILE);
+    for (size_t i = 0; same && i < h->store_count; i++) {
+        same = !twin_accesses_may_meet(h->stores[i], load);
+    }
+    return same;
+}
+
+/* A load must be `sure` to run in the first turn, or it might not be allowed at all. */
+static bool is_invariant(const hoister *h, const twin_ir_inst *inst, bool sure)
 {
     if (inst->op == TWIN_IR_GET) {
         return h->set_in[inst->var->id] != h->loop;
     }
-    bool invariant = twin_ir_op_is(inst->op, TWIN_OP_PURE) && inst->op != TWIN_IR_UNSET;
+    bool invariant = inst->op == TWIN_IR_LOAD
+                         ? sure && reads_the_same(h, inst)
+                         : twin_ir_op_is(inst->op, TWIN_OP_PURE) && inst->op != TWIN_IR_UNSET;
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         invariant &= h->made_in[inst->args[i]->id] != h->loop;
     }
     return invariant;
 }
 
-static void lift(hoister *h, twin_ir_block *block)
+static void lift(hoister *h, twin_ir_block *block, bool sure)
 {
     twin_ir_inst *next;
     twin_ir_inst *first = block->first;
     *block = (twin_ir_block){0};
     for (twin_ir_inst *inst = first; inst; inst = next) {
         next = inst->next;
-        bool moves = is_invariant(h, inst);
+        bool moves = is_invariant(h, inst, sure);
         h->made_in[inst->id] = moves ? NULL : h->loop;
         twin_ir_append(moves ? h->base.b.block : block, inst);
         if (inst->op == TWIN_IR_BLOCK) {
-            lift(h, &inst->body);
+            lift(h, &inst->body, sure);
         }
+        sure = sure && !inst->body.first && !inst->otherwise.first;
     }
 }
 
@@ -57,15 +85,31 @@ static twin_ir_inst *hoist(twin_rewriter *rewriter, twin_ir_inst *inst)
     }
     twin_rewrite_block(rewriter, &inst->body);
     h->loop = inst;
+    h->store_count = 0;
+    h->opaque = h->waits = false;
     twin_ir_walk(&inst->body, mark, h);
-    lift(h, &inst->body);
+    /* Lanes would have to keep in its frame what it now computes again. */
+    if (!h->takes_loads || !h->waits) {
+        lift(h, &inst->body, h->takes_loads);
+    }
     twin_ir_append(rewriter->b.block, inst);
     return NULL;
 }
 
-void twin_pass_hoist(twin_arena *arena, twin_ir_func *func)
+static void hoist_all(twin_arena *arena, twin_ir_func *func, bool takes_loads)
 {
-    hoister h = {.made_in = TWIN_NEW_ARRAY(arena, const twin_ir_inst *, func->inst_count),
+    hoister h = {.takes_loads = takes_loads,
+                 .made_in = TWIN_NEW_ARRAY(arena, const twin_ir_inst *, func->inst_count),
                  .set_in = TWIN_NEW_ARRAY(arena, const twin_ir_inst *, func->var_count)};
     twin_rewrite(&h.base, arena, func, hoist);
+}
+
+void twin_pass_hoist(twin_arena *arena, twin_ir_func *func)
+{
+    hoist_all(arena, func, false);
+}
+
+void twin_pass_hoist_loads(twin_arena *arena, twin_ir_func *func)
+{
+    hoist_all(arena, func, true);
 }

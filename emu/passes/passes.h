@@ -15,11 +15,19 @@ typedef struct twin_traits {
     bool polls;   /* reads shared memory in a way that another work-item is expected to change */
     bool spins;   /* polls in a loop: work-items in lock-step might wait for ever */
     bool signals; /* has an atomic, or a volatile access to shared memory */
+    bool swaps;   /* has a compare-and-swap */
     bool loops;
+    const twin_ir_site *hindrance; /* where it first `jumps` or `spins`; may be NULL */
 } twin_traits;
 
 /* The traits of every function of the module, by id. */
 const twin_traits *twin_traits_find(twin_arena *arena, const twin_ir_module *module);
+
+/* The same, but a kernel does not spin if twin_pass_retries() leaves it no loop that polls. */
+const twin_traits *twin_traits_for_lanes(twin_arena *arena, const twin_ir_module *module);
+
+/* The most instructions that lanes takes, inlined and not yet simplified. */
+#define TWIN_LANES_LARGEST_KERNEL 60000u
 
 /* Whether lanes leaves a call to this function as a call, made for one work-item at a time. */
 bool twin_traits_serial(const twin_traits *traits, const twin_ir_func *func);
@@ -93,6 +101,13 @@ void twin_pass_forward(twin_arena *arena, twin_ir_func *func);
 /* Moves pure instructions, and GETs, out of the loops that they do not depend on. */
 void twin_pass_hoist(twin_arena *arena, twin_ir_func *func);
 
+/* The same, and the loads with which a loop starts, if it stores nothing that they could read.
+ * Loops with barriers stay as they are. */
+void twin_pass_hoist_loads(twin_arena *arena, twin_ir_func *func);
+
+/* Turns loops that retry a compare-and-swap into single atomics. Promotes and simplifies. */
+void twin_pass_retries(twin_arena *arena, twin_ir_func *func);
+
 /* Folds constants, shares equal values, flattens control flow, and makes every PTRADD one I32
  * offset from a pointer that is no PTRADD. Assumes promoted variables, and says whether they must
  * be promoted again. */
@@ -107,11 +122,14 @@ bool twin_pass_roots(twin_arena *arena, twin_ir_func *func);
 /* Turns private objects that are only accessed at constant offsets into variables. */
 bool twin_pass_scalarize(twin_arena *arena, twin_ir_func *func);
 
-/* Unrolls the loops with a small, constant count that index a private object. */
+/* Unrolls the loops with a constant count that are short or index a private object. */
 bool twin_pass_unroll(twin_arena *arena, twin_ir_func *func);
 
 /* Gives each private object room for a whole warp, interleaved by lane where that is possible. */
 void twin_pass_privates(twin_arena *arena, twin_ir_func *func, uint32_t items);
+
+/* Merges the accesses that a work-item makes to neighbouring bytes: see TWIN_IR_FIELD. */
+void twin_pass_merge(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
 
 /* Puts a PTRADD with TWIN_IR_ADDRESSES directly before each LOAD, STORE and atomic. */
 void twin_pass_addresses(twin_arena *arena, twin_ir_func *func);

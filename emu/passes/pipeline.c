@@ -4,7 +4,7 @@
 /* Each round can enable the next. Stopping early costs speed, and nothing else. */
 enum {
     MOST_TIDYING_ROUNDS = 8,
-    MOST_MEMORY_ROUNDS = 6
+    MOST_MEMORY_ROUNDS = 12
 };
 
 /* Leaves the function promoted and pruned. */
@@ -47,6 +47,9 @@ twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry
 {
     twin_ir_func *func = twin_pass_inline(arena, entry, traits, TWIN_INLINE_LANES);
     twin_pass_settle(arena, func, settling);
+    if (traits[entry->id].swaps) {
+        twin_pass_retries(arena, func);
+    }
     twin_pass_range(arena, func, warp);
     make_values(arena, func, true);
     return func;
@@ -55,7 +58,9 @@ twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry
 void twin_passes_for_warp(twin_arena *arena, twin_ir_func *func, const twin_warp *warp)
 {
     twin_pass_privates(arena, func, twin_warp_items(warp));
+    twin_pass_hoist_loads(arena, func);
     repeat(arena, func, twin_pass_simplify);
+    twin_pass_merge(arena, func, warp);
     twin_pass_addresses(arena, func);
     twin_pass_prune(arena, func, TWIN_PRUNE_ALL);
 }

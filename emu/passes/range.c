@@ -29,8 +29,8 @@ static twin_ir_inst *flat_local_id(ranger *r, uint32_t dimension)
     for (uint32_t d = 0; d < dimension; d++) {
         id = combine(r, TWIN_IR_UDIV, id, query(r, TWIN_IR_LOCAL_SIZE, d));
     }
-    return dimension == 2 ? id
-                          : combine(r, TWIN_IR_UREM, id, query(r, TWIN_IR_LOCAL_SIZE, dimension));
+    bool outermost = dimension == 2 || (dimension == 1 && r->warp->local[2] == 1);
+    return outermost ? id : combine(r, TWIN_IR_UREM, id, query(r, TWIN_IR_LOCAL_SIZE, dimension));
 }
 
 static twin_ir_inst *flat_global_id(ranger *r, uint32_t dimension)

@@ -6,6 +6,7 @@ void twin_rewrite(twin_rewriter *rewriter, twin_arena *arena, twin_ir_func *func
 {
     rewriter->b = (twin_ir_builder){.arena = arena, .func = func};
     rewriter->rule = rule;
+    rewriter->old_count = func->inst_count;
     rewriter->replaced = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->inst_count);
     twin_rewrite_block(rewriter, &func->body);
 }
@@ -28,6 +29,12 @@ void twin_rewrite_block(twin_rewriter *rewriter, twin_ir_block *block)
     rewriter->b.block = outer;
 }
 
+twin_ir_inst *twin_rewrite_current(const twin_rewriter *rewriter, twin_ir_inst *value)
+{
+    twin_ir_inst *better = value->id < rewriter->old_count ? rewriter->replaced[value->id] : NULL;
+    return better ? better : value;
+}
+
 void twin_rewrite_splice(twin_rewriter *rewriter, twin_ir_block block)
 {
     twin_ir_inst *next;
@@ -37,8 +44,7 @@ void twin_rewrite_splice(twin_rewriter *rewriter, twin_ir_block block)
             return;
         }
         for (uint32_t i = 0; i < inst->arg_count; i++) {
-            twin_ir_inst *better = rewriter->replaced[inst->args[i]->id];
-            inst->args[i] = better ? better : inst->args[i];
+            inst->args[i] = twin_rewrite_current(rewriter, inst->args[i]);
         }
         rewriter->b.site = inst->site;
         rewriter->replaced[inst->id] = rewriter->rule(rewriter, inst);
@@ -63,6 +69,16 @@ uint32_t twin_block_size(const twin_ir_block *block)
     return total;
 }
 
+bool twin_block_has(const twin_ir_block *block, twin_ir_op op)
+{
+    const twin_ir_inst *inst = block->first;
+    while (inst && inst->op != op && !twin_block_has(&inst->body, op) &&
+           !twin_block_has(&inst->otherwise, op)) {
+        inst = inst->next;
+    }
+    return inst != NULL;
+}
+
 void twin_block_move(twin_ir_block *to, twin_ir_block *from)
 {
     if (from->first) {
@@ -83,6 +99,32 @@ twin_ir_inst *twin_inst_copy(twin_ir_builder *b, const twin_ir_inst *inst)
     copy->body = copy->otherwise = (twin_ir_block){0};
     copy->site = inst->site ? inst->site : b->site;
     return copy;
+}
+
+twin_ir_inst *twin_inst_convert(twin_ir_builder *b, twin_ir_op op, twin_ir_type type,
+                                twin_ir_inst *value)
+{
+    return value->type == type ? value : twin_ir_build1(b, op, type, value);
+}
+
+twin_ir_inst *twin_inst_uncast(const twin_ir_inst *value)
+{
+    while (value->op == TWIN_IR_BITCAST) {
+        value = value->args[0];
+    }
+    return (twin_ir_inst *)value;
+}
+
+bool twin_inst_is_shared_volatile(const twin_ir_inst *inst)
+{
+    return (inst->flags & TWIN_IR_VOLATILE) && inst->space != TWIN_SPACE_PRIVATE;
+}
+
+bool twin_inst_polls(const twin_ir_inst *inst)
+{
+    return inst->op == TWIN_IR_ATOMIC_CMPXCHG || inst->op == TWIN_IR_ATOMIC_XCHG ||
+           inst->op == TWIN_IR_ATOMIC_LOAD ||
+           (inst->op == TWIN_IR_LOAD && twin_inst_is_shared_volatile(inst));
 }
 
 bool twin_inst_is_cheap(const twin_ir_inst *inst)
@@ -143,4 +185,21 @@ unsigned twin_access_size(const twin_ir_inst *access)
 twin_ir_type twin_access_type(const twin_ir_inst *access)
 {
     return access->op == TWIN_IR_STORE ? access->args[1]->type : access->type;
+}
+
+/* One buffer can be given as both global and constant memory. */
+static twin_space memory_of(const twin_ir_inst *access)
+{
+    return access->space == TWIN_SPACE_CONSTANT ? TWIN_SPACE_GLOBAL : access->space;
+}
+
+bool twin_accesses_may_meet(const twin_ir_inst *a, const twin_ir_inst *b)
+{
+    const twin_ir_inst *first = twin_inst_root(a->args[0]);
+    const twin_ir_inst *second = twin_inst_root(b->args[0]);
+    if (first->op == TWIN_IR_ADDR && second->op == TWIN_IR_ADDR) {
+        return first->object == second->object;
+    }
+    return memory_of(a) == memory_of(b) || a->space == TWIN_SPACE_GENERIC ||
+           b->space == TWIN_SPACE_GENERIC;
 }

@@ -15,6 +15,7 @@ struct twin_rewriter {
     twin_ir_builder b;
     twin_rewrite_rule *rule;
     twin_ir_inst **replaced; /* by id */
+    uint32_t old_count;      /* ids from here on are of new instructions */
 };
 
 void twin_rewrite(twin_rewriter *rewriter, twin_arena *arena, twin_ir_func *func,
@@ -29,14 +30,30 @@ void twin_rewrite_block(twin_rewriter *rewriter, twin_ir_block *block);
 /* Rewrites a block's instructions into the builder's block, up to where that ends in a BREAK. */
 void twin_rewrite_splice(twin_rewriter *rewriter, twin_ir_block block);
 
+/* What stands for a value by now: itself, or what the rule gave for it. */
+twin_ir_inst *twin_rewrite_current(const twin_rewriter *rewriter, twin_ir_inst *value);
+
 bool twin_block_breaks(const twin_ir_block *block);   /* its last instruction is a BREAK */
 uint32_t twin_block_size(const twin_ir_block *block); /* instructions, nested ones too */
+bool twin_block_has(const twin_ir_block *block, twin_ir_op op); /* at any depth */
 
 /* Moves all of `from` to the end of `to`. */
 void twin_block_move(twin_ir_block *to, twin_ir_block *from);
 
 /* Appends a copy of an instruction, with its old operands and with empty blocks. */
 twin_ir_inst *twin_inst_copy(twin_ir_builder *b, const twin_ir_inst *inst);
+
+/* Appends the conversion `op`, unless the value has the type already. */
+twin_ir_inst *twin_inst_convert(twin_ir_builder *b, twin_ir_op op, twin_ir_type type,
+                                twin_ir_inst *value);
+
+/* The value under any BITCAST. */
+twin_ir_inst *twin_inst_uncast(const twin_ir_inst *value);
+
+bool twin_inst_is_shared_volatile(const twin_ir_inst *inst);
+
+/* Whether it reads shared memory in a way that another work-item is expected to change. */
+bool twin_inst_polls(const twin_ir_inst *inst);
 
 /* Whether computing it needlessly costs less than a branch. */
 bool twin_inst_is_cheap(const twin_ir_inst *inst);
@@ -54,5 +71,8 @@ const twin_ir_inst *twin_inst_fixed_address(const twin_ir_inst *pointer, uint64_
 bool twin_inst_is_access(const twin_ir_inst *inst);
 twin_ir_type twin_access_type(const twin_ir_inst *access);
 unsigned twin_access_size(const twin_ir_inst *access);
+
+/* False only if the two cannot touch the same byte, in any work-items. */
+bool twin_accesses_may_meet(const twin_ir_inst *a, const twin_ir_inst *b);
 
 #endif

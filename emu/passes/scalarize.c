@@ -62,11 +62,6 @@ static void survey(twin_ir_inst *inst, void *context)
     }
 }
 
-static twin_ir_inst *retyped(twin_ir_builder *b, twin_ir_inst *value, twin_ir_type type)
-{
-    return value->type == type ? value : twin_ir_build1(b, TWIN_IR_BITCAST, type, value);
-}
-
 static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 {
     scalarizer *s = (scalarizer *)rewriter;
@@ -82,9 +77,9 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
     p->var = p->var ? p->var : twin_ir_var_add(b, twin_access_type(inst), address->object->name);
     s->changed = true;
     if (inst->op == TWIN_IR_LOAD) {
-        return retyped(b, twin_ir_get(b, p->var), inst->type);
+        return twin_inst_convert(b, TWIN_IR_BITCAST, inst->type, twin_ir_get(b, p->var));
     }
-    twin_ir_set(b, p->var, retyped(b, inst->args[1], p->var->type));
+    twin_ir_set(b, p->var, twin_inst_convert(b, TWIN_IR_BITCAST, p->var->type, inst->args[1]));
     return NULL;
 }
 

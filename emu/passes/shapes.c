@@ -52,6 +52,10 @@ static twin_shape either(twin_shape a, twin_shape b, twin_shape_kind kind)
     if (a.stride == b.stride) {
         return derive(a, b, kind, a.stride);
     }
+    /* An index that is mirrored at a border mostly runs forwards. */
+    if (a.stride == -b.stride) {
+        return derive(a, b, TWIN_SHAPE_NEAR, a.stride < 0 ? b.stride : a.stride);
+    }
     return a.stride && b.stride ? varying : derive(a, b, TWIN_SHAPE_NEAR, a.stride + b.stride);
 }
 
@@ -189,11 +193,10 @@ static void follow_set(finder *f, const twin_ir_inst *set)
     twin_shape *known = &f->out->var[set->var->id];
     twin_shape value = f->out->value[set->args[0]->id];
     bool blends = !set->var->carried && f->out->diverges[set->var->join->id];
-    twin_shape joined = derive(*known, value, TWIN_SHAPE_AFFINE, value.stride);
-    if (blends || (known->kind != TWIN_SHAPE_UNKNOWN && known->stride != value.stride)) {
-        joined = varying;
-    }
-    f->changed |= joined.kind != known->kind || joined.by_row != known->by_row;
+    twin_shape joined = either(known->kind == TWIN_SHAPE_UNKNOWN ? value : *known, value,
+                               blends ? TWIN_SHAPE_NEAR : TWIN_SHAPE_AFFINE);
+    f->changed |= joined.kind != known->kind || joined.by_row != known->by_row ||
+                  joined.stride != known->stride;
     *known = joined;
 }
 

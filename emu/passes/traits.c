@@ -1,6 +1,8 @@
 /* Sums up what each function does, for the decisions on inlining and on lanes. */
 #include "emu/passes/passes.h"
 
+#include "emu/passes/rewrite.h"
+
 typedef struct survey {
     twin_traits *all;
     bool *known;
@@ -13,11 +15,6 @@ bool twin_traits_serial(const twin_traits *traits, const twin_ir_func *func)
     return !traits[func->id].grouped && (func->outline || traits[func->id].jumps);
 }
 
-static bool is_shared_volatile(const twin_ir_inst *inst)
-{
-    return (inst->flags & TWIN_IR_VOLATILE) && inst->space != TWIN_SPACE_PRIVATE;
-}
-
 /* OpenCL C 1.2 has no atomic load: kernels add 0, or the like. */
 static bool reads_by_updating(survey *s, const twin_ir_inst *call)
 {
@@ -28,12 +25,7 @@ static bool reads_by_updating(survey *s, const twin_ir_inst *call)
 
 static bool polls(survey *s, const twin_ir_inst *inst)
 {
-    if (inst->op == TWIN_IR_CALL) {
-        return reads_by_updating(s, inst);
-    }
-    return inst->op == TWIN_IR_ATOMIC_CMPXCHG || inst->op == TWIN_IR_ATOMIC_XCHG ||
-           inst->op == TWIN_IR_ATOMIC_LOAD ||
-           (inst->op == TWIN_IR_LOAD && is_shared_volatile(inst));
+    return inst->op == TWIN_IR_CALL ? reads_by_updating(s, inst) : twin_inst_polls(inst);
 }
 
 static void add_call(survey *s, twin_traits *sum, const twin_ir_func *callee, bool in_loop)
@@ -48,7 +40,11 @@ static void add_call(survey *s, twin_traits *sum, const twin_ir_func *callee, bo
     sum->polls |= called->polls;
     sum->spins |= called->spins || (in_loop && called->polls);
     sum->signals |= called->signals;
+    sum->swaps |= called->swaps;
     sum->loops |= called->loops;
+    if (!sum->hindrance && (called->spins || (called->grouped && called->jumps))) {
+        sum->hindrance = called->hindrance;
+    }
 }
 
 static void add_block(survey *s, twin_traits *sum, const twin_ir_block *block, bool in_loop)
@@ -60,10 +56,15 @@ static void add_block(survey *s, twin_traits *sum, const twin_ir_block *block, b
         sum->jumps |= inst->op == TWIN_IR_GOTO || inst->op == TWIN_IR_LABEL;
         sum->loops |= inst->op == TWIN_IR_LOOP || inst->op == TWIN_IR_GOTO;
         sum->polls |= polls(s, inst);
-        sum->signals |= twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) || is_shared_volatile(inst);
+        sum->signals |=
+            twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) || twin_inst_is_shared_volatile(inst);
+        sum->swaps |= inst->op == TWIN_IR_ATOMIC_CMPXCHG;
         sum->spins |= in_loop && polls(s, inst);
         if (inst->op == TWIN_IR_CALL) {
             add_call(s, sum, inst->callee, in_loop);
+        }
+        if (!sum->hindrance && (sum->jumps || sum->spins)) {
+            sum->hindrance = inst->site;
         }
         add_block(s, sum, &inst->body, in_loop || inst->op == TWIN_IR_LOOP);
         add_block(s, sum, &inst->otherwise, in_loop);

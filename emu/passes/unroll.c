@@ -1,5 +1,5 @@
-/* Unrolls a loop whose count is a small constant and whose counter indexes a private object, so
- * that the object can become variables.
+/* Unrolls a loop whose count is a small constant, if it is short, so that its accesses can be
+ * merged, or if its counter indexes a private object, so that the object can become variables.
  *   before:  loop { if (!(k < 2)) break; s[k] = x; k = k + 1; }
  *   after:   block { the body three times }
  * Assumes promoted variables. Promoting and simplifying again folds the copies. */
@@ -10,7 +10,8 @@
 
 enum {
     MOST_TURNS = 65,
-    LARGEST_LOOP = 3000, /* instructions, unrolled */
+    SHORT_LOOP = 160, /* instructions, unrolled */
+    LARGEST_LOOP = 3000,
     LARGEST_FUNCTION = 10000
 };
 
@@ -24,7 +25,6 @@ typedef struct unroller {
     fact *values; /* by id */
     fact *vars;
     twin_ir_inst **copies; /* by id */
-    uint32_t old_count;    /* ids from here on are copies */
     uint32_t size;         /* of the function */
     uint32_t unrolled;
     bool indexes, waits;
@@ -87,12 +87,13 @@ static uint32_t count_turns(unroller *u, const twin_ir_inst *loop, uint32_t size
     }
     twin_ir_walk(&loop->body, forget, u);
     bool fits = u->size + (turns - 1) * size <= LARGEST_FUNCTION;
-    return ends && fits && u->indexes && !u->waits ? turns : 0;
+    bool pays = u->indexes || turns <= 2 || (turns - 1) * size <= SHORT_LOOP;
+    return ends && fits && pays && !u->waits ? turns : 0;
 }
 
 static twin_ir_inst *copy_of(const unroller *u, twin_ir_inst *inst)
 {
-    return inst->id < u->old_count && u->copies[inst->id] ? u->copies[inst->id] : inst;
+    return inst->id < u->base.old_count && u->copies[inst->id] ? u->copies[inst->id] : inst;
 }
 
 static void copy_into(unroller *u, twin_ir_block *to, const twin_ir_block *from)
@@ -146,7 +147,6 @@ bool twin_pass_unroll(twin_arena *arena, twin_ir_func *func)
     unroller u = {.values = TWIN_NEW_ARRAY(arena, fact, func->inst_count),
                   .vars = TWIN_NEW_ARRAY(arena, fact, func->var_count),
                   .copies = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->inst_count),
-                  .old_count = func->inst_count,
                   .size = twin_block_size(&func->body)};
     twin_rewrite(&u.base, arena, func, rule);
     return u.unrolled > 0;

@@ -97,6 +97,48 @@ Test(lanes, an_access_is_as_cheap_as_its_index_allows)
     expect_lanes("out[i] = in[at[i]];", "tw_gather_u32(", "vu64");
 }
 
+Test(lanes, neighbouring_accesses_of_a_work_item_are_one)
+{
+    expect_lanes("((global float4 *)out)[i] = 2 * vload4(i, in);", "tw_store_u32x4(", "_u32(");
+    expect_lanes("out[i] = length(vload3(at[i], in));", "tw_gather_all_u32x3(", "gather_u32(");
+    expect_lanes("out[i] = in[2 * i] * in[1 + (i << 1)];", "tw_load_u32x2(", "strided");
+    expect_lanes("at[i] = 0; for (int k = 0; k < 4; k++) out[4 * i + k] = n;", "u32x4(", "for (");
+    expect_lanes("uchar4 v = ((global uchar4 *)in)[i]; out[i] = v.x * v.y + v.z * v.w;",
+                 "tw_load_u32(", "u8");
+    expect_lanes("uchar3 v = vload3(i, (global uchar *)in); out[i] = v.x + v.y + v.z;",
+                 "tw_load_u24(", "u8");
+    expect_lanes("out[i] = in[i] + in[i + 1];", "tw_load_u32(", "u32x2");
+    expect_lanes("out[i] = in[4 * i] + in[4 * i + 2];", "tw_load_strided_u32(", "u32x");
+}
+
+Test(lanes, a_short_guarded_stretch_has_a_copy_without_masks)
+{
+    expect_lanes("if (i >= n) return; out[i] = in[i];", "tw_store_u32(", "gather");
+}
+
+Test(lanes, an_index_that_is_mirrored_in_a_loop_is_still_nearly_consecutive)
+{
+    expect_lanes("int x = i - 2; while (x < 0 || x >= n) x = x < 0 ? -x : 2 * n - 2 - x;"
+                 "out[i] = in[x];",
+                 "tw_load_near_u32(", "gather");
+}
+
+Test(lanes, takes_a_loop_that_only_retries_a_swap_and_none_that_could_wait)
+{
+    expect_lanes("int seen; do { seen = *(volatile global int *)at; }"
+                 "while (atomic_cmpxchg(at, seen, seen + i) != seen);",
+                 "__atomic_fetch_add", "cmpxchg");
+    expect_lanes("int was, is = *at; do { was = is; } "
+                 "while ((is = atomic_cmpxchg(at, was, min(i, was))) != was);",
+                 "tw_replace", "cmpxchg");
+    expect_lanes("while (atomic_cmpxchg(at, 0, 1) != 0) {} out[0] += 1; *at = 0;", "polls", "tw_");
+    expect_lanes("int was, is = 0; do { was = is & ~1; }"
+                 "while ((is = atomic_cmpxchg(at, was, was | 1)) != was);",
+                 "polls", "tw_");
+    expect_lanes("int seen; do { seen = *at; } while (atomic_cmpxchg(at, seen, seen | 1) == seen);",
+                 "polls", "tw_");
+}
+
 Test(lanes, a_pointer_that_walks_one_buffer_stays_consecutive)
 {
     expect_lanes("global float *p = in + i; float s = 0;"

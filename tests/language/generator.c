@@ -69,10 +69,14 @@ static const char *const scalar_integers[] = {
     "($T)((global const char *)in)[id + $n]", "($T)((global const ushort *)in)[(uchar)(id + 200)]",
     "($T)((global const long *)in)[id]", 
     "($T)in[get_global_id(1) * $n]", "($T)in[clamp(id - $n, 0, 40)]", "($T)in[id / 16 + lid % 32]",
-    "($T)table[$i % 5]", "($T)table[$L % 5]", "($T)*cell"};
+    "($T)table[$i % 5]", "($T)table[$L % 5]", "($T)*cell",
+    "($T)(in[2 * id] - in[2 * id + 1])", "($T)as_uint(vload4(id + $n, (global const uchar *)in))",
+    "($T)as_long(vload2($i % 999, in))", "($T)(in[3 * id] - in[3 * id + 1] * in[3 * id + 2])"};
 static const char *const vector_integers[] = {
     "as_$T(as_$U($e) + as_$U($e))", "as_$T(as_$U($e) * as_$U($e))", "($e >> $e)",
-    "as_$T($e < $e)", "as_$T($e && $e)", "($e ? $e : $e)", "($T)($s)", "($T)($e.y) | $e"};
+    "as_$T($e < $e)", "as_$T($e && $e)", "($e ? $e : $e)", "($T)($s)", "($T)($e.y) | $e",
+    "((global const $T *)in)[id]", "((global const $T *)in)[$i % 999]",
+    "((global const $T *)in)[clamp(id - $n, 0, 40)]"};
 static const char *const any_integers[] = {
     "($T)($e ^ $e)", "($T)($e & $e)", "($T)($e | $e)", "($T)~$e", "convert_$T_sat($x)",
     "min($e, $e)", "max($e, $e)", "rotate($e, $e)", "clz($e)", "popcount($e)", "mul_hi($e, $e)",
@@ -94,7 +98,9 @@ static const char *const simple_statements[] = {
     "((global uchar *)(out + 8 * items))[id] += $i;",
     "((global ushort *)(out + 9 * items))[items - 1 - id] ^= $i;",
     "((global uint *)(out + 10 * items))[2 * id + ($L & 1)] = $i;",
-    "atomic_add(&counters[$i % 8], $i);"};
+    "vstore2((uint2)($i, $i), id, (global uint *)(out + 10 * items));",
+    "vstore3(convert_uchar3((uint3)($i, $i, $i)), 2 * id, (global uchar *)(out + 10 * items) + 2 * id + 1);",
+    "atomic_add(&counters[$i % 8], $i);", "atomic_add(&counters[$u % 8], $i);"};
 static const char *const compound_statements[] = {
     "if ($c) {$b}", "if ($c) {$b} else {$b}", "if ($c) {$b} else if ($c) {$b} else {$b}",
     "for (int $l = 0; $l < $n; $l++) {$r}", "for (int $l = 0; $l < $u % 5; $l++) {$r}",

@@ -112,6 +112,13 @@ twin_test_arg twin_test_buffer(void *bytes, uint64_t size)
     return (twin_test_arg){.kind = TWIN_PARAM_BUFFER, .in = bytes, .out = bytes, .size = size};
 }
 
+twin_test_arg twin_test_in_place(void *bytes, uint64_t size)
+{
+    twin_test_arg arg = twin_test_buffer(bytes, size);
+    arg.in_place = true;
+    return arg;
+}
+
 twin_test_arg twin_test_input(const void *bytes, uint64_t size)
 {
     return (twin_test_arg){.kind = TWIN_PARAM_BUFFER, .in = bytes, .size = size};
@@ -158,6 +165,9 @@ static twin_status bind(twin_backend *backend, const twin_test_arg *given, size_
         return TWIN_OK;
     }
     arg->memory = index;
+    if (given->in_place) {
+        return twin_emu_buffer_wrap(buffer, given->out, given->size);
+    }
     twin_status status = backend->ops->buffer_create(backend, buffer, given->size);
     if (status != TWIN_OK) {
         return status;
@@ -184,7 +194,7 @@ twin_status twin_test_launch(twin_test_program *program, const char *kernel, twi
         status = backend->ops->launch(backend, program->program, &call, buffers, &program->output);
     }
     for (size_t i = 0; i < arg_count; i++) {
-        if (buffers[i] && args[i].out && status == TWIN_OK) {
+        if (buffers[i] && args[i].out && !args[i].in_place && status == TWIN_OK) {
             status = backend->ops->buffer_read(backend, buffers[i], 0, args[i].size, args[i].out);
         }
         if (buffers[i]) {

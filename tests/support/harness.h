@@ -47,9 +47,11 @@ typedef struct twin_test_arg {
     uint64_t size;
     twin_image_layout image;
     uint32_t sampler;
+    bool in_place; /* the twin uses `out` itself */
 } twin_test_arg;
 
 twin_test_arg twin_test_buffer(void *bytes, uint64_t size);
+twin_test_arg twin_test_in_place(void *bytes, uint64_t size);
 twin_test_arg twin_test_input(const void *bytes, uint64_t size);
 twin_test_arg twin_test_value(const void *bytes, uint64_t size);
 twin_test_arg twin_test_local(uint64_t size);

@@ -23,6 +23,7 @@ typedef vi32 vmask;
 #define TW_GATHER __builtin_ia32_gatherd_d256
 #define tw_load_u8(address) tw_convert(tw_at(vu8, address), vu32)
 #define tw_load_u16(address) tw_convert(tw_at(vu16, address), vu32)
+#define tw_join_quads(a, b) __builtin_shufflevector(a, b, TW_EACH(TW_SELF))
 #define tw_smin_vu32(a, b) tw_blend(vu32, vi32, (vi32)(a) < (vi32)(b), a, b)
 #define tw_smax_vu32(a, b) tw_blend(vu32, vi32, (vi32)(a) > (vi32)(b), a, b)
 #define tw_umin_vu32(a, b) tw_blend(vu32, vi32, (a) < (b), a, b)
@@ -30,16 +31,27 @@ typedef vi32 vmask;
 #else
 typedef char tw_bytes __attribute__((vector_size(16)));
 typedef short tw_shorts __attribute__((vector_size(16)));
+typedef int tw_ints __attribute__((vector_size(16)));
 typedef u64 tw_longs __attribute__((vector_size(16)));
 #define TW_GATHER __builtin_ia32_gathersiv8si
 #define tw_load_u8(address)                                                                        \
     ((vu32)__builtin_ia32_pmovzxbd256((tw_bytes)(tw_longs){tw_at(u64, address)}))
 #define tw_load_u16(address) ((vu32)__builtin_ia32_pmovzxwd256((tw_shorts)tw_at(vu16, address)))
+#define tw_join_quads(a, b)                                                                        \
+    ((vu32)__builtin_ia32_vinsertf128_si256(__builtin_ia32_si256_si((tw_ints)(a)), (tw_ints)(b), 1))
 #define tw_smin_vu32(a, b) ((vu32)__builtin_ia32_pminsd256((vi32)(a), (vi32)(b)))
 #define tw_smax_vu32(a, b) ((vu32)__builtin_ia32_pmaxsd256((vi32)(a), (vi32)(b)))
 #define tw_umin_vu32(a, b) ((vu32)__builtin_ia32_pminud256((vi32)(a), (vi32)(b)))
 #define tw_umax_vu32(a, b) ((vu32)__builtin_ia32_pmaxud256((vi32)(a), (vi32)(b)))
 #endif
+
+#define TW_LOW_BYTES(lane) TW_LOW_BYTES_FROM((lane) / 4 * 16)
+#define TW_LOW_BYTES_FROM(first) first, first + 4, first + 8, first + 12
+TW_INLINE void tw_store_u8(ptr address, vu32 value)
+{
+    vu32 packed = (vu32)tw_shuffle(tw_octets, value, value, TW_EACH(TW_LOW_BYTES));
+    tw_at(u64, address) = ((hu64)tw_shuffle(vu32, packed, packed, 0, 4, 0, 4, 0, 4, 0, 4))[0];
+}
 
 #define tw_gather_u32(base, offsets, mask)                                                         \
     ((vu32)TW_GATHER((vi32){0}, (const int *)(base), (vi32)(offsets), mask, 1))

@@ -41,6 +41,16 @@ typedef short tw_shorts TW_VECTOR(2);
 #define tw_load_u16(address)                                                                       \
     ((vu32)__builtin_ia32_pmovzxwd512_mask((tw_shorts)tw_at(vu16, address), (vi32){0}, -1))
 
+#define tw_store_u8(address, value)                                                                \
+    (tw_at(vu8, address) = (vu8)__builtin_ia32_pmovdb512_mask((vi32)(value), (tw_bytes){0}, -1))
+
+typedef int tw_ints __attribute__((vector_size(16)));
+#define tw_with_quad(vector, quad, index)                                                          \
+    __builtin_ia32_inserti32x4_mask(vector, (tw_ints)(quad), index, (vi32){0}, -1)
+#define tw_join_quads(a, b, c, d)                                                                  \
+    ((vu32)tw_with_quad(                                                                           \
+        tw_with_quad(tw_with_quad(__builtin_ia32_si512_si((tw_ints)(a)), b, 1), c, 2), d, 3))
+
 #define tw_extreme(name, a, b)                                                                     \
     ((vu32)__builtin_ia32_##name##512_mask((vi32)(a), (vi32)(b), (vi32){0}, -1))
 #define tw_smin_vu32(a, b) tw_extreme(pminsd, a, b)

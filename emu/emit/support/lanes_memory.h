@@ -1,10 +1,9 @@
-/* Loads and stores of lanes, named by the size of an element. Only the lanes of a mask touch
- * memory. Where two store to one place, the later lane wins, as the later work-item does in plain.
- */
+/* Loads and stores of lanes, for each kind of element. Only the lanes of a mask touch memory. Where
+ * two store to one place, the later lane wins, as the later work-item does in plain. */
 #ifndef TW_LANES_MEMORY_H
 #define TW_LANES_MEMORY_H
 
-#include "lanes_values.h"
+#include "lanes_elements.h"
 
 #define TW_FOR_BITS(lane, bits)                                                                    \
     for (u64 left = bits, lane; left && (lane = (u64)__builtin_ctzll(left), 1); left &= left - 1)
@@ -16,67 +15,112 @@
         element at[(count)*TW_LANES];                                                              \
     }
 
-/* Consecutive elements, for every lane. */
-#define tw_load_u64(address) ((vu64){tw_at(hu64, address), tw_at(hu64, (address) + 4 * TW_LANES)})
-#define tw_store_u8(address, value) (tw_at(vu8, address) = tw_convert(tw_convert(value, vu16), vu8))
-#define tw_store_u16(address, value) (tw_at(vu16, address) = tw_convert(value, vu16))
-#define tw_store_u32(address, value) (tw_at(vu32, address) = (value))
+#define TW_AT_STRIDE(lane) (address + (lane)*stride)
+#define TW_AT_OFFSET(lane) (base + (i32)offsets[lane])
 
-TW_INLINE void tw_store_u64(ptr address, vu64 value)
+/* Whether the lanes of a mask are `stride` bytes apart, counting from the first lane of all. */
+TW_INLINE b1 tw_in_step(vu32 offsets, u32 stride, vmask mask)
 {
-    tw_at(hu64, address) = value.lo;
-    tw_at(hu64, address + 4 * TW_LANES) = value.hi;
+    return !tw_any(mask & tw_test(vi32, ne, offsets, !=, tw_ramp_vu32(offsets[0], stride, 0)));
 }
 
-/* Elements `stride` bytes apart, for every lane. */
-#define TW_STRIDED_u8(lane) tw_at(u8, address + (lane)*stride)
-#define TW_STRIDED_u16(lane) tw_at(u16, address + (lane)*stride)
-#define TW_STRIDED_u32(lane) tw_at(u32, address + (lane)*stride)
-#define TW_STRIDED_u64(lane) tw_at(u64, address + (lane)*stride)
-#define TW_FROM_LANES_vu32(f) ((vu32){TW_EACH(f)})
-#define TW_FROM_LANES_vu64(f) ((vu64){{TW_EACH_HALF(f, 0)}, {TW_EACH_HALF(f, TW_HALF_LANES)}})
-#define TW_LANE_vu32(value, lane) (value)[lane]
-#define TW_LANE_vu64(value, lane)                                                                  \
-    ((lane) < TW_HALF_LANES ? (value).lo : (value).hi)[(lane) % TW_HALF_LANES]
-#define TW_PUT_u8(lane) (TW_STRIDED_u8(lane) = (u8)TW_LANE_vu32(value, lane))
-#define TW_PUT_u16(lane) (TW_STRIDED_u16(lane) = (u16)TW_LANE_vu32(value, lane))
-#define TW_PUT_u32(lane) (TW_STRIDED_u32(lane) = TW_LANE_vu32(value, lane))
-#define TW_PUT_u64(lane) (TW_STRIDED_u64(lane) = TW_LANE_vu64(value, lane))
-
-/* Elements at any offsets. */
-#define TW_GATHER_BY_LANE(type, vector, element)                                                   \
-    TW_OUTLINE vector tw_gather_##type(ptr base, vu32 offsets, vmask mask)                         \
+/* For every lane: `stride` bytes apart, or at any offsets. */
+#define TW_UNMASKED(kind, vector)                                                                  \
+    TW_INLINE vector tw_load_strided_##kind(ptr address, i64 stride)                               \
     {                                                                                              \
-        TW_ARRAY(vector, element, 1) value = {0};                                                  \
-        TW_FOR_BITS(lane, tw_bits(mask))                                                           \
-        {                                                                                          \
-            value.at[lane] = tw_at(type, base + (i32)offsets[lane]);                               \
-        }                                                                                          \
-        return value.part[0];                                                                      \
+        return TW_READ_##kind(TW_AT_STRIDE);                                                       \
+    }                                                                                              \
+    TW_INLINE void tw_store_strided_##kind(ptr address, i64 stride, vector value)                  \
+    {                                                                                              \
+        TW_WRITE_##kind(TW_AT_STRIDE);                                                             \
+    }                                                                                              \
+    TW_INLINE vector tw_gather_all_##kind(ptr base, vu32 offsets)                                  \
+    {                                                                                              \
+        return TW_READ_##kind(TW_AT_OFFSET);                                                       \
+    }                                                                                              \
+    TW_INLINE void tw_scatter_all_##kind(ptr base, vu32 offsets, vector value)                     \
+    {                                                                                              \
+        TW_WRITE_##kind(TW_AT_OFFSET);                                                             \
     }
 
-#define TW_SCATTER_BY_LANE(type, vector, element)                                                  \
-    TW_OUTLINE void tw_scatter_##type(ptr base, vu32 offsets, vector value, vmask mask)            \
+/* A lane that is off reads what the first that is on does, which needs no branches. */
+#define TW_GATHER_BY_LANE(kind, vector)                                                            \
+    TW_OUTLINE vector tw_gather_##kind(ptr base, vu32 offsets, vmask mask)                         \
     {                                                                                              \
-        TW_ARRAY(vector, element, 1) values = {{value}};                                           \
+        if (!tw_any(mask)) {                                                                       \
+            return (vector){0};                                                                    \
+        }                                                                                          \
+        if (!tw_all(mask)) {                                                                       \
+            u32 first = offsets[__builtin_ctz(tw_bits(mask))];                                     \
+            offsets = tw_select(mask, offsets, tw_splat_vu32(first));                              \
+        }                                                                                          \
+        return tw_gather_all_##kind(base, offsets);                                                \
+    }
+
+/* For any mask, as calls: they take the compiler far less time than their bodies would. */
+#define TW_MASKED(kind, vector, size)                                                              \
+    TW_OUTLINE void tw_scatter_##kind(ptr base, vu32 offsets, vector value, vmask mask)            \
+    {                                                                                              \
+        u8 elements[TW_LANES * size];                                                              \
+        tw_store_##kind(elements, value);                                                          \
         TW_FOR_BITS(lane, tw_bits(mask))                                                           \
         {                                                                                          \
-            tw_at(type, base + (i32)offsets[lane]) = (type)values.at[lane];                        \
+            __builtin_memcpy(TW_AT_OFFSET(lane), elements + lane * size, size);                    \
+        }                                                                                          \
+    }                                                                                              \
+    TW_OUTLINE vector tw_load_any_##kind(ptr address, i32 stride, vmask mask)                      \
+    {                                                                                              \
+        return stride == size && tw_all(mask)                                                      \
+                   ? tw_load_##kind(address)                                                       \
+                   : tw_gather_##kind(address, tw_ramp_vu32(0, stride, 0), mask);                  \
+    }                                                                                              \
+    TW_OUTLINE void tw_store_any_##kind(ptr address, i32 stride, vector value, vmask mask)         \
+    {                                                                                              \
+        if (stride == size && tw_all(mask)) {                                                      \
+            tw_store_##kind(address, value);                                                       \
+        } else if (tw_any(mask)) {                                                                 \
+            tw_scatter_##kind(address, tw_ramp_vu32(0, stride, 0), value, mask);                   \
         }                                                                                          \
     }
 
-/* Consecutive elements, for some lanes. */
+/* A `near` access is likely to be consecutive, and an `alike` one to be at one place. They check.
+ */
+#define TW_CHECKED(kind, vector, size)                                                             \
+    TW_INLINE vector tw_load_near_##kind(ptr base, vu32 offsets, vmask mask, b1 full)              \
+    {                                                                                              \
+        if (__builtin_expect(tw_in_step(offsets, size, mask), 1)) {                                \
+            ptr address = base + (i32)offsets[0];                                                  \
+            return full ? tw_load_##kind(address) : tw_load_some_##kind(address, mask);            \
+        }                                                                                          \
+        return tw_gather_##kind(base, offsets, mask);                                              \
+    }                                                                                              \
+    TW_INLINE vector tw_load_alike_##kind(ptr base, vu32 offsets, vmask mask)                      \
+    {                                                                                              \
+        return __builtin_expect(tw_in_step(offsets, 0, mask) && tw_any(mask), 1)                   \
+                   ? tw_load_strided_##kind(base + (i32)offsets[0], 0)                             \
+                   : tw_gather_##kind(base, offsets, mask);                                        \
+    }                                                                                              \
+    TW_INLINE void tw_store_near_##kind(ptr base, vu32 offsets, vector value, vmask mask)          \
+    {                                                                                              \
+        if (__builtin_expect(tw_in_step(offsets, size, TW_ALL) && tw_all(mask), 1)) {              \
+            tw_store_##kind(base + (i32)offsets[0], value);                                        \
+        } else {                                                                                   \
+            tw_scatter_##kind(base, offsets, value, mask);                                         \
+        }                                                                                          \
+    }
+
+/* Consecutive elements, for some lanes. The processor has that for words alone. */
 #define tw_load_some_u32 tw_load_some
 #define tw_store_some_u32 tw_store_some
-#define TW_SOME_BY_LANE(type)                                                                      \
-    TW_INLINE vu32 tw_load_some_##type(ptr address, vmask mask)                                    \
+#define TW_SOME_BY_CALL(kind, vector, size)                                                        \
+    TW_INLINE vector tw_load_some_##kind(ptr address, vmask mask)                                  \
     {                                                                                              \
-        return tw_all(mask) ? tw_load_##type(address)                                              \
-                            : tw_gather_##type(address, TW_IOTA * (u32)sizeof(type), mask);        \
+        return __builtin_expect(tw_all(mask), 1) ? tw_load_##kind(address)                         \
+                                                 : tw_load_any_##kind(address, size, mask);        \
     }                                                                                              \
-    TW_INLINE void tw_store_some_##type(ptr address, vu32 value, vmask mask)                       \
+    TW_INLINE void tw_store_some_##kind(ptr address, vector value, vmask mask)                     \
     {                                                                                              \
-        tw_scatter_##type(address, TW_IOTA *(u32)sizeof(type), value, mask);                       \
+        tw_store_any_##kind(address, size, value, mask);                                           \
     }
 
 #define TW_SOME_IN_HALVES                                                                          \
@@ -99,9 +143,9 @@ TW_INLINE void tw_store_u64(ptr address, vu64 value)
 #define TW_AVOIDS_MASKS(type) 1
 #endif
 
-/* The rest, from those. `owned` memory is the running thread's alone, and has a margin. A `near`
- * access is likely to be consecutive, and checks. */
-#define TW_ACCESSES(type, vector)                                                                  \
+/* Consecutive integers, for some lanes. `owned` memory is the running thread's alone, and has a
+ * margin. */
+#define TW_STORE_MASKED(type, vector)                                                              \
     TW_INLINE void tw_store_masked_##type(ptr address, vector value, vmask mask, b1 owned)         \
     {                                                                                              \
         if (TW_AVOIDS_MASKS(type) && __builtin_expect(tw_all(mask), 1)) {                          \
@@ -113,59 +157,51 @@ TW_INLINE void tw_store_u64(ptr address, vu64 value)
         } else {                                                                                   \
             tw_store_some_##type(address, value, mask);                                            \
         }                                                                                          \
-    }                                                                                              \
-    TW_INLINE vector tw_load_strided_##type(ptr address, i64 stride)                               \
-    {                                                                                              \
-        return TW_FROM_LANES_##vector(TW_STRIDED_##type);                                          \
-    }                                                                                              \
-    TW_INLINE void tw_store_strided_##type(ptr address, i64 stride, vector value)                  \
-    {                                                                                              \
-        TW_EACH(TW_PUT_##type);                                                                    \
-    }                                                                                              \
-    TW_INLINE vector tw_load_near_##type(ptr base, vu32 offsets, vmask mask, b1 full)              \
-    {                                                                                              \
-        if (__builtin_expect(tw_consecutive(offsets, sizeof(type), mask), 1)) {                    \
-            ptr address = base + (i32)offsets[0];                                                  \
-            return full ? tw_load_##type(address) : tw_load_some_##type(address, mask);            \
-        }                                                                                          \
-        return tw_gather_##type(base, offsets, mask);                                              \
-    }                                                                                              \
-    TW_INLINE void tw_store_near_##type(ptr base, vu32 offsets, vector value, vmask mask)          \
-    {                                                                                              \
-        if (__builtin_expect(tw_consecutive(offsets, sizeof(type), TW_ALL) && tw_all(mask), 1)) {  \
-            tw_store_##type(base + (i32)offsets[0], value);                                        \
-        } else {                                                                                   \
-            tw_scatter_##type(base, offsets, value, mask);                                         \
-        }                                                                                          \
     }
 
-TW_INLINE b1 tw_consecutive(vu32 offsets, u32 size, vmask mask)
-{
-    return !tw_any(mask & tw_test(vi32, ne, offsets, !=, tw_ramp_vu32(offsets[0], size, 0)));
-}
+#define TW_BY_LANE(kind, vector, size)                                                             \
+    TW_UNMASKED(kind, vector)                                                                      \
+    TW_GATHER_BY_LANE(kind, vector)                                                                \
+    TW_MASKED(kind, vector, size)
+#define TW_SMALL(kind, vector, size)                                                               \
+    TW_BY_LANE(kind, vector, size)                                                                 \
+    TW_SOME_BY_CALL(kind, vector, size)                                                            \
+    TW_CHECKED(kind, vector, size)
 
-/* The file defines TW_USES_ for each size that it accesses, so that no other is compiled. */
 #ifdef TW_USES_u8
-TW_GATHER_BY_LANE(u8, vu32, u32)
-TW_SCATTER_BY_LANE(u8, vu32, u32)
-TW_SOME_BY_LANE(u8)
-TW_ACCESSES(u8, vu32)
+TW_SMALL(u8, vu32, 1)
+TW_STORE_MASKED(u8, vu32)
 #endif
 #ifdef TW_USES_u16
-TW_GATHER_BY_LANE(u16, vu32, u32)
-TW_SCATTER_BY_LANE(u16, vu32, u32)
-TW_SOME_BY_LANE(u16)
-TW_ACCESSES(u16, vu32)
+TW_SMALL(u16, vu32, 2)
+TW_STORE_MASKED(u16, vu32)
+#endif
+#ifdef TW_USES_u24
+TW_SMALL(u24, vu32, 3)
 #endif
 #ifdef TW_USES_u32
-TW_SCATTER_BY_LANE(u32, vu32, u32)
-TW_ACCESSES(u32, vu32)
+TW_UNMASKED(u32, vu32)
+TW_MASKED(u32, vu32, 4)
+TW_CHECKED(u32, vu32, 4)
+TW_STORE_MASKED(u32, vu32)
 #endif
 #ifdef TW_USES_u64
-TW_GATHER_BY_LANE(u64, vu64, u64)
-TW_SCATTER_BY_LANE(u64, vu64, u64)
+TW_BY_LANE(u64, vu64, 8)
 TW_SOME_IN_HALVES
-TW_ACCESSES(u64, vu64)
+TW_CHECKED(u64, vu64, 8)
+TW_STORE_MASKED(u64, vu64)
+#endif
+#ifdef TW_USES_u32x2
+TW_SMALL(u32x2, vu32x2, 8)
+#endif
+#ifdef TW_USES_u32x3
+TW_BY_LANE(u32x3, vu32x3, 12)
+#endif
+#ifdef TW_USES_u32x4
+TW_BY_LANE(u32x4, vu32x4, 16)
+#endif
+#ifdef TW_USES_u64x2
+TW_BY_LANE(u64x2, vu64x2, 16)
 #endif
 
 TW_INLINE vu64 tw_bits_of_vf64(vf64 value)

@@ -65,6 +65,8 @@ TW_INLINE void tw_store_some(ptr address, vu32 value, vmask mask)
 
 #define tw_load_u8(address) tw_convert(tw_convert(tw_at(vu8, address), vu16), vu32)
 #define tw_load_u16(address) tw_convert(tw_at(vu16, address), vu32)
+#define tw_store_u8(address, value) (tw_at(vu8, address) = tw_convert(tw_convert(value, vu16), vu8))
+#define tw_join_quads(...) (((tw_quads){{__VA_ARGS__}}).whole)
 #define tw_smin_vu32(a, b) tw_select((vi32)(a) < (vi32)(b), a, b)
 #define tw_smax_vu32(a, b) tw_select((vi32)(a) > (vi32)(b), a, b)
 #define tw_umin_vu32(a, b) tw_select((a) < (b), a, b)

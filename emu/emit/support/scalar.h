@@ -92,6 +92,10 @@ TW_INTEGER_OPERATIONS(64, u64, i64, unsigned __int128, __int128)
 #define tw_fmuladd_f64 tw_fmuladd_f32
 #endif
 
+/* A compare-and-swap that may fail for no reason. If it fails, `*seen` becomes what is there. */
+#define tw_replace(slot, seen, wanted)                                                             \
+    __atomic_compare_exchange(slot, seen, wanted, 1, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)
+
 /* Atomics that the processor lacks, and all those on local memory, which one thread owns.
  * `result` reads `old` and `value`. Both give the old value. */
 #define tw_update_shared(type, address, operand, result)                                           \
@@ -99,8 +103,7 @@ TW_INTEGER_OPERATIONS(64, u64, i64, unsigned __int128, __int128)
         type *slot = (type *)(address), value = operand, old = *(volatile type *)slot, wanted;     \
         do {                                                                                       \
             wanted = result;                                                                       \
-        } while (!__atomic_compare_exchange(slot, &old, &wanted, 1, __ATOMIC_SEQ_CST,              \
-                                            __ATOMIC_RELAXED));                                    \
+        } while (!tw_replace(slot, &old, &wanted));                                                \
         old;                                                                                       \
     })
 #define tw_update_local(type, address, operand, result)                                            \
