@@ -164,7 +164,7 @@ static void forget(twin_ir_inst *inst, void *context)
 
 static bool is_zero(const twin_ir_inst *value)
 {
-    return uncast(value)->op == TWIN_IR_CONST && uncast(value)->bits == 0;
+    return twin_inst_uncast(value)->op == TWIN_IR_CONST && twin_inst_uncast(value)->bits == 0;
 }
 
 /* The parts of `while ((left = xchg(slot, xchg(slot, 0) + left)) != 0);`, in their order. */
@@ -197,7 +197,7 @@ static bool leaves_on_zero(const exchange_loop *loop)
     test = test->op == TWIN_IR_NOT ? test->args[0] : test;
     return leave && leave->op == TWIN_IR_BREAK && !loop->exit->otherwise.first &&
            (test->op == TWIN_IR_FEQ || test->op == TWIN_IR_FNE) &&
-           uncast(test->args[0]) == loop->put && is_zero(test->args[1]);
+           twin_inst_uncast(test->args[0]) == loop->put && is_zero(test->args[1]);
 }
 
 /* Nothing is lost or counted twice in such a loop, so the slot ends as the sum in some order. */
@@ -212,12 +212,12 @@ static void examine_exchanges(finder *f, const twin_ir_block *body)
     if (!loop.put || !loop.sum || !loop.carry || !loop.exit || !leaves_on_zero(&loop)) {
         return;
     }
-    bool takes_first = uncast(loop.sum->args[0]) == loop.take;
-    const twin_ir_inst *left = uncast(loop.sum->args[takes_first]);
-    if (uncast(loop.sum->args[!takes_first]) == loop.take && is_zero(loop.take->args[1]) &&
-        loop.put->args[0] == loop.take->args[0] && uncast(loop.put->args[1]) == loop.sum &&
-        left->op == TWIN_IR_GET && left->var == loop.carry->var &&
-        uncast(loop.carry->args[0]) == loop.put) {
+    bool takes_first = twin_inst_uncast(loop.sum->args[0]) == loop.take;
+    const twin_ir_inst *left = twin_inst_uncast(loop.sum->args[takes_first]);
+    if (twin_inst_uncast(loop.sum->args[!takes_first]) == loop.take &&
+        is_zero(loop.take->args[1]) && loop.put->args[0] == loop.take->args[0] &&
+        twin_inst_uncast(loop.put->args[1]) == loop.sum && left->op == TWIN_IR_GET &&
+        left->var == loop.carry->var && twin_inst_uncast(loop.carry->args[0]) == loop.put) {
         f->sites[f->site_of[loop.take->id]].swap = TWIN_SWAP_TAKE;
         f->sites[f->site_of[loop.put->id]].swap = TWIN_SWAP_FLOAT_SUM;
     }
