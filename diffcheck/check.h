@@ -91,6 +91,9 @@ twin_status twin_check(twin_runner *runner, const twin_check_request *request, t
 
 void twin_check_outputs_release(twin_check_outputs *outputs);
 
+/* TWIN_ERR_UNSUPPORTED where the kernel needs a feature that the target lacks. */
+twin_status twin_features_fit(const twin_kernel_facts *facts, const twin_profile *target);
+
 /* TWIN_ERR_UNSUPPORTED where the call is beyond the target's features or limits, or the twin's;
  * TWIN_ERR_ARGUMENT for an impossible range. */
 twin_status twin_call_fits(const twin_call *call, const twin_signature *signature,

@@ -39,7 +39,12 @@ typedef struct twin_kernel_facts {
     bool asks_for_sub_groups; /* for their size, their number or an id */
     bool uses_floats;         /* of any width */
     bool uses_atomics, uses_double, uses_half, uses_images, uses_sub_groups, uses_printf;
+    bool uses_old_values; /* those that its atomics give, which depend on their order */
+    uint64_t only_read;   /* see twin_facts_only_read() */
 } twin_kernel_facts;
+
+/* Whether the kernel is known not to write through a pointer parameter, whatever its qualifiers. */
+bool twin_facts_only_read(const twin_kernel_facts *facts, size_t param);
 
 /* Kernels are numbered in source order. What is returned lives as long as the module. */
 size_t twin_module_kernel_count(const twin_module *module);

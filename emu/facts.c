@@ -1,7 +1,7 @@
 /* Works out what a kernel does from its IR. */
 #include "emu/facts.h"
 
-#include "emu/ir/reach.h"
+#include "emu/ir/flow.h"
 
 #include <string.h>
 
@@ -79,6 +79,7 @@ void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scra
     const bool *uses = reach.uses;
     bool shares_memory =
         reach.local_count || uses[TWIN_IR_SCRATCH] || has_param(signature, TWIN_PARAM_LOCAL);
+    twin_ir_flow flow = twin_ir_flow_find(scratch, &reach);
     *out = (twin_kernel_facts){
         .unsupported = why_unsupported(arena, &reach, signature),
         .local_bytes = add_objects(0, reach.locals, reach.local_count),
@@ -93,6 +94,8 @@ void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scra
         .uses_images = has_param(signature, TWIN_PARAM_IMAGE),
         .uses_sub_groups = uses[TWIN_IR_MAX_SUB_GROUP_SIZE] || uses[TWIN_IR_SUB_GROUP_BARRIER],
         .uses_printf = uses[TWIN_IR_PRINTF],
+        .uses_old_values = flow.uses_old_values,
+        .only_read = flow.only_read,
     };
     for (size_t i = 0; i < reach.func_count; i++) {
         const twin_ir_func *func = reach.funcs[i];
@@ -103,4 +106,9 @@ void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scra
             twin_ir_walk(&func->body, note_sub_groups, out);
         }
     }
+}
+
+bool twin_facts_only_read(const twin_kernel_facts *facts, size_t param)
+{
+    return param < 64 && (facts->only_read >> param & 1);
 }

@@ -295,7 +295,7 @@ static twin_status bind_bytes(const twin_held *held, const twin_layout *layout, 
     return TWIN_OK;
 }
 
-/* A pointer to const counts as written, since a kernel may cast that away. */
+/* A pointer to const may be written all the same, since a kernel may cast that away. */
 static twin_status bind_buffer(const twin_held *held, const twin_param *param, uint32_t index_bits,
                                twin_arg *out)
 {

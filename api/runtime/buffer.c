@@ -4,7 +4,6 @@
 #include "core/image.h"
 #include "core/region.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,24 +17,18 @@ twin_status twin_buffer_create(twin_buffer **out, twin_context *context, uint64_
     if (!context || size == 0) {
         return twin_fail(TWIN_ERR_ARGUMENT, "a buffer needs a context and a size of at least 1");
     }
-    /* Unlike aligned_alloc and memset, calloc leaves the pages untouched until they are used. */
     twin_buffer *buffer = malloc(sizeof *buffer);
-    char *allocation = buffer && size < PTRDIFF_MAX - TWIN_BUFFER_ALIGNMENT
-                           ? calloc(size + TWIN_BUFFER_ALIGNMENT, 1)
-                           : NULL;
-    if (!allocation) {
+    if (!buffer) {
+        return twin_fail_memory();
+    }
+    *buffer = (twin_buffer){
+        .references = 1, .context = context, .size = size, .current[TWIN_SIDE_HOST] = true};
+    twin_status status = twin_buffer_new_storage(buffer, bytes, &buffer->storage);
+    if (status != TWIN_OK) {
         free(buffer);
-        return twin_fail(TWIN_ERR_MEMORY, "out of memory for a buffer of %" PRIu64 " bytes", size);
+        return status;
     }
-    *buffer = (twin_buffer){.references = 1,
-                            .context = context,
-                            .size = size,
-                            .allocation = allocation,
-                            .bytes = allocation + -(uintptr_t)allocation % TWIN_BUFFER_ALIGNMENT,
-                            .current[TWIN_SIDE_HOST] = true};
-    if (bytes) {
-        memcpy(buffer->bytes, bytes, size);
-    }
+    LIST_INSERT_HEAD(&context->buffers, buffer, link);
     context->references++;
     *out = buffer;
     return TWIN_OK;
@@ -46,64 +39,18 @@ void twin_buffer_destroy(twin_buffer *buffer)
     if (!buffer || --buffer->references) {
         return;
     }
-    for (size_t side = 0; side < TWIN_SIDE_COUNT; side++) {
-        twin_backend *backend = buffer->context->backends[side];
-        if (buffer->handles[side]) {
-            backend->ops->buffer_destroy(backend, buffer->handles[side]);
-        }
-    }
-    twin_context_destroy(buffer->context);
-    free(buffer->allocation);
+    twin_context *context = buffer->context;
+    LIST_REMOVE(buffer, link);
+    twin_buffer_displace(buffer);
+    twin_buffer_adopt(buffer, NULL, false);
     free(buffer);
+    twin_context_keep_bounds(context, 0);
+    twin_context_destroy(context);
 }
 
 uint64_t twin_buffer_size(const twin_buffer *buffer)
 {
     return buffer ? buffer->size : 0;
-}
-
-static twin_status device_write(twin_buffer *buffer, uint64_t offset, uint64_t size,
-                                const void *bytes)
-{
-    twin_backend *device = buffer->context->backends[TWIN_SIDE_DEVICE];
-    return device->ops->buffer_write(device, buffer->handles[TWIN_SIDE_DEVICE], offset, size,
-                                     bytes);
-}
-
-static twin_status device_read(twin_buffer *buffer, uint64_t offset, uint64_t size, void *bytes)
-{
-    twin_backend *device = buffer->context->backends[TWIN_SIDE_DEVICE];
-    return device->ops->buffer_read(device, buffer->handles[TWIN_SIDE_DEVICE], offset, size, bytes);
-}
-
-static twin_status handle_ensure(twin_buffer *buffer, twin_side side)
-{
-    twin_backend *backend = buffer->context->backends[side];
-    if (buffer->handles[side]) {
-        return TWIN_OK;
-    }
-    return side == TWIN_SIDE_HOST
-               ? twin_emu_buffer_wrap(&buffer->handles[side], buffer->bytes, buffer->size)
-               : backend->ops->buffer_create(backend, &buffer->handles[side], buffer->size);
-}
-
-twin_status twin_buffer_bring(twin_buffer *buffer, twin_side side, uint64_t *moved)
-{
-    twin_status status = handle_ensure(buffer, side);
-    if (status != TWIN_OK || buffer->current[side]) {
-        return status;
-    }
-    status = side == TWIN_SIDE_HOST ? device_read(buffer, 0, buffer->size, buffer->bytes)
-                                    : device_write(buffer, 0, buffer->size, buffer->bytes);
-    buffer->current[side] = status == TWIN_OK;
-    *moved += status == TWIN_OK ? buffer->size : 0;
-    return status;
-}
-
-void twin_buffer_changed(twin_buffer *buffer, twin_side side)
-{
-    memset(buffer->current, 0, sizeof buffer->current);
-    buffer->current[side] = true;
 }
 
 /* A box in some memory, with the span from its first byte to its last. */
@@ -128,32 +75,152 @@ static twin_status box_resolve(box *out, const twin_region *region, const uint64
     return TWIN_OK;
 }
 
-/* Where only the device is current, the host's stale copy serves as room to stage a span in. */
-static twin_status span_fetch(twin_buffer *buffer, const box *place)
+static bool box_is_all(const box *place, const twin_buffer *buffer)
 {
-    return buffer->current[TWIN_SIDE_HOST]
-               ? TWIN_OK
-               : device_read(buffer, place->start, place->span, buffer->bytes + place->start);
+    return place->is_solid && place->span == buffer->size;
 }
 
-/* Every current copy is kept current. */
-static twin_status box_write(twin_buffer *buffer, const box *to, const char *bytes, const box *from,
-                             const uint64_t extent[3])
+static uint64_t extent_bytes(const uint64_t extent[3])
 {
-    bool on_host = buffer->current[TWIN_SIDE_HOST];
-    if (!on_host && to->is_solid && from->is_solid) {
-        return device_write(buffer, to->start, to->span, bytes + from->start);
+    return extent[0] * extent[1] * extent[2];
+}
+
+/* The same box in memory that holds only its span. */
+static twin_region span_region(const box *place)
+{
+    return (twin_region){.row_pitch = place->region.row_pitch,
+                         .slice_pitch = place->region.slice_pitch};
+}
+
+/* A box with gaps goes by way of a copy of its span. */
+static twin_status device_read(twin_buffer *buffer, const box *from, char *bytes, const box *to,
+                               const uint64_t extent[3])
+{
+    twin_backend *device = buffer->context->backends[TWIN_SIDE_DEVICE];
+    if (from->is_solid && to->is_solid) {
+        return device->ops->buffer_read(device, buffer->on_device, from->start, from->span,
+                                        bytes + to->start);
     }
-    twin_status status = to->is_solid ? TWIN_OK : span_fetch(buffer, to);
+    char *span = malloc(from->span);
+    twin_status status =
+        span ? device->ops->buffer_read(device, buffer->on_device, from->start, from->span, span)
+             : twin_fail_memory();
+    if (status == TWIN_OK) {
+        twin_region region = span_region(from);
+        twin_region_copy(bytes, &to->region, span, &region, extent);
+    }
+    free(span);
+    return status;
+}
+
+static twin_status device_write(twin_buffer *buffer, const box *to, const char *bytes,
+                                const box *from, const uint64_t extent[3])
+{
+    twin_backend *device = buffer->context->backends[TWIN_SIDE_DEVICE];
+    if (to->is_solid && from->is_solid) {
+        return device->ops->buffer_write(device, buffer->on_device, to->start, to->span,
+                                         bytes + from->start);
+    }
+    char *span = malloc(to->span);
+    twin_status status = span ? TWIN_OK : twin_fail_memory();
+    if (status == TWIN_OK && !to->is_solid) {
+        status = device->ops->buffer_read(device, buffer->on_device, to->start, to->span, span);
+    }
+    if (status == TWIN_OK) {
+        twin_region region = span_region(to);
+        twin_region_copy(span, &region, bytes, &from->region, extent);
+        status = device->ops->buffer_write(device, buffer->on_device, to->start, to->span, span);
+    }
+    free(span);
+    return status;
+}
+
+/* Under a policy, a failed transfer loses the device and nothing else. */
+static twin_status transfer_settle(twin_context *context, twin_status status)
+{
+    return status != TWIN_OK && context->has_policy ? twin_context_lose_device(context, status)
+                                                    : status;
+}
+
+/* A device's copy that is current is kept so, but under a policy a whole new one can wait. */
+static twin_status host_write(twin_buffer *buffer, const box *to, const char *bytes,
+                              const box *from, const uint64_t extent[3])
+{
+    twin_context *context = buffer->context;
+    bool is_all = box_is_all(to, buffer);
+    twin_status status = twin_buffer_thaw(buffer, !is_all);
     if (status != TWIN_OK) {
         return status;
     }
-    twin_region_copy(buffer->bytes, &to->region, bytes, &from->region, extent);
-    if (buffer->current[TWIN_SIDE_DEVICE]) {
-        status = device_write(buffer, to->start, to->span, buffer->bytes + to->start);
-    }
-    if (status != TWIN_OK && on_host) {
+    char *own = buffer->storage->bytes;
+    twin_region_copy(own, &to->region, bytes, &from->region, extent);
+    if (!buffer->current[TWIN_SIDE_DEVICE] || (is_all && context->has_policy)) {
         twin_buffer_changed(buffer, TWIN_SIDE_HOST);
+        return TWIN_OK;
+    }
+    twin_backend *device = context->backends[TWIN_SIDE_DEVICE];
+    status =
+        device->ops->buffer_write(device, buffer->on_device, to->start, to->span, own + to->start);
+    if (status != TWIN_OK) {
+        twin_buffer_changed(buffer, TWIN_SIDE_HOST);
+    }
+    return transfer_settle(context, status);
+}
+
+/* For a part of a buffer whose host copy is stale, or has to stay as it is. */
+static twin_status journaled_write(twin_buffer *buffer, const box *to, const char *bytes,
+                                   const box *from, const uint64_t extent[3])
+{
+    twin_context *context = buffer->context;
+    twin_status status = twin_journal_add_write(&context->journal, buffer->storage, &to->region,
+                                                bytes, &from->region, extent);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    twin_buffer_changed(buffer, TWIN_SIDE_DEVICE);
+    return transfer_settle(context, device_write(buffer, to, bytes, from, extent));
+}
+
+static twin_status box_write(twin_buffer *buffer, const box *to, const char *bytes, const box *from,
+                             const uint64_t extent[3])
+{
+    twin_context *context = buffer->context;
+    if (!context->has_policy) {
+        return buffer->current[TWIN_SIDE_HOST] ? host_write(buffer, to, bytes, from, extent)
+                                               : device_write(buffer, to, bytes, from, extent);
+    }
+    twin_status status = TWIN_OK;
+    if (!box_is_all(to, buffer) && twin_buffer_is_frozen(buffer)) {
+        status = buffer->current[TWIN_SIDE_DEVICE]
+                     ? twin_context_keep_bounds(context, extent_bytes(extent))
+                     : twin_buffer_bring(buffer, TWIN_SIDE_HOST);
+    }
+    if (status == TWIN_OK) {
+        status = !box_is_all(to, buffer) && twin_buffer_is_frozen(buffer) &&
+                         buffer->current[TWIN_SIDE_DEVICE]
+                     ? journaled_write(buffer, to, bytes, from, extent)
+                     : host_write(buffer, to, bytes, from, extent);
+    }
+    return status == TWIN_OK ? twin_context_keep_bounds(context, 0) : status;
+}
+
+/* What the application has seen must not change. So a buffer that a replay would give other
+ * contents comes to the host as a whole, with all others of that kind. */
+static twin_status box_read(twin_buffer *buffer, const box *from, char *bytes, const box *to,
+                            const uint64_t extent[3])
+{
+    twin_status status = TWIN_OK;
+    if (!buffer->current[TWIN_SIDE_HOST] && buffer->current[TWIN_SIDE_DEVICE] &&
+        !buffer->is_unrepeatable) {
+        status = device_read(buffer, from, bytes, to, extent);
+        if (status == TWIN_OK) {
+            return TWIN_OK;
+        }
+        status = transfer_settle(buffer->context, status);
+    }
+    status = status == TWIN_OK ? twin_buffer_bring(buffer, TWIN_SIDE_HOST) : status;
+    if (status == TWIN_OK) {
+        twin_region_copy(bytes, &to->region, buffer->storage->bytes, &from->region, extent);
     }
     return status;
 }
@@ -184,40 +251,52 @@ twin_status twin_buffer_read_region(twin_buffer *buffer, const twin_region *regi
     if (status == TWIN_OK) {
         status = box_resolve(&to, bytes_region, extent, UINT64_MAX, "the host's bytes");
     }
-    if (status != TWIN_OK) {
-        return status;
-    }
-    if (!buffer->current[TWIN_SIDE_HOST] && to.is_solid && from.is_solid) {
-        return device_read(buffer, from.start, from.span, (char *)bytes + to.start);
-    }
-    status = span_fetch(buffer, &from);
-    if (status == TWIN_OK) {
-        twin_region_copy(bytes, &to.region, buffer->bytes, &from.region, extent);
-    }
-    return status;
+    return status == TWIN_OK ? box_read(buffer, &from, bytes, &to, extent) : status;
 }
 
 /* Worth it where the source is only on the device, unless a large target would have to go there
  * for the sake of a part. */
 static bool copies_on_device(const twin_buffer *to, const box *to_box, const twin_buffer *from)
 {
-    return to != from && !from->current[TWIN_SIDE_HOST] &&
+    return to != from && !from->current[TWIN_SIDE_HOST] && from->current[TWIN_SIDE_DEVICE] &&
            from->context->backends[TWIN_SIDE_DEVICE]->ops->buffer_copy &&
-           (to->current[TWIN_SIDE_DEVICE] || (to_box->is_solid && to_box->span == to->size));
+           (to->current[TWIN_SIDE_DEVICE] || box_is_all(to_box, to));
 }
 
 static twin_status device_copy(twin_buffer *to, const box *to_box, twin_buffer *from,
                                const box *from_box, const uint64_t extent[3])
 {
-    twin_backend *device = to->context->backends[TWIN_SIDE_DEVICE];
-    twin_status status = handle_ensure(to, TWIN_SIDE_DEVICE);
-    if (status == TWIN_OK) {
-        status =
-            device->ops->buffer_copy(device, to->handles[TWIN_SIDE_DEVICE], &to_box->region,
-                                     from->handles[TWIN_SIDE_DEVICE], &from_box->region, extent);
+    twin_context *context = to->context;
+    twin_backend *device = context->backends[TWIN_SIDE_DEVICE];
+    if (context->has_policy) {
+        twin_status status = twin_journal_add_copy(&context->journal, to->storage, &to_box->region,
+                                                   from->storage, &from_box->region, extent);
+        if (status != TWIN_OK) {
+            return status;
+        }
+        to->is_unrepeatable |= from->is_unrepeatable;
     }
-    bool host_stands = status != TWIN_OK && to->current[TWIN_SIDE_HOST];
+    twin_status status = device->ops->buffer_copy(device, to->on_device, &to_box->region,
+                                                  from->on_device, &from_box->region, extent);
+    bool host_stands = status != TWIN_OK && to->current[TWIN_SIDE_HOST] && !context->has_policy;
     twin_buffer_changed(to, host_stands ? TWIN_SIDE_HOST : TWIN_SIDE_DEVICE);
+    status = transfer_settle(context, status);
+    return status == TWIN_OK ? twin_context_keep_bounds(context, 0) : status;
+}
+
+static twin_status host_copy(twin_buffer *to, const box *to_box, twin_buffer *from,
+                             const box *from_box, const uint64_t extent[3])
+{
+    if (from->current[TWIN_SIDE_HOST] && to != from) {
+        return box_write(to, to_box, from->storage->bytes, from_box, extent);
+    }
+    box packed;
+    char *bytes = malloc(extent_bytes(extent));
+    twin_status status =
+        bytes ? box_resolve(&packed, NULL, extent, UINT64_MAX, "a copy") : twin_fail_memory();
+    status = status == TWIN_OK ? box_read(from, from_box, bytes, &packed, extent) : status;
+    status = status == TWIN_OK ? box_write(to, to_box, bytes, &packed, extent) : status;
+    free(bytes);
     return status;
 }
 
@@ -240,11 +319,9 @@ twin_status twin_buffer_copy_region(twin_buffer *to, const twin_region *to_regio
     if (to == from && twin_region_overlaps(&to_box.region, &from_box.region, extent)) {
         return twin_fail(TWIN_ERR_ARGUMENT, "a copy's source and target overlap");
     }
-    if (copies_on_device(to, &to_box, from)) {
-        return device_copy(to, &to_box, from, &from_box, extent);
-    }
-    status = span_fetch(from, &from_box);
-    return status == TWIN_OK ? box_write(to, &to_box, from->bytes, &from_box, extent) : status;
+    return copies_on_device(to, &to_box, from) && twin_buffer_place(to) == TWIN_OK
+               ? device_copy(to, &to_box, from, &from_box, extent)
+               : host_copy(to, &to_box, from, &from_box, extent);
 }
 
 twin_status twin_buffer_write(twin_buffer *buffer, uint64_t offset, uint64_t size,

@@ -12,9 +12,9 @@ static twin_status memories_gather(twin_kernel *kernel, twin_bound_call *bound, 
     for (size_t i = 0; i < bound->call.arg_count && status == TWIN_OK; i++) {
         twin_buffer *buffer = kernel->args[i].buffer;
         if (buffer && !memories[bound->call.args[i].memory].name) {
-            memories[bound->call.args[i].memory] =
-                (twin_memory){kernel->signature->params[i].name, buffer->bytes, buffer->size, NULL};
-            status = twin_buffer_bring(buffer, TWIN_SIDE_HOST, &kernel->last.run.bytes_moved);
+            status = twin_buffer_bring(buffer, TWIN_SIDE_HOST);
+            memories[bound->call.args[i].memory] = (twin_memory){
+                kernel->signature->params[i].name, buffer->storage->bytes, buffer->size, NULL};
         }
     }
     *out = (twin_launch){kernel->program->source, bound->call, memories, bound->buffer_count};
@@ -53,7 +53,7 @@ static twin_status results_keep(twin_kernel *kernel, const twin_bound_call *boun
     const twin_outcome *kept = keeps_twin ? &outputs->twin : &outputs->device;
     for (size_t i = 0; i < bound->buffer_count; i++) {
         if (kept->changed[i]) {
-            memcpy(bound->buffers[i]->bytes, kept->changed[i], bound->buffers[i]->size);
+            memcpy(bound->buffers[i]->storage->bytes, kept->changed[i], bound->buffers[i]->size);
             twin_buffer_changed(bound->buffers[i], TWIN_SIDE_HOST);
         }
     }
@@ -63,8 +63,10 @@ static twin_status results_keep(twin_kernel *kernel, const twin_bound_call *boun
     return TWIN_OK;
 }
 
-static twin_status checks_read(const twin_launch_options *options, twin_check_options *out)
+twin_status twin_launch_options_checks(const twin_launch_options *options,
+                                       const twin_context *context, twin_check_options *out)
 {
+    out->threads = context->twin_options.threads;
     out->tolerance = options->tolerance;
     out->quick = options->quick != 0;
     out->suppressions = options->suppress;
@@ -75,32 +77,41 @@ static twin_status checks_read(const twin_launch_options *options, twin_check_op
                : status;
 }
 
+twin_status twin_kernel_check(twin_kernel *kernel, twin_side side, twin_bound_call *bound,
+                              const twin_check_options *checks, const twin_outcome *observed,
+                              twin_check_outputs *outputs)
+{
+    const twin_context *context = kernel->program->context;
+    const twin_program_view *view = &kernel->program->views[side];
+    twin_launch launch;
+    twin_check_request request = {
+        .launch = &launch,
+        .target = &view->target,
+        .module = view->module,
+        .macros_unknown = view->macros_unknown,
+        .hand_written = kernel->stand_in.function != NULL,
+        .signature = kernel->views[side].signature,
+        .facts = &bound->facts,
+        .observed = observed,
+        .options = *checks,
+    };
+    twin_runner *runner = request.hand_written ? context->stand_in_runner : context->runner;
+    twin_status status = memories_gather(kernel, bound, &launch);
+    return status == TWIN_OK ? twin_check(runner, &request, &kernel->last.result, outputs) : status;
+}
+
 twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
                                 const twin_launch_options *options)
 {
     const twin_context *context = kernel->program->context;
     twin_side side = twin_context_has_witness(context) ? TWIN_SIDE_DEVICE : TWIN_SIDE_HOST;
-    bool by_hand = kernel->stand_in.function != NULL;
     twin_bound_call bound;
-    twin_launch launch;
     twin_check_outputs outputs = {0};
-    twin_check_options checks = {.threads = context->threads};
+    twin_check_options checks = {0};
     twin_status status = twin_kernel_bind(kernel, side, range, &bound);
-    status = status == TWIN_OK ? checks_read(options, &checks) : status;
-    status = status == TWIN_OK ? memories_gather(kernel, &bound, &launch) : status;
+    status = status == TWIN_OK ? twin_launch_options_checks(options, context, &checks) : status;
     if (status == TWIN_OK) {
-        twin_check_request request = {
-            .launch = &launch,
-            .target = &kernel->program->views[side].target,
-            .module = kernel->program->views[side].module,
-            .macros_unknown = kernel->program->views[side].macros_unknown,
-            .hand_written = by_hand,
-            .signature = kernel->views[side].signature,
-            .facts = &bound.facts,
-            .options = checks,
-        };
-        status = twin_check(by_hand ? context->stand_in_runner : context->runner, &request,
-                            &kernel->last.result, &outputs);
+        status = twin_kernel_check(kernel, side, &bound, &checks, NULL, &outputs);
     }
     status = status == TWIN_OK ? twin_run_publish(&kernel->last) : status;
     status = status == TWIN_OK ? results_keep(kernel, &bound, &outputs) : status;

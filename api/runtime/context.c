@@ -1,10 +1,9 @@
-/* Contexts: their options, the choice of a device, and the back ends that they hold. */
+/* Contexts: their options, and the back ends that they hold. */
 #include "api/runtime/runtime.h"
 
 #include "core/profile_json.h"
-#include "emu/simulated/simulated.h"
-#include "opencl/device.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,67 +64,65 @@ static twin_status options_check(const twin_context_options *options)
     return twin_mode_check(options->mode);
 }
 
-/* 0 for a device that will not do. */
-static int device_merit(const twin_profile *profile, const char *wanted)
+static twin_status policy_check(const twin_context_options *options)
 {
-    if (wanted && !strstr(profile->name, wanted)) {
-        return 0;
+    if ((unsigned)options->policy > TWIN_POLICY_VERIFY) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "%u is not a twin_policy", (unsigned)options->policy);
     }
-    return twin_device_is_twin(profile) ? 1 : profile->type == TWIN_DEVICE_GPU ? 3 : 2;
+    if (options->flags & ~(uint32_t)(TWIN_ISOLATE | TWIN_NO_TRUST_RECORDS | TWIN_PREFER_TWIN)) {
+        return twin_fail(TWIN_ERR_UNSUPPORTED, "flags is 0x%x, with one that cltwin %s lacks",
+                         options->flags, TWIN_VERSION_TEXT);
+    }
+    if (!(options->replay_seconds >= 0 && options->hang_seconds >= 0) ||
+        !isfinite(options->sample_percent)) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "replay_seconds and hang_seconds must be 0 or more, "
+                                            "and sample_percent must be finite");
+    }
+    if (options->mode != TWIN_MODE_DEFAULT && (options->policy || options->flags)) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "a policy and flags go only with TWIN_MODE_DEFAULT");
+    }
+    return TWIN_OK;
 }
 
-static twin_status fail_no_device(const twin_device_list *list, const char *wanted)
+static twin_policy_settings settings_from(const twin_context_options *options)
 {
-    twin_text message = {0};
-    twin_text_add(&message, "there is no OpenCL device");
-    if (wanted) {
-        twin_text_format(&message, " whose name contains \"%s\"", wanted);
+    twin_policy_settings settings = twin_policy_defaults();
+    settings.policy = options->policy;
+    settings.isolates = options->flags & TWIN_ISOLATE;
+    settings.keeps_records = !(options->flags & TWIN_NO_TRUST_RECORDS);
+    settings.trust_folder = options->trust_folder;
+    if (options->verify_first) {
+        settings.verify_first = options->verify_first;
     }
-    for (size_t i = 0; i < list->count; i++) {
-        twin_text_format(&message, "%s\"%s\"", i ? ", " : "; found ",
-                         list->devices[i].profile.name);
+    if (options->sample_percent != 0) {
+        settings.sample_percent = fmax(options->sample_percent, 0);
     }
-    for (size_t i = 0; i < list->failure_count; i++) {
-        twin_text_format(&message, "; %s", list->failures[i].message);
+    if (options->hang_seconds > 0) {
+        settings.hang_seconds = options->hang_seconds;
     }
-    twin_error_set("%s", twin_text_string(&message));
-    twin_text_release(&message);
-    return TWIN_ERR_NO_DEVICE;
+    return settings;
 }
 
-static twin_status device_open(twin_context *context, const char *wanted)
+static twin_status policy_adopt(twin_context *context, const twin_context_options *options)
 {
-    twin_device_list list;
-    twin_status status = twin_device_list_create(&list);
-    const twin_device_entry *best = NULL;
-    int best_merit = 0;
-    for (size_t i = 0; i < list.count; i++) {
-        int merit = device_merit(&list.devices[i].profile, wanted);
-        if (merit > best_merit) {
-            best = &list.devices[i];
-            best_merit = merit;
-        }
+    enum {
+        JOURNAL_BYTES = 256 << 20,
+        REPLAY_SECONDS = 60
+    };
+    context->has_policy = true;
+    context->prefers_twin = options->flags & TWIN_PREFER_TWIN;
+    context->on_fallback = options->on_fallback;
+    context->user = options->user;
+    context->journal.most_bytes = options->journal_bytes ? options->journal_bytes : JOURNAL_BYTES;
+    context->journal.most_seconds =
+        options->replay_seconds > 0 ? options->replay_seconds : REPLAY_SECONDS;
+    context->settings = settings_from(options);
+    twin_status status = twin_policy_read_environment(&context->settings);
+    if (status != TWIN_OK || context->settings.policy == TWIN_POLICY_HOST) {
+        context->mode = TWIN_MODE_HOST;
+        return status;
     }
-    if (best) {
-        status = twin_device_open(&context->backends[TWIN_SIDE_DEVICE], best->index);
-    } else if (status == TWIN_OK && (wanted || context->mode == TWIN_MODE_DEVICE)) {
-        status = fail_no_device(&list, wanted);
-    }
-    twin_device_list_release(&list);
-    return status;
-}
-
-static twin_status simulated_open(twin_context *context, const twin_context_options *options)
-{
-    if (options->device || context->mode == TWIN_MODE_HOST) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "a simulated device cannot go with %s",
-                         options->device ? "a device's name" : "TWIN_MODE_HOST");
-    }
-    twin_emu_options device = {.threads = options->threads};
-    twin_emu_profile(&device.profile);
-    twin_status status = twin_simulation_choose(&device, options->simulate);
-    return status == TWIN_OK ? twin_simulation_open(&context->backends[TWIN_SIDE_DEVICE], &device)
-                             : status;
+    return twin_trust_create(&context->trust, &context->settings);
 }
 
 /* The twin keeps its own features and limits, so that it can run what the device cannot. It takes
@@ -133,8 +130,10 @@ static twin_status simulated_open(twin_context *context, const twin_context_opti
 static twin_status host_open(twin_context *context, const twin_context_options *options)
 {
     const twin_backend *device = context->backends[TWIN_SIDE_DEVICE];
-    twin_emu_options twin = {.emitter = options->emitter, .threads = options->threads};
-    twin_profile *profile = &twin.profile;
+    twin_emu_options *twin = &context->twin_options;
+    twin_profile *profile = &twin->profile;
+    twin->emitter = options->emitter;
+    twin->threads = options->threads;
     twin_emu_profile(profile);
     profile->address_bits = device ? device->profile.address_bits : profile->address_bits;
     twin_status status = options->profile ? twin_profile_load(profile, options->profile) : TWIN_OK;
@@ -142,7 +141,7 @@ static twin_status host_open(twin_context *context, const twin_context_options *
     profile->sub_group_size =
         options->sub_group_size ? options->sub_group_size : profile->sub_group_size;
     context->stand_in.backend = (twin_backend){&twin_stand_in_ops, *profile};
-    return status == TWIN_OK ? twin_emu_open(&context->backends[TWIN_SIDE_HOST], &twin) : status;
+    return status == TWIN_OK ? twin_emu_open(&context->backends[TWIN_SIDE_HOST], twin) : status;
 }
 
 static twin_status lend_witness(void *lender, twin_backend **out)
@@ -168,18 +167,26 @@ static void take_back(void *lender, twin_backend *backend)
     }
 }
 
-/* With no device, a hand-written twin is compared with the translated one, never with itself. */
+twin_status twin_context_create_runner(twin_context *context, twin_runner **out)
+{
+    twin_supplier supplier = {.context = context,
+                              .open_device =
+                                  twin_context_has_witness(context) ? lend_witness : NULL,
+                              .close = take_back};
+    return twin_runner_create(out, &supplier);
+}
+
+/* With no device, a hand-written twin is compared with the translated one, never with itself.
+ * Under a policy, the checker is given what the device has done, and never the device. */
 static twin_status runners_create(twin_context *context)
 {
-    twin_supplier translated = {.context = context,
-                                .open_device =
-                                    twin_context_has_witness(context) ? lend_witness : NULL,
-                                .close = take_back};
     twin_supplier hand_written = {.context = context,
                                   .open_twin = lend_stand_in,
-                                  .open_device = lend_witness,
+                                  .open_device = context->has_policy ? NULL : lend_witness,
                                   .close = take_back};
-    twin_status status = twin_runner_create(&context->runner, &translated);
+    twin_status status = context->has_policy
+                             ? twin_runner_create(&context->runner, &(twin_supplier){0})
+                             : twin_context_create_runner(context, &context->runner);
     return status == TWIN_OK ? twin_runner_create(&context->stand_in_runner, &hand_written)
                              : status;
 }
@@ -189,14 +196,13 @@ static twin_status context_open(twin_context *context, const twin_context_option
     twin_context_options options;
     twin_status status = twin_options_read(&options, sizeof options, given, "twin_context_options");
     status = status == TWIN_OK ? options_check(&options) : status;
-    context->mode = options.mode == TWIN_MODE_DEFAULT ? TWIN_MODE_HOST : options.mode;
+    status = status == TWIN_OK ? policy_check(&options) : status;
+    context->mode = options.mode;
     context->index_bits = options.index_bits;
-    context->threads = options.threads;
-    if (status == TWIN_OK && options.simulate) {
-        status = simulated_open(context, &options);
-    } else if (status == TWIN_OK && context->mode != TWIN_MODE_HOST) {
-        status = device_open(context, options.device);
+    if (status == TWIN_OK && options.mode == TWIN_MODE_DEFAULT) {
+        status = policy_adopt(context, &options);
     }
+    status = status == TWIN_OK ? twin_context_find_device(context, &options) : status;
     status = status == TWIN_OK ? host_open(context, &options) : status;
     return status == TWIN_OK ? runners_create(context) : status;
 }
@@ -236,18 +242,16 @@ void twin_context_destroy(twin_context *context)
             context->backends[side]->ops->close(context->backends[side]);
         }
     }
+    twin_trust_destroy(context->trust);
+    twin_text_release(&context->device.absence.message);
+    twin_arena_release(&context->arena);
     free(context);
 }
 
 const char *twin_context_device_name(const twin_context *context)
 {
-    const twin_backend *device = context ? context->backends[TWIN_SIDE_DEVICE] : NULL;
-    return device ? device->profile.name : NULL;
-}
-
-twin_side twin_context_main_side(const twin_context *context)
-{
-    return context->backends[TWIN_SIDE_DEVICE] ? TWIN_SIDE_DEVICE : TWIN_SIDE_HOST;
+    const char *name = context ? context->device.entry.profile.name : "";
+    return *name ? name : NULL;
 }
 
 bool twin_context_has_witness(const twin_context *context)

@@ -23,16 +23,9 @@ static twin_status view_find(twin_kernel_view *out, twin_program *program, twin_
     return status;
 }
 
-twin_status twin_kernel_create(twin_kernel **out, twin_program *program, const char *name)
+static twin_status kernel_new(twin_kernel **out, twin_program *program, const char *name)
 {
-    if (!out) {
-        return TWIN_REQUIRE(out);
-    }
-    *out = NULL;
-    if (!program || !name) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "a kernel needs a program and a name");
-    }
-    twin_side side = twin_context_main_side(program->context);
+    twin_side side = twin_program_main_side(program);
     twin_kernel_view view;
     twin_status status = view_find(&view, program, side, name);
     if (status != TWIN_OK) {
@@ -51,6 +44,38 @@ twin_status twin_kernel_create(twin_kernel **out, twin_program *program, const c
     return TWIN_OK;
 }
 
+/* A source may hide a kernel from a device that lacks what it needs. */
+static bool suits_device(const twin_program *program, const char *name)
+{
+    const twin_program_view *view = &program->views[TWIN_SIDE_DEVICE];
+    size_t index = 0;
+    if (!twin_module_find(view->module, name, &index)) {
+        twin_error_set("the source does not have this kernel as the device sees it");
+        return false;
+    }
+    return twin_features_fit(twin_module_facts(view->module, index), &view->target) == TWIN_OK;
+}
+
+twin_status twin_kernel_create(twin_kernel **out, twin_program *program, const char *name)
+{
+    if (!out) {
+        return TWIN_REQUIRE(out);
+    }
+    *out = NULL;
+    if (!program || !name) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "a kernel needs a program and a name");
+    }
+    if (!program->context->has_policy || twin_program_main_side(program) == TWIN_SIDE_HOST ||
+        suits_device(program, name)) {
+        return kernel_new(out, program, name);
+    }
+    twin_program *for_twin;
+    twin_status status = twin_program_create_for_twin(&for_twin, program);
+    status = status == TWIN_OK ? kernel_new(out, for_twin, name) : status;
+    twin_program_destroy(for_twin);
+    return status;
+}
+
 void twin_kernel_destroy(twin_kernel *kernel)
 {
     if (!kernel) {
@@ -60,6 +85,8 @@ void twin_kernel_destroy(twin_kernel *kernel)
         twin_held_release(&kernel->args[i]);
     }
     twin_run_release(&kernel->last);
+    twin_text_release(&kernel->terms);
+    twin_text_release(&kernel->refusal.cause.message);
     twin_program_destroy(kernel->program);
     free(kernel);
 }
@@ -208,7 +235,8 @@ static twin_status range_admit(const twin_kernel *kernel, const twin_kernel_view
     return TWIN_OK;
 }
 
-static void buffer_enter(twin_bound_call *bound, twin_buffer *buffer, twin_arg *arg)
+static void buffer_enter(twin_bound_call *bound, twin_buffer *buffer, twin_arg *arg,
+                         bool is_only_read)
 {
     arg->memory = 0;
     while (arg->memory < bound->buffer_count && bound->buffers[arg->memory] != buffer) {
@@ -216,7 +244,7 @@ static void buffer_enter(twin_bound_call *bound, twin_buffer *buffer, twin_arg *
     }
     bound->buffer_count += arg->memory == bound->buffer_count;
     bound->buffers[arg->memory] = buffer;
-    bound->written[arg->memory] |= arg->access != TWIN_ACCESS_READ;
+    bound->written[arg->memory] |= arg->access != TWIN_ACCESS_READ && !is_only_read;
 }
 
 static twin_status arguments_bind(const twin_kernel *kernel, const twin_signature *signature,
@@ -231,7 +259,9 @@ static twin_status arguments_bind(const twin_kernel *kernel, const twin_signatur
     twin_arg *args = TWIN_NEW_ARRAY(&out->arena, twin_arg, count);
     out->buffers = TWIN_NEW_ARRAY(&out->arena, twin_buffer *, count);
     out->written = TWIN_NEW_ARRAY(&out->arena, bool, count);
-    if (!args || !out->buffers || !out->written) {
+    out->storages = TWIN_NEW_ARRAY(&out->arena, twin_storage *, count);
+    out->handles = TWIN_NEW_ARRAY(&out->arena, twin_backend_buffer *, count);
+    if (!args || !out->buffers || !out->written || !out->storages || !out->handles) {
         return twin_fail_memory();
     }
     for (size_t i = 0; i < count; i++) {
@@ -242,7 +272,8 @@ static twin_status arguments_bind(const twin_kernel *kernel, const twin_signatur
             return fail_at_param(status, signature, i);
         }
         if (kernel->args[i].buffer) {
-            buffer_enter(out, kernel->args[i].buffer, &args[i]);
+            bool is_only_read = !kernel->stand_in.function && twin_facts_only_read(&out->facts, i);
+            buffer_enter(out, kernel->args[i].buffer, &args[i], is_only_read);
         }
     }
     out->call.args = args;

@@ -1,9 +1,8 @@
-/* Programs: their source, and how each side sees and builds it. */
+/* Programs: their source and their lifetime. */
 #include "api/runtime/runtime.h"
 
 #include "core/file.h"
 #include "core/option.h"
-#include "diffcheck/trial.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -95,46 +94,28 @@ static twin_status source_gather(twin_program *program, const char *text, const 
     return status == TWIN_OK ? build_options_write(program, &options) : status;
 }
 
-twin_status twin_program_see(twin_program *program, twin_side side)
+static twin_program *program_new(twin_context *context)
 {
-    const twin_context *context = program->context;
-    twin_program_view *view = &program->views[side];
-    if (view->module) {
-        return TWIN_OK;
+    twin_program *program = calloc(1, sizeof *program);
+    if (program) {
+        program->references = 1;
+        program->context = context;
+        context->references++;
+        LIST_INSERT_HEAD(&context->programs, program, link);
     }
-    view->target = context->backends[side]->profile;
-    if (side == TWIN_SIDE_HOST) {
-        twin_backend *twin = context->backends[side];
-        twin_status status =
-            twin->ops->program_build(twin, &view->built, &program->source, &program->log);
-        view->module = status == TWIN_OK ? twin_emu_program_module(view->built) : NULL;
-        return status;
-    }
-    twin_result notes = {0};
-    twin_status status = twin_module_create_as_device(&view->module, context->runner,
-                                                      &program->source, &view->target, 0, &notes);
-    for (size_t i = 0; i < notes.finding_count; i++) {
-        twin_text_format(&program->log, "note: %s\n", notes.findings[i].message);
-    }
-    view->macros_unknown = notes.finding_count > 0;
-    twin_result_release(&notes);
-    return status;
+    return program;
 }
 
-twin_status twin_program_build(twin_program *program, twin_side side)
+twin_status twin_program_create_for_twin(twin_program **out, twin_program *parent)
 {
-    twin_program_view *view = &program->views[side];
-    twin_status status = twin_program_see(program, side);
-    if (status != TWIN_OK || view->built) {
-        return status;
+    twin_program *program = *out = program_new(parent->context);
+    if (!program) {
+        return twin_fail_memory();
     }
-    twin_backend *backend = program->context->backends[side];
-    size_t logged = program->log.length;
-    status = backend->ops->program_build(backend, &view->built, &program->source, &program->log);
-    if (status != TWIN_OK) {
-        return twin_fail(status, "%s: %s\n%s", backend->profile.name, twin_last_error(),
-                         twin_text_string(&program->log) + logged);
-    }
+    twin_cause_set(&program->refusal.cause, TWIN_REASON_UNSUPPORTED, twin_last_error());
+    program->source = parent->source;
+    program->parent = parent;
+    parent->references++;
     return TWIN_OK;
 }
 
@@ -151,22 +132,15 @@ static twin_status program_create(twin_program **out, twin_context *context, con
         return twin_fail(TWIN_ERR_ARGUMENT,
                          "a program needs a context, and text or at least one file");
     }
-    twin_program *program = calloc(1, sizeof *program);
+    twin_program *program = program_new(context);
     if (!program) {
         return twin_fail_memory();
     }
-    program->references = 1;
-    program->context = context;
-    context->references++;
-    twin_side side = twin_context_main_side(context);
     twin_status status = source_gather(program, text, paths, count, options);
     if (status == TWIN_OK && embedded) {
         status = twin_unit_take_embedded(&program->unit, &program->arena, embedded);
     }
-    if (status == TWIN_OK) {
-        status = context->mode == TWIN_MODE_DEVICE ? twin_program_build(program, side)
-                                                   : twin_program_see(program, side);
-    }
+    status = status == TWIN_OK ? twin_program_see_first(program) : status;
     if (status != TWIN_OK) {
         twin_program_destroy(program);
         return status;
@@ -200,16 +174,23 @@ void twin_program_destroy(twin_program *program)
         return;
     }
     for (size_t side = 0; side < TWIN_SIDE_COUNT; side++) {
-        twin_backend *backend = program->context->backends[side];
-        if (program->views[side].built) {
-            backend->ops->program_destroy(backend, program->views[side].built);
+        const twin_program_view *view = &program->views[side];
+        twin_backend *backend = view->own_twin ? view->own_twin : program->context->backends[side];
+        if (view->built) {
+            backend->ops->program_destroy(backend, view->built);
+        }
+        if (view->own_twin) {
+            backend->ops->close(backend);
         }
     }
     /* The host's module belongs to the twin's program. */
     if (program->views[TWIN_SIDE_DEVICE].module) {
         twin_module_destroy(program->views[TWIN_SIDE_DEVICE].module);
     }
+    LIST_REMOVE(program, link);
+    twin_program_destroy(program->parent);
     twin_context_destroy(program->context);
+    twin_text_release(&program->refusal.cause.message);
     twin_text_release(&program->log);
     twin_arena_release(&program->arena);
     free(program);
@@ -225,7 +206,7 @@ const char *twin_program_kernel_name(const twin_program *program, size_t index)
     if (!program) {
         return NULL;
     }
-    const twin_module *module = program->views[twin_context_main_side(program->context)].module;
+    const twin_module *module = program->views[twin_program_main_side(program)].module;
     return index < twin_module_kernel_count(module) ? twin_module_signature(module, index)->name
                                                     : NULL;
 }

@@ -4,13 +4,12 @@
 #ifndef TWIN_API_RUNTIME_RUNTIME_H
 #define TWIN_API_RUNTIME_RUNTIME_H
 
-#include "cltwin.h"
+#include "api/runtime/journal.h"
 #include "diffcheck/check.h"
+#include "diffcheck/trust.h"
+#include "opencl/worker.h"
 
-/* That of long16, the widest type. */
-enum {
-    TWIN_BUFFER_ALIGNMENT = 128
-};
+#include <sys/queue.h>
 
 /* Contexts, buffers and programs keep a record for each. */
 typedef enum twin_side {
@@ -31,44 +30,92 @@ typedef struct twin_stand_in_backend {
     twin_stand_in current;
 } twin_stand_in_backend;
 
+/* Why the device is not used. A zeroed one is no cause. */
+typedef struct twin_cause {
+    twin_reason reason;
+    twin_text message;
+} twin_cause;
+
+/* What is held against a program or a kernel, for as long as it lives. */
+typedef struct twin_refusal {
+    twin_cause cause;
+    unsigned failures; /* in a row */
+} twin_refusal;
+
+/* What it takes to open a context's device again. */
+typedef struct twin_device_slot {
+    twin_device_entry entry;     /* its profile has no name if there never was a device */
+    twin_emu_options simulation; /* if that has a fault */
+    twin_worker_options worker;
+    unsigned losses;
+    twin_cause absence; /* once it is not to be opened again */
+} twin_device_slot;
+
 struct twin_context {
     size_t references;
-    twin_mode mode;
-    uint32_t index_bits, threads;
+    twin_arena arena;
+    twin_mode mode; /* TWIN_MODE_DEFAULT only under a policy that uses the device */
+    uint32_t index_bits;
+    twin_emu_options twin_options;           /* of the twin when it runs alone */
     twin_backend *backends[TWIN_SIDE_COUNT]; /* the device's may be NULL */
     twin_stand_in_backend stand_in;
+    twin_device_slot device;
+    LIST_HEAD(, twin_buffer) buffers;
+    LIST_HEAD(, twin_program) programs;
+    size_t stranded; /* buffers whose host copy is not current */
+    uint64_t moved;  /* bytes, in the launch in hand */
 
     /* For comparing: with the translated twin as the reference, and with a hand-written one. */
     twin_runner *runner, *stand_in_runner;
+
+    /* The rest stay zero without a policy. */
+    bool has_policy, prefers_twin;
+    twin_policy_settings settings;
+    twin_fallback_function on_fallback;
+    void *user;
+    twin_trust *trust;
+    twin_journal journal;
 };
 
-/* At least one side is current. */
+/* At least one side is current, unless the device is lost and the journal's replay has failed. */
 struct twin_buffer {
     size_t references;
     twin_context *context;
+    LIST_ENTRY(twin_buffer) link;
     uint64_t size;
-    void *allocation;
-    char *bytes; /* the host's copy, aligned within `allocation` */
-    twin_backend_buffer *handles[TWIN_SIDE_COUNT]; /* made when first needed */
+    twin_storage *storage;          /* the host's copy */
+    twin_backend_buffer *on_device; /* made when first needed */
     bool current[TWIN_SIDE_COUNT];
+
+    /* It is stranded, and depends on an order of atomics that a replay would not repeat. */
+    bool is_unrepeatable;
+    twin_storage *incoming; /* during a checkpoint */
 };
 
-/* A program as one side sees it. Both pointers are NULL until they are needed. */
+/* A program as one side sees it. The pointers are NULL until they are needed. */
 typedef struct twin_program_view {
     twin_profile target;
     twin_module *module;
     twin_backend_program *built;
+    twin_backend *own_twin; /* the host's, under a policy: it sees the source as the device does */
     bool macros_unknown;
 } twin_program_view;
 
 struct twin_program {
     size_t references;
     twin_context *context;
+    LIST_ENTRY(twin_program) link;
     twin_arena arena;
     twin_source_unit unit;
     twin_source source;
+    twin_program *parent; /* whose source it borrows, or NULL */
     twin_text log;
     twin_program_view views[TWIN_SIDE_COUNT];
+    double build_seconds; /* on the device */
+
+    /* Under a policy. Without a view for the device, it is refused from the start. */
+    twin_cache_key key;
+    twin_refusal refusal;
 };
 
 /* What a twin_argument's kind_ holds. 0 is none. */
@@ -115,11 +162,21 @@ typedef struct twin_kernel_view {
 
 struct twin_kernel {
     twin_program *program;
-    const twin_signature *signature; /* on the context's main side */
+    const twin_signature *signature; /* on the program's main side */
     twin_kernel_view views[TWIN_SIDE_COUNT];
     twin_stand_in stand_in;
     bool launched;
     twin_run_record last;
+
+    /* Under a policy. */
+    twin_trust_entry *trust; /* for the `terms` of the latest launch */
+    twin_text terms;
+    twin_refusal refusal;
+    bool keeps_its_limit; /* the driver has refused a group beyond the limit that it states */
+    bool twin_fails;      /* in the latest check */
+    twin_reason last_reason;
+    uint64_t repeats;
+
     twin_held args[];
 };
 
@@ -130,6 +187,8 @@ typedef struct twin_bound_call {
     twin_kernel_facts facts; /* a hand-written twin lifts `unsupported` */
     twin_buffer **buffers;
     bool *written;
+    twin_storage **storages;       /* room for each buffer's */
+    twin_backend_buffer **handles; /* likewise */
     size_t buffer_count;
 } twin_bound_call;
 
@@ -143,18 +202,84 @@ twin_status twin_options_read(void *out, size_t size, const void *given, const c
 
 twin_status twin_mode_check(twin_mode mode);
 
-/* The device where there is one, and else the host. Programs and arguments are checked for it at
- * once, and for the other side when a launch goes there. */
-twin_side twin_context_main_side(const twin_context *context);
-
 /* Whether there is a device that is not the twin behind its own driver. */
 bool twin_context_has_witness(const twin_context *context);
 
-/* Makes that side's copy current, and adds the bytes that this took to `moved`. */
-twin_status twin_buffer_bring(twin_buffer *buffer, twin_side side, uint64_t *moved);
+/* A runner that borrows the device, if that is a witness. It must not outlive a loss of it. */
+twin_status twin_context_create_runner(twin_context *context, twin_runner **out);
+
+/* The device (device.c). */
+
+/* Under a policy, a device that cannot be had is no error. */
+twin_status twin_context_find_device(twin_context *context, const twin_context_options *options);
+
+/* Under a policy: opens a lost device again. If false, the context's `absence` says why. */
+bool twin_context_ready_device(twin_context *context);
+
+/* Under a policy: closes the device after the latest error, and restores what only it held. Fails
+ * only if the twin cannot do that. */
+twin_status twin_context_lose_device(twin_context *context, twin_status failure);
+
+/* In multiples of `hang_seconds`. */
+typedef enum twin_call_length {
+    TWIN_CALL_BRIEF = 1,
+    TWIN_CALL_BUILD = 10
+} twin_call_length;
+
+/* Sets the time limit of an isolated device's calls. */
+void twin_context_allow(const twin_context *context, twin_call_length length);
+
+/* Calls the application's function. `fallback.device` is filled in. */
+void twin_context_tell(const twin_context *context, twin_fallback fallback);
+
+void twin_cause_set(twin_cause *cause, twin_reason reason, const char *message);
+
+/* The reason that a failed call of the device gives, where its status says enough. */
+twin_reason twin_reason_of(twin_status status, twin_reason otherwise);
+
+/* Where buffers are (residence.c). */
+
+/* Makes that side's copy current. Under a policy, bringing it to the host may lose the device. */
+twin_status twin_buffer_bring(twin_buffer *buffer, twin_side side);
 
 /* Records that only that side's copy is current. */
 void twin_buffer_changed(twin_buffer *buffer, twin_side side);
+
+/* Gives it room on the device unless it has that, and takes that away. */
+twin_status twin_buffer_place(twin_buffer *buffer);
+void twin_buffer_displace(twin_buffer *buffer);
+
+/* Whether the journal needs the host's copy as it is. Thawing gives it one that may be changed. */
+bool twin_buffer_is_frozen(const twin_buffer *buffer);
+twin_status twin_buffer_thaw(twin_buffer *buffer, bool keeps_contents);
+
+/* Storages of the buffer's size: as twin_storage_create(), and with what the device holds. The
+ * caller releases `out`, whatever the status. */
+twin_status twin_buffer_new_storage(const twin_buffer *buffer, const void *bytes,
+                                    twin_storage **out);
+twin_status twin_buffer_download(twin_buffer *buffer, twin_storage **out);
+
+/* Takes over `storage` as the host's current copy. `on_device` says that the device's is the same.
+ */
+void twin_buffer_adopt(twin_buffer *buffer, twin_storage *storage, bool on_device);
+
+/* Makes every stranded buffer current on the host alone, by replaying the journal. */
+twin_status twin_context_recover(twin_context *context);
+
+/* Brings every stranded buffer to the host if the journal would be full with `more` bytes. */
+twin_status twin_context_keep_bounds(twin_context *context, uint64_t more);
+
+/* Programs and kernels. */
+
+/* The device if that can take the source, and else the host. Arguments are checked for it at once,
+ * and for the other side when a launch goes there. */
+twin_side twin_program_main_side(const twin_program *program);
+
+/* The same source for the twin alone, with all of its own features. The latest error is why. */
+twin_status twin_program_create_for_twin(twin_program **out, twin_program *parent);
+
+/* Does for a new program what its context's mode does at once. */
+twin_status twin_program_see_first(twin_program *program);
 
 /* Parses the program for a side, and builds it there, unless that has been done. */
 twin_status twin_program_see(twin_program *program, twin_side side);
@@ -182,7 +307,34 @@ twin_status twin_kernel_bind(twin_kernel *kernel, twin_side side, const twin_ran
 /* Fails with a message that suggests another name. */
 twin_status twin_kernel_find_param(const twin_kernel *kernel, const char *name, size_t *index);
 
-/* A launch in TWIN_MODE_BOTH. */
+/* Launches. */
+
+twin_status twin_bound_call_bring(const twin_bound_call *bound, twin_side side);
+
+/* Valid until one of the buffers takes another. */
+twin_storage *const *twin_bound_call_storages(twin_bound_call *bound);
+
+/* Runs a call on the twin, or on `stand_in` if that is there. `stand_in` and `output` may be NULL.
+ */
+twin_status twin_program_run(twin_program *program, const twin_stand_in *stand_in,
+                             const twin_call *call, twin_storage *const *storages, size_t count,
+                             twin_launch_output *output);
+
+/* The program is built, and the buffers are there. Where they are current is left to the caller. */
+twin_status twin_kernel_run_on_device(twin_kernel *kernel, twin_bound_call *bound);
+
+/* Has the checker judge a call, for the kernel's record. See twin_check() for the last two. */
+twin_status twin_kernel_check(twin_kernel *kernel, twin_side side, twin_bound_call *bound,
+                              const twin_check_options *checks, const twin_outcome *observed,
+                              twin_check_outputs *outputs);
+
+twin_status twin_launch_options_checks(const twin_launch_options *options,
+                                       const twin_context *context, twin_check_options *out);
+
+/* A launch on one side, under a policy, and in TWIN_MODE_BOTH. */
+twin_status twin_kernel_launch_on(twin_kernel *kernel, twin_side side, const twin_range *range);
+twin_status twin_kernel_guard(twin_kernel *kernel, const twin_range *range,
+                              const twin_launch_options *options);
 twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
                                 const twin_launch_options *options);
 

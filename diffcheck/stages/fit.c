@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static twin_status check_features(const twin_profile *target, const twin_kernel_facts *facts)
+twin_status twin_features_fit(const twin_kernel_facts *facts, const twin_profile *target)
 {
     const char *lacked = NULL;
     if (facts->uses_double && !twin_profile_has(target, "cl_khr_fp64")) {
@@ -86,7 +86,7 @@ twin_status twin_call_fits(const twin_call *call, const twin_signature *signatur
 {
     twin_range_rules rules = rules_for(signature, facts, target);
     twin_status status = twin_range_check(&call->range, &rules);
-    status = status == TWIN_OK ? check_features(target, facts) : status;
+    status = status == TWIN_OK ? twin_features_fit(facts, target) : status;
     if (status == TWIN_OK && facts->unsupported) {
         return twin_fail(TWIN_ERR_UNSUPPORTED, "the twin cannot run it: %s", facts->unsupported);
     }

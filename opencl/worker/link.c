@@ -18,6 +18,7 @@ static const char *const stages[TWIN_REQUEST_COUNT] = {
     [TWIN_REQUEST_BUFFER_DESTROY] = "releasing a buffer",
     [TWIN_REQUEST_BUFFER_WRITE] = "writing a buffer",
     [TWIN_REQUEST_BUFFER_READ] = "reading a buffer",
+    [TWIN_REQUEST_BUFFER_COPY] = "copying a buffer",
     [TWIN_REQUEST_PROGRAM_BUILD] = "building the program",
     [TWIN_REQUEST_PROGRAM_DESTROY] = "releasing a program",
     [TWIN_REQUEST_KERNEL_LIMITS] = "creating the kernel",

@@ -10,6 +10,7 @@ enum {
 
 typedef struct proxy {
     twin_backend backend;
+    twin_backend_ops ops; /* without what the worker's back end lacks */
     twin_link link;
     twin_shared window;
     bool wraps_buffers;
@@ -129,6 +130,20 @@ static twin_status buffer_read(twin_backend *backend, twin_backend_buffer *buffe
     return buffer_transfer((proxy *)backend, (proxy_buffer *)buffer, offset, size, NULL, bytes);
 }
 
+static twin_status buffer_copy(twin_backend *backend, twin_backend_buffer *to,
+                               const twin_region *to_region, twin_backend_buffer *from,
+                               const twin_region *from_region, const uint64_t extent[3])
+{
+    twin_wire_copy copy = {((proxy_buffer *)from)->remote,
+                           *to_region,
+                           *from_region,
+                           {extent[0], extent[1], extent[2]}};
+    twin_exchange exchange = {
+        .request = {.kind = TWIN_REQUEST_BUFFER_COPY, .object = ((proxy_buffer *)to)->remote}};
+    twin_wire_put_bytes(&exchange.body, &copy, sizeof copy);
+    return twin_link_exchange(&((proxy *)backend)->link, &exchange);
+}
+
 /* A program's handle is its address in the worker, and is never followed here. */
 static twin_status program_build(twin_backend *backend, twin_backend_program **out,
                                  const twin_source *source, twin_text *log)
@@ -243,7 +258,9 @@ static twin_status proxy_open(twin_backend **out, const twin_worker_options *opt
         proxy_close(&self->backend);
         return status;
     }
-    self->backend = (twin_backend){&proxy_ops, opened.profile};
+    self->ops = proxy_ops;
+    self->ops.buffer_copy = opened.copies_buffers ? buffer_copy : NULL;
+    self->backend = (twin_backend){&self->ops, opened.profile};
     self->wraps_buffers = opened.wraps_buffers;
     *out = &self->backend;
     return TWIN_OK;

@@ -56,7 +56,8 @@ static twin_status serve_opened(server *s, twin_status status, bool wraps_buffer
         return status;
     }
     s->window = shared_take(s);
-    twin_wire_opened opened = {s->backend->profile, wraps_buffers};
+    twin_wire_opened opened = {s->backend->profile, wraps_buffers,
+                               s->backend->ops->buffer_copy != NULL};
     twin_text_append(&s->text, &opened, sizeof opened);
     return s->window.bytes ? TWIN_OK : twin_fail_memory();
 }
@@ -121,6 +122,14 @@ static twin_status serve_buffer_read(server *s)
     const served_buffer *served = s->request.object;
     return s->backend->ops->buffer_read(s->backend, served->buffer, s->request.offset,
                                         s->request.size, s->window.bytes);
+}
+
+static twin_status serve_buffer_copy(server *s)
+{
+    const twin_wire_copy *copy = twin_wire_take_bytes(&s->cursor, NULL);
+    const served_buffer *to = s->request.object, *from = copy->from;
+    return s->backend->ops->buffer_copy(s->backend, to->buffer, &copy->to_region, from->buffer,
+                                        &copy->from_region, copy->extent);
 }
 
 static twin_status serve_program_build(server *s)
@@ -190,6 +199,7 @@ static twin_status (*const handlers[TWIN_REQUEST_COUNT])(server *s) = {
     [TWIN_REQUEST_BUFFER_DESTROY] = serve_buffer_destroy,
     [TWIN_REQUEST_BUFFER_WRITE] = serve_buffer_write,
     [TWIN_REQUEST_BUFFER_READ] = serve_buffer_read,
+    [TWIN_REQUEST_BUFFER_COPY] = serve_buffer_copy,
     [TWIN_REQUEST_PROGRAM_BUILD] = serve_program_build,
     [TWIN_REQUEST_PROGRAM_DESTROY] = serve_program_destroy,
     [TWIN_REQUEST_KERNEL_LIMITS] = serve_kernel_limits,

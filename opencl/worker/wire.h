@@ -15,6 +15,7 @@ typedef enum twin_request_kind {
     TWIN_REQUEST_BUFFER_DESTROY,
     TWIN_REQUEST_BUFFER_WRITE, /* the bytes are in the window */
     TWIN_REQUEST_BUFFER_READ,
+    TWIN_REQUEST_BUFFER_COPY,   /* a twin_wire_copy; `object` is the target */
     TWIN_REQUEST_PROGRAM_BUILD, /* a source -> the log */
     TWIN_REQUEST_PROGRAM_DESTROY,
     TWIN_REQUEST_KERNEL_LIMITS, /* the kernel's name -> twin_kernel_limits */
@@ -44,8 +45,14 @@ typedef struct twin_reply {
 
 typedef struct twin_wire_opened {
     twin_profile profile;
-    bool wraps_buffers;
+    bool wraps_buffers, copies_buffers;
 } twin_wire_opened;
+
+typedef struct twin_wire_copy {
+    void *from;
+    twin_region to_region, from_region;
+    uint64_t extent[3];
+} twin_wire_copy;
 
 /* Differs between builds that would misread each other. */
 uint64_t twin_wire_signature(void);
