@@ -7,6 +7,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 add_executable(example_first first.c)
 target_link_libraries(example_first PRIVATE cltwin::cltwin twin_flags)
 
+add_library(example_pipeline_stages STATIC
+    pipeline/pipeline.c pipeline/picture.c pipeline/reference.c)
+target_link_libraries(example_pipeline_stages PUBLIC cltwin::cltwin twin_flags m)
+target_compile_definitions(example_pipeline_stages PUBLIC
+    PIPELINE_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/pipeline/pipeline.cl")
+add_executable(example_pipeline pipeline/main.c)
+target_link_libraries(example_pipeline PRIVATE example_pipeline_stages)
+
 include(CheckLanguage)
 check_language(CXX)
 if(CMAKE_CXX_COMPILER)

@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 enum {
-    REVISION = 1,
+    REVISION = 2,
     ALIGNMENT = _Alignof(max_align_t)
 };
 
