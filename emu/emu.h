@@ -71,6 +71,10 @@ twin_status twin_module_detach_source(const twin_module *module, const twin_sour
  * its own. */
 twin_status twin_module_translate(twin_module *module, twin_text *out);
 
+/* Appends, for each such kernel, whether it is vectorised, and the place and reason of whatever in
+ * it is not. */
+twin_status twin_module_explain(twin_module *module, twin_text *out);
+
 /* What is wrong with a simulated device: see emu/simulated/simulated.h. */
 typedef enum twin_defect {
     TWIN_DEFECT_NONE,

@@ -78,12 +78,9 @@ static void write_kernel(twin_writer *w, const twin_module *module, size_t index
     const twin_kernel_facts *facts = twin_module_facts(module, index);
     const twin_ir_func *entry = w->input->module->kernels[index].entry;
     const char *name = kernel_name(w, index);
-    twin_grid grid = {.lanes = PORTABLE_LANES,
-                      .divides = {1, 1},
-                      .width = TWIN_WARP_MOST,
-                      .sub_group_size = facts->uses_sub_groups ? facts->sub_group_size : 0};
-    const char *obstacle = twin_grid_fits(&grid) ? twin_lanes_obstacle(w->input, index)
-                                                 : "its sub-groups do not fit in lanes";
+    twin_grid grid =
+        twin_grid_any(PORTABLE_LANES, facts->uses_sub_groups ? facts->sub_group_size : 0);
+    const char *obstacle = twin_lanes_obstacle(w->input, index, &grid);
     twin_write(w, "/* Kernel %s, one work-item at a time. */\n", name);
     twin_write_plain(w, entry, twin_string(w, "plain_%s_code", name), "static ");
     if (obstacle) {

@@ -2,6 +2,23 @@
 #include "api/cli/sources.h"
 #include "core/profile_json.h"
 
+#include <stdio.h>
+#include <string.h>
+
+/* On standard output, unless the C goes there. */
+static twin_status explain(twin_module *module, const char *output)
+{
+    twin_text text = {0};
+    twin_status status = twin_module_explain(module, &text);
+    if (status == TWIN_OK && output && strcmp(output, "-") == 0) {
+        fputs(twin_text_string(&text), stderr);
+    } else if (status == TWIN_OK) {
+        status = twin_cli_write("-", &text);
+    }
+    twin_text_release(&text);
+    return status;
+}
+
 static twin_status translate(const twin_command_line *line, const char *output)
 {
     const char *profile = twin_flag_value(line, "--profile");
@@ -21,8 +38,13 @@ static twin_status translate(const twin_command_line *line, const char *output)
                           reason);
         }
     }
-    status = status == TWIN_OK ? twin_module_translate(module, &text) : status;
-    status = status == TWIN_OK ? twin_cli_write(output, &text) : status;
+    if (status == TWIN_OK && twin_flag_value(line, "--explain")) {
+        status = explain(module, output);
+    }
+    if (status == TWIN_OK && output) {
+        status = twin_module_translate(module, &text);
+        status = status == TWIN_OK ? twin_cli_write(output, &text) : status;
+    }
     twin_text_release(&text);
     twin_module_destroy(module);
     return status;
@@ -31,7 +53,7 @@ static twin_status translate(const twin_command_line *line, const char *output)
 static int run_translate(const twin_command_line *line)
 {
     const char *output = twin_flag_value(line, "-o");
-    if (line->operand_count == 0 || !output) {
+    if (line->operand_count == 0 || !(output || twin_flag_value(line, "--explain"))) {
         twin_cli_warn("translate needs a source and an output: cltwin translate FILE.cl -o FILE.c");
         return TWIN_EXIT_BAD_INPUT;
     }
@@ -43,6 +65,8 @@ static int run_translate(const twin_command_line *line)
 
 static const twin_flag flags[] = {
     {"-o", "FILE.c", "the file to write; - is standard output", false},
+    {"--explain", NULL, "say what is not vectorised, where and why; -o may then be left out",
+     false},
     {"--profile", "NAME|FILE", "see the source as this kind of device does", false},
     {0},
 };

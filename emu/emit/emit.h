@@ -20,7 +20,7 @@ typedef struct twin_emit_input {
 void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir_module *module);
 
 /* Why lanes cannot take a kernel, or NULL if it can. */
-const char *twin_lanes_obstacle(const twin_emit_input *input, size_t kernel);
+const char *twin_lanes_obstacle(const twin_emit_input *input, size_t kernel, const twin_grid *grid);
 
 /* What twin_emit_kernel() exports: a tw_code of support/abi.h. */
 #define TWIN_CODE_SYMBOL "cltwin_code"

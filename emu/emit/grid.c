@@ -11,6 +11,14 @@ static uint32_t least(uint32_t a, uint32_t b)
     return a < b ? a : b;
 }
 
+twin_grid twin_grid_any(uint32_t lanes, uint32_t sub_group_size)
+{
+    return (twin_grid){.lanes = lanes,
+                       .divides = {1, 1},
+                       .width = TWIN_WARP_MOST,
+                       .sub_group_size = sub_group_size};
+}
+
 bool twin_grid_fits(const twin_grid *grid)
 {
     uint32_t size = grid->sub_group_size;

@@ -18,6 +18,9 @@ typedef struct twin_grid {
     uint32_t sub_group_size; /* 0 if the kernel uses none */
 } twin_grid;
 
+/* The grid whose code runs groups of any shape. */
+twin_grid twin_grid_any(uint32_t lanes, uint32_t sub_group_size);
+
 /* Whether one warp can hold a whole sub-group. */
 bool twin_grid_fits(const twin_grid *grid);
 

@@ -13,7 +13,7 @@ enum {
     MOST_REPEATED = 800
 };
 
-const char *twin_lanes_obstacle(const twin_emit_input *input, size_t kernel)
+const char *twin_lanes_obstacle(const twin_emit_input *input, size_t kernel, const twin_grid *grid)
 {
     const twin_traits *traits = &input->traits[input->module->kernels[kernel].entry->id];
     if (traits->jumps) {
@@ -21,6 +21,9 @@ const char *twin_lanes_obstacle(const twin_emit_input *input, size_t kernel)
     }
     if (traits->spins) {
         return "it polls memory in a loop, where work-items in lock-step could wait for each other";
+    }
+    if (!twin_grid_fits(grid)) {
+        return "its sub-groups do not fit in lanes";
     }
     if (traits->size > TWIN_LANES_LARGEST_KERNEL) {
         return "it is too large with its calls inlined";

@@ -99,8 +99,7 @@ twin_grid twin_plan_grid(const twin_emu_program *program, size_t kernel, const t
         traits_of(program, kernel)->loops &&
         (grouped ? twin_range_group_items(range) : twin_range_items(range)) < FEWEST_FOR_LANES;
     if (program->options.emitter == TWIN_EMITTER_PLAIN || lonely ||
-        !fits_lanes(range, largest_memory) || !twin_grid_fits(&grid) ||
-        twin_lanes_obstacle(&program->input, kernel)) {
+        !fits_lanes(range, largest_memory) || twin_lanes_obstacle(&program->input, kernel, &grid)) {
         return (twin_grid){0};
     }
     return grid;

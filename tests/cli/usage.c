@@ -156,3 +156,21 @@ Test(usage, a_translated_file_compiles_on_its_own)
     ASSERT_EXITS(CLI_RUN("translate", "t.cl", "-o", "t.c", "-DM=2", "-Iinc"), 0);
     ASSERT_EXITS(cli_spawn((const char *[]){"cc", "-fopenmp", "-c", "t.c", NULL}), 0);
 }
+
+Test(usage, translate_explains_what_is_not_vectorised)
+{
+    cli_write("t.cl", "kernel void fine(global int *out) { out[get_global_id(0)] = 1; }\n"
+                      "kernel void pick(global int *out, global int *at) {\n"
+                      "    for (int k = 0; k < 2; k++)\n"
+                      "        out[get_global_id(0)] += out[at[get_global_id(0) + k]]; }\n"
+                      "void lock(global int *flag) {\n"
+                      "    while (atomic_xchg(flag, 1)) {} }\n"
+                      "kernel void wait(global int *flag) { lock(flag); }\n");
+    ASSERT_EXITS(CLI_RUN("translate", "--explain", "t.cl"), 0);
+    ASSERT_SAYS("kernel fine is vectorised throughout\n"
+                "kernel pick is vectorised, but\n"
+                "  t.cl:4:37: a load is a gather: its address does not rise by a constant from one "
+                "work-item to the next\n"
+                "kernel wait is not vectorised\n"
+                "  t.cl:6:12: it polls memory in a loop");
+}

@@ -60,7 +60,7 @@ static void emit(twin_arena *arena, void *context)
     job *j = context;
     twin_emit_input input;
     twin_emit_input_make(&input, arena, twin_module_ir(j->module));
-    j->obstacle = twin_lanes_obstacle(&input, 0);
+    j->obstacle = twin_lanes_obstacle(&input, 0, &rows_of_64);
     if (!j->obstacle) {
         twin_emit_kernel(&j->text, arena, &input, 0, &rows_of_64);
     }
