@@ -6,3 +6,5 @@ target_link_libraries(cltwin_cli PRIVATE twin_diffcheck)
 twin_embed(cltwin_cli twin_kernel_files
     ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.h
     ${PROJECT_SOURCE_DIR}/kernels/*.json)
+twin_embed(cltwin_cli twin_fault_files
+    ${PROJECT_SOURCE_DIR}/kernels/faults/*.cl ${PROJECT_SOURCE_DIR}/kernels/faults/*.json)

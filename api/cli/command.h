@@ -53,6 +53,7 @@ extern const twin_command twin_check_command;
 extern const twin_command twin_devices_command;
 extern const twin_command twin_embed_command;
 extern const twin_command twin_merge_command;
+extern const twin_command twin_scan_command;
 extern const twin_command twin_selftest_command;
 extern const twin_command twin_translate_command;
 extern const twin_command twin_trust_command;

@@ -12,6 +12,10 @@ typedef struct twin_inputs {
     void *context;
 } twin_inputs;
 
+/* The `visit` that checks each case; its context is the session. */
+void twin_inputs_check_case(void *context, const twin_case *self, const char *operands,
+                            bool is_made_up);
+
 /* Refuses twin_build_flags and twin_launch_flags beside an operand that they do not apply to. */
 twin_status twin_inputs_check_usage(const twin_command_line *line);
 

@@ -9,6 +9,7 @@
 static const twin_command *const commands[] = {
     &twin_check_command,
     &twin_selftest_command,
+    &twin_scan_command,
     &twin_merge_command,
     &twin_devices_command,
     &twin_translate_command,

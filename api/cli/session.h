@@ -11,6 +11,10 @@
 
 extern const twin_flag twin_check_flags[], twin_report_flags[];
 
+#define TWIN_EXIT_STATUS_HELP                                                                      \
+    "\n\nExit status: 2 for bad input, else 1 for a verdict other than match or skipped, else 3\n" \
+    "if nothing could be compared, else 0."
+
 typedef struct twin_session {
     const twin_command_line *line;
     twin_cli_target *targets;

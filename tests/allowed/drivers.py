@@ -2,7 +2,7 @@
 """Look for false alarms: run the clean cases, with no tolerance, on each of some real drivers.
 
 Exits with 1 if a clean case gets a verdict other than `match` or `skipped`, or if a case of
-tests/driver-bugs is not as its EXPECTED says.
+kernels/faults is not as its EXPECTED says.
 """
 
 import argparse
@@ -16,23 +16,25 @@ from pathlib import Path
 from typing import Any
 
 TESTS = Path(__file__).resolve().parent.parent
+FAULTS = TESTS.parent / "kernels/faults"
 Json = dict[str, Any]
 
 
-def expectations(folder: str) -> Json:
-    loaded: Json = json.loads((TESTS / folder / "EXPECTED").read_text(encoding="utf-8"))
+def expectations(folder: Path) -> Json:
+    loaded: Json = json.loads((folder / "EXPECTED").read_text(encoding="utf-8"))
     return loaded
 
 
 def suites() -> dict[str, list[str]]:
     """Give the arguments of cltwin for each suite."""
-    clean = [name for name, e in expectations("cases").items() if e["verdict"] == ["match"]]
+    cases = expectations(TESTS / "cases")
+    clean = [name for name, e in cases.items() if e["verdict"] == ["match"]]
     return {
         "allowed": ["check", str(TESTS / "allowed")],
         "reduced": ["check", str(TESTS / "allowed/reduced")],
-        "selftest": ["selftest"],
+        "selftest": ["selftest", "--no-probes"],
         "cases": ["check", *(str(TESTS / "cases" / f"{name}.json") for name in clean)],
-        "driver-bugs": ["check", str(TESTS / "driver-bugs")],
+        "driver-bugs": ["check", str(FAULTS)],
         "bench": ["check", str(TESTS / "bench/cases")],
     }
 
@@ -57,7 +59,7 @@ def results(program: Path, arguments: list[str], icd: str) -> list[Json]:
 def is_right(driver: str, suite: str, result: Json) -> bool:
     if suite != "driver-bugs":
         return result["verdict"] in ("match", "skipped")
-    expected = expectations(suite)[result["case"]]
+    expected = expectations(FAULTS)[result["case"]]
     verdicts = [verdict for verdict, drivers in expected.items() if driver in drivers]
     return result["verdict"] in (verdicts or expected)
 
@@ -88,7 +90,7 @@ def main() -> int:
         "drivers",
         nargs="+",
         metavar="NAME=ICD",
-        help="an .icd file, under the name that tests/driver-bugs/EXPECTED has for its driver",
+        help="an .icd file, under the name that kernels/faults/EXPECTED has for its driver",
     )
     options = parser.parse_args()
     passed = True

@@ -75,7 +75,7 @@ Test(compare, what_neither_side_ran_is_an_error)
 Test(compare, a_real_miscompile_is_reported_and_the_twin_stands_in)
 {
     twin_context *context = fixture_context(TWIN_MODE_BOTH);
-    const char *path = TWIN_SOURCE_DIR "/tests/driver-bugs/pairwise_total.cl";
+    const char *path = TWIN_SOURCE_DIR "/kernels/faults/pairwise_total.cl";
     twin_program *program;
     twin_kernel *kernel;
     TWIN_ASSERT_OK(twin_program_load(&program, context, &path, 1, NULL));

@@ -3,7 +3,7 @@
 #include "tests/cli/fixture.h"
 
 #define BENCH(name) (TWIN_SOURCE_DIR "/tests/bench/cases/" name ".json")
-#define DRIVER_BUG(name) (TWIN_SOURCE_DIR "/tests/driver-bugs/" name ".json")
+#define DRIVER_BUG(name) (TWIN_SOURCE_DIR "/kernels/faults/" name ".json")
 
 TestSuite(bench, .init = cli_set_up, .fini = cli_tear_down);
 TestSuite(pocl, .init = cli_set_up, .fini = cli_tear_down);

@@ -49,3 +49,28 @@ Test(simulate, faults_are_listed_and_others_refused)
     ASSERT_EXITS(CLI_RUN("selftest", "--simulate", "fire"), 2);
     ASSERT_SAYS("there is no simulated fault \"fire\"");
 }
+
+Test(simulate, selftest_names_the_known_fault_and_the_kernels_with_its_idiom)
+{
+    cli_write("my tree/add.h", "inline void add(volatile __local REAL *p, REAL v) {\n"
+                               "  uint was;\n  do { was = as_uint(*p); }\n"
+                               "  while (atomic_cmpxchg((volatile __local uint *)p, was,\n"
+                               "                        as_uint(*p + v)) != was);\n}\n");
+    cli_write("my tree/sub/k.cl", "#include \"add.h\"\n"
+                                  "kernel void risky() { local REAL s[N]; add(s, 1); }\n"
+                                  "kernel void early() { if (N) return; barrier(0); }\n");
+    ASSERT_EXITS(CLI_RUN("selftest", "--json", "report.out", "--simulate", "local-cas", "--scan",
+                         "my tree", "local_float_sum", "padded_lookup"),
+                 1);
+    ASSERT_FIELD(1, "verdict", "match");
+    ASSERT_SAYS("Known faults of cltwin (simulated fault: local-cas):\n  local_float_sum");
+    ASSERT_SAYS("my tree/sub/k.cl:2: local-float-cas: kernel `risky` has");
+    ASSERT_SAYS("1 use of the idiom of a failed probe, in 2 kernels");
+    cr_assert(strstr(cli_read("report.out"), "my tree/add.h:4"));
+
+    ASSERT_EXITS(CLI_RUN("scan", "my tree"), 1);
+    ASSERT_SAYS("kernel `early` has a return");
+    ASSERT_EXITS(CLI_RUN("scan", "--idiom", "division-in-select", "my tree"), 0);
+    ASSERT_EXITS(CLI_RUN("scan", "my tree/add.h"), 3);
+    ASSERT_EXITS(CLI_RUN("scan", "no tree"), 2);
+}

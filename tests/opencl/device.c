@@ -195,7 +195,7 @@ Test(device, tells_which_macros_its_compiler_defines)
     cr_assert_str_eq(profile.macros, "OLD=1\n__ENDIAN_LITTLE__=1\nSHIFT=(0x1u<<4)\nTYPE=TYPE\n");
 }
 
-/* Runs a kernel of tests/driver-bugs, which takes an output, `inputs` buffers and a number. */
+/* Runs a kernel of kernels/faults, which takes an output, `inputs` buffers and a number. */
 static twin_status driver_bug_run(const char *name, const void *const *inputs, size_t count,
                                   int limit, double seconds)
 {
@@ -203,7 +203,7 @@ static twin_status driver_bug_run(const char *name, const void *const *inputs, s
     const char *text;
     size_t length;
     TWIN_ASSERT_OK(twin_file_load(
-        &arena, twin_arena_format(&arena, TWIN_SOURCE_DIR "/tests/driver-bugs/%s.cl", name), 4096,
+        &arena, twin_arena_format(&arena, TWIN_SOURCE_DIR "/kernels/faults/%s.cl", name), 4096,
         &text, &length));
     twin_backend_program *program = fixture_build(device, text);
     twin_arena_release(&arena);

@@ -155,9 +155,8 @@ Test(syntax, tidying_the_drivers_bugs_twice_changes_nothing)
     twin_arena arena = {0};
     const char **paths = NULL, *text = NULL;
     size_t count = 0, length = 0;
-    cr_assert_eq(
-        twin_folder_list(&arena, TWIN_SOURCE_DIR "/tests/driver-bugs", ".cl", &paths, &count),
-        TWIN_OK);
+    cr_assert_eq(twin_folder_list(&arena, TWIN_SOURCE_DIR "/kernels/faults", ".cl", &paths, &count),
+                 TWIN_OK);
     cr_assert_gt(count, 5);
     for (size_t i = 0; i < count; i++) {
         cr_assert_eq(twin_file_load(&arena, paths[i], 1 << 20, &text, &length), TWIN_OK);
