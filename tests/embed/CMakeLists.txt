@@ -6,3 +6,4 @@ cltwin_embed(test_embed NAME steps SOURCES "kernel files/steps/steps.cl"
 cltwin_embed(test_embed NAME greet SOURCES "kernel files/greet.cl"
     DEFINES "GREETING=\"a; 'b' $c\"")
 target_sources(test_embed PRIVATE ../api/fixture.c ../api/sanitizers.c)
+add_subdirectory(cases)
