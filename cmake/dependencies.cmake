@@ -20,3 +20,7 @@ twin_dependency(jansson jansson.h libjansson-dev jansson)
 twin_dependency(xxhash xxhash.h libxxhash-dev xxhash)
 twin_dependency(sleef sleef.h libsleef-dev sleef)
 twin_dependency(opencl_headers CL/cl_icd.h opencl-c-headers)
+
+# What a program needs beside the static library, by path where CMake had to search for it.
+set(TWIN_SYSTEM_LIBRARIES ${TWIN_jansson_LIBRARY} ${TWIN_xxhash_LIBRARY} ${TWIN_sleef_LIBRARY}
+    ${OpenMP_C_LIBRARIES} ${CMAKE_DL_LIBS} resolv m)

@@ -1,7 +1,6 @@
 twin_layer(twin_opencl twin_core twin_dep::opencl_headers)
 
 # Where cltwin-worker is installed: in full, and from the libraries' and the programs' folder.
-include(GNUInstallDirs)
 set(folder ${CMAKE_INSTALL_FULL_LIBEXECDIR}/cltwin)
 file(RELATIVE_PATH from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${folder})
 file(RELATIVE_PATH from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${folder})

@@ -8,3 +8,4 @@ twin_embed(cltwin_cli twin_kernel_files
     ${PROJECT_SOURCE_DIR}/kernels/*.json)
 twin_embed(cltwin_cli twin_fault_files
     ${PROJECT_SOURCE_DIR}/kernels/faults/*.cl ${PROJECT_SOURCE_DIR}/kernels/faults/*.json)
+twin_embed(cltwin_cli twin_manual_files *.man)

@@ -52,12 +52,16 @@ struct twin_command {
 extern const twin_command twin_check_command;
 extern const twin_command twin_devices_command;
 extern const twin_command twin_embed_command;
+extern const twin_command twin_manual_command;
 extern const twin_command twin_merge_command;
 extern const twin_command twin_scan_command;
 extern const twin_command twin_selftest_command;
 extern const twin_command twin_translate_command;
 extern const twin_command twin_trust_command;
 extern const twin_command twin_worker_command;
+
+/* All of them, up to a NULL. */
+extern const twin_command *const twin_commands[];
 
 /* The arguments after the command's name. "--help" is a flag of every command. */
 twin_status twin_command_parse(twin_command_line *line, const char *const *arguments);

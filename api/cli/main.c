@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* clang-format off */
-static const twin_command *const commands[] = {
+const twin_command *const twin_commands[] = {
     &twin_check_command,
     &twin_selftest_command,
     &twin_scan_command,
@@ -16,6 +16,8 @@ static const twin_command *const commands[] = {
     &twin_embed_command,
     &twin_trust_command,
     &twin_worker_command,
+    &twin_manual_command,
+    NULL,
 };
 /* clang-format on */
 
@@ -25,9 +27,9 @@ static void print_overview(FILE *stream)
           "Runs OpenCL kernels as OpenMP C (the twin) and on OpenCL devices, and compares them.\n\n"
           "Commands:\n",
           stream);
-    for (size_t i = 0; i < TWIN_COUNT(commands); i++) {
-        if (commands[i]->summary) {
-            fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; twin_commands[i]; i++) {
+        if (twin_commands[i]->summary) {
+            fprintf(stream, "  %-11s%s\n", twin_commands[i]->name, twin_commands[i]->summary);
         }
     }
     fputs("\n`cltwin COMMAND --help` describes a command, and `cltwin --version` gives the "
@@ -37,14 +39,14 @@ static void print_overview(FILE *stream)
 
 static const twin_command *find_command(twin_arena *arena, const char *name)
 {
-    const char *names[TWIN_COUNT(commands)];
+    const char *names[TWIN_COUNT(twin_commands)];
     size_t count = 0;
-    for (size_t i = 0; i < TWIN_COUNT(commands); i++) {
-        if (strcmp(name, commands[i]->name) == 0) {
-            return commands[i];
+    for (size_t i = 0; twin_commands[i]; i++) {
+        if (strcmp(name, twin_commands[i]->name) == 0) {
+            return twin_commands[i];
         }
-        if (commands[i]->summary) {
-            names[count++] = commands[i]->name;
+        if (twin_commands[i]->summary) {
+            names[count++] = twin_commands[i]->name;
         }
     }
     twin_error_set("there is no command \"%s\"; %s", name, twin_suggest(arena, name, names, count));
