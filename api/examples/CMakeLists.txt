@@ -14,6 +14,7 @@ target_compile_definitions(example_pipeline_stages PUBLIC
     PIPELINE_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/pipeline/pipeline.cl")
 add_executable(example_pipeline pipeline/main.c)
 target_link_libraries(example_pipeline PRIVATE example_pipeline_stages)
+cltwin_embed(example_pipeline NAME pipeline_kernels SOURCES pipeline/pipeline.cl)
 
 include(CheckLanguage)
 check_language(CXX)

@@ -1,6 +1,7 @@
 /* An application on cltwin: runs an image pipeline, says when the twin stood in for the device, and
  * checks the output against plain C. */
 #include "pipeline.h"
+#include "pipeline_kernels.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -29,13 +30,12 @@ static int64_t process(pipeline_settings settings, const char *fault, const uint
     options.flags = TWIN_ISOLATE;
     options.on_fallback = print_fallback;
     options.simulate = fault;
-    const char *path = PIPELINE_KERNELS;
     twin_context *context = NULL;
     twin_program *kernels = NULL;
     pipeline *stages = NULL;
 
     bool failed = twin_context_create(&context, &options) ||
-                  twin_program_load(&kernels, context, &path, 1, NULL) ||
+                  twin_program_create_embedded(&kernels, context, &pipeline_kernels, NULL) ||
                   pipeline_create(&stages, context, kernels, settings);
     int64_t errors = 0;
     for (int frame = 0; frame < FRAMES && !failed && errors == 0; frame++) {
