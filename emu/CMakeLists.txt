@@ -2,6 +2,11 @@ twin_layer(twin_emu twin_core twin_dep::sleef OpenMP::OpenMP_C)
 twin_embed(twin_emu twin_builtin_files builtins/*.h builtins/*.cl)
 twin_embed(twin_emu twin_support_files emit/support/*.h)
 
+# Batches need their loops over lanes vectorised, which the rest of the project has switched off.
+set_source_files_properties(
+    inspect/batch_values.c inspect/batch_access.c
+    PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-math-errno;-fno-trapping-math")
+
 # Each copy of the interpreter's loop is slow to compile with sanitizers. That build therefore tests
 # the portable copy, which the others seldom run.
 if(CLTWIN_SANITIZE)

@@ -22,6 +22,13 @@ typedef struct twin_inspect_options {
      * accesses. 0 for none. */
     uint32_t lockstep;
 
+    /* Runs one work-item at a time, never in batches. That is slower, and finds the same. */
+    bool singly;
+
+    /* The most race records of a buffer that is accessed in parts of words. One that needs more is
+     * checked in up to four runs. */
+    uint64_t most_records;
+
     /* Has twin_inspection_last_store() follow this byte of one of the launch's memories. */
     bool watches;
     size_t watched_memory;
@@ -54,6 +61,7 @@ typedef struct twin_inspect_report {
     uint64_t groups_run, groups;
     bool order_dependent; /* a value depends on the order in which work-items reach an atomic */
     twin_place order_place;
+    bool in_batches; /* it was checked in the faster way */
     double seconds;
 } twin_inspect_report;
 

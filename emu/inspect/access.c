@@ -5,7 +5,7 @@ TWIN_INLINE bool locate(twin_machine *m, const twin_item *item, const twin_op *o
 {
     twin_register pointer = item->regs[op->a];
     if (op->scale) {
-        uint32_t poison = item->regs[op->c].poison;
+        uint64_t poison = item->regs[op->c].poison;
         pointer = (twin_register){twin_op_address(op, item->regs),
                                   poison > pointer.poison ? poison : pointer.poison};
     }
@@ -23,12 +23,12 @@ TWIN_INLINE bool locate(twin_machine *m, const twin_item *item, const twin_op *o
     return inside;
 }
 
-static uint32_t find_poison(twin_machine *m, const twin_op *op, const twin_spot *spot)
+static uint64_t find_poison(twin_machine *m, const twin_op *op, const twin_spot *spot)
 {
     const twin_storage *storage = spot->storage;
-    uint32_t worst = 0;
+    uint64_t worst = 0;
     for (uint64_t at = spot->index; at < spot->index + op->shift; at++) {
-        uint32_t poison = storage->state[at] == TWIN_BYTE_POISONED ? storage->poison[at] : 0;
+        uint64_t poison = storage->state[at] == TWIN_BYTE_POISONED ? storage->poison[at] : 0;
         if (storage->state[at] == TWIN_BYTE_UNSET) {
             twin_site_facts *facts = &m->in->facts[op->number];
             poison = TWIN_POISON(storage->space == TWIN_SPACE_GLOBAL ? TWIN_POISON_BLANK
@@ -56,11 +56,11 @@ TWIN_INLINE twin_register fetch(twin_machine *m, const twin_op *op, const twin_s
 }
 
 /* Copying what is unset is no use of it: as part of a struct or an array, or from a buffer. */
-static void mark_poison(twin_machine *m, const twin_op *op, const twin_spot *spot, uint32_t poison)
+static void mark_poison(twin_machine *m, const twin_op *op, const twin_spot *spot, uint64_t poison)
 {
     twin_storage *storage = spot->storage;
     bool is_global = storage->space == TWIN_SPACE_GLOBAL;
-    twin_poison_kind kind = poison / TWIN_MOST_OPS;
+    twin_poison_kind kind = (twin_poison_kind)(poison / TWIN_MOST_OPS);
     bool copies = kind == TWIN_POISON_BLANK
                       ? is_global
                       : kind == TWIN_POISON_UNSET && (op->inst->flags & TWIN_IR_COPY);
@@ -72,7 +72,7 @@ static void mark_poison(twin_machine *m, const twin_op *op, const twin_spot *spo
         memset(storage->state + spot->index, copies ? TWIN_BYTE_UNSET : TWIN_BYTE_POISONED,
                op->shift);
         for (unsigned i = 0; !copies && i < op->shift; i++) {
-            storage->poison[spot->index + i] = poison;
+            storage->poison[spot->index + i] = (uint32_t)poison;
         }
     }
 }
@@ -212,7 +212,7 @@ void twin_access_atomic(twin_machine *m, twin_item *item, const twin_op *op)
     if (locate(m, item, op, &spot)) {
         old = fetch(m, op, &spot);
         bool replaces = kind == TWIN_IR_ATOMIC_STORE || kind == TWIN_IR_ATOMIC_XCHG;
-        uint32_t poison = item->regs[kind == TWIN_IR_ATOMIC_CMPXCHG ? op->c : op->b].poison;
+        uint64_t poison = item->regs[kind == TWIN_IR_ATOMIC_CMPXCHG ? op->c : op->b].poison;
         if (m->pass == TWIN_PASS_CHECKS) {
             twin_race_atomic(m, item, op, item->regs[op->order].bits);
         }
@@ -249,10 +249,13 @@ void twin_access_finish(twin_machine *m)
         }
         for (uint64_t offset = 0; offset < view->size; offset++) {
             twin_spot spot = {view, storage, offset, view->offset + offset};
-            uint32_t poison = storage->poison[spot.index];
-            if (storage->state[spot.index] == TWIN_BYTE_POISONED &&
+            uint64_t poison = storage->poison[spot.index];
+            unsigned granule = 1u << storage->granule_shift;
+            twin_entries entries =
+                twin_storage_entries(storage, spot.index & -(uint64_t)granule, granule);
+            if (storage->state[spot.index] == TWIN_BYTE_POISONED && entries.first < entries.end &&
                 !twin_fault_is_told(m, poison, TWIN_SINK_OUTPUT)) {
-                twin_stamp stamp = storage->writes[spot.index >> storage->granule_shift];
+                twin_stamp stamp = storage->writes[entries.first];
                 twin_fault_poison(m, poison, TWIN_SINK_OUTPUT,
                                   m->code->sites[twin_stamp_site(stamp)].inst,
                                   twin_stamp_actor(m, stamp), &spot);

@@ -86,7 +86,7 @@ static void assemble_value(function *f, const twin_ir_inst *inst)
     twin_op op = with_operands(f, twin_opcode_of(inst), inst);
     op.shift = inst->arg_count ? shift_for(inst->args[0]->type) : 0;
     op.number = twin_ir_type_mask(inst->type);
-    if (op.code == TWIN_DO_MATH32) {
+    if (op.code == TWIN_DO_MATH32 || op.code == TWIN_DO_MATH64) {
         op.function = twin_maths_find(inst->text);
     }
     if (f->as->options.unchecked && inst->op == TWIN_IR_IMAGE_DATA) {
@@ -559,6 +559,7 @@ void twin_code_make(twin_code *out, twin_arena *arena, const twin_ir_module *mod
     for (size_t i = 0; i < out->site_count; i++) {
         const twin_site *site = &out->sites[i];
         bool polls = site->is_atomic ? site->result_used : site->is_volatile && !site->writes;
+        out->reads_atomics |= site->result_used || site->feeds_swap;
         out->waits |= polls && site->repeats && !site->feeds_swap && site->swap == TWIN_SWAP_OTHER;
     }
 }

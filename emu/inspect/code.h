@@ -143,7 +143,8 @@ typedef struct twin_code {
     bool pauses; /* it has barriers */
     bool waits;  /* it polls memory in a loop that is no mere sum */
     bool has_atomics;
-    size_t draw_count; /* sites that draw tickets */
+    bool reads_atomics; /* it uses what one returns */
+    size_t draw_count;  /* sites that draw tickets */
 } twin_code;
 
 typedef struct twin_code_options {

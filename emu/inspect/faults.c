@@ -17,7 +17,7 @@ static const char *words(twin_machine *m, const char *format, ...)
 /* Marks that an operation has had a finding of this kind, and says whether it is the first. */
 static bool is_first(twin_machine *m, uint32_t at, twin_finding_kind kind)
 {
-    if (m->pass != TWIN_PASS_CHECKS || !twin_machine_is_alone(m)) {
+    if (m->pass != TWIN_PASS_CHECKS || !twin_machine_can_report(m)) {
         return false;
     }
     uint32_t before = m->told[at];
@@ -240,7 +240,7 @@ void twin_fault_divergence(twin_machine *m, const twin_item *waiting, const twin
                    "barrier divergence: only some work-items of a group reach this barrier");
 }
 
-static twin_finding_kind kind_of(uint32_t poison, twin_sink sink)
+static twin_finding_kind kind_of(uint64_t poison, twin_sink sink)
 {
     switch ((twin_poison_kind)(poison / TWIN_MOST_OPS)) {
     case TWIN_POISON_BLANK:
@@ -256,7 +256,7 @@ static twin_finding_kind kind_of(uint32_t poison, twin_sink sink)
     }
 }
 
-bool twin_fault_is_told(const twin_machine *m, uint32_t poison, twin_sink sink)
+bool twin_fault_is_told(const twin_machine *m, uint64_t poison, twin_sink sink)
 {
     return (m->told[poison % TWIN_MOST_OPS] >> kind_of(poison, sink) & 1) != 0;
 }
@@ -305,7 +305,7 @@ static const char *cause_of(twin_machine *m, const twin_op *origin, const char *
     }
 }
 
-void twin_fault_poison(twin_machine *m, uint32_t poison, twin_sink sink, const twin_ir_inst *use,
+void twin_fault_poison(twin_machine *m, uint64_t poison, twin_sink sink, const twin_ir_inst *use,
                        twin_actor actor, const twin_spot *output)
 {
     const twin_op *origin = &m->code->ops[poison % TWIN_MOST_OPS];

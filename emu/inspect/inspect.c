@@ -125,7 +125,9 @@ static twin_stop run_checks_once(twin_inspection *in, twin_pass pass, bool *shar
     uint64_t groups = in->report.groups;
     uint64_t run = 0;
     reset_memory(in);
-    memset(in->facts, 0, in->code.site_count * sizeof *in->facts);
+    if (!in->turn) {
+        memset(in->facts, 0, in->code.site_count * sizeof *in->facts);
+    }
     memset(in->counters, 0, in->view_count * sizeof *in->counters);
     twin_machine_start(&m, in, pass, false);
     for (size_t i = 0; i < in->storage_count; i++) {
@@ -170,21 +172,44 @@ static void note_order(twin_inspection *in)
     }
 }
 
+/* Whether some storage has granules that are yet to have their turn. */
+static bool next_turn(twin_inspection *in)
+{
+    bool is_needed = false;
+    in->turn++;
+    for (size_t i = 0; i < in->storage_count; i++) {
+        twin_storage *storage = &in->storages[i];
+        storage->turn = in->turn % (1u << storage->sharing_shift);
+        is_needed |= storage->turn == in->turn;
+    }
+    return is_needed;
+}
+
 /* Faults that were met before a restart are real, and are kept. */
+static twin_stop run_turn(twin_inspection *in)
+{
+    twin_stop stop = TWIN_STOP_RESTART;
+    bool shares = !in->code.has_atomics && !in->code.waits && !in->options.watches &&
+                  in->report.groups >= FEWEST_SHARED_GROUPS && omp_get_max_threads() > 1;
+    while (stop == TWIN_STOP_RESTART) {
+        stop = run_checks_once(in, TWIN_PASS_CHECKS, &shares);
+    }
+    return stop;
+}
+
 static twin_status run_checks(twin_inspection *in)
 {
     double start = twin_clock_now();
     u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
-    twin_stop stop = TWIN_STOP_RESTART;
-    bool shares = !in->code.has_atomics && !in->code.waits && !in->options.watches &&
-                  in->report.groups >= FEWEST_SHARED_GROUPS && omp_get_max_threads() > 1;
     if (in->code.waits) {
         in->deadline = twin_clock_deadline(in->options.seconds);
-        run_checks_once(in, TWIN_PASS_BACKWARDS, &shares);
+        run_checks_once(in, TWIN_PASS_BACKWARDS, &(bool){false});
     }
     in->deadline = twin_clock_deadline(in->options.seconds);
-    while (stop == TWIN_STOP_RESTART) {
-        stop = run_checks_once(in, TWIN_PASS_CHECKS, &shares);
+    in->in_batches = twin_batches_suit(in);
+    twin_stop stop = run_turn(in);
+    while (stop == TWIN_RUNNING && next_turn(in)) {
+        stop = run_turn(in);
     }
     tw_float_mode_swap(mode);
     for (size_t i = 0; i < in->storage_count; i++) {
@@ -196,6 +221,8 @@ static twin_status run_checks(twin_inspection *in)
     }
     note_order(in);
     twin_faults_drop_echoes(in);
+    in->report.in_batches = in->in_batches;
+    in->in_batches = false;
     in->report.complete = stop == TWIN_RUNNING;
     in->report.seconds = twin_clock_now() - start;
     if (in->last_store) {

@@ -25,9 +25,9 @@ for (;;) {
 
 #define VALUE(name, result)                                                                        \
     do_##name : {                                                                                  \
-        __attribute__((unused)) operand a = &r[op->a], b = &r[op->b];                              \
-        __attribute__((unused)) const uint64_t mask = op->number;                                  \
-        op = give(m, item, op, r, TWIN_DO_##name, result, bounded);                                \
+        const twin_terms terms = {m,         item,      op,       twin_op_index(m, op),            \
+                                  &r[op->a], &r[op->b], &r[op->c]};                                \
+        op = give(m, item, op, r, TWIN_DO_##name, twin_value_##name(&terms), bounded);             \
         continue;                                                                                  \
     }
 #include "emu/inspect/values.def"
@@ -49,19 +49,19 @@ do_jump:
     op = m->code->ops + op->c;
     continue;
 do_branch:
-    op = branch(m, item, op, r, r[op->a].bits != 0, bounded);
+    op = branch(m, item, op, r, TWIN_DO_BRANCH, bounded);
     continue;
 do_branch_eq:
-    op = branch(m, item, op, r, r[op->a].bits == r[op->b].bits, bounded);
+    op = branch(m, item, op, r, TWIN_DO_BRANCH_EQ, bounded);
     continue;
 do_branch_slt:
-    op = branch(m, item, op, r, less(op, &r[op->a], &r[op->b]), bounded);
+    op = branch(m, item, op, r, TWIN_DO_BRANCH_SLT, bounded);
     continue;
 do_branch_ult:
-    op = branch(m, item, op, r, r[op->a].bits < r[op->b].bits, bounded);
+    op = branch(m, item, op, r, TWIN_DO_BRANCH_ULT, bounded);
     continue;
 do_branch_flt32:
-    op = branch(m, item, op, r, single(&r[op->a]) < single(&r[op->b]), bounded);
+    op = branch(m, item, op, r, TWIN_DO_BRANCH_FLT32, bounded);
     continue;
 do_repeat:
     item->turns[op->depth]++;

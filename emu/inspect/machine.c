@@ -1,5 +1,7 @@
 /* Gives one thread what it needs to run groups: registers, private memory and local memory. */
-#include "emu/inspect/machine.h"
+#include "emu/inspect/batch.h"
+
+#include "core/range.h"
 
 #include <stdlib.h>
 
@@ -29,13 +31,22 @@ static twin_storage *add_own(twin_machine *m, twin_space space, uint64_t size)
     return storage;
 }
 
+static uint64_t private_slots(const twin_machine *m)
+{
+    uint64_t items = twin_range_group_items(&m->in->range);
+    if (m->in->in_batches) {
+        return m->code->pauses || items < TWIN_BATCH_LANES ? items : TWIN_BATCH_LANES;
+    }
+    return m->slots;
+}
+
 static void add_storages(twin_machine *m)
 {
     const twin_inspection *in = m->in;
     m->view_count = in->view_count;
     m->views = twin_arena_copy(&m->arena, in->views, in->view_count * sizeof(twin_view));
     m->own = TWIN_NEW_ARRAY(&m->arena, twin_storage, in->view_count + 1);
-    twin_storage *privates = add_own(m, TWIN_SPACE_PRIVATE, in->private_bytes * m->slots);
+    twin_storage *privates = add_own(m, TWIN_SPACE_PRIVATE, in->private_bytes * private_slots(m));
     for (size_t i = 0; i < m->view_count; i++) {
         twin_view *view = &m->views[i];
         if (view->space == TWIN_SPACE_PRIVATE) {
@@ -79,10 +90,10 @@ static void prepare(twin_machine *m)
     const uint64_t *local = in->range.local;
     uint32_t lockstep = in->options.lockstep;
     uint32_t sub_group = in->uses_sub_groups ? in->sub_group_size : 1;
-    m->together = m->code->pauses || lockstep;
+    m->together = (m->code->pauses || lockstep) && !in->in_batches;
     m->slots = m->together ? (uint32_t)(local[0] * local[1] * local[2]) : 1;
     m->team_size = lockstep > sub_group ? lockstep : sub_group;
-    m->orders_softly = m->team_size > 1 || m->code->has_atomics;
+    m->orders_softly = m->team_size > 1 || m->code->reads_atomics;
     m->bounds_quickly = twin_quick_bounds_suit(&in->freedom) && !m->code->has_atomics;
     m->told = TWIN_NEW_ARRAY(&m->arena, uint32_t, m->code->op_count);
     if (m->pass == TWIN_PASS_CHECKS && !m->shares) {
@@ -90,6 +101,9 @@ static void prepare(twin_machine *m)
     }
     add_storages(m);
     add_items(m);
+    if (in->in_batches) {
+        twin_batches_make(m);
+    }
     if (m->pass == TWIN_PASS_BOUNDS) {
         twin_detours_make(m);
     }
@@ -133,4 +147,13 @@ bool twin_machine_is_alone(twin_machine *m)
 {
     m->stop = m->shares && !m->stop ? TWIN_STOP_RESTART : m->stop;
     return !m->shares;
+}
+
+bool twin_machine_can_report(twin_machine *m)
+{
+    if (twin_machine_is_alone(m) && m->batches) {
+        m->in->in_batches = false;
+        m->stop = m->stop ? m->stop : TWIN_STOP_RESTART;
+    }
+    return !m->shares && !m->batches;
 }

@@ -23,7 +23,7 @@ typedef enum twin_poison_kind {
 #define TWIN_POISON(kind, at) ((uint32_t)(kind)*TWIN_MOST_OPS + (uint32_t)(at))
 
 /* The poison of what is computed from a value that has this one. */
-static inline uint32_t twin_poison_used(uint32_t poison)
+static inline uint64_t twin_poison_used(uint64_t poison)
 {
     return poison / TWIN_MOST_OPS == TWIN_POISON_BLANK
                ? TWIN_POISON(TWIN_POISON_UNSET, poison % TWIN_MOST_OPS)
@@ -42,7 +42,7 @@ enum {
 
 typedef struct twin_register {
     uint64_t bits;
-    uint32_t poison;
+    uint64_t poison; /* as wide, so that loops over lanes need not narrow anything */
 } twin_register;
 
 typedef enum twin_item_state {
@@ -87,6 +87,7 @@ typedef struct twin_site_facts {
     bool unordered;      /* a plain access whose order with another work-item's is open */
     bool raced;          /* and that is a fault */
     uint32_t told;       /* 1 more than the site of the last race that was reported with it */
+    uint32_t met;        /* likewise, of the last atomic that it was found to contend with */
     uint32_t unset_view; /* where a load first found nothing */
     uint64_t unset_offset;
 } twin_site_facts;
@@ -185,6 +186,8 @@ struct twin_inspection {
     twin_fault_site last_site;
     twin_text last_action;
 
+    unsigned turn;   /* of the checks, where granules share their records */
+    bool in_batches; /* until they prove not to do for the pass at hand */
     double deadline;
     bool bounded;
     twin_tickets *tickets;  /* while the bounds by ticket are worked out */
@@ -207,7 +210,8 @@ typedef struct twin_machine {
     twin_item *items;
     bool together; /* work-items pause, so each has a slot; else they share one */
     uint32_t slots;
-    bool shares; /* other machines are running too */
+    struct twin_batches *batches; /* NULL if work-items run one by one; else `items` has just one */
+    bool shares;                  /* other machines are running too */
 
     uint64_t group, group_id[3], first_id[3];
     uint32_t size[3], count;
@@ -219,7 +223,8 @@ typedef struct twin_machine {
     uint32_t *began;          /* by group */
     uint32_t *group_released; /* by group: its last barrier that an atomic followed */
     uint32_t *item_released;  /* by group and work-item: as `published`, for global memory */
-    bool orders_softly;       /* there is more to ordering than barriers */
+    bool has_fenced[TWIN_SHARED_KINDS]; /* so that an atomic may have published something */
+    bool orders_softly;                 /* there is more to ordering than barriers */
 
     uint64_t changes;
     const twin_view *polled;
@@ -296,6 +301,14 @@ bool twin_machine_has(twin_machine *m, bool allocated);
  * findings, and changes to what all machines use, are for that alone. */
 bool twin_machine_is_alone(twin_machine *m);
 
+/* Whether it is alone, and runs one work-item at a time. If not, it stops likewise. */
+bool twin_machine_can_report(twin_machine *m);
+
+/* batch.c. The second is for an arena whose `escape` is set, and the third runs a group. */
+bool twin_batches_suit(const twin_inspection *in);
+void twin_batches_make(twin_machine *m);
+void twin_batches_run(twin_machine *m);
+
 /* schedule.c */
 void twin_group_run(twin_machine *m, uint64_t group);
 
@@ -314,6 +327,8 @@ void twin_watch_start(const twin_machine *m, twin_watch *watch);
 bool twin_progress_item(twin_machine *m, twin_item *item, const twin_op *repeat);
 bool twin_progress_group(twin_machine *m, const twin_item *item);
 void twin_progress_time(twin_machine *m);
+void twin_progress_items(twin_machine *m,
+                         uint32_t count); /* have run: looks at the time now and then */
 
 /* Reports the waiter, if its wait has ended or, with `last_chance`, if it never can. */
 void twin_progress_settle(twin_machine *m, bool last_chance);
@@ -343,6 +358,11 @@ void twin_race_write(twin_machine *m, const twin_item *item, const twin_op *op,
                      const twin_spot *spot, bool changes);
 void twin_race_fence(twin_machine *m, twin_item *item, uint64_t flags);
 void twin_race_atomic(twin_machine *m, twin_item *item, const twin_op *op, uint64_t order);
+void twin_race_barrier(twin_machine *m, uint64_t flags);
+
+/* For global memory, while other threads run other groups. False if the access may race. */
+bool twin_race_record_shared(const twin_machine *m, const twin_item *item, const twin_op *op,
+                             const twin_spot *spot, bool writes);
 uint32_t twin_clock_tick(twin_machine *m);
 
 /* A fence's flags name this kind of memory. */
@@ -370,10 +390,10 @@ twin_fault_site twin_fault_site_make(twin_machine *m, const twin_ir_inst *inst, 
 /* Keeps the first of each kind at each place. `format` gives its message. */
 void twin_fault_add(twin_machine *m, twin_fault fault, const char *format, ...) TWIN_PRINTF(3, 4);
 
-bool twin_fault_is_told(const twin_machine *m, uint32_t poison, twin_sink sink);
+bool twin_fault_is_told(const twin_machine *m, uint64_t poison, twin_sink sink);
 
 /* `output` is where an output was stored, and else NULL. */
-void twin_fault_poison(twin_machine *m, uint32_t poison, twin_sink sink, const twin_ir_inst *use,
+void twin_fault_poison(twin_machine *m, uint64_t poison, twin_sink sink, const twin_ir_inst *use,
                        twin_actor actor, const twin_spot *output);
 void twin_fault_outside(twin_machine *m, const twin_item *item, const twin_op *op,
                         const twin_spot *spot);

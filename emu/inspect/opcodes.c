@@ -35,6 +35,7 @@ static const uint8_t any_width[TWIN_IR_OP_COUNT] = {
     SAME(SELECT),
     SAME(FNEG),
     SAME(FABS),
+    SAME(COPYSIGN),
     SAME(UNSET),
     SAME(UNDEFINED_IF),
     [TWIN_IR_ZEXT] = TWIN_DO_TRUNC,
@@ -56,21 +57,18 @@ static const uint8_t any_width[TWIN_IR_OP_COUNT] = {
 };
 
 static const uint8_t of_singles[TWIN_IR_OP_COUNT] = {
-    SIZED(FADD, 32), SIZED(FSUB, 32), SIZED(FMUL, 32),
-    SIZED(FDIV, 32), SIZED(FMA, 32),  SIZED(SQRT, 32),
-    SIZED(FMIN, 32), SIZED(FMAX, 32), SIZED(FLOOR, 32),
-    SIZED(MATH, 32), SIZED(FEQ, 32),  SIZED(FNE, 32),
-    SIZED(FLT, 32),  SIZED(FLE, 32),  [TWIN_IR_FMULADD] = TWIN_DO_FMA32,
+    SIZED(FADD, 32), SIZED(FSUB, 32),   SIZED(FMUL, 32),
+    SIZED(FDIV, 32), SIZED(FMA, 32),    SIZED(SQRT, 32),
+    SIZED(FMIN, 32), SIZED(FMAX, 32),   SIZED(FLOOR, 32),
+    SIZED(MATH, 32), SIZED(FEQ, 32),    SIZED(FNE, 32),
+    SIZED(FLT, 32),  SIZED(FLE, 32),    [TWIN_IR_FMULADD] = TWIN_DO_FMA32,
+    SIZED(RINT, 32), SIZED(FTRUNC, 32),
 };
 
 static const uint8_t of_doubles[TWIN_IR_OP_COUNT] = {
-    SIZED(FADD, 64),
-    SIZED(FSUB, 64),
-    SIZED(FMUL, 64),
-    SIZED(FDIV, 64),
-    SIZED(FMA, 64),
-    SIZED(FLT, 64),
-    [TWIN_IR_FMULADD] = TWIN_DO_FMA64,
+    SIZED(FADD, 64), SIZED(FSUB, 64), SIZED(FMUL, 64), SIZED(FDIV, 64),
+    SIZED(FMA, 64),  SIZED(FLT, 64),  SIZED(FLE, 64),  SIZED(FEQ, 64),
+    SIZED(FNE, 64),  SIZED(SQRT, 64), SIZED(MATH, 64), [TWIN_IR_FMULADD] = TWIN_DO_FMA64,
 };
 
 static twin_opcode of_signed(const twin_ir_inst *inst)
@@ -110,6 +108,10 @@ twin_opcode twin_opcode_of(const twin_ir_inst *inst)
     }
     if (op == TWIN_IR_FTOS && operand == TWIN_IR_F32 && inst->type == TWIN_IR_I32) {
         return TWIN_DO_FTOS32;
+    }
+    if (op == TWIN_IR_FCONV && operand != TWIN_IR_F16 && inst->type != TWIN_IR_F16 &&
+        operand != inst->type) {
+        return operand == TWIN_IR_F32 ? TWIN_DO_FCONV32 : TWIN_DO_FCONV64;
     }
     uint8_t sized = operand == TWIN_IR_F32   ? of_singles[op]
                     : operand == TWIN_IR_F64 ? of_doubles[op]

@@ -5,6 +5,7 @@
 #include "core/os.h"
 
 enum {
+    ITEMS_BETWEEN_CLOCKS = 1024,
     FIRST_LOOK = 4096,
     FIRST_LOOK_WHEN_WAITING = 8, /* once one waits, many may */
     WINDOW = 512,                /* turns that are compared with each snapshot */
@@ -23,6 +24,15 @@ void twin_progress_time(twin_machine *m)
 {
     if (!m->stop && twin_clock_now() > m->in->deadline) {
         m->stop = TWIN_STOP_TIME;
+    }
+}
+
+void twin_progress_items(twin_machine *m, uint32_t count)
+{
+    m->items_run += count;
+    if (m->items_run >= ITEMS_BETWEEN_CLOCKS) {
+        m->items_run = 0;
+        twin_progress_time(m);
     }
 }
 

@@ -4,13 +4,15 @@
  * Accesses are ordered by a barrier that fences their address space; within a sub-group, by its
  * barriers; and by a fence and an atomic on one side with an atomic read on the other. Which
  * atomics those were is not followed, so two unrelated ones can hide a race, but never make one. */
-#include "emu/inspect/stamps.h"
+#include "emu/inspect/quick.h"
 
 #include <stdlib.h>
 
 enum {
     CROWD = TWIN_STAMP_MANY | TWIN_STAMP_FAR, /* alone, a stamp that nothing is ordered with */
-    ORDER_RELEASE = 3                         /* and the greater numbers, of memory_order */
+    WORD_SHIFT = 2,
+    MOST_FINE_RECORDS = 1 << 22,
+    ORDER_RELEASE = 3 /* and the greater numbers, of memory_order */
 };
 
 typedef enum ordering {
@@ -52,6 +54,15 @@ void twin_race_fence(twin_machine *m, twin_item *item, uint64_t flags)
     uint32_t now = twin_clock_tick(m);
     for (int kind = 0; kind < TWIN_SHARED_KINDS; kind++) {
         item->fenced[kind] = twin_fence_covers(flags, kind) ? now : item->fenced[kind];
+        m->has_fenced[kind] |= item->fenced[kind] != 0;
+    }
+}
+
+void twin_race_barrier(twin_machine *m, uint64_t flags)
+{
+    uint32_t now = twin_clock_tick(m);
+    for (int kind = 0; kind < TWIN_SHARED_KINDS; kind++) {
+        m->barrier_met[kind] = twin_fence_covers(flags, kind) ? now : m->barrier_met[kind];
     }
 }
 
@@ -68,6 +79,7 @@ static void publish(twin_machine *m, twin_item *item)
     if (!item->fenced[TWIN_SHARED_GLOBAL] && barrier == m->group_began) {
         return;
     }
+    m->has_fenced[TWIN_SHARED_GLOBAL] = true;
     if (!m->item_released) {
         m->group_released = calloc(m->in->report.groups, sizeof(uint32_t));
         m->item_released = calloc(m->in->report.groups, full_group(m) * sizeof(uint32_t));
@@ -82,6 +94,9 @@ static void publish(twin_machine *m, twin_item *item)
 void twin_race_atomic(twin_machine *m, twin_item *item, const twin_op *op, uint64_t order)
 {
     const twin_site *site = &m->code->sites[op->number];
+    if (!m->code->reads_atomics) {
+        return;
+    }
     if (site->writes && order >= ORDER_RELEASE) {
         twin_race_fence(m, item, UINT64_MAX);
     }
@@ -103,7 +118,7 @@ static bool was_published(const twin_machine *m, const twin_item *item, twin_sta
     if (kind == TWIN_SHARED_LOCAL) {
         /* Without barriers the work-items share one record, which a fence may have been in. */
         return m->together ? m->items[twin_stamp_item(stamp)].published[kind] > clock
-                           : m->clock > clock;
+                           : m->has_fenced[kind] && m->clock > clock;
     }
     if (!m->item_released || m->stop) {
         return false;
@@ -176,12 +191,13 @@ static void meet(twin_machine *m, const twin_item *item, const twin_op *op, cons
             facts[i]->contended = true;
             facts[i]->mixed |= mixed;
         }
+        facts[1]->met = other + 1;
         return;
     }
     if (earlier->writes && later->writes && !earlier->is_atomic && !later->is_atomic && !changes) {
         return;
     }
-    if (!twin_machine_is_alone(m)) {
+    if (!twin_machine_can_report(m)) {
         return;
     }
     for (int i = 0; i < 2; i++) {
@@ -204,6 +220,14 @@ static void restart_finer(twin_machine *m, twin_storage *storage, unsigned shift
     storage->granule_shift = shift;
     if (storage->space == TWIN_SPACE_LOCAL) {
         m->in->local_granule_shift = shift;
+    } else {
+        uint64_t most =
+            m->in->options.most_records ? m->in->options.most_records : MOST_FINE_RECORDS;
+        storage->sharing_shift = 0;
+        while (shift + storage->sharing_shift < WORD_SHIFT &&
+               storage->size >> (shift + storage->sharing_shift) > most) {
+            storage->sharing_shift++;
+        }
     }
     m->stop = TWIN_STOP_RESTART;
 }
@@ -234,10 +258,10 @@ static void record_shared_read(const twin_machine *m, const twin_item *item, con
     }
 }
 
-/* For global memory, while other threads run other groups. Each side leaves its own record before
- * it looks at the other's, so of two that race at least one notices. False if this one may have. */
-static bool record_shared(const twin_machine *m, const twin_item *item, const twin_op *op,
-                          const twin_spot *spot, bool writes)
+/* Each side leaves its own record before it looks at the other's, so of two that race at least one
+ * notices. */
+bool twin_race_record_shared(const twin_machine *m, const twin_item *item, const twin_op *op,
+                             const twin_spot *spot, bool writes)
 {
     const twin_storage *storage = spot->storage;
     if (!storage->writes || !(writes || storage->tracks_reads) ||
@@ -245,9 +269,9 @@ static bool record_shared(const twin_machine *m, const twin_item *item, const tw
         return false;
     }
     const twin_stamp *others = writes ? storage->reads : storage->writes;
-    uint64_t end = (spot->index + op->shift) >> storage->granule_shift;
+    twin_entries entries = twin_storage_entries(storage, spot->index, op->shift);
     bool clean = true;
-    for (uint64_t at = spot->index >> storage->granule_shift; at < end; at++) {
+    for (uint64_t at = entries.first; at < entries.end; at++) {
         if (writes) {
             twin_stamp before = __atomic_exchange_n(&storage->writes[at],
                                                     twin_stamp_make(m, item, op), __ATOMIC_SEQ_CST);
@@ -267,7 +291,7 @@ void twin_race_read(twin_machine *m, const twin_item *item, const twin_op *op,
 {
     twin_storage *storage = spot->storage;
     if (m->shares && storage->space != TWIN_SPACE_LOCAL) {
-        m->stop = record_shared(m, item, op, spot, false) ? m->stop : TWIN_STOP_RESTART;
+        m->stop = twin_race_record_shared(m, item, op, spot, false) ? m->stop : TWIN_STOP_RESTART;
         return;
     }
     if (acts_atomically(&m->code->sites[op->number])) {
@@ -283,8 +307,8 @@ void twin_race_read(twin_machine *m, const twin_item *item, const twin_op *op,
         return;
     }
     int kind = storage->space != TWIN_SPACE_LOCAL;
-    uint64_t end = (spot->index + op->shift) >> storage->granule_shift;
-    for (uint64_t at = spot->index >> storage->granule_shift; at < end; at++) {
+    twin_entries entries = twin_storage_entries(storage, spot->index, op->shift);
+    for (uint64_t at = entries.first; at < entries.end; at++) {
         ordering order = order_of(m, item, op, storage->writes[at], kind);
         if (order != ORDERED) {
             meet(m, item, op, spot, storage->writes[at], order, false);
@@ -315,7 +339,18 @@ void twin_race_write(twin_machine *m, const twin_item *item, const twin_op *op,
 {
     twin_storage *storage = spot->storage;
     if (m->shares && storage->space != TWIN_SPACE_LOCAL) {
-        m->stop = record_shared(m, item, op, spot, true) ? m->stop : TWIN_STOP_RESTART;
+        m->stop = twin_race_record_shared(m, item, op, spot, true) ? m->stop : TWIN_STOP_RESTART;
+        return;
+    }
+    if (!twin_quick_note_store(m, storage)) {
+        if (twin_machine_is_alone(m)) {
+            m->in->views[spot->view - m->views].is_mixed = true;
+            m->stop = TWIN_STOP_RESTART;
+        }
+        return;
+    }
+    if (acts_atomically(&m->code->sites[op->number]) &&
+        twin_quick_record_atomic(m, item, op, spot)) {
         return;
     }
     if (storage->read_untracked) {
@@ -327,8 +362,8 @@ void twin_race_write(twin_machine *m, const twin_item *item, const twin_op *op,
     }
     int kind = storage->space != TWIN_SPACE_LOCAL;
     bool writes = m->code->sites[op->number].writes;
-    uint64_t end = (spot->index + op->shift) >> storage->granule_shift;
-    for (uint64_t at = spot->index >> storage->granule_shift; at < end; at++) {
+    twin_entries entries = twin_storage_entries(storage, spot->index, op->shift);
+    for (uint64_t at = entries.first; at < entries.end; at++) {
         twin_stamp *kept = &storage->writes[at];
         ordering order =
             storage->tracks_reads ? order_of(m, item, op, storage->reads[at], kind) : ORDERED;

@@ -2,10 +2,6 @@
  * lock-step unless that is asked for. A team is a sub-group, or those that run in lock-step. */
 #include "emu/inspect/machine.h"
 
-enum {
-    ITEMS_BETWEEN_CLOCKS = 1024
-};
-
 static uint32_t in_turn(const twin_machine *m, uint32_t index, uint32_t count)
 {
     return m->pass == TWIN_PASS_BACKWARDS ? count - 1 - index : index;
@@ -58,9 +54,7 @@ static void run_item(twin_machine *m, twin_item *item)
     if (m->waiter.polled) {
         twin_progress_settle(m, false);
     }
-    if (++m->items_run % ITEMS_BETWEEN_CLOCKS == 0) {
-        twin_progress_time(m);
-    }
+    twin_progress_items(m, 1);
 }
 
 static uint64_t fence_flags(const twin_machine *m, const twin_item *item)
@@ -137,10 +131,7 @@ static bool release_group(twin_machine *m)
     if (!first || !twin_progress_group(m, first)) {
         return false;
     }
-    uint32_t now = twin_clock_tick(m);
-    for (int kind = 0; kind < TWIN_SHARED_KINDS; kind++) {
-        m->barrier_met[kind] = twin_fence_covers(flags, kind) ? now : m->barrier_met[kind];
-    }
+    twin_race_barrier(m, flags);
     for (twin_item *item = m->items; item < m->items + m->count; item++) {
         if (!are_together(m, first, item)) {
             twin_fault_divergence(m, first, item);
@@ -170,6 +161,10 @@ static void run_together(twin_machine *m)
 void twin_group_run(twin_machine *m, uint64_t group)
 {
     begin_group(m, group);
+    if (m->batches) {
+        twin_batches_run(m);
+        return;
+    }
     if (m->together) {
         run_together(m);
     }

@@ -37,7 +37,7 @@ bool twin_storage_add_poison(twin_storage *storage)
 
 bool twin_storage_add_stamps(twin_storage *storage)
 {
-    unsigned shift = storage->granule_shift;
+    unsigned shift = storage->granule_shift + storage->sharing_shift;
     storage->writes = storage->writes ? storage->writes : table(storage, shift, sizeof(twin_stamp));
     storage->reads = storage->reads ? storage->reads : table(storage, shift, sizeof(twin_stamp));
     return storage->writes && storage->reads;
@@ -130,6 +130,8 @@ twin_storage twin_storage_take(twin_storage *storage)
                               .unset = storage->unset,
                               .data = (uint8_t *)storage->initial,
                               .granule_shift = storage->granule_shift,
+                              .sharing_shift = storage->sharing_shift,
+                              .turn = storage->turn,
                               .races = storage->races,
                               .is_written = storage->is_written,
                               .tracks_reads = storage->tracks_reads};

@@ -48,6 +48,15 @@ typedef struct twin_storage {
     uint32_t *poison;           /* by byte */
     twin_stamp *writes, *reads; /* by granule */
     unsigned granule_shift;
+
+    /* Fine granules of a large storage would take too much memory. Then 2 to this power of them
+     * share an entry, and the launch is checked once for each. */
+    unsigned sharing_shift;
+    unsigned turn; /* which of those has the entry */
+
+    /* Of local memory, by the time of the barrier before them: the last store, and the last read
+     * that was not recorded since no store had come yet. */
+    uint32_t stored_after, skipped_after;
     bool races;        /* it is checked for them */
     bool tracks_reads; /* it is both read and written */
     bool read_untracked;
@@ -82,6 +91,7 @@ typedef struct twin_view {
     twin_space space;
     const twin_layout *layout; /* of the whole, or of an element if `repeats`; may be NULL */
     bool repeats;
+    bool is_mixed;  /* local memory that is read and then written between two barriers */
     bool read_only; /* by its parameter's qualifiers */
     const twin_image_layout *image;
 } twin_view;
@@ -108,6 +118,19 @@ twin_storage twin_storage_take(twin_storage *storage);
 
 /* Back to before the launch. What has been learnt of how it is used stays. */
 void twin_storage_reset(twin_storage *storage);
+
+/* The entries of `writes` and `reads` that an access of whole granules has, which may be none. */
+typedef struct twin_entries {
+    uint64_t first, end;
+} twin_entries;
+
+static inline twin_entries twin_storage_entries(const twin_storage *storage, uint64_t index,
+                                                unsigned size)
+{
+    unsigned shift = storage->granule_shift + storage->sharing_shift;
+    index += (1u << shift) - 1 - (storage->turn << storage->granule_shift);
+    return (twin_entries){index >> shift, (index + size) >> shift};
+}
 
 static inline uint64_t twin_bytes_read(const uint8_t *bytes, unsigned size)
 {

@@ -97,8 +97,7 @@ static void survey_operations(twin_script *script, bool fuses)
 {
     for (twin_op *op = script->code.ops; op < script->code.ops + script->code.op_count; op++) {
         script->sub_groups_wait |= op->code == TWIN_DO_SUB_GROUP_BARRIER;
-        bool computes = op->code == TWIN_DO_COMPUTE || op->code == TWIN_DO_MATH32;
-        if (computes && op->inst->op == TWIN_IR_MATH) {
+        if (op->code == TWIN_DO_MATH32 || op->code == TWIN_DO_MATH64) {
             op->function = twin_maths_find_for(op->inst->text, fuses);
         }
     }

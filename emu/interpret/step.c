@@ -12,9 +12,9 @@
 #define also(value, c) (value)
 #define chosen(by, choice) ((choice)->bits)
 #define unless_decided(bits, a, b, deciding) (uint64_t)(bits)
-#define poisoned_if(condition, kind, m, op, value) a->bits
-#define of_int(m, op, exact, operands) (uint32_t)(exact)
-#define of_signed(m, op, exact, operands) (mask & (exact))
+#define poisoned_if(condition, kind, t, value) a->bits
+#define of_int(t, exact, operands) (uint32_t)(exact)
+#define of_signed(t, exact, operands) (mask & (exact))
 #define of_whole(op, value, a, b) (mask & (uint64_t)(value))
 #define of_single(value, a, b) twin_bits_of_f32(value)
 #define of_double(value, a, b) tw_bits_as(u64, f64, value)
@@ -26,25 +26,10 @@
 #define single(x) twin_f32_of((x)->bits)
 #define double_of(x) tw_bits_as(f64, u64, (x)->bits)
 #define call_single(f, x, y) ((f)->unary32 ? (f)->unary32(x) : (f)->binary32(x, y))
-#define compute(m, op, r) compute_any(op, r)
-#define twin_query(m, item, inst, operand) twin_script_query(item, op, r)
-#define twin_op_address(op, r) (uintptr_t) address(op, r)
-
-/* What values.def reads of a machine. */
-typedef struct machine {
-    const u64 *first_id;
-} machine;
-
-static uint64_t compute_any(const twin_op *op, const twin_word *r)
-{
-    const twin_word *a = &r[op->a];
-    const twin_word *b = &r[op->b];
-    if (op->inst->op == TWIN_IR_MATH) {
-        double value = twin_maths_call(op->function, TWIN_IR_F64, double_of(a), double_of(b));
-        return of_double(value, a, b);
-    }
-    return twin_compute(op->inst, (const uint64_t[3]){a->bits, b->bits, r[op->c].bits});
-}
+#define compute(t) twin_compute(op->inst, (const uint64_t[3]){a->bits, b->bits, c->bits})
+#define query(t) twin_script_query(item, op, r)
+#define first_id(t) (item->group->first[a->bits])
+#define local_id(t) (item->id[a->bits])
 
 TW_INLINE ptr address(const twin_op *op, const twin_word *r)
 {
@@ -93,12 +78,12 @@ static u32 point_after(const twin_op *ops, const twin_op *barrier)
 /* NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size): a table. */
 u32 twin_script_step(const twin_script *script, const tw_item *item, twin_word *r, u32 at)
 {
-    const machine *m = &(machine){item->group->first};
     const twin_op *ops = script->code.ops;
     for (const twin_op *next = ops + (at ? at / 2 : script->code.entry);;) {
         const twin_op *op = next++;
         const twin_word *a = &r[op->a];
         const twin_word *b = &r[op->b];
+        const twin_word *c = &r[op->c];
         const uint64_t mask = op->number;
         switch ((twin_opcode)op->code) {
 #define VALUE(name, result)                                                                        \

@@ -63,6 +63,15 @@ static outcome summarize(const twin_inspection *inspection, size_t out_memory)
     return o;
 }
 
+static outcome inspect(const twin_module *module, const twin_launch *launch, const trial *t)
+{
+    twin_inspection *inspection;
+    TWIN_ASSERT_OK(twin_inspection_create(&inspection, module, launch, &t->options));
+    outcome o = summarize(inspection, t->aliased);
+    twin_inspection_destroy(inspection);
+    return o;
+}
+
 outcome trial_run(trial t)
 {
     static int zeros[MOST_ITEMS];
@@ -74,6 +83,7 @@ outcome trial_run(trial t)
     static uint8_t unset[SET_BITMAP_BYTES + sizeof zeros / 8];
     memset(unset + SET_BITMAP_BYTES, UINT8_MAX, sizeof zeros / 8);
     uint64_t items = t.global ? t.global : 64;
+    uint64_t group = t.local ? t.local : GROUP;
     uint64_t size = items * sizeof(int);
     twin_memory memories[] = {{"out", zeros, size, t.blank ? unset + SET_BITMAP_BYTES : NULL},
                               {"in", counting, size, t.blank ? unset : NULL},
@@ -82,7 +92,7 @@ outcome trial_run(trial t)
     twin_arg args[FIRST_IMAGE + 2] = {
         {.kind = TWIN_PARAM_BUFFER, .memory = t.aliased, .size = size},
         {.kind = TWIN_PARAM_BUFFER, .memory = 1, .size = size},
-        {.kind = TWIN_PARAM_LOCAL, .size = GROUP * sizeof(int)},
+        {.kind = TWIN_PARAM_LOCAL, .size = group * sizeof(int)},
         {.kind = TWIN_PARAM_VALUE, .value = &t.n, .size = sizeof t.n}};
     for (size_t i = 0; i < 2; i++) {
         args[FIRST_IMAGE + i] = (twin_arg){.kind = TWIN_PARAM_IMAGE,
@@ -98,14 +108,20 @@ outcome trial_run(trial t)
                                                      .channel_type = TYPE_FLOAT}};
     }
     twin_module *module = compile(&t);
-    twin_launch launch = {.call = {"k", twin_test_range(items, GROUP), args,
+    twin_launch launch = {.call = {"k", twin_test_range(items, group), args,
                                    twin_module_signature(module, 0)->param_count},
                           .memories = memories,
                           .memory_count = TWIN_COUNT(memories)};
-    twin_inspection *inspection;
-    TWIN_ASSERT_OK(twin_inspection_create(&inspection, module, &launch, &t.options));
-    outcome o = summarize(inspection, t.aliased);
-    twin_inspection_destroy(inspection);
+    outcome o = inspect(module, &launch, &t);
+    if (o.report.in_batches && o.report.complete) {
+        t.options.singly = true;
+        outcome singly = inspect(module, &launch, &t);
+        cr_expect_str_eq(singly.faults, o.faults, "batches miss in `%s`:\n%s", t.body,
+                         singly.faults);
+        cr_expect_arr_eq(singly.out, o.out, sizeof o.out, "batches differ in `%s`", t.body);
+        cr_expect_eq(singly.unset, o.unset, "%s", t.body);
+        cr_expect_eq(singly.report.order_dependent, o.report.order_dependent, "%s", t.body);
+    }
     twin_module_destroy(module);
     return o;
 }

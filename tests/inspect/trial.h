@@ -16,7 +16,7 @@ typedef struct trial {
     const char *body;
     const char *before;     /* goes before the kernel */
     const char *parameters; /* more of them, each after a comma: 4 by 4 images of R floats */
-    uint64_t global;        /* 64 by default, in groups of 16 */
+    uint64_t global, local; /* 64 by default, in groups of 16 */
     int n;
     bool aliased; /* `out` is `in` */
     bool blank;   /* nothing has set `out`, nor `in` from its element 32 on */
@@ -35,6 +35,7 @@ typedef struct outcome {
     uint64_t unset; /* a bit for each of those whose first byte is left unset */
 } outcome;
 
+/* What batches have found clean is run again without them, and must come out the same. */
 outcome trial_run(trial t);
 
 #define RUN(...) trial_run((trial){.body = __VA_ARGS__})

@@ -1,0 +1,291 @@
+/* Runs a group in batches. Lanes that branch apart wait for each other: those at the earliest
+ * operation go first. A function's code comes before its callers', so that holds for calls too. */
+#include "emu/inspect/batch.h"
+
+#include "core/range.h"
+
+enum {
+    FEWEST_ITEMS = 4,         /* in a group */
+    MOST_REGISTERS = 1 << 18, /* of all its batches together */
+    MOST_PRIVATE_BYTES = 1 << 18,
+    TURNS_BETWEEN_CLOCKS = 1 << 10,
+    MOST_TURNS = 1 << 20, /* a longer loop may be endless, which batches cannot tell */
+    ROW_ALIGNMENT = 64
+};
+
+#define BITS_4(n) UINT64_C(1) << (n), UINT64_C(2) << (n), UINT64_C(4) << (n), UINT64_C(8) << (n)
+#define BITS_16(n) BITS_4(n), BITS_4((n) + 4), BITS_4((n) + 8), BITS_4((n) + 12)
+const twin_lanes twin_lane_bits[] = {BITS_16(0), BITS_16(16), BITS_16(32), BITS_16(48)};
+
+struct twin_batches {
+    twin_batch *each;                     /* only one if work-items never pause */
+    uint32_t (*ids)[3][TWIN_BATCH_LANES]; /* by batch, for a group of `size` */
+    uint32_t size[3];
+};
+
+/* Lanes that are set aside, by falling position in the code. */
+typedef struct waiting {
+    struct part {
+        const twin_op *op;
+        twin_lanes lanes;
+    } parts[TWIN_BATCH_LANES];
+    uint32_t count;
+} waiting;
+
+static uint32_t batches_for(uint64_t items)
+{
+    return (uint32_t)((items + TWIN_BATCH_LANES - 1) / TWIN_BATCH_LANES);
+}
+
+bool twin_batches_suit(const twin_inspection *in)
+{
+    const twin_code *code = &in->code;
+    uint64_t items = twin_range_group_items(&in->range);
+#ifdef __x86_64__
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+        !__builtin_cpu_supports("bmi2")) {
+        return false;
+    }
+#endif
+    return !code->reads_atomics && !code->waits && !in->uses_sub_groups && !in->options.lockstep &&
+           !in->options.watches && !in->options.singly && items >= FEWEST_ITEMS &&
+           in->private_bytes <= MOST_PRIVATE_BYTES &&
+           (uint64_t)code->register_count * (code->pauses ? batches_for(items) : 1) <=
+               MOST_REGISTERS;
+}
+
+static void make_rows(twin_machine *m, twin_batch *batch)
+{
+    size_t count = m->code->register_count;
+    const twin_register *regs = m->items->regs;
+    uint64_t *bits = TWIN_NEW_ARRAY(&m->arena, uint64_t, (count + 2) * TWIN_BATCH_LANES);
+    uint32_t *poison = TWIN_NEW_ARRAY(&m->arena, uint32_t, count * TWIN_BATCH_LANES);
+    bits += -(uintptr_t)bits % ROW_ALIGNMENT / sizeof *bits;
+    batch->rows = TWIN_NEW_ARRAY(&m->arena, twin_row, count);
+    batch->spare = bits + count * TWIN_BATCH_LANES;
+    for (size_t i = 0; i < count; i++) {
+        twin_row *row = &batch->rows[i];
+        *row = (twin_row){.bits = bits + i * TWIN_BATCH_LANES,
+                          .alike = UINT64_MAX,
+                          .poison = poison + i * TWIN_BATCH_LANES};
+        for (size_t lane = 0; regs[i].bits && lane < TWIN_BATCH_LANES; lane++) {
+            row->bits[lane] = regs[i].bits;
+        }
+    }
+}
+
+void twin_batches_make(twin_machine *m)
+{
+    uint32_t count = batches_for(twin_range_group_items(&m->in->range));
+    uint32_t at_once = m->code->pauses ? count : 1;
+    struct twin_batches *all = TWIN_NEW(&m->arena, struct twin_batches);
+    all->each = TWIN_NEW_ARRAY(&m->arena, twin_batch, at_once);
+    all->ids = twin_arena_alloc(&m->arena, count, sizeof *all->ids);
+    for (uint32_t i = 0; i < at_once; i++) {
+        make_rows(m, &all->each[i]);
+        all->each[i].private_offset = (uint64_t)i * TWIN_BATCH_LANES * m->in->private_bytes;
+    }
+    m->batches = all;
+}
+
+twin_item *twin_batch_item(twin_machine *m, const twin_batch *batch, uint64_t lane,
+                           const twin_op *op)
+{
+    twin_item *item = m->items;
+    item->linear = item->team = batch->first + (uint32_t)lane;
+    item->private_offset = batch->private_offset + lane * m->in->private_bytes;
+    for (int d = 0; d < 3; d++) {
+        item->id[d] = batch->ids[d][lane];
+    }
+    item->regs[op->a] = twin_row_get(&batch->rows[op->a], lane);
+    item->regs[op->b] = twin_row_get(&batch->rows[op->b], lane);
+    item->regs[op->c] = twin_row_get(&batch->rows[op->c], lane);
+    item->regs[op->order] = twin_row_get(&batch->rows[op->order], lane);
+    return item;
+}
+
+static void set_aside(waiting *w, const twin_op *op, twin_lanes lanes)
+{
+    uint32_t at = w->count;
+    while (at && w->parts[at - 1].op < op) {
+        at--;
+    }
+    if (at && w->parts[at - 1].op == op) {
+        w->parts[at - 1].lanes |= lanes;
+    } else if (lanes) {
+        for (uint32_t i = w->count++; i > at; i--) {
+            w->parts[i] = w->parts[i - 1];
+        }
+        w->parts[at] = (struct part){op, lanes};
+    }
+}
+
+static const twin_op *take_branch(twin_machine *m, const twin_batch *batch, waiting *w,
+                                  struct part *now)
+{
+    const twin_op *op = now->op;
+    twin_lanes jumping = twin_batch_branch(batch, op, now->lanes);
+    if ((batch->rows[op->a].poisoned | batch->rows[op->b].poisoned) & now->lanes) {
+        twin_machine_can_report(m);
+    }
+    if (jumping == now->lanes) {
+        return m->code->ops + op->c;
+    }
+    if (jumping) {
+        set_aside(w, m->code->ops + op->c, jumping);
+        now->lanes &= ~jumping;
+    }
+    return op + 1;
+}
+
+static void count_turn(twin_machine *m, twin_batch *batch, const twin_op *op)
+{
+    batch->turns[op->depth]++;
+    if (++batch->all_turns % TURNS_BETWEEN_CLOCKS == 0) {
+        twin_progress_time(m);
+    }
+    if (batch->all_turns == MOST_TURNS) {
+        twin_machine_can_report(m);
+    }
+}
+
+/* Gives the next operation of the lanes that go back to where the first does. */
+static const twin_op *go_back(const twin_machine *m, const twin_batch *batch, waiting *w,
+                              struct part *now)
+{
+    const uint64_t *back = batch->rows[now->op->a].bits;
+    uint64_t first = back[__builtin_ctzll(now->lanes)];
+    TWIN_EACH_LANE (lane, now->lanes) {
+        if (back[lane] != first) {
+            set_aside(w, m->code->ops + back[lane], twin_lane_bits[lane]);
+            now->lanes &= ~twin_lane_bits[lane];
+        }
+    }
+    return m->code->ops + first;
+}
+
+/* Gives the next operation, or NULL where the lanes pause or end. */
+static const twin_op *step(twin_machine *m, twin_batch *batch, waiting *w, struct part *now)
+{
+    const twin_op *op = now->op;
+    switch ((twin_opcode)op->code) {
+    case TWIN_DO_LOAD ... TWIN_DO_STORE32:
+    case TWIN_DO_ATOMIC:
+        twin_batch_access(m, batch, op, now->lanes);
+        return op + 1;
+    case TWIN_DO_BRANCH ... TWIN_DO_BRANCH_FLT32:
+        return take_branch(m, batch, w, now);
+    case TWIN_DO_REPEAT:
+        count_turn(m, batch, op);
+        return m->code->ops + op->c;
+    case TWIN_DO_JUMP:
+        return m->code->ops + op->c;
+    case TWIN_DO_ENTER:
+        batch->turns[op->depth] = 0;
+        return op + 1;
+    case TWIN_DO_DECLARE:
+        TWIN_EACH_LANE (lane, now->lanes) {
+            m->items->private_offset = batch->private_offset + lane * m->in->private_bytes;
+            twin_access_declare(m, m->items, op);
+        }
+        return op + 1;
+    case TWIN_DO_FENCE: /* it orders nothing without an atomic that is read */
+        return op + 1;
+    case TWIN_DO_CALL:
+        twin_row_fill(&batch->rows[op->d], batch, now->lanes, twin_op_index(m, op) + 1);
+        return m->code->ops + op->c;
+    case TWIN_DO_RETURN:
+        return go_back(m, batch, w, now);
+    case TWIN_DO_BARRIER:
+    case TWIN_DO_END:
+        return NULL;
+    default:
+        twin_batch_value(m, batch, op, now->lanes);
+        return op + 1;
+    }
+}
+
+/* To its next barrier, which all lanes must reach together, or to its end. */
+static void run_batch(twin_machine *m, twin_batch *batch)
+{
+    waiting w;
+    struct part now = {m->code->ops + batch->at, batch->all};
+    w.count = 0;
+    for (const twin_op *next; !m->stop && (next = step(m, batch, &w, &now)) != NULL;) {
+        now.op = next;
+        if (w.count && w.parts[w.count - 1].op <= next) {
+            set_aside(&w, next, now.lanes);
+            now = w.parts[--w.count];
+        }
+    }
+    batch->at = twin_op_index(m, now.op) + 1;
+    batch->is_done = now.op->code == TWIN_DO_END;
+    if (!m->stop && now.lanes != batch->all) {
+        twin_machine_can_report(m);
+    }
+}
+
+static void number_items(const twin_machine *m, struct twin_batches *all)
+{
+    if (memcmp(all->size, m->size, sizeof all->size) == 0) {
+        return;
+    }
+    memcpy(all->size, m->size, sizeof all->size);
+    for (uint32_t linear = 0; linear < m->count; linear++) {
+        uint32_t rest = linear;
+        for (int d = 0; d < 3; d++) {
+            all->ids[linear / TWIN_BATCH_LANES][d][linear % TWIN_BATCH_LANES] = rest % m->size[d];
+            rest /= m->size[d];
+        }
+    }
+}
+
+static void begin_batch(const twin_machine *m, twin_batch *batch, uint32_t number)
+{
+    batch->first = number * TWIN_BATCH_LANES;
+    batch->count =
+        m->count - batch->first < TWIN_BATCH_LANES ? m->count - batch->first : TWIN_BATCH_LANES;
+    batch->all = UINT64_MAX >> (TWIN_BATCH_LANES - batch->count);
+    batch->ids = m->batches->ids[number];
+    batch->at = m->code->entry;
+    batch->all_turns = 0;
+}
+
+/* Whether the group goes on past a barrier. */
+static bool release(twin_machine *m, const twin_batch *each, uint32_t count)
+{
+    const twin_op *barrier = &m->code->ops[each->at - 1];
+    uint64_t flags = UINT64_MAX;
+    for (const twin_batch *batch = each; batch < each + count; batch++) {
+        if (batch->at != each->at ||
+            memcmp(batch->turns + 1, each->turns + 1, barrier->depth * sizeof *each->turns) != 0) {
+            return twin_machine_can_report(m);
+        }
+        const twin_row *given = &batch->rows[barrier->a];
+        TWIN_EACH_LANE (lane, batch->all & ~given->alike ? batch->all : 1) {
+            flags &= given->bits[lane];
+        }
+    }
+    if (!each->is_done) {
+        twin_race_barrier(m, flags);
+    }
+    return !each->is_done;
+}
+
+void twin_batches_run(twin_machine *m)
+{
+    twin_batch *each = m->batches->each;
+    uint32_t count = batches_for(m->count);
+    number_items(m, m->batches);
+    for (uint32_t i = 0; i < count && !m->stop; i++) {
+        twin_batch *batch = m->code->pauses ? &each[i] : each;
+        begin_batch(m, batch, i);
+        run_batch(m, batch);
+    }
+    while (m->code->pauses && !m->stop && release(m, each, count)) {
+        for (uint32_t i = 0; i < count && !m->stop; i++) {
+            run_batch(m, &each[i]);
+        }
+    }
+    twin_progress_items(m, m->count);
+}
