@@ -28,10 +28,10 @@ float __divide_error(float x, float y)
 
 HALF_AND_NATIVE(exp, __exp(x), FLT_MIN, 0.0f)
 HALF_AND_NATIVE(exp10, __quick_exp10(x), FLT_MIN, 0.0f)
-HALF_AND_NATIVE(exp2, __quick_exp2(x), FLT_MIN, 0.0f)
-HALF_AND_NATIVE(log, __quick_log(x), __flush_error(x), 0x1p-11f)
-HALF_AND_NATIVE(log10, __log10(x), __flush_error(x), 0x1p-11f)
-HALF_AND_NATIVE(log2, __quick_log2(x), __flush_error(x), 0x1p-11f)
+HALF_AND_NATIVE(exp2, __exp2(x), FLT_MIN, 0.0f)
+HALF_AND_NATIVE(log, __log(x), __flush_error(x), 0x1p-11f)
+HALF_AND_NATIVE(log10, __log2(x) * (float)(M_LN2 / M_LN10), __flush_error(x), 0x1p-11f)
+HALF_AND_NATIVE(log2, __log2(x), __flush_error(x), 0x1p-11f)
 HALF_AND_NATIVE(recip, 1.0f / x, __flush_error(x), 0.0f)
 HALF_AND_NATIVE(rsqrt, __rsqrt(x), __flush_error(x), 0.0f)
 HALF_AND_NATIVE(sqrt, __sqrt(x), __flush_error(x), 0.0f)
@@ -47,12 +47,12 @@ float __half_angle(float x)
     return __undefined_if_wide_angle(x, __fabs(x) > 0x1p16f && __fabs(x) < INFINITY);
 }
 
-FAST(half_cos, (T x), __quick_cos(__half_angle(x)), FLT_MIN)
-FAST(half_sin, (T x), __quick_sin(__half_angle(x)), FLT_MIN)
-FAST(half_tan, (T x), __quick_tan(__half_angle(x)), FLT_MIN)
-FAST(native_cos, (T x), __quick_cos(x), __wave_error(x * M_1_PI_F))
-FAST(native_sin, (T x), __quick_sin(x), __wave_error(x * M_1_PI_F))
-FAST(native_tan, (T x), __quick_tan(x), __tangent_error(x * M_1_PI_F, result))
+FAST(half_cos, (T x), __cos(__half_angle(x)), FLT_MIN)
+FAST(half_sin, (T x), __sin(__half_angle(x)), FLT_MIN)
+FAST(half_tan, (T x), __tan(__half_angle(x)), FLT_MIN)
+FAST(native_cos, (T x), __cos(x), __wave_error(x * M_1_PI_F))
+FAST(native_sin, (T x), __sin(x), __wave_error(x * M_1_PI_F))
+FAST(native_tan, (T x), __tan(x), __tangent_error(x * M_1_PI_F, result))
 
 FAST(half_powr, (T x, T y), __powr(x, y), __flush_error(x) + __flush_error(y))
 
@@ -63,7 +63,7 @@ DECLARE_IMPLEMENTATION_DEFINED_IF(__chosen_if_negative_base, float,
 __for(T: FLOAT_N) __each
 T native_powr(T x, T y)
 {
-    T result = __quick_exp2(y * __quick_log2(x));
+    T result = __exp2(y * __log2(x));
     result = __loose(result, 8192.0f * (1.0f + __fabs(y)), __flush_error(x));
     return __chosen_if_negative_base(__either(result, x == 0 && y == 0 ? 1.0f : result), x < 0);
 }

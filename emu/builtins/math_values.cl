@@ -1,36 +1,42 @@
 /* The values of the elementary functions, for float and double, with nothing said about a device's
- * freedom: math.cl adds that. They are SLEEF's, extended here to the whole range of arguments.
+ * freedom: math.cl adds that. They are SLEEF's, extended here to the whole range of arguments, or
+ * for the commonest functions of a float the twin's own (emu/emit/support/elementary.h).
  *
- * The checks widen each result of SLEEF, so conditions are on arguments wherever they can be. */
+ * The checks widen each result of those, so conditions are on arguments wherever they can be. */
 
 #define SLEEF_1(name, text) __for(T: float double) __op(math, text) T name(T x);
-#define SLEEF_2(name, text) __for(T: float double) __op(math, text) T name(T x, T y);
+#define OWN_1(name, text)                                                                          \
+    __op(math, "own " text) float name(float x);                                                   \
+    __op(math, text) double name(double x);
+#define OWN_2(name, text)                                                                          \
+    __op(math, "own " text) float name(float x, float y);                                          \
+    __op(math, text) double name(double x, double y);
 
 /* Right for every argument. */
 SLEEF_1(__acos, "acos_u10")
 SLEEF_1(__asin, "asin_u10")
-SLEEF_1(__atan, "atan_u10")
-SLEEF_2(__atan2, "atan2_u10")
-SLEEF_1(__cbrt, "cbrt_u10")
-SLEEF_1(__cos, "cos_u10")
-SLEEF_1(__erf, "erf_u10")
+OWN_1(__atan, "atan_u10")
+OWN_2(__atan2, "atan2_u10")
+OWN_1(__cbrt, "cbrt_u10")
+OWN_1(__cos, "cos_u10")
+OWN_1(__erf, "erf_u10")
+OWN_1(__erfc, "erfc_u15")
 SLEEF_1(__exp10, "exp10_u10")
-SLEEF_1(__exp2, "exp2_u10")
+OWN_1(__exp2, "exp2_u10")
 SLEEF_1(__expm1, "expm1_u10")
-SLEEF_2(__hypot, "hypot_u05")
-SLEEF_1(__log, "log_u10")
+OWN_2(__hypot, "hypot_u05")
+OWN_1(__log, "log_u10")
 SLEEF_1(__log10, "log10_u10")
-SLEEF_1(__log2, "log2_u10")
-SLEEF_1(__sin, "sin_u10")
+OWN_1(__log2, "log2_u10")
+OWN_1(__sin, "sin_u10")
 
 /* Right in float; in double they overflow early. */
-__op(math, "exp_u10") float __exp(float x);
-__op(math, "pow_u10") float __pow(float x, float y);
+__op(math, "own exp_u10") float __exp(float x);
+__op(math, "own pow_u10") float __pow(float x, float y);
 __op(math, "exp_u10") double __sleef_exp(double x);
 __op(math, "pow_u10") double __sleef_pow(double x, double y);
 
 /* Less accurate in float. */
-__op(math, "erfc_u15") double __erfc(double x);
 __op(math, "lgamma_u10") double __lgamma(double x);
 
 /* Right over part of the range. */
@@ -42,18 +48,12 @@ SLEEF_1(__sleef_cospi, "cospi_u05")
 SLEEF_1(__sleef_log1p, "log1p_u10")
 SLEEF_1(__sleef_sinh, "sinh_u10")
 SLEEF_1(__sleef_sinpi, "sinpi_u05")
-SLEEF_1(__sleef_tan, "tan_u10")
-SLEEF_1(__sleef_tanh, "tanh_u10")
+OWN_1(__moderate_tan, "tan_u10")
+OWN_1(__moderate_tanh, "tanh_u10")
 SLEEF_1(__sleef_tgamma, "tgamma_u10")
 
 /* Faster, and within 3.5 ULPs. */
-SLEEF_1(__quick_cos, "cos_u35")
 SLEEF_1(__quick_exp10, "exp10_u35")
-SLEEF_1(__quick_exp2, "exp2_u35")
-SLEEF_1(__quick_log, "log_u35")
-SLEEF_1(__quick_log2, "log2_u35")
-SLEEF_1(__quick_sin, "sin_u35")
-SLEEF_1(__quick_tan, "tan_u35")
 
 #define FLOAT_THROUGH_DOUBLE(name)                                                                 \
     float name(float x)                                                                            \
@@ -68,7 +68,6 @@ FLOAT_THROUGH_DOUBLE(__asinpi)
 FLOAT_THROUGH_DOUBLE(__atanpi)
 FLOAT_THROUGH_DOUBLE(__cosh)
 FLOAT_THROUGH_DOUBLE(__cospi)
-FLOAT_THROUGH_DOUBLE(__erfc)
 FLOAT_THROUGH_DOUBLE(__lgamma)
 FLOAT_THROUGH_DOUBLE(__sinh)
 FLOAT_THROUGH_DOUBLE(__sinpi)
@@ -86,8 +85,8 @@ FLOAT_THROUGH_DOUBLE(__tgamma)
 ITSELF_WHEN_TINY(__atanh, __sleef_atanh, 0x1p-13f, 0x1p-27f)
 ITSELF_WHEN_TINY(__moderate_asinh, __sleef_asinh, 0x1p-13f, 0x1p-27f)
 ITSELF_WHEN_TINY(__moderate_log1p, __sleef_log1p, 0x1p-24f, 0x1p-53f)
-ITSELF_WHEN_TINY(__tan, __sleef_tan, 0x1p-13f, 0x1p-27f)
-ITSELF_WHEN_TINY(__tanh, __sleef_tanh, 0x1p-13f, 0x1p-27f)
+ITSELF_WHEN_TINY(__tan, __moderate_tan, 0x1p-13f, 0x1p-27f)
+ITSELF_WHEN_TINY(__tanh, __moderate_tanh, 0x1p-13f, 0x1p-27f)
 
 /* Hyperbolic functions. */
 

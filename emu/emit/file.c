@@ -69,6 +69,14 @@ void twin_write_head(twin_writer *w, size_t start)
     if (w->uses_maths) {
         twin_write_support(w->out, "maths.h");
     }
+    if (w->uses_own_maths) {
+        twin_write_support(w->out, "elementary_scalar.h");
+        twin_write_support(w->out, "elementary.h");
+    }
+    if (w->uses_own_maths && w->lanes) {
+        twin_write_support(w->out, "elementary_lanes.h");
+        twin_write_support(w->out, "elementary.h");
+    }
     twin_write_rotate(w, start, middle);
 }
 

@@ -312,10 +312,7 @@ const char *twin_lanes_operation(twin_lanes *l, const twin_ir_inst *inst, uint32
         return displacement(l, inst, part);
     }
     if (inst->op == TWIN_IR_MATH) {
-        return elementwise(l, inst, part,
-                           twin_string(l->w, "tw_math%u($d, %s, %s)", inst->arg_count,
-                                       twin_math_name(l->w, inst),
-                                       inst->arg_count == 1 ? "$a" : "$a, $b"));
+        return elementwise(l, inst, part, twin_math_pattern(l->w, inst, "$d"));
     }
     return operations[inst->op].pattern ? arithmetic(l, inst, part) : conversion(l, inst, part);
 }

@@ -224,12 +224,15 @@ const char *twin_fixed_value(twin_writer *w, const twin_ir_func *func, const twi
     }
 }
 
-const char *twin_math_name(twin_writer *w, const twin_ir_inst *inst)
+const char *twin_math_pattern(twin_writer *w, const twin_ir_inst *inst, const char *type)
 {
-    size_t length = strcspn(inst->text, "_");
+    const char *own = twin_ir_own_math(inst->text), *name = own ? own : inst->text;
+    size_t length = strcspn(name, "_");
     w->uses_maths = true;
-    return twin_string(w, "%.*s, %s", (int)length, inst->text,
-                       inst->text + length + (inst->text[length] != '\0'));
+    w->uses_own_maths |= own != NULL;
+    return twin_string(w, "tw_%s%u(%s, %.*s, %s, %s)", own ? "own" : "math", inst->arg_count, type,
+                       (int)length, name, name + length + (name[length] != '\0'),
+                       inst->arg_count == 1 ? "$a" : "$a, $b");
 }
 
 static const char *atomic_code(twin_writer *w, const twin_ir_inst *inst, const char *const *args)
@@ -273,8 +276,7 @@ static const char *pattern_of(twin_writer *w, const twin_ir_inst *inst)
         return twin_string(w, "tw_%sat(%s, $a) = $b", is_volatile ? "volatile_" : "",
                            twin_ir_type_name(inst->args[1]->type));
     case TWIN_IR_MATH:
-        return twin_string(w, "tw_math%u($t, %s, %s)", inst->arg_count, twin_math_name(w, inst),
-                           inst->arg_count == 1 ? "$a" : "$a, $b");
+        return twin_math_pattern(w, inst, "$t");
     case TWIN_IR_IMAGE_INFO:
         return twin_string(w, "($t)((const tw_image *)$a)->%s", inst->text);
     default:

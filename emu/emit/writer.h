@@ -24,7 +24,7 @@ typedef struct twin_writer {
     const char *quoted;   /* the statement that was quoted last */
     bool *written;        /* by function id */
     uint64_t spill_bytes; /* taken so far */
-    bool uses_maths;
+    bool uses_maths, uses_own_maths;
     const char **elements; /* the kinds that lanes has accessed: see support/lanes_elements.h */
     size_t element_count;
     twin_remarks *remarks; /* NULL unless they are wanted */
@@ -69,8 +69,8 @@ const char *twin_scalar_code(twin_writer *w, const twin_ir_inst *inst, const cha
 const char *twin_expand(twin_writer *w, const char *pattern, const twin_ir_inst *inst,
                         const char *const *args);
 
-/* "name, accuracy" of a MATH instruction, for tw_math1() and tw_math2(). */
-const char *twin_math_name(twin_writer *w, const twin_ir_inst *inst);
+/* The pattern that calls a MATH instruction's function, on the type that `type` expands to. */
+const char *twin_math_pattern(twin_writer *w, const twin_ir_inst *inst, const char *type);
 
 /* An expression without the parentheses around the whole of it. */
 const char *twin_bare(twin_writer *w, const char *expression);

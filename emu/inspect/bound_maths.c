@@ -1,5 +1,5 @@
 /* Intervals of the elementary functions, from the shapes of their graphs. Each holds the true
- * values: SLEEF's own error is added. */
+ * values: the twin's own error is added. */
 #include "emu/inspect/bound.h"
 
 #include <math.h>

@@ -53,14 +53,18 @@ typedef struct twin_maths_function {
     const char *name;
     twin_curve curve;
     double slope;
-    double ulps; /* SLEEF's own error */
+    double ulps; /* its own error, at most */
     float (*unary32)(float);
     double (*unary64)(double);
     float (*binary32)(float, float);
     double (*binary64)(double, double);
 } twin_maths_function;
 
-/* NULL for a function that the table lacks. */
+/* Those of emu/emit/support/elementary.h, by name. They take F32, and a processor with FMA. */
+extern const twin_maths_function twin_own_maths[];
+extern const size_t twin_own_maths_count;
+
+/* NULL for a function that the tables lack. */
 const twin_maths_function *twin_maths_find(const char *name);
 
 /* Likewise, for a processor with or without a fused multiply-add. */

@@ -15,7 +15,6 @@
     UNARY(atanh, u10, MONOTONE, 0)                                                                 \
     UNARY(cbrt, u10, MONOTONE, 0)                                                                  \
     UNARY(cos, u10, WAVE, 1)                                                                       \
-    UNARY(cos, u35, WAVE, 1)                                                                       \
     UNARY(cosh, u10, EVEN, 0)                                                                      \
     UNARY(cospi, u05, WAVE, 3.1416)                                                                \
     UNARY(erf, u10, MONOTONE, 0)                                                                   \
@@ -23,7 +22,6 @@
     UNARY(exp10, u10, MONOTONE, 0)                                                                 \
     UNARY(exp10, u35, MONOTONE, 0)                                                                 \
     UNARY(exp2, u10, MONOTONE, 0)                                                                  \
-    UNARY(exp2, u35, MONOTONE, 0)                                                                  \
     UNARY(exp, u10, MONOTONE, 0)                                                                   \
     UNARY(expm1, u10, MONOTONE, 0)                                                                 \
     BINARY(hypot, u05, EVEN, 0)                                                                    \
@@ -31,16 +29,12 @@
     UNARY(log10, u10, MONOTONE, 0)                                                                 \
     UNARY(log1p, u10, MONOTONE, 0)                                                                 \
     UNARY(log2, u10, MONOTONE, 0)                                                                  \
-    UNARY(log2, u35, MONOTONE, 0)                                                                  \
     UNARY(log, u10, MONOTONE, 0)                                                                   \
-    UNARY(log, u35, MONOTONE, 0)                                                                   \
     BINARY(pow, u10, POWER, 0)                                                                     \
     UNARY(sin, u10, WAVE, 1)                                                                       \
-    UNARY(sin, u35, WAVE, 1)                                                                       \
     UNARY(sinh, u10, MONOTONE, 0)                                                                  \
     UNARY(sinpi, u05, WAVE, 3.1416)                                                                \
     UNARY(tan, u10, TANGENT, 0)                                                                    \
-    UNARY(tan, u35, TANGENT, 0)                                                                    \
     UNARY(tanh, u10, MONOTONE, 0)                                                                  \
     UNARY(tgamma, u10, GAMMA, 0)
 
@@ -83,7 +77,12 @@ static int by_name(const void *name, const void *function)
 
 const twin_maths_function *twin_maths_find_for(const char *name, bool fuses)
 {
-    return bsearch(name, fuses ? fused : unfused, TWIN_COUNT(unfused), sizeof *unfused, by_name);
+    const char *own = twin_ir_own_math(name);
+    if (own && fuses) {
+        return bsearch(own, twin_own_maths, twin_own_maths_count, sizeof *fused, by_name);
+    }
+    return bsearch(own ? own : name, fuses ? fused : unfused, TWIN_COUNT(fused), sizeof *fused,
+                   by_name);
 }
 
 const twin_maths_function *twin_maths_find(const char *name)

@@ -202,3 +202,9 @@ void twin_ir_walk(const twin_ir_block *block, void (*visit)(twin_ir_inst *inst, 
         twin_ir_walk(&inst->otherwise, visit, context);
     }
 }
+
+const char *twin_ir_own_math(const char *text)
+{
+    static const char own[] = "own ";
+    return strncmp(text, own, sizeof own - 1) == 0 ? text + sizeof own - 1 : NULL;
+}

@@ -218,6 +218,9 @@ twin_ir_inst *twin_ir_break(twin_ir_builder *b, twin_ir_inst *target);
 void twin_ir_walk(const twin_ir_block *block, void (*visit)(twin_ir_inst *inst, void *context),
                   void *context);
 
+/* For the text of a MATH that is the twin's own function, that of SLEEF's stand-in. Else NULL. */
+const char *twin_ir_own_math(const char *text);
+
 /* For people and tests. */
 void twin_ir_print(const twin_ir_func *func, twin_text *out);
 

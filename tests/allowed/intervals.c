@@ -163,11 +163,17 @@ Test(intervals, elementary_functions_hold_their_true_values)
     static const struct {
         const char *name;
         long double (*one)(long double), (*two)(long double, long double);
-    } functions[] = {
-        {"sin_u10", sinl, NULL},     {"cos_u10", cosl, NULL},       {"tan_u10", tanl, NULL},
-        {"exp_u10", expl, NULL},     {"log_u10", logl, NULL},       {"acos_u10", acosl, NULL},
-        {"cosh_u10", coshl, NULL},   {"tgamma_u10", tgammal, NULL}, {"pow_u10", NULL, powl},
-        {"atan2_u10", NULL, atan2l}, {"erfc_u15", erfcl, NULL},     {"hypot_u05", NULL, hypotl}};
+    } functions[] = {{"sin_u10", sinl, NULL},         {"cos_u10", cosl, NULL},
+                     {"tan_u10", tanl, NULL},         {"exp_u10", expl, NULL},
+                     {"log_u10", logl, NULL},         {"acos_u10", acosl, NULL},
+                     {"cosh_u10", coshl, NULL},       {"tgamma_u10", tgammal, NULL},
+                     {"pow_u10", NULL, powl},         {"atan2_u10", NULL, atan2l},
+                     {"erfc_u15", erfcl, NULL},       {"hypot_u05", NULL, hypotl},
+                     {"own sin_u10", sinl, NULL},     {"own cos_u10", cosl, NULL},
+                     {"own tan_u10", tanl, NULL},     {"own exp_u10", expl, NULL},
+                     {"own log2_u10", log2l, NULL},   {"own erfc_u15", erfcl, NULL},
+                     {"own tanh_u10", tanhl, NULL},   {"own pow_u10", NULL, powl},
+                     {"own atan2_u10", NULL, atan2l}, {"own hypot_u05", NULL, hypotl}};
     for (size_t i = 0; i < TWIN_COUNT(functions); i++) {
         cr_assert_not_null(twin_maths_find(functions[i].name), "%s", functions[i].name);
         for (int round = 0; round < ROUNDS; round++) {

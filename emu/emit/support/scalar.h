@@ -82,7 +82,7 @@ TW_INTEGER_OPERATIONS(64, u64, i64, unsigned __int128, __int128)
     })
 
 /* Both are allowed; the fused one is what devices do, but is very slow in software. */
-#if defined(__FMA__) || defined(__aarch64__)
+#if defined(__FMA__) || defined(__aarch64__) || defined(TW_ASSUMES_FMA)
 #define TW_HAS_FMA 1
 #define tw_fmuladd_f32 __builtin_fmaf
 #define tw_fmuladd_f64 __builtin_fma

@@ -1,0 +1,34 @@
+/* The twin's own elementary functions, compiled for the checks, each with its largest error. */
+#include "emu/inspect/compute.h"
+
+#define TW_ASSUMES_FMA
+#ifdef __x86_64__
+#define TW_ELEMENTARY static __attribute__((target("fma")))
+#define TW_PART TW_INLINE __attribute__((target("fma")))
+#endif
+
+#include "emu/emit/support/elementary_scalar.h"
+
+#include "emu/emit/support/elementary.h"
+
+#define UNARY(name, stand_in, curve, slope, ulps)                                                  \
+    {                                                                                              \
+#name "_" #stand_in, TWIN_CURVE_##curve, slope, ulps, .unary32 = tw_##name##_f32           \
+    }
+#define BINARY(name, stand_in, curve, ulps)                                                        \
+    {                                                                                              \
+#name "_" #stand_in, TWIN_CURVE_##curve, 0, ulps, .binary32 = tw_##name##_f32              \
+    }
+
+const twin_maths_function twin_own_maths[] = {
+    BINARY(atan2, u10, ANGLE, 4),     UNARY(atan, u10, MONOTONE, 0, 3),
+    UNARY(cbrt, u10, MONOTONE, 0, 1), UNARY(cos, u10, WAVE, 1, 2),
+    UNARY(erf, u10, MONOTONE, 0, 2),  UNARY(erfc, u15, MONOTONE, 0, 6),
+    UNARY(exp2, u10, MONOTONE, 0, 1), UNARY(exp, u10, MONOTONE, 0, 1),
+    BINARY(hypot, u05, EVEN, 2),      UNARY(log2, u10, MONOTONE, 0, 2),
+    UNARY(log, u10, MONOTONE, 0, 1),  BINARY(pow, u10, POWER, 1),
+    UNARY(sin, u10, WAVE, 1, 2),      UNARY(tan, u10, TANGENT, 0, 3),
+    UNARY(tanh, u10, MONOTONE, 0, 2),
+};
+
+const size_t twin_own_maths_count = TWIN_COUNT(twin_own_maths);

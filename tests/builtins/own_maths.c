@@ -1,0 +1,62 @@
+/* The twin's own elementary functions against the C library's in double, all over the floats. The
+ * checks' bounds are only sound if each stays within the error that is stated for it. */
+#include "emu/inspect/compute.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    STRIDE = 30011 /* among the bit patterns; CLTWIN_MATHS_STRIDE=1 takes them all */
+};
+
+static const struct {
+    const char *name;
+    double (*truth)(double);
+} functions[] = {{"own atan_u10", atan}, {"own cbrt_u10", cbrt}, {"own cos_u10", cos},
+                 {"own erf_u10", erf},   {"own erfc_u15", erfc}, {"own exp_u10", exp},
+                 {"own exp2_u10", exp2}, {"own log_u10", log},   {"own log2_u10", log2},
+                 {"own sin_u10", sin},   {"own tan_u10", tan},   {"own tanh_u10", tanh}};
+
+static double ulps_off(float value, double truth)
+{
+    if (value == (float)truth || (isnan(value) && isnan(truth))) {
+        return 0;
+    }
+    return fabs(value - truth) / ldexp(1, ilogb(fmax(fabs(truth), 0x1p-126)) - 23);
+}
+
+Test(own_maths, stay_within_the_errors_that_the_checks_assume)
+{
+    const char *given = getenv("CLTWIN_MATHS_STRIDE");
+    uint64_t stride = given ? strtoull(given, NULL, 10) : STRIDE;
+    cr_assert_gt(stride, 0);
+    for (size_t i = 0; i < TWIN_COUNT(functions); i++) {
+        const twin_maths_function *f = twin_maths_find(functions[i].name);
+        cr_assert_not_null(f, "%s", functions[i].name);
+        for (uint64_t bits = 0; bits <= UINT32_MAX; bits += stride) {
+            float x = twin_f32_of(bits);
+            double off = ulps_off(f->unary32(x), functions[i].truth(x));
+            if (!(off <= f->ulps)) {
+                cr_assert_fail("%s of %a is off by %g ULPs", functions[i].name, x, off);
+            }
+        }
+    }
+}
+
+Test(own_maths, give_exact_results_where_people_expect_them)
+{
+    const twin_maths_function *power = twin_maths_find("own pow_u10");
+    for (int base = -40; base <= 40; base++) {
+        double expected = 1;
+        for (int n = 0; n < 30 && fabs(expected) < 0x1p24; n++) {
+            cr_assert_eq(power->binary32((float)base, (float)n), expected, "%d^%d", base, n);
+            expected *= base;
+        }
+        cr_assert_eq(twin_maths_find("own cbrt_u10")->unary32((float)(base * base * base)), base);
+        cr_assert_eq(twin_maths_find("own exp2_u10")->unary32((float)base), ldexp(1, base));
+        cr_assert_eq(twin_maths_find("own log2_u10")->unary32(ldexpf(1, base)), base);
+    }
+    cr_assert_eq(twin_maths_find("own hypot_u05")->binary32(-3, 4), 5);
+    cr_assert_eq(twin_maths_find("own cos_u10")->unary32(1e-4F), 1);
+}
