@@ -16,7 +16,7 @@ static twin_status serve_inspect(twin_backend *backend, twin_backend_program *pr
                                  const void *question, size_t size, twin_text *answer)
 {
     (void)backend, (void)buffers, (void)question, (void)size;
-    twin_status status = twin_emu_program_prepare(program, call->kernel, call->range.local);
+    twin_status status = twin_emu_program_prepare(program, call);
     const char *obstacle = twin_emu_program_obstacle(program);
     twin_text_add(answer, obstacle ? obstacle : "");
     return status;

@@ -113,9 +113,8 @@ twin_status twin_emu_buffer_wrap(twin_backend_buffer **out, void *bytes, uint64_
 void *twin_emu_buffer_bytes(twin_backend_buffer *buffer);
 twin_module *twin_emu_program_module(twin_backend_program *program);
 
-/* Compiles and loads a kernel now, as a launch with this local size (or NULL) would. */
-twin_status twin_emu_program_prepare(twin_backend_program *program, const char *kernel,
-                                     const uint64_t local[3]);
+/* Compiles and loads a kernel now, as this call would. One with only a name is a typical launch. */
+twin_status twin_emu_program_prepare(twin_backend_program *program, const twin_call *call);
 
 /* Why its kernels cannot be compiled on this machine, once one has been tried; else NULL. */
 const char *twin_emu_program_obstacle(twin_backend_program *program);

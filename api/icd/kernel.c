@@ -54,8 +54,7 @@ static cl_int create(cl_kernel *out, cl_program program, size_t index)
     twin_status status = context->backend->ops->kernel_limits(context->backend, program->built,
                                                               signature->name, &kernel->limits);
     if (status == TWIN_OK && twin_icd_current_settings()->eager) {
-        const uint64_t *local = signature->required_local;
-        status = twin_emu_program_prepare(program->built, signature->name, local[0] ? local : NULL);
+        status = twin_emu_program_prepare(program->built, &(twin_call){.kernel = signature->name});
     }
     return status == TWIN_OK ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
 }

@@ -1,6 +1,8 @@
 /* Chooses how a group's work-items are put into lanes. */
 #include "emu/emit/grid.h"
 
+#include <string.h>
+
 enum {
     MOST_VECTORS = 8,
     NARROWER_LANES = 8 /* a processor with 16 has these too */
@@ -32,6 +34,7 @@ twin_warp twin_warp_begin(const twin_grid *grid)
                       .rows = 1,
                       .local = {grid->local[0], grid->local[1], grid->local[2]},
                       .sub_group_size = grid->sub_group_size};
+    memcpy(warp.images, grid->images, sizeof warp.images);
     bool splits_sub_groups = grid->divides[0] < grid->sub_group_size;
     if (warp.lanes > NARROWER_LANES && grid->width == NARROWER_LANES && !grid->sub_group_size) {
         warp.lanes = NARROWER_LANES;

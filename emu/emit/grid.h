@@ -16,6 +16,7 @@ typedef struct twin_grid {
     uint32_t width;          /* of the widest group, up to a power of two or TWIN_WARP_MOST */
     uint32_t one_row;        /* whether each group is a single row */
     uint32_t sub_group_size; /* 0 if the kernel uses none */
+    twin_fixed_image images[TWIN_FIXED_IMAGES]; /* the first ones */
 } twin_grid;
 
 /* The grid whose code runs groups of any shape. */

@@ -1,6 +1,11 @@
 /* The functions of SLEEF that the built-ins use, and the shapes of their graphs. */
 #include "emu/inspect/compute.h"
 
+#ifdef __x86_64__
+#define TW_HAS_FMA 0
+#endif
+#include "emu/emit/support/maths.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -43,29 +48,42 @@
 #define ULPS_u15 1.5
 #define ULPS_u35 3.5
 
+/* The unfused functions are called as a twin calls them. */
 #define DECLARE_UNARY(name, accuracy, curve, slope)                                                \
-    float Sleef_cinz_##name##f1_##accuracy##purec(float x);                                        \
     float Sleef_finz_##name##f1_##accuracy##purecfma(float x);                                     \
-    double Sleef_cinz_##name##d1_##accuracy##purec(double x);                                      \
-    double Sleef_finz_##name##d1_##accuracy##purecfma(double x);
+    double Sleef_finz_##name##d1_##accuracy##purecfma(double x);                                   \
+    static float name##f1_##accuracy(float x)                                                      \
+    {                                                                                              \
+        return tw_math1(f32, name, accuracy, x);                                                   \
+    }                                                                                              \
+    static double name##d1_##accuracy(double x)                                                    \
+    {                                                                                              \
+        return tw_math1(f64, name, accuracy, x);                                                   \
+    }
 #define DECLARE_BINARY(name, accuracy, curve, slope)                                               \
-    float Sleef_cinz_##name##f1_##accuracy##purec(float x, float y);                               \
     float Sleef_finz_##name##f1_##accuracy##purecfma(float x, float y);                            \
-    double Sleef_cinz_##name##d1_##accuracy##purec(double x, double y);                            \
-    double Sleef_finz_##name##d1_##accuracy##purecfma(double x, double y);
+    double Sleef_finz_##name##d1_##accuracy##purecfma(double x, double y);                         \
+    static float name##f1_##accuracy(float x, float y)                                             \
+    {                                                                                              \
+        return tw_math2(f32, name, accuracy, x, y);                                                \
+    }                                                                                              \
+    static double name##d1_##accuracy(double x, double y)                                          \
+    {                                                                                              \
+        return tw_math2(f64, name, accuracy, x, y);                                                \
+    }
 FUNCTIONS(DECLARE_UNARY, DECLARE_BINARY)
 
-#define ENTRY(arity, kind, isa, name, accuracy, curve, slope)                                      \
+#define ENTRY(arity, prefix, isa, name, accuracy, curve, slope)                                    \
     {#name "_" #accuracy,                                                                          \
      TWIN_CURVE_##curve,                                                                           \
      slope,                                                                                        \
      ULPS_##accuracy,                                                                              \
-     .arity##32 = Sleef_##kind##_##name##f1_##accuracy##isa,                                       \
-     .arity##64 = Sleef_##kind##_##name##d1_##accuracy##isa},
-#define FUSED_UNARY(...) ENTRY(unary, finz, purecfma, __VA_ARGS__)
-#define FUSED_BINARY(...) ENTRY(binary, finz, purecfma, __VA_ARGS__)
-#define UNFUSED_UNARY(...) ENTRY(unary, cinz, purec, __VA_ARGS__)
-#define UNFUSED_BINARY(...) ENTRY(binary, cinz, purec, __VA_ARGS__)
+     .arity##32 = prefix##name##f1_##accuracy##isa,                                                \
+     .arity##64 = prefix##name##d1_##accuracy##isa},
+#define FUSED_UNARY(...) ENTRY(unary, Sleef_finz_, purecfma, __VA_ARGS__)
+#define FUSED_BINARY(...) ENTRY(binary, Sleef_finz_, purecfma, __VA_ARGS__)
+#define UNFUSED_UNARY(...) ENTRY(unary, , , __VA_ARGS__)
+#define UNFUSED_BINARY(...) ENTRY(binary, , , __VA_ARGS__)
 
 static const twin_maths_function fused[] = {FUNCTIONS(FUSED_UNARY, FUSED_BINARY)};
 static const twin_maths_function unfused[] = {FUNCTIONS(UNFUSED_UNARY, UNFUSED_BINARY)};

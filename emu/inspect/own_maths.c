@@ -1,7 +1,7 @@
 /* The twin's own elementary functions, compiled for the checks, each with its largest error. */
 #include "emu/inspect/compute.h"
 
-#define TW_ASSUMES_FMA
+#define TW_HAS_FMA 1
 #ifdef __x86_64__
 #define TW_ELEMENTARY static __attribute__((target("fma")))
 #define TW_PART TW_INLINE __attribute__((target("fma")))

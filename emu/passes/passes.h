@@ -65,6 +65,13 @@ void twin_pass_prune(twin_arena *arena, twin_ir_func *func, twin_pruning pruning
 
 /* The rest take a function without labels. */
 
+/* The format of the image that a kernel's parameter number `param` is. An order of 0 is none. */
+typedef struct twin_fixed_image {
+    uint32_t param, channel_order, channel_type;
+} twin_fixed_image;
+
+#define TWIN_FIXED_IMAGES 8
+
 /* How work-items are put into lanes. A warp is the work-items that run together: `rows` rows of
  * `columns` vectors, each of `lanes` work-items. */
 typedef struct twin_warp {
@@ -73,6 +80,7 @@ typedef struct twin_warp {
     bool ragged;       /* a row's last warp may be partly empty */
     uint32_t local[3]; /* the size of every group, or zeros if it is not fixed */
     uint32_t sub_group_size;
+    twin_fixed_image images[TWIN_FIXED_IMAGES];
 } twin_warp;
 
 /* Ids, sizes and offsets into memory must be below this for lanes, which computes them in I32. */
@@ -91,6 +99,9 @@ static inline uint32_t twin_warp_items(const twin_warp *warp)
 
 /* Makes every query of the range I32 with a constant dimension, and fills in what `warp` fixes. */
 void twin_pass_range(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
+
+/* Fills in the formats that `warp` fixes. */
+void twin_pass_images(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
 
 /* Replaces variables by values. Those left each join the paths through one IF, BLOCK or LOOP. */
 void twin_pass_promote(twin_arena *arena, twin_ir_func *func);

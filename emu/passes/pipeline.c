@@ -51,6 +51,7 @@ twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry
         twin_pass_retries(arena, func);
     }
     twin_pass_range(arena, func, warp);
+    twin_pass_images(arena, func, warp);
     make_values(arena, func, true);
     return func;
 }

@@ -2,6 +2,7 @@
 #include "emu/emu.h"
 
 #include "core/os.h"
+#include "core/range.h"
 #include "emu/run/launch.h"
 #include "emu/run/plan.h"
 
@@ -106,25 +107,26 @@ twin_module *twin_emu_program_module(twin_backend_program *program)
     return ((twin_emu_program *)program)->module;
 }
 
-twin_status twin_emu_program_prepare(twin_backend_program *program, const char *kernel,
-                                     const uint64_t local[3])
+twin_status twin_emu_program_prepare(twin_backend_program *program, const twin_call *call)
 {
     twin_emu_program *own = (twin_emu_program *)program;
     size_t index;
-    twin_status status = twin_emu_program_find(own, kernel, &index);
+    twin_status status = twin_emu_program_find(own, call->kernel, &index);
     if (status != TWIN_OK) {
         return status;
     }
-    const uint64_t *required = twin_module_signature(own->module, index)->required_local;
-    local = local ? local : required;
-    twin_range range = {.dims = 3};
-    for (int d = 0; d < 3; d++) {
-        range.local[d] = local[d];
-        range.global[d] = (local[d] ? local[d] : 1) * (d ? 1 : TYPICAL_GROUPS);
+    twin_call typical = *call;
+    if (call->range.dims == 0 || twin_range_items(&call->range) == 0) {
+        const uint64_t *local = twin_module_signature(own->module, index)->required_local;
+        typical.range = (twin_range){.dims = 3};
+        for (int d = 0; d < 3; d++) {
+            typical.range.local[d] = local[d];
+            typical.range.global[d] = (local[d] ? local[d] : 1) * (d ? 1 : TYPICAL_GROUPS);
+        }
     }
     tw_launch launch;
     const tw_code *code;
-    return twin_plan_launch(own, index, range, 0, &launch, &code);
+    return twin_plan_launch(own, index, &typical, 0, &launch, &code);
 }
 
 const char *twin_emu_program_obstacle(twin_backend_program *program)

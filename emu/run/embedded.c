@@ -14,6 +14,7 @@ static bool serves(const twin_grid *code, twin_grid launch)
         if (!code->local[0]) {
             memset(launch.local, 0, sizeof launch.local);
         }
+        memset(launch.images, 0, sizeof launch.images);
         launch.one_row &= code->one_row;
         launch.width = code->width;
     }

@@ -173,7 +173,7 @@ twin_status twin_emu_launch(twin_emu_program *program, const twin_call *call,
     }
     tw_launch launch = {.statics = program->statics};
     const tw_code *code;
-    status = twin_plan_launch(program, kernel, call->range, largest, &launch, &code);
+    status = twin_plan_launch(program, kernel, call, largest, &launch, &code);
     if (status != TWIN_OK) {
         return status;
     }

@@ -105,18 +105,32 @@ twin_grid twin_plan_grid(const twin_emu_program *program, size_t kernel, const t
     return grid;
 }
 
-twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, twin_range range,
+static void fix_images(twin_grid *grid, const twin_call *call)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; grid->lanes && i < call->arg_count && count < TWIN_FIXED_IMAGES; i++) {
+        const twin_image_layout *image = &call->args[i].image;
+        if (call->args[i].kind == TWIN_PARAM_IMAGE) {
+            grid->images[count++] =
+                (twin_fixed_image){i, image->channel_order, image->channel_type};
+        }
+    }
+}
+
+twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twin_call *call,
                              uint64_t largest_memory, tw_launch *launch, const tw_code **code)
 {
     const twin_kernel_facts *facts = twin_module_facts(program->module, kernel);
     const twin_ir_kernel *ir = &program->input.module->kernels[kernel];
     const twin_traits *traits = traits_of(program, kernel);
     bool grouped = is_grouped(program, kernel);
+    twin_range range = call->range;
     twin_range_choose_local(&range,
                             &(twin_range_rules){.profile = &program->options.profile,
                                                 .required_local = ir->signature->required_local});
 
     twin_grid grid = twin_plan_grid(program, kernel, &range, largest_memory);
+    fix_images(&grid, call);
     twin_status status = twin_emu_program_code(program, kernel, &grid, code);
     if (status != TWIN_OK) {
         return status;

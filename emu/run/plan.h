@@ -9,8 +9,9 @@ twin_grid twin_plan_grid(const twin_emu_program *program, size_t kernel, const t
                          uint64_t largest_memory);
 
 /* Gives the code, compiling it if need be, and fills in the range and threads of `launch`.
- * `largest_memory` is the bytes of the largest buffer. No size of the range is 0. */
-twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, twin_range range,
+ * `largest_memory` is the bytes of the largest buffer. No size of the range is 0. The call
+ * may lack its arguments. */
+twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twin_call *call,
                              uint64_t largest_memory, tw_launch *launch, const tw_code **code);
 
 #endif

@@ -12,29 +12,53 @@
 
 #if TW_HAS_FMA
 #define TW_SLEEF_KIND finz
-#define TW_SLEEF_SCALAR purecfma
 #else
 #define TW_SLEEF_KIND cinz
-#define TW_SLEEF_SCALAR purec
 #endif
 
-#define tw_sleef_f32(name, accuracy) TW_SLEEF(TW_SLEEF_KIND, name, f, 1, accuracy, TW_SLEEF_SCALAR)
-#define tw_sleef_f64(name, accuracy) TW_SLEEF(TW_SLEEF_KIND, name, d, 1, accuracy, TW_SLEEF_SCALAR)
-#define tw_sleef_vf32(name, accuracy)                                                              \
-    TW_SLEEF(TW_SLEEF_KIND, name, f, TW_LANES, accuracy, TW_SLEEF_VECTOR)
-#define tw_sleef_hf64(name, accuracy)                                                              \
-    TW_SLEEF(TW_SLEEF_KIND, name, d, TW_HALF_LANES, accuracy, TW_SLEEF_VECTOR)
+#define TW_SLEEF_CALL(type, symbol, parameters, ...)                                               \
+    ({                                                                                             \
+        extern type symbol parameters __attribute__((const));                                      \
+        symbol(__VA_ARGS__);                                                                       \
+    })
+#define TW_SLEEF_VECTORS(type, name, letter, lanes, accuracy, isa, ...)                            \
+    TW_SLEEF_CALL(type, TW_SLEEF(TW_SLEEF_KIND, name, letter, lanes, accuracy, isa), __VA_ARGS__)
 
-#define tw_math1(type, name, accuracy, x)                                                          \
-    ({                                                                                             \
-        extern type tw_sleef_##type(name, accuracy)(type) __attribute__((const));                  \
-        tw_sleef_##type(name, accuracy)(x);                                                        \
-    })
-#define tw_math2(type, name, accuracy, x, y)                                                       \
-    ({                                                                                             \
-        extern type tw_sleef_##type(name, accuracy)(type, type) __attribute__((const));            \
-        tw_sleef_##type(name, accuracy)(x, y);                                                     \
-    })
+/* These take a function's name and accuracy, and then a macro that lists the parameters. */
+#define TW_ONE(type) (type)
+#define TW_TWO(type) (type, type)
+#define tw_sleef_vf32(name, accuracy, list, ...)                                                   \
+    TW_SLEEF_VECTORS(vf32, name, f, TW_LANES, accuracy, TW_SLEEF_VECTOR, list(vf32), __VA_ARGS__)
+#define tw_sleef_hf64(name, accuracy, list, ...)                                                   \
+    TW_SLEEF_VECTORS(hf64, name, d, TW_HALF_LANES, accuracy, TW_SLEEF_VECTOR, list(hf64),          \
+                     __VA_ARGS__)
+#if TW_HAS_FMA
+#define TW_SLEEF_SCALAR(type, letter, lanes, name, accuracy, list, ...)                            \
+    TW_SLEEF_VECTORS(type, name, letter, 1, accuracy, purecfma, list(type), __VA_ARGS__)
+#else
+/* SLEEF 3.5's scalar forms without FMA can differ in the last bit, so a vector serves. */
+typedef f32 tw_sse_f32 __attribute__((vector_size(16)));
+typedef f64 tw_sse_f64 __attribute__((vector_size(16)));
+#define TW_ONE_IN_VECTORS(type, x)                                                                 \
+    (x) - (type)                                                                                   \
+    {                                                                                              \
+        0                                                                                          \
+    }
+#define TW_TWO_IN_VECTORS(type, x, y)                                                              \
+    (x) - (type){0}, (y) - (type)                                                                  \
+    {                                                                                              \
+        0                                                                                          \
+    }
+#define TW_SLEEF_SCALAR(type, letter, lanes, name, accuracy, list, ...)                            \
+    TW_SLEEF_VECTORS(tw_sse_##type, name, letter, lanes, accuracy, sse2, list(tw_sse_##type),      \
+                     list##_IN_VECTORS(tw_sse_##type, __VA_ARGS__))                                \
+    [0]
+#endif
+#define tw_sleef_f32(...) TW_SLEEF_SCALAR(f32, f, 4, __VA_ARGS__)
+#define tw_sleef_f64(...) TW_SLEEF_SCALAR(f64, d, 2, __VA_ARGS__)
+
+#define tw_math1(type, name, accuracy, x) tw_sleef_##type(name, accuracy, TW_ONE, x)
+#define tw_math2(type, name, accuracy, x, y) tw_sleef_##type(name, accuracy, TW_TWO, x, y)
 
 /* The twin's own functions need a fused multiply-add. Without one, SLEEF's stand in. */
 #if TW_HAS_FMA
@@ -42,17 +66,7 @@
 #define tw_own2(type, name, accuracy, x, y) tw_##name##_##type(x, y)
 #else
 #define tw_own1 tw_math1
-/* There SLEEF's vector powf differs from its scalar one in the last bit, so lanes take turns. */
-#define tw_own2(type, ...) tw_own2_##type(__VA_ARGS__)
-#define tw_own2_f32(...) tw_math2(f32, __VA_ARGS__)
-#define tw_own2_vf32(name, accuracy, x, y)                                                         \
-    ({                                                                                             \
-        vf32 pair[2] = {x, y};                                                                     \
-        for (int lane = 0; lane < TW_LANES; lane++) {                                              \
-            pair[0][lane] = tw_math2(f32, name, accuracy, pair[0][lane], pair[1][lane]);           \
-        }                                                                                          \
-        pair[0];                                                                                   \
-    })
+#define tw_own2 tw_math2
 #endif
 
 #endif

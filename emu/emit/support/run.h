@@ -7,6 +7,9 @@
 /* Masked accesses may read, and write back unchanged, a vector's length past a variable. */
 #define TW_MARGIN 1024
 
+/* A group's memory starts on one, so that a 32-bit address in it is aligned as the host's is. */
+#define TW_PAGE 4096
+
 /* Rounding to nearest with subnormals kept and no traps, whatever the application has set. */
 #if defined(__x86_64__)
 #define TW_FLOAT_MODE 0x1f80u
@@ -51,9 +54,9 @@ TW_INLINE void *tw_group_allocate(tw_group *group, const tw_code *code)
     u64 frames_at = scratch_at + tw_round_up(16 * items + 256);
     u64 spill_at = frames_at + tw_round_up(frames * code->frame_bytes);
     u64 end = spill_at + code->spill_bytes;
-    ptr block = __builtin_malloc(TW_MARGIN + end + TW_ALIGN + TW_MARGIN);
+    ptr block = __builtin_malloc(TW_MARGIN + end + TW_PAGE + TW_MARGIN);
     if (block) {
-        group->local = block + TW_MARGIN + -(__UINTPTR_TYPE__)block % TW_ALIGN;
+        group->local = block + TW_MARGIN + -(__UINTPTR_TYPE__)(block + TW_MARGIN) % TW_PAGE;
         group->local_args = group->local + args_at;
         group->scratch = group->local + scratch_at;
         group->frames = group->local + frames_at;

@@ -82,12 +82,17 @@ TW_INTEGER_OPERATIONS(64, u64, i64, unsigned __int128, __int128)
     })
 
 /* Both are allowed; the fused one is what devices do, but is very slow in software. */
-#if defined(__FMA__) || defined(__aarch64__) || defined(TW_ASSUMES_FMA)
+#ifndef TW_HAS_FMA
+#if defined(__FMA__) || defined(__aarch64__)
 #define TW_HAS_FMA 1
+#else
+#define TW_HAS_FMA 0
+#endif
+#endif
+#if TW_HAS_FMA
 #define tw_fmuladd_f32 __builtin_fmaf
 #define tw_fmuladd_f64 __builtin_fma
 #else
-#define TW_HAS_FMA 0
 #define tw_fmuladd_f32(x, y, z) ((x) * (y) + (z))
 #define tw_fmuladd_f64 tw_fmuladd_f32
 #endif
