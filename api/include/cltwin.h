@@ -339,7 +339,7 @@ typedef struct twin_run {
     size_t finding_count;
     double host_seconds, device_seconds; /**< in the kernel alone; 0 for a side that did not run */
     uint64_t bytes_moved;                /**< to bring the buffers to the side that needed them */
-    const char *printed; /**< from printf on the twin; a driver prints to standard output itself */
+    const char *printed;     /**< from printf; a driver in this process prints it itself */
     twin_agreement outputs;  /**< whether the two sides agreed, whatever the verdict */
     size_t suppressed;       /**< findings that were set aside */
     twin_engine engine;      /**< what ran the twin */

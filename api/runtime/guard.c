@@ -202,6 +202,16 @@ static twin_status buffers_restore(twin_attempt *attempt)
                : status;
 }
 
+/* After some errors, a driver fails every later call. */
+static bool device_answers(const twin_attempt *attempt)
+{
+    twin_backend *device = attempt->context->backends[TWIN_SIDE_DEVICE];
+    const twin_bound_call *bound = &attempt->bound;
+    char byte;
+    return !bound->buffer_count ||
+           device->ops->buffer_read(device, bound->buffers[0]->on_device, 0, 1, &byte) == TWIN_OK;
+}
+
 static twin_status launch_failed(twin_attempt *attempt, twin_status failure)
 {
     twin_kernel *kernel = attempt->kernel;
@@ -211,8 +221,13 @@ static twin_status launch_failed(twin_attempt *attempt, twin_status failure)
         twin_range_group_items(&attempt->bound.call.range) > most) {
         kernel->keeps_its_limit = true;
         range_settle(attempt);
-    } else {
+    }
+    if (!attempt->cause.reason) {
         status = failure_note(attempt, failure, TWIN_REASON_LAUNCH_FAILED, &kernel->refusal);
+    }
+    if (failure == TWIN_ERR_DEVICE && !device_answers(attempt)) {
+        attempt->cause.reason = TWIN_REASON_DEVICE_LOST;
+        status = twin_context_lose_device(attempt->context, failure);
     }
     return status == TWIN_OK ? buffers_restore(attempt) : status;
 }

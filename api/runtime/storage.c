@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Kernels in the field overrun by an element or a row, and get away with it on devices. */
+/* Kernels in the field overrun by a group or a row, and get away with it on devices. */
 static uint64_t margin_for(uint64_t size)
 {
     enum {
-        LEAST = 256,
+        LEAST = 4096,
         MOST = 1 << 20,
         SHARE = 16
     };

@@ -114,7 +114,22 @@ static twin_status difference_judge(twin_attempt *attempt, twin_storage *const *
     return status;
 }
 
-/* Leaves the verdict in the kernel's record. A difference that cannot be judged is a mismatch. */
+/* Results that differ and cannot be judged accuse nobody, but the twin's are the safer. */
+static void difference_settle(twin_attempt *attempt, twin_storage *const *from_twin,
+                              twin_storage *const *from_device)
+{
+    twin_result *result = &attempt->kernel->last.result;
+    twin_status status = difference_judge(attempt, from_twin, from_device);
+    if (status != TWIN_OK || result->verdict == TWIN_VERDICT_SKIPPED) {
+        result->verdict = TWIN_VERDICT_SKIPPED;
+        result->agreement = TWIN_OUTPUTS_DIFFERENT;
+        result->reason = twin_result_format(result, "the results differ, and cannot be judged: %s",
+                                            status == TWIN_OK ? result->reason : twin_last_error());
+        twin_cause_set(&attempt->kernel->refusal.cause, TWIN_REASON_UNVERIFIED, result->reason);
+    }
+}
+
+/* Leaves the verdict in the kernel's record. */
 static void sides_compare(twin_attempt *attempt, twin_storage **from_twin,
                           twin_storage *const *from_device, twin_launch_output *output)
 {
@@ -124,13 +139,8 @@ static void sides_compare(twin_attempt *attempt, twin_storage **from_twin,
         from_twin ? twin_attempt_run_twin(attempt, from_twin, output) : twin_fail_memory();
     if (status != TWIN_OK) {
         twin_result_skip(result, "the twin failed: %s", twin_last_error());
-    } else if (!bytes_agree(attempt, from_twin, from_device, result) &&
-               (difference_judge(attempt, from_twin, from_device) != TWIN_OK ||
-                result->verdict == TWIN_VERDICT_SKIPPED)) {
-        twin_result_report(result, TWIN_VERDICT_MISMATCH, TWIN_FINDING_WRONG_RESULT,
-                           attempt->kernel->signature->place,
-                           "the results differ, and could not be judged: %s",
-                           result->reason ? result->reason : twin_last_error());
+    } else if (!bytes_agree(attempt, from_twin, from_device, result)) {
+        difference_settle(attempt, from_twin, from_device);
     }
     attempt->kernel->twin_fails = status != TWIN_OK;
     result->twin_seconds = output->seconds;
@@ -156,6 +166,12 @@ static void verdict_tell(twin_attempt *attempt, twin_reason reason)
     twin_text_format(message, "%s: %s", twin_verdict_name(result->verdict), gravest->message);
 }
 
+static bool prefers_twin(const twin_attempt *attempt, twin_reason reason)
+{
+    return reason == TWIN_REASON_WRONG_RESULT || attempt->kernel->refusal.cause.reason ||
+           (reason == TWIN_REASON_KERNEL_FAULT && attempt->context->prefers_twin);
+}
+
 void twin_attempt_verify(twin_attempt *attempt, twin_storage **from_device, double start)
 {
     twin_bound_call *bound = &attempt->bound;
@@ -165,9 +181,7 @@ void twin_attempt_verify(twin_attempt *attempt, twin_storage **from_device, doub
     sides_compare(attempt, from_twin, from_device, &output);
 
     twin_reason reason = twin_policy_reason(&record->result);
-    bool keeps_twin =
-        from_twin && (reason == TWIN_REASON_WRONG_RESULT ||
-                      (reason == TWIN_REASON_KERNEL_FAULT && attempt->context->prefers_twin));
+    bool keeps_twin = from_twin && prefers_twin(attempt, reason);
     twin_attempt_keep(attempt, keeps_twin ? from_twin : from_device,
                       keeps_twin ? TWIN_MODE_HOST : TWIN_MODE_DEVICE);
     if (keeps_twin) {

@@ -4,6 +4,8 @@
 #include "core/os.h"
 #include "diffcheck/trial.h"
 
+#include <string.h>
+
 twin_side twin_program_main_side(const twin_program *program)
 {
     return program->views[TWIN_SIDE_DEVICE].module ? TWIN_SIDE_DEVICE : TWIN_SIDE_HOST;
@@ -129,8 +131,11 @@ twin_status twin_program_build(twin_program *program, twin_side side)
     status = backend->ops->program_build(backend, &view->built, &program->source, &program->log);
     program->build_seconds = twin_clock_now() - start;
     if (status != TWIN_OK) {
-        return twin_fail(status, "%s: %s\n%s", backend->profile.name, twin_last_error(),
-                         twin_text_string(&program->log) + logged);
+        const char *log = twin_text_string(&program->log) + logged;
+        size_t length = strlen(log);
+        length -= length && log[length - 1] == '\n';
+        return twin_fail(status, "%s: %s%s%.*s", backend->profile.name, twin_last_error(),
+                         length ? "\n" : "", (int)length, log);
     }
     return TWIN_OK;
 }

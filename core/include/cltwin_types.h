@@ -165,7 +165,7 @@ typedef enum twin_reason {
     TWIN_REASON_HANG,          /**< the driver's process was killed at its time limit */
     TWIN_REASON_DEVICE_LOST,   /**< the device stopped answering, and its buffers are gone */
     TWIN_REASON_KERNEL_FAULT,  /**< the two sides differ through the kernel's own fault */
-    TWIN_REASON_UNVERIFIED     /**< the device's result stands, and could not be compared */
+    TWIN_REASON_UNVERIFIED     /**< the device's result could not be compared, or not judged */
 } twin_reason;
 
 /** "sample", "host", "fallback" and "verify"; "no-device", "wrong-result" and so on. Never NULL. */

@@ -13,6 +13,7 @@
 enum {
     FORMAT = 1,
     FILE_LIMIT = 1 << 20,
+    FOLDER_BYTES = 4 << 20, /* of passes */
     KEY_DIGITS = sizeof(twin_cache_key) - 1
 };
 
@@ -159,6 +160,17 @@ static void supersede(const char *folder, const twin_trust_record *record)
     twin_arena_release(&arena);
 }
 
+/* An application that writes its kernels at run time makes records without end. Looking at them all
+ * is left to the first pass of one kernel in 16. */
+static void trim(const char *folder, const twin_trust_record *record)
+{
+    if (record->sampling.passes == 1 && record->key.digits[0] == '0') {
+        twin_cache records = {0};
+        snprintf(records.folder, sizeof records.folder, "%s", folder);
+        twin_cache_trim_matching(&records, FOLDER_BYTES, passed_suffix);
+    }
+}
+
 twin_status twin_trust_record_save(const char *folder, const twin_trust_record *record)
 {
     json_t *object = pack(record);
@@ -173,6 +185,7 @@ twin_status twin_trust_record_save(const char *folder, const twin_trust_record *
     }
     if (status == TWIN_OK) {
         supersede(folder, record);
+        trim(folder, record);
     }
     free(text);
     json_decref(object);

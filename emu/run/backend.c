@@ -11,7 +11,7 @@
 
 enum {
     /* Kernels in the field overrun a little, and get away with it on devices. */
-    BUFFER_MARGIN = 256,
+    BUFFER_MARGIN = 4096,
     TYPICAL_GROUPS = 1024
 };
 

@@ -210,7 +210,8 @@ static int compare_use(const void *left, const void *right)
 /* The user may have named a folder that holds other things. */
 static bool is_our_name(const char *name)
 {
-    static const char *const suffixes[] = {".so", ".c", ".out", ".new", ".tmp", ".lock"};
+    static const char *const suffixes[] = {".so",  ".c",    ".out",        ".new",
+                                           ".tmp", ".lock", ".passed.json"};
     bool known = false;
     for (size_t i = 0; i < TWIN_COUNT(suffixes); i++) {
         known |= twin_path_has_suffix(name, suffixes[i]);
@@ -237,16 +238,21 @@ static void remove_oldest(cached_file *files, const char **paths, size_t path_co
     }
 }
 
-void twin_cache_trim(const twin_cache *cache, uint64_t bytes)
+void twin_cache_trim_matching(const twin_cache *cache, uint64_t bytes, const char *suffix)
 {
     twin_arena arena = {0};
     const char **paths;
     size_t count;
-    if (twin_folder_list(&arena, cache->folder, "", &paths, &count) == TWIN_OK) {
+    if (twin_folder_list(&arena, cache->folder, suffix, &paths, &count) == TWIN_OK) {
         cached_file *files = TWIN_NEW_ARRAY(&arena, cached_file, count);
         if (files) {
             remove_oldest(files, paths, count, bytes);
         }
     }
     twin_arena_release(&arena);
+}
+
+void twin_cache_trim(const twin_cache *cache, uint64_t bytes)
+{
+    twin_cache_trim_matching(cache, bytes, "");
 }

@@ -55,4 +55,7 @@ void twin_cache_unlock(const twin_cache *cache, const twin_cache_key *key, int l
 /* Removes our files, longest unused first, until at most `bytes` are left. */
 void twin_cache_trim(const twin_cache *cache, uint64_t bytes);
 
+/* The same, among those whose names end in `suffix`. */
+void twin_cache_trim_matching(const twin_cache *cache, uint64_t bytes, const char *suffix);
+
 #endif

@@ -3,15 +3,11 @@
  *
  * With $ALTER_KEEP_OPTIMISING it also drops a final -cl-opt-disable, so that questioning a device
  * finds the first build in the driver's cache. */
-#include <CL/cl_layer.h>
+#include "tests/support/layer.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define EXPORT __attribute__((visibility("default")))
-
-static const cl_icd_dispatch *below;
-static cl_icd_dispatch own;
 
 static cl_program CL_API_CALL create_altered(cl_context context, cl_uint count,
                                              const char **strings, const size_t *lengths,
@@ -56,31 +52,8 @@ static cl_int CL_API_CALL build_optimised(cl_program program, cl_uint count,
     return code;
 }
 
-EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
-                                         void *param_value, size_t *param_value_size_ret)
+static void layer_install(cl_icd_dispatch *own)
 {
-    const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    if (param_name != CL_LAYER_API_VERSION || (param_value && param_value_size < sizeof version)) {
-        return CL_INVALID_VALUE;
-    }
-    if (param_value) {
-        memcpy(param_value, &version, sizeof version);
-    }
-    if (param_value_size_ret) {
-        *param_value_size_ret = sizeof version;
-    }
-    return CL_SUCCESS;
-}
-
-EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                                      cl_uint *num_entries_ret,
-                                      const cl_icd_dispatch **layer_dispatch_ret)
-{
-    const cl_uint own_entries = sizeof own / sizeof(void *);
-    below = target_dispatch;
-    own.clCreateProgramWithSource = create_altered;
-    own.clBuildProgram = getenv("ALTER_KEEP_OPTIMISING") ? build_optimised : NULL;
-    *num_entries_ret = num_entries < own_entries ? num_entries : own_entries;
-    *layer_dispatch_ret = &own;
-    return CL_SUCCESS;
+    own->clCreateProgramWithSource = create_altered;
+    own->clBuildProgram = getenv("ALTER_KEEP_OPTIMISING") ? build_optimised : NULL;
 }

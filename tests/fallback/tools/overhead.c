@@ -1,0 +1,185 @@
+/* What a trusted launch costs over raw OpenCL, under the default policy, samples included.
+ *
+ *   fallback_overhead [SECONDS [MILLISECONDS]]
+ *
+ * Each kernel is sized to take MILLISECONDS (default 1), and is launched for SECONDS (default 5) in
+ * all, by turns through the library and as clEnqueueNDRangeKernel and clFinish on a plain queue. */
+#include "api/runtime/runtime.h"
+#include "core/os.h"
+#include "opencl/driver.h"
+#include "tests/fallback/tools/tool.h"
+
+#include <string.h>
+
+enum {
+    GROUP = 64,
+    MOST_ITEMS = 1 << 27,
+    MOST_LAUNCHES = 1 << 20
+};
+
+static const char source[] = "kernel void memory(global float *y, global const float *x)\n"
+                             "{\n"
+                             "    size_t i = get_global_id(0);\n"
+                             "    y[i] = y[i] + x[i] + 1;\n"
+                             "}\n"
+                             "kernel void compute(global uint *y, global const uint *x)\n"
+                             "{\n"
+                             "    size_t i = get_global_id(0);\n"
+                             "    uint value = y[i] + x[i] + (uint)i;\n"
+                             "    for (uint turn = 0; turn < 256; turn++)\n"
+                             "        value = (value ^ value >> 7) * 747796405u + turn;\n"
+                             "    y[i] = value;\n"
+                             "}\n";
+
+typedef struct raw {
+    twin_cl_device device;
+    cl_program program;
+    cl_kernel kernel;
+    cl_mem buffers[2];
+} raw;
+
+static void must_cl(cl_int code)
+{
+    must(twin_cl_check("raw OpenCL", code));
+}
+
+static void raw_open(raw *self, uint32_t index, const char *name)
+{
+    twin_cl_device *device = &self->device;
+    must(twin_cl_device_find(device, index));
+    const twin_cl *cl = device->cl;
+    cl_int code;
+    device->context = cl->CreateContext(NULL, 1, &device->id, NULL, NULL, &code);
+    must_cl(code);
+    device->queue = cl->CreateCommandQueue(device->context, device->id, 0, &code);
+    must_cl(code);
+    self->program =
+        cl->CreateProgramWithSource(device->context, 1, (const char *[]){source}, NULL, &code);
+    must_cl(code);
+    must_cl(cl->BuildProgram(self->program, 0, NULL, "", NULL, NULL));
+    self->kernel = cl->CreateKernel(self->program, name, &code);
+    must_cl(code);
+}
+
+/* 0 items only releases the buffers. */
+static void raw_resize(raw *self, size_t items)
+{
+    const twin_cl *cl = self->device.cl;
+    void *zeros = must_allocate(items + 1, sizeof(float));
+    for (cl_uint i = 0; i < 2; i++) {
+        cl_int code = self->buffers[i] ? cl->ReleaseMemObject(self->buffers[i]) : CL_SUCCESS;
+        if (items) {
+            self->buffers[i] = cl->CreateBuffer(self->device.context, CL_MEM_COPY_HOST_PTR,
+                                                items * sizeof(float), zeros, &code);
+            must_cl(code);
+            must_cl(cl->SetKernelArg(self->kernel, i, sizeof(cl_mem), (void *)&self->buffers[i]));
+        }
+    }
+    free(zeros);
+}
+
+static void raw_close(raw *self)
+{
+    const twin_cl *cl = self->device.cl;
+    raw_resize(self, 0);
+    cl->ReleaseKernel(self->kernel);
+    cl->ReleaseProgram(self->program);
+    cl->ReleaseCommandQueue(self->device.queue);
+    cl->ReleaseContext(self->device.context);
+}
+
+static double raw_launch(const raw *self, size_t items)
+{
+    const twin_cl *cl = self->device.cl;
+    double start = twin_clock_now();
+    must_cl(cl->EnqueueNDRangeKernel(self->device.queue, self->kernel, 1, NULL, &items,
+                                     &(size_t){GROUP}, 0, NULL, NULL));
+    must_cl(cl->Finish(self->device.queue));
+    return twin_clock_now() - start;
+}
+
+/* Leaves the buffers at that size. */
+static size_t items_taking(raw *self, double seconds)
+{
+    for (size_t items = (size_t)16 * GROUP;; items += items / 8 / GROUP * GROUP) {
+        double times[7];
+        raw_resize(self, items);
+        for (size_t i = 0; i < TWIN_COUNT(times); i++) {
+            times[i] = raw_launch(self, items);
+        }
+        median(times, TWIN_COUNT(times));
+        if (times[0] >= seconds || items >= MOST_ITEMS) {
+            return items;
+        }
+    }
+}
+
+static double library_launch(twin_kernel *kernel, size_t items)
+{
+    double start = twin_clock_now();
+    must(twin_kernel_launch(kernel, &(twin_range){1, {items}, {GROUP}, {0}}, NULL));
+    double seconds = twin_clock_now() - start;
+    if (twin_kernel_last_run(kernel)->kept != TWIN_MODE_DEVICE) {
+        must(twin_fail(TWIN_ERR_DEVICE, "the launch fell back: %s",
+                       twin_reason_name(twin_kernel_last_run(kernel)->fallback)));
+    }
+    return seconds;
+}
+
+static void race(const raw *plain, twin_kernel *kernel, size_t items, double duration)
+{
+    double *raw_times = must_allocate(MOST_LAUNCHES, sizeof(double));
+    double *own_times = must_allocate(MOST_LAUNCHES, sizeof(double));
+    double raw_total = 0, own_total = 0, in_samples = 0;
+    size_t count = 0, samples = 0;
+    for (; raw_total + own_total < duration && count < MOST_LAUNCHES; count++) {
+        raw_total += raw_times[count] = raw_launch(plain, items);
+        own_total += own_times[count] = library_launch(kernel, items);
+        if (twin_kernel_last_run(kernel)->verdict == TWIN_VERDICT_MATCH) {
+            samples++;
+            in_samples += own_times[count] - raw_times[count];
+        }
+    }
+    double raw_median = median(raw_times, count), own_median = median(own_times, count);
+    printf("%-8s %9zu %9zu %8.3f %8.3f %+7.2f%% %8zu %+8.2f%% %+8.2f%%\n", kernel->signature->name,
+           items, count, 1e3 * raw_median, 1e3 * own_median, 100 * (own_median / raw_median - 1),
+           samples, 100 * in_samples / raw_total, 100 * (own_total / raw_total - 1));
+    free(raw_times);
+    free(own_times);
+}
+
+static void measure(twin_context *context, const char *name, double duration, double seconds)
+{
+    raw plain = {0};
+    raw_open(&plain, context->device.entry.index, name);
+    size_t items = items_taking(&plain, seconds);
+    twin_kernel *kernel = must_kernel(context, source, name);
+    must_set_buffer(kernel, context, "y", items * sizeof(float), NULL);
+    must_set_buffer(kernel, context, "x", items * sizeof(float), NULL);
+    for (uint64_t i = 0; i < context->settings.verify_first; i++) {
+        library_launch(kernel, items);
+    }
+    race(&plain, kernel, items, duration);
+    twin_kernel_destroy(kernel);
+    raw_close(&plain);
+}
+
+int main(int argc, char **argv)
+{
+    double duration = argc > 1 ? strtod(argv[1], NULL) : 5;
+    double seconds = (argc > 2 ? strtod(argv[2], NULL) : 1) / 1e3;
+    twin_context_options options = TWIN_CONTEXT_OPTIONS_INIT(TWIN_MODE_DEFAULT);
+    options.flags = TWIN_NO_TRUST_RECORDS;
+    twin_context *context;
+    must(twin_context_create(&context, &options));
+    if (!twin_context_device_name(context) || !(duration > 0 && seconds > 0)) {
+        must(twin_fail(TWIN_ERR_ARGUMENT, "this needs a device, and times of more than 0"));
+    }
+    printf("%s\n%-8s %9s %9s %8s %8s %8s %8s %9s %9s\n", twin_context_device_name(context),
+           "kernel", "items", "launches", "raw ms", "own ms", "median", "samples", "in those",
+           "in all");
+    measure(context, "compute", duration, seconds);
+    measure(context, "memory", duration, seconds);
+    twin_context_destroy(context);
+    return 0;
+}
