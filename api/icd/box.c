@@ -1,6 +1,7 @@
 /* The commands that copy and fill boxes of bytes. */
 #include "api/icd/box.h"
 
+#include "api/icd/bulk.h"
 #include "api/icd/memory.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ static cl_int run_copy(const void *data)
     /* A program may read a buffer into the very memory that the buffer uses. */
     if (to->bytes + twin_region_start(&to->region) !=
         from->bytes + twin_region_start(&from->region)) {
-        twin_region_copy(to->bytes, &to->region, from->bytes, &from->region, to->extent);
+        twin_icd_bulk_copy(to->bytes, &to->region, from->bytes, &from->region, to->extent);
     }
     return CL_COMPLETE;
 }
@@ -47,33 +48,12 @@ cl_int twin_icd_enqueue_copy(const twin_icd_order *order, twin_icd_box to, twin_
         order, &(twin_icd_work){run_copy, &command, sizeof command, {to.memory, from.memory}});
 }
 
-/* Doubles what is filled, until that is a block that stays in the cache. */
-static void fill_row(char *row, size_t size, const char *pattern, size_t pattern_bytes)
-{
-    enum {
-        CACHED_BYTES = 16384
-    };
-    size_t block = pattern_bytes;
-    memcpy(row, pattern, block);
-    for (size_t done = block; done < size;) {
-        size_t step = block < size - done ? block : size - done;
-        memcpy(row + done, row, step);
-        done += step;
-        block = block < CACHED_BYTES ? done : block;
-    }
-}
-
 static cl_int run_fill(const void *data)
 {
     const fill *command = data;
     const twin_icd_box *to = &command->to;
-    char *start = to->bytes + twin_region_start(&to->region);
-    for (size_t z = 0; z < to->extent[2]; z++) {
-        for (size_t y = 0; y < to->extent[1]; y++) {
-            fill_row(start + z * to->region.slice_pitch + y * to->region.row_pitch, to->extent[0],
-                     command->pattern, command->pattern_bytes);
-        }
-    }
+    twin_icd_bulk_fill(to->bytes, &to->region, to->extent, command->pattern,
+                       command->pattern_bytes);
     return CL_COMPLETE;
 }
 

@@ -1,4 +1,5 @@
 /* Creating images, and questions about them. */
+#include "api/icd/bulk.h"
 #include "api/icd/memory.h"
 
 #include "core/image.h"
@@ -132,7 +133,7 @@ static cl_int create_with_storage(cl_mem *out, cl_context context, cl_mem_flags 
         const twin_region to = {{0}, layout.row_pitch, layout.slice_pitch};
         const twin_region from = {{0}, given->row_pitch, given->slice_pitch};
         const uint64_t extent[3] = {layout.row_pitch, layout.height, layout.depth * layout.layers};
-        twin_region_copy((*out)->bytes, &to, host, &from, extent);
+        twin_icd_bulk_copy((*out)->bytes, &to, host, &from, extent);
     }
     return CL_SUCCESS;
 }

@@ -1,6 +1,8 @@
 /* Memory objects: their flags, storage and lifetime, and the creation of buffers. */
 #include "api/icd/memory.h"
 
+#include "api/icd/bulk.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,7 +150,9 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
     if (code == CL_SUCCESS) {
         buffer->has_properties = properties != NULL;
         if (flags & CL_MEM_COPY_HOST_PTR) {
-            memcpy(buffer->bytes, host_ptr, size);
+            const twin_region whole = {0};
+            twin_icd_bulk_copy(buffer->bytes, &whole, host_ptr, &whole,
+                               (const uint64_t[3]){size, 1, 1});
         }
     }
     return twin_icd_created(buffer, code, errcode_ret);

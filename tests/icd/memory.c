@@ -167,3 +167,30 @@ Test(icd_memory, a_kernel_samples_an_image_into_one_that_lies_over_a_sub_buffer)
         OK(clReleaseMemObject(*memory));
     }
 }
+
+Test(icd_memory, large_copies_and_fills_reach_every_byte_and_no_other)
+{
+    enum {
+        COUNT = 1300003 /* several pieces for each thread, and a short last one */
+    };
+    static cl_uint words[COUNT];
+    for (cl_uint i = 0; i < COUNT; i++) {
+        words[i] = i;
+    }
+    const cl_uint pair[2] = {7, 9};
+    cl_mem buffer = icd_buffer(sizeof words, words);
+    memset(words, 0, sizeof words);
+    icd_read(buffer, sizeof words, words);
+    size_t wrong = 0;
+    for (cl_uint i = 0; i < COUNT; i++) {
+        wrong += words[i] != i;
+    }
+    OK(clEnqueueFillBuffer(icd.queue, buffer, pair, sizeof pair, 8, sizeof words - 12, 0, NULL,
+                           NULL));
+    icd_read(buffer, sizeof words, words);
+    for (cl_uint i = 0; i < COUNT; i++) {
+        wrong += words[i] != (i < 2 || i == COUNT - 1 ? i : pair[i % 2]);
+    }
+    cr_assert_eq(wrong, 0);
+    OK(clReleaseMemObject(buffer));
+}
