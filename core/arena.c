@@ -127,6 +127,18 @@ void twin_arena_escape(twin_arena *arena, twin_status status)
     longjmp(*arena->escape, (int)status);
 }
 
+twin_status twin_arena_guard(twin_arena *arena, void (*work)(void *context), void *context)
+{
+    jmp_buf escape, *outer = arena->escape;
+    arena->escape = &escape;
+    const int jumped = setjmp(escape);
+    if (!jumped) {
+        work(context);
+    }
+    arena->escape = outer;
+    return (twin_status)jumped;
+}
+
 void twin_arena_release(twin_arena *arena)
 {
     struct twin_arena_chunk *chunk = arena->chunks;

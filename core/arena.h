@@ -34,6 +34,9 @@ void *twin_arena_grow(twin_arena *arena, void *items, size_t count, size_t size)
 /* Jumps to `escape`, which must be set. Use with twin_fail(). */
 _Noreturn void twin_arena_escape(twin_arena *arena, twin_status status);
 
+/* Runs `work` with `escape` set, and gives the status that it left with, or TWIN_OK. */
+twin_status twin_arena_guard(twin_arena *arena, void (*work)(void *context), void *context);
+
 void twin_arena_release(twin_arena *arena);
 
 #define TWIN_NEW(arena, type) ((type *)twin_arena_alloc(arena, 1, sizeof(type)))

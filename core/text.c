@@ -82,6 +82,35 @@ bool twin_is_identifier(const char *string)
     return length > 0 && string[length] == '\0' && strspn(string, "0123456789") == 0;
 }
 
+const char *twin_text_keep(twin_text *text, twin_arena *arena)
+{
+    /* A jump out of the arena would lose the text. */
+    jmp_buf *escape = arena->escape;
+    arena->escape = NULL;
+    const char *kept =
+        text->failed ? NULL : twin_arena_string(arena, twin_text_string(text), text->length);
+    arena->escape = escape;
+    twin_text_release(text);
+    if (!kept) {
+        twin_arena_escape(arena, twin_fail_memory());
+    }
+    return kept;
+}
+
+const char *twin_shell_quote(twin_arena *arena, const char *word)
+{
+    static const char safe[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%";
+    if (*word && !word[strspn(word, safe)]) {
+        return word;
+    }
+    const char *quoted = "";
+    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1) {
+        quoted = twin_arena_format(arena, "%s%.*s'\\''", quoted, (int)(quote - word), word);
+    }
+    return twin_arena_format(arena, "'%s%s'", quoted, word);
+}
+
 size_t twin_byte_order_mark(const char *bytes, size_t length)
 {
     static const char mark[] = "\xEF\xBB\xBF";

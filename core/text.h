@@ -2,7 +2,7 @@
 #ifndef TWIN_CORE_TEXT_H
 #define TWIN_CORE_TEXT_H
 
-#include "core/status.h"
+#include "core/arena.h"
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -24,6 +24,12 @@ void twin_text_vformat(twin_text *text, const char *format, va_list args) TWIN_P
 const char *twin_text_string(const twin_text *text);
 twin_status twin_text_status(const twin_text *text);
 void twin_text_release(twin_text *text);
+
+/* Moves the text into an arena whose `escape` is set. */
+const char *twin_text_keep(twin_text *text, twin_arena *arena);
+
+/* A word as a POSIX shell needs it. */
+const char *twin_shell_quote(twin_arena *arena, const char *word);
 
 /* The length of the byte order mark that editors on Windows start a file with, or 0. */
 size_t twin_byte_order_mark(const char *bytes, size_t length);

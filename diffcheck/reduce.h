@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 typedef struct twin_reduce_size {
-    size_t lines, tokens;  /* of the source */
+    size_t lines;          /* of the source */
     uint64_t items, bytes; /* of the range, and of all the memories */
 } twin_reduce_size;
 
@@ -36,6 +36,7 @@ typedef struct twin_reduce_request {
     size_t runner_count;
 
     /* The rest are optional. */
+    const char *source_name; /* of the reduced source, in findings */
     double seconds;          /* the time budget; the last check may run past it */
     const atomic_bool *stop; /* once set, as by a signal's handler, the budget is spent */
 

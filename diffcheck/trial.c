@@ -155,8 +155,9 @@ static void take_width(twin_profile *target, uint32_t address_bits)
     }
 }
 
-twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_profile *device,
-                           const twin_case *self, uint64_t seed, const twin_check_options *options)
+twin_status twin_trial_prepare(twin_trial *out, twin_runner *runner, const twin_profile *device,
+                               const twin_case *self, uint64_t seed,
+                               const twin_check_options *options)
 {
     *out = (twin_trial){.target = *device, .result = {.has_seed = true, .seed = seed}};
     twin_result *result = &out->result;
@@ -177,7 +178,7 @@ twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_prof
     if (status != TWIN_OK) {
         return status;
     }
-    twin_check_request request = {
+    out->request = (twin_check_request){
         .launch = &out->binding.launch,
         .target = &out->target,
         .module = out->module,
@@ -187,7 +188,17 @@ twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_prof
         .args = out->binding.args,
         .options = settled,
     };
-    status = twin_check(runner, &request, result, &out->outputs);
+    return TWIN_OK;
+}
+
+twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_profile *device,
+                           const twin_case *self, uint64_t seed, const twin_check_options *options)
+{
+    twin_status status = twin_trial_prepare(out, runner, device, self, seed, options);
+    if (status != TWIN_OK || !out->signature) {
+        return status;
+    }
+    status = twin_check(runner, &out->request, &out->result, &out->outputs);
     return status == TWIN_OK ? status : twin_fail(status, "%s: %s", self->path, twin_last_error());
 }
 

@@ -11,7 +11,8 @@ typedef struct twin_trial {
     const twin_signature *signature; /* NULL, and the binding empty, if this target has none */
     twin_binding binding;
     twin_module *module;
-    twin_text log; /* what is wrong with the source, after TWIN_ERR_SOURCE */
+    twin_check_request request; /* with no launch if `signature` is NULL */
+    twin_text log;              /* what is wrong with the source, after TWIN_ERR_SOURCE */
 } twin_trial;
 
 /* `device` is the profile of the runner's device or, with none, the one that the twin takes on.
@@ -19,6 +20,11 @@ typedef struct twin_trial {
  * whatever the status. */
 twin_status twin_trial_run(twin_trial *out, twin_runner *runner, const twin_profile *device,
                            const twin_case *self, uint64_t seed, const twin_check_options *options);
+
+/* All of that but the check itself, which `request` is ready for. */
+twin_status twin_trial_prepare(twin_trial *out, twin_runner *runner, const twin_profile *device,
+                               const twin_case *self, uint64_t seed,
+                               const twin_check_options *options);
 void twin_trial_release(twin_trial *trial);
 
 /* Parses the source as the runner's device sees it, after adding to `target` the vendor macros that

@@ -143,20 +143,6 @@ twin_status twin_flag_real(const twin_command_line *line, const char *name, doub
     return TWIN_OK;
 }
 
-const char *twin_shell_quote(twin_arena *arena, const char *word)
-{
-    static const char safe[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%";
-    if (*word && !word[strspn(word, safe)]) {
-        return word;
-    }
-    const char *quoted = "";
-    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1) {
-        quoted = twin_arena_format(arena, "%s%.*s'\\''", quoted, (int)(quote - word), word);
-    }
-    return twin_arena_format(arena, "'%s%s'", quoted, word);
-}
-
 void twin_cli_warn(const char *format, ...)
 {
     twin_text message = {0};

@@ -54,6 +54,7 @@ extern const twin_command twin_devices_command;
 extern const twin_command twin_embed_command;
 extern const twin_command twin_manual_command;
 extern const twin_command twin_merge_command;
+extern const twin_command twin_reduce_command;
 extern const twin_command twin_scan_command;
 extern const twin_command twin_selftest_command;
 extern const twin_command twin_translate_command;
@@ -76,9 +77,6 @@ const char *const *twin_flag_values(const twin_command_line *line, const char *n
 /* These leave `out` alone if the flag is absent. A real is finite and at least 0. */
 twin_status twin_flag_integer(const twin_command_line *line, const char *name, uint64_t *out);
 twin_status twin_flag_real(const twin_command_line *line, const char *name, double *out);
-
-/* A word as a POSIX shell needs it. */
-const char *twin_shell_quote(twin_arena *arena, const char *word);
 
 /* Prints "cltwin: " and the message on standard error. */
 void twin_cli_warn(const char *format, ...) TWIN_PRINTF(1, 2);

@@ -277,13 +277,30 @@ static twin_status save_outputs(const twin_session *session, const twin_trial *t
                : status;
 }
 
-twin_status twin_session_try(const twin_session *session, const twin_cli_target *target,
-                             twin_runner *runner, const twin_case *self, twin_trial *trial)
+static twin_check_options options_for(const twin_session *session, const twin_case *self)
 {
     twin_check_options options = session->options;
     if (!session->has_tolerance) {
         options.tolerance = self->tolerance;
     }
+    return options;
+}
+
+twin_status twin_session_prepare(const twin_session *session, const twin_cli_target *target,
+                                 twin_runner *runner, const twin_case *self, twin_trial *trial)
+{
+    const twin_check_options options = options_for(session, self);
+    twin_status status =
+        twin_trial_prepare(trial, runner, &target->entry.profile, self,
+                           session->has_seed ? session->seed : self->seed, &options);
+    return status == TWIN_ERR_SOURCE && trial->log.length ? twin_fail(status, "%s", trial->log.data)
+                                                          : status;
+}
+
+twin_status twin_session_try(const twin_session *session, const twin_cli_target *target,
+                             twin_runner *runner, const twin_case *self, twin_trial *trial)
+{
+    const twin_check_options options = options_for(session, self);
     if (session->shows_progress) {
         fprintf(stderr, "[%zu/%zu] %.24s on %.36s", session->inputs_done + 1, session->input_count,
                 self->kernel, target->entry.profile.name);

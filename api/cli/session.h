@@ -57,6 +57,11 @@ twin_status twin_session_try(const twin_session *session, const twin_cli_target 
 twin_status twin_session_record(twin_session *session, twin_trial *trial, size_t target,
                                 const twin_case *self, const char *operands);
 
+/* twin_trial_prepare() with the command line's settings. After TWIN_ERR_SOURCE the message is the
+ * compiler's whole log. */
+twin_status twin_session_prepare(const twin_session *session, const twin_cli_target *target,
+                                 twin_runner *runner, const twin_case *self, twin_trial *trial);
+
 /* Reports an input as bad, and carries on. */
 void twin_session_refuse(twin_session *session, const char *input, const char *message);
 

@@ -1,6 +1,7 @@
 /* Both ends of the program's workers: `cltwin worker`, and the supplier that starts it. */
 #include "api/cli/workers.h"
 
+#include "core/file.h"
 #include "core/os.h"
 #include "core/profile_json.h"
 #include "diffcheck/result.h"
@@ -74,6 +75,18 @@ static twin_status prepare_twin(void *context, twin_backend *backend, twin_backe
         twin_cli_warn("twins are interpreted, which is slow: %s", answer.data);
     }
     twin_text_release(&answer);
+    return status;
+}
+
+twin_status twin_cli_divert_caches(twin_arena *arena, const char **folder)
+{
+    static const char *const variables[] = {"CLTWIN_CACHE_DIR", "POCL_CACHE_DIR",
+                                            "MESA_SHADER_CACHE_DIR", "CUDA_CACHE_PATH",
+                                            "NEO_CACHE_DIR"};
+    twin_status status = twin_folder_create_temporary(arena, folder);
+    for (size_t i = 0; i < TWIN_COUNT(variables) && status == TWIN_OK; i++) {
+        status = setenv(variables[i], *folder, 1) == 0 ? TWIN_OK : twin_fail_memory();
+    }
     return status;
 }
 

@@ -11,22 +11,6 @@ static void add_key(twin_case_writer *writer, const char *key)
     twin_text_format(&writer->json, ",\n  \"%s\": ", key);
 }
 
-/* Moves a text into the arena. */
-static const char *keep(twin_case_writer *writer, twin_text *text)
-{
-    jmp_buf *escape = writer->arena.escape;
-    writer->arena.escape = NULL;
-    const char *kept =
-        text->failed ? NULL
-                     : twin_arena_string(&writer->arena, twin_text_string(text), text->length);
-    writer->arena.escape = escape;
-    twin_text_release(text);
-    if (!kept) {
-        twin_arena_escape(&writer->arena, twin_fail_memory());
-    }
-    return kept;
-}
-
 /* The headers go into a folder, so that a device builds the unit in one step, as it first did. */
 static const char *store_headers(twin_case_writer *writer, const twin_source_unit *unit,
                                  const char *tag)
@@ -44,7 +28,7 @@ static const char *store_headers(twin_case_writer *writer, const twin_source_uni
         twin_text_add(&options, options.length ? " -I " : "-I ");
         twin_option_write(&options, folder);
     }
-    return keep(writer, &options);
+    return twin_text_keep(&options, &writer->arena);
 }
 
 /* `tag` sets the unit's files apart from those of others. */
@@ -158,7 +142,7 @@ static void write_case(twin_case_writer *writer, const twin_source *source)
         twin_text clean = {0};
         twin_text_add_printable(&clean, request->description, strlen(request->description));
         add_key(writer, "description");
-        twin_store_string(writer, keep(writer, &clean));
+        twin_store_string(writer, twin_text_keep(&clean, &writer->arena));
     }
     add_source(writer, source);
     add_key(writer, "kernel");

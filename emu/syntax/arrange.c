@@ -154,29 +154,37 @@ static bool may_wrap_before(const twin_syntax_token *token)
            (is(token - 1, ",") || kind == TWIN_SYNTAX_BINARY || kind == TWIN_SYNTAX_CHOICE);
 }
 
-/* A line is broken at the last comma or operator that lets it fit. */
+/* Goes back from a token that ends past the margin, in `column`, to the comma or operator that is
+ * in the fewest brackets, if the right half of the line has one. NULL if the line has none. */
+static twin_syntax_token *find_wrap(arranger *a, twin_syntax_token *last, size_t column)
+{
+    twin_syntax_token *wrap = NULL;
+    int depth = 0, wrap_depth = 0;
+    for (twin_syntax_token *token = last; token > a->tokens && token->space[0] != '\n'; token--) {
+        column -= strlen(token->text) + strlen(token->space);
+        depth += (is(token, ")") || is(token, "]")) - (is(token, "(") || is(token, "["));
+        if (may_wrap_before(token) && (!wrap || (depth < wrap_depth && column > LINE_WIDTH / 2))) {
+            wrap = token;
+            wrap_depth = depth;
+        }
+    }
+    return wrap;
+}
+
 static void wrap_lines(arranger *a)
 {
-    size_t column = 0, wrap_column = 0;
-    twin_syntax_token *wrap = NULL;
-    for (uint32_t i = 0; i < a->syntax->token_count; i++) {
-        twin_syntax_token *token = &a->tokens[i];
-        if (token->space[0] == '\n') {
-            column = strlen(strrchr(token->space, '\n') + 1);
-            wrap = NULL;
-        } else {
-            column += strlen(token->space);
-        }
-        if (i > 0 && may_wrap_before(token)) {
-            wrap = token;
-            wrap_column = column;
-        }
+    size_t column = 0;
+    bool can_wrap = false;
+    for (twin_syntax_token *token = a->tokens; token < a->tokens + a->syntax->token_count;
+         token++) {
+        const char *last_break = strrchr(token->space, '\n');
+        can_wrap = !last_break && token > a->tokens && (can_wrap || may_wrap_before(token));
+        column = last_break ? strlen(last_break + 1) : column + strlen(token->space);
         column += strlen(token->text);
-        if (column > LINE_WIDTH && wrap) {
-            const unsigned indent = indent_of(a, wrap->owner) + (2 * INDENT);
-            wrap->space = line_break(a, indent, false);
-            column = column - wrap_column + indent;
-            wrap = NULL;
+        if (column > LINE_WIDTH && can_wrap) {
+            twin_syntax_token *wrap = find_wrap(a, token, column);
+            wrap->space = line_break(a, indent_of(a, wrap->owner) + (2 * INDENT), false);
+            token = wrap - 1;
         }
     }
 }

@@ -1,0 +1,318 @@
+/* `cltwin reduce`: finds the device that fails, shows the progress, and keeps the best on disk. */
+#include "diffcheck/reduce.h"
+#include "api/cli/session.h"
+#include "core/file.h"
+#include "core/os.h"
+#include "diffcheck/store.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    DEFAULT_SECONDS = 540,
+    USUAL_THREADS = 8, /* more would mostly try what an earlier cut makes pointless */
+    MOST_THREADS = 64,
+    SAVING_SHARE = 10 /* large buffers are saved for at most one part in so many of the time */
+};
+
+static const twin_flag reduce_flags[] = {
+    {"-o", "DIR", "the folder for the reduced case, its program and its report", false},
+    {"--device", "TEXT", "use the first device that fails whose name contains TEXT", false},
+    {"--simulate", "FAULT", "use a simulated faulty device", false},
+    {"--profile", "NAME|FILE", "run the twin as this kind of device", false},
+    {"--time", "SECONDS", "stop after about this long (default: 540; 0 for no limit)", false},
+    {"--threads", "N", "try N candidates at a time (default: the cores, up to 8)", false},
+    {"--seed", "N", "the seed of random data (default: the case's, or 1)", false},
+    {"--timeout", "SECONDS", "the limit of a launch in the first and the last check", false},
+    {"--build-timeout", "SECONDS", "the limit of a build (default: 120)", false},
+    {0},
+};
+
+typedef struct reducer {
+    twin_session session;
+    twin_arena *arena;
+    twin_case *input;
+    const char *folder, *name;
+    double deadline, seconds;
+    uint64_t thread_count;
+    twin_trial trial;
+
+    unsigned saves;
+    double next_save;
+} reducer;
+
+static atomic_bool is_interrupted;
+
+static void interrupt(int number)
+{
+    (void)number;
+    atomic_store(&is_interrupted, true);
+}
+
+/* The first signal ends the search, and a second the process. */
+static void catch_signals(void)
+{
+    const struct sigaction action = {.sa_handler = interrupt,
+                                     .sa_flags = (int)SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static const char *output_path(const reducer *self, const char *suffix)
+{
+    return twin_path_join(self->arena, self->folder,
+                          twin_arena_format(self->arena, "%s%s", self->name, suffix));
+}
+
+static const char *step_suffix(unsigned save)
+{
+    return save % 2 ? ".step1" : ".step2";
+}
+
+/* The new files go beside the old, and one rename of the case file turns from those to these. */
+static twin_status save_step(reducer *self, const twin_reduced_launch *best)
+{
+    const twin_check_options *options = &self->trial.request.options;
+    const twin_store_request request = {
+        best->launch,         best->module,
+        best->signature,      "The best so far of a reduction that did not finish",
+        options->assumed,     options->tolerance,
+        options->suppressions};
+    const char *step = step_suffix(++self->saves);
+    const char *name = twin_arena_format(self->arena, "%s%s/%s", self->name, step, self->name);
+    const char *path = output_path(self, ".json");
+    twin_status status = twin_launch_store(&request, self->folder, name);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    remove(output_path(self, ".c"));
+    remove(output_path(self, ".md"));
+    if (rename(twin_arena_format(self->arena, "%s/%s.json", self->folder, name), path) != 0) {
+        return twin_fail(TWIN_ERR_IO, "cannot write %s: %s", path, strerror(errno));
+    }
+    twin_folder_remove(output_path(self, step_suffix(self->saves + 1)));
+    return TWIN_OK;
+}
+
+static twin_status follow(void *context, const twin_reduce_progress *progress,
+                          const twin_reduced_launch *better)
+{
+    reducer *self = context;
+    if (self->session.shows_progress) {
+        fprintf(stderr, "\r\033[K%u:%02u  %zu lines, %" PRIu64 " work-items  %" PRIu64 " tries  %s",
+                (unsigned)progress->seconds / 60, (unsigned)progress->seconds % 60,
+                progress->size.lines, progress->size.items, progress->tries, progress->pass);
+    }
+    const double start = twin_clock_now();
+    if (!better || start < self->next_save) {
+        return TWIN_OK;
+    }
+    const twin_status status = save_step(self, better);
+    const bool is_large = progress->size.bytes > (1 << 20);
+    self->next_save = is_large ? start + (SAVING_SHARE * (twin_clock_now() - start)) : 0;
+    return status;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* A path in the case that leads to a file of ours, or NULL. */
+static const char *find_clash(const reducer *self, json_t *value)
+{
+    const char *text = json_string_value(value), *key = NULL, *clash = NULL;
+    const char *ours = text ? strstr(text, self->name) : NULL;
+    if (ours) {
+        const char *path =
+            twin_path_join(self->arena, twin_path_folder(self->arena, self->input->path), text);
+        return is_same_file(path, twin_path_join(self->arena, self->folder, ours)) ? path : NULL;
+    }
+    for (size_t i = 0; i < json_array_size(value) && !clash; i++) {
+        clash = find_clash(self, json_array_get(value, i));
+    }
+    json_t *member = NULL;
+    json_object_foreach(value, key, member)
+    {
+        clash = clash ? clash : find_clash(self, member);
+    }
+    return clash;
+}
+
+static twin_status read_request(reducer *self, const twin_command_line *line)
+{
+    self->folder = twin_flag_value(line, "-o");
+    if (line->operand_count != 1 || !self->folder || !*self->folder) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "reduce needs one case file, and -o DIR");
+    }
+    const uint32_t cores = twin_machine_cores();
+    self->thread_count = cores < USUAL_THREADS ? cores : USUAL_THREADS;
+    self->seconds = DEFAULT_SECONDS;
+    twin_status status = twin_flag_real(line, "--time", &self->seconds);
+    status = status == TWIN_OK ? twin_flag_integer(line, "--threads", &self->thread_count) : status;
+    if (status == TWIN_OK && (self->thread_count < 1 || self->thread_count > MOST_THREADS)) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "--threads needs a number from 1 to %d", MOST_THREADS);
+    }
+    if (status == TWIN_OK && twin_file_exists(self->folder)) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "-o: %s is a file, and not a folder", self->folder);
+    }
+    status = status == TWIN_OK ? twin_case_load(&self->input, line->operands[0], NULL) : status;
+    if (status != TWIN_OK) {
+        return status;
+    }
+    self->deadline = twin_clock_deadline(self->seconds);
+    self->name = twin_arena_format(self->arena, "%s-reduced", self->input->name);
+    const char *clash = is_same_file(self->input->path, output_path(self, ".json"))
+                            ? self->input->path
+                            : find_clash(self, self->input->root);
+    return clash ? twin_fail(TWIN_ERR_ARGUMENT, "-o: the results would overwrite %s", clash)
+                 : TWIN_OK;
+}
+
+static void print_result(reducer *self, twin_result *result, const twin_source *source,
+                         const char *name)
+{
+    twin_text text = {0};
+    result->case_name = name;
+    twin_result_write_text(result, source, self->session.colour, &text);
+    twin_session_print(&self->session, &text);
+}
+
+static twin_status hand_over(reducer *self, twin_reduction *reduction)
+{
+    const twin_reduce_progress *progress = &reduction->progress;
+    const twin_reduce_size *start = &progress->start, *size = &progress->size;
+    print_result(self, &reduction->result, &reduction->best.launch->source, self->name);
+    twin_status status = twin_reduction_write(reduction, self->folder, self->name);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    twin_folder_remove(output_path(self, step_suffix(0)));
+    twin_folder_remove(output_path(self, step_suffix(1)));
+    printf("\n%zu lines to %zu, %" PRIu64 " work-items to %" PRIu64 ", %" PRIu64
+           " bytes to %" PRIu64 "\n%" PRIu64 " tries, %" PRIu64 " on the device, in %.0f s\n",
+           start->lines, size->lines, start->items, size->items, start->bytes, size->bytes,
+           progress->tries, progress->device_runs, progress->seconds);
+    if (!reduction->exhausted) {
+        puts("It stopped early: reducing the result again may take it further.");
+    }
+    printf("case:    %s\nprogram: %s\nreport:  %s\n", output_path(self, ".json"),
+           output_path(self, ".c"), output_path(self, ".md"));
+    return TWIN_OK;
+}
+
+static twin_status run_reduction(reducer *self, twin_runner *const *runners, twin_verdict *verdict)
+{
+    const twin_check_request *check = &self->trial.request;
+    const double left = self->deadline - twin_clock_now();
+    const twin_reduce_request request = {
+        .launch = check->launch,
+        .target = check->target,
+        .options = check->options,
+        .runners = runners,
+        .runner_count = self->thread_count,
+        .source_name = twin_arena_format(self->arena, "%s.cl", self->name),
+        .seconds = self->seconds == 0 ? 0 : (left > 1e-3 ? left : 1e-3),
+        .stop = &is_interrupted,
+        .report = follow,
+        .context = self};
+    twin_reduction reduction;
+    twin_status status = twin_reduce(&reduction, &request);
+    fputs(self->session.shows_progress ? "\r\033[K" : "", stderr);
+    *verdict = reduction.result.verdict;
+    if (status == TWIN_OK && reduction.best.launch) {
+        status = hand_over(self, &reduction);
+    } else if (status == TWIN_OK) {
+        print_result(self, &reduction.result, &self->input->source, self->input->name);
+    }
+    twin_reduction_release(&reduction);
+    return status;
+}
+
+static twin_status reduce_on(reducer *self, twin_cli_target *target, twin_verdict *verdict)
+{
+    twin_runner *runners[MOST_THREADS] = {0};
+    twin_trial *trial = &self->trial;
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < self->thread_count && status == TWIN_OK; i++) {
+        status = twin_cli_runner_create(&runners[i], target);
+    }
+    if (status == TWIN_OK) {
+        status = twin_session_prepare(&self->session, target, runners[0], self->input, trial);
+    }
+    *verdict = TWIN_VERDICT_SKIPPED;
+    if (status == TWIN_OK && trial->signature) {
+        status = run_reduction(self, runners, verdict);
+    } else if (status == TWIN_OK) {
+        print_result(self, &trial->result, &self->input->source, self->input->name);
+    }
+    for (size_t i = 0; i < self->thread_count; i++) {
+        twin_runner_destroy(runners[i]);
+    }
+    twin_trial_release(trial);
+    return status;
+}
+
+static int reduce_first_failure(reducer *self)
+{
+    bool has_matched = false;
+    for (size_t i = 0; i < self->session.target_count; i++) {
+        twin_verdict verdict = TWIN_VERDICT_SKIPPED;
+        if (reduce_on(self, &self->session.targets[i], &verdict) != TWIN_OK) {
+            return twin_cli_refuse();
+        }
+        if (verdict != TWIN_VERDICT_MATCH && verdict != TWIN_VERDICT_SKIPPED) {
+            return TWIN_EXIT_FOUND;
+        }
+        has_matched |= verdict == TWIN_VERDICT_MATCH;
+    }
+    if (self->saves) {
+        twin_cli_warn("the failure did not come again in the last check, so %s is unconfirmed",
+                      output_path(self, ".json"));
+    } else {
+        twin_cli_warn("%s %s, so there is nothing to reduce", self->input->path,
+                      has_matched ? "does not fail" : "could not be checked");
+    }
+    return has_matched ? TWIN_EXIT_OK : TWIN_EXIT_NOTHING_COMPARED;
+}
+
+static int run_reduce(const twin_command_line *line)
+{
+    reducer self = {.arena = line->arena};
+    const char *caches = NULL;
+    int exit_status = TWIN_EXIT_BAD_INPUT;
+    if (read_request(&self, line) == TWIN_OK &&
+        twin_cli_divert_caches(line->arena, &caches) == TWIN_OK &&
+        twin_session_start(&self.session, line) == TWIN_OK) {
+        catch_signals();
+        exit_status = reduce_first_failure(&self);
+    } else {
+        twin_cli_refuse();
+    }
+    if (caches) {
+        twin_folder_remove(caches);
+    }
+    twin_case_destroy(self.input);
+    return exit_status;
+}
+
+const twin_command twin_reduce_command = {
+    .name = "reduce",
+    .summary = "shrink a failing case to a small reproducer and a bug report",
+    .operands = "CASE.json -o DIR",
+    .description =
+        "Shrinks the source, range, data and options of a case while it fails in the same way and\n"
+        "its kernel stays clean. DIR gets NAME-reduced.json with its source, a standalone C "
+        "program\n"
+        "and a bug report. The best case so far is there at all times, and Ctrl-C finishes "
+        "early." TWIN_EXIT_STATUS_HELP " So a case that was reduced gives 1.",
+    .groups = (const twin_flag_group[]){{"Options", reduce_flags}, {0}},
+    .run = run_reduce,
+};

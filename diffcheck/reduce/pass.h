@@ -1,0 +1,142 @@
+/* A pass lists cuts: small changes that may each keep the failure. The search tries them. */
+#ifndef TWIN_DIFFCHECK_REDUCE_PASS_H
+#define TWIN_DIFFCHECK_REDUCE_PASS_H
+
+#include "core/map.h"
+#include "diffcheck/reduce/specimen.h"
+
+typedef struct twin_cut twin_cut;
+
+struct twin_cut {
+    /* In a flat unit: the node that it is about, and its edits. */
+    const twin_syntax_node *node;
+    twin_syntax_edit *edits;
+    size_t edit_count;
+
+    /* Otherwise, this changes a fresh child of the specimen. */
+    void (*apply)(twin_specimen *child, const twin_cut *cut);
+    size_t index;
+    uint64_t a, b;
+    const void *data;
+
+    uint64_t key; /* the search's: much the same from one specimen to the next */
+};
+
+/* The nodes that name one definition. */
+typedef struct twin_uses {
+    const twin_syntax_node **nodes;
+    size_t count;
+    bool is_changed; /* some use stores to it or takes its address */
+} twin_uses;
+
+/* One pass's look at one unit of a specimen. Both arenas have their `escape` set. */
+typedef struct twin_survey {
+    twin_arena *arena;
+    twin_specimen *specimen;
+    const twin_profile *target;
+    const char *source_name;
+    size_t unit;
+    const twin_syntax *syntax; /* NULL unless the specimen is flat */
+    bool is_thorough;          /* cuts that seldom work are wanted too */
+    bool sweeps;               /* what a cut leaves dead goes with it */
+
+    twin_cut *cuts; /* the most promising first */
+    size_t count;
+
+    twin_uses *uses; /* for each node, once they are wanted */
+    twin_map names;  /* from each word in the unit to its count, likewise */
+} twin_survey;
+
+typedef void twin_pass_list(twin_survey *s);
+
+/* survey.c: making cuts. An edit goes to the latest one. */
+twin_cut *twin_survey_add(twin_survey *s, twin_cut cut);
+void twin_survey_edit(twin_survey *s, uint32_t first, uint32_t end, const char *text);
+
+/* A new cut with one edit, of all the node's tokens. */
+void twin_survey_replace(twin_survey *s, const twin_syntax_node *node, const char *text);
+
+/* A new cut that takes a statement, a declaration or a function out, unless it is nothing already.
+ */
+void twin_survey_delete(twin_survey *s, const twin_syntax_node *node);
+
+/* Edits that give a variable or a function another name. */
+void twin_survey_rename(twin_survey *s, const twin_syntax_node *definition, const char *name);
+
+/* An edit that takes an item out of a list, with a comma next to it. */
+void twin_survey_drop_item(twin_survey *s, const twin_syntax_node *item);
+
+/* An edit that takes a declarator out, with its declaration if it has no other. */
+void twin_survey_drop_declarator(twin_survey *s, const twin_syntax_node *declarator);
+
+/* survey.c: reading the source. */
+const char *twin_survey_span(twin_survey *s, uint32_t first, uint32_t end, twin_syntax_edit *edits,
+                             size_t edit_count);
+const char *twin_survey_text(twin_survey *s, const twin_syntax_node *node);
+bool twin_survey_is(const twin_survey *s, uint32_t token, const char *text);
+bool twin_survey_is_same(const twin_survey *s, const twin_syntax_node *a,
+                         const twin_syntax_node *b);
+const twin_uses *twin_survey_uses(twin_survey *s, const twin_syntax_node *definition);
+size_t twin_survey_count_word(twin_survey *s, const char *word);
+
+/* Whether `outer` has a word anywhere but in `inner`, which may be NULL. */
+bool twin_survey_has_word_outside(const twin_survey *s, const twin_syntax_node *outer,
+                                  const twin_syntax_node *inner, const char *word);
+
+/* The text of `inner` for the place of `node`; and with a cast, if it is not of `like`'s type. */
+const char *twin_survey_operand(twin_survey *s, const twin_syntax_node *inner,
+                                const twin_syntax_node *node);
+const char *twin_survey_converted(twin_survey *s, const twin_syntax_node *inner,
+                                  const twin_syntax_node *like, const twin_syntax_node *node);
+
+/* A name like `name` that the unit does not have yet, and has from now on. */
+const char *twin_survey_fresh_name(twin_survey *s, const char *name);
+
+/* Calls `visit` for each node: the last statement first, and each node before those inside it. */
+void twin_survey_walk(twin_survey *s, void (*visit)(twin_survey *s, const twin_syntax_node *node));
+
+/* nodes.c: what a node is. */
+bool twin_node_holds(const twin_syntax_node *outer, const twin_syntax_node *inner);
+bool twin_node_is_loop(const twin_syntax_node *node);
+bool twin_node_is_case(const twin_syntax_node *node);
+const twin_syntax_node *twin_node_ungrouped(const twin_syntax_node *node);
+
+/* A name or a number, perhaps after one operator: no dearer to repeat than a variable. */
+bool twin_node_is_simple(const twin_syntax_node *node);
+
+/* The loop or switch of a `break` or `continue`, and the function of a `goto`. */
+const twin_syntax_node *twin_node_jump_target(const twin_syntax_node *jump);
+
+/* A DECLARATOR's initial value, or NULL. */
+const twin_syntax_node *twin_node_initial_value(const twin_syntax_node *declarator);
+
+/* The innermost statement or declaration that is or holds a node. */
+const twin_syntax_node *twin_node_statement(const twin_syntax_node *node);
+
+/* Whether it is an assignment, `++` or `--`. */
+bool twin_node_stores(const twin_syntax_node *node);
+
+/* The NAME of the variable that a place is a part of. NULL where a pointer leads to it. */
+const twin_syntax_node *twin_node_variable(const twin_syntax_node *place);
+
+/* Whether an expression is evaluated for its value as the kernel runs, and is no place to store. */
+bool twin_node_is_operand(const twin_syntax_node *node);
+
+/* Whether `inner` needs parentheses, or reads better with them, in the place of `node`. */
+bool twin_node_needs_group(const twin_syntax_node *inner, const twin_syntax_node *node);
+
+/* The passes, by their files. */
+twin_pass_list twin_list_flat_source, twin_list_lines, twin_list_units, twin_list_options;
+twin_pass_list twin_list_slow_groups, twin_list_groups, twin_list_local_sizes;
+twin_pass_list twin_list_sizes, twin_list_contents;
+twin_pass_list twin_list_dead_code;
+twin_pass_list twin_list_statements, twin_list_neighbours, twin_list_unreached, twin_list_bodies,
+    twin_list_blocks;
+twin_pass_list twin_list_bypasses, twin_list_terms, twin_list_operands, twin_list_constants;
+twin_pass_list twin_list_roots;
+twin_pass_list twin_list_variables;
+twin_pass_list twin_list_calls, twin_list_shared_calls, twin_list_parameters;
+twin_pass_list twin_list_members, twin_list_records, twin_list_aliases, twin_list_tables;
+twin_pass_list twin_list_words, twin_list_parentheses;
+
+#endif

@@ -1,0 +1,207 @@
+/* Takes statements out, and branches, loops and blocks from round their bodies. */
+#include "diffcheck/reduce/values.h"
+
+#include <string.h>
+
+static bool is_unused_declarator(twin_survey *s, const twin_syntax_node *node)
+{
+    return node->kind == TWIN_SYNTAX_DECLARATOR && node->definition &&
+           node->parent->kind == TWIN_SYNTAX_DECLARATION &&
+           node->parent->parent->kind != TWIN_SYNTAX_RECORD &&
+           (node->definition != node || twin_survey_uses(s, node)->count == 0);
+}
+
+/* Declarations go once nothing uses them. A function's last `return` has to stay. */
+static bool can_go(const twin_syntax_node *node)
+{
+    if (!twin_syntax_is_statement(node) || node->role == TWIN_ROLE_BODY) {
+        return false;
+    }
+    return node->kind != TWIN_SYNTAX_RETURN || !node->child || node->next ||
+           node->parent->parent->kind != TWIN_SYNTAX_FUNCTION;
+}
+
+static void visit_statement(twin_survey *s, const twin_syntax_node *node)
+{
+    const bool has_else = node->role == TWIN_ROLE_BODY && node->parent->kind == TWIN_SYNTAX_IF &&
+                          node->next && node->kind != TWIN_SYNTAX_BLOCK;
+    if (can_go(node) || has_else) {
+        twin_survey_delete(s, node);
+    } else if (is_unused_declarator(s, node)) {
+        twin_survey_add(s, (twin_cut){.node = node});
+        twin_survey_drop_declarator(s, node);
+    }
+}
+
+void twin_list_statements(twin_survey *s)
+{
+    twin_survey_walk(s, visit_statement);
+}
+
+static void visit_neighbours(twin_survey *s, const twin_syntax_node *node)
+{
+    enum {
+        MOST = 3
+    };
+    const twin_syntax_node *last = node->parent->kind == TWIN_SYNTAX_BLOCK ? node->next : NULL;
+    for (uint64_t count = 2; last && count <= MOST; count++, last = last->next) {
+        twin_survey_add(s, (twin_cut){.node = node, .a = count});
+        twin_survey_edit(s, node->first, last->end, "");
+    }
+}
+
+void twin_list_neighbours(twin_survey *s)
+{
+    twin_survey_walk(s, visit_neighbours);
+}
+
+static bool is_unreached(twin_survey *s, const twin_syntax_node *statement)
+{
+    bool is_watched = false;
+    for (const twin_syntax_node *node = statement; node < statement + statement->size; node++) {
+        const twin_sighting *sighting = twin_survey_sighting(s, node);
+        if (sighting->is_seen) {
+            return false;
+        }
+        is_watched |= sighting->is_watched;
+    }
+    return is_watched;
+}
+
+static void visit_unreached(twin_survey *s, const twin_syntax_node *node)
+{
+    const bool is_inside_cut = s->count && twin_node_holds(s->cuts[s->count - 1].node, node);
+    const bool is_branch = node->role == TWIN_ROLE_BODY && node->parent->kind == TWIN_SYNTAX_IF;
+    if (!is_inside_cut && (can_go(node) || is_branch) && is_unreached(s, node)) {
+        twin_survey_delete(s, node);
+    }
+}
+
+void twin_list_unreached(twin_survey *s)
+{
+    twin_survey_walk(s, visit_unreached);
+}
+
+/* The statements from `first` up to `end`, without their jumps out of `owner`. */
+static const char *text_without_jumps(twin_survey *s, const twin_syntax_node *owner,
+                                      const twin_syntax_node *first, const twin_syntax_node *last)
+{
+    twin_syntax_edit *edits = NULL;
+    size_t count = 0;
+    for (const twin_syntax_node *node = first; node < last + last->size; node++) {
+        if ((node->kind == TWIN_SYNTAX_JUMP && twin_node_jump_target(node) == owner) ||
+            (twin_node_is_case(node) && twin_syntax_enclosing(node, TWIN_SYNTAX_SWITCH) == owner)) {
+            TWIN_PUSH(s->arena, edits, count, ((twin_syntax_edit){node->first, node->end, ";"}));
+        }
+    }
+    return twin_survey_span(s, first->first, last->end, edits, count);
+}
+
+static void unwrap_loop(twin_survey *s, const twin_syntax_node *loop)
+{
+    const twin_syntax_node *start = twin_syntax_part(loop, TWIN_ROLE_START);
+    const twin_syntax_node *body = twin_syntax_part(loop, TWIN_ROLE_BODY);
+    const char *text = text_without_jumps(s, loop, body, body);
+    if (start && start->child) {
+        text = twin_arena_format(s->arena, "{%s %s}", twin_survey_text(s, start), text);
+    }
+    twin_survey_replace(s, loop, text);
+}
+
+static void unwrap_switch(twin_survey *s, const twin_syntax_node *node)
+{
+    const twin_syntax_node *body = twin_syntax_part(node, TWIN_ROLE_BODY);
+    for (const twin_syntax_node *label = body->child; label; label = label->next) {
+        if (!twin_node_is_case(label) || !label->next || twin_node_is_case(label->next)) {
+            continue;
+        }
+        const twin_syntax_node *last = label->next;
+        while (last->next && last->kind != TWIN_SYNTAX_JUMP) {
+            last = last->next;
+        }
+        twin_survey_replace(
+            s, node,
+            twin_arena_format(s->arena, "{%s}", text_without_jumps(s, node, label->next, last)));
+    }
+}
+
+static bool is_empty(const twin_syntax_node *statement)
+{
+    return !statement->child &&
+           (statement->kind == TWIN_SYNTAX_BLOCK || statement->kind == TWIN_SYNTAX_STATEMENT);
+}
+
+static void unwrap_branch(twin_survey *s, const twin_syntax_node *node)
+{
+    const twin_syntax_node *yes = twin_syntax_part(node, TWIN_ROLE_BODY);
+    const twin_syntax_node *no = twin_syntax_part(node, TWIN_ROLE_ELSE);
+    if (!is_empty(yes)) {
+        twin_survey_replace(s, node, twin_survey_text(s, yes));
+    }
+    if (no) {
+        twin_survey_replace(s, node, twin_survey_text(s, no));
+    }
+    if (no && is_empty(yes)) {
+        twin_survey_replace(s, node,
+                            twin_arena_format(s->arena, "if (!(%s)) %s",
+                                              twin_survey_text(s, node->child),
+                                              twin_survey_text(s, no)));
+    }
+}
+
+static void visit_body(twin_survey *s, const twin_syntax_node *node)
+{
+    if (node->kind == TWIN_SYNTAX_IF) {
+        unwrap_branch(s, node);
+    } else if (node->kind == TWIN_SYNTAX_SWITCH) {
+        unwrap_switch(s, node);
+    } else if (twin_node_is_loop(node)) {
+        unwrap_loop(s, node);
+    }
+}
+
+void twin_list_bodies(twin_survey *s)
+{
+    twin_survey_walk(s, visit_body);
+}
+
+/* Its variables join the outer scope, so those whose names are taken get others. */
+static void dissolve(twin_survey *s, const twin_syntax_node *block)
+{
+    const twin_syntax_node *function = twin_syntax_enclosing(block, TWIN_SYNTAX_FUNCTION);
+    twin_survey_add(s, (twin_cut){.node = block});
+    twin_survey_edit(s, block->first, block->first + 1, "");
+    twin_survey_edit(s, block->end - 1, block->end, "");
+    for (const twin_syntax_node *node = block; node < block + block->size; node++) {
+        if (node->kind == TWIN_SYNTAX_DECLARATOR && node->definition == node &&
+            node->parent->parent == block &&
+            twin_survey_has_word_outside(s, function, block, node->text)) {
+            twin_survey_rename(s, node, twin_survey_fresh_name(s, node->text));
+        }
+    }
+}
+
+static bool needs_braces(const twin_survey *s, const twin_syntax_node *block)
+{
+    const twin_syntax_node *only = block->child;
+    if (!only || only->next || only->kind == TWIN_SYNTAX_DECLARATION ||
+        block->parent->kind == TWIN_SYNTAX_SWITCH || block->parent->kind == TWIN_SYNTAX_DO) {
+        return true;
+    }
+    /* An `else` would go to an inner `if`. */
+    return only->kind >= TWIN_SYNTAX_IF && only->kind <= TWIN_SYNTAX_SWITCH &&
+           (twin_survey_is(s, block->end, "else") || twin_syntax_part(only, TWIN_ROLE_ELSE));
+}
+
+static void visit_block(twin_survey *s, const twin_syntax_node *node)
+{
+    if (node->kind == TWIN_SYNTAX_BLOCK && twin_syntax_is_statement(node->parent) &&
+        (node->parent->kind == TWIN_SYNTAX_BLOCK || !needs_braces(s, node))) {
+        dissolve(s, node);
+    }
+}
+
+void twin_list_blocks(twin_survey *s)
+{
+    twin_survey_walk(s, visit_block);
+}

@@ -1,0 +1,217 @@
+/* The order of a reduction: a full check, rounds of passes, and a full check again. */
+#include "diffcheck/reduce/search.h"
+
+#include "core/os.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* What takes the most away for the fewest builds. A smaller range makes every later try quicker. */
+static const twin_pass coarse_passes[] = {
+    {"macros and headers", twin_list_flat_source, TWIN_ONE_BY_ONE, .may_grow = false},
+    {"work-groups", twin_list_slow_groups, TWIN_ONE_BY_ONE, .may_grow = false},
+    {"lines", twin_list_lines, TWIN_SOME_AT_ONCE, .may_grow = false},
+    {"units", twin_list_units, TWIN_ONE_BY_ONE, .may_grow = false},
+    {"dead code", twin_list_dead_code, TWIN_ALL_AT_ONCE, .edits_tree = true},
+    {"large parts", twin_list_roots, TWIN_ONE_BY_ONE, .edits_tree = true, .must_shed = true},
+    {"unreached code", twin_list_unreached, TWIN_ALL_AT_ONCE, .edits_tree = true},
+    {"statements", twin_list_statements, TWIN_SOME_AT_ONCE, .edits_tree = true},
+    {"detours of values", twin_list_bypasses, TWIN_SOME_AT_ONCE, .edits_tree = true},
+    {"terms", twin_list_terms, TWIN_ONE_BY_ONE, .edits_tree = true},
+    {"parameters", twin_list_parameters, TWIN_ALL_AT_ONCE, .edits_tree = true},
+    {"fields", twin_list_members, TWIN_ALL_AT_ONCE, .edits_tree = true},
+    {"branches and loops", twin_list_bodies, TWIN_ONE_BY_ONE, .edits_tree = true},
+    {"calls", twin_list_calls, TWIN_ONE_BY_ONE, .edits_tree = true, .may_grow = true},
+    {"blocks", twin_list_blocks, TWIN_ALL_AT_ONCE, .edits_tree = true},
+    {"variables", twin_list_variables, TWIN_ALL_AT_ONCE, .edits_tree = true},
+};
+
+static const twin_pass fine_passes[] = {
+    {"work-groups", twin_list_groups, TWIN_ONE_BY_ONE, .may_grow = false},
+    {"options", twin_list_options, TWIN_ALL_AT_ONCE, .may_grow = false},
+    {"structs", twin_list_records, TWIN_ONE_BY_ONE, .edits_tree = true, .may_grow = true},
+    {"typedefs", twin_list_aliases, TWIN_ALL_AT_ONCE, .edits_tree = true},
+    {"constants", twin_list_constants, TWIN_ALL_AT_ONCE, .edits_tree = true},
+    {"qualifiers and pragmas", twin_list_words, TWIN_ALL_AT_ONCE, .edits_tree = true},
+    {"parentheses", twin_list_parentheses, TWIN_ALL_AT_ONCE, .edits_tree = true},
+    {"operands", twin_list_operands, TWIN_ONE_BY_ONE, .edits_tree = true},
+    {"tables", twin_list_tables, TWIN_ONE_BY_ONE, .edits_tree = true},
+    {"local sizes", twin_list_local_sizes, TWIN_ONE_BY_ONE, .may_grow = false},
+    {"buffers", twin_list_sizes, TWIN_ONE_BY_ONE, .may_grow = false},
+};
+
+static const twin_pass plateau_passes[] = {
+    {"neighbouring statements", twin_list_neighbours, TWIN_ONE_BY_ONE, .edits_tree = true},
+    {"shared functions", twin_list_shared_calls, TWIN_ONE_BY_ONE, .edits_tree = true},
+};
+
+/* Simple data come last, since they hide differences that other steps need. */
+static const twin_pass data_pass = {"data", twin_list_contents, TWIN_ONE_BY_ONE, .may_grow = true};
+
+enum {
+    FLAKY_CHECKS = 5
+};
+
+/* Of the budget, the most that is kept back for the last check. */
+static const double most_reserve = 0.4;
+
+static bool run_all(twin_search *search, const twin_pass *passes, size_t count)
+{
+    bool has_improved = false;
+    for (size_t i = 0; i < count; i++) {
+        has_improved |= twin_search_run(search, &passes[i]);
+    }
+    return has_improved;
+}
+
+static void run_quick_rounds(twin_search *search)
+{
+    search->is_thorough = false;
+    while (run_all(search, coarse_passes, TWIN_COUNT(coarse_passes)) ||
+           run_all(search, fine_passes, TWIN_COUNT(fine_passes))) {
+    }
+}
+
+/* Whether it has taken a line away. */
+static bool run_thorough_round(twin_search *search)
+{
+    const size_t lines = search->progress.size.lines;
+    search->is_thorough = true;
+    if (!run_all(search, coarse_passes, TWIN_COUNT(coarse_passes)) &&
+        !run_all(search, plateau_passes, TWIN_COUNT(plateau_passes))) {
+        run_all(search, fine_passes, TWIN_COUNT(fine_passes));
+    }
+    run_quick_rounds(search);
+    return search->progress.size.lines < lines;
+}
+
+/* A fragile failure may let go of one thing only once another has gone. */
+static void shrink(twin_search *search)
+{
+    run_quick_rounds(search);
+    while (run_thorough_round(search)) {
+    }
+    if (twin_search_run(search, &data_pass)) {
+        run_quick_rounds(search);
+    }
+}
+
+static void parse_specimen(void *context)
+{
+    twin_search *search = context;
+    twin_specimen *specimen = search->best;
+    const twin_status status = twin_specimen_parse(specimen, search->request->target);
+    if (status != TWIN_OK) {
+        twin_arena_escape(&specimen->arena, status);
+    }
+}
+
+static twin_status check_best(twin_search *search, twin_reduction *out)
+{
+    twin_specimen *best = search->best;
+    twin_result_release(&out->result);
+    twin_check_outputs_release(&out->outputs);
+    out->result = (twin_result){0};
+    twin_status status =
+        best->module ? TWIN_OK : twin_arena_guard(&best->arena, parse_specimen, search);
+    return status == TWIN_OK ? twin_goal_check(&search->goal, search->benches->runner, best,
+                                               &out->result, &out->outputs)
+                             : status;
+}
+
+/* Goes back through the steps, ever faster, until the full check agrees with the quick one. */
+static twin_status confirm(twin_search *search, twin_reduction *out)
+{
+    twin_status status = TWIN_OK;
+    for (size_t back = 1; status == TWIN_OK; back *= 2) {
+        for (int i = 0; i < (search->goal.is_flaky ? FLAKY_CHECKS : 1) && status == TWIN_OK; i++) {
+            status = check_best(search, out);
+            if (status == TWIN_OK &&
+                twin_goal_is_met(&search->goal, &out->result, &out->outputs.device)) {
+                return TWIN_OK;
+            }
+        }
+        if (!search->best->parent) {
+            break;
+        }
+        for (size_t i = 0; i < back && search->best->parent; i++) {
+            twin_specimen *parent = search->best->parent;
+            twin_specimen_destroy(search->best);
+            search->best = parent;
+        }
+        out->exhausted = false;
+    }
+    return status;
+}
+
+static twin_status reduce(twin_search *search, twin_reduction *out)
+{
+    const twin_reduce_request *request = search->request;
+    search->progress.start = search->progress.size = twin_specimen_size(search->best);
+    search->progress.pass = "the first check";
+    twin_status status = check_best(search, out);
+    if (status != TWIN_OK || !twin_result_is_failure(&out->result)) {
+        return status;
+    }
+    const double check_seconds = twin_clock_now() - search->started;
+    search->best->launch.call.range = out->result.range;
+    twin_specimen_close(search->best);
+    status = twin_arena_guard(&search->best->arena, parse_specimen, search);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    twin_search_report(search, true);
+
+    /* The first check has built the kernel several times, and no one build takes longer. */
+    const bool has_hung = out->outputs.device.status == TWIN_ERR_TIMEOUT;
+    for (size_t i = 0; i < request->runner_count; i++) {
+        search->benches[i].slowest =
+            has_hung ? 0 : fmin(check_seconds / 2, TWIN_DEFAULT_BUILD_SECONDS);
+    }
+    twin_goal_set(&search->goal, search->benches, search->best, &out->result, &out->outputs.device);
+    search->deadline -= fmin(check_seconds, most_reserve * request->seconds);
+    shrink(search);
+    out->exhausted = !twin_search_is_over(search);
+    if (search->status == TWIN_OK && search->best->parent) {
+        search->progress.pass = "the last check";
+        twin_search_report(search, false);
+        return confirm(search, out);
+    }
+    return search->status;
+}
+
+twin_status twin_reduce(twin_reduction *out, const twin_reduce_request *request)
+{
+    *out = (twin_reduction){.target = *request->target, .options = request->options};
+    twin_search search = {.request = request,
+                          .goal = {.target = request->target, .options = &request->options},
+                          .benches = calloc(request->runner_count, sizeof(twin_bench)),
+                          .best = twin_specimen_create(request->launch),
+                          .started = twin_clock_now(),
+                          .deadline = twin_clock_deadline(request->seconds)};
+    twin_status status = search.benches && search.best ? TWIN_OK : twin_fail_memory();
+    for (size_t i = 0; status == TWIN_OK && i < request->runner_count; i++) {
+        search.benches[i].runner = request->runners[i];
+    }
+    status = status == TWIN_OK ? reduce(&search, out) : status;
+    if (status == TWIN_OK && twin_result_is_failure(&out->result)) {
+        const twin_specimen *best = search.best;
+        out->best = (twin_reduced_launch){&best->launch, best->module, best->signature};
+        search.progress.size = twin_specimen_size(best);
+    }
+    out->specimen = search.best;
+    out->progress = search.progress;
+    out->progress.seconds = twin_clock_now() - search.started;
+    twin_arena_release(&search.arena);
+    free(search.benches);
+    return status;
+}
+
+void twin_reduction_release(twin_reduction *reduction)
+{
+    twin_check_outputs_release(&reduction->outputs);
+    twin_result_release(&reduction->result);
+    twin_specimen_destroy_line(reduction->specimen);
+    reduction->specimen = NULL;
+    reduction->best = (twin_reduced_launch){0};
+}

@@ -1,0 +1,372 @@
+/* Cuts are tried from the front of their list. A run of them that works is followed by one twice as
+ * long, and one that does not is halved until the cut at fault is found. Further threads try what
+ * would come next if all before them were to be turned down. */
+#include "diffcheck/reduce/search.h"
+
+#include "core/os.h"
+
+#include <omp.h>
+#include <string.h>
+#include <xxhash.h>
+
+enum {
+    BOLD_SHARE = 4,   /* of the cuts, for TWIN_SOME_AT_ONCE */
+    SHED_SHARE = 8,   /* of the source, for `must_shed` */
+    HEAD_TOKENS = 10, /* that stand for a statement in a cut's key */
+    HEAD_LETTERS = 12 /* and for a text */
+};
+
+/* Where the search of a list stands. */
+typedef struct cursor {
+    size_t first, length;
+    size_t suspects; /* so many from `first` on are known not to work together; or 0 */
+    size_t streak;   /* cuts kept since the last that was at fault */
+} cursor;
+
+typedef struct attempt {
+    cursor at;
+    twin_specimen *specimen;
+} attempt;
+
+/* One pass over one unit. */
+typedef struct run {
+    twin_search *search;
+    const twin_pass *pass;
+    size_t unit;
+    twin_arena arena;
+    twin_map tried; /* the keys of cuts that were turned down in this run */
+
+    /* For the best specimen so far. */
+    twin_arena list_arena;
+    twin_survey survey;
+    cursor next;
+    attempt winner;
+} run;
+
+bool twin_search_is_over(const twin_search *search)
+{
+    const atomic_bool *stop = search->request->stop;
+    return search->status != TWIN_OK || twin_clock_now() > search->deadline ||
+           (stop && atomic_load(stop));
+}
+
+void twin_search_report(twin_search *search, bool has_improved)
+{
+    const twin_specimen *best = search->best;
+    const twin_reduced_launch better = {&best->launch, best->module, best->signature};
+    twin_reduce_progress progress;
+#pragma omp critical(cltwin_reduce)
+    {
+        search->progress.seconds = twin_clock_now() - search->started;
+        progress = search->progress;
+    }
+    if (search->request->report && search->status == TWIN_OK) {
+        const twin_status status = search->request->report(search->request->context, &progress,
+                                                           has_improved ? &better : NULL);
+#pragma omp critical(cltwin_reduce)
+        search->status = status;
+    }
+}
+
+static bool has_key(const twin_map *set, const void *key, size_t size)
+{
+    return twin_map_get(set, key, size) != NULL;
+}
+
+/* For want of memory a key is forgotten, which only costs time. */
+static void add_key(twin_map *set, twin_arena *arena, const void *key, size_t size)
+{
+    void **slot = twin_map_slot(set, arena, key, size);
+    if (slot) {
+        *slot = set;
+    }
+}
+
+static twin_survey survey_of(const run *r, twin_arena *arena, twin_specimen *specimen)
+{
+    const twin_reduce_request *request = r->search->request;
+    return (twin_survey){.arena = arena,
+                         .specimen = specimen,
+                         .target = request->target,
+                         .source_name = request->source_name ? request->source_name : "reduced.cl",
+                         .unit = r->unit,
+                         .is_thorough = r->search->is_thorough,
+                         .syntax = specimen->syntaxes[r->unit]};
+}
+
+static uint64_t mix(uint64_t key, const char *text)
+{
+    return XXH3_64bits_withSeed(text, strnlen(text, HEAD_LETTERS), key);
+}
+
+/* It names the place by how its statement starts, so that it outlasts changes elsewhere. */
+static uint64_t key_of(const run *r, const twin_cut *cut)
+{
+    const uint64_t numbers[] = {r->unit, cut->index, cut->a, cut->b};
+    uint64_t key = mix(XXH3_64bits(numbers, sizeof numbers), r->pass->name);
+    if (!cut->node) {
+        return key;
+    }
+    const twin_syntax_token *tokens = r->survey.syntax->tokens;
+    const twin_syntax_node *statement = twin_node_statement(cut->node);
+    const uint32_t head = statement == cut->node ? HEAD_TOKENS : HEAD_TOKENS / 3;
+    for (uint32_t i = statement->first; i < statement->end && i < statement->first + head; i++) {
+        key = mix(key, tokens[i].text);
+    }
+    key = mix(mix(key, cut->node->text), tokens[cut->node->first].text);
+    return cut->edit_count ? mix(key, cut->edits->text) : key;
+}
+
+static void list_cuts(void *context)
+{
+    run *r = context;
+    twin_survey *s = &r->survey;
+    twin_specimen *best = r->search->best;
+    best->arena.escape = r->list_arena.escape;
+    *s = survey_of(r, &r->list_arena, best);
+    if (r->pass->edits_tree && !s->is_thorough) {
+        /* Where dead code has had to stay, the failure depends on it. */
+        twin_list_dead_code(s);
+        s->sweeps = s->count == 0;
+        s->cuts = NULL;
+        s->count = 0;
+    }
+    r->pass->list(s);
+
+    twin_map listed = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        uint64_t key = key_of(r, &s->cuts[i]);
+        while (has_key(&listed, &key, sizeof key)) {
+            key++;
+        }
+        add_key(&listed, s->arena, &key, sizeof key);
+        s->cuts[kept] = s->cuts[i];
+        s->cuts[kept].key = key;
+        kept += !has_key(&r->tried, &key, sizeof key) &&
+                (r->search->is_thorough || !has_key(&r->search->refused, &key, sizeof key));
+    }
+    s->count = kept;
+}
+
+/* A child of the best specimen while it is made. */
+typedef struct draft {
+    const run *run;
+    twin_specimen *child;
+    cursor at;
+    twin_arena scratch;
+} draft;
+
+static void require(draft *d, twin_status status)
+{
+    if (status != TWIN_OK) {
+        twin_arena_escape(&d->scratch, status);
+    }
+}
+
+static void apply_edits(draft *d, const twin_syntax *syntax, const twin_cut *cuts, size_t count)
+{
+    twin_syntax_edit *edits = NULL;
+    size_t edit_count = 0;
+    for (size_t i = count; i-- > 0;) {
+        for (size_t j = 0; j < cuts[i].edit_count; j++) {
+            TWIN_PUSH(&d->scratch, edits, edit_count, cuts[i].edits[j]);
+        }
+    }
+    const size_t unit = d->run->unit;
+    twin_text text = {0};
+    twin_syntax_write(&text, syntax, edits, edit_count);
+    twin_specimen_set_text(d->child, unit, d->child->units[unit].files->name, &text);
+    require(d, twin_specimen_read(d->child, unit, d->run->survey.target));
+}
+
+static void make_child(void *context)
+{
+    draft *d = context;
+    const run *r = d->run;
+    const twin_cut *cuts = r->survey.cuts + d->at.first;
+    d->child->arena.escape = d->scratch.escape;
+    if (r->pass->edits_tree) {
+        apply_edits(d, r->survey.syntax, cuts, d->at.length);
+    }
+    for (size_t i = 0; !r->pass->edits_tree && i < d->at.length; i++) {
+        cuts[i].apply(d->child, &cuts[i]);
+    }
+    if (r->survey.sweeps) {
+        twin_survey dead = survey_of(r, &d->scratch, d->child);
+        twin_list_dead_code(&dead);
+        if (dead.count) {
+            apply_edits(d, dead.syntax, dead.cuts, dead.count);
+        }
+    }
+    require(d, twin_specimen_parse(d->child, r->survey.target));
+}
+
+/* NULL unless the cuts give a valid program that is better than the best. */
+static twin_specimen *cut_best(const run *r, cursor at)
+{
+    twin_specimen *best = r->search->best;
+    draft d = {r, twin_specimen_derive(best), .at = at};
+    if (!d.child) {
+        return NULL;
+    }
+    const bool is_valid = twin_arena_guard(&d.scratch, make_child, &d) == TWIN_OK;
+    d.child->arena.escape = NULL;
+    twin_arena_release(&d.scratch);
+    const uint64_t shed = r->pass->must_shed ? best->cost.source / SHED_SHARE : 0;
+    if (is_valid && d.child->warnings <= best->warnings &&
+        memcmp(d.child->key, best->key, sizeof best->key) != 0 &&
+        (r->pass->may_grow || (twin_cost_is_less(&d.child->cost, &best->cost) &&
+                               d.child->cost.source <= best->cost.source - shed))) {
+        return d.child;
+    }
+    twin_specimen_destroy(d.child);
+    return NULL;
+}
+
+static size_t at_least_one(size_t count)
+{
+    return count ? count : 1;
+}
+
+static cursor after_refusal(const run *r, cursor at)
+{
+    if (at.length > 1) {
+        return (cursor){at.first, at.length / 2, at.length, at.streak};
+    }
+    const size_t length = r->pass->boldness == TWIN_ONE_BY_ONE ? 1 : at_least_one(at.streak / 2);
+    return (cursor){.first = at.first + 1, .length = length};
+}
+
+/* For the next list, which lacks the cuts that were kept or turned down. */
+static cursor after_success(const run *r, cursor at)
+{
+    const size_t suspects = at.suspects > at.length ? at.suspects - at.length : 0;
+    const size_t length = suspects ? at_least_one(suspects / 2) : 2 * at.length;
+    return (cursor){0, r->pass->boldness == TWIN_ONE_BY_ONE ? 1 : length, suspects,
+                    at.streak + at.length};
+}
+
+static bool take_turn(run *r, cursor *at)
+{
+    bool has_turn = false;
+#pragma omp critical(cltwin_reduce)
+    if (!r->winner.specimen && r->next.first < r->survey.count && !twin_search_is_over(r->search)) {
+        const size_t left = r->survey.count - r->next.first;
+        *at = r->next;
+        at->length = at->length < left ? at->length : left;
+        r->next = after_refusal(r, *at);
+        has_turn = true;
+    }
+    return has_turn;
+}
+
+static twin_tried test(run *r, twin_bench *bench, twin_specimen *child)
+{
+    twin_search *search = r->search;
+    bool is_known = true;
+#pragma omp critical(cltwin_reduce)
+    is_known = has_key(&search->seen, child->key, sizeof child->key);
+    const twin_tried tried =
+        is_known ? TWIN_TRIED_INVALID : twin_goal_try(&search->goal, bench, child);
+#pragma omp critical(cltwin_reduce)
+    {
+        search->progress.device_runs +=
+            tried != TWIN_TRIED_INVALID && search->goal.test != TWIN_TEST_KERNEL;
+        if (tried != TWIN_TRIED_FAILS) {
+            add_key(&search->seen, &search->arena, child->key, sizeof child->key);
+        }
+    }
+    return tried;
+}
+
+/* Returns the specimen that is left over. Of two that fail, the earlier in the search wins. */
+static twin_specimen *record(run *r, attempt made, twin_tried tried)
+{
+    twin_search *search = r->search;
+    const uint64_t *key = &r->survey.cuts[made.at.first].key;
+    search->progress.tries++;
+    if (tried == TWIN_TRIED_FAILS) {
+        const cursor *won = &r->winner.at;
+        if (r->winner.specimen && (won->first != made.at.first ? won->first < made.at.first
+                                                               : won->length > made.at.length)) {
+            return made.specimen;
+        }
+        twin_specimen *loser = r->winner.specimen;
+        r->winner = made;
+        return loser;
+    }
+    if (made.at.length == 1) {
+        add_key(&r->tried, &r->arena, key, sizeof *key);
+    }
+    if (made.at.length == 1 && tried == TWIN_TRIED_CURED) {
+        add_key(&search->refused, &search->arena, key, sizeof *key);
+    }
+    return made.specimen;
+}
+
+static void take_turns(run *r, size_t thread)
+{
+    for (cursor at; take_turn(r, &at);) {
+        twin_specimen *child = cut_best(r, at);
+        const twin_tried tried =
+            child ? test(r, &r->search->benches[thread], child) : TWIN_TRIED_INVALID;
+#pragma omp critical(cltwin_reduce)
+        child = record(r, (attempt){at, child}, tried);
+        twin_specimen_destroy(child);
+        if (thread == 0) {
+            twin_search_report(r->search, false);
+        }
+    }
+}
+
+static void keep_winner(run *r)
+{
+    twin_search *search = r->search;
+    twin_specimen *winner = r->winner.specimen;
+    add_key(&search->seen, &search->arena, search->best->key, sizeof search->best->key);
+    twin_specimen_close(search->best);
+    search->best = winner;
+    search->progress.size = twin_specimen_size(winner);
+    search->progress.steps++;
+    r->next = after_success(r, r->winner.at);
+    twin_search_report(search, true);
+}
+
+/* Whether it has found a better specimen. */
+static bool step(run *r)
+{
+    twin_search *search = r->search;
+    r->winner = (attempt){0};
+    const twin_status status = twin_arena_guard(&r->list_arena, list_cuts, r);
+    search->best->arena.escape = NULL;
+    search->status = search->status == TWIN_OK ? status : search->status;
+    if (status == TWIN_OK && r->survey.count) {
+        const twin_boldness boldness = r->pass->boldness;
+        if (r->next.length == 0 && boldness != TWIN_ONE_BY_ONE) {
+            r->next.length = r->survey.count / (boldness == TWIN_SOME_AT_ONCE ? BOLD_SHARE : 1);
+        }
+        r->next.length = at_least_one(r->next.length);
+#pragma omp parallel num_threads((int)search->request->runner_count)
+        take_turns(r, (size_t)omp_get_thread_num());
+    }
+    if (r->winner.specimen) {
+        keep_winner(r);
+    }
+    twin_arena_release(&r->list_arena);
+    return r->winner.specimen != NULL;
+}
+
+bool twin_search_run(twin_search *search, const twin_pass *pass)
+{
+    const uint64_t steps = search->progress.steps;
+    const size_t units = pass->edits_tree ? search->best->launch.source.unit_count : 1;
+    search->progress.pass = pass->name;
+    for (size_t unit = 0; unit < units && (search->best->is_flat || !pass->edits_tree); unit++) {
+        run r = {search, pass, .unit = unit};
+        while (!twin_search_is_over(search) && step(&r)) {
+        }
+        twin_arena_release(&r.arena);
+    }
+    return search->progress.steps > steps;
+}

@@ -1,0 +1,270 @@
+/* Making, parsing and weighing specimens. */
+#include "diffcheck/reduce/specimen.h"
+
+#include "core/range.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+/* Of the source's cost. A name outweighs a literal, so that a constant may take its place. */
+enum {
+    DETAIL_WEIGHT = 1,
+    TOKEN_WEIGHT = 2,
+    NAME_WEIGHT = 5,
+    STATEMENT_WEIGHT = 12,
+    UNIT_WEIGHT = 100,
+    RAW_BYTE_WEIGHT = 1 << 24 /* anything flat is better */
+};
+
+static void *copy_items(twin_arena *arena, const void *items, size_t count, size_t size)
+{
+    void *copy = twin_arena_alloc(arena, count + 1, size);
+    return copy && count ? memcpy(copy, items, count * size) : copy;
+}
+
+twin_specimen *twin_specimen_create(const twin_launch *launch)
+{
+    twin_specimen *self = calloc(1, sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    twin_arena *arena = &self->arena;
+    const size_t units = launch->source.unit_count;
+    self->launch = *launch;
+    self->launch.source.units = self->units =
+        copy_items(arena, launch->source.units, units, sizeof *self->units);
+    self->launch.call.args = self->args =
+        copy_items(arena, launch->call.args, launch->call.arg_count, sizeof *self->args);
+    self->launch.memories = self->memories =
+        copy_items(arena, launch->memories, launch->memory_count, sizeof *self->memories);
+    self->syntaxes = TWIN_NEW_ARRAY(arena, twin_syntax *, units);
+    if (!self->units || !self->args || !self->memories || !self->syntaxes) {
+        twin_arena_release(arena);
+        free(self);
+        return NULL;
+    }
+    return self;
+}
+
+twin_specimen *twin_specimen_derive(twin_specimen *parent)
+{
+    twin_specimen *self = twin_specimen_create(&parent->launch);
+    if (self) {
+        self->parent = parent;
+        self->is_flat = parent->is_flat;
+    }
+    return self;
+}
+
+static void forget_syntax(twin_specimen *self, size_t unit)
+{
+    twin_syntax_destroy(self->syntaxes[unit]);
+    self->syntaxes[unit] = NULL;
+}
+
+void twin_specimen_close(twin_specimen *self)
+{
+    for (size_t i = 0; i < self->launch.source.unit_count; i++) {
+        forget_syntax(self, i);
+    }
+    twin_module_destroy(self->module);
+    self->module = NULL;
+    self->signature = NULL;
+    self->facts = NULL;
+    self->sightings = NULL;
+}
+
+void twin_specimen_destroy(twin_specimen *self)
+{
+    if (self) {
+        twin_specimen_close(self);
+        twin_arena_release(&self->arena);
+        free(self);
+    }
+}
+
+void twin_specimen_destroy_line(twin_specimen *self)
+{
+    while (self) {
+        twin_specimen *parent = self->parent;
+        twin_specimen_destroy(self);
+        self = parent;
+    }
+}
+
+static void put_text(twin_specimen *self, size_t unit, const char *name, twin_text *text)
+{
+    const size_t length = text->length;
+    const char *kept = twin_text_keep(text, &self->arena);
+    twin_source_file *file = TWIN_NEW(&self->arena, twin_source_file);
+    *file = (twin_source_file){name, kept, length};
+    self->units[unit].files = file;
+    self->units[unit].file_count = 1;
+}
+
+void twin_specimen_set_text(twin_specimen *self, size_t unit, const char *name, twin_text *text)
+{
+    put_text(self, unit, name, text);
+    forget_syntax(self, unit);
+}
+
+twin_status twin_specimen_read(twin_specimen *self, size_t unit, const twin_profile *target)
+{
+    if (self->syntaxes[unit]) {
+        return TWIN_OK;
+    }
+    twin_status status = twin_syntax_create(&self->syntaxes[unit], &self->units[unit], target);
+    if (status == TWIN_OK) {
+        twin_text tidy = {0};
+        twin_syntax_write(&tidy, self->syntaxes[unit], NULL, 0);
+        put_text(self, unit, self->units[unit].files->name, &tidy);
+    }
+    return status;
+}
+
+static uint64_t weigh_node(const twin_syntax_node *node)
+{
+    if (node->kind == TWIN_SYNTAX_NAME || node->kind == TWIN_SYNTAX_CALL) {
+        return NAME_WEIGHT;
+    }
+    if (node->kind == TWIN_SYNTAX_LITERAL) {
+        const bool is_plain = strchr("01", node->text[0]) && !strpbrk(node->text + 1, "123456789x");
+        const bool has_suffix = strchr("uUlL", node->text[strlen(node->text) - 1]) != NULL;
+        return (is_plain ? 0U : DETAIL_WEIGHT) + (has_suffix ? DETAIL_WEIGHT : 0U);
+    }
+    if (node->kind == TWIN_SYNTAX_ASSIGN) {
+        return node->text[0] == '=' ? 0 : DETAIL_WEIGHT;
+    }
+    return twin_syntax_is_statement(node) || node->kind == TWIN_SYNTAX_DECLARATION
+               ? STATEMENT_WEIGHT
+               : 0;
+}
+
+static uint64_t weigh_unit(const twin_specimen *self, size_t unit)
+{
+    uint64_t weight = UNIT_WEIGHT;
+    for (size_t i = 0; !self->is_flat && i < self->units[unit].file_count; i++) {
+        weight += (self->units[unit].files[i].length + 1) * RAW_BYTE_WEIGHT;
+    }
+    const twin_syntax *syntax = self->syntaxes[unit];
+    for (size_t i = 0; syntax && i < syntax->node_count; i++) {
+        weight += weigh_node(&syntax->nodes[i]);
+    }
+    return weight + (syntax ? (uint64_t)syntax->token_count * TOKEN_WEIGHT : 0);
+}
+
+static void absorb(twin_specimen *self, const void *bytes, size_t size)
+{
+    const XXH128_hash_t part = XXH3_128bits(bytes, size);
+    const uint64_t state[] = {self->key[0], self->key[1], part.low64, part.high64};
+    const XXH128_hash_t whole = XXH3_128bits(state, sizeof state);
+    self->key[0] = whole.low64;
+    self->key[1] = whole.high64;
+}
+
+static void measure_source(twin_specimen *self)
+{
+    for (size_t i = 0; i < self->launch.source.unit_count; i++) {
+        const twin_source_unit *unit = &self->units[i];
+        self->cost.source += weigh_unit(self, i);
+        self->cost.rest += strlen(unit->options);
+        absorb(self, unit->options, strlen(unit->options));
+        for (size_t j = 0; j < unit->file_count; j++) {
+            absorb(self, unit->files[j].text, unit->files[j].length);
+        }
+    }
+}
+
+static void measure(twin_specimen *self)
+{
+    const twin_range *range = &self->launch.call.range;
+    self->cost = (twin_cost){.items = twin_range_items(range),
+                             .rest = range->dims + twin_range_group_items(range)};
+    self->key[0] = self->key[1] = 0;
+    measure_source(self);
+    for (uint32_t d = 0; d < range->dims; d++) {
+        self->cost.rest += range->offset[d] != 0;
+        absorb(self, (uint64_t[]){range->global[d], range->local[d], range->offset[d]},
+               3 * sizeof(uint64_t));
+    }
+    for (size_t i = 0; i < self->launch.call.arg_count; i++) {
+        const twin_arg *arg = &self->args[i];
+        self->cost.bytes += arg->kind == TWIN_PARAM_LOCAL ? arg->size : 0;
+        self->cost.rest += arg->offset != 0;
+        absorb(self, (uint64_t[]){arg->size, arg->offset, arg->image.width}, 3 * sizeof(uint64_t));
+        if (arg->kind == TWIN_PARAM_VALUE) {
+            absorb(self, arg->value, arg->size);
+        }
+    }
+    for (size_t i = 0; i < self->launch.memory_count; i++) {
+        self->cost.bytes += self->memories[i].size;
+        absorb(self, self->memories[i].bytes, self->memories[i].size);
+    }
+}
+
+static twin_status make_module(twin_specimen *self, const twin_profile *target)
+{
+    twin_text log = {0};
+    twin_status status = twin_module_create(&self->module, &self->launch.source, target, &log);
+    self->warnings = 0;
+    for (const char *at = twin_text_string(&log); (at = strstr(at, ": warning: ")); at++) {
+        self->warnings++;
+    }
+    twin_text_release(&log);
+    size_t kernel = 0;
+    if (status != TWIN_OK) {
+        return status;
+    }
+    if (!twin_module_find(self->module, self->launch.call.kernel, &kernel)) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "the source has no kernel \"%s\"",
+                         self->launch.call.kernel);
+    }
+    self->signature = twin_module_signature(self->module, kernel);
+    self->facts = twin_module_facts(self->module, kernel);
+    return TWIN_OK;
+}
+
+twin_status twin_specimen_parse(twin_specimen *self, const twin_profile *target)
+{
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; self->is_flat && i < self->launch.source.unit_count && !status; i++) {
+        status = twin_specimen_read(self, i, target);
+    }
+    status = status == TWIN_OK ? make_module(self, target) : status;
+    if (status == TWIN_OK && self->parent && self->parent->signature) {
+        status = twin_specimen_rebind(self, self->parent->signature);
+    }
+    if (status == TWIN_OK) {
+        measure(self);
+    }
+    return status;
+}
+
+bool twin_cost_is_less(const twin_cost *a, const twin_cost *b)
+{
+    if (a->source != b->source) {
+        return a->source < b->source;
+    }
+    if (a->items != b->items) {
+        return a->items < b->items;
+    }
+    return a->bytes != b->bytes ? a->bytes < b->bytes : a->rest < b->rest;
+}
+
+twin_reduce_size twin_specimen_size(const twin_specimen *self)
+{
+    twin_reduce_size size = {.items = twin_range_items(&self->launch.call.range)};
+    for (size_t i = 0; i < self->launch.source.unit_count; i++) {
+        for (size_t j = 0; j < self->units[i].file_count; j++) {
+            const twin_source_file *file = &self->units[i].files[j];
+            for (size_t at = 0; at < file->length; at++) {
+                size.lines += file->text[at] == '\n' || at + 1 == file->length;
+            }
+        }
+    }
+    for (size_t i = 0; i < self->launch.memory_count; i++) {
+        size.bytes += self->memories[i].size;
+    }
+    return size;
+}
