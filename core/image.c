@@ -356,3 +356,15 @@ void twin_image_pack(uint32_t order, uint32_t type, const void *color, void *tex
 
 const char *const twin_sampler_address_names[] = {"none", "clamp_to_edge", "clamp", "repeat",
                                                   "mirrored_repeat"};
+
+uint32_t twin_sampler_bits(bool normalized, uint32_t addressing, uint32_t filter)
+{
+    /* In the order of CL_ADDRESS_NONE and the values that follow it. */
+    static const uint32_t modes[] = {TWIN_SAMPLER_ADDRESS_NONE, TWIN_SAMPLER_CLAMP_TO_EDGE,
+                                     TWIN_SAMPLER_CLAMP, TWIN_SAMPLER_REPEAT,
+                                     TWIN_SAMPLER_MIRRORED_REPEAT};
+    uint32_t mode = addressing - CL_ADDRESS_NONE;
+    return (mode < TWIN_COUNT(modes) ? modes[mode] : TWIN_SAMPLER_ADDRESS_NONE) |
+           (normalized ? TWIN_SAMPLER_NORMALIZED : TWIN_SAMPLER_UNNORMALIZED) |
+           (filter == CL_FILTER_LINEAR ? TWIN_SAMPLER_LINEAR : TWIN_SAMPLER_NEAREST);
+}

@@ -40,6 +40,9 @@ bool twin_image_kind_find(const char *name, twin_image_kind *out);
 /* "none", "clamp_to_edge"...: that of a mode is at its value over TWIN_SAMPLER_CLAMP_TO_EDGE. */
 extern const char *const twin_sampler_address_names[5];
 
+/* The TWIN_SAMPLER_ values for a sampler's properties, which are OpenCL's numbers. */
+uint32_t twin_sampler_bits(bool normalized, uint32_t addressing, uint32_t filter);
+
 /* Checks a layout and gives the bytes from its first texel to the end of its last; `bytes` may be
  * NULL. An unsupported format is TWIN_ERR_UNSUPPORTED, and all else TWIN_ERR_ARGUMENT. Each size
  * must fit an int, as a kernel's coordinates do. */

@@ -260,14 +260,14 @@ static const char **environment_change(const char *const *changes)
     return result;
 }
 
-/* `ends` become the child's descriptors 1, 2 and 3. Returns an errno value. */
+/* `ends`, up to a -1, become the child's descriptors from 1 on. Returns an errno value. */
 static int spawn(twin_child *child, const char *const *argv, const char **environment,
-                 const int ends[3])
+                 const int *ends)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     int error = posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
-    for (int i = 0; i < 3 && !error && ends[i] >= 0; i++) {
+    for (int i = 0; !error && ends[i] >= 0; i++) {
         error = posix_spawn_file_actions_adddup2(&actions, ends[i], i + 1);
     }
 
@@ -318,7 +318,7 @@ static twin_status child_start(twin_child *child, const char *const *argv,
         ready = connect_ends(false, &child->errors_pipe, &ends[1]) &&
                 connect_ends(true, &child->channel, &ends[2]);
     }
-    const int streams[3] = {ends[0], channel ? ends[1] : ends[0], ends[2]};
+    const int streams[] = {ends[0], channel ? ends[1] : ends[0], ends[2], -1};
     int error = ready ? spawn(child, argv, environment, streams) : errno;
     for (int i = 0; i < 3; i++) {
         close_descriptor(&ends[i]);
@@ -455,7 +455,7 @@ twin_status twin_child_start_beside(twin_child **out, const char *const *argv,
     int error = ENOMEM;
     if (child && changed) {
         *child = (twin_child){.channel = -1, .output_pipe = -1, .errors_pipe = -1};
-        error = spawn(child, argv, changed, (const int[]){-1, -1, -1});
+        error = spawn(child, argv, changed, (const int[]){-1});
     }
     free((void *)changed);
     if (error) {
@@ -475,6 +475,49 @@ twin_status twin_child_finish(twin_child *child, const char *name)
 void twin_process_end_with_parent(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+twin_status twin_process_hand_over(const char *const *argv, const char *const *environment,
+                                   const int *descriptors, size_t count)
+{
+    enum {
+        STREAMS = 2,
+        MOST = STREAMS + 4
+    };
+    /* It must not keep our streams open, unless the user wants its log. */
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC), ends[MOST + 1];
+    int streams[STREAMS] = {nowhere, twin_environment_get("CLTWIN_LOG") ? STDERR_FILENO : nowhere};
+    const char **changed = environment_change(environment);
+    int error = changed ? 0 : ENOMEM;
+    for (size_t i = 0; i <= MOST; i++) {
+        bool is_used = i < STREAMS + count && i < MOST;
+        ends[i] = is_used ? fcntl(i < STREAMS ? streams[i] : descriptors[i - STREAMS],
+                                  F_DUPFD_CLOEXEC, MOST + 1)
+                          : -1;
+        error = is_used && ends[i] < 0 ? errno : error;
+    }
+    twin_child child = {0};
+    error = error ? error : spawn(&child, argv, changed, ends);
+    for (size_t i = 0; i < MOST; i++) {
+        close_descriptor(&ends[i]);
+    }
+    close_descriptor(&nowhere);
+    free((void *)changed);
+    if (error) {
+        return twin_fail(TWIN_ERR_IO, "cannot run %s: %s", argv[0], strerror(error));
+    }
+    child_wait(&child);
+    return child.ending ? child_fail_ended(&child, argv[0]) : TWIN_OK;
+}
+
+twin_status twin_process_detach(void)
+{
+    setsid();
+    pid_t pid = fork();
+    if (pid > 0) {
+        _exit(EXIT_SUCCESS);
+    }
+    return pid == 0 ? TWIN_OK : twin_fail(TWIN_ERR_IO, "cannot fork: %s", strerror(errno));
 }
 
 void twin_child_destroy(twin_child *child)

@@ -94,6 +94,14 @@ twin_status twin_child_finish(twin_child *child, const char *name);
 /* For such a child: has it killed when the thread that started it is gone. */
 void twin_process_end_with_parent(void);
 
+/* Runs a program that leaves its work to a process of its own, through twin_process_detach(), and
+ * waits until it has. `descriptors` become its numbers 3 and up; there are at most 4. */
+twin_status twin_process_hand_over(const char *const *argv, const char *const *environment,
+                                   const int *descriptors, size_t count);
+
+/* Returns in a new process that is nobody's child and has no terminal. The old one exits with 0. */
+twin_status twin_process_detach(void);
+
 /* Kills the child with its whole group, and waits for it. */
 void twin_child_destroy(twin_child *child);
 

@@ -37,6 +37,8 @@ twin_status twin_check(twin_runner *runner, const twin_check_request *request, t
         status = stages[i](&inquiry);
     }
     result->range = inquiry.launch.call.range;
+    result->glanced = inquiry.standing == TWIN_KERNEL_UNKNOWN;
+    result->examined = inquiry.standing > TWIN_KERNEL_UNKNOWN;
     if (outputs) {
         hand_over(&inquiry, outputs);
     }

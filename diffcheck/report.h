@@ -29,11 +29,23 @@ void twin_report_release(twin_report *report);
 /* Adds what a JSON report or a record holds. One that is refused adds nothing. */
 twin_status twin_report_read(twin_report *report, const char *path);
 
+/* For results that count launches. This is twin_report_add(), unless there is a result for the same
+ * kernel, device, verdict and reason for skipping: that then gets the counts and the new findings.
+ */
+twin_status twin_report_absorb(twin_report *report, twin_result *result);
+
+/* Whether absorbing the result would add more than its counts. */
+bool twin_report_is_news(const twin_report *report, const twin_result *result);
+
+/* Leaves one result for each kernel, device and verdict. Further reasons become notes. */
+void twin_report_join_reasons(twin_report *report);
+
 /* Each of these appends to `out`. */
 
 /* `source`, which may be NULL, is where the lines of findings are quoted from. */
 void twin_result_write_text(const twin_result *result, const twin_source *source, bool colour,
                             twin_text *out);
+void twin_result_write_launches(const twin_result *result, twin_text *out); /* part of a line */
 void twin_report_write_summary(const twin_report *report, twin_text *out);
 void twin_report_write_json(const twin_report *report, twin_text *out);
 void twin_report_write_junit(const twin_report *report, twin_text *out);

@@ -61,13 +61,16 @@ typedef struct twin_result {
     double twin_seconds, device_seconds;
     twin_finding *findings; /* the gravest first */
     size_t finding_count;
-    size_t suppressed; /* findings that the user has set aside */
+    uint64_t examined, glanced; /* launches whose kernel was checked: to its end, and in part */
+    size_t suppressed;          /* findings that the user has set aside */
 
     /* Set by the door that asked for the check, where it has them. */
     bool has_seed;
     uint64_t seed;
     uint64_t launches;     /* that this result stands for, under `cltwin run`; else 0 */
     uint64_t first_launch; /* the number of the first of those, from 1 */
+    uint64_t repaired;     /* of those: were given the twin's result */
+    uint64_t tolerated;    /* of those: passed by a precedent, and not by a bound of their own */
     const char *again;     /* the command that repeats it */
     const struct twin_exhibits *exhibits; /* quoted source and pictures, for the reports */
 } twin_result;

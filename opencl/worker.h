@@ -16,6 +16,10 @@ typedef struct twin_worker_options {
 twin_status twin_worker_find(twin_arena *arena, const char *named, const char *hint,
                              twin_worker_options *out);
 
+/* The path of another of cltwin's programs or modules, as it was built or installed. NULL, with a
+ * message, if it is missing. */
+const char *twin_part_find(twin_arena *arena, const char *name);
+
 /* Like twin_device_list_create(), with a process for each driver, since drivers clash in one.
  * Those that crash or hang are listed as failures. */
 twin_status twin_worker_list_devices(twin_device_list *out, const twin_worker_options *options);
@@ -35,6 +39,9 @@ twin_status twin_worker_open(twin_backend **out, const twin_worker_options *opti
 
 bool twin_worker_is_lost(const twin_backend *worker);
 void twin_worker_set_time_limit(twin_backend *worker, double seconds);
+
+/* The memory that a buffer shares with a worker that wraps buffers, as the twin's does. */
+void *twin_worker_buffer_bytes(twin_backend_buffer *buffer);
 
 /* When a call first reaches its time limit, `more` is asked how many seconds longer it may take. It
  * must not use this back end. NULL ends the asking. */

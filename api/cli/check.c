@@ -27,6 +27,7 @@ const twin_command twin_check_command = {
         "kernels arguments are made up.\nWith no device, the twin's own variants are "
         "compared." TWIN_EXIT_STATUS_HELP,
     .groups = (const twin_flag_group[]){{"Checking", twin_check_flags},
+                                        {"Judging", twin_judging_flags},
                                         {"Reports", twin_report_flags},
                                         {"Many cases", twin_batch_flags},
                                         {"Building a .cl file", twin_build_flags},

@@ -3,6 +3,7 @@
 #define TWIN_API_CLI_COMMAND_H
 
 #include "core/arena.h"
+#include "core/option.h"
 #include "core/text.h"
 
 typedef enum twin_exit {
@@ -60,6 +61,7 @@ extern const twin_command twin_selftest_command;
 extern const twin_command twin_translate_command;
 extern const twin_command twin_trust_command;
 extern const twin_command twin_worker_command;
+extern const twin_command twin_run_command;
 
 /* All of them, up to a NULL. */
 extern const twin_command *const twin_commands[];

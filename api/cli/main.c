@@ -11,6 +11,7 @@ const twin_command *const twin_commands[] = {
     &twin_selftest_command,
     &twin_reduce_command,
     &twin_scan_command,
+    &twin_run_command,
     &twin_merge_command,
     &twin_devices_command,
     &twin_translate_command,

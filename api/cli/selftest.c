@@ -192,6 +192,7 @@ const twin_command twin_selftest_command = {
         "those that are named." TWIN_EXIT_STATUS_HELP,
     .groups = (const twin_flag_group[]){{"Known faults", flags},
                                         {"Checking", twin_check_flags},
+                                        {"Judging", twin_judging_flags},
                                         {"Reports", twin_report_flags},
                                         {"Many cases", twin_batch_flags},
                                         {0}},

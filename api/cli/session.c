@@ -17,6 +17,11 @@ const twin_flag twin_check_flags[] = {
     {"--simulate", "FAULT", "use a simulated faulty device; may be repeated", false},
     {"--quick", NULL, "check the kernel itself only after a difference", true},
     {"--seed", "N", "the seed of random data (default: the case's, or 1)", false},
+    {"--save-outputs", "DIR", "save both sides' buffers and images as .npy files", false},
+    {0},
+};
+
+const twin_flag twin_judging_flags[] = {
     {"--timeout", "SECONDS", "the limit of a launch (default: scaled from the twin's time)", true},
     {"--build-timeout", "SECONDS", "the limit of a build (default: 120)", true},
     {"--rtol", "X", "accept this relative difference in floating-point values", true},
@@ -28,7 +33,6 @@ const twin_flag twin_check_flags[] = {
     {"--assume-lockstep", "N", "declare that N work-items run in lock-step", true},
     {"--assume-sub-group", "N", "declare that sub-groups have N work-items", true},
     {"--assume-address-bits", "N", "declare that addresses have 32, or 64, bits", true},
-    {"--save-outputs", "DIR", "save both sides' buffers and images as .npy files", false},
     {0},
 };
 
@@ -96,7 +100,7 @@ static twin_status read_suppressions(const twin_command_line *line, const char *
     return status;
 }
 
-static twin_status read_options(twin_session *session)
+twin_status twin_session_read_options(twin_session *session)
 {
     const twin_command_line *line = session->line;
     twin_check_options *options = &session->options;
@@ -156,19 +160,30 @@ static void introduce_targets(twin_session *session)
     twin_session_print(session, &text);
 }
 
+static bool takes_colour(FILE *stream)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    return is_terminal(stream) && !(no_colour && *no_colour);
+}
+
+void twin_session_use_errors(twin_session *session)
+{
+    session->stream = stderr;
+    session->colour = takes_colour(stderr);
+}
+
 twin_status twin_session_start_reporting(twin_session *session, const twin_command_line *line)
 {
     *session = (twin_session){.line = line, .stream = stdout};
     twin_status status = prepare_outputs(session);
-    const char *no_colour = getenv("NO_COLOR");
-    session->colour = is_terminal(session->stream) && !(no_colour && *no_colour);
+    session->colour = takes_colour(session->stream);
     return status;
 }
 
 twin_status twin_session_start(twin_session *session, const twin_command_line *line)
 {
     twin_status status = twin_session_start_reporting(session, line);
-    status = status == TWIN_OK ? read_options(session) : status;
+    status = status == TWIN_OK ? twin_session_read_options(session) : status;
     status = status == TWIN_OK ? twin_batch_read(&session->batch, line) : status;
     if (status == TWIN_OK) {
         status = twin_cli_find_targets(line, &session->targets, &session->target_count);

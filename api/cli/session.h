@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-extern const twin_flag twin_check_flags[], twin_report_flags[];
+extern const twin_flag twin_check_flags[], twin_judging_flags[], twin_report_flags[];
 
 #define TWIN_EXIT_STATUS_HELP                                                                      \
     "\n\nExit status: 2 for bad input, else 1 for a verdict other than match or skipped, else 3\n" \
@@ -31,12 +31,18 @@ typedef struct twin_session {
     bool colour, shows_progress, shows_only_failures;
 } twin_session;
 
-/* Reads twin_check_flags, twin_report_flags and twin_batch_flags, finds the targets, and runs the
- * jobs: see batch.h. */
+/* Reads twin_check_flags, twin_judging_flags, twin_report_flags and twin_batch_flags, finds the
+ * targets, and runs the jobs: see batch.h. */
 twin_status twin_session_start(twin_session *session, const twin_command_line *line);
 
 /* For a command that checks nothing itself: reads only twin_report_flags. */
 twin_status twin_session_start_reporting(twin_session *session, const twin_command_line *line);
+
+/* After that: has the text go to standard error. */
+void twin_session_use_errors(twin_session *session);
+
+/* Likewise after that: reads twin_judging_flags into `options`. */
+twin_status twin_session_read_options(twin_session *session);
 
 /* The operands, with each folder replaced by its .json files; there are `input_count`. `noun` is
  * what such a file is. */

@@ -34,12 +34,6 @@ const twin_command twin_worker_command = {
 
 /* The program's end. */
 
-static twin_status open_twin(void *context, twin_backend **out, const twin_emu_options *options)
-{
-    const twin_cli_target *target = context;
-    return twin_worker_open(out, &target->worker, options, sizeof *options);
-}
-
 static twin_status simulated_options(const char *fault, twin_emu_options *out)
 {
     *out = (twin_emu_options){0};
@@ -53,19 +47,15 @@ static twin_status open_device(void *context, twin_backend **out)
     if (target->simulate_flag) {
         twin_emu_options options;
         twin_status status = simulated_options(target->simulate_flag, &options);
-        return status == TWIN_OK ? open_twin(context, out, &options) : status;
+        return status == TWIN_OK ? twin_worker_open(out, &target->worker, &options, sizeof options)
+                                 : status;
     }
     return twin_worker_open_device(out, &target->worker, &target->entry);
 }
 
-static void set_time_limit(void *context, twin_backend *backend, double seconds)
-{
-    (void)context;
-    twin_worker_set_time_limit(backend, seconds);
-}
-
-static twin_status prepare_twin(void *context, twin_backend *backend, twin_backend_program *program,
-                                const twin_call *call, twin_backend_buffer *const *buffers)
+static twin_status prepare_and_warn(void *context, twin_backend *backend,
+                                    twin_backend_program *program, const twin_call *call,
+                                    twin_backend_buffer *const *buffers)
 {
     (void)context;
     twin_text answer = {0};
@@ -92,11 +82,9 @@ twin_status twin_cli_divert_caches(twin_arena *arena, const char **folder)
 
 twin_status twin_cli_runner_create(twin_runner **out, twin_cli_target *target)
 {
-    twin_supplier supplier = {.context = target,
-                              .open_twin = open_twin,
-                              .open_device = target->is_device ? open_device : NULL,
-                              .set_time_limit = set_time_limit,
-                              .prepare_twin = prepare_twin};
+    twin_supplier supplier =
+        twin_supplier_of_workers(&target->worker, target->is_device ? open_device : NULL);
+    supplier.prepare_twin = prepare_and_warn;
     return twin_runner_create(out, &supplier);
 }
 

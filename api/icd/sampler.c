@@ -2,18 +2,13 @@
 #include "api/icd/sampler.h"
 
 #include "api/icd/platform.h"
+#include "core/image.h"
 
 #include <string.h>
 
 uint32_t twin_icd_sampler_bits(cl_sampler sampler)
 {
-    /* In the order of CL_ADDRESS_NONE and the values that follow it. */
-    static const uint32_t modes[] = {TWIN_SAMPLER_ADDRESS_NONE, TWIN_SAMPLER_CLAMP_TO_EDGE,
-                                     TWIN_SAMPLER_CLAMP, TWIN_SAMPLER_REPEAT,
-                                     TWIN_SAMPLER_MIRRORED_REPEAT};
-    return modes[sampler->addressing - CL_ADDRESS_NONE] |
-           (sampler->normalized ? TWIN_SAMPLER_NORMALIZED : TWIN_SAMPLER_UNNORMALIZED) |
-           (sampler->filter == CL_FILTER_LINEAR ? TWIN_SAMPLER_LINEAR : TWIN_SAMPLER_NEAREST);
+    return twin_sampler_bits(sampler->normalized, sampler->addressing, sampler->filter);
 }
 
 static bool take_property(cl_sampler sampler, cl_sampler_properties name,

@@ -9,6 +9,7 @@ set_target_properties(cltwin_worker PROPERTIES EXPORT_NAME worker)
 install(TARGETS cltwin_shared cltwin_static cltwin_cli EXPORT cltwin
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS cltwin_worker EXPORT cltwin DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/cltwin)
+install(TARGETS cltwin_checker DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/cltwin)
 foreach(module IN ITEMS cltwin_icd cltwin_layer)
     if(TARGET ${module})
         install(TARGETS ${module} DESTINATION ${CMAKE_INSTALL_LIBDIR}/cltwin)

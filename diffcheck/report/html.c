@@ -95,6 +95,11 @@ static void add_facts(twin_text *out, const twin_result *result)
                                              [TWIN_OUTPUTS_DIFFERENT] = "different"};
     twin_text_add(out, "<dl>\n");
     add_fact(out, "Reason", result->reason, "span");
+    if (result->launches) {
+        twin_text_add(out, "<dt>Launches</dt><dd>");
+        twin_result_write_launches(result, out);
+        twin_text_add(out, "</dd>\n");
+    }
     if (result->agreement != TWIN_OUTPUTS_UNKNOWN) {
         twin_text_format(out, "<dt>Outputs</dt><dd>%s; %" PRIu64 " elements compared</dd>\n",
                          agreements[result->agreement], result->compared);

@@ -73,6 +73,13 @@ static json_t *finding_object(const twin_finding *finding)
         "variable", twin_json_text(finding->variable), "sites", site_list(finding));
 }
 
+static json_t *launch_counts(const twin_result *result)
+{
+    return json_pack("{s:o,s:o,s:o,s:o}", "examined", number(result->examined), "examined_in_part",
+                     number(result->glanced), "tolerated", number(result->tolerated), "repaired",
+                     number(result->repaired));
+}
+
 static json_t *result_object(const twin_result *result, bool with_exhibits)
 {
     json_t *findings = json_array();
@@ -97,6 +104,7 @@ static json_t *result_object(const twin_result *result, bool with_exhibits)
         "device_seconds", result->device_seconds, "again", twin_json_text(result->again),
         "suppressed", result->suppressed ? number(result->suppressed) : NULL);
     if (json_object_update_new(object, circumstances) != 0 ||
+        (result->launches && json_object_update_new(object, launch_counts(result)) != 0) ||
         (with_exhibits && result->exhibits &&
          json_object_set_new(object, "exhibits", twin_exhibits_object(result->exhibits)) != 0)) {
         json_decref(object);

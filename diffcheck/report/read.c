@@ -144,6 +144,10 @@ static void read_circumstances(const twin_node *object, twin_result *result)
     result->suppressed = count_at(object, "suppressed");
     result->launches = count_at(object, "launches");
     result->first_launch = count_at(object, "first_launch");
+    result->examined = count_at(object, "examined");
+    result->glanced = count_at(object, "examined_in_part");
+    result->tolerated = count_at(object, "tolerated");
+    result->repaired = count_at(object, "repaired");
 }
 
 /* The node's reader has the result's arena. */

@@ -1,4 +1,5 @@
 /* Results as text, in the manner of a compiler's diagnostics. */
+#include "diffcheck/exhibits.h"
 #include "diffcheck/report.h"
 
 #include <inttypes.h>
@@ -28,9 +29,20 @@ static void add_verdict(twin_text *out, twin_verdict verdict, const char *word, 
     }
 }
 
-/* The start of the line, which the caller frees; NULL if it is not in the source. */
-static char *find_line(const twin_source *source, const twin_place *place)
+/* Where lines are quoted from: the source, which may be NULL, or else the result's exhibits. */
+typedef struct quarry {
+    const twin_source *source;
+    const twin_result *result;
+} quarry;
+
+/* The start of the line, which the caller frees; NULL if it is not at hand. */
+static char *find_line(quarry from, const twin_place *place)
 {
+    const twin_source *source = from.source;
+    const twin_excerpt *excerpt = source ? NULL : twin_exhibits_excerpt(from.result, *place);
+    if (excerpt) {
+        return strndup(twin_excerpt_line(excerpt), LONGEST_QUOTE);
+    }
     for (size_t i = 0; source && i < source->unit_count; i++) {
         const twin_source_unit *unit = &source->units[i];
         for (size_t j = 0; j < unit->file_count; j++) {
@@ -67,9 +79,9 @@ static void quote_line(twin_text *out, const char *line, const twin_place *place
     }
 }
 
-static void add_place(twin_text *out, const twin_source *source, const twin_place *place)
+static void add_place(twin_text *out, quarry from, const twin_place *place)
 {
-    char *line = find_line(source, place);
+    char *line = find_line(from, place);
     if (line) {
         quote_line(out, line, place);
         twin_text_add(out, "\n");
@@ -79,10 +91,10 @@ static void add_place(twin_text *out, const twin_source *source, const twin_plac
 
 /* Generated source has lines that mean little, so a statement that its line does not show is given
  * whole. */
-static void add_site(twin_text *out, const twin_source *source, const twin_fault_site *site)
+static void add_site(twin_text *out, quarry from, const twin_fault_site *site)
 {
     const twin_place *place = &site->place;
-    char *line = place->file && place->line ? find_line(source, place) : NULL;
+    char *line = place->file && place->line ? find_line(from, place) : NULL;
     size_t length = line ? strcspn(line, "\r\n") : 0;
     if (place->column && place->column <= length) {
         line[length] = '\0';
@@ -121,8 +133,7 @@ static void add_detail(twin_text *out, const char *detail)
     }
 }
 
-static void add_finding(twin_text *out, const twin_finding *finding, const twin_source *source,
-                        bool colour)
+static void add_finding(twin_text *out, const twin_finding *finding, quarry from, bool colour)
 {
     const twin_place *place = &finding->place;
     bool has_place = place->file && place->line;
@@ -140,10 +151,10 @@ static void add_finding(twin_text *out, const twin_finding *finding, const twin_
     add(out, finding->message);
     twin_text_add(out, "\n");
     for (size_t i = 0; i < finding->site_count; i++) {
-        add_site(out, source, &finding->sites[i]);
+        add_site(out, from, &finding->sites[i]);
     }
     if (has_place && !finding->site_count) {
-        add_place(out, source, place);
+        add_place(out, from, place);
     }
     add_detail(out, finding->detail);
 }
@@ -172,17 +183,44 @@ static void add_heading(twin_text *out, const twin_result *result, bool colour)
     twin_text_add(out, "\n");
 }
 
+void twin_result_write_launches(const twin_result *result, twin_text *out)
+{
+    const struct {
+        uint64_t count;
+        const char *what;
+    } parts[] = {{result->examined, "with the kernel examined"},
+                 {result->glanced, "with it examined in part"},
+                 {result->tolerated, "passed by a precedent"},
+                 {result->repaired, "repaired"}};
+    if (result->launches == 1) {
+        twin_text_format(out, "1 launch, number %" PRIu64, result->first_launch);
+    } else {
+        twin_text_format(out, "%" PRIu64 " launches, first number %" PRIu64, result->launches,
+                         result->first_launch);
+    }
+    for (size_t i = 0; i < TWIN_COUNT(parts); i++) {
+        if (parts[i].count) {
+            twin_text_format(out, "; %" PRIu64 " %s", parts[i].count, parts[i].what);
+        }
+    }
+}
+
 void twin_result_write_text(const twin_result *result, const twin_source *source, bool colour,
                             twin_text *out)
 {
     add_heading(out, result, colour);
+    if (result->launches) {
+        twin_text_add(out, "  ");
+        twin_result_write_launches(result, out);
+        twin_text_add(out, "\n");
+    }
     if (result->reason) {
         twin_text_add(out, "  reason: ");
         add(out, result->reason);
         twin_text_add(out, "\n");
     }
     for (size_t i = 0; i < result->finding_count; i++) {
-        add_finding(out, &result->findings[i], source, colour);
+        add_finding(out, &result->findings[i], (quarry){source, result}, colour);
     }
     if (result->again && twin_result_is_failure(result)) {
         twin_text_add(out, "  again: ");

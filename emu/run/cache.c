@@ -135,9 +135,8 @@ static seal seal_of(const twin_cache_key *key, const char *bytes, size_t length)
 }
 
 /* The loader would fault on a truncated library, so every byte is checked first. */
-bool twin_cache_has(const twin_cache *cache, const twin_cache_key *key)
+static bool read_sealed(twin_cache_path path, const twin_cache_key *key, twin_text *out)
 {
-    const twin_cache_path path = twin_cache_entry(cache, key);
     struct stat facts;
     twin_text entry = {0};
     bool whole = lstat(path.text, &facts) == 0 && S_ISREG(facts.st_mode) && is_private(&facts) &&
@@ -151,16 +150,24 @@ bool twin_cache_has(const twin_cache *cache, const twin_cache_key *key)
     if (whole) {
         utimensat(AT_FDCWD, path.text, NULL, 0);
     }
+    if (whole && out) {
+        twin_text_append(out, entry.data, entry.length - sizeof(seal));
+    }
     twin_text_release(&entry);
     return whole;
 }
 
-twin_status twin_cache_put(const twin_cache *cache, const twin_cache_key *key, twin_text *library)
+bool twin_cache_has(const twin_cache *cache, const twin_cache_key *key)
+{
+    return read_sealed(twin_cache_entry(cache, key), key, NULL);
+}
+
+static twin_status write_sealed(const twin_cache *cache, twin_cache_path entry,
+                                const twin_cache_key *key, twin_text *library)
 {
     const seal mark = seal_of(key, library->data, library->length);
     twin_text_append(library, &mark, sizeof mark);
     const twin_cache_path draft = twin_cache_draft(cache, key, "new");
-    const twin_cache_path entry = twin_cache_entry(cache, key);
     twin_status status = twin_text_status(library);
     if (status == TWIN_OK) {
         status = twin_file_write(draft.text, library->data, library->length);
@@ -171,6 +178,49 @@ twin_status twin_cache_put(const twin_cache *cache, const twin_cache_key *key, t
         unlink(draft.text);
     }
     return status;
+}
+
+twin_status twin_cache_put(const twin_cache *cache, const twin_cache_key *key, twin_text *library)
+{
+    return write_sealed(cache, twin_cache_entry(cache, key), key, library);
+}
+
+static twin_cache_key note_key(const char *topic, const twin_cache_key *key)
+{
+    const twin_cache_key pair[] = {twin_cache_key_of(topic, strlen(topic)), *key};
+    return twin_cache_key_of(pair, sizeof pair);
+}
+
+void twin_cache_note_write(const char *topic, const twin_cache_key *key, const void *bytes,
+                           size_t length)
+{
+    const twin_cache_key own = note_key(topic, key);
+    twin_cache cache;
+    twin_text note = {0};
+    twin_text_append(&note, bytes, length);
+    if (twin_cache_open(&cache) == TWIN_OK) {
+        write_sealed(&cache, path_of(&cache, &own, "note"), &own, &note);
+    }
+    twin_text_release(&note);
+}
+
+bool twin_cache_note_read(const char *topic, const twin_cache_key *key, twin_text *out)
+{
+    const twin_cache_key own = note_key(topic, key);
+    twin_cache cache;
+    return twin_cache_open(&cache) == TWIN_OK &&
+           read_sealed(path_of(&cache, &own, "note"), &own, out) && !out->failed;
+}
+
+bool twin_cache_note_load(const char *topic, const twin_cache_key *key, void *out, size_t size)
+{
+    twin_text note = {0};
+    bool found = twin_cache_note_read(topic, key, &note) && note.length == size;
+    if (found) {
+        memcpy(out, note.data, size);
+    }
+    twin_text_release(&note);
+    return found;
 }
 
 /* A flock() belongs to the open file, so it keeps threads apart too, and dies with its holder. */
@@ -210,8 +260,8 @@ static int compare_use(const void *left, const void *right)
 /* The user may have named a folder that holds other things. */
 static bool is_our_name(const char *name)
 {
-    static const char *const suffixes[] = {".so",  ".c",    ".out",        ".new",
-                                           ".tmp", ".lock", ".passed.json"};
+    static const char *const suffixes[] = {".so",  ".c",    ".out",  ".new",
+                                           ".tmp", ".lock", ".note", ".passed.json"};
     bool known = false;
     for (size_t i = 0; i < TWIN_COUNT(suffixes); i++) {
         known |= twin_path_has_suffix(name, suffixes[i]);

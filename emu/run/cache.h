@@ -52,6 +52,16 @@ twin_status twin_cache_put(const twin_cache *cache, const twin_cache_key *key, t
 int twin_cache_lock(const twin_cache *cache, const twin_cache_key *key);
 void twin_cache_unlock(const twin_cache *cache, const twin_cache_key *key, int lock);
 
+/* Notes, KEY.note, are sealed like entries, and hold whatever else is worth keeping between runs.
+ * `topic` names their format and its version. One that cannot be written, or read, is only absent.
+ */
+void twin_cache_note_write(const char *topic, const twin_cache_key *key, const void *bytes,
+                           size_t length);
+bool twin_cache_note_read(const char *topic, const twin_cache_key *key, twin_text *out);
+
+/* For a note of a known size. `out` is left alone if there is none. */
+bool twin_cache_note_load(const char *topic, const twin_cache_key *key, void *out, size_t size);
+
 /* Removes our files, longest unused first, until at most `bytes` are left. */
 void twin_cache_trim(const twin_cache *cache, uint64_t bytes);
 

@@ -308,3 +308,8 @@ void twin_worker_set_patience(twin_backend *worker, double (*more)(void *context
     ((proxy *)worker)->link.more = more;
     ((proxy *)worker)->link.more_context = context;
 }
+
+void *twin_worker_buffer_bytes(twin_backend_buffer *buffer)
+{
+    return ((proxy_buffer *)buffer)->shared.bytes;
+}

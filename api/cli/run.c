@@ -1,0 +1,321 @@
+/* `cltwin run`: sets up the layer's environment, and gathers what the checkers report. */
+#include "api/cli/run_program.h"
+#include "api/cli/session.h"
+#include "api/layer/settings.h"
+#include "core/file.h"
+#include "core/os.h"
+#include "diffcheck/policy.h"
+#include "emu/run/cache.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    EXCUSE_BYTES = 1 << 20,
+    SIGNAL_STATUS = 128
+};
+
+/* Each of these has a variable: see api/layer/settings.h. */
+static const twin_flag layer_flags[] = {
+    {"--repair", NULL, "give the program the twin's result where the device fails", false},
+    {"--save", "DIR", "store failing launches as cases for `cltwin check`", false},
+    {"--save-all", NULL, "store every launch that is checked", false},
+    {"--kernel", "NAME", "check only this kernel; takes * and ?, and may be repeated", false},
+    {"--launch", "LIST", "check only these launches, as in 3,10-20,100-", false},
+    {"--sample", "N", "check one in N of each kernel's launches, from its first", false},
+    {"--quick", NULL, "check the kernel itself only after a difference", false},
+    {"--thorough", NULL, "check the kernel itself in every launch, whatever it costs", false},
+    {"--rebuild", NULL, "refuse program binaries whose source is unknown", false},
+    {"--memory", "MIB", "the limit of the snapshots (default: a quarter of the memory)", false},
+    {0},
+};
+
+static twin_status set_variable(const char *name, const char *value, bool replaces)
+{
+    return setenv(name, value, replaces) == 0 ? TWIN_OK : twin_fail_memory();
+}
+
+static twin_status export_flag(const twin_command_line *line, const twin_flag *flag)
+{
+    twin_arena *arena = line->arena;
+    const char *value = twin_flag_value(line, flag->name);
+    if (!value) {
+        return TWIN_OK;
+    }
+    if (flag->value && !*value) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "%s needs a value: %s %s", flag->name, flag->name,
+                         flag->value);
+    }
+    if (strcmp(flag->name, "--kernel") == 0 || strcmp(flag->name, "--launch") == 0) {
+        const char *const *values = twin_flag_values(line, flag->name);
+        for (value = *values++; *values; values++) {
+            value = twin_arena_format(arena, "%s,%s", value, *values);
+        }
+    }
+    return set_variable(twin_run_variable(arena, flag->name), flag->value ? value : "1", true);
+}
+
+/* The program may change its folder. */
+static twin_status export_save_folder(twin_arena *arena, const char *folder)
+{
+    twin_status status = twin_folder_create(folder, 0777);
+    char *whole = status == TWIN_OK ? realpath(folder, NULL) : NULL;
+    if (whole && access(whole, W_OK) == 0) {
+        status = set_variable(twin_run_variable(arena, "--save"), whole, true);
+    } else if (status == TWIN_OK) {
+        status = twin_fail(TWIN_ERR_IO, "--save %s: %s", folder, strerror(errno));
+    }
+    free(whole);
+    return status;
+}
+
+/* The twin's own driver takes the place of a device where there is none. */
+static twin_status provide_device(twin_arena *arena)
+{
+    twin_device_list list = {0};
+    twin_status status = twin_cli_list_devices(arena, &list);
+    bool has_device = list.count > 0;
+    twin_device_list_release(&list);
+    if (status != TWIN_OK || has_device) {
+        return status;
+    }
+    const char *driver = twin_part_find(arena, TWIN_DRIVER_FILE);
+    twin_cli_warn("there is no OpenCL device, so the twin stands in for one");
+    status = driver ? set_variable("OCL_ICD_VENDORS", driver, true) : TWIN_ERR_IO;
+    return status == TWIN_OK ? set_variable("OCL_ICD_FILENAMES", driver, true) : status;
+}
+
+/* The last layer in the list is the nearest to the program. */
+static twin_status export_layer(twin_arena *arena)
+{
+    const char *layer = twin_part_find(arena, TWIN_LAYER_FILE);
+    if (!layer) {
+        return TWIN_ERR_IO;
+    }
+    if (strchr(layer, ':')) {
+        return twin_fail(TWIN_ERR_IO, "OPENCL_LAYERS cannot hold the colon in %s", layer);
+    }
+    twin_text layers = {0};
+    twin_other_layers(twin_environment_get("OPENCL_LAYERS"), &layers);
+    twin_text_format(&layers, "%s%s", layers.length ? ":" : "", layer);
+    twin_status status =
+        layers.failed ? twin_fail_memory() : set_variable("OPENCL_LAYERS", layers.data, true);
+    twin_text_release(&layers);
+    return status;
+}
+
+static twin_status export_settings(const twin_command_line *line)
+{
+    twin_status status = TWIN_OK;
+    for (const twin_flag *flag = layer_flags; flag->name && status == TWIN_OK; flag++) {
+        status = export_flag(line, flag);
+    }
+    twin_run_settings settings = {0};
+    twin_policy_settings policy = twin_policy_defaults();
+    status = status == TWIN_OK ? twin_run_settings_read(&settings, line->arena) : status;
+    if (status == TWIN_OK && settings.save_folder) {
+        status = export_save_folder(line->arena, settings.save_folder);
+    }
+    if (status == TWIN_OK && settings.repairs) {
+        status = twin_policy_read_environment(&policy);
+        status = status == TWIN_OK ? provide_device(line->arena) : status;
+    }
+    /* These keep binaries on disk, perhaps from before cltwin could see their source. */
+    status = status == TWIN_OK ? set_variable("OPENCV_OPENCL_CACHE_ENABLE", "0", false) : status;
+    status = status == TWIN_OK ? set_variable("PYOPENCL_NO_CACHE", "1", false) : status;
+    return status == TWIN_OK ? export_layer(line->arena) : status;
+}
+
+static twin_status export_folder(const twin_session *session, const char *folder)
+{
+    twin_arena *arena = session->line->arena;
+    twin_text options = {0};
+    twin_text_append(&options, &session->options, sizeof session->options);
+    twin_text_add(&options, session->options.suppressions);
+    twin_status status =
+        twin_cli_write(twin_path_join(arena, folder, TWIN_RUN_OPTIONS_FILE), &options);
+    return status == TWIN_OK ? set_variable(twin_run_variable(arena, "--reports"), folder, true)
+                             : status;
+}
+
+static bool is_crash(int ending)
+{
+    int number = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+           number == SIGABRT || number == SIGTRAP;
+}
+
+/* A checker cannot tell a crash from an interrupt, as it is not the program's parent. */
+static void suspect_launch(twin_result *result, int ending)
+{
+    if (is_crash(ending) && result->reason && strcmp(result->reason, TWIN_RUN_IN_FLIGHT) == 0) {
+        result->reason = NULL;
+        twin_result_report(result, TWIN_VERDICT_MISMATCH, TWIN_FINDING_CRASH, (twin_place){0},
+                           "the program was killed by SIG%s while this launch was running; run "
+                           "again by itself, it shows no fault",
+                           sigabbrev_np(WTERMSIG(ending)));
+    }
+}
+
+static void gather_report(twin_session *session, const char *path, int ending)
+{
+    twin_report own = {0};
+    twin_status status = twin_report_read(&own, path);
+    for (size_t i = 0; i < own.result_count && status == TWIN_OK; i++) {
+        suspect_launch(&own.results[i], ending);
+        status = twin_report_absorb(&session->report, &own.results[i]);
+    }
+    for (size_t i = 0; i < own.error_count; i++) {
+        twin_session_refuse(session, own.errors[i].input, own.errors[i].message);
+    }
+    if (status != TWIN_OK) {
+        twin_session_refuse(session, session->line->operands[0], twin_last_error());
+    }
+    twin_report_release(&own);
+}
+
+/* Reads what is in the folder, and removes it. */
+static void gather(twin_session *session, const char *folder, int ending)
+{
+    twin_arena *arena = session->line->arena;
+    const char **paths = NULL;
+    size_t count = 0, length = 0;
+    if (twin_folder_list(arena, folder, "", &paths, &count) != TWIN_OK) {
+        twin_session_refuse(session, folder, twin_last_error());
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *excuse = NULL;
+        if (twin_path_has_suffix(paths[i], ".json")) {
+            gather_report(session, paths[i], ending);
+        } else if (twin_path_has_suffix(paths[i], TWIN_RUN_UNFINISHED) &&
+                   twin_file_load(arena, paths[i], EXCUSE_BYTES, &excuse, &length) == TWIN_OK) {
+            twin_session_refuse(session, session->line->operands[0],
+                                twin_arena_format(arena, "process %lu: %s",
+                                                  strtoul(twin_path_name(paths[i]), NULL, 10),
+                                                  excuse));
+        }
+        unlink(paths[i]);
+    }
+    rmdir(folder);
+    twin_report_join_reasons(&session->report);
+}
+
+/* Failures come last, where a terminal shows them, and the earliest of them first. */
+static int compare_results(const void *left, const void *right)
+{
+    const twin_result *a = left, *b = right;
+    int order = twin_result_is_failure(a) - twin_result_is_failure(b);
+    order =
+        order ? order : (a->first_launch > b->first_launch) - (a->first_launch < b->first_launch);
+    return order ? order : strcmp(a->kernel, b->kernel);
+}
+
+static void show(twin_session *session)
+{
+    twin_report *report = &session->report;
+    twin_text text = {0};
+    uint64_t launches = 0, skipped = 0, repaired = 0;
+    if (report->result_count) {
+        qsort(report->results, report->result_count, sizeof *report->results, compare_results);
+    }
+    for (size_t i = 0; i < report->result_count; i++) {
+        const twin_result *result = &report->results[i];
+        launches += result->launches;
+        skipped += result->verdict == TWIN_VERDICT_SKIPPED ? result->launches : 0;
+        repaired += result->repaired;
+        if (result->verdict != TWIN_VERDICT_MATCH || twin_flag_value(session->line, "--verbose")) {
+            twin_result_write_text(result, NULL, session->colour, &text);
+        }
+    }
+    if (report->result_count == 0 && report->error_count == 0) {
+        twin_text_add(&text, "cltwin: no launch was seen. The program may have run no kernel, or "
+                             "use an OpenCL loader that ignores OPENCL_LAYERS.\n");
+    }
+    twin_text_format(&text, "cltwin: %" PRIu64 " of %" PRIu64 " launch%s checked",
+                     launches - skipped, launches, launches == 1 ? "" : "es");
+    if (repaired) {
+        twin_text_format(&text, ", %" PRIu64 " repaired", repaired);
+    }
+    twin_text_add(&text, "; ");
+    twin_session_print(session, &text);
+}
+
+/* A repaired launch has had a right result, unless the kernel itself is wrong. */
+static twin_exit verdict_status(const twin_report *report)
+{
+    twin_exit status = TWIN_EXIT_NOTHING_COMPARED;
+    for (size_t i = 0; i < report->result_count; i++) {
+        const twin_result *result = &report->results[i];
+        if (twin_result_is_failure(result) &&
+            (result->repaired < result->launches || result->verdict == TWIN_VERDICT_KERNEL_BUG)) {
+            return TWIN_EXIT_FOUND;
+        }
+        status = result->verdict == TWIN_VERDICT_MATCH || result->repaired ? TWIN_EXIT_OK : status;
+    }
+    return status;
+}
+
+static twin_status prepare(twin_session *session, const twin_command_line *line)
+{
+    if (line->operand_count == 0) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "run needs a program: cltwin run -- PROGRAM [ARG]...");
+    }
+    twin_status status = twin_session_start_reporting(session, line);
+    twin_session_use_errors(session);
+    status = status == TWIN_OK ? twin_session_read_options(session) : status;
+    return status == TWIN_OK ? export_settings(line) : status;
+}
+
+static int run_program(const twin_command_line *line)
+{
+    twin_session session;
+    twin_cache scratch;
+    if (prepare(&session, line) != TWIN_OK || twin_cache_open_temporary(&scratch) != TWIN_OK) {
+        return twin_cli_refuse();
+    }
+    const char **argv = TWIN_NEW_ARRAY(line->arena, const char *, line->operand_count + 1);
+    memcpy((void *)argv, (void *)line->operands, line->operand_count * sizeof *argv);
+    int ending = 0;
+    bool ran = export_folder(&session, scratch.folder) == TWIN_OK &&
+               twin_cli_run_program(argv, scratch.folder, &ending) == TWIN_OK;
+    int own = ran ? WEXITSTATUS(ending) : twin_cli_refuse();
+    gather(&session, scratch.folder, ending);
+    if (!ran) {
+        return own;
+    }
+    if (WIFSIGNALED(ending)) {
+        own = SIGNAL_STATUS + WTERMSIG(ending);
+        twin_cli_warn("%s: %s", argv[0], strsignal(WTERMSIG(ending)));
+    }
+    show(&session);
+    twin_exit found = verdict_status(&session.report);
+    bool is_bad = twin_session_finish(&session) == TWIN_EXIT_BAD_INPUT;
+    return own ? own : (int)(is_bad ? TWIN_EXIT_BAD_INPUT : found);
+}
+
+const twin_command twin_run_command = {
+    .name = "run",
+    .summary = "check every kernel that an unmodified program launches",
+    .operands = "-- PROGRAM [ARG]...",
+    .description =
+        "Runs the program, and each of its launches on the twin as well, from the same inputs. "
+        "The\n"
+        "summary goes to standard error when the program has ended.\n\n"
+        "Exit status: the program's own if that is not 0. Else 2 for bad usage, 1 for a verdict "
+        "other\nthan match or skipped that was not repaired, 3 if nothing could be compared, or 0.",
+    .groups =
+        (const twin_flag_group[]){
+            {"Options", layer_flags},
+            {"Judging", twin_judging_flags},
+            {"Reports", twin_report_flags},
+            {"Text",
+             (const twin_flag[]){{"--verbose", NULL, "also list the kernels that match", false},
+                                 {0}}},
+            {0}},
+    .run = run_program,
+};

@@ -1,0 +1,232 @@
+/* cltwin-checker: leaves the program's family, then takes the layer's messages until it is gone. */
+#include "api/layer/checker/checker.h"
+#include "core/file.h"
+#include "core/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    WATCH_MILLISECONDS = 250,
+    STARTUP_SECONDS = 30,
+    MOST_OPTION_BYTES = 64 << 20
+};
+
+static void answer(twin_checker *checker, char *cursor)
+{
+    twin_text bytes = {0}, body = {0};
+    const twin_question *question = twin_wire_take_bytes(&cursor, NULL);
+    twin_repair_answer(checker, question, twin_wire_take_string(&cursor), &bytes);
+    twin_wire_put_bytes(&body, bytes.data, bytes.length);
+    twin_message_put(&checker->outbox, TWIN_MESSAGE_ANSWER, &body);
+    twin_text_release(&bytes);
+}
+
+static void note_bypass(twin_checker *checker, const char *function)
+{
+    twin_result result = {.device = "any device"};
+    result.kernel = result.case_name = twin_result_format(&result, "%s", function);
+    twin_result_skip(&result, "the program asked for this function, and cltwin cannot follow what "
+                              "goes through it");
+    twin_report_absorb(&checker->report, &result);
+    checker->is_bypassed = true;
+}
+
+static void take(twin_checker *checker, twin_message message)
+{
+    char *cursor = message.body;
+    switch (message.kind) {
+    case TWIN_MESSAGE_DEVICE:
+        twin_checker_add_device(checker, twin_wire_take_bytes(&cursor, NULL));
+        break;
+    case TWIN_MESSAGE_PROGRAM: {
+        size_t size = 0;
+        const twin_cache_key *key = twin_wire_take_bytes(&cursor, NULL);
+        const void *recipe = twin_wire_take_bytes(&cursor, &size);
+        twin_checker_add_recipe(checker, key, recipe, size);
+        break;
+    }
+    case TWIN_MESSAGE_CHANGE:
+        twin_unset_note_change(checker, twin_wire_take_bytes(&cursor, NULL));
+        break;
+    case TWIN_MESSAGE_LAUNCH:
+        twin_checker_add_flight(checker, message.body);
+        return;
+    case TWIN_MESSAGE_DONE:
+        twin_checker_land_flight(checker, twin_wire_take_bytes(&cursor, NULL));
+        break;
+    case TWIN_MESSAGE_QUESTION:
+        answer(checker, cursor);
+        break;
+    case TWIN_MESSAGE_BYPASS:
+        note_bypass(checker, twin_wire_take_string(&cursor));
+        break;
+    default:
+        checker->said_goodbye = true;
+    }
+    free(message.body);
+}
+
+/* Never waits, since the layer may itself be waiting for room to send. */
+static void send_some(twin_text *outbox)
+{
+    ssize_t count = outbox->length ? send(TWIN_CHECKER_CHANNEL, outbox->data, outbox->length,
+                                          MSG_DONTWAIT | MSG_NOSIGNAL)
+                                   : 0;
+    if (count > 0) {
+        outbox->length -= (size_t)count;
+        memmove(outbox->data, outbox->data + count, outbox->length);
+    } else if (count < 0 && errno != EAGAIN && errno != EINTR) {
+        twin_text_release(outbox);
+    }
+}
+
+static twin_status serve(twin_checker *checker)
+{
+    while (!checker->outbox.failed) {
+        send_some(&checker->outbox);
+        struct pollfd channel = {TWIN_CHECKER_CHANNEL,
+                                 POLLIN | (checker->outbox.length ? POLLOUT : 0), 0};
+        twin_message message;
+        if (poll(&channel, 1, checker->flights ? WATCH_MILLISECONDS : -1) == 0) {
+            twin_checker_watch(checker);
+        } else if (!(channel.revents & ~POLLOUT)) {
+            continue;
+        } else if (twin_message_receive(TWIN_CHECKER_CHANNEL, &message)) {
+            take(checker, message);
+        } else {
+            twin_checker_salvage(checker);
+            return TWIN_OK;
+        }
+    }
+    return twin_fail_memory();
+}
+
+static void read_options(twin_checker *checker)
+{
+    const char *folder = checker->settings.report_folder;
+    const char *bytes = NULL;
+    size_t length = 0;
+    if (folder &&
+        twin_file_load(&checker->arena,
+                       twin_path_join(&checker->arena, folder, TWIN_RUN_OPTIONS_FILE),
+                       MOST_OPTION_BYTES, &bytes, &length) == TWIN_OK &&
+        length >= sizeof checker->options) {
+        memcpy(&checker->options, bytes, sizeof checker->options);
+        checker->options.suppressions = bytes + sizeof checker->options;
+        checker->is_watched = true;
+    }
+}
+
+static twin_status prepare(twin_checker *checker)
+{
+    checker->space = mmap(NULL, (size_t)lseek(TWIN_CHECKER_SPACE, 0, SEEK_END),
+                          PROT_READ | PROT_WRITE, MAP_SHARED, TWIN_CHECKER_SPACE, 0);
+    close(TWIN_CHECKER_SPACE);
+    if (checker->space == MAP_FAILED) {
+        return twin_fail(TWIN_ERR_MEMORY, "cannot map the snapshots: %s", strerror(errno));
+    }
+    read_options(checker);
+    checker->worker.seconds = STARTUP_SECONDS;
+    checker->last_deed = &checker->deeds;
+    checker->start = twin_clock_now();
+    twin_status status = twin_worker_find(&checker->arena, NULL, NULL, &checker->worker);
+    return status == TWIN_OK ? twin_repair_start(checker) : status;
+}
+
+static twin_status work(twin_checker *checker)
+{
+    twin_status status = prepare(checker);
+    status = status == TWIN_OK ? serve(checker) : status;
+    if (status == TWIN_OK) {
+        twin_text record = {0};
+        twin_report_write_record(&checker->report, &record);
+        status = twin_checker_leave(checker, ".json", &record);
+        twin_text_release(&record);
+    }
+    return status;
+}
+
+static twin_status work_guarded(twin_checker *checker)
+{
+    jmp_buf escape;
+    checker->arena.escape = &escape;
+    if (setjmp(escape)) {
+        checker->arena.escape = NULL;
+        return TWIN_ERR_MEMORY;
+    }
+    twin_status status = work(checker);
+    checker->arena.escape = NULL;
+    return status;
+}
+
+static void excuse(twin_checker *checker, const char *why)
+{
+    twin_text text = {0};
+    twin_text_format(&text, "its launches have no report: %s", why);
+    twin_checker_leave(checker, TWIN_RUN_UNFINISHED, &text);
+    twin_text_release(&text);
+}
+
+/* The lock is taken before the layer goes on, so `cltwin run` cannot miss this process. */
+static twin_status sign_in(twin_checker *checker)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(TWIN_CHECKER_CHANNEL, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "it is started by cltwin's layer, not by hand");
+    }
+    checker->program = peer.pid;
+    closefrom(TWIN_CHECKER_SPACE + 1);
+    fcntl(TWIN_CHECKER_CHANNEL, F_SETFD, FD_CLOEXEC);
+    twin_status status = twin_run_settings_read(&checker->settings, &checker->arena);
+    const char *folder = checker->settings.report_folder;
+    if (status == TWIN_OK && folder) {
+        twin_folder_create(folder, 0777);
+        const char *path = twin_path_join(&checker->arena, folder, TWIN_RUN_LOCK_FILE);
+        flock(path ? open(path, O_RDONLY | O_CLOEXEC) : -1, LOCK_SH);
+    }
+    return status;
+}
+
+static void release(twin_checker *checker)
+{
+    twin_checker_release_programs(checker);
+    twin_checker_release_hands(checker);
+    for (size_t i = 0; i < checker->device_count; i++) {
+        twin_runner_destroy(checker->devices[i]->runner);
+    }
+    twin_unset_release(checker);
+    twin_trust_destroy(checker->trust);
+    twin_report_release(&checker->report);
+    twin_text_release(&checker->outbox);
+    twin_arena_release(&checker->arena);
+}
+
+int main(int argc, char **argv)
+{
+    static twin_checker checker;
+    if (argc != 2 || strcmp(argv[1], twin_protocol_signature().digits) != 0) {
+        twin_error_set("it is started by the layer of its own version of cltwin");
+    } else if (sign_in(&checker) == TWIN_OK && twin_process_detach() == TWIN_OK) {
+        excuse(&checker, "its checker ended early");
+        twin_status status = work_guarded(&checker);
+        if (status == TWIN_OK) {
+            twin_checker_leave(&checker, TWIN_RUN_UNFINISHED, NULL);
+        } else {
+            excuse(&checker, twin_last_error());
+        }
+        release(&checker);
+        return status == TWIN_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    fprintf(stderr, TWIN_CHECKER_FILE ": %s\n", twin_last_error());
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,120 @@
+/* Adds each launch to the report, and saves those that fail or are chosen. */
+#include "api/layer/checker/checker.h"
+#include "core/file.h"
+#include "core/option.h"
+#include "diffcheck/exhibits.h"
+#include "diffcheck/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+twin_status twin_checker_leave(twin_checker *checker, const char *suffix, const twin_text *text)
+{
+    if (!checker->settings.report_folder) {
+        return TWIN_OK;
+    }
+    twin_text path = {0};
+    twin_text_format(&path, "%s/%010ld-%ld%s", checker->settings.report_folder,
+                     (long)checker->program, (long)getpid(), suffix);
+    twin_status status = twin_text_status(text && text->failed ? text : &path);
+    if (status == TWIN_OK && text) {
+        status = twin_file_write(path.data, text->data, text->length);
+    } else if (status == TWIN_OK) {
+        unlink(path.data);
+    }
+    twin_text_release(&path);
+    return status;
+}
+
+/* A name that no case in the folder has, and no other process is about to use. `claim` is a file to
+ * remove afterwards. */
+static const char *claim_name(twin_hearing *self, const char *folder, const char **claim)
+{
+    twin_arena *arena = &self->arena;
+    const char *first = twin_arena_format(arena, "%.200s-%" PRIu64, self->flight->call->kernel,
+                                          self->flight->notice.number);
+    for (unsigned turn = 1;; turn++) {
+        const char *name = turn == 1 ? first : twin_arena_format(arena, "%s_%u", first, turn);
+        *claim = twin_arena_format(arena, "%s/.%s.claim", folder, name);
+        int handle = open(*claim, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (handle < 0 && errno == EEXIST) {
+            continue;
+        }
+        if (handle >= 0) {
+            close(handle);
+        }
+        if (!twin_file_exists(twin_arena_format(arena, "%s/%s.json", folder, name))) {
+            return name;
+        }
+        unlink(*claim);
+    }
+}
+
+void twin_hearing_save(twin_hearing *self)
+{
+    const char *folder = self->checker->settings.save_folder, *claim = NULL;
+    const twin_check_options *options = &self->request.options;
+    if (!folder || self->saved || !self->launch.memories) {
+        return;
+    }
+    twin_folder_create(folder, 0777);
+    const char *name = claim_name(self, folder, &claim);
+    const twin_store_request request = {
+        &self->launch,
+        self->request.module,
+        self->request.signature,
+        twin_arena_format(&self->arena, "Launch %" PRIu64 " of a program, on %s.",
+                          self->flight->notice.number, self->kernel->program->device->profile.name),
+        options->assumed,
+        options->tolerance,
+        options->suppressions};
+    const char *path = twin_arena_format(&self->arena, "%s/%s.json", folder, name);
+    if (twin_launch_store(&request, folder, name) == TWIN_OK) {
+        self->saved = path;
+    } else {
+        twin_report_add_error(&self->checker->report, path, twin_last_error());
+    }
+    unlink(claim);
+}
+
+void twin_hearing_exhibit(twin_hearing *self)
+{
+    if (self->result.exhibits || !self->result.finding_count || !self->launch.memories) {
+        return;
+    }
+    twin_check_outputs outputs = self->outputs;
+    if (outputs.device.step == TWIN_STEP_NONE && self->result.agreement != TWIN_OUTPUTS_UNKNOWN) {
+        outputs.device = (twin_outcome){TWIN_STEP_DONE, .changed = self->after,
+                                        .memory_count = self->launch.memory_count};
+    }
+    twin_exhibits_gather(&self->result,
+                         &(twin_scene){&self->launch, self->request.signature, NULL, &outputs});
+}
+
+void twin_hearing_tally(twin_hearing *self)
+{
+    twin_checker *checker = self->checker;
+    twin_result *result = &self->result;
+    const twin_flight *flight = self->flight;
+    result->case_name = result->kernel = twin_result_format(result, "%s", flight->call->kernel);
+    twin_result_set_target(result, &checker->devices[flight->notice.device]->profile, true);
+    result->launches = 1;
+    result->first_launch = flight->notice.number;
+    bool is_news = twin_report_is_news(&checker->report, result);
+    if (checker->settings.saves_all || (is_news && twin_result_is_failure(result))) {
+        twin_hearing_save(self);
+    }
+    if (is_news) {
+        twin_hearing_exhibit(self);
+    }
+    if (self->saved) {
+        result->again = twin_result_format(result, "cltwin check %s",
+                                           twin_shell_quote(&self->arena, self->saved));
+    }
+    if (twin_report_absorb(&checker->report, result) != TWIN_OK) {
+        twin_arena_escape(&checker->arena, TWIN_ERR_MEMORY);
+    }
+}

@@ -1,0 +1,110 @@
+/* A launch on its way through the layer. */
+#ifndef TWIN_API_LAYER_HOOKS_CAPTURE_H
+#define TWIN_API_LAYER_HOOKS_CAPTURE_H
+
+#include "api/layer/hooks/layer.h"
+
+/* The arguments of clEnqueueNDRangeKernel or clEnqueueTask. */
+typedef struct twin_enqueue {
+    cl_command_type type;
+    cl_command_queue queue;
+    cl_kernel kernel;
+    cl_uint dims;
+    const size_t *offset, *global, *local;
+    cl_uint wait_count;
+    const cl_event *waits;
+    cl_event *event;
+} twin_enqueue;
+
+/* Bytes of one root that arguments share, and the object through which they are copied. */
+typedef struct twin_part {
+    twin_memory_record *root;
+    uint64_t offset, size;
+    cl_mem handle;
+    uint64_t handle_offset; /* where the part starts in that */
+} twin_part;
+
+/* An event that several threads may need. The last of them releases it. */
+typedef struct twin_held_event {
+    cl_event event;
+    atomic_size_t holders;
+} twin_held_event;
+
+typedef struct twin_capture {
+    struct twin_capture *next; /* of those in flight, by their place in the shared space */
+    twin_arena arena;
+    twin_launch_notice notice;
+    twin_call call;
+    twin_part *parts; /* which hold their roots */
+    twin_snapshot *snapshots;
+    size_t part_count;
+    uint64_t place, size; /* in the shared space */
+
+    twin_writer writer;
+    cl_context context;
+    cl_device_id device;
+    twin_done_notice done;
+    bool is_done;
+    twin_held_event *end; /* of its last command, until it is no longer worth waiting for */
+    cl_event gate;        /* the user event that holds the queue up for a repair, or NULL */
+} twin_capture;
+
+/* arguments.c */
+
+/* Sets the call and the parts. Gives the reason if the launch cannot be checked, or else NULL; the
+ * parts that are known are listed even so. */
+const char *twin_capture_describe(twin_capture *capture, const twin_kernel_record *kernel,
+                                  const twin_enqueue *enqueue);
+
+/* copies.c */
+
+/* Commands on one queue, each of which waits for the one before. */
+typedef struct twin_chain {
+    cl_command_queue queue;
+    cl_context context;
+    cl_uint wait_count; /* the first waits for these */
+    const cl_event *waits;
+    cl_event last; /* the caller releases it */
+    cl_int code;   /* after an error, nothing more is enqueued */
+} twin_chain;
+
+/* Takes over the event of a command that waited for the chain's `waits`. */
+void twin_chain_extend(twin_chain *chain, cl_int code, cl_event event);
+
+void twin_chain_read(twin_chain *chain, const twin_part *part, char *bytes);
+
+/* `bytes` is the whole part's. An image is written whole. */
+void twin_chain_write(twin_chain *chain, const twin_part *part, const twin_patch *patch,
+                      const char *bytes);
+
+/* flight.c: captures, from when they get room until the checker has finished with them. */
+
+/* Gives it room and lists it, waiting a while for earlier ones if need be. False if there is none.
+ */
+bool twin_capture_board(twin_capture *capture);
+
+/* Claims its memories. Gives the ends of the launches that it must wait for, with a hold on each.
+ */
+twin_held_event **twin_capture_order(twin_capture *capture, size_t *count);
+void twin_held_event_drop(twin_held_event *held); /* takes NULL */
+
+/* Waits a moment for an event, unless that has been in vain on this thread. */
+void twin_capture_await(cl_event event);
+
+/* Hands the capture over: the checker is told once `last` is complete, and later launches on its
+ * memories wait for `end`. */
+void twin_capture_follow(twin_capture *capture, cl_event last, cl_event end);
+
+/* Frees one that has not been handed over. */
+void twin_capture_destroy(twin_capture *capture);
+
+/* For the link's thread. */
+void twin_captures_finish(char *message);
+void twin_captures_abandon(void);
+
+/* Returns once the link's thread is outside the driver. */
+void twin_captures_settle(void);
+
+void twin_captures_reset_after_fork(void);
+
+#endif

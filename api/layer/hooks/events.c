@@ -1,0 +1,96 @@
+/* Counts the user events that are open, and disguises the events of captured launches.
+ *
+ * Whatever waits for a launch must also wait for its snapshots and its repair, so the program gets
+ * the event of the last of those commands. Asked what it is, that event answers for the kernel. */
+#include "api/layer/hooks/layer.h"
+
+#include <stdlib.h>
+
+typedef struct event_record {
+    twin_record record;
+    cl_event real; /* or NULL */
+    cl_command_type type;
+} event_record;
+
+static void dispose(twin_record *record)
+{
+    cl_event real = ((event_record *)record)->real;
+    if (real) {
+        twin_layer.below->clReleaseEvent(real);
+    }
+}
+
+void twin_event_disguise(cl_event event, cl_event real, cl_command_type type)
+{
+    event_record made = {{event, TWIN_RECORD_EVENT, .dispose = dispose}, real, type};
+    event_record *self = malloc(sizeof *self);
+    if (self) {
+        *self = made;
+        twin_record_add(&self->record);
+    } else {
+        dispose(&made.record);
+    }
+}
+
+static cl_int CL_API_CALL get_event_info(cl_event event, cl_event_info name, size_t size,
+                                         void *value, size_t *size_ret)
+{
+    event_record *self = twin_record_hold(event, TWIN_RECORD_EVENT);
+    cl_int code = self && name == CL_EVENT_COMMAND_TYPE
+                      ? twin_layer_reply(&self->type, sizeof self->type, size, value, size_ret)
+                      : twin_layer.below->clGetEventInfo(event, name, size, value, size_ret);
+    if (self && code == CL_SUCCESS && name == CL_EVENT_REFERENCE_COUNT) {
+        pthread_mutex_lock(&twin_layer.lock);
+        cl_uint count = (cl_uint)self->record.references - 1;
+        pthread_mutex_unlock(&twin_layer.lock);
+        code = twin_layer_reply(&count, sizeof count, size, value, size_ret);
+    }
+    twin_record_drop(self);
+    return code;
+}
+
+static cl_int CL_API_CALL get_profiling_info(cl_event event, cl_profiling_info name, size_t size,
+                                             void *value, size_t *size_ret)
+{
+    event_record *self = twin_record_hold(event, TWIN_RECORD_EVENT);
+    cl_int code = twin_layer.below->clGetEventProfilingInfo(self && self->real ? self->real : event,
+                                                            name, size, value, size_ret);
+    twin_record_drop(self);
+    return code;
+}
+
+static cl_int CL_API_CALL retain_event(cl_event event)
+{
+    twin_record_retain(event, TWIN_RECORD_EVENT);
+    return twin_layer.below->clRetainEvent(event);
+}
+
+static cl_int CL_API_CALL release_event(cl_event event)
+{
+    twin_record_release(event, TWIN_RECORD_EVENT);
+    return twin_layer.below->clReleaseEvent(event);
+}
+
+static cl_event CL_API_CALL create_user_event(cl_context context, cl_int *code)
+{
+    cl_event event = twin_layer.below->clCreateUserEvent(context, code);
+    twin_layer.open_user_events += event != NULL;
+    return event;
+}
+
+static cl_int CL_API_CALL set_user_event(cl_event event, cl_int status)
+{
+    cl_int code = twin_layer.below->clSetUserEventStatus(event, status);
+    twin_layer.open_user_events -= code == CL_SUCCESS;
+    return code;
+}
+
+void twin_layer_hook_events(cl_icd_dispatch *table)
+{
+    table->clGetEventInfo = get_event_info;
+    table->clGetEventProfilingInfo = get_profiling_info;
+    table->clRetainEvent = retain_event;
+    table->clReleaseEvent = release_event;
+    table->clCreateUserEvent = create_user_event;
+    table->clSetUserEventStatus = set_user_event;
+}

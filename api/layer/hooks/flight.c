@@ -1,0 +1,396 @@
+/* The launches in flight: their room in the shared space, their order, and their ends. */
+#include "api/layer/hooks/capture.h"
+#include "core/os.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    ALIGNMENT = 128,
+
+    /* Past either, a launch waits for the checker. Memory that is used again is far cheaper than
+     * fresh pages, so these are well below the hard limit. */
+    EASY_COUNT = 64,
+    EASY_BYTES = 64 << 20,
+
+    EAGER_POLLS = 50,
+    POLL_NANOSECONDS = 50000
+};
+
+/* The program may be holding up what the layer waits for, as from inside a callback. So no wait for
+ * the device is endless, and a thread whose waits are in vain grows impatient. */
+static const double most_patience = 0.25;
+static const double wait_for_room = 30;
+static _Thread_local unsigned vain_waits;
+
+/* Under the layer's lock. */
+static struct {
+    twin_capture *first;
+    pthread_cond_t changed;
+    bool is_abandoned;
+    pthread_mutex_t in_driver; /* held by the link's thread */
+} flight = {.changed = PTHREAD_COND_INITIALIZER, .in_driver = PTHREAD_MUTEX_INITIALIZER};
+
+static double patience(void)
+{
+    return most_patience / (double)(1U << (vain_waits < 12 ? vain_waits : 12));
+}
+
+void twin_capture_await(cl_event event)
+{
+    double deadline = twin_clock_now() + patience();
+    cl_int status = CL_QUEUED;
+    for (unsigned polls = 0; status > CL_COMPLETE && twin_clock_now() < deadline; polls++) {
+        if (twin_layer.below->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                             sizeof status, &status, NULL) != CL_SUCCESS) {
+            return;
+        }
+        if (status > CL_COMPLETE && polls < EAGER_POLLS) {
+            sched_yield();
+        } else if (status > CL_COMPLETE) {
+            nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
+        }
+    }
+    vain_waits = status > CL_COMPLETE ? vain_waits + 1 : 0;
+}
+
+typedef struct survey {
+    twin_capture **link; /* where the new capture fits into the list; NULL if nowhere */
+    uint64_t place;
+    bool is_crowded;
+    bool is_owed;    /* the checker has one that it is sure to finish */
+    bool is_running; /* one waits for the device alone */
+} survey;
+
+static survey survey_for(uint64_t size)
+{
+    survey found = {0};
+    uint64_t end = 0, bytes = size;
+    size_t count = 0;
+    for (twin_capture **link = &flight.first;; link = &(*link)->next) {
+        const twin_capture *next = *link;
+        if (!found.link && (next ? next->place : twin_layer.settings.memory_bytes) - end >= size) {
+            found.link = link;
+            found.place = end;
+        }
+        if (!next) {
+            break;
+        }
+        end = next->place + next->size;
+        bytes += next->size;
+        count++;
+        found.is_owed |= next->is_done && !next->gate;
+        found.is_running |= !next->notice.waits;
+    }
+    found.is_crowded = count >= EASY_COUNT || (count && bytes > EASY_BYTES);
+    return found;
+}
+
+static void wait_for_change(void)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += 10L * 1000 * 1000;
+    until.tv_sec += until.tv_nsec / 1000000000L;
+    until.tv_nsec %= 1000000000L;
+    pthread_cond_timedwait(&flight.changed, &twin_layer.lock, &until);
+}
+
+static uint64_t padded(uint64_t size)
+{
+    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+bool twin_capture_board(twin_capture *capture)
+{
+    uint64_t half = 0;
+    for (size_t i = 0; i < capture->part_count; i++) {
+        half += padded(capture->parts[i].size);
+    }
+    if (2 * half > twin_layer.settings.memory_bytes) {
+        return false;
+    }
+    pthread_mutex_lock(&twin_layer.lock);
+    double start = twin_clock_now();
+    survey room = survey_for(2 * half);
+    while ((!room.link || room.is_crowded) &&
+           (room.is_owed || (room.is_running && twin_clock_now() - start <
+                                                    (room.link ? patience() : wait_for_room)))) {
+        wait_for_change();
+        room = survey_for(2 * half);
+    }
+    if (room.link) {
+        capture->place = room.place;
+        capture->size = 2 * half;
+        capture->next = *room.link;
+        *room.link = capture;
+    }
+    pthread_mutex_unlock(&twin_layer.lock);
+    for (size_t i = 0; i < capture->part_count; i++) {
+        capture->snapshots[i].before = room.place;
+        capture->snapshots[i].after = room.place + half;
+        room.place += padded(capture->parts[i].size);
+    }
+    return room.link != NULL;
+}
+
+static bool share_memory(const twin_capture *a, const twin_capture *b)
+{
+    for (size_t i = 0; i < a->part_count; i++) {
+        for (size_t j = 0; j < b->part_count; j++) {
+            if (a->parts[i].root == b->parts[j].root) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Launches on one memory are put in a row, so that neither shows in the other's snapshots. To wait
+ * for one that is behind a user event could deadlock, so such a pair is only marked. */
+twin_held_event **twin_capture_order(twin_capture *capture, size_t *count)
+{
+    twin_held_event **ends = NULL;
+    *count = 0;
+    pthread_mutex_lock(&twin_layer.lock);
+    for (twin_capture *other = flight.first; other; other = other->next) {
+        if (!other->end || !share_memory(capture, other) ||
+            (capture->writer.is_in_order && other->writer.queue == capture->writer.queue)) {
+            continue;
+        }
+        twin_held_event **grown =
+            other->notice.waits
+                ? NULL
+                : twin_arena_grow(&capture->arena, (void *)ends, *count, sizeof *ends);
+        if (grown) {
+            ends = grown;
+            ends[(*count)++] = other->end;
+            other->end->holders++;
+        } else {
+            capture->done.is_contended = other->done.is_contended = true;
+        }
+    }
+    for (size_t i = 0; i < capture->part_count; i++) {
+        twin_memory_record *root = capture->parts[i].root;
+        twin_memory_claim(root, capture->writer, true);
+        capture->done.is_contended |= root->write_maps > 0 || twin_layer.is_bypassed;
+        root->captures++;
+    }
+    pthread_mutex_unlock(&twin_layer.lock);
+    return ends;
+}
+
+void twin_held_event_drop(twin_held_event *held)
+{
+    if (held && --held->holders == 0) {
+        twin_layer.below->clReleaseEvent(held->event);
+        free(held);
+    }
+}
+
+/* With the lock held. */
+static twin_held_event *take_end(twin_capture *capture)
+{
+    twin_held_event *end = capture->end;
+    capture->end = NULL;
+    for (size_t i = 0; i < capture->part_count; i++) {
+        capture->parts[i].root->captures--;
+    }
+    return end;
+}
+
+void twin_capture_destroy(twin_capture *capture)
+{
+    pthread_mutex_lock(&twin_layer.lock);
+    twin_capture **link = &flight.first;
+    while (*link && *link != capture) {
+        link = &(*link)->next;
+    }
+    if (*link) {
+        *link = capture->next;
+        pthread_cond_broadcast(&flight.changed);
+    }
+    pthread_mutex_unlock(&twin_layer.lock);
+    for (size_t i = 0; i < capture->part_count; i++) {
+        twin_record_drop(capture->parts[i].root);
+    }
+    twin_arena_release(&capture->arena);
+    free(capture);
+}
+
+/* Lets the program go on, which may then exit at once: so the gate is the last thing touched. */
+static void conclude(twin_capture *capture, cl_int status)
+{
+    const cl_icd_dispatch *below = twin_layer.below;
+    cl_event gate = capture->gate;
+    if (gate) {
+        pthread_mutex_lock(&twin_layer.lock);
+        twin_held_event *end = take_end(capture);
+        pthread_mutex_unlock(&twin_layer.lock);
+        twin_held_event_drop(end);
+        for (size_t i = 0; i < capture->part_count; i++) {
+            below->clReleaseMemObject(capture->parts[i].handle);
+        }
+    }
+    twin_capture_destroy(capture);
+    if (gate) {
+        below->clSetUserEventStatus(gate, status);
+        below->clReleaseEvent(gate);
+    }
+}
+
+/* With no checker, the device's result stands, if there is one. */
+static void conclude_alone(twin_capture *capture)
+{
+    bool ran = capture->notice.role == TWIN_LAUNCH_OBSERVED && !capture->done.refusal;
+    conclude(capture, ran ? capture->done.status : CL_OUT_OF_RESOURCES);
+}
+
+static void CL_CALLBACK note_done(cl_event event, cl_int status, void *data)
+{
+    (void)event;
+    twin_capture *capture = data;
+    pthread_mutex_lock(&twin_layer.lock);
+    capture->done.status = status;
+    for (size_t i = 0; i < capture->part_count; i++) {
+        capture->done.is_contended |= capture->parts[i].root->is_contended;
+    }
+    twin_done_notice done = capture->done;
+    twin_held_event *end = capture->gate ? NULL : take_end(capture);
+    bool is_abandoned = flight.is_abandoned;
+    capture->is_done = !is_abandoned;
+    pthread_mutex_unlock(&twin_layer.lock);
+    twin_held_event_drop(end);
+    if (is_abandoned) {
+        conclude_alone(capture);
+    } else {
+        twin_link_post_record(TWIN_MESSAGE_DONE, &done, sizeof done, true);
+    }
+}
+
+/* Not every driver calls back for an event that is complete already. */
+static void call_when_complete(cl_event event,
+                               void(CL_CALLBACK *function)(cl_event, cl_int, void *), void *data)
+{
+    const cl_icd_dispatch *below = twin_layer.below;
+    cl_int status = CL_COMPLETE;
+    if (event) {
+        below->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                              NULL);
+    }
+    if (status <= CL_COMPLETE) {
+        function(event, status, data);
+    } else if (below->clSetEventCallback(event, CL_COMPLETE, function, data) != CL_SUCCESS) {
+        function(event, below->clWaitForEvents(1, &event), data);
+    }
+}
+
+void twin_capture_follow(twin_capture *capture, cl_event last, cl_event end)
+{
+    twin_held_event *held = end ? malloc(sizeof *held) : NULL;
+    if (held) {
+        twin_layer.below->clRetainEvent(end);
+        *held = (twin_held_event){end, 1};
+    }
+    pthread_mutex_lock(&twin_layer.lock);
+    capture->end = held;
+    pthread_mutex_unlock(&twin_layer.lock);
+    call_when_complete(last, note_done, capture);
+}
+
+static void CL_CALLBACK note_repaired(cl_event event, cl_int status, void *data)
+{
+    (void)event;
+    conclude(data, status);
+}
+
+/* The program's queue is held up behind the gate, so the repair has a queue of its own. */
+static void write_back(twin_capture *capture, const twin_patch *patches, size_t count)
+{
+    const cl_icd_dispatch *below = twin_layer.below;
+    twin_chain chain = {.context = capture->context};
+    chain.queue = below->clCreateCommandQueue(capture->context, capture->device, 0, &chain.code);
+    for (const twin_patch *patch = patches; patch < patches + count; patch++) {
+        twin_chain_write(&chain, &capture->parts[patch->snapshot], patch,
+                         twin_link_space() + capture->snapshots[patch->snapshot].after);
+    }
+    if (chain.code == CL_SUCCESS) {
+        below->clFlush(chain.queue);
+        call_when_complete(chain.last, note_repaired, capture);
+    } else {
+        conclude(capture, chain.code);
+    }
+    if (chain.last) {
+        below->clReleaseEvent(chain.last);
+    }
+    if (chain.queue) {
+        below->clReleaseCommandQueue(chain.queue);
+    }
+}
+
+/* One that is done: that with this number, or any for 0. */
+static twin_capture *take_done(uint64_t number)
+{
+    pthread_mutex_lock(&twin_layer.lock);
+    flight.is_abandoned |= !number;
+    twin_capture *capture = flight.first;
+    while (capture && !(capture->is_done && (!number || capture->notice.number == number))) {
+        capture = capture->next;
+    }
+    if (capture) {
+        capture->is_done = false;
+    }
+    pthread_mutex_unlock(&twin_layer.lock);
+    return capture;
+}
+
+void twin_captures_finish(char *message)
+{
+    size_t patch_bytes = 0, printed_bytes = 0;
+    const twin_finished_notice *notice = twin_wire_take_bytes(&message, NULL);
+    const twin_patch *patches = twin_wire_take_bytes(&message, &patch_bytes);
+    const char *printed = twin_wire_take_bytes(&message, &printed_bytes);
+    twin_capture *capture = take_done(notice->number);
+    if (!capture) {
+        return;
+    }
+    if (printed_bytes) {
+        fwrite(printed, 1, printed_bytes, stdout);
+        fflush(stdout);
+    }
+    pthread_mutex_lock(&flight.in_driver);
+    if (patch_bytes && capture->gate) {
+        write_back(capture, patches, patch_bytes / sizeof *patches);
+    } else {
+        conclude(capture, notice->failed ? CL_OUT_OF_RESOURCES : CL_COMPLETE);
+    }
+    pthread_mutex_unlock(&flight.in_driver);
+}
+
+void twin_captures_abandon(void)
+{
+    for (twin_capture *capture; (capture = take_done(0));) {
+        conclude_alone(capture);
+    }
+}
+
+void twin_captures_settle(void)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec++;
+    if (pthread_mutex_timedlock(&flight.in_driver, &until) == 0) {
+        pthread_mutex_unlock(&flight.in_driver);
+    }
+}
+
+/* They belong to the parent, and the driver's threads that would end them are gone. */
+void twin_captures_reset_after_fork(void)
+{
+    flight.first = NULL;
+    flight.is_abandoned = false;
+    pthread_cond_init(&flight.changed, NULL);
+    pthread_mutex_init(&flight.in_driver, NULL);
+}

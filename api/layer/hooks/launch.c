@@ -1,0 +1,326 @@
+/* A launch: deciding what to do with it, and enqueueing the commands round it.
+ *
+ *     read each part -> the kernel -> read each part again -> for a repair, wait at a gate
+ *
+ * Each command waits for the one before, the first for the program's events, so this is right on
+ * any queue and never needs the program to wait. */
+#include "api/layer/hooks/capture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Keeps one launch's commands together. A driver may call back on the same thread. */
+static pthread_mutex_t in_a_row = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+static cl_int enqueue_on_device(const twin_enqueue *self, cl_uint count, const cl_event *waits,
+                                cl_event *event)
+{
+    if (self->type == CL_COMMAND_TASK) {
+        return twin_layer.below->clEnqueueTask(self->queue, self->kernel, count, waits, event);
+    }
+    return twin_layer.below->clEnqueueNDRangeKernel(self->queue, self->kernel, self->dims,
+                                                    self->offset, self->global, self->local, count,
+                                                    waits, event);
+}
+
+static void announce(const twin_capture *capture, const char *reason)
+{
+    twin_text body = {0};
+    twin_wire_put_bytes(&body, &capture->notice, sizeof capture->notice);
+    twin_wire_put_string(&body, reason);
+    twin_wire_put_call(&body, &capture->call);
+    twin_wire_put_bytes(&body, capture->snapshots, capture->part_count * sizeof(twin_snapshot));
+    twin_link_post(TWIN_MESSAGE_LAUNCH, &body, true);
+}
+
+static cl_int pass_unchecked(twin_capture *capture, const twin_enqueue *enqueue, const char *reason)
+{
+    bool is_unbuilt = capture->notice.role == TWIN_LAUNCH_UNBUILT;
+    pthread_mutex_lock(&twin_layer.lock);
+    for (size_t i = 0; i < capture->part_count; i++) {
+        twin_memory_claim(capture->parts[i].root, capture->writer, false);
+    }
+    pthread_mutex_unlock(&twin_layer.lock);
+    capture->notice.role = TWIN_LAUNCH_UNCHECKED;
+    capture->call.arg_count = 0;
+    announce(capture, reason);
+    twin_capture_destroy(capture);
+    return is_unbuilt
+               ? CL_INVALID_PROGRAM_EXECUTABLE
+               : enqueue_on_device(enqueue, enqueue->wait_count, enqueue->waits, enqueue->event);
+}
+
+static void take_snapshots(twin_chain *chain, const twin_capture *capture, bool is_after)
+{
+    for (size_t i = 0; i < capture->part_count; i++) {
+        const twin_snapshot *snapshot = &capture->snapshots[i];
+        twin_chain_read(chain, &capture->parts[i],
+                        twin_link_space() + (is_after ? snapshot->after : snapshot->before));
+    }
+}
+
+/* The first command also waits for the launches in flight on the same memory. */
+static void take_inputs(twin_chain *chain, twin_capture *capture)
+{
+    for (size_t i = 0; i < capture->part_count; i++) {
+        const twin_snapshot *snapshot = &capture->snapshots[i];
+        twin_snapshot_mark(twin_link_space() + snapshot->before, snapshot->size);
+        twin_snapshot_mark(twin_link_space() + snapshot->after, snapshot->size);
+    }
+    size_t count = 0;
+    twin_held_event **ends = twin_capture_order(capture, &count);
+    cl_event *waits =
+        count ? TWIN_NEW_ARRAY(&capture->arena, cl_event, chain->wait_count + count) : NULL;
+    if (waits) {
+        for (size_t i = 0; i < chain->wait_count + count; i++) {
+            waits[i] = i < count ? ends[i]->event : chain->waits[i - count];
+        }
+        chain->waits = waits;
+        chain->wait_count += (cl_uint)count;
+    }
+    take_snapshots(chain, capture, false);
+    if (!capture->part_count) {
+        cl_event event = NULL;
+        cl_int code = twin_layer.below->clEnqueueMarkerWithWaitList(chain->queue, chain->wait_count,
+                                                                    chain->waits, &event);
+        twin_chain_extend(chain, code, event);
+    }
+    for (size_t i = 0; i < count; i++) {
+        twin_held_event_drop(ends[i]);
+    }
+}
+
+/* Whether a refusal lies with the device, and not with the call. */
+static bool is_devices_failure(cl_int code, const twin_range *range)
+{
+    if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE) {
+        bool divides = true;
+        for (uint32_t i = 0; i < range->dims; i++) {
+            divides &= range->local[i] && range->global[i] % range->local[i] == 0;
+        }
+        return divides;
+    }
+    return code == CL_OUT_OF_RESOURCES || code == CL_OUT_OF_HOST_MEMORY ||
+           code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_INVALID_PROGRAM_EXECUTABLE ||
+           code == CL_DEVICE_NOT_AVAILABLE || code == CL_IMAGE_FORMAT_NOT_SUPPORTED;
+}
+
+/* Gives the kernel's own event, or NULL if the driver refused it. */
+static cl_event run_observed(twin_chain *chain, twin_capture *capture, const twin_enqueue *enqueue)
+{
+    const cl_icd_dispatch *below = twin_layer.below;
+    /* If the driver is going to crash in the call, the inputs should be safe by then. */
+    if (!capture->notice.waits) {
+        below->clFlush(chain->queue);
+        twin_capture_await(chain->last);
+    }
+    cl_event real = NULL;
+    cl_int code = enqueue_on_device(enqueue, chain->wait_count, chain->waits, &real);
+    if (code != CL_SUCCESS) {
+        capture->done.refusal = code;
+        capture->done.stands_in =
+            capture->notice.repairs && is_devices_failure(code, &capture->call.range);
+        return NULL;
+    }
+    below->clRetainEvent(real);
+    twin_chain_extend(chain, code, real);
+    take_snapshots(chain, capture, true);
+    capture->done.copy_error = chain->code;
+    return real;
+}
+
+/* Gives the event of the command that waits at the gate, or NULL if there can be none. */
+static cl_event close_gate(twin_capture *capture)
+{
+    const cl_icd_dispatch *below = twin_layer.below;
+    cl_event gate = below->clCreateUserEvent(capture->context, NULL), behind = NULL;
+    if (gate && below->clEnqueueMarkerWithWaitList(capture->writer.queue, 1, &gate, &behind) !=
+                    CL_SUCCESS) {
+        below->clReleaseEvent(gate);
+        return NULL;
+    }
+    /* The program may release its memory as soon as it has enqueued the launch. */
+    for (size_t i = 0; gate && i < capture->part_count; i++) {
+        below->clRetainMemObject(capture->parts[i].handle);
+    }
+    pthread_mutex_lock(&twin_layer.lock);
+    capture->gate = gate;
+    pthread_mutex_unlock(&twin_layer.lock);
+    return behind;
+}
+
+static cl_int run_captured(twin_capture *capture, const twin_enqueue *enqueue, const char *reason)
+{
+    const cl_icd_dispatch *below = twin_layer.below;
+    twin_chain chain = {enqueue->queue, capture->context, enqueue->wait_count,
+                        .waits = enqueue->waits};
+    take_inputs(&chain, capture);
+    bool waits = twin_layer.open_user_events > 0;
+    pthread_mutex_lock(&twin_layer.lock);
+    capture->notice.waits = waits;
+    pthread_mutex_unlock(&twin_layer.lock);
+    announce(capture, reason);
+
+    cl_event real = NULL;
+    cl_int code = chain.code;
+    bool has_inputs = code == CL_SUCCESS;
+    if (!has_inputs) {
+        capture->done.copy_error = code;
+        if (capture->notice.role != TWIN_LAUNCH_UNBUILT) {
+            code = enqueue_on_device(enqueue, enqueue->wait_count, enqueue->waits, enqueue->event);
+        }
+    } else if (capture->notice.role == TWIN_LAUNCH_OBSERVED) {
+        real = run_observed(&chain, capture, enqueue);
+        code = capture->done.stands_in ? CL_SUCCESS : capture->done.refusal;
+    }
+    bool goes_on = has_inputs && code == CL_SUCCESS;
+    cl_event behind = goes_on && capture->notice.repairs ? close_gate(capture) : NULL;
+    code = goes_on && !real && !behind ? CL_OUT_OF_RESOURCES : code;
+    cl_event end = behind ? behind : chain.last;
+    if (goes_on && code == CL_SUCCESS && enqueue->event) {
+        below->clRetainEvent(end);
+        twin_event_disguise(end, real, enqueue->type);
+        *enqueue->event = end;
+        real = NULL;
+    }
+    twin_capture_follow(capture, chain.last, end);
+    if (!waits) {
+        below->clFlush(enqueue->queue);
+    }
+    const cl_event own[] = {real, behind, chain.last};
+    for (size_t i = 0; i < TWIN_COUNT(own); i++) {
+        if (own[i]) {
+            below->clReleaseEvent(own[i]);
+        }
+    }
+    return code;
+}
+
+/* Numbers the launch, and gives the reason if the user has left it out. */
+static const char *number(twin_capture *capture)
+{
+    const char *name = capture->call.kernel;
+    pthread_mutex_lock(&twin_layer.lock);
+    capture->done.number = capture->notice.number = ++twin_layer.launch_count;
+    void **slot = twin_map_slot(&twin_layer.turns, &twin_layer.arena, name, strlen(name));
+    uint64_t turn = slot ? (uintptr_t)*slot : 0;
+    const char *reason =
+        twin_run_settings_exclude(&twin_layer.settings, name, capture->notice.number, &turn);
+    if (slot) {
+        *slot = (void *)(uintptr_t)turn;
+    }
+    pthread_mutex_unlock(&twin_layer.lock);
+    return reason;
+}
+
+static twin_launch_role ask_advice(const twin_capture *capture)
+{
+    twin_question question = {TWIN_QUESTION_ADVICE, capture->notice.device, capture->notice.program,
+                              capture->call.range};
+    twin_text answer = {0};
+    twin_launch_role role = TWIN_LAUNCH_OBSERVED;
+    twin_link_ask(&question, capture->call.kernel, &answer);
+    if (answer.length == sizeof role) {
+        memcpy(&role, answer.data, sizeof role);
+    }
+    twin_text_release(&answer);
+    return role;
+}
+
+/* Settles the notice. Gives the reason if the launch is not to be captured. */
+static const char *decide(twin_capture *capture, const twin_kernel_record *kernel,
+                          const twin_build *build, const twin_enqueue *enqueue)
+{
+    twin_launch_notice *notice = &capture->notice;
+    const char *obstacle = twin_capture_describe(capture, kernel, enqueue);
+    const char *excluded = number(capture);
+    notice->role = kernel->is_stand_in ? TWIN_LAUNCH_UNBUILT : TWIN_LAUNCH_OBSERVED;
+    excluded = kernel->is_stand_in ? NULL : excluded;
+    if (!build || !build->recipe.length) {
+        obstacle = "its program was made from a binary, or in another way that hides its source";
+    }
+    const twin_profile *profile =
+        twin_link_introduce(capture->device, excluded || obstacle ? NULL : build, &notice->device);
+    if (!profile || excluded || obstacle) {
+        return excluded ? excluded : obstacle ? obstacle : "the checker is lost";
+    }
+    notice->program = build->key;
+    /* The gate needs a marker with a list of events. */
+    notice->repairs = twin_layer.settings.repairs && profile->opencl_version >= 120;
+    if (notice->repairs && !kernel->is_stand_in) {
+        notice->role = ask_advice(capture);
+    }
+    if (notice->role == TWIN_LAUNCH_UNCHECKED) {
+        return "left out by the policy";
+    }
+    return twin_capture_board(capture) ? NULL : "its snapshots did not fit into --memory";
+}
+
+/* A call that is plainly invalid is no launch, and the driver says what is wrong with it. */
+static twin_capture *capture_create(const twin_enqueue *enqueue)
+{
+    const cl_icd_dispatch *below = twin_layer.below;
+    twin_capture *capture = calloc(1, sizeof *capture);
+    if (!capture || !enqueue->waits != !enqueue->wait_count ||
+        below->clGetCommandQueueInfo(enqueue->queue, CL_QUEUE_DEVICE, sizeof capture->device,
+                                     (void *)&capture->device, NULL) ||
+        below->clGetCommandQueueInfo(enqueue->queue, CL_QUEUE_CONTEXT, sizeof capture->context,
+                                     (void *)&capture->context, NULL)) {
+        free(capture);
+        return NULL;
+    }
+    capture->writer = twin_writer_of(enqueue->queue);
+    return capture;
+}
+
+static cl_int launch(const twin_enqueue *enqueue)
+{
+    twin_kernel_record *kernel = twin_record_hold(enqueue->kernel, TWIN_RECORD_KERNEL);
+    twin_capture *capture = kernel ? capture_create(enqueue) : NULL;
+    cl_int code = CL_INVALID_VALUE;
+    if (capture) {
+        const twin_build *build =
+            twin_program_build_for((twin_program_record *)kernel->record.parent, capture->device);
+        const char *reason = decide(capture, kernel, build, enqueue);
+        if (reason) {
+            code = pass_unchecked(capture, enqueue, reason);
+        } else {
+            pthread_mutex_lock(&in_a_row);
+            code = run_captured(capture, enqueue, twin_text_string(&build->log));
+            pthread_mutex_unlock(&in_a_row);
+        }
+    } else if (!kernel || !kernel->is_stand_in) {
+        code = enqueue_on_device(enqueue, enqueue->wait_count, enqueue->waits, enqueue->event);
+    }
+    twin_record_drop(kernel);
+    return code;
+}
+
+static cl_int CL_API_CALL enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dims,
+                                        const size_t *offset, const size_t *global,
+                                        const size_t *local, cl_uint count, const cl_event *waits,
+                                        cl_event *event)
+{
+    return launch(&(twin_enqueue){CL_COMMAND_NDRANGE_KERNEL, queue, kernel, dims, offset, global,
+                                  local, count, waits, event});
+}
+
+static cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint count,
+                                       const cl_event *waits, cl_event *event)
+{
+    static const size_t one = 1;
+    return launch(
+        &(twin_enqueue){CL_COMMAND_TASK, queue, kernel, 1, NULL, &one, &one, count, waits, event});
+}
+
+static void reset_after_fork(void)
+{
+    in_a_row = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}
+
+void twin_layer_hook_launches(cl_icd_dispatch *table)
+{
+    pthread_atfork(NULL, NULL, reset_after_fork);
+    table->clEnqueueNDRangeKernel = enqueue_range;
+    table->clEnqueueTask = enqueue_task;
+}

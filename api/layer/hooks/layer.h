@@ -1,0 +1,209 @@
+/* The loader layer: the part of `cltwin run` that lives in the program. It follows the program's
+ * objects, and copies each launch's memory before and after. All else, the twin included, happens
+ * in a checker process, so nothing that a kernel does to the twin can reach the program.
+ *
+ * A driver may call back into the layer while it holds locks of its own, so the driver is never
+ * called with `lock` held. */
+#ifndef TWIN_API_LAYER_HOOKS_LAYER_H
+#define TWIN_API_LAYER_HOOKS_LAYER_H
+
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#include "api/layer/protocol.h"
+#include "api/layer/settings.h"
+#include "core/map.h"
+#include "opencl/loader.h"
+
+#include <CL/cl_layer.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* A layer's entry points have no argument of their own, so there is one of these. */
+typedef struct twin_layer_state {
+    const cl_icd_dispatch *below;
+    twin_run_settings settings;
+
+    pthread_mutex_t lock; /* for the rest, and for every record */
+    void *records;
+    uint64_t memory_count, launch_count;
+    twin_arena arena;
+    twin_map turns; /* by kernel name, for sampling */
+
+    atomic_size_t open_user_events;
+    atomic_bool is_bypassed; /* the program can run commands that the layer does not see */
+} twin_layer_state;
+
+extern twin_layer_state twin_layer;
+
+/* Each puts its hooks into the table. */
+void twin_layer_hook_memory(cl_icd_dispatch *table);
+void twin_layer_hook_transfers(cl_icd_dispatch *table);
+void twin_layer_hook_programs(cl_icd_dispatch *table);
+void twin_layer_hook_kernels(cl_icd_dispatch *table);
+void twin_layer_hook_stand_ins(cl_icd_dispatch *table); /* only for repairs */
+void twin_layer_hook_events(cl_icd_dispatch *table);
+void twin_layer_hook_launches(cl_icd_dispatch *table);
+
+/* records.c: what is known of the program's objects. */
+
+typedef enum twin_record_kind {
+    TWIN_RECORD_MEMORY,
+    TWIN_RECORD_SAMPLER,
+    TWIN_RECORD_PROGRAM,
+    TWIN_RECORD_KERNEL,
+    TWIN_RECORD_EVENT
+} twin_record_kind;
+
+/* The first member of each kind's record. */
+typedef struct twin_record {
+    const void *handle;
+    twin_record_kind kind;
+    size_t references;                           /* the program's, and the layer's */
+    struct twin_record *parent;                  /* held by this one; or NULL */
+    void (*dispose)(struct twin_record *record); /* of all but the record itself; or NULL */
+} twin_record;
+
+/* Lists a record from malloc(), with one reference. It takes over one to its parent. */
+void twin_record_add(twin_record *record);
+
+/* With a reference for the caller, or NULL. */
+void *twin_record_hold(const void *handle, twin_record_kind kind);
+void twin_record_drop(void *record); /* takes NULL */
+
+/* The program retains or releases an object. The first gives whether it has a record. */
+bool twin_record_retain(const void *handle, twin_record_kind kind);
+void twin_record_release(const void *handle, twin_record_kind kind);
+
+/* Answers a query as the clGet...Info functions do. */
+cl_int twin_layer_reply(const void *bytes, size_t length, size_t size, void *value,
+                        size_t *size_ret);
+
+/* memory.c and transfers.c: buffers and images. */
+
+typedef struct twin_memory_record {
+    twin_record record;
+    struct twin_memory_record *root; /* what owns its bytes: itself, or an ancestor */
+    uint64_t offset, size;           /* in the root */
+    twin_image_layout image;         /* an image that is a root counts as tightly packed */
+
+    /* Of a root. */
+    uint64_t number;
+    bool is_hidden;    /* the host may not both read and write it */
+    bool may_be_unset; /* the checker follows which bytes are */
+    size_t captures;   /* launches on it whose snapshots are not yet whole */
+    size_t write_maps; /* that are open */
+    bool is_contended; /* commands that nothing orders may write it */
+    bool is_written;   /* the last writer's command may not be complete */
+    cl_command_queue writer;
+    pthread_t writer_thread;
+} twin_memory_record;
+
+typedef struct twin_sampler_record {
+    twin_record record;
+    uint32_t bits;
+} twin_sampler_record;
+
+/* Who is enqueueing a command. */
+typedef struct twin_writer {
+    cl_command_queue queue;
+    bool is_in_order;
+} twin_writer;
+
+twin_writer twin_writer_of(cl_command_queue queue);
+
+/* A command that may write a root is about to be enqueued. `is_captured` is for a launch that is
+ * ordered with the other captured ones. With the lock held. */
+void twin_memory_claim(twin_memory_record *root, twin_writer writer, bool is_captured);
+
+/* Has the checker stop following a root's unset bytes. */
+void twin_memory_forget(twin_memory_record *root);
+
+/* An image's size, as OpenCL's commands take it. */
+void twin_image_region(const twin_image_layout *image, size_t region[3]);
+
+/* programs.c, kernels.c and stand_ins.c. */
+
+typedef struct twin_build {
+    struct twin_build *next; /* an earlier one, for other devices */
+    cl_device_id device;     /* NULL for all */
+    twin_text recipe;        /* empty where the source is not known */
+    twin_cache_key key;
+
+    /* Where the device failed to build it, and the twin stands in. */
+    bool is_unbuilt;
+    twin_text log, outlines;
+} twin_build;
+
+typedef struct twin_program_record {
+    twin_record record;
+    bool has_text;
+    twin_text text;
+    twin_build *builds; /* which do not change while it has kernels */
+    atomic_size_t kernel_count;
+} twin_program_record;
+
+/* NULL if it has none. A `device` of NULL asks for the latest. */
+twin_build *twin_program_build_for(const twin_program_record *program, cl_device_id device);
+
+/* After a failed compile or build: whether the twin can take the place of the device, which is then
+ * recorded in `build`. */
+bool twin_build_stand_in(twin_build *build, cl_program program, twin_question_kind question);
+
+typedef struct twin_argument {
+    enum {
+        TWIN_ARGUMENT_UNSET,
+        TWIN_ARGUMENT_GIVEN,
+        TWIN_ARGUMENT_SHARED /* a pointer to shared virtual memory */
+    } state;
+    size_t size;
+    void *bytes; /* NULL where the program gave none */
+} twin_argument;
+
+/* Its parent is its program. */
+typedef struct twin_kernel_record {
+    twin_record record;
+    twin_argument *args;
+    size_t arg_count;
+    bool reaches_shared; /* clSetKernelExecInfo has given it pointers */
+    bool is_stand_in;    /* the driver knows nothing of it, and its handle is this record */
+    char name[];
+} twin_kernel_record;
+
+/* A `handle` of NULL makes a stand-in. NULL for want of memory. */
+twin_kernel_record *twin_kernel_record_create(cl_kernel handle, cl_program program,
+                                              const char *name, size_t arg_count);
+cl_int twin_kernel_record_set(twin_kernel_record *kernel, size_t index, size_t size,
+                              const void *value);
+void twin_kernel_record_copy(twin_kernel_record *to, const twin_kernel_record *from);
+
+/* events.c */
+
+/* Has the program's `event` pass for a launch's, and takes over `real`, which is the event of the
+ * kernel on the device or NULL. */
+void twin_event_disguise(cl_event event, cl_event real, cl_command_type type);
+
+/* link.c: the checker process, which starts when it is first needed. If it is lost, messages are
+ * dropped. */
+
+/* Sends the message, or may keep it until the next `urgent` one. Releases the body. */
+void twin_link_post(twin_message_kind kind, twin_text *body, bool urgent);
+void twin_link_post_record(twin_message_kind kind, const void *record, size_t size, bool urgent);
+
+/* Tells the checker of the device and of the build, which may be NULL, unless it knows them. Gives
+ * the device's profile, or NULL if the checker is lost. */
+const twin_profile *twin_link_introduce(cl_device_id device, const twin_build *build,
+                                        uint32_t *number);
+
+/* Waits for the answer, and appends it. */
+void twin_link_ask(const twin_question *question, const char *kernel, twin_text *answer);
+
+/* The shared space, once twin_link_introduce() has succeeded. */
+char *twin_link_space(void);
+
+void twin_link_reset_after_fork(void);
+
+/* spawn.c */
+
+/* Starts a checker that is no child of the program's, and that has these two descriptors. */
+twin_status twin_checker_spawn(int channel, int space);
+
+#endif

@@ -1,0 +1,283 @@
+/* The layer's end of the link to its checker, and the thread that listens there. */
+#include "api/layer/hooks/capture.h"
+#include "core/file.h"
+#include "core/os.h"
+#include "opencl/driver.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    MOST_KEPT_BYTES = 64 << 10
+};
+
+typedef struct known_device {
+    twin_profile profile;
+    uint32_t number;
+} known_device;
+
+typedef struct link_state {
+    pthread_mutex_t lock;
+    enum {
+        NOT_STARTED,
+        RUNNING,
+        LOST
+    } state;
+    int channel;
+    twin_shared space;
+    twin_text kept; /* messages not yet sent */
+    twin_arena arena;
+    twin_map devices, programs; /* that the checker knows */
+    uint32_t device_count;
+
+    /* One question is open at a time. The listener takes only `answer_lock`, since a sender may
+     * hold `lock` until the checker reads again. */
+    pthread_mutex_t question_lock, answer_lock;
+    pthread_cond_t answered;
+    char *answer;
+    bool is_deaf;
+} link_state;
+
+#define FRESH_LINK                                                                                 \
+    {                                                                                              \
+        .lock = PTHREAD_MUTEX_INITIALIZER, .question_lock = PTHREAD_MUTEX_INITIALIZER,             \
+        .answer_lock = PTHREAD_MUTEX_INITIALIZER, .answered = PTHREAD_COND_INITIALIZER             \
+    }
+
+static link_state self = FRESH_LINK;
+
+/* NULL says that none will come. */
+static void take_answer(char *answer)
+{
+    pthread_mutex_lock(&self.answer_lock);
+    self.answer = answer ? answer : self.answer;
+    self.is_deaf = !answer;
+    pthread_cond_signal(&self.answered);
+    pthread_mutex_unlock(&self.answer_lock);
+}
+
+static void *listen_to_checker(void *unused)
+{
+    for (twin_message message; twin_message_receive(self.channel, &message);) {
+        if (message.kind == TWIN_MESSAGE_ANSWER) {
+            take_answer(message.body);
+        } else {
+            twin_captures_finish(message.body);
+            free(message.body);
+        }
+    }
+    take_answer(NULL);
+    twin_captures_abandon();
+    return unused;
+}
+
+/* The program's signals are for its own threads. */
+static twin_status start_listener(void)
+{
+    sigset_t all, before;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(&thread, NULL, listen_to_checker, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error) {
+        return twin_fail(TWIN_ERR_IO, "cannot start a thread: %s", strerror(error));
+    }
+    pthread_detach(thread);
+    return TWIN_OK;
+}
+
+static void say_goodbye(void)
+{
+    twin_captures_settle();
+    if (self.state == RUNNING) {
+        twin_link_post(TWIN_MESSAGE_GOODBYE, &(twin_text){0}, true);
+    }
+}
+
+static void leave_excuse(void)
+{
+    const char *folder = twin_layer.settings.report_folder;
+    if (folder) {
+        twin_text path = {0}, excuse = {0};
+        twin_text_format(&path, "%s/%ld" TWIN_RUN_UNFINISHED, folder, (long)getpid());
+        twin_text_format(&excuse, "nothing was checked: %s", twin_last_error());
+        twin_file_write(twin_text_string(&path), excuse.data, excuse.length);
+        twin_text_release(&path);
+        twin_text_release(&excuse);
+    }
+}
+
+static twin_status start(void)
+{
+    int ends[2];
+    twin_status status = twin_shared_create(&self.space, twin_layer.settings.memory_bytes);
+    if (status == TWIN_OK && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        return twin_fail(TWIN_ERR_IO, "cannot make a channel: %s", strerror(errno));
+    }
+    if (status != TWIN_OK) {
+        return status;
+    }
+    /* A core file of the program's would otherwise hold all of it. */
+    madvise(self.space.bytes, self.space.size, MADV_DONTDUMP);
+    self.channel = ends[0];
+    status = twin_checker_spawn(ends[1], self.space.handle);
+    close(ends[1]);
+    status = status == TWIN_OK ? start_listener() : status;
+    if (status != TWIN_OK) {
+        close(self.channel);
+        return status;
+    }
+    atexit(say_goodbye);
+    return TWIN_OK;
+}
+
+/* The rest are called with the lock held. */
+
+static bool is_running(void)
+{
+    if (self.state == NOT_STARTED) {
+        self.state = start() == TWIN_OK ? RUNNING : LOST;
+        if (self.state == LOST) {
+            leave_excuse();
+        }
+    }
+    return self.state == RUNNING;
+}
+
+static void flush(void)
+{
+    twin_text *kept = &self.kept;
+    bool works = is_running() && !kept->failed;
+    for (size_t done = 0; works && done < kept->length;) {
+        ssize_t count = send(self.channel, kept->data + done, kept->length - done, MSG_NOSIGNAL);
+        done += count > 0 ? (size_t)count : 0;
+        works = count > 0 || errno == EINTR;
+    }
+    if (!works && self.state == RUNNING) {
+        twin_error_set("the link to the checker broke part of the way through");
+        leave_excuse();
+        shutdown(self.channel, SHUT_RDWR);
+        self.state = LOST;
+    }
+    twin_text_release(kept);
+}
+
+static void post(twin_message_kind kind, twin_text *body, bool urgent)
+{
+    twin_message_put(&self.kept, kind, body);
+    if (urgent || self.kept.length > MOST_KEPT_BYTES) {
+        flush();
+    }
+}
+
+void twin_link_post(twin_message_kind kind, twin_text *body, bool urgent)
+{
+    pthread_mutex_lock(&self.lock);
+    post(kind, body, urgent);
+    pthread_mutex_unlock(&self.lock);
+}
+
+void twin_link_post_record(twin_message_kind kind, const void *record, size_t size, bool urgent)
+{
+    twin_text body = {0};
+    twin_wire_put_bytes(&body, record, size);
+    twin_link_post(kind, &body, urgent);
+}
+
+/* A query that fails leaves its field 0, which the checker then makes do with. */
+static void describe(cl_device_id id, twin_profile *out)
+{
+    const twin_cl functions = {.GetDeviceInfo = twin_layer.below->clGetDeviceInfo,
+                               .GetPlatformInfo = twin_layer.below->clGetPlatformInfo};
+    twin_cl_device device = {.cl = &functions, .id = id};
+    functions.GetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof device.platform,
+                            (void *)&device.platform, NULL);
+    twin_cl_device_describe(&device);
+    *out = device.backend.profile;
+}
+
+static const known_device *introduce_device(cl_device_id id)
+{
+    void **slot = twin_map_slot(&self.devices, &self.arena, (void *)&id, sizeof id);
+    known_device *fresh = slot && !*slot ? TWIN_NEW(&self.arena, known_device) : NULL;
+    if (fresh) {
+        twin_text body = {0};
+        describe(id, &fresh->profile);
+        fresh->number = self.device_count++;
+        twin_wire_put_bytes(&body, &fresh->profile, sizeof fresh->profile);
+        post(TWIN_MESSAGE_DEVICE, &body, false);
+        *slot = fresh;
+    }
+    return slot ? *slot : NULL;
+}
+
+static bool introduce_program(const twin_build *build)
+{
+    void **slot = twin_map_slot(&self.programs, &self.arena, &build->key, sizeof build->key);
+    if (slot && !*slot) {
+        twin_text body = {0};
+        twin_wire_put_bytes(&body, &build->key, sizeof build->key);
+        twin_wire_put_bytes(&body, build->recipe.data, build->recipe.length);
+        post(TWIN_MESSAGE_PROGRAM, &body, false);
+        *slot = &self;
+    }
+    return slot != NULL;
+}
+
+const twin_profile *twin_link_introduce(cl_device_id device, const twin_build *build,
+                                        uint32_t *number)
+{
+    pthread_mutex_lock(&self.lock);
+    const known_device *known = is_running() ? introduce_device(device) : NULL;
+    if (known && build && !introduce_program(build)) {
+        known = NULL;
+    }
+    pthread_mutex_unlock(&self.lock);
+    *number = known ? known->number : 0;
+    return known ? &known->profile : NULL;
+}
+
+void twin_link_ask(const twin_question *question, const char *kernel, twin_text *answer)
+{
+    twin_text body = {0};
+    twin_wire_put_bytes(&body, question, sizeof *question);
+    twin_wire_put_string(&body, kernel);
+    pthread_mutex_lock(&self.question_lock);
+    twin_link_post(TWIN_MESSAGE_QUESTION, &body, true);
+    pthread_mutex_lock(&self.answer_lock);
+    while (!self.answer && !self.is_deaf) {
+        pthread_cond_wait(&self.answered, &self.answer_lock);
+    }
+    char *message = self.answer, *cursor = message;
+    self.answer = NULL;
+    pthread_mutex_unlock(&self.answer_lock);
+    pthread_mutex_unlock(&self.question_lock);
+    if (message) {
+        size_t size = 0;
+        const void *bytes = twin_wire_take_bytes(&cursor, &size);
+        twin_text_append(answer, bytes, size);
+        free(message);
+    }
+}
+
+char *twin_link_space(void)
+{
+    return self.space.bytes;
+}
+
+/* The parent's checker must see the channel close when the parent ends. Another thread may have
+ * been changing the rest, so that is left alone. */
+void twin_link_reset_after_fork(void)
+{
+    if (self.state == RUNNING) {
+        close(self.channel);
+        twin_shared_release(&self.space);
+    }
+    self = (link_state)FRESH_LINK;
+}

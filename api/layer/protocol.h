@@ -1,0 +1,126 @@
+/* What the layer in a program and its checker process say to each other. Both are the same build of
+ * cltwin, so records travel as they lie in memory. Buffers' contents go through shared memory. */
+#ifndef TWIN_API_LAYER_PROTOCOL_H
+#define TWIN_API_LAYER_PROTOCOL_H
+
+#include "emu/run/cache.h"
+#include "opencl/worker/wire.h"
+
+/* The checker's descriptors. Its one argument is twin_protocol_signature(). */
+enum {
+    TWIN_CHECKER_CHANNEL = 3,
+    TWIN_CHECKER_SPACE = 4
+};
+
+/* Each with the items of its body, as opencl/worker/wire.h writes them. */
+typedef enum twin_message_kind {
+    /* From the layer. */
+    TWIN_MESSAGE_DEVICE,   /* a twin_profile. Devices are numbered in this order, from 0 */
+    TWIN_MESSAGE_PROGRAM,  /* its key, its recipe */
+    TWIN_MESSAGE_CHANGE,   /* a twin_memory_change */
+    TWIN_MESSAGE_LAUNCH,   /* a twin_launch_notice, a reason, the call, the snapshots */
+    TWIN_MESSAGE_DONE,     /* a twin_done_notice, for each launch that is not UNCHECKED */
+    TWIN_MESSAGE_QUESTION, /* a twin_question, a kernel's name */
+    TWIN_MESSAGE_BYPASS,   /* the name of an extension's function that the layer cannot follow */
+    TWIN_MESSAGE_GOODBYE,  /* nothing: the program is exiting in the ordinary way */
+
+    /* From the checker. */
+    TWIN_MESSAGE_FINISHED, /* a twin_finished_notice, the patches, what the twin printed */
+    TWIN_MESSAGE_ANSWER    /* bytes, as the question says */
+} twin_message_kind;
+
+typedef struct twin_message {
+    twin_message_kind kind;
+    char *body; /* the receiver frees it */
+} twin_message;
+
+/* What the program does to the bytes of a buffer or image that began unset. */
+typedef enum twin_change_kind {
+    TWIN_CHANGE_CREATE, /* with `extent[0]` bytes */
+    TWIN_CHANGE_SET,
+    TWIN_CHANGE_COPY,
+    TWIN_CHANGE_FORGET /* it is gone, or wholly set */
+} twin_change_kind;
+
+typedef struct twin_memory_change {
+    twin_change_kind kind;
+    uint64_t to, from; /* the memories' numbers */
+    twin_region to_region, from_region;
+    uint64_t extent[3];
+} twin_memory_change;
+
+/* A part of a memory, and where its contents before and after a launch lie in the shared space. */
+typedef struct twin_snapshot {
+    uint64_t memory, offset, size;
+    uint64_t before, after;
+} twin_snapshot;
+
+typedef enum twin_launch_role {
+    TWIN_LAUNCH_OBSERVED,  /* the device runs it */
+    TWIN_LAUNCH_UNCHECKED, /* likewise, with no snapshots, for the reason that follows */
+    TWIN_LAUNCH_AVOIDED,   /* the twin runs it, as the checker advised */
+    TWIN_LAUNCH_UNBUILT    /* the twin runs it; the reason is the log of the device's build */
+} twin_launch_role;
+
+/* The call's arguments are of the kinds that their values suggest. Each `memory` is a snapshot. */
+typedef struct twin_launch_notice {
+    uint64_t number; /* from 1, in each process */
+    twin_launch_role role;
+    uint32_t device;
+    twin_cache_key program;
+    bool waits;   /* a user event was open, so it may run after commands that are enqueued later */
+    bool repairs; /* the queue is held up until the checker has FINISHED with it */
+} twin_launch_notice;
+
+typedef struct twin_done_notice {
+    uint64_t number;
+    int32_t refusal;    /* the code with which the driver would not enqueue it, or 0 */
+    int32_t status;     /* of its last command: 0, or an error code */
+    int32_t copy_error; /* the code with which a snapshot could not be enqueued, or 0 */
+    bool is_contended;  /* other commands may have changed its memories meanwhile */
+    bool stands_in;     /* the twin is to run it despite the refusal */
+} twin_done_notice;
+
+/* Bytes of a snapshot's `after` that are to be written back. */
+typedef struct twin_patch {
+    uint64_t snapshot, offset, size;
+} twin_patch;
+
+typedef struct twin_finished_notice {
+    uint64_t number;
+    bool failed; /* neither side has given a result */
+} twin_finished_notice;
+
+typedef enum twin_question_kind {
+    TWIN_QUESTION_ADVICE,  /* how to run a launch -> a twin_launch_role */
+    TWIN_QUESTION_COMPILE, /* whether the twin takes each unit -> one byte if so */
+    TWIN_QUESTION_BUILD    /* -> a twin_kernel_outline for each kernel; nothing if it fails */
+} twin_question_kind;
+
+typedef struct twin_question {
+    twin_question_kind kind;
+    uint32_t device;
+    twin_cache_key program;
+    twin_range range;
+} twin_question;
+
+typedef struct twin_kernel_outline {
+    char name[1024];
+    uint64_t param_count, required_local[3], local_bytes, private_bytes;
+} twin_kernel_outline;
+
+/* Differs between builds that would misread each other. */
+twin_cache_key twin_protocol_signature(void);
+
+/* Appends a message to a stream, and releases its body. */
+void twin_message_put(twin_text *stream, twin_message_kind kind, twin_text *body);
+
+/* Waits for a whole message. False once the other side is gone. */
+bool twin_message_receive(int channel, twin_message *out);
+
+/* A read that has not happened leaves this mark at the end of its place, which is how the checker
+ * learns how far a program got that has died. */
+void twin_snapshot_mark(char *place, uint64_t size);
+bool twin_snapshot_is_marked(const char *place, uint64_t size);
+
+#endif

@@ -1,0 +1,26 @@
+/* A recipe: all that a program was built from, as one run of bytes. Joining two links them. */
+#ifndef TWIN_API_LAYER_RECIPE_H
+#define TWIN_API_LAYER_RECIPE_H
+
+#include "core/arena.h"
+#include "core/launch.h"
+#include "emu/run/cache.h"
+
+/* Appends a unit that is being compiled now, with the files that its #include lines name. `given`
+ * are the headers of clCompileProgram. */
+void twin_recipe_add_unit(twin_text *recipe, const twin_text *text, const char *options,
+                          const twin_source_file *given, size_t given_count);
+
+/* Appends what clLinkProgram's options allow, which holds for every unit. */
+void twin_recipe_add_link_options(twin_text *recipe, const char *options);
+
+/* The source, which points into the recipe and the arena. A unit gets its included files from the
+ * recipe only if they have changed on disk, so that a device builds it as the program had it built.
+ * The arena's `escape` is set. */
+twin_source twin_recipe_read(const twin_text *recipe, twin_arena *arena);
+
+/* Recipes are kept in the cache under the program binaries that were made from them. */
+void twin_recipe_remember(const twin_text *recipe, const void *binary, size_t size);
+bool twin_recipe_recall(twin_text *out, const void *binary, size_t size);
+
+#endif
