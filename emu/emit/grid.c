@@ -43,7 +43,7 @@ twin_warp twin_warp_begin(const twin_grid *grid)
     return warp;
 }
 
-void twin_warp_widen(twin_warp *warp, const twin_grid *grid, uint32_t vectors, bool loops)
+void twin_warp_widen(twin_warp *warp, const twin_grid *grid, uint32_t vectors, twin_rows rows)
 {
     uint32_t count = grid->local[0] * grid->local[1] * grid->local[2];
     uint32_t divides = warp->flat ? (count ? count & -count : 1) : grid->divides[0];
@@ -51,9 +51,9 @@ void twin_warp_widen(twin_warp *warp, const twin_grid *grid, uint32_t vectors, b
     uint32_t needed = grid->sub_group_size / warp->lanes;
     vectors = least(vectors, TWIN_WARP_MOST / warp->lanes);
 
-    if (!warp->flat && !grid->sub_group_size && divides >= warp->lanes) {
+    if (rows != TWIN_ROWS_PART && !warp->flat && !grid->sub_group_size && divides >= warp->lanes) {
         uint32_t short_by = vectors * warp->lanes / least(divides, vectors * warp->lanes);
-        uint32_t wanted = loops && short_by < 2 ? least(vectors, 2) : short_by;
+        uint32_t wanted = rows == TWIN_ROWS_SHARE && short_by < 2 ? least(vectors, 2) : short_by;
         warp->rows = least(wanted, grid->divides[1]);
     }
     /* A full warp needs no masks, which is worth half of the vectors in flight. */

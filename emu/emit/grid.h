@@ -28,8 +28,14 @@ bool twin_grid_fits(const twin_grid *grid);
 /* All of the warp but how many vectors it has. */
 twin_warp twin_warp_begin(const twin_grid *grid);
 
-/* Completes it, with about `vectors` in flight. Several rows share the loads that depend on the
- * column alone, which pays where `loops`. */
-void twin_warp_widen(twin_warp *warp, const twin_grid *grid, uint32_t vectors, bool loops);
+/* What a kernel gains from a warp of several rows. */
+typedef enum twin_rows {
+    TWIN_ROWS_PART, /* nothing: they would leave a loop at different times */
+    TWIN_ROWS_FILL, /* more vectors in flight, where a group is narrow */
+    TWIN_ROWS_SHARE /* also a loop's loads that depend on the column alone */
+} twin_rows;
+
+/* Completes it, with about `vectors` in flight. */
+void twin_warp_widen(twin_warp *warp, const twin_grid *grid, uint32_t vectors, twin_rows rows);
 
 #endif

@@ -65,6 +65,35 @@ static uint32_t vectors_in_flight(twin_arena *arena, const twin_ir_func *func,
     return vectors;
 }
 
+typedef struct row_survey {
+    twin_shapes one, several;
+    bool parts, shares;
+} row_survey;
+
+static void survey_rows(row_survey *s, const twin_ir_block *block, bool in_loop)
+{
+    for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
+        bool is_loop = inst->op == TWIN_IR_LOOP;
+        s->parts |= is_loop && s->several.diverges[inst->id] && !s->one.diverges[inst->id];
+        if (inst->op == TWIN_IR_LOAD && in_loop) {
+            twin_shape address = s->several.value[inst->args[0]->id];
+            s->shares |= !twin_shape_is_uniform(address) && !s->several.of_row[inst->args[0]->id];
+        }
+        survey_rows(s, &inst->body, in_loop || is_loop);
+        survey_rows(s, &inst->otherwise, in_loop);
+    }
+}
+
+static row_survey survey_of(twin_arena *arena, const twin_ir_func *func, twin_warp warp)
+{
+    row_survey s = {0};
+    twin_shapes_find(&s.one, arena, func, &warp);
+    warp.rows = 2;
+    twin_shapes_find(&s.several, arena, func, &warp);
+    survey_rows(&s, &func->body, false);
+    return s;
+}
+
 void twin_write_lanes(twin_writer *w, const twin_ir_func *entry, const twin_grid *grid,
                       const char *name, const char *linkage)
 {
@@ -73,10 +102,13 @@ void twin_write_lanes(twin_writer *w, const twin_ir_func *entry, const twin_grid
     twin_ir_func *func =
         twin_passes_for_lanes(w->arena, entry, traits, &l.warp, w->input->settling);
     bool loops = twin_block_has(&func->body, TWIN_IR_LOOP);
+    row_survey rows = loops ? survey_of(w->arena, func, l.warp) : (row_survey){0};
     /* Code for people to read says everything once. */
     twin_warp_widen(&l.warp, grid,
                     w->quotes_source ? 1 : vectors_in_flight(w->arena, func, &l.warp, loops),
-                    loops);
+                    rows.parts    ? TWIN_ROWS_PART
+                    : rows.shares ? TWIN_ROWS_SHARE
+                                  : TWIN_ROWS_FILL);
     twin_passes_for_warp(w->arena, func, &l.warp);
 
     l.func = func;
@@ -92,6 +124,7 @@ void twin_write_lanes(twin_writer *w, const twin_ir_func *entry, const twin_grid
                          .func = func,
                          .width = width,
                          .rows = l.warp.flat ? 0 : l.warp.rows,
+                         .by_rows = !rows.shares,
                          .resumes = !alone && l.live.barriers_before[l.live.end] > 0,
                          .linkage = linkage};
     w->lanes = l.warp.lanes;

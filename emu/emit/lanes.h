@@ -78,6 +78,9 @@ void twin_lanes_access(twin_lanes *l, const twin_ir_inst *access);
 const char *twin_lanes_address(twin_lanes *l, const twin_ir_inst *address, const char *root,
                                const char *offset);
 
+/* lanes_prefetch.c: writes what should precede an access of `size` bytes for each work-item. */
+void twin_lanes_prefetch(twin_lanes *l, const twin_ir_inst *access, unsigned size);
+
 /* lanes_serial.c: writes any instruction without blocks as a loop over the lanes that are on. */
 void twin_lanes_serial(twin_lanes *l, const twin_ir_inst *inst);
 

@@ -91,10 +91,11 @@ static const char *load_pattern(const twin_lanes *l, const transfer *t)
         return gather_pattern(l, t);
     }
     if (t->consecutive && t->size <= 8) {
-        bool has_instruction = is_integer(t) && t->size >= 4;
-        return l->full                          ? "tw_load_$a($b)"
-               : has_instruction || !l->partial ? "tw_load_some_$a($b, $d)"
-                                                : "tw_load_any_$a($b, $c, $d)";
+        if (l->partial) {
+            return is_integer(t) && t->size >= 4 ? "tw_load_some_$a($b, $d)"
+                                                 : "tw_load_any_$a($b, $c, $d)";
+        }
+        return l->full ? "tw_load_$a($b)" : "tw_load_masked_$a($b, $d)";
     }
     if (t->by_call) {
         return "tw_load_any_$a($b, $c, $d)";
@@ -243,6 +244,7 @@ static void write_transfer(twin_lanes *l, const twin_ir_inst *const *fields, uin
     t.consecutive = t.shape.stride == size;
     t.by_call = goes_by_call(l, &t);
     remark_on(l, &t);
+    twin_lanes_prefetch(l, fields[0], size);
     for (uint32_t part = 0; part < l->parts; part++) {
         (fields[0]->op == TWIN_IR_LOAD ? write_load : write_store)(l, &t, part);
     }

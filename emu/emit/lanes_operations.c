@@ -50,8 +50,8 @@ static const struct {
     [TWIN_IR_SQRT] = {"tw_sqrt_$d($a)", 0},
     [TWIN_IR_FABS] = {"($d)(($e)$a & ~($e)TW_SIGN_$d)", 0},
     [TWIN_IR_COPYSIGN] = {"tw_blend($d, $e, TW_SIGN_$d, $b, $a)", 0},
-    [TWIN_IR_FMIN] = {"tw_blend($d, $e, ($b < $a) | ($a != $a), $b, $a)", 0},
-    [TWIN_IR_FMAX] = {"tw_blend($d, $e, ($a < $b) | ($a != $a), $b, $a)", 0},
+    [TWIN_IR_FMIN] = {"tw_blend($d, $e, $a != $a, $b, tw_lesser_$d($b, $a))", 0},
+    [TWIN_IR_FMAX] = {"tw_blend($d, $e, $a != $a, $b, tw_greater_$d($b, $a))", 0},
     [TWIN_IR_FLOOR] = {"tw_round_$d($a, TW_DOWN)", 0},
     [TWIN_IR_CEIL] = {"tw_round_$d($a, TW_UP)", 0},
     [TWIN_IR_FTRUNC] = {"tw_round_$d($a, TW_TOWARDS_ZERO)", 0},
@@ -155,10 +155,54 @@ static const char *by_constant(const twin_ir_inst *inst)
     return divisor == 0 || divisor == -1 ? NULL : patterns[inst->op];
 }
 
+/* Whether an I64 has no bits in its upper word. */
+static bool is_low(const twin_ir_inst *value)
+{
+    bool constant = value->arg_count == 2 && value->args[1]->op == TWIN_IR_CONST;
+    return value->op == TWIN_IR_ZEXT || (value->op == TWIN_IR_CONST && value->bits <= UINT32_MAX) ||
+           (value->op == TWIN_IR_AND && constant && is_low(value->args[1])) ||
+           (value->op == TWIN_IR_LSHR && constant && (value->args[1]->bits & 32));
+}
+
+/* A pattern that is cheaper than the usual one for these operands, or NULL. */
+static const char *shortcut(const twin_ir_inst *inst)
+{
+    const twin_ir_inst *b = inst->args[inst->arg_count - 1];
+    if (inst->op == TWIN_IR_MUL && inst->type == TWIN_IR_I64) {
+        return is_low(inst->args[0]) && is_low(b) ? "tw_multiply_low($a, $b)" : NULL;
+    }
+    if (inst->op != TWIN_IR_FMIN && inst->op != TWIN_IR_FMAX) {
+        return by_constant(inst);
+    }
+    uint64_t size = b->bits & twin_ir_type_mask(b->type) >> 1;
+    uint64_t infinity = is_wide(b->type) ? UINT64_C(0x7ff) << 52 : 0x7f800000;
+    if (b->op != TWIN_IR_CONST || size == 0 || size > infinity) {
+        return NULL;
+    }
+    return inst->op == TWIN_IR_FMIN ? "tw_lesser_$d($a, $b)" : "tw_greater_$d($a, $b)";
+}
+
+static const char *by_uniform(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
+{
+    bool divides = inst->op == TWIN_IR_SDIV || inst->op == TWIN_IR_UDIV ||
+                   inst->op == TWIN_IR_SREM || inst->op == TWIN_IR_UREM;
+    if (!divides || inst->type != TWIN_IR_I32 ||
+        !twin_shape_is_flat(twin_lanes_shape(l, inst->args[1]))) {
+        return NULL;
+    }
+    return twin_string(l->w, "tw_%s_by(%s, %s)", twin_ir_op_name(inst->op),
+                       twin_lanes_vector(l, inst->args[0], part),
+                       twin_lanes_scalar(l, inst->args[1], part / l->warp.columns));
+}
+
 static const char *arithmetic(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
 {
     unsigned rules = operations[inst->op].rules;
-    const char *pattern = by_constant(inst);
+    const char *pattern = shortcut(inst);
+    const char *quotient = pattern ? NULL : by_uniform(l, inst, part);
+    if (quotient) {
+        return quotient;
+    }
     if (!pattern && !((rules & ONLY_32) && inst->type != TWIN_IR_I32) &&
         !((rules & UP_TO_32) && is_wide(inst->type))) {
         pattern = operations[inst->op].pattern;
@@ -192,8 +236,28 @@ static const char *logic(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
     return patterns[inst->op] ? twin_expand(l->w, patterns[inst->op], inst, args) : NULL;
 }
 
+/* `x < y ? x : y` and `x < y ? y : x` are one instruction. */
+static const char *extreme(twin_lanes *l, const twin_ir_inst *select, uint32_t part)
+{
+    const twin_ir_inst *test = select->args[0];
+    if (test->op != TWIN_IR_FLT) {
+        return NULL;
+    }
+    twin_ir_inst arms = {
+        .op = TWIN_IR_FMIN, .type = select->type, .args = select->args + 1, .arg_count = 2};
+    if (test->args[0] == arms.args[0] && test->args[1] == arms.args[1]) {
+        return elementwise(l, &arms, part, "tw_lesser_$d($a, $b)");
+    }
+    bool greater = test->args[1] == arms.args[0] && test->args[0] == arms.args[1];
+    return greater ? elementwise(l, &arms, part, "tw_greater_$d($a, $b)") : NULL;
+}
+
 static const char *selection(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
 {
+    const char *single = extreme(l, inst, part);
+    if (single) {
+        return single;
+    }
     const char *a = twin_lanes_vector(l, inst->args[1], part);
     const char *b = twin_lanes_vector(l, inst->args[2], part);
     if (twin_shape_is_flat(twin_lanes_shape(l, inst->args[0]))) {
@@ -210,6 +274,13 @@ static const char *from_float(twin_lanes *l, const twin_ir_inst *inst, const cha
     const char *from = twin_vector_type(inst->args[0]->type);
     if (is_wide(inst->type)) {
         return NULL;
+    }
+    if (is_narrow(inst->type) && !is_wide(inst->args[0]->type)) {
+        return inst->op == TWIN_IR_FTOU
+                   ? twin_string(l->w, "tw_fto_small(%s, 0, %" PRIu64 ")", a, most)
+                   : narrowed(l, inst->type,
+                              twin_string(l->w, "tw_fto_small(%s, -%" PRIu64 ", %" PRIu64 ")", a,
+                                          most / 2 + 1, most / 2));
     }
     const char *whole =
         twin_string(l->w, "tw_fto%c_%s(%s)", inst->op == TWIN_IR_FTOS ? 's' : 'u', from, a);

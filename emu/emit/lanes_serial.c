@@ -109,6 +109,10 @@ static void write_combined(twin_lanes *l, const twin_ir_inst *atomic, const char
     args[0] = "(ptr)&copy";
     if (atomic->space == TWIN_SPACE_LOCAL) {
         twin_write(w, "%s copy = tw_at(%s, place);", type, type);
+        if (l->full) {
+            /* Then the processor sees far enough ahead to overlap this chain with the next. */
+            twin_write(w, "TW_UNROLLED");
+        }
         write_lane(l, &on_copy, args);
         twin_write(w, "tw_at(%s, place) = copy;", type);
     } else if (atomic->op == TWIN_IR_ATOMIC_ADD) {

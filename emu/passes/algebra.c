@@ -76,7 +76,10 @@ static twin_ir_inst *quotient(twin_folder *f, twin_ir_op op, twin_ir_inst *a, tw
     if (!is_const(b) || b->bits == 0 || (b->bits & (b->bits - 1)) != 0) {
         return NULL;
     }
-    if (op == TWIN_IR_UREM) {
+    if ((op == TWIN_IR_SDIV || op == TWIN_IR_SREM) && b->bits != 1) {
+        return NULL;
+    }
+    if (op == TWIN_IR_UREM || op == TWIN_IR_SREM) {
         return make(f, TWIN_IR_AND, a, twin_fold_const(f, a->type, b->bits - 1));
     }
     return make(f, TWIN_IR_LSHR, a,
@@ -192,6 +195,8 @@ twin_ir_inst *twin_fold_algebra(twin_folder *f, const twin_ir_inst *inst)
         return difference(f, a, b);
     case TWIN_IR_MUL:
         return product(f, a, b);
+    case TWIN_IR_SDIV:
+    case TWIN_IR_SREM:
     case TWIN_IR_UDIV:
     case TWIN_IR_UREM:
         return quotient(f, inst->op, a, b);

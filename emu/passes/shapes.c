@@ -14,6 +14,7 @@ typedef struct finder {
     twin_shapes *out;
     const twin_warp *warp;
     uint32_t *depth; /* by id, of constructs */
+    bool *var_of_row;
     bool changed;
 } finder;
 
@@ -59,9 +60,14 @@ static twin_shape either(twin_shape a, twin_shape b, twin_shape_kind kind)
     return a.stride && b.stride ? varying : derive(a, b, TWIN_SHAPE_NEAR, a.stride + b.stride);
 }
 
-static twin_shape scaled(twin_shape a, const twin_ir_inst *inst)
+/* A step that is known only at run time, such as the increment of BLAS, is mostly 1. */
+static twin_shape scaled(twin_shape a, twin_shape b, const twin_ir_inst *inst)
 {
     const twin_ir_inst *by = inst->args[1];
+    if (inst->op == TWIN_IR_MUL && by->op != TWIN_IR_CONST &&
+        (twin_shape_is_uniform(a) || twin_shape_is_uniform(b))) {
+        return derive(a, b, TWIN_SHAPE_NEAR, a.stride + b.stride);
+    }
     if (by->op != TWIN_IR_CONST || (inst->op == TWIN_IR_SHL && by->bits > 24)) {
         return varying;
     }
@@ -119,7 +125,7 @@ static twin_shape shape_of_index(const finder *f, const twin_ir_inst *inst)
         return derive(a, b, TWIN_SHAPE_AFFINE, -a.stride);
     case TWIN_IR_MUL:
     case TWIN_IR_SHL:
-        return scaled(a, inst);
+        return scaled(a, b, inst);
     case TWIN_IR_TRUNC:
         return a;
     case TWIN_IR_ZEXT:
@@ -200,6 +206,19 @@ static void follow_set(finder *f, const twin_ir_inst *set)
     *known = joined;
 }
 
+static void follow_rows(finder *f, const twin_ir_inst *inst)
+{
+    bool of_row =
+        f->out->value[inst->id].by_row || (inst->op == TWIN_IR_GET && f->var_of_row[inst->var->id]);
+    for (uint32_t i = 0; i < inst->arg_count; i++) {
+        of_row |= f->out->of_row[inst->args[i]->id];
+    }
+    f->out->of_row[inst->id] = of_row;
+    if (of_row && inst->op == TWIN_IR_SET) {
+        raise_flag(f, &f->var_of_row[inst->var->id]);
+    }
+}
+
 /* `parted` is the depth of the innermost construct that diverges, or 0. Gives the least depth of a
  * construct that diverges and is left from in here. */
 static uint32_t follow(finder *f, const twin_ir_block *block, uint32_t depth, uint32_t parted)
@@ -209,6 +228,7 @@ static uint32_t follow(finder *f, const twin_ir_block *block, uint32_t depth, ui
     for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
         uint32_t left = UINT32_MAX;
         out->value[inst->id] = shape_of(f, inst);
+        follow_rows(f, inst);
         if (inst->op == TWIN_IR_SET) {
             follow_set(f, inst);
         } else if (inst->op == TWIN_IR_BREAK) {
@@ -239,9 +259,12 @@ void twin_shapes_find(twin_shapes *out, twin_arena *arena, const twin_ir_func *f
     *out = (twin_shapes){.value = TWIN_NEW_ARRAY(arena, twin_shape, func->inst_count),
                          .var = TWIN_NEW_ARRAY(arena, twin_shape, func->var_count),
                          .diverges = TWIN_NEW_ARRAY(arena, bool, func->inst_count),
+                         .of_row = TWIN_NEW_ARRAY(arena, bool, func->inst_count),
                          .leaks = TWIN_NEW_ARRAY(arena, bool, func->inst_count)};
-    finder f = {
-        .out = out, .warp = warp, .depth = TWIN_NEW_ARRAY(arena, uint32_t, func->inst_count)};
+    finder f = {.out = out,
+                .warp = warp,
+                .var_of_row = TWIN_NEW_ARRAY(arena, bool, func->var_count),
+                .depth = TWIN_NEW_ARRAY(arena, uint32_t, func->inst_count)};
     for (uint32_t id = 0; id < func->inst_count; id++) {
         out->value[id] = uniform;
     }

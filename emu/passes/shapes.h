@@ -23,7 +23,8 @@ typedef struct twin_shapes {
     /* By id. An IF diverges if its work-items can take both arms, and a BLOCK or LOOP if they can
      * leave it at different times. */
     bool *diverges;
-    bool *leaks; /* by id: some of the work-items in it can leave for a construct further out */
+    bool *leaks;  /* by id: some of the work-items in it can leave for a construct further out */
+    bool *of_row; /* by id: it is computed from something that is `by_row` */
 } twin_shapes;
 
 /* For a promoted function. */

@@ -57,6 +57,26 @@ static twin_ir_inst *unextended(twin_folder *f, twin_ir_inst *value, twin_ir_op 
     return value->op == op || is_small(narrow, 0) ? narrow : NULL;
 }
 
+/* The upper half of the product of two I32, if that is what an I64 shift gives. */
+static twin_ir_inst *upper_product(twin_folder *f, const twin_ir_inst *shifted)
+{
+    const twin_ir_inst *product = shifted->args[0];
+    if (product->op != TWIN_IR_MUL || shifted->args[1]->op != TWIN_IR_CONST ||
+        shifted->args[1]->bits != 32) {
+        return NULL;
+    }
+    for (int is_signed = 0; is_signed < 2; is_signed++) {
+        twin_ir_op op = is_signed ? TWIN_IR_SEXT : TWIN_IR_ZEXT;
+        twin_ir_inst *x = unextended(f, product->args[0], op);
+        twin_ir_inst *y = x ? unextended(f, product->args[1], op) : NULL;
+        if (y) {
+            return twin_fold_make(f, is_signed ? TWIN_IR_SMULHI : TWIN_IR_UMULHI, TWIN_IR_I32, x, y,
+                                  NULL);
+        }
+    }
+    return NULL;
+}
+
 static twin_ir_inst *truncation(twin_folder *f, twin_ir_type type, twin_ir_inst *value)
 {
     if (extends(value) || value->op == TWIN_IR_TRUNC) {
@@ -73,6 +93,9 @@ static twin_ir_inst *truncation(twin_folder *f, twin_ir_type type, twin_ir_inst 
     }
     twin_ir_inst *args[3] = {0};
     switch (value->op) {
+    case TWIN_IR_LSHR:
+    case TWIN_IR_ASHR:
+        return upper_product(f, value);
     case TWIN_IR_ADD:
     case TWIN_IR_SUB:
     case TWIN_IR_MUL:

@@ -67,7 +67,8 @@ static void choose_tiles(twin_range *range, const tw_code *code, bool loops)
     const uint64_t *global = range->global;
     uint64_t items = least(TILE_ITEMS, twin_range_items(range) / ENOUGH_TILES + 1);
     uint64_t rows = code->rows ? code->rows : 1;
-    uint64_t width = least(items, loops && global[1] > 1 ? LOOPING_TILE_WIDTH : TILE_ITEMS);
+    uint64_t width =
+        least(items, loops && !code->by_rows && global[1] > 1 ? LOOPING_TILE_WIDTH : TILE_ITEMS);
     items = round_up(items, code->width);
     range->local[0] = tile_side(global[0], round_up(width, code->width));
     range->local[1] = tile_side(global[1], round_up(tw_divide_up(items, range->local[0]), rows));

@@ -97,6 +97,7 @@ typedef struct tw_code {
     /* A frame serves `width` work-items in each of `rows` rows, or `width` consecutive ones
      * if `rows` is 0. */
     u32 width, rows;
+    b1 by_rows; /* no loop reads the same in every row, so long rows suit it better than tiles */
 } tw_code;
 
 #endif

@@ -56,6 +56,11 @@ TW_INLINE void tw_store_u8(ptr address, vu32 value)
 #define tw_gather_u32(base, offsets, mask)                                                         \
     ((vu32)TW_GATHER((vi32){0}, (const int *)(base), (vi32)(offsets), mask, 1))
 
+#define tw_multiply_low(a, b) ((hu64)__builtin_ia32_pmuludq256((vi32)(a), (vi32)(b)))
+#define tw_lesser_vf32 __builtin_ia32_minps256
+#define tw_lesser_hf64 __builtin_ia32_minpd256
+#define tw_greater_vf32 __builtin_ia32_maxps256
+#define tw_greater_hf64 __builtin_ia32_maxpd256
 #define tw_fma_vf32 __builtin_ia32_vfmaddps256
 #define tw_fma_hf64 __builtin_ia32_vfmaddpd256
 #define tw_sqrt_vf32 __builtin_ia32_sqrtps256

@@ -30,7 +30,7 @@ enum {
     ((vu32)__builtin_ia32_loaddqusi512_mask((const int *)(address), (vi32){0}, mask))
 #define tw_store_some(address, value, mask)                                                        \
     __builtin_ia32_storedqusi512_mask((int *)(address), (vi32)(value), mask)
-#define TW_MASKED_STORES_ARE_CHEAP
+#define TW_MASKS_ARE_CHEAP
 #define tw_gather_u32(base, offsets, mask)                                                         \
     ((vu32)__builtin_ia32_gathersiv16si((vi32){0}, base, (vi32)(offsets), mask, 1))
 
@@ -58,6 +58,13 @@ typedef int tw_ints __attribute__((vector_size(16)));
 #define tw_umin_vu32(a, b) tw_extreme(pminud, a, b)
 #define tw_umax_vu32(a, b) tw_extreme(pmaxud, a, b)
 
+typedef long long tw_longs TW_VECTOR(4);
+#define tw_multiply_low(a, b)                                                                      \
+    ((hu64)__builtin_ia32_pmuludq512_mask((vi32)(a), (vi32)(b), (tw_longs){0}, -1))
+#define tw_lesser_vf32(a, b) __builtin_ia32_minps512_mask(a, b, (vf32){0}, -1, TW_CURRENT_ROUNDING)
+#define tw_lesser_hf64(a, b) __builtin_ia32_minpd512_mask(a, b, (hf64){0}, -1, TW_CURRENT_ROUNDING)
+#define tw_greater_vf32(a, b) __builtin_ia32_maxps512_mask(a, b, (vf32){0}, -1, TW_CURRENT_ROUNDING)
+#define tw_greater_hf64(a, b) __builtin_ia32_maxpd512_mask(a, b, (hf64){0}, -1, TW_CURRENT_ROUNDING)
 #define tw_fma_vf32(a, b, c) __builtin_ia32_vfmaddps512_mask(a, b, c, -1, TW_CURRENT_ROUNDING)
 #define tw_fma_hf64(a, b, c) __builtin_ia32_vfmaddpd512_mask(a, b, c, -1, TW_CURRENT_ROUNDING)
 #define tw_sqrt_vf32(a) __builtin_ia32_sqrtps512_mask(a, (vf32){0}, -1, TW_CURRENT_ROUNDING)

@@ -8,6 +8,8 @@
 #define TW_FOR_BITS(lane, bits)                                                                    \
     for (u64 left = bits, lane; left && (lane = (u64)__builtin_ctzll(left), 1); left &= left - 1)
 
+#define TW_UNROLLED _Pragma("GCC unroll 64")
+
 /* A warp's values as an array, for what is done one lane at a time. */
 #define TW_ARRAY(vector, element, count)                                                           \
     union {                                                                                        \
@@ -83,14 +85,28 @@ TW_INLINE b1 tw_in_step(vu32 offsets, u32 stride, vmask mask)
         }                                                                                          \
     }
 
-/* A `near` access is likely to be consecutive, and an `alike` one to be at one place. They check.
+/* AVX2's masked accesses are slow, above all where they miss the cache. */
+#ifdef TW_MASKS_ARE_CHEAP
+#define TW_AVOIDS_MASKS(size) ((size) != 4)
+#else
+#define TW_AVOIDS_MASKS(size) 1
+#endif
+
+/* A `masked` access is likely to have every lane on, a `near` one to be consecutive, and an `alike`
+ * one to be at one place. They check.
  */
 #define TW_CHECKED(kind, vector, size)                                                             \
+    TW_INLINE vector tw_load_masked_##kind(ptr address, vmask mask)                                \
+    {                                                                                              \
+        return TW_AVOIDS_MASKS(size) && __builtin_expect(tw_all(mask), 1)                          \
+                   ? tw_load_##kind(address)                                                       \
+                   : tw_load_some_##kind(address, mask);                                           \
+    }                                                                                              \
     TW_INLINE vector tw_load_near_##kind(ptr base, vu32 offsets, vmask mask, b1 full)              \
     {                                                                                              \
         if (__builtin_expect(tw_in_step(offsets, size, mask), 1)) {                                \
             ptr address = base + (i32)offsets[0];                                                  \
-            return full ? tw_load_##kind(address) : tw_load_some_##kind(address, mask);            \
+            return full ? tw_load_##kind(address) : tw_load_masked_##kind(address, mask);          \
         }                                                                                          \
         return tw_gather_##kind(base, offsets, mask);                                              \
     }                                                                                              \
@@ -115,8 +131,7 @@ TW_INLINE b1 tw_in_step(vu32 offsets, u32 stride, vmask mask)
 #define TW_SOME_BY_CALL(kind, vector, size)                                                        \
     TW_INLINE vector tw_load_some_##kind(ptr address, vmask mask)                                  \
     {                                                                                              \
-        return __builtin_expect(tw_all(mask), 1) ? tw_load_##kind(address)                         \
-                                                 : tw_load_any_##kind(address, size, mask);        \
+        return tw_load_any_##kind(address, size, mask);                                            \
     }                                                                                              \
     TW_INLINE void tw_store_some_##kind(ptr address, vector value, vmask mask)                     \
     {                                                                                              \
@@ -137,22 +152,16 @@ TW_INLINE b1 tw_in_step(vu32 offsets, u32 stride, vmask mask)
         tw_store_some(address + 4 * TW_LANES, (vu32)value.hi, tw_mask(wide.hi));                   \
     }
 
-#ifdef TW_MASKED_STORES_ARE_CHEAP
-#define TW_AVOIDS_MASKS(type) (sizeof(type) != 4)
-#else
-#define TW_AVOIDS_MASKS(type) 1
-#endif
-
 /* Consecutive integers, for some lanes. `owned` memory is the running thread's alone, and has a
  * margin. */
 #define TW_STORE_MASKED(type, vector)                                                              \
     TW_INLINE void tw_store_masked_##type(ptr address, vector value, vmask mask, b1 owned)         \
     {                                                                                              \
-        if (TW_AVOIDS_MASKS(type) && __builtin_expect(tw_all(mask), 1)) {                          \
+        if (TW_AVOIDS_MASKS(sizeof(type)) && __builtin_expect(tw_all(mask), 1)) {                  \
             tw_store_##type(address, value);                                                       \
-        } else if (TW_AVOIDS_MASKS(type) && !tw_any(mask)) {                                       \
+        } else if (TW_AVOIDS_MASKS(sizeof(type)) && !tw_any(mask)) {                               \
             return;                                                                                \
-        } else if (TW_AVOIDS_MASKS(type) && owned) {                                               \
+        } else if (TW_AVOIDS_MASKS(sizeof(type)) && owned) {                                       \
             tw_store_##type(address, tw_select_##vector(mask, value, tw_load_##type(address)));    \
         } else {                                                                                   \
             tw_store_some_##type(address, value, mask);                                            \

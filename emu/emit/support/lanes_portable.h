@@ -72,6 +72,15 @@ TW_INLINE void tw_store_some(ptr address, vu32 value, vmask mask)
 #define tw_umin_vu32(a, b) tw_select((a) < (b), a, b)
 #define tw_umax_vu32(a, b) tw_select((a) > (b), a, b)
 
+/* The whole products of the lower words. */
+#define tw_multiply_low(a, b) (((hu64)(a)&0xffffffffu) * ((hu64)(b)&0xffffffffu))
+
+/* `b` if they are equal or either is a NaN. */
+#define tw_lesser_vf32(a, b) tw_blend(vf32, vi32, (a) < (b), a, b)
+#define tw_lesser_hf64(a, b) tw_blend(hf64, hi64, (a) < (b), a, b)
+#define tw_greater_vf32(a, b) tw_blend(vf32, vi32, (a) > (b), a, b)
+#define tw_greater_hf64(a, b) tw_blend(hf64, hi64, (a) > (b), a, b)
+
 #define TW_FLOAT_PRIMITIVES(type, count, f)                                                        \
     TW_INLINE type tw_fma_##type(type a, type b, type c)                                           \
     {                                                                                              \

@@ -110,11 +110,36 @@ TW_INLINE vu32 tw_srem_vu32(vu32 a, vu32 b)
     return a - tw_sdiv_vu32(a, b) * tw_divisor_vu32(a, b);
 }
 
+/* By one divisor for all lanes. Its reciprocal is a little too large, so that a whole quotient is
+ * not rounded down; any other is at least one part in 2^32 short of the next. */
+TW_INLINE f64 tw_reciprocal(u32 divisor)
+{
+    return (1 + 0x1p-45) / (f64)(divisor ? divisor : 1);
+}
+
+TW_INLINE vu32 tw_udiv_by(vu32 a, u32 b)
+{
+    vf64 x = tw_widen(vf64, wf64, (vi32)(a ^ 1u << 31));
+    vf64 q = {tw_round_hf64((x.lo + 0x1p31) * tw_reciprocal(b), TW_DOWN) - 0x1p31,
+              tw_round_hf64((x.hi + 0x1p31) * tw_reciprocal(b), TW_DOWN) - 0x1p31};
+    return (vu32)tw_narrow(vi32, vf64, wf64, q) ^ 1u << 31;
+}
+
+TW_INLINE vu32 tw_sdiv_by(vu32 a, u32 b)
+{
+    u32 sign = (u32)((i32)b >> 31);
+    f64 reciprocal = tw_reciprocal((b ^ sign) - sign);
+    vf64 x = tw_widen(vf64, wf64, (vi32)a), q = {x.lo * reciprocal, x.hi * reciprocal};
+    return ((vu32)tw_narrow(vi32, vf64, wf64, q) ^ sign) - sign;
+}
+
+#define tw_urem_by(a, b) ((a)-tw_udiv_by(a, b) * ((b) ? (b) : 1))
+#define tw_srem_by(a, b) ((a)-tw_sdiv_by(a, b) * ((b) ? (b) : 1))
+
 TW_INLINE vu32 tw_umulhi_vu32(vu32 a, vu32 b)
 {
-    const u64 low = 0xffffffffu;
-    hu64 even = ((hu64)a & low) * ((hu64)b & low), odd = ((hu64)a >> 32) * ((hu64)b >> 32);
-    return (vu32)(even >> 32 | (odd & ~low));
+    hu64 even = tw_multiply_low(a, b), odd = tw_multiply_low((hu64)a >> 32, (hu64)b >> 32);
+    return (vu32)(even >> 32 | (odd & ~0xfffffffful));
 }
 
 TW_INLINE vu32 tw_smulhi_vu32(vu32 a, vu32 b)
@@ -154,8 +179,15 @@ TW_INLINE vu32 tw_ftou_vf32(vf32 a)
 TW_INLINE hf64 tw_confine(hf64 a, f64 low, f64 high)
 {
     a = (hf64)((hi64)a & (a == a));
-    a = tw_blend(hf64, hi64, a < low, tw_splat_hf64(low), a);
-    return tw_blend(hf64, hi64, a > high, tw_splat_hf64(high), a);
+    return tw_lesser_hf64(tw_greater_hf64(a, tw_splat_hf64(low)), tw_splat_hf64(high));
+}
+
+/* To an integer type whose limits a float holds exactly. */
+TW_INLINE vu32 tw_fto_small(vf32 a, f32 low, f32 high)
+{
+    a = low < 0 ? (vf32)((vi32)a & (a == a)) : a;
+    a = tw_lesser_vf32(tw_greater_vf32(a, tw_splat_vf32(low)), tw_splat_vf32(high));
+    return (vu32)tw_convert(a, vi32);
 }
 
 TW_INLINE vu32 tw_ftos_vf64(vf64 a)

@@ -1,0 +1,65 @@
+/* Prefetches for the warps that come next. In a loop such as `a[k * rows + id]` a warp reads a line
+ * or two and leaps, which no processor's own prefetcher follows. A prefetch touches no memory. */
+#include "emu/emit/lanes.h"
+
+enum {
+    CACHE_LINE = 64,
+    LINES_AHEAD = 8,
+    SHORTEST_LEAP = 256, /* bytes or elements */
+    DEEPEST_SEARCH = 8
+};
+
+static bool is_short(const twin_ir_inst *step)
+{
+    return step->op == TWIN_IR_CONST && twin_ir_const_signed(step) < SHORTEST_LEAP &&
+           twin_ir_const_signed(step) > -SHORTEST_LEAP;
+}
+
+/* Whether the loop changes a variable of its own by anything but a short step. */
+static bool counter_leaps(const twin_ir_inst *loop, const twin_ir_inst *get)
+{
+    for (const twin_ir_inst *inst = loop->body.first; inst; inst = inst->next) {
+        if (inst->op == TWIN_IR_SET && inst->var == get->var) {
+            const twin_ir_inst *next = inst->args[0];
+            return next->op != TWIN_IR_ADD || next->args[0] != get || !is_short(next->args[1]);
+        }
+    }
+    return false;
+}
+
+/* Whether a value is likely to be far from what it was in the last turn of the innermost loop. */
+static bool leaps(const twin_lanes *l, const twin_ir_inst *value, int depth)
+{
+    if (l->live.extent[value->id].start < l->live.extent[l->loop->id].start ||
+        depth == DEEPEST_SEARCH) {
+        return false;
+    }
+    if (value->op == TWIN_IR_GET) {
+        return counter_leaps(l->loop, value);
+    }
+    bool found = value->op == TWIN_IR_MUL && !is_short(value->args[1]) &&
+                 twin_shape_is_flat(twin_lanes_shape(l, value));
+    for (uint32_t i = 0; !found && i < value->arg_count; i++) {
+        found = leaps(l, value->args[i], depth + 1);
+    }
+    return found;
+}
+
+void twin_lanes_prefetch(twin_lanes *l, const twin_ir_inst *access, unsigned size)
+{
+    const twin_ir_inst *address = access->args[0];
+    twin_shape shape = twin_lanes_shape(l, address);
+    /* What several rows share is in the cache already. */
+    if (!l->loop || l->warp.rows > 1 || l->w->quotes_source || access->space != TWIN_SPACE_GLOBAL ||
+        shape.stride != size || !leaps(l, address->args[1], 0)) {
+        return;
+    }
+    const char *offset = twin_shape_is_vector(shape)
+                             ? twin_string(l->w, "%s[0]", twin_lanes_vector(l, address->args[1], 0))
+                             : twin_lanes_scalar(l, address->args[1], 0);
+    const char *first =
+        twin_lanes_address(l, address, twin_lanes_scalar(l, address->args[0], 0), offset);
+    for (unsigned at = 0; at < size * l->step.width; at += CACHE_LINE) {
+        twin_write(l->w, "__builtin_prefetch(%s + %u);", first, LINES_AHEAD * CACHE_LINE + at);
+    }
+}
