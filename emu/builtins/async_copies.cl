@@ -2,7 +2,8 @@
  * checks see a race wherever a kernel touches either side of a copy before it has waited. An event
  * therefore carries nothing. */
 
-/* A 3-vector is copied as a 4-vector. */
+/* A 3-vector is copied as a 4-vector. Its fourth component goes as a struct, since copying one is no
+ * use of what is unset in it. */
 #define DEFINE_ASYNC_COPY(TO, FROM, to_stride, from_stride)                                        \
     __for(T: ANY_N)                                                                                \
     event_t async_work_group_strided_copy(TO T *to, const FROM T *from, size_t count,              \
@@ -13,7 +14,8 @@
             const FROM T *source = from + i * from_stride;                                         \
             *target = *source;                                                                     \
             __if (__components(T) == 3) {                                                          \
-                ((TO __scalar(T) *)target)[3] = ((const FROM __scalar(T) *)source)[3];             \
+                typedef struct { __scalar(T) value; } padding;                                     \
+                ((TO padding *)target)[3] = ((const FROM padding *)source)[3];                     \
             }                                                                                      \
         }                                                                                          \
         return event;                                                                              \

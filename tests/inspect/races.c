@@ -185,6 +185,13 @@ Test(races, an_async_copy_must_be_waited_for)
                  "wait_group_events(1, &e);");
 }
 
+Test(races, an_async_copy_of_3_vectors_may_carry_their_unset_padding)
+{
+    EXPECT_CLEAN("local int3 threes[4]; if (lid < 4) threes[lid] = gid; LOCAL;"
+                 "event_t e = async_work_group_copy((global int3 *)out + 4 * group, threes, 4, 0);"
+                 "wait_group_events(1, &e);");
+}
+
 #define WARP_SUM(qualifier)                                                                        \
     qualifier " local int *v = tmp; v[lid] = 1; LOCAL;"                                            \
               "if (lid < 8) { v[lid] += v[lid + 8]; v[lid] += v[lid + 4]; v[lid] += v[lid + 2];"   \
