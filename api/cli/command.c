@@ -8,6 +8,7 @@
 #include "diffcheck/suggest.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -202,4 +203,20 @@ twin_status twin_cli_write(const char *path, twin_text *text)
     }
     twin_text_release(text);
     return status;
+}
+
+atomic_bool twin_cli_interrupted;
+
+static void interrupt(int number)
+{
+    (void)number;
+    atomic_store(&twin_cli_interrupted, true);
+}
+
+void twin_cli_catch_interrupts(void)
+{
+    const struct sigaction action = {.sa_handler = interrupt,
+                                     .sa_flags = (int)SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
 }

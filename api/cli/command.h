@@ -6,6 +6,8 @@
 #include "core/option.h"
 #include "core/text.h"
 
+#include <stdatomic.h>
+
 typedef enum twin_exit {
     TWIN_EXIT_OK = 0,
     TWIN_EXIT_FOUND = 1, /* a verdict other than match or skipped */
@@ -54,6 +56,7 @@ extern const twin_command twin_check_command;
 extern const twin_command twin_devices_command;
 extern const twin_command twin_embed_command;
 extern const twin_command twin_manual_command;
+extern const twin_command twin_fuzz_command;
 extern const twin_command twin_merge_command;
 extern const twin_command twin_reduce_command;
 extern const twin_command twin_scan_command;
@@ -79,6 +82,10 @@ const char *const *twin_flag_values(const twin_command_line *line, const char *n
 /* These leave `out` alone if the flag is absent. A real is finite and at least 0. */
 twin_status twin_flag_integer(const twin_command_line *line, const char *name, uint64_t *out);
 twin_status twin_flag_real(const twin_command_line *line, const char *name, double *out);
+
+/* After this, the first SIGINT or SIGTERM only sets the flag, and a second ends the process. */
+void twin_cli_catch_interrupts(void);
+extern atomic_bool twin_cli_interrupted;
 
 /* Prints "cltwin: " and the message on standard error. */
 void twin_cli_warn(const char *format, ...) TWIN_PRINTF(1, 2);

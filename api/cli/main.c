@@ -8,7 +8,7 @@
 /* clang-format off */
 const twin_command *const twin_commands[] = {
     &twin_check_command,
-    &twin_selftest_command,
+    &twin_selftest_command, &twin_fuzz_command,
     &twin_reduce_command,
     &twin_scan_command,
     &twin_run_command,

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -45,23 +44,6 @@ typedef struct reducer {
     unsigned saves;
     double next_save;
 } reducer;
-
-static atomic_bool is_interrupted;
-
-static void interrupt(int number)
-{
-    (void)number;
-    atomic_store(&is_interrupted, true);
-}
-
-/* The first signal ends the search, and a second the process. */
-static void catch_signals(void)
-{
-    const struct sigaction action = {.sa_handler = interrupt,
-                                     .sa_flags = (int)SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
 
 static const char *output_path(const reducer *self, const char *suffix)
 {
@@ -220,7 +202,7 @@ static twin_status run_reduction(reducer *self, twin_runner *const *runners, twi
         .runner_count = self->thread_count,
         .source_name = twin_arena_format(self->arena, "%s.cl", self->name),
         .seconds = self->seconds == 0 ? 0 : (left > 1e-3 ? left : 1e-3),
-        .stop = &is_interrupted,
+        .stop = &twin_cli_interrupted,
         .report = follow,
         .context = self};
     twin_reduction reduction;
@@ -291,7 +273,7 @@ static int run_reduce(const twin_command_line *line)
     if (read_request(&self, line) == TWIN_OK &&
         twin_cli_divert_caches(line->arena, &caches) == TWIN_OK &&
         twin_session_start(&self.session, line) == TWIN_OK) {
-        catch_signals();
+        twin_cli_catch_interrupts();
         exit_status = reduce_first_failure(&self);
     } else {
         twin_cli_refuse();

@@ -1,0 +1,178 @@
+/* `cltwin fuzz`: which kernels a command line stands for. */
+#include "diffcheck/fuzz.h"
+#include "api/cli/fuzz_campaign.h"
+#include "api/cli/inputs.h"
+#include "api/cli/sources.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    DEFAULT_COUNT = 100
+};
+
+static const twin_flag kernel_flags[] = {
+    {"--count", "N", "how many kernels, or variations of each case (default: 100)", false},
+    {"--first", "N", "the number of the first of them (default: 1)", false},
+    {"--with", "FEATURE,...", "let every generated kernel use these features", true},
+    {"--without", "FEATURE,...", "let none use these", true},
+    {"--list-features", NULL, "list the features, and do nothing else", false},
+    {0},
+};
+
+typedef struct fuzzer {
+    twin_session session;
+    twin_campaign campaign;
+    twin_generator *generator;
+    uint64_t first, count;
+} fuzzer;
+
+static twin_status force_features(const twin_command_line *line, twin_generator *generator,
+                                  const char *flag, bool on)
+{
+    for (const char *const *list = twin_flag_values(line, flag); *list; list++) {
+        if (line->operand_count) {
+            return twin_fail(TWIN_ERR_ARGUMENT, "%s is only for generated kernels, not for a PATH",
+                             flag);
+        }
+        for (char *rest = twin_arena_format(line->arena, "%s", *list); rest;) {
+            if (twin_generator_force(generator, strsep(&rest, ","), on) != TWIN_OK) {
+                return twin_fail(TWIN_ERR_ARGUMENT, "%s: %s", flag, twin_last_error());
+            }
+        }
+    }
+    return TWIN_OK;
+}
+
+static twin_status read_flags(fuzzer *self, const twin_command_line *line)
+{
+    self->first = 1;
+    self->count = DEFAULT_COUNT;
+    bool valid = twin_flag_integer(line, "--first", &self->first) == TWIN_OK &&
+                 twin_flag_integer(line, "--count", &self->count) == TWIN_OK &&
+                 force_features(line, self->generator, "--with", true) == TWIN_OK &&
+                 force_features(line, self->generator, "--without", false) == TWIN_OK &&
+                 twin_inputs_check_usage(line) == TWIN_OK;
+    if (valid && self->count > UINT64_MAX - self->first) {
+        return twin_fail(TWIN_ERR_ARGUMENT,
+                         "--first and --count together are past the last number");
+    }
+    return valid ? TWIN_OK : TWIN_ERR_ARGUMENT;
+}
+
+static int list_features(const twin_generator *generator)
+{
+    const twin_fuzz_feature *feature = NULL;
+    printf("%-15s%-9s%s\n", "Feature", "Kernels", "Allows");
+    for (size_t i = 0; (feature = twin_generator_feature(generator, i)); i++) {
+        printf("%-15s%3u%%     %s\n", feature->name, feature->percent, feature->description);
+    }
+    return TWIN_EXIT_OK;
+}
+
+static const char *operands_of(const fuzzer *self, const char *path, uint64_t number)
+{
+    return twin_arena_format(self->session.line->arena, "%s%s--first %" PRIu64 " --count 1", path,
+                             *path ? " " : "", number);
+}
+
+/* Whether to go on, and if so the next number that this process may have to work on. */
+static bool advance(fuzzer *self, uint64_t *number)
+{
+    while (*number - self->first < self->count && twin_batch_pass(&self->session.batch)) {
+        ++*number;
+    }
+    return *number - self->first < self->count && !self->campaign.has_ended;
+}
+
+static void generate_all(fuzzer *self)
+{
+    twin_session *session = &self->session;
+    session->input_count = self->count;
+    for (uint64_t number = self->first; advance(self, &number); number++) {
+        session->inputs_done = number - self->first;
+        twin_generated made;
+        if (twin_generator_make(self->generator, session->seed, number, &made) == TWIN_OK) {
+            twin_campaign_run(&self->campaign, made.self, operands_of(self, "", number), NULL);
+        } else {
+            twin_session_refuse(session, "the generator", twin_last_error());
+        }
+        twin_generated_release(&made);
+    }
+}
+
+static void vary_case(void *context, const twin_case *original, const char *operands,
+                      bool is_made_up)
+{
+    (void)is_made_up;
+    fuzzer *self = context;
+    twin_session *session = &self->session;
+    twin_baseline baseline = {.original = original};
+    twin_campaign_run(&self->campaign, original,
+                      twin_arena_format(session->line->arena, "%s --count 0", operands), &baseline);
+    for (uint64_t number = self->first; advance(self, &number); number++) {
+        twin_variation made;
+        if (twin_variation_make(&made, original, &session->targets->entry.profile, session->seed,
+                                number) == TWIN_OK) {
+            twin_campaign_run(&self->campaign, &made.self, operands_of(self, operands, number),
+                              &baseline);
+        } else {
+            /* Every process meets this at its first variation, so none counts the rest. */
+            twin_session_refuse(session, original->path,
+                                twin_arena_format(session->line->arena, "%s cannot be varied: %s",
+                                                  original->path, twin_last_error()));
+            self->campaign.has_ended = true;
+        }
+        twin_variation_release(&made);
+    }
+    twin_trial_release(&baseline.trial);
+}
+
+static int fuzz(fuzzer *self, const twin_command_line *line)
+{
+    if (read_flags(self, line) != TWIN_OK) {
+        return twin_cli_refuse();
+    }
+    if (twin_flag_value(line, "--list-features")) {
+        return list_features(self->generator);
+    }
+    if (twin_campaign_start(&self->campaign, &self->session, line) != TWIN_OK) {
+        return twin_cli_refuse();
+    }
+    if (line->operand_count) {
+        twin_inputs_walk(&(twin_inputs){&self->session, vary_case, self});
+    } else {
+        generate_all(self);
+    }
+    return twin_campaign_finish(&self->campaign);
+}
+
+static int run_fuzz(const twin_command_line *line)
+{
+    fuzzer self = {0};
+    int status =
+        twin_generator_create(&self.generator) == TWIN_OK ? fuzz(&self, line) : twin_cli_refuse();
+    twin_generator_destroy(self.generator);
+    return status;
+}
+
+const twin_command twin_fuzz_command = {
+    .name = "fuzz",
+    .summary = "look for miscompiles, with generated kernels or variations of yours",
+    .operands = "[PATH]...",
+    .description =
+        "Checks each device on kernels that are generated from the seed, and are well defined by\n"
+        "construction. Given a PATH, as for `check`, it varies those kernels instead, in ways "
+        "that\n"
+        "cannot change their results. Findings are reduced, and grouped by likely "
+        "cause." TWIN_EXIT_STATUS_HELP,
+    .groups = (const twin_flag_group[]){{"Kernels", kernel_flags},
+                                        {"Findings", twin_campaign_flags},
+                                        {"Checking", twin_check_flags},
+                                        {"Reports", twin_report_flags},
+                                        {"Many cases", twin_batch_flags},
+                                        {"Building a .cl file", twin_build_flags},
+                                        {"Launching its kernels", twin_launch_flags},
+                                        {0}},
+    .run = run_fuzz,
+};

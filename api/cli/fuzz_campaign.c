@@ -1,0 +1,374 @@
+/* One kernel of a campaign, from the twin's own test to what is saved. */
+#include "api/cli/fuzz_campaign.h"
+
+#include "core/file.h"
+#include "diffcheck/fuzz.h"
+#include "diffcheck/reduce.h"
+#include "diffcheck/store.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_REDUCE_SECONDS = 10,
+    GENERATED_SECONDS = 3,   /* for a launch, which takes milliseconds */
+    KERNELS_PER_WORKER = 64, /* which bounds the caches, and what a driver leaks */
+    MOST_LINES_SHOWN = 40
+};
+
+const twin_flag twin_campaign_flags[] = {
+    {"--reduce", "SECONDS", "the time for reducing each finding (default: 10)", false},
+    {"--no-reduce", NULL, "leave findings as they are", false},
+    {"--save", "DIR", "keep each finding as a case, with its reduction in DIR/reduced", false},
+    {"--save-all", NULL, "keep every kernel there", false},
+    {0},
+};
+
+static void dismiss_workers(twin_campaign *campaign)
+{
+    for (size_t i = 0; i < campaign->session->target_count; i++) {
+        twin_runner_destroy(campaign->runners[i]);
+        campaign->runners[i] = NULL;
+    }
+    twin_runner_destroy(campaign->twin_runner);
+    campaign->twin_runner = NULL;
+    if (campaign->scratch) {
+        twin_folder_remove(campaign->scratch);
+    }
+    campaign->scratch = NULL;
+    campaign->served = 0;
+}
+
+static twin_status read_flags(twin_campaign *campaign, const twin_command_line *line)
+{
+    campaign->reduce_seconds = DEFAULT_REDUCE_SECONDS;
+    twin_status status = twin_flag_real(line, "--reduce", &campaign->reduce_seconds);
+    if (twin_flag_value(line, "--no-reduce")) {
+        campaign->reduce_seconds = 0;
+    }
+    campaign->folder = twin_flag_value(line, "--save");
+    campaign->saves_all = twin_flag_value(line, "--save-all") != NULL;
+    if (status == TWIN_OK && campaign->saves_all && !campaign->folder) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "--save-all needs --save DIR");
+    }
+    return status == TWIN_OK && campaign->folder ? twin_folder_create(campaign->folder, 0777)
+                                                 : status;
+}
+
+twin_status twin_campaign_start(twin_campaign *campaign, twin_session *session,
+                                const twin_command_line *line)
+{
+    *campaign = (twin_campaign){.session = session};
+    twin_cli_catch_interrupts();
+    twin_status status = read_flags(campaign, line);
+    status = status == TWIN_OK ? twin_session_start(session, line) : status;
+    if (status != TWIN_OK) {
+        return status;
+    }
+    session->seed = session->has_seed ? session->seed : TWIN_DEFAULT_SEED;
+    session->has_seed = true;
+    session->shows_only_failures = true;
+    campaign->runners = TWIN_NEW_ARRAY(line->arena, twin_runner *, session->target_count);
+    campaign->twin = (twin_cli_target){.worker = session->targets->worker};
+    if (line->operand_count) {
+        campaign->twin.entry.profile = session->targets->entry.profile;
+    } else {
+        twin_emu_profile(&campaign->twin.entry.profile);
+        double *timeout = &session->options.timeout;
+        *timeout = *timeout > 0 ? *timeout : GENERATED_SECONDS;
+    }
+    return TWIN_OK;
+}
+
+/* `trial` is zeroed or holds an earlier attempt. */
+static twin_status attempt(twin_campaign *campaign, twin_cli_target *target, twin_runner **runner,
+                           bool quick, const twin_case *self, twin_trial *trial)
+{
+    twin_trial_release(trial);
+    twin_status status = campaign->scratch ? TWIN_OK
+                                           : twin_cli_divert_caches(campaign->session->line->arena,
+                                                                    &campaign->scratch);
+    if (status == TWIN_OK && !*runner) {
+        status = twin_cli_runner_create(runner, target);
+    }
+    campaign->session->options.quick = quick;
+    return status == TWIN_OK ? twin_session_try(campaign->session, target, *runner, self, trial)
+                             : status;
+}
+
+/* After a crash or a hang, the check has run the launch again on a new worker. */
+static bool was_confirmed_afresh(const twin_result *result)
+{
+    const twin_finding_kind kind = result->findings[0].kind;
+    return result->verdict == TWIN_VERDICT_DEVICE_BUG &&
+           (kind == TWIN_FINDING_CRASH || kind == TWIN_FINDING_HANG);
+}
+
+/* An earlier kernel may have damaged a worker, so only a failure on a fresh one counts. */
+static twin_status try_on(twin_campaign *campaign, twin_cli_target *target, twin_runner **runner,
+                          bool quick, const twin_case *self, twin_trial *trial)
+{
+    const bool is_fresh = !*runner;
+    twin_status status = attempt(campaign, target, runner, quick, self, trial);
+    if (status == TWIN_OK && twin_result_is_failure(&trial->result) && !is_fresh &&
+        !was_confirmed_afresh(&trial->result)) {
+        twin_runner_destroy(*runner);
+        *runner = NULL;
+        status = attempt(campaign, target, runner, quick, self, trial);
+    }
+    return status;
+}
+
+static twin_status try_on_twin(twin_campaign *campaign, const twin_case *self, twin_trial *trial)
+{
+    return try_on(campaign, &campaign->twin, &campaign->twin_runner, false, self, trial);
+}
+
+/* Holds what the original left against the variation, as if a device had left it. */
+static twin_status compare_with_original(twin_campaign *campaign, const twin_baseline *baseline,
+                                         twin_trial *trial)
+{
+    twin_check_request request = trial->request;
+    request.observed = &baseline->trial.outputs.twin;
+    request.options.quick = true;
+    twin_result result = {0};
+    twin_status status = twin_check(campaign->twin_runner, &request, &result, NULL);
+    if (status == TWIN_OK && twin_result_is_failure(&result)) {
+        twin_result_report(&trial->result, TWIN_VERDICT_MISMATCH, TWIN_FINDING_WRONG_RESULT,
+                           trial->signature->place,
+                           "the variation does not compute what the original does");
+    }
+    twin_result_release(&result);
+    return status;
+}
+
+/* The kernel is clean by construction, so whatever the twin alone finds is our own doing. */
+static twin_status test_cltwin(twin_campaign *campaign, const twin_baseline *baseline,
+                               const twin_case *self, twin_trial *trial)
+{
+    twin_status status = try_on_twin(campaign, self, trial);
+    if (status == TWIN_OK && baseline && trial->result.verdict == TWIN_VERDICT_MATCH) {
+        status = compare_with_original(campaign, baseline, trial);
+    }
+    if (status == TWIN_ERR_SOURCE) {
+        twin_result_report(&trial->result, TWIN_VERDICT_MISMATCH, TWIN_FINDING_BUILD_FAILURE,
+                           (twin_place){0}, "the twin refuses the source: %s", twin_last_error());
+        status = TWIN_OK;
+    }
+    if (status == TWIN_OK && twin_result_is_failure(&trial->result)) {
+        twin_result_note(&trial->result, "this is a bug in cltwin itself, and not in any device: "
+                                         "please report it with the command that repeats it");
+    }
+    return status;
+}
+
+static void show_reduction(twin_result *result, const twin_reduction *reduction, const char *path)
+{
+    const twin_reduce_progress *progress = &reduction->progress;
+    twin_finding note = {
+        .kind = TWIN_FINDING_NOTE,
+        .message = twin_result_format(result, "reduced from %zu lines to %zu%s%s%s",
+                                      progress->start.lines, progress->size.lines,
+                                      reduction->exhausted ? "" : " before the time ran out",
+                                      path ? ": " : "", path ? path : "")};
+    if (progress->size.lines <= MOST_LINES_SHOWN) {
+        const twin_source_file *file = reduction->best.launch->source.units->files;
+        note.detail = twin_result_format(result, "%.*s", (int)file->length, file->text);
+    }
+    twin_result_add(result, &note);
+}
+
+static twin_status keep_reduction(const twin_campaign *campaign, const char *name,
+                                  twin_result *result, const twin_reduction *reduction)
+{
+    twin_arena *arena = campaign->session->line->arena;
+    twin_status status = TWIN_OK;
+    const char *path = NULL;
+    if (campaign->folder) {
+        const char *folder = twin_path_join(arena, campaign->folder, "reduced");
+        path = twin_arena_format(arena, "%s/%s.json", folder, name);
+        status = twin_reduction_write(reduction, folder, name);
+    }
+    show_reduction(result, reduction, path);
+    return status;
+}
+
+/* Reduces a device's failure, and notes its likely cause. */
+static twin_status investigate(twin_campaign *campaign, size_t target, const twin_case *self,
+                               twin_trial *trial)
+{
+    twin_result *result = &trial->result;
+    const char *name = campaign->session->target_count > 1
+                           ? twin_result_format(result, "%s-device%zu", self->name, target + 1)
+                           : self->name;
+    twin_reduction reduction = {0};
+    twin_reduce_request request = {.launch = &trial->binding.launch,
+                                   .target = &trial->target,
+                                   .options = campaign->session->options,
+                                   .runners = &campaign->runners[target],
+                                   .runner_count = 1,
+                                   .source_name = twin_result_format(result, "%s.cl", name),
+                                   .seconds = campaign->reduce_seconds,
+                                   .stop = &twin_cli_interrupted};
+    request.options.quick = false;
+    if (campaign->reduce_seconds > 0 && twin_reduce(&reduction, &request) != TWIN_OK) {
+        twin_result_note(result, "it could not be reduced: %s", twin_last_error());
+    }
+    twin_status status = TWIN_OK;
+    if (reduction.best.launch) {
+        status = keep_reduction(campaign, name, result, &reduction);
+        twin_cause_note(result, &reduction.result, &reduction.best.launch->source, &trial->target);
+    } else {
+        twin_cause_note(result, result, &self->source, &trial->target);
+    }
+    twin_reduction_release(&reduction);
+    return status;
+}
+
+/* One kernel in hand. */
+typedef struct turn {
+    twin_campaign *campaign;
+    const twin_case *self;
+    const char *operands;
+    bool has_failed;
+} turn;
+
+static twin_status record(turn *t, size_t target, twin_trial *trial)
+{
+    t->has_failed |= twin_result_is_failure(&trial->result);
+    return twin_session_record(t->campaign->session, trial, target, t->self, t->operands);
+}
+
+/* Reports the kernel as skipped on each target. */
+static twin_status skip_targets(turn *t, bool only_devices, const char *reason)
+{
+    const twin_session *session = t->campaign->session;
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < session->target_count && status == TWIN_OK; i++) {
+        const twin_cli_target *target = &session->targets[i];
+        twin_trial trial = {.result = {.has_seed = true, .seed = session->seed}};
+        trial.result.case_name = twin_result_format(&trial.result, "%s", t->self->name);
+        trial.result.kernel = twin_result_format(&trial.result, "%s", t->self->kernel);
+        twin_result_set_target(&trial.result, &target->entry.profile, target->is_device);
+        twin_result_skip(&trial.result, "%s", reason);
+        status = target->is_device || !only_devices ? record(t, i, &trial) : TWIN_OK;
+        twin_trial_release(&trial);
+    }
+    return status;
+}
+
+/* `own` is the kernel's trial on the twin alone, which the checks have been silent about; or NULL.
+ */
+static twin_status test_targets(turn *t, twin_trial *own)
+{
+    twin_campaign *campaign = t->campaign;
+    const twin_session *session = campaign->session;
+    if (own && session->target_count == 1 && !session->targets->is_device &&
+        strcmp(session->targets->entry.profile.name, own->target.name) == 0) {
+        return record(t, 0, own);
+    }
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < session->target_count && status == TWIN_OK; i++) {
+        twin_trial trial = {0};
+        status = try_on(campaign, &session->targets[i], &campaign->runners[i], own != NULL, t->self,
+                        &trial);
+        const twin_verdict verdict = trial.result.verdict;
+        if (status == TWIN_OK && twin_result_is_failure(&trial.result) &&
+            session->targets[i].is_device && (own || verdict == TWIN_VERDICT_DEVICE_BUG)) {
+            status = investigate(campaign, i, t->self, &trial);
+        }
+        status = status == TWIN_OK ? record(t, i, &trial) : status;
+        twin_trial_release(&trial);
+    }
+    return status;
+}
+
+/* A generated kernel has its two files at hand, and so is saved even if nothing can build it. */
+static twin_status save(const turn *t, const twin_baseline *baseline, const twin_trial *own)
+{
+    const twin_campaign *campaign = t->campaign;
+    const twin_case *self = t->self;
+    if (baseline) {
+        twin_store_request request = {.launch = &own->binding.launch,
+                                      .module = own->module,
+                                      .signature = own->signature,
+                                      .assumed = self->assumed,
+                                      .tolerance = self->tolerance,
+                                      .suppressions = self->suppressions};
+        return own->signature ? twin_launch_store(&request, campaign->folder, self->name) : TWIN_OK;
+    }
+    twin_status status = TWIN_OK;
+    for (const twin_embedded_file *file = self->files; file->name && status == TWIN_OK; file++) {
+        status = twin_file_write(
+            twin_path_join(campaign->session->line->arena, campaign->folder, file->name),
+            file->text, file->length);
+    }
+    return status;
+}
+
+static bool is_fit_to_vary(twin_campaign *campaign, twin_baseline *baseline)
+{
+    if (!baseline->is_known) {
+        baseline->status = try_on_twin(campaign, baseline->original, &baseline->trial);
+        baseline->is_known = true;
+    }
+    return baseline->status == TWIN_OK && baseline->trial.result.verdict == TWIN_VERDICT_MATCH;
+}
+
+static twin_status test_kernel(turn *t, twin_baseline *baseline)
+{
+    twin_campaign *campaign = t->campaign;
+    if (baseline && t->self == baseline->original) {
+        return test_targets(t, NULL);
+    }
+    if (baseline && !is_fit_to_vary(campaign, baseline)) {
+        return skip_targets(t, false, "the original does not pass on the twin alone");
+    }
+    twin_trial own = {0};
+    twin_status status = test_cltwin(campaign, baseline, t->self, &own);
+    if (status == TWIN_OK && twin_result_is_failure(&own.result)) {
+        status = record(t, 0, &own);
+        status = status == TWIN_OK ? skip_targets(t, true, "it shows a bug in cltwin") : status;
+    } else if (status == TWIN_OK) {
+        status = test_targets(t, &own);
+    }
+    if (status == TWIN_OK && campaign->folder && (t->has_failed || campaign->saves_all)) {
+        status = save(t, baseline, &own);
+    }
+    twin_trial_release(&own);
+    return status;
+}
+
+void twin_campaign_run(twin_campaign *campaign, const twin_case *self, const char *operands,
+                       twin_baseline *baseline)
+{
+    twin_session *session = campaign->session;
+    if (campaign->has_ended || !twin_session_claim(session, self, operands)) {
+        return;
+    }
+    /* Up to here, the results of the jobs have been collected. */
+    if (twin_cli_interrupted) {
+        campaign->has_ended = true;
+        return;
+    }
+    turn t = {campaign, self, operands, false};
+    if (test_kernel(&t, baseline) != TWIN_OK) {
+        twin_session_refuse(session, self->path, twin_last_error());
+    }
+    twin_session_settle(session);
+    if (++campaign->served == KERNELS_PER_WORKER) {
+        dismiss_workers(campaign);
+    }
+}
+
+int twin_campaign_finish(twin_campaign *campaign)
+{
+    twin_session *session = campaign->session;
+    dismiss_workers(campaign);
+    if (!session->batch.is_job) {
+        twin_text text = {0};
+        twin_report_write_causes(&session->report, &text);
+        twin_text_add(&text, twin_cli_interrupted ? "The campaign was interrupted.\n" : "");
+        twin_session_print(session, &text);
+    }
+    return twin_session_finish(session);
+}

@@ -1,0 +1,212 @@
+/* Reads the embedded grammar, and lets the user choose among its features. */
+#include "diffcheck/fuzz/grammar.h"
+
+#include "diffcheck/data/series.h"
+#include "diffcheck/suggest.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const twin_embedded_file twin_grammar_files[];
+
+typedef struct reader {
+    twin_generator *grammar;
+    twin_arena *arena;
+    twin_rule *rule; /* the one being read */
+} reader;
+
+static _Noreturn void refuse(const reader *self, const char *line)
+{
+    twin_arena_escape(self->arena,
+                      twin_fail(TWIN_ERR_INTERNAL, "the grammar of kernels is broken: %s", line));
+}
+
+/* Takes the next word off `*text`. It is empty at the end. */
+static const char *take_word(const reader *self, const char **text)
+{
+    const char *start = *text + strspn(*text, " ");
+    size_t length = strcspn(start, " ");
+    *text = start + length + strspn(start + length, " ");
+    return twin_arena_string(self->arena, start, length);
+}
+
+static twin_guards declare_guard(const reader *self, const char *name)
+{
+    twin_generator *grammar = self->grammar;
+    void **slot = twin_map_slot(&grammar->guards, self->arena, name, strlen(name));
+    if (!*slot) {
+        if (grammar->guard_count == TWIN_MOST_GUARDS) {
+            refuse(self, name);
+        }
+        twin_guards bit = (twin_guards)1 << grammar->guard_count++;
+        *slot = twin_arena_copy(self->arena, &bit, sizeof bit);
+    }
+    return *(const twin_guards *)*slot;
+}
+
+static void read_feature(const reader *self, const char *rest)
+{
+    twin_fuzz_feature feature = {.name = take_word(self, &rest)};
+    feature.percent = (unsigned)strtoul(take_word(self, &rest), NULL, 10);
+    feature.description = rest;
+    declare_guard(self, feature.name);
+    TWIN_PUSH(self->arena, self->grammar->features, self->grammar->feature_count, feature);
+}
+
+static void read_heading(reader *self, const char *line)
+{
+    static const char need[] = "need ";
+    twin_generator *grammar = self->grammar;
+    const char *name = twin_arena_string(self->arena, line + 1, strcspn(line + 1, "]"));
+    self->rule = TWIN_NEW(self->arena, twin_rule);
+    if (strncmp(name, need, strlen(need)) == 0) {
+        self->rule->name = name + strlen(need);
+        TWIN_PUSH(self->arena, grammar->needs, grammar->need_count, self->rule);
+        return;
+    }
+    void **slot = twin_map_slot(&grammar->rules, self->arena, name, strlen(name));
+    if (*slot) {
+        refuse(self, line);
+    }
+    self->rule->name = name;
+    *slot = self->rule;
+}
+
+static void add_production(const reader *self, twin_production production, const char *line)
+{
+    if (!self->rule) {
+        refuse(self, line);
+    }
+    production.key = twin_random_stream(twin_random_stream(0, self->rule->name), production.text);
+    TWIN_PUSH(self->arena, self->rule->productions, self->rule->count, production);
+}
+
+static const char *after_bar(const reader *self, const char *line)
+{
+    const char *bar = strchr(line, '|');
+    if (!bar) {
+        refuse(self, line);
+    }
+    return bar + 1 + (bar[1] == ' ');
+}
+
+static void read_production(const reader *self, const char *line)
+{
+    const char *rest = line;
+    twin_production production = {.text = after_bar(self, line)};
+    production.weight = (unsigned)strtoul(take_word(self, &rest), NULL, 10);
+    while (*rest != '|') {
+        const char *guard = take_word(self, &rest);
+        if (*guard == '!') {
+            production.forbidden |= declare_guard(self, guard + 1);
+        } else {
+            production.required |= declare_guard(self, guard);
+        }
+    }
+    add_production(self, production, line);
+}
+
+static void read_continuation(const reader *self, const char *line)
+{
+    if (!self->rule || !self->rule->count) {
+        refuse(self, line);
+    }
+    twin_production *last = &self->rule->productions[self->rule->count - 1];
+    last->text = twin_arena_format(self->arena, "%s\n%s", last->text, after_bar(self, line));
+}
+
+static void read_directive(const reader *self, const char *line)
+{
+    const char *rest = line;
+    const char *keyword = take_word(self, &rest);
+    if (strcmp(keyword, "feature") == 0) {
+        read_feature(self, rest);
+    } else if (strcmp(keyword, "coin") == 0) {
+        TWIN_PUSH(self->arena, self->grammar->coins, self->grammar->coin_count, rest);
+    } else if (strcmp(keyword, "words") == 0) {
+        while (*rest) {
+            add_production(self, (twin_production){.weight = 1, .text = take_word(self, &rest)},
+                           line);
+        }
+    } else {
+        refuse(self, line);
+    }
+}
+
+static void read_file(reader *self, const char *text)
+{
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+        const char *line = twin_arena_string(self->arena, text, length);
+        text += length + (text[length] == '\n');
+        if (*line == '[') {
+            read_heading(self, line);
+        } else if (isdigit((unsigned char)*line)) {
+            read_production(self, line);
+        } else if (*line == ' ') {
+            read_continuation(self, line);
+        } else if (*line && *line != '#') {
+            read_directive(self, line);
+        }
+    }
+}
+
+static twin_status read_grammar(twin_generator *grammar)
+{
+    jmp_buf escape;
+    grammar->arena.escape = &escape;
+    int jumped = setjmp(escape);
+    if (jumped) {
+        return (twin_status)jumped;
+    }
+    for (const twin_embedded_file *file = twin_grammar_files; file->name; file++) {
+        read_file(&(reader){.grammar = grammar, .arena = &grammar->arena}, file->text);
+    }
+    return TWIN_OK;
+}
+
+twin_status twin_generator_create(twin_generator **out)
+{
+    *out = NULL;
+    twin_generator *grammar = calloc(1, sizeof *grammar);
+    if (!grammar) {
+        return twin_fail_memory();
+    }
+    twin_status status = read_grammar(grammar);
+    grammar->arena.escape = NULL;
+    if (status != TWIN_OK) {
+        twin_generator_destroy(grammar);
+        return status;
+    }
+    *out = grammar;
+    return TWIN_OK;
+}
+
+void twin_generator_destroy(twin_generator *generator)
+{
+    if (generator) {
+        twin_arena_release(&generator->arena);
+        free(generator);
+    }
+}
+
+const twin_fuzz_feature *twin_generator_feature(const twin_generator *generator, size_t index)
+{
+    return index < generator->feature_count ? &generator->features[index] : NULL;
+}
+
+twin_status twin_generator_force(twin_generator *generator, const char *feature, bool on)
+{
+    const char *names[TWIN_MOST_GUARDS];
+    for (size_t i = 0; i < generator->feature_count; i++) {
+        names[i] = generator->features[i].name;
+        if (strcmp(names[i], feature) == 0) {
+            generator->features[i].percent = on ? 100 : 0;
+            return TWIN_OK;
+        }
+    }
+    const char *hint = twin_suggest(&generator->arena, feature, names, generator->feature_count);
+    return twin_fail(TWIN_ERR_ARGUMENT, "there is no feature \"%s\"; %s", feature,
+                     hint ? hint : "");
+}

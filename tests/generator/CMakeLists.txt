@@ -1,0 +1,1 @@
+twin_suite(generator twin_test_support twin_diffcheck)
