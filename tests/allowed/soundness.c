@@ -52,6 +52,6 @@ Test(allowed, unfused_products_and_built_ins_at_their_limits)
 
 Test(allowed, atomics_in_another_order)
 {
-    static const char *const variants[] = {"-DORDER=1", "-DORDER=2"};
+    static const char *const variants[] = {"-DORDER=1", "-DORDER=2", "-DORDER=3"};
     cr_assert_geq(try_all(variants, TWIN_COUNT(variants), uses_atomics), 12);
 }

@@ -1,6 +1,7 @@
 /* Put before a kernel's source, this makes one device act as another that is just as correct.
  *   -DUNFUSED     rounds every product
  *   -DORDER=1, 2  runs the groups and their work-items backwards, or starting a third of the way on
+ *   -DORDER=3     swaps each work-item with its neighbour, in groups of an even size
  *   -DLEAN=1, -1  has each built-in err outwards, or inwards, by nearly as much as it may
  *   -DLEAN=0      the same, in a direction that depends on the value
  * It needs a device with doubles. */
@@ -19,12 +20,13 @@ static inline size_t turn_of(size_t id, size_t count)
 
 static inline size_t turned_local_id(uint d)
 {
-    return turn_of(get_local_id(d), get_local_size(d));
+    return ORDER == 3 ? get_local_id(d) ^ (get_local_size(d) % 2 == 0)
+                      : turn_of(get_local_id(d), get_local_size(d));
 }
 
 static inline size_t turned_group_id(uint d)
 {
-    return turn_of(get_group_id(d), get_num_groups(d));
+    return ORDER == 3 ? get_group_id(d) : turn_of(get_group_id(d), get_num_groups(d));
 }
 
 #undef get_local_id

@@ -100,9 +100,15 @@ def change(clean: NDArray[np.generic], other: NDArray[np.generic]) -> NDArray[np
     return np.array([np.abs(a - b).max(), np.abs(np.sort(a) - np.sort(b)).max()])
 
 
+def are_same(a: Outputs, b: Outputs) -> bool:
+    return a.keys() == b.keys() and all(a[name].tobytes() == b[name].tobytes() for name in a)
+
+
 def has_witness(bench: Bench, case: Case, outputs: Outputs) -> bool:
     """Say whether correct devices change each buffer by as much. No bound of cltwin's is used."""
     orders = "atomic_" in case.source
+    if orders and are_same(outputs, legal_run(bench, case, ("ORDER 3",))):
+        return True
     witnesses = [
         legal_run(bench, case, tuple(m for m in macros if orders or not m.startswith("ORDER")))
         for macros in WITNESSES
@@ -121,8 +127,7 @@ def outcome_of(bench: Bench, case: Case, fault: Fault) -> str:
     run = bench.run(case, before + fault.planted_in(case.source))
     if not run.built:
         return "invalid"
-    clean = legal_run(bench, case)
-    if run.outputs and all(run.outputs[name].tobytes() == clean[name].tobytes() for name in clean):
+    if are_same(run.outputs, legal_run(bench, case)):
         return "unchanged" if run.verdict == "match" else "false alarm"
     if run.verdict != "match":
         return run.verdict
