@@ -3,9 +3,10 @@ twin_embed(twin_emu twin_builtin_files builtins/*.h builtins/*.cl)
 twin_embed(twin_emu twin_support_files emit/support/*.h)
 
 # Batches need their loops over lanes vectorised, which the rest of the project has switched off.
+# GCC's fault is in the vectoriser of straight code, so that one stays off.
 set_source_files_properties(
-    inspect/batch_values.c inspect/batch_access.c
-    PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-math-errno;-fno-trapping-math")
+    inspect/batch_values.c inspect/batch_access.c inspect/batch_bounds.c
+    PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-tree-slp-vectorize;-fno-math-errno;-fno-trapping-math")
 
 # Each copy of the interpreter's loop is slow to compile with sanitizers. That build therefore tests
 # the portable copy, which the others seldom run.

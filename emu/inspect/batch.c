@@ -6,7 +6,7 @@
 
 enum {
     FEWEST_ITEMS = 4,         /* in a group */
-    MOST_REGISTERS = 1 << 18, /* of all its batches together */
+    MOST_REGISTERS = 1 << 15, /* of all its batches together */
     MOST_PRIVATE_BYTES = 1 << 18,
     TURNS_BETWEEN_CLOCKS = 1 << 10,
     MOST_TURNS = 1 << 20, /* a longer loop may be endless, which batches cannot tell */
@@ -30,6 +30,7 @@ typedef struct waiting {
         twin_lanes lanes;
     } parts[TWIN_BATCH_LANES];
     uint32_t count;
+    const twin_op *end; /* the barrier, or the end, that some have reached */
 } waiting;
 
 static uint32_t batches_for(uint64_t items)
@@ -54,22 +55,29 @@ bool twin_batches_suit(const twin_inspection *in)
                MOST_REGISTERS;
 }
 
+static uint64_t *make_lanes(twin_machine *m, size_t rows)
+{
+    uint64_t *bits = TWIN_NEW_ARRAY(&m->arena, uint64_t, (rows + 1) * TWIN_BATCH_LANES);
+    return bits + -(uintptr_t)bits % ROW_ALIGNMENT / sizeof *bits;
+}
+
 static void make_rows(twin_machine *m, twin_batch *batch)
 {
-    size_t count = m->code->register_count;
-    const twin_register *regs = m->items->regs;
-    uint64_t *bits = TWIN_NEW_ARRAY(&m->arena, uint64_t, (count + 2) * TWIN_BATCH_LANES);
+    size_t count = m->code->register_count + 1;
+    size_t planes = m->pass == TWIN_PASS_BOUNDS ? 3 : 1;
+    uint64_t *bits = make_lanes(m, count * planes);
     uint32_t *poison = TWIN_NEW_ARRAY(&m->arena, uint32_t, count * TWIN_BATCH_LANES);
-    bits += -(uintptr_t)bits % ROW_ALIGNMENT / sizeof *bits;
     batch->rows = TWIN_NEW_ARRAY(&m->arena, twin_row, count);
-    batch->spare = bits + count * TWIN_BATCH_LANES;
-    for (size_t i = 0; i < count; i++) {
-        twin_row *row = &batch->rows[i];
-        *row = (twin_row){.bits = bits + i * TWIN_BATCH_LANES,
-                          .alike = UINT64_MAX,
-                          .poison = poison + i * TWIN_BATCH_LANES};
-        for (size_t lane = 0; regs[i].bits && lane < TWIN_BATCH_LANES; lane++) {
-            row->bits[lane] = regs[i].bits;
+    batch->spare = make_lanes(m, 1);
+    for (size_t i = 0; i < count; i++, bits += planes * TWIN_BATCH_LANES) {
+        batch->rows[i] =
+            (twin_row){.bits = bits, .alike = UINT64_MAX, .poison = poison + i * TWIN_BATCH_LANES};
+        for (size_t end = 0; end + 1 < planes; end++) {
+            batch->rows[i].ends[end] = bits + (end + 1) * TWIN_BATCH_LANES;
+        }
+        uint64_t given = i + 1 < count ? m->items->regs[i].bits : 0;
+        for (size_t lane = 0; given && lane < TWIN_BATCH_LANES; lane++) {
+            bits[lane] = given;
         }
     }
 }
@@ -88,22 +96,6 @@ void twin_batches_make(twin_machine *m)
     m->batches = all;
 }
 
-twin_item *twin_batch_item(twin_machine *m, const twin_batch *batch, uint64_t lane,
-                           const twin_op *op)
-{
-    twin_item *item = m->items;
-    item->linear = item->team = batch->first + (uint32_t)lane;
-    item->private_offset = batch->private_offset + lane * m->in->private_bytes;
-    for (int d = 0; d < 3; d++) {
-        item->id[d] = batch->ids[d][lane];
-    }
-    item->regs[op->a] = twin_row_get(&batch->rows[op->a], lane);
-    item->regs[op->b] = twin_row_get(&batch->rows[op->b], lane);
-    item->regs[op->c] = twin_row_get(&batch->rows[op->c], lane);
-    item->regs[op->order] = twin_row_get(&batch->rows[op->order], lane);
-    return item;
-}
-
 static void set_aside(waiting *w, const twin_op *op, twin_lanes lanes)
 {
     uint32_t at = w->count;
@@ -120,14 +112,33 @@ static void set_aside(waiting *w, const twin_op *op, twin_lanes lanes)
     }
 }
 
-static const twin_op *take_branch(twin_machine *m, const twin_batch *batch, waiting *w,
-                                  struct part *now)
+/* The checks count turns for the whole batch, so its lanes must reach a barrier at one time. */
+static void arrive(twin_machine *m, const twin_batch *batch, waiting *w, struct part part)
 {
-    const twin_op *op = now->op;
-    twin_lanes jumping = twin_batch_branch(batch, op, now->lanes);
-    if ((batch->rows[op->a].poisoned | batch->rows[op->b].poisoned) & now->lanes) {
+    if ((w->end && w->end != part.op) ||
+        (m->pass == TWIN_PASS_CHECKS && part.lanes != batch->all)) {
         twin_machine_can_report(m);
     }
+    w->end = part.op;
+}
+
+/* Gives the next operation of the lanes that are left in `now`, which may be none. */
+static const twin_op *take_branch(twin_machine *m, twin_batch *batch, waiting *w, struct part *now)
+{
+    const twin_op *op = now->op;
+    const twin_row *test = &batch->rows[op->a];
+    TWIN_EACH_LANE (lane, now->lanes & test->inexact) {
+        now->lanes &= ~twin_lane_bits[lane];
+        const twin_op *end = m->stop ? NULL : twin_batch_run_lane(m, batch, lane, op);
+        arrive(m, batch, w, (struct part){end, twin_lane_bits[lane]});
+    }
+    if ((test->poisoned | batch->rows[op->b].poisoned) & now->lanes) {
+        twin_machine_can_report(m);
+    }
+    if (m->pass == TWIN_PASS_BOUNDS) {
+        m->credit += __builtin_popcountll(now->lanes);
+    }
+    twin_lanes jumping = now->lanes ? twin_batch_branch(batch, op, now->lanes) : 0;
     if (jumping == now->lanes) {
         return m->code->ops + op->c;
     }
@@ -144,7 +155,7 @@ static void count_turn(twin_machine *m, twin_batch *batch, const twin_op *op)
     if (++batch->all_turns % TURNS_BETWEEN_CLOCKS == 0) {
         twin_progress_time(m);
     }
-    if (batch->all_turns == MOST_TURNS) {
+    if (batch->all_turns == MOST_TURNS && m->pass == TWIN_PASS_CHECKS) {
         twin_machine_can_report(m);
     }
 }
@@ -164,7 +175,7 @@ static const twin_op *go_back(const twin_machine *m, const twin_batch *batch, wa
     return m->code->ops + first;
 }
 
-/* Gives the next operation, or NULL where the lanes pause or end. */
+/* Gives the next operation. Lanes that pause or end are taken out of `now`. */
 static const twin_op *step(twin_machine *m, twin_batch *batch, waiting *w, struct part *now)
 {
     const twin_op *op = now->op;
@@ -189,6 +200,7 @@ static const twin_op *step(twin_machine *m, twin_batch *batch, waiting *w, struc
             twin_access_declare(m, m->items, op);
         }
         return op + 1;
+    case TWIN_DO_REJOIN:
     case TWIN_DO_FENCE: /* it orders nothing without an atomic that is read */
         return op + 1;
     case TWIN_DO_CALL:
@@ -198,9 +210,12 @@ static const twin_op *step(twin_machine *m, twin_batch *batch, waiting *w, struc
         return go_back(m, batch, w, now);
     case TWIN_DO_BARRIER:
     case TWIN_DO_END:
-        return NULL;
+        arrive(m, batch, w, *now);
+        now->lanes = 0;
+        return op;
     default:
-        twin_batch_value(m, batch, op, now->lanes);
+        (m->pass == TWIN_PASS_BOUNDS ? twin_batch_bounded_value : twin_batch_value)(m, batch, op,
+                                                                                    now->lanes);
         return op + 1;
     }
 }
@@ -211,17 +226,17 @@ static void run_batch(twin_machine *m, twin_batch *batch)
     waiting w;
     struct part now = {m->code->ops + batch->at, batch->all};
     w.count = 0;
-    for (const twin_op *next; !m->stop && (next = step(m, batch, &w, &now)) != NULL;) {
-        now.op = next;
-        if (w.count && w.parts[w.count - 1].op <= next) {
-            set_aside(&w, next, now.lanes);
+    w.end = NULL;
+    while (!m->stop && now.lanes) {
+        now.op = step(m, batch, &w, &now);
+        if (w.count && (!now.lanes || w.parts[w.count - 1].op <= now.op)) {
+            set_aside(&w, now.op, now.lanes);
             now = w.parts[--w.count];
         }
     }
-    batch->at = twin_op_index(m, now.op) + 1;
-    batch->is_done = now.op->code == TWIN_DO_END;
-    if (!m->stop && now.lanes != batch->all) {
-        twin_machine_can_report(m);
+    if (!m->stop && w.end) {
+        batch->at = twin_op_index(m, w.end) + 1;
+        batch->is_done = w.end->code == TWIN_DO_END;
     }
 }
 
@@ -249,6 +264,7 @@ static void begin_batch(const twin_machine *m, twin_batch *batch, uint32_t numbe
     batch->ids = m->batches->ids[number];
     batch->at = m->code->entry;
     batch->all_turns = 0;
+    batch->has_strayed = 0;
 }
 
 /* Whether the group goes on past a barrier. */
@@ -257,9 +273,13 @@ static bool release(twin_machine *m, const twin_batch *each, uint32_t count)
     const twin_op *barrier = &m->code->ops[each->at - 1];
     uint64_t flags = UINT64_MAX;
     for (const twin_batch *batch = each; batch < each + count; batch++) {
+        size_t counted = m->pass == TWIN_PASS_CHECKS ? barrier->depth : 0;
         if (batch->at != each->at ||
-            memcmp(batch->turns + 1, each->turns + 1, barrier->depth * sizeof *each->turns) != 0) {
+            memcmp(batch->turns + 1, each->turns + 1, counted * sizeof *each->turns) != 0) {
             return twin_machine_can_report(m);
+        }
+        TWIN_EACH_LANE (lane, batch->has_strayed) {
+            m->group_strayed |= batch->strayed[lane];
         }
         const twin_row *given = &batch->rows[barrier->a];
         TWIN_EACH_LANE (lane, batch->all & ~given->alike ? batch->all : 1) {

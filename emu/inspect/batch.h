@@ -3,7 +3,9 @@
  * This is only a faster way to learn that a launch is clean. Where its work-items do not race, and
  * none looks at what an atomic returns, the order in which they run makes no difference. At any
  * sign of a fault the pass starts again with one work-item at a time, which alone makes findings.
- */
+ *
+ * The bounds of a launch that batches have found clean are worked out in batches too. A lane whose
+ * branch a device may take the other way goes on by itself, as far as the next barrier. */
 #ifndef TWIN_EMU_INSPECT_BATCH_H
 #define TWIN_EMU_INSPECT_BATCH_H
 
@@ -17,6 +19,7 @@
 
 enum {
     TWIN_BATCH_LANES = 64,
+    TWIN_FEW_LANES = 3,  /* so many are quicker one by one */
     TWIN_BATCH_STEP = 16 /* loops over lanes take this many at a time */
 };
 
@@ -36,10 +39,15 @@ typedef struct twin_row {
     twin_lanes alike; /* lanes that are known to have one same value, and no poison */
     twin_lanes poisoned;
     uint32_t *poison; /* of those lanes */
+
+    /* For bounds: the lanes of each kind, and the bits of `low` and `high`. */
+    twin_lanes inexact, product;
+    twin_lanes odd, wild; /* FLOAT_BITS or WILD, and the second alone */
+    uint64_t *ends[2];
 } twin_row;
 
 typedef struct twin_batch {
-    twin_row *rows;  /* by register */
+    twin_row *rows;  /* by register, and one more for a result that is not yet in its own */
     uint64_t *spare; /* a result is made here, and then changes places with its register's bits */
     uint32_t first, count; /* its work-items, by linear id */
     twin_lanes all;
@@ -50,6 +58,8 @@ typedef struct twin_batch {
     bool is_done;
     uint32_t turns[TWIN_MOST_COUNTED_LOOPS + 1]; /* as in twin_item */
     uint32_t all_turns;
+    twin_lanes has_strayed;
+    uint64_t strayed[TWIN_BATCH_LANES]; /* of those lanes, as in twin_item */
 } twin_batch;
 
 static inline twin_register twin_row_get(const twin_row *row, uint64_t lane)
@@ -92,11 +102,52 @@ static inline void twin_row_set(twin_row *row, uint64_t lane, twin_register valu
     }
 }
 
-/* batch.c */
+static inline void twin_row_make_exact(twin_row *row, twin_lanes lanes)
+{
+    row->inexact &= ~lanes;
+    row->product &= ~lanes;
+    row->odd &= ~lanes;
+    row->wild &= ~lanes;
+}
+
+static inline void twin_row_get_bound(const twin_row *row, uint64_t lane, twin_bound *out)
+{
+    twin_lanes bit = UINT64_C(1) << lane;
+    twin_bound_kind kind = !(row->inexact & bit) ? TWIN_BOUND_EXACT
+                           : row->product & bit  ? TWIN_BOUND_PRODUCT
+                           : row->wild & bit     ? TWIN_BOUND_WILD
+                           : row->odd & bit      ? TWIN_BOUND_FLOAT_BITS
+                                                 : TWIN_BOUND_RANGE;
+    twin_bound_set(out, kind, twin_f64_of(row->ends[0][lane]), twin_f64_of(row->ends[1][lane]));
+}
+
+static inline void twin_row_set_bound(twin_row *row, uint64_t lane, const twin_bound *bound)
+{
+    twin_row_make_exact(row, UINT64_C(1) << lane);
+    row->inexact |= (uint64_t)(bound->kind != TWIN_BOUND_EXACT) << lane;
+    row->product |= (uint64_t)(bound->kind == TWIN_BOUND_PRODUCT) << lane;
+    row->odd |= (uint64_t)(bound->kind >= TWIN_BOUND_FLOAT_BITS) << lane;
+    row->wild |= (uint64_t)(bound->kind == TWIN_BOUND_WILD) << lane;
+    row->ends[0][lane] = bound->first;
+    row->ends[1][lane] = bound->span;
+}
+
+/* batch_lanes.c: one lane, as a work-item of the interpreter's loop. */
 
 /* Makes the machine's one work-item stand for a lane, with the registers that `op` reads. */
 twin_item *twin_batch_item(twin_machine *m, const twin_batch *batch, uint64_t lane,
                            const twin_op *op);
+
+/* Takes back a register of that work-item, and where it may have stored. */
+void twin_batch_keep(twin_batch *batch, uint64_t lane, const twin_item *item, uint32_t reg);
+
+/* For bounds: runs the lane from `op` on. Gives where it paused or ended, or NULL. */
+const twin_op *twin_batch_run_lane(twin_machine *m, twin_batch *batch, uint64_t lane,
+                                   const twin_op *op);
+
+/* batch_bounds.c */
+void twin_batch_bounded_value(twin_machine *m, twin_batch *batch, const twin_op *op,
+                              twin_lanes lanes);
 
 /* batch_values.c */
 void twin_batch_value(twin_machine *m, twin_batch *batch, const twin_op *op, twin_lanes lanes);

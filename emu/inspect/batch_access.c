@@ -14,6 +14,8 @@ typedef struct access {
     twin_storage *storage;
     uint8_t *data, *state;
     uint32_t first;
+    uint64_t marks; /* the bits of a word of states that need a closer look */
+    bool is_recorded;
     bool is_alike; /* all the lanes have one pointer */
 } access;
 
@@ -40,6 +42,9 @@ TWIN_INLINE bool begin(const twin_machine *m, const twin_batch *batch, const twi
                     .data = view->storage->data,
                     .state = view->storage->state,
                     .first = batch->first,
+                    .marks =
+                        m->pass == TWIN_PASS_BOUNDS ? twin_state_word(TWIN_BYTE_KIND) : UINT64_MAX,
+                    .is_recorded = m->pass == TWIN_PASS_CHECKS && view->storage->races,
                     .is_alike = !(lanes & ~(batch->rows[op->a].alike & batch->rows[op->c].alike))};
     return true;
 }
@@ -121,9 +126,9 @@ TWIN_INLINE twin_lanes unmarked(const access *x, const uint64_t *places, twin_la
     TWIN_EACH_LANE (lane, lanes) {
         marks |= twin_bytes_read(x->state + places[lane], size);
     }
-    TWIN_EACH_LANE (lane, marks ? lanes : 0) {
-        found &=
-            twin_bytes_read(x->state + places[lane], size) ? ~twin_lane_bits[lane] : UINT64_MAX;
+    TWIN_EACH_LANE (lane, marks & x->marks ? lanes : 0) {
+        found &= twin_bytes_read(x->state + places[lane], size) & x->marks ? ~twin_lane_bits[lane]
+                                                                           : UINT64_MAX;
     }
     return found;
 }
@@ -134,7 +139,7 @@ TWIN_INLINE twin_lanes load(twin_machine *m, const access *x, const uint64_t *pl
 {
     uint64_t *bits = to->bits;
     lanes = x->state ? unmarked(x, places, lanes, size) : lanes;
-    if (x->storage->races && !x->storage->read_untracked && !twin_quick_skips_reads(m, x->view)) {
+    if (x->is_recorded && !x->storage->read_untracked && !twin_quick_skips_reads(m, x->view)) {
         lanes = record(m, x, places, lanes, size, false);
     }
     TWIN_EACH_LANE (lane, lanes) {
@@ -167,7 +172,7 @@ TWIN_INLINE twin_lanes store(twin_machine *m, const access *x, const uint64_t *p
     const uint64_t *bits = from->bits;
     bool is_ready = x->data != x->storage->initial && twin_quick_note_store(m, x->storage);
     lanes = is_ready ? lanes & ~from->poisoned : 0;
-    lanes = x->storage->races ? record(m, x, places, lanes, size, true) : lanes;
+    lanes = x->is_recorded ? record(m, x, places, lanes, size, true) : lanes;
     TWIN_EACH_LANE (lane, lanes) {
         twin_bytes_write(x->data + places[lane], size, bits[lane]);
     }
@@ -225,18 +230,35 @@ TWIN_INLINE twin_lanes quickly(twin_machine *m, twin_batch *batch, const twin_op
     }
 }
 
+/* For bounds, only the load of an exact value from a sure place is quick. */
+static twin_lanes may_be_quick(const twin_machine *m, const twin_batch *batch, const twin_op *op,
+                               twin_lanes lanes)
+{
+    if (m->pass != TWIN_PASS_BOUNDS) {
+        return lanes;
+    }
+    bool is_blurred = m->local_blurred || m->group_strayed;
+    return op->code == TWIN_DO_LOAD && !is_blurred
+               ? lanes & ~(batch->rows[op->a].inexact | batch->has_strayed)
+               : 0;
+}
+
 TWIN_BATCH_TARGET void twin_batch_access(twin_machine *m, twin_batch *batch, const twin_op *op,
                                          twin_lanes lanes)
 {
-    TWIN_EACH_LANE (lane, lanes & ~quickly(m, batch, op, lanes)) {
+    bool bounded = m->pass == TWIN_PASS_BOUNDS;
+    twin_lanes done = may_be_quick(m, batch, op, lanes);
+    done = done ? quickly(m, batch, op, done) : 0;
+    twin_row_make_exact(&batch->rows[op->d], done);
+    TWIN_EACH_LANE (lane, lanes & ~done) {
         twin_item *item = twin_batch_item(m, batch, lane, op);
         if (op->code == TWIN_DO_ATOMIC) {
             twin_access_atomic(m, item, op);
         } else if (op->inst->op == TWIN_IR_STORE) {
-            twin_access_store(m, item, op);
+            (bounded ? twin_bounded_store : twin_access_store)(m, item, op);
         } else {
-            twin_access_load(m, item, op);
-            twin_row_set(&batch->rows[op->d], lane, item->regs[op->d]);
+            (bounded ? twin_bounded_load : twin_access_load)(m, item, op);
         }
+        twin_batch_keep(batch, lane, item, op->d);
     }
 }

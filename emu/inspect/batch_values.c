@@ -3,10 +3,6 @@
 
 #include "emu/inspect/values.h"
 
-enum {
-    FEW_LANES = 3 /* so many are quicker one by one */
-};
-
 static twin_register value_of(const twin_terms *t, twin_opcode code)
 {
     switch (code) {
@@ -182,7 +178,7 @@ TWIN_BATCH_TARGET void twin_batch_value(twin_machine *m, twin_batch *batch, cons
     }
     twin_lanes left = lanes & (rows[op->a].poisoned | rows[op->b].poisoned | rows[op->c].poisoned);
     lanes &= ~left;
-    switch (__builtin_popcountll(lanes) > FEW_LANES ? op->code : TWIN_DO_END) {
+    switch (__builtin_popcountll(lanes) > TWIN_FEW_LANES ? op->code : TWIN_DO_END) {
 #define VALUE(name, result)                                                                        \
     case TWIN_DO_##name:                                                                           \
         lanes = compute_as(m, batch, op, lanes, TWIN_DO_##name, twin_value_##name);                \

@@ -83,6 +83,9 @@ double twin_float_least_normal(twin_ir_type type);
 twin_bound twin_bound_floats(const twin_ir_inst *inst, const twin_operand args[3], uint64_t result,
                              const twin_freedom *freedom);
 
+/* Whether exact operands are sure to give it an exact result, unless that is poisoned. */
+bool twin_bound_stays_exact(const twin_ir_inst *inst, const twin_freedom *freedom);
+
 /* bound_maths.c: the interval of a MATH instruction. False if it has none. */
 bool twin_maths_interval(const twin_ir_inst *inst, twin_interval x, twin_interval y, double result,
                          twin_interval *out);

@@ -340,6 +340,16 @@ static bool has_freedom(const step *s)
            (s->users && rounds(op) && (op == TWIN_IR_FMUL || f->reorders || f->truncates));
 }
 
+bool twin_bound_stays_exact(const twin_ir_inst *inst, const twin_freedom *freedom)
+{
+    step s = {.inst = inst, .freedom = freedom, .users = !(inst->flags & TWIN_IR_BUILTIN)};
+    if (inst->op == TWIN_IR_STOF || inst->op == TWIN_IR_UTOF) {
+        return true;
+    }
+    return inst->op != TWIN_IR_BITCAST && inst->arg_count && !freedom->finite_only &&
+           !may_flush(inst->args[0]->type, freedom) && !has_freedom(&s);
+}
+
 /* Reads the operands, and says whether an exact NaN among them settles the result. */
 static bool gather(step *s)
 {

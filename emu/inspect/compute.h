@@ -21,6 +21,20 @@ static inline uint64_t twin_bits_of_f32(float value)
     return bits;
 }
 
+static inline double twin_f64_of(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint64_t twin_bits_of_f64(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 /* Extends by its sign a value whose width is 64 less `shift`. */
 static inline int64_t twin_signed_of(uint64_t bits, unsigned shift)
 {

@@ -410,10 +410,15 @@ twin_status twin_inspection_bound(twin_inspection *inspection)
     in->deadline = twin_clock_deadline(seconds);
     /* Groups that neither race nor use atomics cannot tell in which order they run. */
     bool shares = !in->code.has_atomics && !in->report.fault_count && in->report.groups > 1;
+    in->in_batches = in->report.in_batches && !in->code.has_atomics && twin_batches_suit(in);
     twin_stop stop = run_bounds_once(in, shares);
     while (stop == TWIN_STOP_RESTART) {
+        /* Threads get another try if it was batches that would not do. */
+        bool had_batches = in->in_batches;
         stop = run_bounds_once(in, false);
+        stop = had_batches && !in->in_batches ? run_bounds_once(in, shares) : stop;
     }
+    in->in_batches = false;
     if (stop == TWIN_STOP_MEMORY) {
         return twin_fail_memory();
     }

@@ -103,9 +103,7 @@ TWIN_INLINE twin_register of_single(float value, operand a, operand b)
 
 TWIN_INLINE twin_register of_double(double value, operand a, operand b)
 {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return binary(bits, a, b);
+    return binary(twin_bits_of_f64(value), a, b);
 }
 
 TWIN_INLINE int64_t int_of(operand a)
@@ -141,9 +139,7 @@ TWIN_INLINE float single(operand a)
 
 TWIN_INLINE double double_of(operand a)
 {
-    double value;
-    memcpy(&value, &a->bits, sizeof value);
-    return value;
+    return twin_f64_of(a->bits);
 }
 
 TWIN_INLINE uint64_t query(const twin_terms *t)

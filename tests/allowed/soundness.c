@@ -55,3 +55,43 @@ Test(allowed, atomics_in_another_order)
     static const char *const variants[] = {"-DORDER=1", "-DORDER=2", "-DORDER=3"};
     cr_assert_geq(try_all(variants, TWIN_COUNT(variants), uses_atomics), 12);
 }
+
+static void expect_same_bounds(const trial *t, const twin_view *singly, size_t memory)
+{
+    for (uint64_t at = 0; at < t->binding.launch.memories[memory].size && at < 4096; at += 4) {
+        twin_text ours = {0};
+        twin_text theirs = {0};
+        twin_inspection_describe(t->view.inspection, memory, at, &ours);
+        twin_inspection_describe(singly->inspection, memory, at, &theirs);
+        /* The order in which phantoms spend their credit decides what is given up on. */
+        if (strcmp(ours.data, theirs.data) != 0 && strcmp(ours.data, "anything") != 0 &&
+            strcmp(theirs.data, "anything") != 0) {
+            cr_assert_fail("%s, memory %zu at %d: %s, not %s", t->loaded->name, memory, (int)at,
+                           ours.data, theirs.data);
+        }
+        twin_text_release(&ours);
+        twin_text_release(&theirs);
+    }
+}
+
+Test(allowed, batches_give_the_bounds_that_single_work_items_do)
+{
+    static const char *const names[] = {
+        "cancel",    "chaos",           "deviates",      "haversine",     "horner", "kahan",
+        "lookup",    "march",           "nearest_hit",   "peaks",         "shade",  "shrink_image",
+        "threshold", "relaxed_softmax", "reduced/nbody", "reduced/reduce"};
+    for (size_t i = 0; i < TWIN_COUNT(names); i++) {
+        trial t;
+        twin_view singly;
+        trial_open(&t, names[i]);
+        cr_assert_eq(twin_view_open(&singly, t.view.launch, &t.view.target, t.view.module),
+                     TWIN_OK);
+        cr_assert_eq(twin_view_inspect(&singly, (twin_inspect_options){.singly = true}), TWIN_OK);
+        cr_assert_eq(twin_view_bound(&singly), TWIN_OK);
+        for (size_t memory = 0; memory < t.binding.launch.memory_count; memory++) {
+            expect_same_bounds(&t, &singly, memory);
+        }
+        twin_view_release(&singly);
+        trial_close(&t);
+    }
+}

@@ -36,11 +36,11 @@ Test(quick_bounds, are_those_of_the_general_rules)
     static const struct {
         twin_ir_op op;
         uint32_t arg_count;
-    } ops[] = {{TWIN_IR_FADD, 2},  {TWIN_IR_FSUB, 2},    {TWIN_IR_FMUL, 2},
-               {TWIN_IR_FMA, 3},   {TWIN_IR_FMULADD, 3}, {TWIN_IR_FDIV, 2},
-               {TWIN_IR_SQRT, 1},  {TWIN_IR_FMIN, 2},    {TWIN_IR_FMAX, 2},
-               {TWIN_IR_FABS, 1},  {TWIN_IR_INEXACT, 2}, {TWIN_IR_ABS_ERROR, 2},
-               {TWIN_IR_EITHER, 2}};
+    } ops[] = {{TWIN_IR_FADD, 2},   {TWIN_IR_FSUB, 2},    {TWIN_IR_FMUL, 2},
+               {TWIN_IR_FMA, 3},    {TWIN_IR_FMULADD, 3}, {TWIN_IR_FDIV, 2},
+               {TWIN_IR_SQRT, 1},   {TWIN_IR_FMIN, 2},    {TWIN_IR_FMAX, 2},
+               {TWIN_IR_FABS, 1},   {TWIN_IR_INEXACT, 2}, {TWIN_IR_ABS_ERROR, 2},
+               {TWIN_IR_EITHER, 2}, {TWIN_IR_FLT, 2},     {TWIN_IR_FLE, 2}};
     twin_ir_inst values[3] = {{.type = TWIN_IR_F32}, {.type = TWIN_IR_F32}, {.type = TWIN_IR_F32}};
     unsigned seed = 1;
     unsigned taken = 0;
@@ -53,6 +53,7 @@ Test(quick_bounds, are_those_of_the_general_rules)
                              .flags = trial % 2 ? TWIN_IR_BUILTIN : 0,
                              .args = args,
                              .arg_count = ops[trial % TWIN_COUNT(ops)].arg_count};
+        inst.type = inst.op == TWIN_IR_FLT || inst.op == TWIN_IR_FLE ? TWIN_IR_BOOL : inst.type;
         twin_operand given[3];
         twin_register regs[3];
         twin_bound bounds[4];
