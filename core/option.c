@@ -82,17 +82,3 @@ twin_status twin_option_rewrite_folders(twin_text *out, const char *options,
     free(store);
     return status == TWIN_OK ? twin_text_status(out) : status;
 }
-
-const char *twin_shell_quote(twin_arena *arena, const char *word)
-{
-    static const char safe[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%";
-    if (*word && !word[strspn(word, safe)]) {
-        return word;
-    }
-    const char *quoted = "";
-    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1) {
-        quoted = twin_arena_format(arena, "%s%.*s'\\''", quoted, (int)(quote - word), word);
-    }
-    return twin_arena_format(arena, "'%s%s'", quoted, word);
-}

@@ -2,7 +2,6 @@
 #ifndef TWIN_CORE_OPTION_H
 #define TWIN_CORE_OPTION_H
 
-#include "core/arena.h"
 #include "core/text.h"
 
 typedef struct twin_option_reader {
@@ -26,8 +25,5 @@ twin_status twin_option_rewrite_folders(twin_text *out, const char *options,
                                         twin_status (*write)(void *context, const char *folder,
                                                              twin_text *out),
                                         void *context);
-
-/* A word as a POSIX shell needs it. */
-const char *twin_shell_quote(twin_arena *arena, const char *word);
 
 #endif

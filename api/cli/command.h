@@ -3,7 +3,6 @@
 #define TWIN_API_CLI_COMMAND_H
 
 #include "core/arena.h"
-#include "core/option.h"
 #include "core/text.h"
 
 #include <stdatomic.h>

@@ -1,7 +1,6 @@
 /* Adds each launch to the report, and saves those that fail or are chosen. */
 #include "api/layer/checker/checker.h"
 #include "core/file.h"
-#include "core/option.h"
 #include "diffcheck/exhibits.h"
 #include "diffcheck/store.h"
 
