@@ -67,9 +67,14 @@ const char *twin_module_header_path(const twin_module *module, size_t unit, size
 twin_status twin_module_detach_source(const twin_module *module, const twin_source *source,
                                       twin_arena *arena, twin_source *out);
 
+typedef enum twin_translation {
+    TWIN_TRANSLATE_READABLE,
+    TWIN_TRANSLATE_FAST /* with code for AVX2 and AVX-512 too, chosen when it runs */
+} twin_translation;
+
 /* Appends one C file with every kernel that the twin can run, which `cc -fopenmp -c` compiles on
  * its own. */
-twin_status twin_module_translate(twin_module *module, twin_text *out);
+twin_status twin_module_translate(twin_module *module, twin_translation kind, twin_text *out);
 
 /* Appends, for each such kernel, whether it is vectorised, and the place and reason of whatever in
  * it is not. */

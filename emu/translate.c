@@ -1,17 +1,20 @@
 /* A whole program as one readable C file. */
 #include "emu/emit/file.h"
+#include "emu/emit/section.h"
 #include "emu/module.h"
 
 #include <inttypes.h>
 
-/* What every processor that we run on has. */
 enum {
-    PORTABLE_LANES = 4,
+    PORTABLE_LANES = 4, /* what every processor that we run on has */
+    USUAL_TILE_WIDTH = 16,
+    USUAL_TILE_ROWS = 4,
     BYTES_IN_A_LINE = 16
 };
 
 typedef struct translation {
     const twin_module *module;
+    twin_translation kind;
     twin_text *out;
 } translation;
 
@@ -73,9 +76,9 @@ static const char *kernel_name(twin_writer *w, size_t index)
     return name;
 }
 
-static void write_kernel(twin_writer *w, const twin_module *module, size_t index)
+static void write_kernel(twin_writer *w, const translation *t, size_t index)
 {
-    const twin_kernel_facts *facts = twin_module_facts(module, index);
+    const twin_kernel_facts *facts = twin_module_facts(t->module, index);
     const twin_ir_func *entry = w->input->module->kernels[index].entry;
     const char *name = kernel_name(w, index);
     twin_grid grid =
@@ -89,6 +92,10 @@ static void write_kernel(twin_writer *w, const twin_module *module, size_t index
         twin_write(w, "/* Kernel %s, with work-items in SIMD lanes. */\n", name);
         twin_write_lanes(w, entry, &grid, twin_string(w, "lanes_%s_code", name), "static ");
     }
+    if (t->kind == TWIN_TRANSLATE_FAST) {
+        twin_write(w, "static const tw_code *%s(const tw_launch *launch, const tw_code *code);\n",
+                   twin_name(w, name, "fastest", (uint32_t)index));
+    }
     twin_write(w, "int cltwin_%s(const tw_launch *launch)", name);
     twin_write(w, "{");
     twin_write(w, "const tw_code *code = &plain_%s_code;", name);
@@ -97,9 +104,105 @@ static void write_kernel(twin_writer *w, const twin_module *module, size_t index
         twin_write(w, "code = &lanes_%s_code;", name);
         twin_write(w, "}");
     }
+    if (t->kind == TWIN_TRANSLATE_FAST) {
+        twin_write(w, "code = %s(launch, code);", twin_name(w, name, "fastest", (uint32_t)index));
+    }
     twin_write(w, "return tw_run_embedded(*launch, code, %s, %u);",
                w->input->statics.size ? "statics" : "0", facts->sub_group_size);
     twin_write(w, "}\n");
+}
+
+/* The grids that a section has a kernel for, the fastest first. Gives how many. */
+static size_t section_grids(const twin_writer *w, const translation *t, size_t index,
+                            const twin_section *section, twin_grid grids[2])
+{
+    const twin_kernel_facts *facts = twin_module_facts(t->module, index);
+    twin_grid any =
+        twin_grid_any(section->lanes, facts->uses_sub_groups ? facts->sub_group_size : 0);
+    if (facts->unsupported) {
+        return 0;
+    }
+    if (twin_lanes_obstacle(w->input, index, &any)) {
+        grids[0] = (twin_grid){0};
+        return 1;
+    }
+    grids[0] = grids[1] = any;
+    grids[0].one_row = facts->dims <= 1;
+    grids[0].divides[0] = grids[0].width = grids[0].one_row ? TWIN_WARP_MOST : USUAL_TILE_WIDTH;
+    grids[0].divides[1] = grids[0].one_row ? 1 : USUAL_TILE_ROWS;
+    return 2;
+}
+
+static const char *section_code(twin_writer *w, const twin_section *section, size_t index,
+                                size_t grid)
+{
+    return twin_string(w, "%s_kernel%zu_code%zu", section->name, index, grid);
+}
+
+static void write_section(const twin_writer *outer, const translation *t,
+                          const twin_section *section)
+{
+    twin_writer w;
+    size_t start = t->out->length;
+    twin_section_start(&w, outer, section);
+    for (size_t i = 0; i < w.input->module->kernel_count; i++) {
+        const twin_ir_func *entry = w.input->module->kernels[i].entry;
+        twin_grid grids[2];
+        for (size_t k = 0, count = section_grids(&w, t, i, section, grids); k < count; k++) {
+            if (grids[k].lanes) {
+                twin_write_lanes(&w, entry, &grids[k], section_code(&w, section, i, k), "static ");
+            } else {
+                twin_write_plain(&w, entry, section_code(&w, section, i, k), "static ");
+            }
+        }
+    }
+    twin_section_finish(&w, start, section);
+}
+
+static const char *grid_condition(twin_writer *w, const twin_grid *grid)
+{
+    if (!grid->lanes) {
+        return "";
+    }
+    return twin_string(
+        w, " && tw_launch_below(launch, %#" PRIx64 ") && tw_groups_divide(launch, %u, %u)%s",
+        TWIN_LANES_LIMIT, grid->divides[0], grid->divides[1],
+        grid->one_row ? " && launch->local[1] * launch->local[2] == 1" : "");
+}
+
+static void write_choice(twin_writer *w, const translation *t, size_t index)
+{
+    twin_write(w, "static const tw_code *%s(const tw_launch *launch, const tw_code *code)",
+               twin_name(w, kernel_name(w, index), "fastest", (uint32_t)index));
+    twin_write(w, "{");
+    twin_text_add(w->out, "#ifdef __x86_64__\n");
+    for (size_t s = 0; s < TWIN_COUNT(twin_sections); s++) {
+        twin_grid grids[2];
+        size_t count = section_grids(w, t, index, &twin_sections[s], grids);
+        for (size_t k = 0; k < count; k++) {
+            twin_write(w, "if (tw_isa_best() == %zu%s) {", s + 1, grid_condition(w, &grids[k]));
+            twin_write(w, "return &%s;", section_code(w, &twin_sections[s], index, k));
+            twin_write(w, "}");
+        }
+    }
+    twin_text_add(w->out, "#endif\n");
+    twin_write(w, "return code;");
+    twin_write(w, "}\n");
+}
+
+static void write_fast_code(twin_writer *w, const translation *t)
+{
+    twin_write_support(w->out, "isa.h");
+    twin_write(w, "#ifdef __x86_64__");
+    for (size_t s = 0; s < TWIN_COUNT(twin_sections); s++) {
+        write_section(w, t, &twin_sections[s]);
+    }
+    twin_write(w, "#endif\n");
+    for (size_t i = 0; i < w->input->module->kernel_count; i++) {
+        if (!twin_module_facts(t->module, i)->unsupported) {
+            write_choice(w, t, i);
+        }
+    }
 }
 
 static void translate(twin_arena *arena, void *context)
@@ -118,16 +221,19 @@ static void translate(twin_arena *arena, void *context)
     }
     for (size_t i = 0; i < input.module->kernel_count; i++) {
         if (!twin_module_facts(t->module, i)->unsupported) {
-            write_kernel(&w, t->module, i);
+            write_kernel(&w, t, i);
         }
     }
     twin_write_head(&w, start);
+    if (t->kind == TWIN_TRANSLATE_FAST) {
+        write_fast_code(&w, t);
+    }
 }
 
-twin_status twin_module_translate(twin_module *module, twin_text *out)
+twin_status twin_module_translate(twin_module *module, twin_translation kind, twin_text *out)
 {
     twin_arena arena = {0};
-    twin_status status = twin_emit_guarded(&arena, translate, &(translation){module, out});
+    twin_status status = twin_emit_guarded(&arena, translate, &(translation){module, kind, out});
     twin_arena_release(&arena);
     return status == TWIN_OK ? twin_text_status(out) : status;
 }

@@ -42,7 +42,9 @@ static twin_status translate(const twin_command_line *line, const char *output)
         status = explain(module, output);
     }
     if (status == TWIN_OK && output) {
-        status = twin_module_translate(module, &text);
+        status = twin_module_translate(
+            module, twin_flag_value(line, "--fast") ? TWIN_TRANSLATE_FAST : TWIN_TRANSLATE_READABLE,
+            &text);
         status = status == TWIN_OK ? twin_cli_write(output, &text) : status;
     }
     twin_text_release(&text);
@@ -65,6 +67,7 @@ static int run_translate(const twin_command_line *line)
 
 static const twin_flag flags[] = {
     {"-o", "FILE.c", "the file to write; - is standard output", false},
+    {"--fast", NULL, "add code for AVX2 and AVX-512, which is chosen at run time", false},
     {"--explain", NULL, "say what is not vectorised, where and why; -o may then be left out",
      false},
     {"--profile", "NAME|FILE", "see the source as this kind of device does", false},

@@ -56,12 +56,15 @@ static void write_lanes_support(twin_writer *w)
     twin_write_support(w->out, "lanes_memory.h");
 }
 
-void twin_write_head(twin_writer *w, size_t start)
+void twin_write_shared_support(twin_text *out)
 {
-    size_t middle = w->out->length;
-    twin_write_support(w->out, "abi.h");
-    twin_write_support(w->out, "group.h");
-    twin_write_support(w->out, "half.h");
+    twin_write_support(out, "abi.h");
+    twin_write_support(out, "group.h");
+    twin_write_support(out, "half.h");
+}
+
+void twin_write_isa_support(twin_writer *w)
+{
     twin_write_support(w->out, "scalar.h");
     if (w->lanes) {
         write_lanes_support(w);
@@ -77,6 +80,13 @@ void twin_write_head(twin_writer *w, size_t start)
         twin_write_support(w->out, "elementary_lanes.h");
         twin_write_support(w->out, "elementary.h");
     }
+}
+
+void twin_write_head(twin_writer *w, size_t start)
+{
+    size_t middle = w->out->length;
+    twin_write_shared_support(w->out);
+    twin_write_isa_support(w);
     twin_write_rotate(w, start, middle);
 }
 

@@ -19,6 +19,7 @@ void twin_writer_start(twin_writer *w, twin_arena *arena, const twin_emit_input 
     *w = (twin_writer){.arena = arena,
                        .input = input,
                        .out = out,
+                       .helper_kind = "f",
                        .written = TWIN_NEW_ARRAY(arena, bool, input->module->func_count)};
 }
 
@@ -117,7 +118,7 @@ const char *twin_var_name(twin_writer *w, const twin_ir_var *var)
 
 const char *twin_func_name(twin_writer *w, const twin_ir_func *func)
 {
-    return twin_name(w, func->name, "f", func->id);
+    return twin_name(w, func->name, w->helper_kind, func->id);
 }
 
 const char *twin_bare(twin_writer *w, const char *expression)

@@ -21,9 +21,10 @@ typedef struct twin_writer {
     twin_text *out;
     int depth;
     bool quotes_source;
-    const char *quoted;   /* the statement that was quoted last */
-    bool *written;        /* by function id */
-    uint64_t spill_bytes; /* taken so far */
+    const char *quoted;      /* the statement that was quoted last */
+    const char *helper_kind; /* in their names, as twin_name() takes it */
+    bool *written;           /* by function id */
+    uint64_t spill_bytes;    /* taken so far */
     bool uses_maths, uses_own_maths;
     const char **elements; /* the kinds that lanes has accessed: see support/lanes_elements.h */
     size_t element_count;

@@ -1,6 +1,8 @@
 /* The host's processor, and how twins are compiled for it. */
 #include "emu/run/host.h"
 
+#include "emu/emit/support/isa.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,15 +23,7 @@ static const twin_isa *const isas = x86_64;
 
 static size_t best_isa(void)
 {
-    __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-        !__builtin_cpu_supports("bmi2")) {
-        return 0;
-    }
-    return __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
-                   __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512cd")
-               ? 2
-               : 1;
+    return tw_isa_best();
 }
 #else
 static const twin_isa *const isas = aarch64;

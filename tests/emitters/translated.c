@@ -27,7 +27,7 @@ static void run(const char *const *argv, twin_text *output)
     cr_assert_eq(code, 0, "%s: %s", argv[0], twin_text_string(output));
 }
 
-static void compile_and_run(const char *compiler, const char *optimisation)
+static void compile_and_run(const char *compiler, const char *optimisation, twin_translation kind)
 {
     twin_scratch scratch = twin_scratch_create();
     twin_text source = {0};
@@ -36,7 +36,7 @@ static void compile_and_run(const char *compiler, const char *optimisation)
     TWIN_ASSERT_OK(
         twin_file_read(&source, TWIN_SOURCE_DIR "/tests/emitters/host/program.cl", 1 << 20));
     twin_module *module = module_of(twin_text_string(&source));
-    TWIN_ASSERT_OK(twin_module_translate(module, &text));
+    TWIN_ASSERT_OK(twin_module_translate(module, kind, &text));
     cr_assert_null(strstr(twin_text_string(&text), "cltwin_refused"));
     twin_text_add(&text, host);
 
@@ -59,10 +59,20 @@ static void compile_and_run(const char *compiler, const char *optimisation)
 
 Test(translated, runs_when_gcc_compiles_it_without_optimising)
 {
-    compile_and_run("gcc", "-O0");
+    compile_and_run("gcc", "-O0", TWIN_TRANSLATE_READABLE);
 }
 
 Test(translated, runs_when_clang_optimises_it)
 {
-    compile_and_run("clang", "-O2");
+    compile_and_run("clang", "-O2", TWIN_TRANSLATE_READABLE);
+}
+
+Test(translated, runs_with_each_instruction_set_in_one_file_for_gcc)
+{
+    compile_and_run("gcc", "-O1", TWIN_TRANSLATE_FAST);
+}
+
+Test(translated, runs_with_each_instruction_set_in_one_file_for_clang)
+{
+    compile_and_run("clang", "-O0", TWIN_TRANSLATE_FAST);
 }
