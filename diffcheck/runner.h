@@ -43,6 +43,7 @@ typedef struct twin_outcome {
     twin_status status;
     twin_text error, build_log, printed;
     double seconds;
+    twin_engine engine; /* of a twin in this process */
 
     /* When DONE, each memory's new contents, or NULL for one that the kernel left as it was. */
     void **changed;

@@ -58,6 +58,7 @@ static twin_status results_keep(twin_kernel *kernel, const twin_bound_call *boun
         }
     }
     record->run.kept = keeps_twin ? TWIN_MODE_HOST : TWIN_MODE_DEVICE;
+    record->run.engine = outputs->twin.engine;
     record->printed = outputs->twin.printed;
     outputs->twin.printed = (twin_text){0};
     return TWIN_OK;

@@ -1,4 +1,4 @@
-twin_suite(embed cltwin::cltwin twin_core)
+twin_suite(embed cltwin::static)
 cltwin_embed(test_embed NAME steps SOURCES "kernel files/steps/steps.cl"
     INCLUDE_DIRECTORIES "kernel files/shared"
     VARIANTS -DSTEP=1 -DSTEP=2
@@ -6,4 +6,9 @@ cltwin_embed(test_embed NAME steps SOURCES "kernel files/steps/steps.cl"
 cltwin_embed(test_embed NAME greet SOURCES "kernel files/greet.cl"
     DEFINES "GREETING=\"a; 'b' $c\"")
 target_sources(test_embed PRIVATE ../api/fixture.c ../api/sanitizers.c)
+add_dependencies(test_embed cltwin_cli cltwin_shared)
+target_compile_definitions(test_embed PRIVATE
+    TWIN_PROGRAM="$<TARGET_FILE:cltwin_cli>" TWIN_LIBRARY="$<TARGET_FILE:cltwin_shared>"
+    TWIN_LINK_FLAGS="$<$<BOOL:${CLTWIN_SANITIZE}>:-fsanitize=${CLTWIN_SANITIZE}>")
+
 add_subdirectory(cases)

@@ -81,6 +81,24 @@ Test(embedded, a_device_builds_it_from_the_embedded_headers)
     cr_assert_eq(scale(fixture_context(TWIN_MODE_DEVICE), &steps, "-DSTEP=4", 8), TWIN_ENGINE_NONE);
 }
 
+Test(embedded, a_device_is_checked_with_the_embedded_twin)
+{
+    cr_assert_eq(scale(fixture_context(TWIN_MODE_BOTH), &steps, "-DSTEP=2", 7),
+                 TWIN_ENGINE_EMBEDDED);
+    cr_assert_eq(twin_kernel_last_run(kernel)->verdict, TWIN_VERDICT_MATCH);
+}
+
+Test(embedded, a_target_that_sees_another_kernel_never_gets_an_embedded_twin)
+{
+    twin_context_options options = TWIN_CONTEXT_OPTIONS_INIT(TWIN_MODE_HOST);
+    options.profile = "gpu64";
+    cr_assert_eq(scale(fixture_context_with(&options), &steps, "-DSTEP=2", 7),
+                 TWIN_ENGINE_EMBEDDED);
+    options.address_bits = 32;
+    cr_assert_eq(scale(fixture_context_with(&options), &steps, "-DSTEP=2", 7),
+                 TWIN_ENGINE_INTERPRETED);
+}
+
 Test(embedded, twins_of_another_release_are_passed_over_for_the_source)
 {
     unsetenv("CLTWIN_CC");

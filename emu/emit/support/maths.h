@@ -16,10 +16,12 @@
 #define TW_SLEEF_KIND cinz
 #endif
 
-#define TW_SLEEF_CALL(type, symbol, parameters, ...)                                               \
+/* Under a name of ours, since Clang refuses one name for two instruction sets of a file. */
+#define TW_SLEEF_CALL(...) TW_SLEEF_CALL_AS_OURS(__VA_ARGS__)
+#define TW_SLEEF_CALL_AS_OURS(type, symbol, parameters, ...)                                       \
     ({                                                                                             \
-        extern type symbol parameters __attribute__((const));                                      \
-        symbol(__VA_ARGS__);                                                                       \
+        extern type tw_##symbol parameters __asm__(#symbol) __attribute__((const));                \
+        tw_##symbol(__VA_ARGS__);                                                                  \
     })
 #define TW_SLEEF_VECTORS(type, name, letter, lanes, accuracy, isa, ...)                            \
     TW_SLEEF_CALL(type, TW_SLEEF(TW_SLEEF_KIND, name, letter, lanes, accuracy, isa), __VA_ARGS__)
