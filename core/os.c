@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fenv.h>
 #include <inttypes.h>
 #include <link.h>
 #include <math.h>
@@ -79,6 +80,7 @@ typedef struct deep_call {
 static void *run_deep_call(void *argument)
 {
     deep_call *call = argument;
+    fesetenv(FE_DFL_ENV);
     call->status = call->work(call->context);
     if (call->status != TWIN_OK) {
         call->message = strdup(twin_last_error());

@@ -24,7 +24,8 @@ uint32_t twin_machine_cores(void);
 void twin_memory_advise_large(void *bytes, uint64_t size);
 
 /* Runs `work` on a thread with a stack of 256 MiB, waits for it, and gives its status with its
- * message. For recursion as deep as the input's nesting, however small the caller's stack is. */
+ * message. For recursion as deep as the input's nesting, however small the caller's stack is.
+ * The thread rounds to nearest and keeps subnormals, whatever the caller has set. */
 twin_status twin_os_call_deep(twin_status (*work)(void *context), void *context);
 
 typedef struct twin_library twin_library;

@@ -5,6 +5,8 @@
 #include "emu/emit/support/embedded.h"
 #include "tests/api/fixture.h"
 
+#include <fenv.h>
+
 enum {
     MOST_ITEMS = 4096
 };
@@ -55,6 +57,19 @@ Test(embedded, each_variant_runs_with_no_compiler_however_it_is_spelt)
     cr_assert_eq(scale(context, &steps, "-DSTEP=1", 6.5f), TWIN_ENGINE_EMBEDDED);
     cr_assert_eq(scale(context, &steps, "-D UNUSED -D STEP=(2)", 7), TWIN_ENGINE_EMBEDDED);
     cr_assert_null(twin_kernel_last_run(kernel)->engine_note);
+}
+
+Test(embedded, the_applications_rounding_mode_does_not_change_the_kernel)
+{
+    static const char third[] = "constant float third = 1.0f / 3;"
+                                "kernel void k(global float *a) { a[0] = third; a[1] = 0.1f; }";
+    twin_context *context = fixture_context(TWIN_MODE_HOST);
+    twin_buffer *values = fixture_buffer(context, NULL, 2 * sizeof(float));
+    fesetround(FE_DOWNWARD);
+    twin_kernel *folded = fixture_kernel(context, third, "k");
+    TWIN_ASSERT_OK(FIXTURE_SET(folded, twin_arg_buffer(values)));
+    TWIN_ASSERT_OK(fixture_launch(folded, TWIN_MODE_HOST, 1));
+    FIXTURE_EXPECT(values, uint32_t, 0x3eaaaaab, 0x3dcccccd);
 }
 
 Test(embedded, other_options_never_get_an_embedded_twin)
