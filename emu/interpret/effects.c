@@ -51,7 +51,7 @@ uint64_t twin_script_query(const tw_item *item, const twin_op *op, const twin_wo
 {
     const twin_ir_inst *inst = op->inst;
     const uint64_t a = r[op->a].bits;
-    const ptr pointer = twin_word_pointer(a);
+    ptr pointer = twin_word_pointer(a);
     switch (inst->op) {
     case TWIN_IR_PTRTOINT:
         return inst->type == TWIN_IR_I32 ? tw_pointer_narrow(item->group, pointer) : a;
@@ -93,7 +93,7 @@ static bool swap(ptr slot, unsigned size, uint64_t *old, uint64_t wanted)
 
 uint64_t twin_script_atomic(const twin_op *op, const twin_word *r)
 {
-    const ptr slot = twin_word_pointer(r[op->a].bits);
+    ptr slot = twin_word_pointer(r[op->a].bits);
     uint64_t old = op->shift == sizeof(u64) ? __atomic_load_n((u64 *)slot, __ATOMIC_SEQ_CST)
                                             : __atomic_load_n((u32 *)slot, __ATOMIC_SEQ_CST);
     bool done = op->inst->op == TWIN_IR_ATOMIC_LOAD;

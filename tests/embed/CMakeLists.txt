@@ -6,9 +6,13 @@ cltwin_embed(test_embed NAME steps SOURCES "kernel files/steps/steps.cl"
 cltwin_embed(test_embed NAME greet SOURCES "kernel files/greet.cl"
     DEFINES "GREETING=\"a; 'b' $c\"")
 target_sources(test_embed PRIVATE ../api/fixture.c ../api/sanitizers.c)
+set(link_flags "")
+if(CLTWIN_SANITIZE)
+    set(link_flags -fsanitize=${CLTWIN_SANITIZE})
+endif()
 add_dependencies(test_embed cltwin_cli cltwin_shared)
 target_compile_definitions(test_embed PRIVATE
     TWIN_PROGRAM="$<TARGET_FILE:cltwin_cli>" TWIN_LIBRARY="$<TARGET_FILE:cltwin_shared>"
-    TWIN_LINK_FLAGS="$<$<BOOL:${CLTWIN_SANITIZE}>:-fsanitize=${CLTWIN_SANITIZE}>")
+    TWIN_LINK_FLAGS="${link_flags}")
 
 add_subdirectory(cases)

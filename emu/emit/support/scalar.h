@@ -17,6 +17,7 @@ typedef f64 any_f64 TW_ANY;
 #define tw_at(type, address) (*(any_##type *)(address))
 #define tw_volatile_at(type, address) (*(volatile any_##type *)(address))
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these macros take types. */
 #define TW_INTEGER_OPERATIONS(bits, u, i, wide_u, wide_i)                                          \
     TW_INLINE i tw_divisor_##u(u a, u b)                                                           \
     {                                                                                              \
@@ -134,5 +135,6 @@ TW_INLINE void tw_fence(u32 flags)
     })
 #define tw_atomic_cmpxchg(type, address, expected, wanted)                                         \
     __sync_val_compare_and_swap((type *)(address), expected, wanted)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -21,7 +21,7 @@ static const struct {
     const twin_embedded *embedded;
     const char *path;
 } cases[] = {
-#define CASE(name, path) {&name, path},
+#define CASE(name, path) {&(name), path},
 #include "cases.def"
 #undef CASE
 };
