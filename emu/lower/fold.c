@@ -6,6 +6,8 @@
 #include "emu/front/constant.h"
 #include "emu/lower/state.h"
 
+#include <math.h>
+
 /* A refusal can cost a walk of the whole tree, so taller ones are folded in pieces. */
 enum {
     TALLEST_FOLDED = 128
@@ -34,6 +36,36 @@ static bool is_made_of_constants(const twin_expr *expr)
            is_made_of_constants(expr->c);
 }
 
+static bool is_in_range(twin_scalar to, double real)
+{
+    const twin_scalar_info *info = &twin_scalars[to];
+    const double end = ldexp(1, 8 * (int)info->size - info->is_signed);
+    return real < end && trunc(real) >= (info->is_signed ? -end : 0);
+}
+
+/* Whether it converts a number to an integer type that cannot hold it. Devices give anything for
+ * that, so it is left for the checks to see. */
+static bool converts_out_of_range(twin_lowering *f, const twin_expr *expr)
+{
+    if (!expr) {
+        return false;
+    }
+    twin_constant operand;
+    if (expr->kind == TWIN_EXPR_CONVERT && twin_type_is_integer(expr->type) &&
+        expr->type->scalar != TWIN_SCALAR_BOOL && twin_type_is_float(expr->a->type) &&
+        twin_constant_evaluate(f->b.arena, expr->a, &operand) &&
+        !is_in_range(expr->type->scalar, operand.components[0].real)) {
+        return true;
+    }
+    for (size_t i = 0; i < expr->arg_count; i++) {
+        if (converts_out_of_range(f, expr->args[i])) {
+            return true;
+        }
+    }
+    return converts_out_of_range(f, expr->a) || converts_out_of_range(f, expr->b) ||
+           converts_out_of_range(f, expr->c);
+}
+
 static bool evaluate(twin_lowering *f, const twin_expr *expr, twin_constant *out)
 {
     const twin_type *type = expr->type;
@@ -44,7 +76,8 @@ static bool evaluate(twin_lowering *f, const twin_expr *expr, twin_constant *out
     if (twin_type_is_float(type) && !is_variable(expr) && !is_made_of_constants(expr)) {
         return false;
     }
-    return twin_constant_evaluate(f->b.arena, expr, out) && !out->base;
+    return twin_constant_evaluate(f->b.arena, expr, out) && !out->base &&
+           !converts_out_of_range(f, expr);
 }
 
 bool twin_lower_fold(twin_lowering *f, const twin_expr *expr, twin_value *out)

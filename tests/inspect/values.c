@@ -19,6 +19,13 @@ Test(values, an_unset_variable_is_named)
                  .before = "int f(int x) { if (x) return 1; }");
 }
 
+Test(values, a_constant_that_is_converted_out_of_range_is_seen)
+{
+    EXPECT_FAULT("out of range", "out[gid] = 1 + (uint)-2.5f;");
+    EXPECT_FAULT("out of range", "out[gid] = (int)0x1p31f;");
+    EXPECT_CLEAN("out[gid] = (uint)-0.5f ^ (int)-0x1p31f ^ (uchar)255.5f;");
+}
+
 Test(values, a_variable_is_unset_again_in_each_turn_and_work_item)
 {
     EXPECT_FAULT("`x`", "for (int i = 0; i < 2; i++) { int x; if (!i) x = 1; out[gid] += x; }");
