@@ -58,7 +58,7 @@ typedef struct twin_draft {
     uint64_t budget;
 
     uint64_t spent; /* productions, each counted once for each component of its type */
-    unsigned names, rows[TWIN_DRAFT_MOST_TYPES];
+    unsigned names, rationed, rows[TWIN_DRAFT_MOST_TYPES];
     twin_draft_helper *helpers;
     size_t helper_count;
     const char *helper_text;

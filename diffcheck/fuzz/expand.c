@@ -8,6 +8,7 @@
 
 enum {
     MOST_BINDINGS = 10,
+    MOST_RATIONED = 5,
     MOST_CALL_DEPTH = 2
 };
 
@@ -69,6 +70,7 @@ static twin_guards guards_at(const twin_draft *draft, const twin_draft_site *sit
         {"room", room},
         {"grow", site->depth < draft->most_depth && draft->spent < 2 * draft->budget},
         {"nest", room && site->nesting < TWIN_DRAFT_MOST_LOOPS},
+        {"rationed", draft->rationed < MOST_RATIONED},
         {"in-loop", site->loops > 0},
         {"in-uniform-loop", site->uniform_loops > 0},
         {"in-helper", site->calls > 0},
@@ -109,6 +111,7 @@ const char *twin_draft_apply(twin_draft *draft, twin_draft_site site, const twin
     }
     site.depth += (chosen->required & twin_draft_guard(draft, "grow")) != 0;
     site.nesting += (chosen->required & twin_draft_guard(draft, "nest")) != 0;
+    draft->rationed += (chosen->required & twin_draft_guard(draft, "rationed")) != 0;
     draft->spent += site.type.width;
     return twin_draft_expand(draft, site, chosen->text);
 }
