@@ -202,6 +202,56 @@ TWIN_INLINE twin_lanes add(const twin_machine *m, const access *x, const uint64_
     return done;
 }
 
+static twin_lanes load_bounds(const access *x, const uint64_t *places, twin_lanes lanes,
+                              twin_row *to)
+{
+    TWIN_EACH_LANE (lane, lanes) {
+        twin_operand value = twin_range_read(x->storage, places[lane], x->op.inst->type);
+        twin_row_set(to, lane, (twin_register){value.bits, 0});
+        twin_row_set_bound(to, lane, &value.bound);
+    }
+    return lanes;
+}
+
+static twin_lanes store_bounds(const access *x, const uint64_t *places, twin_lanes lanes,
+                               const twin_row *from)
+{
+    const twin_ir_inst *inst = x->op.inst;
+    if (x->data == x->storage->initial || !x->storage->low ||
+        (inst->flags & (TWIN_IR_GAP | TWIN_IR_TO_FOURTH_MASK))) {
+        return 0;
+    }
+    TWIN_EACH_LANE (lane, lanes) {
+        twin_operand value;
+        value.bits = from->bits[lane];
+        twin_row_get_bound(from, lane, &value.bound);
+        twin_range_write(x->storage, places[lane], inst->args[1]->type, &value, false);
+    }
+    return lanes;
+}
+
+TWIN_INLINE twin_lanes access_at(twin_machine *m, twin_batch *batch, const access *x,
+                                 const uint64_t *places, twin_lanes lanes)
+{
+    const twin_op *op = &x->op;
+    twin_row *rows = batch->rows;
+    if (x->is_alike && !x->stride && (op->code == TWIN_DO_LOAD32 || op->code == TWIN_DO_LOAD)) {
+        return load_once(m, batch, x, places, lanes);
+    }
+    switch (op->code) {
+    case TWIN_DO_LOAD32:
+        return load(m, x, places, lanes, &rows[op->d], 4);
+    case TWIN_DO_STORE32:
+        return store(m, x, places, lanes, &rows[op->b], 4);
+    case TWIN_DO_LOAD:
+        return load(m, x, places, lanes, &rows[op->d], op->shift);
+    case TWIN_DO_STORE:
+        return store(m, x, places, lanes, &rows[op->b], op->shift);
+    default:
+        return op->inst->op == TWIN_IR_ATOMIC_ADD ? add(m, x, places, lanes, &rows[op->b]) : 0;
+    }
+}
+
 TWIN_INLINE twin_lanes quickly(twin_machine *m, twin_batch *batch, const twin_op *op,
                                twin_lanes lanes)
 {
@@ -212,25 +262,19 @@ TWIN_INLINE twin_lanes quickly(twin_machine *m, twin_batch *batch, const twin_op
         return 0;
     }
     lanes = locate(&x, lanes, places) & ~(rows[op->a].poisoned | rows[op->c].poisoned);
-    if (lanes && x.is_alike && !x.stride &&
-        (op->code == TWIN_DO_LOAD32 || op->code == TWIN_DO_LOAD)) {
-        return load_once(m, batch, &x, places, lanes);
+    bool bounded = m->pass == TWIN_PASS_BOUNDS;
+    if (bounded && op->code == TWIN_DO_STORE) {
+        return store_bounds(&x, places, lanes, &rows[op->b]);
     }
-    switch (op->code) {
-    case TWIN_DO_LOAD32:
-        return load(m, &x, places, lanes, &rows[op->d], 4);
-    case TWIN_DO_STORE32:
-        return store(m, &x, places, lanes, &rows[op->b], 4);
-    case TWIN_DO_LOAD:
-        return load(m, &x, places, lanes, &rows[op->d], op->shift);
-    case TWIN_DO_STORE:
-        return store(m, &x, places, lanes, &rows[op->b], op->shift);
-    default:
-        return op->inst->op == TWIN_IR_ATOMIC_ADD ? add(m, &x, places, lanes, &rows[op->b]) : 0;
+    twin_lanes done = lanes ? access_at(m, batch, &x, places, lanes) : 0;
+    if (bounded) {
+        twin_row_make_exact(&rows[op->d], done);
+        done |= load_bounds(&x, places, lanes & ~done, &rows[op->d]);
     }
+    return done;
 }
 
-/* For bounds, only the load of an exact value from a sure place is quick. */
+/* For bounds, those whose place is sure, and that no stray store can have reached. */
 static twin_lanes may_be_quick(const twin_machine *m, const twin_batch *batch, const twin_op *op,
                                twin_lanes lanes)
 {
@@ -238,9 +282,7 @@ static twin_lanes may_be_quick(const twin_machine *m, const twin_batch *batch, c
         return lanes;
     }
     bool is_blurred = m->local_blurred || m->group_strayed;
-    return op->code == TWIN_DO_LOAD && !is_blurred
-               ? lanes & ~(batch->rows[op->a].inexact | batch->has_strayed)
-               : 0;
+    return !is_blurred ? lanes & ~(batch->rows[op->a].inexact | batch->has_strayed) : 0;
 }
 
 TWIN_BATCH_TARGET void twin_batch_access(twin_machine *m, twin_batch *batch, const twin_op *op,
@@ -249,7 +291,6 @@ TWIN_BATCH_TARGET void twin_batch_access(twin_machine *m, twin_batch *batch, con
     bool bounded = m->pass == TWIN_PASS_BOUNDS;
     twin_lanes done = may_be_quick(m, batch, op, lanes);
     done = done ? quickly(m, batch, op, done) : 0;
-    twin_row_make_exact(&batch->rows[op->d], done);
     TWIN_EACH_LANE (lane, lanes & ~done) {
         twin_item *item = twin_batch_item(m, batch, lane, op);
         if (op->code == TWIN_DO_ATOMIC) {

@@ -388,11 +388,23 @@ static twin_bound finish(const step *s, twin_interval value, uint64_t result)
     return settled ? TWIN_EXACT : bound;
 }
 
+/* A short way through a chaotic loop, once its bounds have blown up. */
+static bool spreads_wild(const twin_ir_inst *inst, const twin_operand args[3], uint64_t result)
+{
+    bool has_wild = args[0].bound.kind == TWIN_BOUND_WILD ||
+                    args[1].bound.kind == TWIN_BOUND_WILD ||
+                    (inst->arg_count > 2 && args[2].bound.kind == TWIN_BOUND_WILD);
+    return has_wild && rounds(inst->op) && !isnan(twin_float_of(inst->type, result));
+}
+
 twin_bound twin_bound_floats(const twin_ir_inst *inst, const twin_operand args[3], uint64_t result,
                              const twin_freedom *freedom)
 {
     if (inst->op == TWIN_IR_STOF || inst->op == TWIN_IR_UTOF) {
         return from_integer(inst, &args[0], result);
+    }
+    if (spreads_wild(inst, args, result)) {
+        return TWIN_WILD;
     }
     step s = {.inst = inst,
               .args = args,

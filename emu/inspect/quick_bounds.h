@@ -13,8 +13,9 @@
     RULE(ADD)                                                                                      \
     RULE(SUB)                                                                                      \
     RULE(MUL)                                                                                      \
-    RULE(FMA) RULE(MULADD) RULE(DIV) RULE(SQRT) RULE(ABS) RULE(MIN) RULE(MAX) RULE(INEXACT)        \
-        RULE(ABS_ERROR) RULE(LESS) RULE(LESS_OR_EQUAL)
+    RULE(FMA)                                                                                      \
+    RULE(MULADD) RULE(DIV) RULE(SQRT) RULE(ABS) RULE(MIN) RULE(MAX) RULE(INEXACT) RULE(ABS_ERROR)  \
+        RULE(LESS) RULE(LESS_OR_EQUAL)
 
 typedef enum twin_quick_rule {
 #define RULE(name) TWIN_QUICK_##name,
@@ -76,8 +77,7 @@ TWIN_INLINE double most(double a, double b)
 
 TWIN_INLINE double either(twin_truth condition, double a, double b)
 {
-    uint64_t mask = (uint64_t)condition;
-    return twin_f64_of((twin_bits_of_f64(a) & mask) | (twin_bits_of_f64(b) & ~mask));
+    return condition ? a : b;
 }
 
 TWIN_INLINE twin_interval choose(twin_truth condition, twin_interval a, twin_interval b)
