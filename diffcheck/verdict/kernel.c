@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 /* The instrumented twin interprets, so a launch that is known to end gets a multiple of its time.
  */
@@ -67,29 +66,12 @@ static twin_inspect_options inspect_options(const twin_inquiry *inquiry)
                                   .ends = ends};
 }
 
-/* A read that loses its race with the first store finds nothing there. The race has said it all. */
-static bool follows_from_race(const twin_inspect_report *report, const twin_fault *fault)
-{
-    for (size_t i = 0; fault->kind == TWIN_FINDING_UNINITIALIZED && i < report->fault_count; i++) {
-        const twin_fault *race = &report->faults[i];
-        for (size_t j = 0; race->kind == TWIN_FINDING_DATA_RACE && j < race->site_count; j++) {
-            if (race->sites[j].place.line == fault->sites[0].place.line &&
-                race->sites[j].place.column == fault->sites[0].place.column &&
-                strcmp(race->variable, fault->variable) == 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 /* The volatile races, or all the faults, may have been reported already as `lockstep`. */
 static void report_faults(twin_inquiry *inquiry, bool volatile_done, bool all_done)
 {
     const twin_inspect_report *report = inquiry->view.report;
     for (size_t i = 0; i < report->fault_count; i++) {
-        if (follows_from_race(report, &report->faults[i]) ||
-            (volatile_done && report->faults[i].is_volatile)) {
+        if (volatile_done && report->faults[i].is_volatile) {
             continue;
         }
         twin_finding finding = twin_fault_finding(&report->faults[i]);

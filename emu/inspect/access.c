@@ -23,25 +23,32 @@ TWIN_INLINE bool locate(twin_machine *m, const twin_item *item, const twin_op *o
     return inside;
 }
 
+static uint32_t poison_of_unset(twin_machine *m, const twin_op *op, const twin_spot *spot)
+{
+    twin_site_facts *facts = &m->in->facts[op->number];
+    if (!m->shares && !facts->unset_view) {
+        facts->unset_view = (uint32_t)(spot->view - m->views);
+        facts->unset_offset = spot->offset;
+    }
+    return TWIN_POISON(spot->storage->space == TWIN_SPACE_GLOBAL ? TWIN_POISON_BLANK
+                                                                 : TWIN_POISON_UNSET,
+                       twin_op_index(m, op));
+}
+
 static uint64_t find_poison(twin_machine *m, const twin_op *op, const twin_spot *spot)
 {
     const twin_storage *storage = spot->storage;
-    uint64_t worst = 0;
-    for (uint64_t at = spot->index; at < spot->index + op->shift; at++) {
-        uint64_t poison = storage->state[at] == TWIN_BYTE_POISONED ? storage->poison[at] : 0;
-        if (storage->state[at] == TWIN_BYTE_UNSET) {
-            twin_site_facts *facts = &m->in->facts[op->number];
-            poison = TWIN_POISON(storage->space == TWIN_SPACE_GLOBAL ? TWIN_POISON_BLANK
-                                                                     : TWIN_POISON_UNSET,
-                                 twin_op_index(m, op));
-            if (!m->shares && !facts->unset_view) {
-                facts->unset_view = (uint32_t)(spot->view - m->views);
-                facts->unset_offset = spot->offset;
-            }
-        }
-        worst = poison > worst ? poison : worst;
+    uint32_t worst = 0;
+    uint64_t set = 0;
+    for (unsigned i = 0; i < op->shift; i++) {
+        uint8_t state = storage->state[spot->index + i];
+        uint32_t entry = state == TWIN_BYTE_POISONED ? storage->poison[spot->index + i] : 0;
+        uint32_t origin = state == TWIN_BYTE_UNSET ? poison_of_unset(m, op, spot)
+                                                   : twin_partial_byte_origin(entry);
+        set |= (uint64_t)(origin ? twin_partial_byte_set(entry) : UINT8_MAX) << 8 * i;
+        worst = origin > worst ? origin : worst;
     }
-    return worst;
+    return twin_partial_make(worst, set, op->shift);
 }
 
 TWIN_INLINE twin_register fetch(twin_machine *m, const twin_op *op, const twin_spot *spot)
@@ -60,19 +67,25 @@ static void mark_poison(twin_machine *m, const twin_op *op, const twin_spot *spo
 {
     twin_storage *storage = spot->storage;
     bool is_global = storage->space == TWIN_SPACE_GLOBAL;
-    twin_poison_kind kind = (twin_poison_kind)(poison / TWIN_MOST_OPS);
+    twin_poison_kind kind = twin_poison_kind_of(poison);
     bool copies = kind == TWIN_POISON_BLANK
                       ? is_global
                       : kind == TWIN_POISON_UNSET && (op->inst->flags & TWIN_IR_COPY);
-    if (is_global && !(copies && storage->state) && !twin_machine_is_alone(m)) {
-        return;
-    }
-    if (twin_machine_has(m, copies ? twin_storage_add_state(storage)
-                                   : twin_storage_add_poison(storage))) {
-        memset(storage->state + spot->index, copies ? TWIN_BYTE_UNSET : TWIN_BYTE_POISONED,
-               op->shift);
-        for (unsigned i = 0; !copies && i < op->shift; i++) {
-            storage->poison[spot->index + i] = (uint32_t)poison;
+    uint64_t bits_set = twin_partial_bits_set(poison, op->shift);
+    for (unsigned i = 0; i < op->shift; i++) {
+        uint8_t set = (uint8_t)(bits_set >> 8 * i);
+        uint8_t state = set == UINT8_MAX ? 0
+                        : copies && !set ? TWIN_BYTE_UNSET
+                                         : TWIN_BYTE_POISONED;
+        bool is_poisoned = state == TWIN_BYTE_POISONED;
+        if ((is_global && (is_poisoned || !storage->state) && !twin_machine_is_alone(m)) ||
+            !twin_machine_has(m, is_poisoned ? twin_storage_add_poison(storage)
+                                             : twin_storage_add_state(storage))) {
+            return;
+        }
+        storage->state[spot->index + i] = state;
+        if (is_poisoned) {
+            storage->poison[spot->index + i] = twin_partial_byte(twin_poison_origin(poison), set);
         }
     }
 }
@@ -249,7 +262,7 @@ void twin_access_finish(twin_machine *m)
         }
         for (uint64_t offset = 0; offset < view->size; offset++) {
             twin_spot spot = {view, storage, offset, view->offset + offset};
-            uint64_t poison = storage->poison[spot.index];
+            uint64_t poison = twin_partial_byte_origin(storage->poison[spot.index]);
             unsigned granule = 1u << storage->granule_shift;
             twin_entries entries =
                 twin_storage_entries(storage, spot.index & -(uint64_t)granule, granule);

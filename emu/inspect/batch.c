@@ -66,7 +66,7 @@ static void make_rows(twin_machine *m, twin_batch *batch)
     size_t count = m->code->register_count + 1;
     size_t planes = m->pass == TWIN_PASS_BOUNDS ? 3 : 1;
     uint64_t *bits = make_lanes(m, count * planes);
-    uint32_t *poison = TWIN_NEW_ARRAY(&m->arena, uint32_t, count * TWIN_BATCH_LANES);
+    uint64_t *poison = TWIN_NEW_ARRAY(&m->arena, uint64_t, count * TWIN_BATCH_LANES);
     batch->rows = TWIN_NEW_ARRAY(&m->arena, twin_row, count);
     batch->spare = make_lanes(m, 1);
     for (size_t i = 0; i < count; i++, bits += planes * TWIN_BATCH_LANES) {
@@ -155,7 +155,8 @@ static void count_turn(twin_machine *m, twin_batch *batch, const twin_op *op)
     if (++batch->all_turns % TURNS_BETWEEN_CLOCKS == 0) {
         twin_progress_time(m);
     }
-    if (batch->all_turns == MOST_TURNS && m->pass == TWIN_PASS_CHECKS) {
+    uint32_t most = op->depth ? MOST_TURNS / (m->count / TWIN_BATCH_LANES + 1) : MOST_TURNS;
+    if (batch->all_turns >= most && m->pass == TWIN_PASS_CHECKS) {
         twin_machine_can_report(m);
     }
 }

@@ -38,7 +38,7 @@ typedef struct twin_row {
     uint64_t *bits;
     twin_lanes alike; /* lanes that are known to have one same value, and no poison */
     twin_lanes poisoned;
-    uint32_t *poison; /* of those lanes */
+    uint64_t *poison; /* of those lanes */
 
     /* For bounds: the lanes of each kind, and the bits of `low` and `high`. */
     twin_lanes inexact, product;
@@ -98,7 +98,7 @@ static inline void twin_row_set(twin_row *row, uint64_t lane, twin_register valu
     twin_row_renew(row, UINT64_C(1) << lane);
     if (value.poison) {
         row->poisoned |= UINT64_C(1) << lane;
-        row->poison[lane] = (uint32_t)value.poison;
+        row->poison[lane] = value.poison;
     }
 }
 

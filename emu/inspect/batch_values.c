@@ -26,9 +26,9 @@ static void one_by_one(twin_machine *m, twin_batch *batch, const twin_op *op, tw
         twin_register c = twin_row_get(&rows[op->c], lane);
         const twin_item *item =
             twin_opcode_is_query(op->code) ? twin_batch_item(m, batch, lane, op) : NULL;
-        twin_register value =
-            value_of(&(twin_terms){m, item, op, twin_op_index(m, op), &a, &b, &c}, op->code);
-        twin_row_set(&rows[op->d], lane, twin_value_given(op->code, value));
+        const twin_terms terms = {m, item, op, twin_op_index(m, op), &a, &b, &c};
+        twin_row_set(&rows[op->d], lane,
+                     twin_value_given(op->code, &terms, value_of(&terms, op->code)));
     }
 }
 

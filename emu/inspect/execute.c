@@ -44,7 +44,6 @@ TWIN_INLINE const twin_op *give(twin_machine *m, twin_item *item, const twin_op 
     if (bounded && (value.poison || !bound_quickly(m, item, op, code, value.bits))) {
         twin_bounded_value(m, item, op, value);
     }
-    value = twin_value_given(code, value);
     r[op->d].bits = value.bits;
     r[op->d].poison = value.poison;
     return op + 1;

@@ -242,7 +242,7 @@ void twin_fault_divergence(twin_machine *m, const twin_item *waiting, const twin
 
 static twin_finding_kind kind_of(uint64_t poison, twin_sink sink)
 {
-    switch ((twin_poison_kind)(poison / TWIN_MOST_OPS)) {
+    switch (twin_poison_kind_of(poison)) {
     case TWIN_POISON_BLANK:
     case TWIN_POISON_UNSET:
         return TWIN_FINDING_UNINITIALIZED;

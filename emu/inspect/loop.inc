@@ -27,7 +27,8 @@ for (;;) {
     do_##name : {                                                                                  \
         const twin_terms terms = {m,         item,      op,       twin_op_index(m, op),            \
                                   &r[op->a], &r[op->b], &r[op->c]};                                \
-        op = give(m, item, op, r, TWIN_DO_##name, twin_value_##name(&terms), bounded);             \
+        twin_register value = twin_value_given(TWIN_DO_##name, &terms, twin_value_##name(&terms)); \
+        op = give(m, item, op, r, TWIN_DO_##name, value, bounded);                                 \
         continue;                                                                                  \
     }
 #include "emu/inspect/values.def"

@@ -22,12 +22,24 @@ typedef enum twin_poison_kind {
 
 #define TWIN_POISON(kind, at) ((uint32_t)(kind)*TWIN_MOST_OPS + (uint32_t)(at))
 
+/* A value may be unset in part. The upper half of its poison then says which bits are set: see
+ * partial.c. This is the poison without that. */
+static inline uint32_t twin_poison_origin(uint64_t poison)
+{
+    return (uint32_t)poison;
+}
+
+static inline twin_poison_kind twin_poison_kind_of(uint64_t poison)
+{
+    return (twin_poison_kind)(twin_poison_origin(poison) / TWIN_MOST_OPS);
+}
+
 /* The poison of what is computed from a value that has this one. */
 static inline uint64_t twin_poison_used(uint64_t poison)
 {
-    return poison / TWIN_MOST_OPS == TWIN_POISON_BLANK
+    return twin_poison_kind_of(poison) == TWIN_POISON_BLANK
                ? TWIN_POISON(TWIN_POISON_UNSET, poison % TWIN_MOST_OPS)
-               : poison;
+               : twin_poison_origin(poison);
 }
 
 /* A record of an access has room for the work-items of a group this large. */
@@ -42,7 +54,7 @@ enum {
 
 typedef struct twin_register {
     uint64_t bits;
-    uint64_t poison; /* as wide, so that loops over lanes need not narrow anything */
+    uint64_t poison;
 } twin_register;
 
 typedef enum twin_item_state {
@@ -350,6 +362,20 @@ uint64_t twin_atomic_result(const twin_op *op, const twin_register *regs, uint64
 
 /* The pure operation that it applies, on its own types; CONST if there is none. */
 twin_ir_inst twin_atomic_operation(const twin_op *op, twin_ir_inst *args[2]);
+
+/* partial.c: values and bytes of which only some bits are set. Sizes are in bytes. */
+
+/* The poison of an operation's result, given that of its operands taken whole. */
+uint64_t twin_partial_result(const twin_op *op, uint64_t poison, twin_register a, twin_register b);
+
+/* The poison of a value that has `origin` in all but the bits that are `set`. */
+uint64_t twin_partial_make(uint32_t origin, uint64_t set, unsigned size);
+uint64_t twin_partial_bits_set(uint64_t poison, unsigned size);
+
+/* A storage's entry in `poison`, and its parts. */
+uint32_t twin_partial_byte(uint32_t origin, uint8_t set);
+uint32_t twin_partial_byte_origin(uint32_t entry);
+uint8_t twin_partial_byte_set(uint32_t entry);
 
 /* races.c */
 void twin_race_read(twin_machine *m, const twin_item *item, const twin_op *op,

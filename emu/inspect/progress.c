@@ -1,8 +1,11 @@
 /* Loops that do not end. One whose registers and memory come round to the same state never will,
- * unless another work-item changes what it reads. One that only goes on and on is given up on. */
+ * unless another work-item changes what it reads. One that only goes on and on, and gets no nearer
+ * to an end, is given up on. */
 #include "emu/inspect/machine.h"
 
 #include "core/os.h"
+
+#include <math.h>
 
 enum {
     ITEMS_BETWEEN_CLOCKS = 1024,
@@ -10,6 +13,7 @@ enum {
     FIRST_LOOK_WHEN_WAITING = 8, /* once one waits, many may */
     WINDOW = 512,                /* turns that are compared with each snapshot */
     LONGEST_UNWATCHED = 1 << 18,
+    MOST_LOOKS_AHEAD = 1 << 18, /* so a loop may have some 70 billion turns to go */
     MOST_OVERDUE_TURNS = 1 << 25,
     MOST_TURNS = 1 << 28 /* seconds even on a fast processor, and past any GPU's watchdog */
 };
@@ -72,6 +76,43 @@ static bool comes_round(twin_machine *m, twin_watch *watch, const twin_register 
            same_registers(watch, regs, count);
 }
 
+/* How far apart the operands of a comparison are. */
+static double gap_of(const twin_op *op, const twin_register *regs)
+{
+    uint64_t a = regs[op->a].bits;
+    uint64_t b = regs[op->b].bits;
+    if (op->code == TWIN_DO_BRANCH_FLT32) {
+        return fabs((double)twin_f32_of(a) - twin_f32_of(b));
+    }
+    uint64_t flip = op->code == TWIN_DO_BRANCH_SLT ? UINT64_C(1) << (63 - op->shift) : 0;
+    return (double)((a ^ flip) > (b ^ flip) ? (a ^ flip) - (b ^ flip) : (b ^ flip) - (a ^ flip));
+}
+
+/* Whether, since the last snapshot, some test has come nearer to changing its answer, at a pace
+ * that gets it there: as the counter of a long loop does. */
+static bool makes_headway(const twin_machine *m, const twin_watch *watch, const twin_register *regs)
+{
+    for (const twin_op *op = m->code->ops; op < m->code->ops + m->code->op_count; op++) {
+        if (op->code >= TWIN_DO_BRANCH_EQ && op->code <= TWIN_DO_BRANCH_FLT32) {
+            double gap = gap_of(op, regs);
+            if (gap < (gap_of(op, watch->snapshot) - gap) * MOST_LOOKS_AHEAD) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* `turns` are those of the watch, times the work-items that make each. */
+static bool is_too_long(const twin_machine *m, const twin_watch *watch, const twin_register *regs,
+                        uint64_t turns)
+{
+    const twin_inspect_options *options = &m->in->options;
+    return turns > (options->overdue ? MOST_OVERDUE_TURNS : MOST_TURNS) && !options->ends &&
+           m->pass != TWIN_PASS_BOUNDS && watch->turns > watch->window_end &&
+           !makes_headway(m, watch, regs);
+}
+
 static void report_hang(twin_machine *m, twin_fault_site site, const char *variable,
                         const char *why)
 {
@@ -84,11 +125,9 @@ static void report_hang(twin_machine *m, twin_fault_site site, const char *varia
 }
 
 static bool goes_on(twin_machine *m, const twin_item *item, const twin_ir_inst *loop, bool repeats,
-                    uint64_t turns)
+                    bool too_long)
 {
     const twin_inspect_options *options = &m->in->options;
-    bool too_long = turns > (options->overdue ? MOST_OVERDUE_TURNS : MOST_TURNS) &&
-                    !options->ends && m->pass != TWIN_PASS_BOUNDS;
     if (m->stop || (!repeats && !too_long)) {
         return !m->stop;
     }
@@ -113,9 +152,10 @@ static bool goes_on(twin_machine *m, const twin_item *item, const twin_ir_inst *
 bool twin_progress_item(twin_machine *m, twin_item *item, const twin_op *repeat)
 {
     twin_watch *watch = &m->item_watch;
+    bool too_long = is_too_long(m, watch, item->regs, watch->turns);
     bool repeats =
         comes_round(m, watch, item->regs, m->code->register_count, twin_op_index(m, repeat));
-    if (goes_on(m, item, repeat->inst, repeats, watch->turns)) {
+    if (goes_on(m, item, repeat->inst, repeats, too_long)) {
         return true;
     }
     item->state = TWIN_ITEM_STUCK;
@@ -130,9 +170,10 @@ bool twin_progress_group(twin_machine *m, const twin_item *item)
     }
     size_t count = (size_t)m->code->register_count * m->count;
     uint32_t place = item->at * TWIN_MOST_GROUP_ITEMS + item->linear;
+    bool too_long = is_too_long(m, watch, m->items[0].regs,
+                                watch->turns * (m->team_size > 1 ? m->team_size : m->count));
     bool repeats = comes_round(m, watch, m->items[0].regs, count, place);
-    return goes_on(m, item, m->code->ops[item->at - 1].inst, repeats,
-                   watch->turns * (m->team_size > 1 ? m->team_size : m->count));
+    return goes_on(m, item, m->code->ops[item->at - 1].inst, repeats, too_long);
 }
 
 void twin_progress_settle(twin_machine *m, bool last_chance)

@@ -45,7 +45,7 @@ typedef struct twin_storage {
     uint8_t *data;          /* `initial` itself, until the first store */
     uint8_t *state;         /* by byte */
 
-    uint32_t *poison;           /* by byte */
+    uint32_t *poison;           /* by byte, as partial.c encodes it */
     twin_stamp *writes, *reads; /* by granule */
     unsigned granule_shift;
 

@@ -55,9 +55,9 @@ TWIN_INLINE twin_register also(twin_register value, operand c)
 
 TWIN_INLINE twin_register chosen(operand by, operand choice)
 {
-    return (twin_register){choice->bits, by->poison
-                                             ? graver(twin_poison_used(by->poison), choice->poison)
-                                             : choice->poison};
+    return (twin_register){choice->bits, by->poison ? graver(twin_poison_used(by->poison),
+                                                             twin_poison_origin(choice->poison))
+                                                    : choice->poison};
 }
 
 /* Zero decides a product or an AND whatever the other operand is, as all ones does an OR. */
@@ -175,11 +175,11 @@ TWIN_INLINE float call_single(const twin_maths_function *function, float x, floa
 #undef VALUE
 
 /* A result as its register gets it: all but a copy is a use of the operands. */
-TWIN_INLINE twin_register twin_value_given(twin_opcode code, twin_register value)
+TWIN_INLINE twin_register twin_value_given(twin_opcode code, const twin_terms *t,
+                                           twin_register value)
 {
-    bool copies = code == TWIN_DO_MOVE || code == TWIN_DO_TRUNC || code == TWIN_DO_SELECT;
-    if (!copies && __builtin_expect(value.poison != 0, 0)) {
-        value.poison = twin_poison_used(value.poison);
+    if (code != TWIN_DO_MOVE && code != TWIN_DO_SELECT && __builtin_expect(value.poison != 0, 0)) {
+        value.poison = twin_partial_result(t->op, value.poison, *t->a, *t->b);
     }
     return value;
 }

@@ -38,6 +38,13 @@ Test(progress, an_endless_loop_is_a_finding)
     EXPECT_CLEAN("for (int i = 0; i < 10000; i++) LOCAL;");
 }
 
+/* Each passes the 33 million turns after which a loop of an overdue launch is looked at. */
+Test(progress, a_long_loop_is_endless_only_if_it_gets_no_nearer_to_its_end)
+{
+    EXPECT_CLEAN("if (!gid) for (int i = 0; i < n; i++);", .n = 35000000, .options.overdue = true);
+    EXPECT_FAULT("still running", "for (int i = 0; i < n; i--);", .n = 1, .options.overdue = true);
+}
+
 Test(progress, the_time_limit_ends_a_run_without_a_finding)
 {
     outcome o = RUN("for (ulong i = 0; i != ~0ul; i++) out[gid] = 1;", .options.seconds = 0.01);

@@ -47,6 +47,32 @@ Test(values, copying_what_is_unset_is_no_use)
     EXPECT_CLEAN("out[gid] = tmp[lid]; out[gid] = 1;");
 }
 
+Test(values, a_word_is_set_bit_by_bit)
+{
+    EXPECT_CLEAN("uint w; for (int i = 0; i < 32; i++) w = (w & ~(1u << i)) | (gid & 1) << i; "
+                 "out[gid] = w;");
+    EXPECT_FAULT("`w`", "uint w; for (int i = 0; i < 31; i++) w = (w & ~(1u << i)) | (gid & 1) << "
+                        "i; out[gid] = w;");
+    EXPECT_CLEAN("ulong w; for (int i = 0; i < 8; i++) w = w << 8 | lid; out[gid] = w >> 32;");
+    EXPECT_FAULT("`w`",
+                 "ulong w; for (int i = 0; i < 7; i++) w = w << 8 | lid; out[gid] = w >> 32;");
+    EXPECT_CLEAN("tmp[lid] &= ~6; tmp[lid] |= 1; out[gid] = (tmp[lid] + 1) & 7;");
+    EXPECT_FAULT("`tmp[0]`", "tmp[lid] &= ~6; out[gid] = (tmp[lid] + 1) & 6;");
+}
+
+Test(values, the_set_bytes_of_a_word_may_be_used)
+{
+#define SECOND_BYTE "((local uchar *)tmp)[4 * lid + 1] = gid; "
+    EXPECT_CLEAN(SECOND_BYTE "out[gid] = (tmp[lid] >> 8 & 255) + (uchar)rotate(tmp[lid], 24);");
+    EXPECT_CLEAN(SECOND_BYTE "out[gid] = as_char4(tmp[lid]).y;");
+    EXPECT_FAULT("uninitialized", SECOND_BYTE "out[gid] = tmp[lid] >> 8 & 511;");
+    EXPECT_FAULT("uninitialized", SECOND_BYTE "out[gid] = tmp[lid] >> 9 & 255;");
+    EXPECT_CLEAN("((global uchar *)in)[4 * gid] = 1; out[gid] = in[gid];"
+                 "out[gid] = ((global uchar *)out)[4 * gid] + 1;",
+                 .blank = true);
+    EXPECT_FAULT("nothing had written", "out[gid] |= 1;", .blank = true);
+}
+
 Test(values, a_buffer_that_nothing_wrote_may_be_copied_but_not_used)
 {
     EXPECT_FAULT(
