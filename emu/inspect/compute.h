@@ -88,7 +88,7 @@ const twin_maths_function *twin_maths_find_for(const char *name, bool fuses);
 double twin_maths_call(const twin_maths_function *function, twin_ir_type type, double x, double y);
 
 /* The same for each of 64 elements whose bit is in `chosen`, from bits to bits. False, having done
- * nothing, on a processor for which that is no faster. */
+ * nothing, for a function or a processor with which that is no faster. */
 bool twin_maths_call_many(const twin_maths_function *function, twin_ir_type type, const uint64_t *x,
                           const uint64_t *y, uint64_t chosen, uint64_t *out);
 

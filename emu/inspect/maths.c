@@ -184,7 +184,8 @@ __attribute__((target("avx2"))) static void call_wide(const struct wide_function
 bool twin_maths_call_many(const twin_maths_function *function, twin_ir_type type, const uint64_t *x,
                           const uint64_t *y, uint64_t chosen, uint64_t *out)
 {
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
+    bool is_sleefs = (uintptr_t)function - (uintptr_t)fused < sizeof fused;
+    if (!is_sleefs || !__builtin_cpu_supports("avx2")) {
         return false;
     }
     while (chosen) {

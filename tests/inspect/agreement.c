@@ -92,7 +92,7 @@ Test(agreement, every_maths_function_of_the_built_ins_is_known)
         for (const char *at = file->text; (at = strchr(at, '"')) != NULL; at++) {
             char name[32];
             bool is_math = at - file->text > 6 && memcmp(at - 6, "math, ", 6) == 0;
-            bool is_name = sscanf(at, "\"%31[a-z0-9_]", name) == 1;
+            bool is_name = sscanf(at, "\"%31[a-z0-9_ ]", name) == 1 && strcmp(name, "own ") != 0;
             const char *accuracy = is_name ? strstr(name, "_u") : NULL;
             if (is_name && (is_math || (accuracy && isdigit(accuracy[2])))) {
                 cr_expect_not_null(twin_maths_find(name), "%s of %s", name, file->name);
