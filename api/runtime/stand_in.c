@@ -1,6 +1,7 @@
 /* The back end over a hand-written twin, and the call that such a function gets. */
 #include "api/runtime/runtime.h"
 
+#include "core/host_buffers.h"
 #include "core/os.h"
 
 #include <stdlib.h>
@@ -15,37 +16,6 @@ struct twin_host_call {
 static void stand_in_close(twin_backend *backend)
 {
     (void)backend;
-}
-
-static twin_status buffer_create(twin_backend *backend, twin_backend_buffer **out, uint64_t size)
-{
-    (void)backend;
-    void *bytes = NULL;
-    int error = posix_memalign(&bytes, TWIN_BUFFER_ALIGNMENT, size);
-    *out = bytes;
-    return error ? twin_fail_memory() : TWIN_OK;
-}
-
-static void buffer_destroy(twin_backend *backend, twin_backend_buffer *buffer)
-{
-    (void)backend;
-    free(buffer);
-}
-
-static twin_status buffer_write(twin_backend *backend, twin_backend_buffer *buffer, uint64_t offset,
-                                uint64_t size, const void *bytes)
-{
-    (void)backend;
-    memcpy((char *)buffer + offset, bytes, size);
-    return TWIN_OK;
-}
-
-static twin_status buffer_read(twin_backend *backend, twin_backend_buffer *buffer, uint64_t offset,
-                               uint64_t size, void *bytes)
-{
-    (void)backend;
-    memcpy(bytes, (char *)buffer + offset, size);
-    return TWIN_OK;
 }
 
 static twin_status program_build(twin_backend *backend, twin_backend_program **out,
@@ -93,10 +63,10 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
 
 const twin_backend_ops twin_stand_in_ops = {
     .close = stand_in_close,
-    .buffer_create = buffer_create,
-    .buffer_destroy = buffer_destroy,
-    .buffer_write = buffer_write,
-    .buffer_read = buffer_read,
+    .buffer_create = twin_host_buffer_create,
+    .buffer_destroy = twin_host_buffer_destroy,
+    .buffer_write = twin_host_buffer_write,
+    .buffer_read = twin_host_buffer_read,
     .program_build = program_build,
     .program_destroy = program_destroy,
     .kernel_limits = kernel_limits,

@@ -2,12 +2,7 @@
 #ifndef TWIN_API_RUNTIME_STORAGE_H
 #define TWIN_API_RUNTIME_STORAGE_H
 
-#include "core/backend.h"
-
-/* That of long16, the widest type. */
-enum {
-    TWIN_BUFFER_ALIGNMENT = 128
-};
+#include "core/host_buffers.h"
 
 typedef struct twin_storage {
     size_t references;

@@ -1,6 +1,8 @@
 /* The checker's decisions, with simulated back ends that write chosen values or fail. */
 #include "tests/diffcheck/fixture.h"
 
+#include "core/host_buffers.h"
+
 /* What a simulated back end does in a launch. */
 typedef struct behaviour {
     twin_status build, launch;
@@ -25,35 +27,6 @@ static twin_check_outputs outputs;
 static void close_backend(twin_backend *backend)
 {
     free(backend);
-}
-
-static twin_status buffer_create(twin_backend *backend, twin_backend_buffer **out, uint64_t size)
-{
-    (void)backend;
-    *out = malloc(size);
-    return TWIN_OK;
-}
-
-static void buffer_destroy(twin_backend *backend, twin_backend_buffer *buffer)
-{
-    (void)backend;
-    free(buffer);
-}
-
-static twin_status buffer_write(twin_backend *backend, twin_backend_buffer *buffer, uint64_t offset,
-                                uint64_t size, const void *bytes)
-{
-    (void)backend;
-    memcpy((char *)buffer + offset, bytes, size);
-    return TWIN_OK;
-}
-
-static twin_status buffer_read(twin_backend *backend, twin_backend_buffer *buffer, uint64_t offset,
-                               uint64_t size, void *bytes)
-{
-    (void)backend;
-    memcpy(bytes, (char *)buffer + offset, size);
-    return TWIN_OK;
 }
 
 static twin_status program_build(twin_backend *backend, twin_backend_program **out,
@@ -94,10 +67,10 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
 static twin_status open_simulated(twin_backend **out, behaviour *does)
 {
     static const twin_backend_ops ops = {.close = close_backend,
-                                         .buffer_create = buffer_create,
-                                         .buffer_destroy = buffer_destroy,
-                                         .buffer_write = buffer_write,
-                                         .buffer_read = buffer_read,
+                                         .buffer_create = twin_host_buffer_create,
+                                         .buffer_destroy = twin_host_buffer_destroy,
+                                         .buffer_write = twin_host_buffer_write,
+                                         .buffer_read = twin_host_buffer_read,
                                          .program_build = program_build,
                                          .program_destroy = program_destroy,
                                          .kernel_limits = kernel_limits,
