@@ -5,6 +5,7 @@
 
 enum {
     MOST_VECTORS = 8,
+    MOST_ROWS = 4,
     NARROWER_LANES = 8 /* a processor with 16 has these too */
 };
 
@@ -21,6 +22,38 @@ twin_grid twin_grid_any(uint32_t lanes, uint32_t sub_group_size)
                        .sub_group_size = sub_group_size};
 }
 
+twin_grid twin_grid_of(const uint64_t global[3], const uint64_t size[3], bool fixed)
+{
+    twin_grid grid = {
+        .one_row = size[1] == 1 && size[2] == 1, .width = 1, .tall = size[1] >= NARROWER_LANES};
+    bool uniform = fixed;
+    for (int d = 0; d < 3; d++) {
+        uniform = uniform && global[d] % size[d] == 0;
+    }
+    for (int d = 0; uniform && d < 3; d++) {
+        grid.local[d] = (uint32_t)size[d];
+    }
+    for (int d = 0; d < 2; d++) {
+        uint64_t sizes = size[d] | global[d] % size[d] | (d ? MOST_ROWS : TWIN_WARP_MOST);
+        grid.divides[d] = (uint32_t)(sizes & -sizes);
+    }
+    while (grid.width < size[0] && grid.width < TWIN_WARP_MOST) {
+        grid.width *= 2;
+    }
+    return grid;
+}
+
+twin_grid twin_grid_turn(twin_grid grid)
+{
+    const uint64_t size[3] = {grid.local[1], grid.local[0], grid.local[2]};
+    twin_grid turned = size[0] ? twin_grid_of(size, size, true) : twin_grid_any(0, 0);
+    memcpy(grid.local, turned.local, sizeof grid.local);
+    memcpy(grid.divides, turned.divides, sizeof grid.divides);
+    grid.width = turned.width;
+    grid.one_row = turned.one_row;
+    return grid;
+}
+
 bool twin_grid_fits(const twin_grid *grid)
 {
     uint32_t size = grid->sub_group_size;
@@ -33,7 +66,8 @@ twin_warp twin_warp_begin(const twin_grid *grid)
                       .columns = 1,
                       .rows = 1,
                       .local = {grid->local[0], grid->local[1], grid->local[2]},
-                      .sub_group_size = grid->sub_group_size};
+                      .sub_group_size = grid->sub_group_size,
+                      .apart = grid->apart};
     memcpy(warp.images, grid->images, sizeof warp.images);
     bool splits_sub_groups = grid->divides[0] < grid->sub_group_size;
     if (warp.lanes > NARROWER_LANES && grid->width == NARROWER_LANES && !grid->sub_group_size) {
@@ -54,10 +88,10 @@ void twin_warp_widen(twin_warp *warp, const twin_grid *grid, uint32_t vectors, t
     if (rows != TWIN_ROWS_PART && !warp->flat && !grid->sub_group_size && divides >= warp->lanes) {
         uint32_t short_by = vectors * warp->lanes / least(divides, vectors * warp->lanes);
         uint32_t wanted = rows == TWIN_ROWS_SHARE && short_by < 2 ? least(vectors, 2) : short_by;
-        warp->rows = least(wanted, grid->divides[1]);
+        warp->rows = least(rows == TWIN_ROWS_ONLY ? vectors : wanted, grid->divides[1]);
     }
     /* A full warp needs no masks, which is worth half of the vectors in flight. */
-    uint32_t columns = vectors / warp->rows;
+    uint32_t columns = rows == TWIN_ROWS_ONLY ? 1 : vectors / warp->rows;
     while (columns > 1 && (columns * warp->lanes >= 2 * width ||
                            (columns * warp->lanes > divides && divides >= warp->lanes &&
                             columns * warp->rows > 2))) {

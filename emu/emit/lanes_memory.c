@@ -219,6 +219,9 @@ static void remark_on(twin_lanes *l, const transfer *t)
                            "a %s of %u byte%s is made lane by lane: neighbouring work-items' "
                            "addresses are %" PRId64 " bytes apart",
                            kind, t->size, t->size == 1 ? "" : "s", t->shape.stride);
+    } else if (t->shape.guessed) {
+        text = twin_string(l->w, "a %s is a %s unless the step by which the id is multiplied is 1",
+                           kind, loads ? "gather" : "scatter");
     } else if (t->consecutive && t->size <= 8) {
         text = twin_string(
             l->w, "a %s is checked first, and is a %s where its index is clamped, wraps or jumps",

@@ -313,7 +313,7 @@ static const char *to_float(const twin_ir_inst *inst)
 {
     bool is_signed = inst->op == TWIN_IR_STOF || is_narrow(inst->args[0]->type);
     if (is_wide(inst->args[0]->type)) {
-        return NULL;
+        return is_signed ? "tw_long_to_v$t($a, 1ul << 63)" : "tw_long_to_v$t($a, 0)";
     }
     if (inst->type == TWIN_IR_F32) {
         return is_signed ? "tw_convert((vi32)$a, vf32)" : "tw_convert($a, vf32)";

@@ -2,6 +2,8 @@
  * or two and leaps, which no processor's own prefetcher follows. A prefetch touches no memory. */
 #include "emu/emit/lanes.h"
 
+#include "emu/passes/rewrite.h"
+
 enum {
     CACHE_LINE = 64,
     LINES_AHEAD = 8,
@@ -9,22 +11,9 @@ enum {
     DEEPEST_SEARCH = 8
 };
 
-static bool is_short(const twin_ir_inst *step)
+static bool is_short(int64_t step)
 {
-    return step->op == TWIN_IR_CONST && twin_ir_const_signed(step) < SHORTEST_LEAP &&
-           twin_ir_const_signed(step) > -SHORTEST_LEAP;
-}
-
-/* Whether the loop changes a variable of its own by anything but a short step. */
-static bool counter_leaps(const twin_ir_inst *loop, const twin_ir_inst *get)
-{
-    for (const twin_ir_inst *inst = loop->body.first; inst; inst = inst->next) {
-        if (inst->op == TWIN_IR_SET && inst->var == get->var) {
-            const twin_ir_inst *next = inst->args[0];
-            return next->op != TWIN_IR_ADD || next->args[0] != get || !is_short(next->args[1]);
-        }
-    }
-    return false;
+    return step < SHORTEST_LEAP && step > -SHORTEST_LEAP;
 }
 
 /* Whether a value is likely to be far from what it was in the last turn of the innermost loop. */
@@ -35,10 +24,13 @@ static bool leaps(const twin_lanes *l, const twin_ir_inst *value, int depth)
         return false;
     }
     if (value->op == TWIN_IR_GET) {
-        return counter_leaps(l->loop, value);
+        int64_t step;
+        return value->var->carried && !(twin_loop_step(l->loop, value, &step) && is_short(step));
     }
-    bool found = value->op == TWIN_IR_MUL && !is_short(value->args[1]) &&
-                 twin_shape_is_flat(twin_lanes_shape(l, value));
+    bool found =
+        value->op == TWIN_IR_MUL &&
+        !(value->args[1]->op == TWIN_IR_CONST && is_short(twin_ir_const_signed(value->args[1]))) &&
+        twin_shape_is_flat(twin_lanes_shape(l, value));
     for (uint32_t i = 0; !found && i < value->arg_count; i++) {
         found = leaps(l, value->args[i], depth + 1);
     }

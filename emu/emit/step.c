@@ -121,9 +121,10 @@ static void write_group(twin_writer *w, const twin_step *step)
         twin_write(w, "tw_take_one_turn(group, %s_step, %u, %u);", name, step->width, step->rows);
     }
     twin_write(w, "}\n");
-    twin_write(w, "%sconst tw_code %s = {%s_group, %" PRIu64 ", %s, %" PRIu64 ", %u, %u, %d};\n",
+    twin_write(w,
+               "%sconst tw_code %s = {%s_group, %" PRIu64 ", %s, %" PRIu64 ", %u, %u, %d, %d};\n",
                step->linkage, name, name, step->local_bytes, frame_bytes, w->spill_bytes,
-               step->width, step->rows, step->by_rows);
+               step->width, step->rows, step->by_rows, step->turned);
 }
 
 void twin_write_step(twin_writer *w, twin_step *step, void (*body)(void *context), void *context)

@@ -81,7 +81,7 @@ typedef struct twin_step {
     const char *name;
     const twin_ir_func *func;
     uint32_t width, rows; /* as in tw_code */
-    bool by_rows;         /* likewise */
+    bool by_rows, turned; /* likewise */
     bool resumes;         /* it has barriers, and so a frame */
     bool sub_groups_wait; /* some of them are sub-group barriers */
     const char **fields;  /* the declarations in the frame */

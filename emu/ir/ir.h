@@ -57,7 +57,8 @@ enum {
 
     /* For lanes: an access that is the whole, or one word, of `bits` neighbouring bytes. The others
      * follow it in order. An I32 of three bytes leaves the fourth alone. */
-    TWIN_IR_FIELD = 256
+    TWIN_IR_FIELD = 256,
+    TWIN_IR_APART = 512 /* for lanes: a PARAM that shares no memory with another */
 };
 
 /* Where an instruction comes from. Those of the built-ins have none. */

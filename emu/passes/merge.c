@@ -104,7 +104,8 @@ static void cut_run(merger *m, const family *f, size_t first, size_t end)
 {
     const twin_ir_inst *access = f->members[first].access;
     unsigned element = twin_access_size(access);
-    int64_t stride = llabs(m->shapes.value[access->args[0]->id].stride);
+    twin_shape shape = m->shapes.value[access->args[0]->id];
+    int64_t stride = shape.guessed ? 0 : llabs(shape.stride);
     int64_t most = stride && stride < LARGEST_PIECE ? stride : LARGEST_PIECE;
     int64_t start = f->members[first].displacement;
     int64_t stop = f->members[end - 1].displacement + element;

@@ -78,6 +78,8 @@ typedef struct twin_warp {
     uint32_t lanes, columns, rows;
     bool flat;         /* one row of consecutive linear ids, which may span the group's rows */
     bool ragged;       /* a row's last warp may be partly empty */
+    bool turned;       /* the launch has the kernel's first two dimensions exchanged */
+    bool apart;        /* no two arguments share memory */
     uint32_t local[3]; /* the size of every group, or zeros if it is not fixed */
     uint32_t sub_group_size;
     twin_fixed_image images[TWIN_FIXED_IMAGES];
@@ -136,6 +138,9 @@ bool twin_pass_scalarize(twin_arena *arena, twin_ir_func *func);
 /* Unrolls the loops with a constant count that are short or index a private object. */
 bool twin_pass_unroll(twin_arena *arena, twin_ir_func *func);
 
+/* Takes four turns at a time where each work-item walks along memory of its own. */
+bool twin_pass_walks(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
+
 /* Gives each private object room for a whole warp, interleaved by lane where that is possible. */
 void twin_pass_privates(twin_arena *arena, twin_ir_func *func, uint32_t items);
 
@@ -151,11 +156,14 @@ void twin_passes_to_selects(twin_arena *arena, twin_ir_func *func);
 /* Promotes and simplifies, private objects too. Accesses that are left keep their ids. */
 void twin_passes_to_values(twin_arena *arena, twin_ir_func *func);
 
-/* All of these in their order: first what does not depend on how many vectors the warp has, then
- * the rest. Both leave the function promoted. */
+/* All of these in their order. The first two do not depend on how many vectors the warp has. The
+ * second says whether twin_pass_walks() changed a loop, which it may only if `copies`. Each leaves
+ * the function promoted. */
 twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry,
                                     const twin_traits *traits, const twin_warp *warp,
                                     twin_settling settling);
+bool twin_passes_for_loops(twin_arena *arena, twin_ir_func *func, const twin_warp *warp,
+                           bool copies);
 void twin_passes_for_warp(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
 
 #endif

@@ -56,10 +56,18 @@ twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry
     return func;
 }
 
+bool twin_passes_for_loops(twin_arena *arena, twin_ir_func *func, const twin_warp *warp,
+                           bool copies)
+{
+    twin_pass_hoist_loads(arena, func);
+    bool walks = copies && twin_pass_walks(arena, func, warp);
+    repeat(arena, func, twin_pass_simplify);
+    return walks;
+}
+
 void twin_passes_for_warp(twin_arena *arena, twin_ir_func *func, const twin_warp *warp)
 {
     twin_pass_privates(arena, func, twin_warp_items(warp));
-    twin_pass_hoist_loads(arena, func);
     repeat(arena, func, twin_pass_simplify);
     twin_pass_merge(arena, func, warp);
     twin_pass_addresses(arena, func);

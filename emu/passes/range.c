@@ -60,6 +60,22 @@ static twin_ir_inst *query(ranger *r, twin_ir_op op, uint32_t dimension)
     return twin_ir_build1(&r->base.b, op, TWIN_IR_I32, number(r, dimension));
 }
 
+/* The launch's number for one of the kernel's dimensions. */
+static uint32_t in_launch(const ranger *r, uint32_t dimension)
+{
+    return r->warp->turned && dimension < 2 ? 1 - dimension : dimension;
+}
+
+static twin_ir_inst *turned_linear_id(ranger *r)
+{
+    twin_ir_inst *id = query(r, TWIN_IR_LOCAL_ID, 2);
+    for (uint32_t d = 2; d-- > 0;) {
+        id = combine(r, TWIN_IR_MUL, id, query(r, TWIN_IR_LOCAL_SIZE, in_launch(r, d)));
+        id = combine(r, TWIN_IR_ADD, id, query(r, TWIN_IR_LOCAL_ID, in_launch(r, d)));
+    }
+    return id;
+}
+
 static twin_ir_inst *query_any(ranger *r, twin_ir_inst *inst, uint32_t beyond)
 {
     twin_ir_builder *b = &r->base.b;
@@ -67,7 +83,8 @@ static twin_ir_inst *query_any(ranger *r, twin_ir_inst *inst, uint32_t beyond)
     twin_ir_inst *answer = number(r, beyond);
     for (uint32_t d = 0; d < 3; d++) {
         twin_ir_inst *is = twin_ir_build2(b, TWIN_IR_EQ, TWIN_IR_BOOL, asked, number(r, d));
-        answer = twin_ir_build3(b, TWIN_IR_SELECT, TWIN_IR_I32, is, query(r, inst->op, d), answer);
+        answer = twin_ir_build3(b, TWIN_IR_SELECT, TWIN_IR_I32, is,
+                                query(r, inst->op, in_launch(r, d)), answer);
     }
     return inst->type == TWIN_IR_I32 ? answer : twin_ir_build1(b, TWIN_IR_ZEXT, inst->type, answer);
 }
@@ -86,6 +103,8 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
     case TWIN_IR_ENQUEUED_LOCAL_SIZE:
     case TWIN_IR_NUM_GROUPS:
         return query_any(r, inst, 1);
+    case TWIN_IR_LOCAL_LINEAR_ID:
+        return r->warp->turned ? turned_linear_id(r) : twin_rewrite_keep(rewriter, inst);
     case TWIN_IR_MAX_SUB_GROUP_SIZE:
         return r->warp->sub_group_size ? number(r, r->warp->sub_group_size)
                                        : twin_rewrite_keep(rewriter, inst);
@@ -99,5 +118,8 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 void twin_pass_range(twin_arena *arena, twin_ir_func *func, const twin_warp *warp)
 {
     ranger r = {.warp = warp};
+    for (size_t i = 0; warp->apart && i < func->param_count; i++) {
+        func->params[i]->flags |= TWIN_IR_APART;
+    }
     twin_rewrite(&r.base, arena, func, rule);
 }

@@ -101,6 +101,56 @@ twin_ir_inst *twin_inst_copy(twin_ir_builder *b, const twin_ir_inst *inst)
     return copy;
 }
 
+twin_copier twin_copier_make(twin_arena *arena, const twin_ir_func *func)
+{
+    return (twin_copier){TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->inst_count), func->inst_count};
+}
+
+static twin_ir_inst *copy_of(const twin_copier *copier, twin_ir_inst *inst)
+{
+    return inst->id < copier->count && copier->copies[inst->id] ? copier->copies[inst->id] : inst;
+}
+
+void twin_block_copy(twin_copier *copier, twin_ir_builder b, const twin_ir_block *block,
+                     const twin_ir_inst *omitted)
+{
+    for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
+        if (inst == omitted) {
+            continue;
+        }
+        twin_ir_inst *copy = twin_inst_copy(&b, inst);
+        twin_ir_builder inner = b;
+        copier->copies[inst->id] = copy;
+        for (uint32_t i = 0; i < inst->arg_count; i++) {
+            copy->args[i] = copy_of(copier, inst->args[i]);
+        }
+        if (inst->op == TWIN_IR_BREAK) {
+            copy->target = copy_of(copier, inst->target);
+        }
+        inner.block = &copy->body;
+        twin_block_copy(copier, inner, &inst->body, NULL);
+        inner.block = &copy->otherwise;
+        twin_block_copy(copier, inner, &inst->otherwise, NULL);
+    }
+}
+
+bool twin_loop_step(const twin_ir_inst *loop, const twin_ir_inst *get, int64_t *step)
+{
+    if (!get->var->carried || get->var->join != loop) {
+        return false;
+    }
+    for (const twin_ir_inst *inst = loop->body.first; inst; inst = inst->next) {
+        const twin_ir_inst *next =
+            inst->op == TWIN_IR_SET && inst->var == get->var ? inst->args[0] : NULL;
+        if (next && next->op == TWIN_IR_ADD && next->args[0] == get &&
+            next->args[1]->op == TWIN_IR_CONST) {
+            *step = twin_ir_const_signed(next->args[1]);
+            return true;
+        }
+    }
+    return false;
+}
+
 twin_ir_inst *twin_inst_convert(twin_ir_builder *b, twin_ir_op op, twin_ir_type type,
                                 twin_ir_inst *value)
 {
@@ -193,12 +243,21 @@ static twin_space memory_of(const twin_ir_inst *access)
     return access->space == TWIN_SPACE_CONSTANT ? TWIN_SPACE_GLOBAL : access->space;
 }
 
+/* The ADDR or PARAM through which alone the access's memory can be reached, or NULL. */
+static const twin_ir_inst *owner_of(const twin_ir_inst *access)
+{
+    const twin_ir_inst *root = twin_inst_root(access->args[0]);
+    root = root->op == TWIN_IR_IMAGE_DATA ? root->args[0] : root;
+    return root->op == TWIN_IR_ADDR || (root->flags & TWIN_IR_APART) ? root : NULL;
+}
+
 bool twin_accesses_may_meet(const twin_ir_inst *a, const twin_ir_inst *b)
 {
-    const twin_ir_inst *first = twin_inst_root(a->args[0]);
-    const twin_ir_inst *second = twin_inst_root(b->args[0]);
-    if (first->op == TWIN_IR_ADDR && second->op == TWIN_IR_ADDR) {
-        return first->object == second->object;
+    const twin_ir_inst *first = owner_of(a);
+    const twin_ir_inst *second = owner_of(b);
+    if (first && second) {
+        bool objects = first->op == TWIN_IR_ADDR && second->op == TWIN_IR_ADDR;
+        return objects ? first->object == second->object : first == second;
     }
     return memory_of(a) == memory_of(b) || a->space == TWIN_SPACE_GENERIC ||
            b->space == TWIN_SPACE_GENERIC;

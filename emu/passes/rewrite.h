@@ -43,6 +43,21 @@ void twin_block_move(twin_ir_block *to, twin_ir_block *from);
 /* Appends a copy of an instruction, with its old operands and with empty blocks. */
 twin_ir_inst *twin_inst_copy(twin_ir_builder *b, const twin_ir_inst *inst);
 
+/* Remembers the latest copy of each instruction that the function had when it was made. */
+typedef struct twin_copier {
+    twin_ir_inst **copies; /* by id */
+    uint32_t count;
+} twin_copier;
+
+twin_copier twin_copier_make(twin_arena *arena, const twin_ir_func *func);
+
+/* Appends a copy of a block but for `omitted`, which may be NULL. Copies use each other. */
+void twin_block_copy(twin_copier *copier, twin_ir_builder b, const twin_ir_block *block,
+                     const twin_ir_inst *omitted);
+
+/* Whether `get` reads a variable to which each turn of the promoted loop adds a constant. */
+bool twin_loop_step(const twin_ir_inst *loop, const twin_ir_inst *get, int64_t *step);
+
 /* Appends the conversion `op`, unless the value has the type already. */
 twin_ir_inst *twin_inst_convert(twin_ir_builder *b, twin_ir_op op, twin_ir_type type,
                                 twin_ir_inst *value);

@@ -44,7 +44,8 @@ static twin_shape derive(twin_shape a, twin_shape b, twin_shape_kind kind, int64
     if (kind == TWIN_SHAPE_VARYING || stride > LARGEST_STRIDE || stride < -LARGEST_STRIDE) {
         return varying;
     }
-    return (twin_shape){kind, kind == TWIN_SHAPE_AFFINE && (a.by_row || b.by_row), stride};
+    return (twin_shape){kind, kind == TWIN_SHAPE_AFFINE && (a.by_row || b.by_row),
+                        a.guessed || b.guessed, stride};
 }
 
 /* One of the two, which is mostly the same one across a vector. */
@@ -66,6 +67,7 @@ static twin_shape scaled(twin_shape a, twin_shape b, const twin_ir_inst *inst)
     const twin_ir_inst *by = inst->args[1];
     if (inst->op == TWIN_IR_MUL && by->op != TWIN_IR_CONST &&
         (twin_shape_is_uniform(a) || twin_shape_is_uniform(b))) {
+        a.guessed = true;
         return derive(a, b, TWIN_SHAPE_NEAR, a.stride + b.stride);
     }
     if (by->op != TWIN_IR_CONST || (inst->op == TWIN_IR_SHL && by->bits > 24)) {
@@ -202,7 +204,7 @@ static void follow_set(finder *f, const twin_ir_inst *set)
     twin_shape joined = either(known->kind == TWIN_SHAPE_UNKNOWN ? value : *known, value,
                                blends ? TWIN_SHAPE_NEAR : TWIN_SHAPE_AFFINE);
     f->changed |= joined.kind != known->kind || joined.by_row != known->by_row ||
-                  joined.stride != known->stride;
+                  joined.stride != known->stride || joined.guessed != known->guessed;
     *known = joined;
 }
 

@@ -13,7 +13,8 @@ typedef enum twin_shape_kind {
 
 typedef struct twin_shape {
     twin_shape_kind kind;
-    bool by_row; /* AFFINE: each row has its own first value */
+    bool by_row;  /* AFFINE: each row has its own first value */
+    bool guessed; /* NEAR: only if a step that is given at run time is 1 */
     int64_t stride;
 } twin_shape;
 

@@ -24,8 +24,8 @@ typedef struct unroller {
     twin_rewriter base;
     fact *values; /* by id */
     fact *vars;
-    twin_ir_inst **copies; /* by id */
-    uint32_t size;         /* of the function */
+    twin_copier copier;
+    uint32_t size; /* of the function */
     uint32_t unrolled;
     bool indexes, waits;
 } unroller;
@@ -91,29 +91,6 @@ static uint32_t count_turns(unroller *u, const twin_ir_inst *loop, uint32_t size
     return ends && fits && pays && !u->waits ? turns : 0;
 }
 
-static twin_ir_inst *copy_of(const unroller *u, twin_ir_inst *inst)
-{
-    return inst->id < u->base.old_count && u->copies[inst->id] ? u->copies[inst->id] : inst;
-}
-
-static void copy_into(unroller *u, twin_ir_block *to, const twin_ir_block *from)
-{
-    twin_ir_builder b = u->base.b;
-    b.block = to;
-    for (const twin_ir_inst *inst = from->first; inst; inst = inst->next) {
-        twin_ir_inst *copy = twin_inst_copy(&b, inst);
-        u->copies[inst->id] = copy;
-        for (uint32_t i = 0; i < inst->arg_count; i++) {
-            copy->args[i] = copy_of(u, inst->args[i]);
-        }
-        if (inst->op == TWIN_IR_BREAK) {
-            copy->target = copy_of(u, inst->target);
-        }
-        copy_into(u, &copy->body, &inst->body);
-        copy_into(u, &copy->otherwise, &inst->otherwise);
-    }
-}
-
 static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 {
     unroller *u = (unroller *)rewriter;
@@ -135,8 +112,10 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
         inst->body = (twin_ir_block){0};
         u->size += (turns - 1) * size;
         u->unrolled++;
+        twin_ir_builder b = rewriter->b;
+        b.block = &inst->body;
         while (turns--) {
-            copy_into(u, &inst->body, &body);
+            twin_block_copy(&u->copier, b, &body, NULL);
         }
     }
     return NULL;
@@ -146,7 +125,7 @@ bool twin_pass_unroll(twin_arena *arena, twin_ir_func *func)
 {
     unroller u = {.values = TWIN_NEW_ARRAY(arena, fact, func->inst_count),
                   .vars = TWIN_NEW_ARRAY(arena, fact, func->var_count),
-                  .copies = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->inst_count),
+                  .copier = twin_copier_make(arena, func),
                   .size = twin_block_size(&func->body)};
     twin_rewrite(&u.base, arena, func, rule);
     return u.unrolled > 0;

@@ -43,6 +43,17 @@ static bool is_small(const twin_ir_inst *value, int depth)
     }
 }
 
+/* Whether an I64 has been shifted or masked to below 2^31. */
+static bool has_few_bits(const twin_ir_inst *value)
+{
+    if ((value->op != TWIN_IR_LSHR && value->op != TWIN_IR_AND) ||
+        value->args[1]->op != TWIN_IR_CONST) {
+        return false;
+    }
+    uint64_t bits = value->args[1]->bits;
+    return value->op == TWIN_IR_AND ? bits <= INT32_MAX : bits % 64 > 32;
+}
+
 /* The I32 of which an I64 is the ZEXT or the SEXT, whichever `op` is; or NULL. */
 static twin_ir_inst *unextended(twin_folder *f, twin_ir_inst *value, twin_ir_op op)
 {
@@ -51,7 +62,7 @@ static twin_ir_inst *unextended(twin_folder *f, twin_ir_inst *value, twin_ir_op 
         return fits ? twin_fold_const(f, TWIN_IR_I32, value->bits) : NULL;
     }
     if (!extends(value)) {
-        return NULL;
+        return has_few_bits(value) ? convert(f, TWIN_IR_TRUNC, TWIN_IR_I32, value) : NULL;
     }
     twin_ir_inst *narrow = convert(f, value->op, TWIN_IR_I32, value->args[0]);
     return value->op == op || is_small(narrow, 0) ? narrow : NULL;
@@ -186,7 +197,8 @@ static twin_ir_inst *to_float(twin_folder *f, const twin_ir_inst *inst, twin_ir_
 {
     if (a->type == TWIN_IR_I64) {
         twin_ir_inst *x = unextended(f, a, TWIN_IR_ZEXT);
-        twin_ir_inst *y = inst->op == TWIN_IR_STOF ? unextended(f, a, TWIN_IR_SEXT) : NULL;
+        twin_ir_inst *y =
+            inst->op == TWIN_IR_STOF || has_few_bits(a) ? unextended(f, a, TWIN_IR_SEXT) : NULL;
         return x || y ? convert(f, y ? TWIN_IR_STOF : TWIN_IR_UTOF, inst->type, y ? y : x) : NULL;
     }
     return inst->op == TWIN_IR_UTOF && is_small(a, 0) ? convert(f, TWIN_IR_STOF, inst->type, a)

@@ -126,7 +126,8 @@ twin_status twin_emu_program_prepare(twin_backend_program *program, const twin_c
     }
     tw_launch launch;
     const tw_code *code;
-    return twin_plan_launch(own, index, &typical, 0, &launch, &code);
+    return twin_plan_launch(own, index, &typical, (twin_plan_memory){.apart = true}, &launch,
+                            &code);
 }
 
 const char *twin_emu_program_obstacle(twin_backend_program *program)

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/* Whether all that the code was promised holds of the launch. Its width is no promise. */
+/* Whether all that the code was promised holds of the launch. Its width and height are no promises.
+ */
 static bool serves(const twin_grid *code, twin_grid launch)
 {
     if (code->lanes && launch.lanes) {
@@ -16,6 +17,8 @@ static bool serves(const twin_grid *code, twin_grid launch)
         }
         memset(launch.images, 0, sizeof launch.images);
         launch.one_row &= code->one_row;
+        launch.apart &= code->apart;
+        launch.tall = code->tall;
         launch.width = code->width;
     }
     return memcmp(code, &launch, sizeof launch) == 0;

@@ -158,6 +158,26 @@ static twin_status run(tw_launch launch, const tw_code *code, twin_launch_output
                : TWIN_OK;
 }
 
+static bool overlap(const twin_emu_buffer *a, const twin_emu_buffer *b)
+{
+    return a && b && (uintptr_t)a->bytes < (uintptr_t)b->bytes + b->size &&
+           (uintptr_t)b->bytes < (uintptr_t)a->bytes + a->size;
+}
+
+static twin_plan_memory survey_memory(const twin_emu_program *program, const twin_call *call,
+                                      twin_backend_buffer *const *buffers)
+{
+    twin_plan_memory memory = {.largest = program->input.statics.size, .apart = true};
+    for (size_t i = 0; i < call->arg_count; i++) {
+        const twin_emu_buffer *buffer = buffer_of(&call->args[i], buffers);
+        memory.largest = buffer && buffer->size > memory.largest ? buffer->size : memory.largest;
+        for (size_t k = 0; buffer && k < i; k++) {
+            memory.apart &= !overlap(buffer, buffer_of(&call->args[k], buffers));
+        }
+    }
+    return memory;
+}
+
 twin_status twin_emu_launch(twin_emu_program *program, const twin_call *call,
                             twin_backend_buffer *const *buffers, twin_launch_output *output)
 {
@@ -166,14 +186,10 @@ twin_status twin_emu_launch(twin_emu_program *program, const twin_call *call,
     if (status != TWIN_OK || twin_range_items(&call->range) == 0) {
         return status;
     }
-    uint64_t largest = program->input.statics.size;
-    for (size_t i = 0; i < call->arg_count; i++) {
-        const twin_emu_buffer *buffer = buffer_of(&call->args[i], buffers);
-        largest = buffer && buffer->size > largest ? buffer->size : largest;
-    }
     tw_launch launch = {.statics = program->statics};
     const tw_code *code;
-    status = twin_plan_launch(program, kernel, call, largest, &launch, &code);
+    status = twin_plan_launch(program, kernel, call, survey_memory(program, call, buffers), &launch,
+                              &code);
     if (status != TWIN_OK) {
         return status;
     }

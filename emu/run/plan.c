@@ -9,7 +9,6 @@ enum {
     TILE_ITEMS = 4096,
     LOOPING_TILE_WIDTH = 64, /* square tiles keep what neighbouring rows share in the cache */
     ENOUGH_TILES = 128,
-    MOST_ROWS = 4,
     FEWEST_FOR_LANES = 3,
     TOO_FEW_FOR_THREADS = 2048 /* work-items without a loop are done before a thread wakes */
 };
@@ -33,27 +32,6 @@ static bool fits_lanes(const twin_range *range, uint64_t largest_memory)
         }
     }
     return largest_memory < TWIN_LANES_LIMIT;
-}
-
-/* `size` is the largest that a group can be. */
-static twin_grid grid_for(const twin_range *range, const uint64_t size[3], bool grouped)
-{
-    twin_grid grid = {.one_row = size[1] == 1 && size[2] == 1, .width = 1};
-    bool uniform = grouped;
-    for (int d = 0; d < 3; d++) {
-        uniform = uniform && range->global[d] % size[d] == 0;
-    }
-    for (int d = 0; uniform && d < 3; d++) {
-        grid.local[d] = (uint32_t)size[d];
-    }
-    for (int d = 0; d < 2; d++) {
-        uint64_t sizes = size[d] | range->global[d] % size[d] | (d ? MOST_ROWS : TWIN_WARP_MOST);
-        grid.divides[d] = (uint32_t)(sizes & -sizes);
-    }
-    while (grid.width < least(size[0], TWIN_WARP_MOST)) {
-        grid.width *= 2;
-    }
-    return grid;
 }
 
 static uint64_t tile_side(uint64_t global, uint64_t wanted)
@@ -92,7 +70,7 @@ twin_grid twin_plan_grid(const twin_emu_program *program, size_t kernel, const t
 {
     const twin_kernel_facts *facts = twin_module_facts(program->module, kernel);
     bool grouped = is_grouped(program, kernel);
-    twin_grid grid = grid_for(range, grouped ? range->local : range->global, grouped);
+    twin_grid grid = twin_grid_of(range->global, grouped ? range->local : range->global, grouped);
     grid.lanes = twin_isa_lanes(program->isa);
     grid.sub_group_size = facts->uses_sub_groups ? facts->sub_group_size : 0;
     /* A loop under a mask with nearly every lane off is slower than the loop itself. */
@@ -104,6 +82,13 @@ twin_grid twin_plan_grid(const twin_emu_program *program, size_t kernel, const t
         return (twin_grid){0};
     }
     return grid;
+}
+
+static void turn(uint64_t sizes[3])
+{
+    uint64_t first = sizes[0];
+    sizes[0] = sizes[1];
+    sizes[1] = first;
 }
 
 static void fix_images(twin_grid *grid, const twin_call *call)
@@ -119,7 +104,7 @@ static void fix_images(twin_grid *grid, const twin_call *call)
 }
 
 twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twin_call *call,
-                             uint64_t largest_memory, tw_launch *launch, const tw_code **code)
+                             twin_plan_memory memory, tw_launch *launch, const tw_code **code)
 {
     const twin_kernel_facts *facts = twin_module_facts(program->module, kernel);
     const twin_ir_kernel *ir = &program->input.module->kernels[kernel];
@@ -130,11 +115,17 @@ twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twi
                             &(twin_range_rules){.profile = &program->options.profile,
                                                 .required_local = ir->signature->required_local});
 
-    twin_grid grid = twin_plan_grid(program, kernel, &range, largest_memory);
+    twin_grid grid = twin_plan_grid(program, kernel, &range, memory.largest);
+    grid.apart = grid.lanes && memory.apart;
     fix_images(&grid, call);
     twin_status status = twin_emu_program_code(program, kernel, &grid, code);
     if (status != TWIN_OK) {
         return status;
+    }
+    if ((*code)->turned) {
+        turn(range.global);
+        turn(range.offset);
+        turn(range.local);
     }
     if (!grouped) {
         choose_tiles(&range, *code, traits->loops);

@@ -8,10 +8,15 @@
 twin_grid twin_plan_grid(const twin_emu_program *program, size_t kernel, const twin_range *range,
                          uint64_t largest_memory);
 
+/* What a launch's buffers and images are like. */
+typedef struct twin_plan_memory {
+    uint64_t largest; /* bytes */
+    bool apart;       /* no two arguments share any */
+} twin_plan_memory;
+
 /* Gives the code, compiling it if need be, and fills in the range and threads of `launch`.
- * `largest_memory` is the bytes of the largest buffer. No size of the range is 0. The call
- * may lack its arguments. */
+ * No size of the range is 0. The call may lack its arguments. */
 twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twin_call *call,
-                             uint64_t largest_memory, tw_launch *launch, const tw_code **code);
+                             twin_plan_memory memory, tw_launch *launch, const tw_code **code);
 
 #endif

@@ -134,3 +134,99 @@ Test(accesses, a_load_that_no_turn_of_its_loop_reaches_is_not_made)
     cr_expect(out[0] == 0 && out[31] == 31);
     twin_test_destroy(program);
 }
+
+/* Lengths from 0 up leave every remainder of four turns, in lanes that stop at different times. */
+Test(accesses, a_walk_along_a_row_stops_at_its_own_end)
+{
+    static const char walk[] =
+        "kernel void k(global int *out, global const int *in, int n) {"
+        "    int i = get_global_id(0), sum = 0;"
+        "    for (int k = 0; k < n; k++) sum = 3 * sum + in[i * n + k];"
+        "    for (int k = i * n; k < i * n + i % n; k++) out[k] = in[k] + sum; }";
+    enum {
+        N = 11
+    };
+    int in[40][N];
+    int out[40][N];
+    twin_test_program *program;
+    TWIN_ASSERT_OK(twin_test_build(&program, twin_test_targets[1], walk, ""));
+    for (int i = 0; i < 40 * N; i++) {
+        in[i / N][i % N] = i * i % 17;
+    }
+    memset(out, 0, sizeof out);
+    TWIN_ASSERT_OK(TWIN_TEST_RUN(program, "k", twin_test_range(40, 0), TWIN_TEST_ARRAY(out),
+                                 TWIN_TEST_INPUT(in), TWIN_TEST_VALUE(int, N)));
+    for (int i = 0; i < 40; i++) {
+        int sum = 0;
+        for (int k = 0; k < N; k++) {
+            sum = 3 * sum + in[i][k];
+        }
+        for (int k = 0; k < N; k++) {
+            cr_assert_eq(out[i][k], k < i % N ? in[i][k] + sum : 0, "out[%d][%d]", i, k);
+        }
+    }
+    twin_test_destroy(program);
+}
+
+Test(accesses, one_buffer_given_twice_is_not_taken_for_two)
+{
+    static const char carry[] =
+        "kernel void k(global int *to, global int *from) {"
+        "    int i = 4 * get_global_id(0);"
+        "    for (int k = 0; k < 3; k++) to[i + k + 1] = from[i + k] + 1; }";
+    int to[64] = {0};
+    int from[64] = {0};
+    twin_test_program *program;
+    TWIN_ASSERT_OK(twin_test_build(&program, twin_test_targets[1], carry, ""));
+    for (int same = 0; same < 2; same++) {
+        TWIN_ASSERT_OK(TWIN_TEST_RUN(program, "k", twin_test_range(16, 0),
+                                     twin_test_in_place(to, sizeof to),
+                                     twin_test_in_place(same ? to : from, sizeof to)));
+        for (int i = 0; i < 64; i++) {
+            cr_assert_eq(to[i], same ? i % 4 : i % 4 != 0, "to[%d]", i);
+        }
+    }
+    twin_test_destroy(program);
+}
+
+/* The second id is the one that neighbours in memory, so lanes lie along that. */
+Test(accesses, a_turned_launch_keeps_every_id_and_size)
+{
+    static const char ids[] =
+        "#define BOTH(f) f(0) * 100 + f(1)\n"
+        "kernel void k(global int *out, int n) {"
+        "    int at = (get_global_id(0) - 5) * n + get_global_id(1) - 2, all = 6 * n;"
+        "    out[at] = BOTH(get_global_id); out[at + all] = BOTH(get_global_size);"
+        "    out[at + 2 * all] = BOTH(get_global_offset);"
+        "\n#ifdef GROUPED\n"
+        "    out[at + 3 * all] = BOTH(get_local_id); out[at + 4 * all] = BOTH(get_local_size);"
+        "    out[at + 5 * all] = BOTH(get_group_id); out[at + 6 * all] = BOTH(get_num_groups);"
+        "    out[at + 7 * all] = get_local_linear_id();"
+        "\n#endif\n}";
+    twin_range range = {.dims = 2, .global = {6, 36, 1}, .offset = {5, 2}, .local = {3, 12, 1}};
+    for (int grouped = 0; grouped < 2; grouped++) {
+        int out[8][6][36];
+        twin_test_program *program;
+        TWIN_ASSERT_OK(twin_test_build(&program, twin_test_targets[1], ids,
+                                       grouped ? "-cl-std=CL3.0 -DGROUPED" : ""));
+        memset(out, 0, sizeof out);
+        TWIN_ASSERT_OK(
+            TWIN_TEST_RUN(program, "k", range, TWIN_TEST_ARRAY(out), TWIN_TEST_VALUE(int, 36)));
+        for (int i = 0; i < 6 * 36; i++) {
+            int x = i / 36;
+            int y = i % 36;
+            int wanted[] = {(x + 5) * 100 + y + 2,
+                            636,
+                            502,
+                            x % 3 * 100 + y % 12,
+                            312,
+                            x / 3 * 100 + y / 12,
+                            203,
+                            y % 12 * 3 + x % 3};
+            for (int k = 0; k < (grouped ? 8 : 3); k++) {
+                cr_assert_eq(out[k][x][y], wanted[k], "query %d at %d, %d", k, x, y);
+            }
+        }
+        twin_test_destroy(program);
+    }
+}

@@ -184,7 +184,7 @@ Test(lanes, a_warp_holds_whole_sub_groups_and_is_ragged_only_where_it_says)
             .one_row = height == 1,
             .sub_group_size = (uint32_t[]){0, 2, 16, 32}[shape / 1680 % 4]};
         twin_warp warp = twin_warp_begin(&grid);
-        twin_warp_widen(&warp, &grid, 1u << shape / 6720, (twin_rows)(shape / 3 % 3));
+        twin_warp_widen(&warp, &grid, 1u << shape / 6720, (twin_rows)(shape / 3 % 4));
         uint32_t row = warp.flat ? width * height : width;
         cr_assert(twin_warp_items(&warp) <= TWIN_WARP_MOST && height % warp.rows == 0, "%u", shape);
         cr_assert(warp.ragged || row % twin_warp_width(&warp) == 0, "%u", shape);

@@ -98,6 +98,7 @@ typedef struct tw_code {
      * if `rows` is 0. */
     u32 width, rows;
     b1 by_rows; /* no loop reads the same in every row, so long rows suit it better than tiles */
+    b1 turned;  /* its launch must have the first two dimensions exchanged */
 } tw_code;
 
 #endif

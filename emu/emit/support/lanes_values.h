@@ -203,6 +203,35 @@ TW_INLINE vu32 tw_ftou_vf64(vf64 a)
     return (vu32)tw_narrow(vi32, vf64, wf64, biased) ^ 1u << 31;
 }
 
+/* From 64-bit integers. Each word is put into the fraction of a power of two, and only their sum is
+ * rounded. `sign` is the highest bit if they are signed, else 0. */
+TW_INLINE hf64 tw_long_to_hf64(hu64 a, u64 sign)
+{
+    hf64 upper = (hf64)((a ^ sign) >> 32 | 0x4530000000000000ul);
+    hf64 lower = (hf64)((a & 0xffffffffu) | 0x4330000000000000ul);
+    return (upper - (0x1p84 + 0x1p52 + (f64)sign)) + lower;
+}
+
+TW_INLINE vf64 tw_long_to_vf64(vu64 a, u64 sign)
+{
+    return (vf64){tw_long_to_hf64(a.lo, sign), tw_long_to_hf64(a.hi, sign)};
+}
+
+/* A double holds the result exactly, and it rounds to the same float as `a`: what is too far down
+ * to fit is replaced by one bit that says whether it was 0. */
+TW_INLINE hu64 tw_fit_double(hu64 a, u64 sign)
+{
+    hu64 sticky = (a | ((a & 0x7ff) + 0x7ff)) & ~0x7fful;
+    return tw_blend(hu64, hi64, (a + (sign >> 11)) >> 53 == 0, a, sticky);
+}
+
+TW_INLINE vf32 tw_long_to_vf32(vu64 a, u64 sign)
+{
+    vf64 exact =
+        tw_long_to_vf64((vu64){tw_fit_double(a.lo, sign), tw_fit_double(a.hi, sign)}, sign);
+    return tw_narrow(vf32, vf64, wf64, exact);
+}
+
 TW_INLINE vf32 tw_half_widen_lanes(vu32 half)
 {
     vu32 rest = (half & 0x7fffu) << 13;

@@ -1,0 +1,186 @@
+/* Chooses the warp for a kernel and a grid: along which dimension its lanes lie, how many vectors
+ * it has, and from how many rows. None of that changes a result. */
+#include "emu/emit/warp.h"
+
+#include "emu/passes/rewrite.h"
+#include "emu/passes/shapes.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_VECTORS = 4,
+    /* Instructions times vectors: more costs compile time and gains little, since long code has
+     * independent work of its own. */
+    MOST_REPEATED = 800,
+    /* Rough costs of an access, and how many turns a loop is taken to have. */
+    VECTOR_COST = 1,
+    CHECKED_COST = 2,
+    STRIDED_COST = 3,
+    GATHER_COST = 8,
+    LONGEST_CHEAP_STRIDE = 64,
+    TURNS = 8,
+    MOST_TURNS = TURNS * TURNS * TURNS
+};
+
+typedef struct cost {
+    uint64_t all, gathers;
+} cost;
+
+static unsigned cost_of_access(twin_shape address, unsigned size)
+{
+    if (address.kind == TWIN_SHAPE_VARYING || address.guessed ||
+        llabs(address.stride) > LONGEST_CHEAP_STRIDE) {
+        return GATHER_COST;
+    }
+    if (address.stride && address.stride != size) {
+        return STRIDED_COST;
+    }
+    return address.kind == TWIN_SHAPE_NEAR ? CHECKED_COST : VECTOR_COST;
+}
+
+static void add_costs(cost *sum, const twin_shapes *shapes, const twin_ir_block *block,
+                      uint64_t turns)
+{
+    for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
+        if (twin_inst_is_access(inst)) {
+            unsigned own = cost_of_access(shapes->value[inst->args[0]->id], twin_access_size(inst));
+            sum->all += turns * own;
+            sum->gathers += own == GATHER_COST ? turns * own : 0;
+        }
+        bool repeats = inst->op == TWIN_IR_LOOP && turns < MOST_TURNS;
+        add_costs(sum, shapes, &inst->body, repeats ? turns * TURNS : turns);
+        add_costs(sum, shapes, &inst->otherwise, turns);
+    }
+}
+
+static cost cost_of(twin_arena *arena, const twin_warped *form)
+{
+    twin_shapes shapes;
+    cost sum = {0};
+    twin_shapes_find(&shapes, arena, form->func, &form->warp);
+    add_costs(&sum, &shapes, &form->func->body, 1);
+    return sum;
+}
+
+static void note_order(twin_ir_inst *inst, void *context)
+{
+    *(bool *)context |=
+        inst->op == TWIN_IR_PRINTF || (inst->op == TWIN_IR_CALL && !inst->callee->builtin);
+}
+
+/* Not where the order of work-items could show, nor where a called function reads their ids. */
+static bool may_turn(const twin_warped *form, const twin_grid *grid, const twin_traits *traits)
+{
+    bool ordered = !grid->tall || grid->sub_group_size || traits->signals;
+    twin_ir_walk(&form->func->body, note_order, &ordered);
+    return !ordered;
+}
+
+/* Many kernels take their row from the first id and their column from the second. */
+static twin_warped choose_direction(twin_arena *arena, const twin_emit_input *input,
+                                    const twin_ir_func *entry, twin_grid *grid)
+{
+    twin_warped straight = {.warp = twin_warp_begin(grid)};
+    straight.func =
+        twin_passes_for_lanes(arena, entry, input->traits, &straight.warp, input->settling);
+    if (!may_turn(&straight, grid, &input->traits[entry->id])) {
+        return straight;
+    }
+    cost usual = cost_of(arena, &straight);
+    if (3 * usual.gathers < usual.all) {
+        return straight;
+    }
+    twin_grid other = twin_grid_turn(*grid);
+    twin_warped turned = {.warp = twin_warp_begin(&other)};
+    turned.warp.turned = true;
+    turned.func = twin_passes_for_lanes(arena, entry, input->traits, &turned.warp, input->settling);
+    if (3 * cost_of(arena, &turned).all >= 2 * usual.all) {
+        return straight;
+    }
+    *grid = other;
+    return turned;
+}
+
+/* The most registers that one vector's worth of work-items carries round any loop. */
+static uint32_t carried_registers(twin_arena *arena, const twin_ir_func *func,
+                                  const twin_warp *warp)
+{
+    twin_shapes shapes;
+    uint32_t *by_loop = TWIN_NEW_ARRAY(arena, uint32_t, func->inst_count);
+    uint32_t most = 0;
+    twin_shapes_find(&shapes, arena, func, warp);
+    for (size_t i = 0; i < func->var_count; i++) {
+        const twin_ir_var *var = func->vars[i];
+        if (var->carried && twin_shape_is_vector(shapes.var[i])) {
+            uint32_t *count = &by_loop[var->join->id];
+            *count += twin_ir_type_size(var->type) == 8 ? 2 : 1;
+            most = *count > most ? *count : most;
+        }
+    }
+    return most;
+}
+
+/* Several vectors in flight hide the latency of a loop's chain of results, while registers last. */
+static uint32_t vectors_in_flight(twin_arena *arena, const twin_ir_func *func,
+                                  const twin_warp *warp, bool loops)
+{
+    uint32_t registers = warp->lanes == 16 ? 32 : 16;
+    uint32_t carried = carried_registers(arena, func, warp);
+    uint32_t size = twin_block_size(&func->body);
+    uint32_t vectors = loops ? MOST_VECTORS : 2;
+    while (vectors > 1 && (vectors * size > MOST_REPEATED || vectors * carried > registers)) {
+        vectors /= 2;
+    }
+    return vectors;
+}
+
+typedef struct row_survey {
+    twin_shapes one, several;
+    bool parts, shares;
+} row_survey;
+
+static void survey_rows(row_survey *s, const twin_ir_block *block, bool in_loop)
+{
+    for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
+        bool is_loop = inst->op == TWIN_IR_LOOP;
+        s->parts |= is_loop && s->several.diverges[inst->id] && !s->one.diverges[inst->id];
+        if (inst->op == TWIN_IR_LOAD && in_loop) {
+            twin_shape address = s->several.value[inst->args[0]->id];
+            s->shares |= !twin_shape_is_uniform(address) && !s->several.of_row[inst->args[0]->id];
+        }
+        survey_rows(s, &inst->body, in_loop || is_loop);
+        survey_rows(s, &inst->otherwise, in_loop);
+    }
+}
+
+static row_survey survey_of(twin_arena *arena, const twin_ir_func *func, twin_warp warp)
+{
+    row_survey s = {0};
+    twin_shapes_find(&s.one, arena, func, &warp);
+    warp.rows = 2;
+    twin_shapes_find(&s.several, arena, func, &warp);
+    survey_rows(&s, &func->body, false);
+    return s;
+}
+
+twin_warped twin_warp_choose(twin_arena *arena, const twin_emit_input *input,
+                             const twin_ir_func *entry, twin_grid grid, bool brief)
+{
+    twin_warped form = choose_direction(arena, input, entry, &grid);
+    bool loops = twin_block_has(&form.func->body, TWIN_IR_LOOP);
+    row_survey survey = loops ? survey_of(arena, form.func, form.warp) : (row_survey){0};
+    twin_rows rows = survey.parts    ? TWIN_ROWS_PART
+                     : survey.shares ? TWIN_ROWS_SHARE
+                                     : TWIN_ROWS_FILL;
+    bool walks = loops && twin_passes_for_loops(arena, form.func, &form.warp, !brief);
+    uint32_t vectors = brief ? 1 : vectors_in_flight(arena, form.func, &form.warp, loops);
+    /* Each lane that walks needs a cache line of its own, and they often fall into one set. */
+    if (walks) {
+        vectors = rows == TWIN_ROWS_SHARE ? vectors : 1;
+        rows = TWIN_ROWS_ONLY;
+    }
+    twin_warp_widen(&form.warp, &grid, vectors, rows);
+    twin_passes_for_warp(arena, form.func, &form.warp);
+    form.by_rows = !survey.shares;
+    return form;
+}

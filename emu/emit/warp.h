@@ -1,0 +1,17 @@
+/* Chooses the warp for a kernel and a grid, from what the kernel does. */
+#ifndef TWIN_EMU_EMIT_WARP_H
+#define TWIN_EMU_EMIT_WARP_H
+
+#include "emu/emit/emit.h"
+
+typedef struct twin_warped {
+    twin_ir_func *func; /* after all the passes for lanes */
+    twin_warp warp;
+    bool by_rows; /* as in tw_code */
+} twin_warped;
+
+/* `brief` code is for people to read, and says everything once. */
+twin_warped twin_warp_choose(twin_arena *arena, const twin_emit_input *input,
+                             const twin_ir_func *entry, twin_grid grid, bool brief);
+
+#endif
