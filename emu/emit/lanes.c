@@ -32,6 +32,10 @@ void twin_write_lanes(twin_writer *w, const twin_ir_func *entry, const twin_grid
                       const char *name, const char *linkage)
 {
     twin_warped form = twin_warp_choose(w->arena, w->input, entry, *grid, w->quotes_source);
+    if (form.loses) {
+        twin_write_plain(w, entry, name, linkage);
+        return;
+    }
     const twin_ir_func *func = form.func;
     twin_lanes l = {.w = w, .func = func, .warp = form.warp};
     l.parts = l.warp.columns * l.warp.rows;

@@ -19,6 +19,9 @@ enum {
     GATHER_COST = 8,
     LONGEST_CHEAP_STRIDE = 64,
     TURNS = 8,
+    DEEPEST_SEARCH = 6,
+    SHORT_LOOP = 48, /* instructions */
+    SHORT_KERNEL = 150,
     MOST_TURNS = TURNS * TURNS * TURNS
 };
 
@@ -137,19 +140,36 @@ static uint32_t vectors_in_flight(twin_arena *arena, const twin_ir_func *func,
 typedef struct row_survey {
     twin_shapes one, several;
     bool parts, shares;
+    bool looks_up; /* a loop gathers from wherever a value that it has loaded says */
+    bool sparse;   /* such a loop is short, and work-items leave it at different times */
 } row_survey;
 
-static void survey_rows(row_survey *s, const twin_ir_block *block, bool in_loop)
+static bool comes_from_load(const twin_ir_inst *value, int depth)
+{
+    bool found = value->op == TWIN_IR_LOAD;
+    for (uint32_t i = 0; !found && depth < DEEPEST_SEARCH && i < value->arg_count; i++) {
+        found = comes_from_load(value->args[i], depth + 1);
+    }
+    return found;
+}
+
+static void survey_rows(row_survey *s, const twin_ir_block *block, const twin_ir_inst *loop)
 {
     for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
         bool is_loop = inst->op == TWIN_IR_LOOP;
         s->parts |= is_loop && s->several.diverges[inst->id] && !s->one.diverges[inst->id];
-        if (inst->op == TWIN_IR_LOAD && in_loop) {
-            twin_shape address = s->several.value[inst->args[0]->id];
-            s->shares |= !twin_shape_is_uniform(address) && !s->several.of_row[inst->args[0]->id];
+        if (inst->op == TWIN_IR_LOAD && loop) {
+            const twin_ir_inst *address = inst->args[0];
+            bool looks_up =
+                s->one.value[address->id].kind == TWIN_SHAPE_VARYING && comes_from_load(address, 0);
+            s->shares |= !twin_shape_is_uniform(s->several.value[address->id]) &&
+                         !s->several.of_row[address->id];
+            s->looks_up |= looks_up;
+            s->sparse |=
+                looks_up && s->one.diverges[loop->id] && twin_block_size(&loop->body) <= SHORT_LOOP;
         }
-        survey_rows(s, &inst->body, in_loop || is_loop);
-        survey_rows(s, &inst->otherwise, in_loop);
+        survey_rows(s, &inst->body, is_loop ? inst : loop);
+        survey_rows(s, &inst->otherwise, loop);
     }
 }
 
@@ -159,7 +179,7 @@ static row_survey survey_of(twin_arena *arena, const twin_ir_func *func, twin_wa
     twin_shapes_find(&s.one, arena, func, &warp);
     warp.rows = 2;
     twin_shapes_find(&s.several, arena, func, &warp);
-    survey_rows(&s, &func->body, false);
+    survey_rows(&s, &func->body, NULL);
     return s;
 }
 
@@ -172,10 +192,14 @@ twin_warped twin_warp_choose(twin_arena *arena, const twin_emit_input *input,
     twin_rows rows = survey.parts    ? TWIN_ROWS_PART
                      : survey.shares ? TWIN_ROWS_SHARE
                                      : TWIN_ROWS_FILL;
+    uint32_t size = twin_block_size(&form.func->body);
     bool walks = loops && twin_passes_for_loops(arena, form.func, &form.warp, !brief);
+    form.loses = walks && survey.sparse && size <= SHORT_KERNEL &&
+                 !twin_block_has(&form.func->body, TWIN_IR_BARRIER) && !grid.sub_group_size;
     uint32_t vectors = brief ? 1 : vectors_in_flight(arena, form.func, &form.warp, loops);
-    /* Each lane that walks needs a cache line of its own, and they often fall into one set. */
-    if (walks) {
+    /* Each lane that walks needs a cache line of its own, and they often fall into one set. That
+     * matters less than the latency of a look-up. */
+    if (walks && !survey.looks_up) {
         vectors = rows == TWIN_ROWS_SHARE ? vectors : 1;
         rows = TWIN_ROWS_ONLY;
     }

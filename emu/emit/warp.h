@@ -8,6 +8,9 @@ typedef struct twin_warped {
     twin_ir_func *func; /* after all the passes for lanes */
     twin_warp warp;
     bool by_rows; /* as in tw_code */
+    /* Plain is faster: the kernel does little but walk along lists of unequal length, as the rows
+     * of a sparse matrix are, and every access of that is a gather with some lanes off. */
+    bool loses;
 } twin_warped;
 
 /* `brief` code is for people to read, and says everything once. */

@@ -67,7 +67,8 @@ twin_ir_inst *twin_fold(twin_folder *f, const twin_ir_inst *inst)
     twin_ir_inst *simpler = evaluate(f, &ordered);
     if (!simpler && inst->arg_count && f->depth < DEEPEST_RULE) {
         f->depth++;
-        simpler = twin_fold_algebra(f, &ordered);
+        simpler = twin_fold_limits(f, &ordered);
+        simpler = simpler ? simpler : twin_fold_algebra(f, &ordered);
         simpler = simpler ? simpler : twin_fold_widths(f, &ordered);
         f->depth--;
     }

@@ -29,6 +29,7 @@ twin_ir_inst *twin_fold_make(twin_folder *f, twin_ir_op op, twin_ir_type type, t
 twin_ir_inst *twin_fold_const(twin_folder *f, twin_ir_type type, uint64_t bits);
 
 /* The rules. Each gives a simpler value, or NULL. */
+twin_ir_inst *twin_fold_limits(twin_folder *f, const twin_ir_inst *inst);
 twin_ir_inst *twin_fold_algebra(twin_folder *f, const twin_ir_inst *inst);
 twin_ir_inst *twin_fold_widths(twin_folder *f, const twin_ir_inst *inst);
 

@@ -99,7 +99,8 @@ static inline uint32_t twin_warp_items(const twin_warp *warp)
     return twin_warp_width(warp) * warp->rows;
 }
 
-/* Makes every query of the range I32 with a constant dimension, and fills in what `warp` fixes. */
+/* Makes every query of the range I32 with a constant dimension, and fills in what `warp` fixes.
+ * A local id is below its `bits`, unless those are 0. */
 void twin_pass_range(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
 
 /* Fills in the formats that `warp` fixes. */

@@ -26,6 +26,7 @@ static twin_ir_inst *combine(ranger *r, twin_ir_op op, twin_ir_inst *a, twin_ir_
 static twin_ir_inst *flat_local_id(ranger *r, uint32_t dimension)
 {
     twin_ir_inst *id = twin_ir_build0(&r->base.b, TWIN_IR_LOCAL_LINEAR_ID, TWIN_IR_I32);
+    id->bits = (uint64_t)r->warp->local[0] * r->warp->local[1] * r->warp->local[2];
     for (uint32_t d = 0; d < dimension; d++) {
         id = combine(r, TWIN_IR_UDIV, id, query(r, TWIN_IR_LOCAL_SIZE, d));
     }
@@ -57,7 +58,9 @@ static twin_ir_inst *query(ranger *r, twin_ir_op op, uint32_t dimension)
     if (op == TWIN_IR_GLOBAL_ID && r->warp->flat) {
         return flat_global_id(r, dimension);
     }
-    return twin_ir_build1(&r->base.b, op, TWIN_IR_I32, number(r, dimension));
+    twin_ir_inst *asked = twin_ir_build1(&r->base.b, op, TWIN_IR_I32, number(r, dimension));
+    asked->bits = op == TWIN_IR_LOCAL_ID ? fixed : 0;
+    return asked;
 }
 
 /* The launch's number for one of the kernel's dimensions. */
