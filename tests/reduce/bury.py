@@ -12,6 +12,7 @@ from pathlib import Path
 STYLES = ("beside", "feeding", "structs")
 ADDED_LINES = 230
 SALTS = 32
+PLACINGS = 5  # triggers are fragile, so the seed also decides between which statements it all goes
 
 
 class Filler:
@@ -147,10 +148,14 @@ def bury_source(source, kernel, style, seed):
     more_top, start, more, noise = {f.__name__: f for f in (beside, feeding, structs)}[style](filler)
     head, statements, rest = split_kernel(source, kernel)
     body = ["const uint gid = get_global_id(0);", *start]
-    for done, statement in enumerate(statements, 1):
-        while len(top + more_top + body) < ADDED_LINES * done // len(statements):
+    last = len(statements)
+    gaps = [range(last), [0, last - 1], [0], [last], [last - 1]][seed % PLACINGS]
+    for gap, statement in enumerate([*statements, None]):
+        share = sum(each <= gap for each in gaps)
+        while len(top + more_top + body) < ADDED_LINES * share // len(gaps):
             body += more()
-        body.append(statement if style == "beside" else mix_into_outputs(statement, noise()))
+        if statement:
+            body.append(statement if style == "beside" else mix_into_outputs(statement, noise()))
     body.append(f"extra[gid] = {noise()};")
     head += ", global uint *extra, global const uint *salt)"
     return "\n".join([*top, *more_top, head, "{", *(f"    {line}" for line in body), "}" + rest])
