@@ -184,7 +184,7 @@ static void visit_bypass(twin_survey *s, const twin_syntax_node *node)
             latest = each;
         }
     }
-    if (latest && is_last_reader(s, latest, node)) {
+    if (latest) {
         twin_survey_replace(s, node, latest->text);
     }
 }
@@ -192,6 +192,40 @@ static void visit_bypass(twin_survey *s, const twin_syntax_node *node)
 void twin_list_bypasses(twin_survey *s)
 {
     twin_survey_walk(s, visit_bypass);
+}
+
+/* Where one value goes into several results, no cut of a single use frees what it is made of. */
+static void visit_repeat(twin_survey *s, const twin_syntax_node *node)
+{
+    enum {
+        MOST_CUTS = 16
+    };
+    const size_t count = s->count;
+    if (count == MOST_CUTS || !node->is_arithmetic || node->kind == TWIN_SYNTAX_LITERAL ||
+        node->kind == TWIN_SYNTAX_GROUP || !twin_node_is_operand(node)) {
+        return;
+    }
+    const twin_syntax_node *function = twin_syntax_enclosing(node, TWIN_SYNTAX_FUNCTION);
+    for (const twin_syntax_node *each = function + function->size - 1; each > function; each--) {
+        if (each == node || !twin_syntax_is_expression(each) || !twin_survey_is_same(s, each, node) ||
+            !twin_node_is_operand(each)) {
+            continue;
+        }
+        if (each > node) {
+            return;
+        }
+        if (s->count == count) {
+            offer_value(s, node, twin_datum_of_integer(1));
+        }
+        if (s->count > count) {
+            twin_survey_edit(s, each->first, each->end, s->cuts[count].edits->text);
+        }
+    }
+}
+
+void twin_list_repeats(twin_survey *s)
+{
+    twin_survey_walk(s, visit_repeat);
 }
 
 static void visit_constant(twin_survey *s, const twin_syntax_node *node)

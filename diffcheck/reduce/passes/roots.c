@@ -3,21 +3,28 @@
 #include "diffcheck/reduce/pass.h"
 
 enum {
-    FEWEST_TOKENS = 500,
+    FEWEST_TOKENS = 400,
     MOST_STATEMENTS = 12,
-    MOST_TERMS = 36
+    MOST_EXPRESSIONS = 30
 };
+
+static void add_first(twin_survey *s, twin_pass_list *list, size_t most)
+{
+    twin_survey own = *s;
+    own.cuts = NULL;
+    own.count = 0;
+    list(&own);
+    s->names = own.names;
+    for (size_t i = 0; i < own.count && i < most; i++) {
+        twin_survey_add(s, own.cuts[i]);
+    }
+}
 
 void twin_list_roots(twin_survey *s)
 {
-    if (!s->sweeps || s->syntax->token_count < FEWEST_TOKENS) {
-        return;
-    }
-    twin_survey terms = *s;
-    twin_list_statements(s);
-    twin_list_terms(&terms);
-    s->count = s->count < MOST_STATEMENTS ? s->count : MOST_STATEMENTS;
-    for (size_t i = 0; i < terms.count && i < MOST_TERMS; i++) {
-        twin_survey_add(s, terms.cuts[i]);
+    if (s->sweeps && s->syntax->token_count >= FEWEST_TOKENS) {
+        add_first(s, twin_list_statements, MOST_STATEMENTS);
+        add_first(s, twin_list_repeats, MOST_EXPRESSIONS);
+        add_first(s, twin_list_terms, MOST_EXPRESSIONS);
     }
 }

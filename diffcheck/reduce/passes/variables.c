@@ -111,8 +111,13 @@ static void visit_variable(twin_survey *s, const twin_syntax_node *node)
         return;
     }
     const twin_syntax_node *value = value_for(s, node);
+    const twin_syntax_node *initial = twin_node_initial_value(node);
     if (value) {
         propagate(s, node, value);
+    } else if (initial && initial->has_effects && twin_survey_uses(s, node)->count == 0 &&
+               node->parent->child->next == node && !node->next) {
+        twin_survey_add(s, (twin_cut){.node = node});
+        twin_survey_edit(s, node->parent->first, initial->first, "");
     } else if (node->space == TWIN_SPACE_PRIVATE) {
         merge_with_earlier(s, node);
         declare_at_first_store(s, node);
