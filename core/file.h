@@ -20,6 +20,9 @@ twin_status twin_file_write(const char *path, const void *bytes, size_t length);
 bool twin_file_exists(const char *path);
 bool twin_folder_exists(const char *path);
 
+/* Whether both lead to one file that exists. */
+bool twin_file_is_same(const char *a, const char *b);
+
 /* Makes the folder and its missing parents, with `mode` less the umask. */
 twin_status twin_folder_create(const char *path, unsigned mode);
 

@@ -117,6 +117,29 @@ typedef struct twin_judgement {
 twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memory,
                                   const void *actual, void *nearest, twin_judgement *out);
 
+/* What can be said of one scalar without looking at the others. */
+typedef enum twin_allowance_kind {
+    TWIN_ALLOW_EXACT, /* the twin's bits, or for a NaN any NaN */
+    TWIN_ALLOW_RANGE, /* from `low` to `high`: floats by their values, and integers wrapping */
+    TWIN_ALLOW_ANY,
+    TWIN_ALLOW_PLACE, /* anything, and a shuffled value may be here */
+    TWIN_ALLOW_MEMBER /* likewise, and `low` has to be in some such place */
+} twin_allowance_kind;
+
+typedef struct twin_allowance {
+    twin_allowance_kind kind;
+    uint64_t offset;
+    unsigned size;
+    bool is_float;
+    uint64_t low, high; /* bits */
+} twin_allowance;
+
+/* For one byte's scalar, after twin_inspection_bound(). It allows all that twin_inspection_judge()
+ * does, but for as many values as twin_inspection_strays() gives. */
+twin_allowance twin_inspection_allowance(const twin_inspection *inspection, size_t memory,
+                                         uint64_t offset);
+uint64_t twin_inspection_strays(const twin_inspection *inspection, size_t memory);
+
 /* Appends what is allowed at one byte's scalar: "exactly this", "0.99999 to 1.00001"... */
 void twin_inspection_describe(const twin_inspection *inspection, size_t memory, uint64_t offset,
                               twin_text *out);

@@ -35,6 +35,18 @@ void twin_device_list_release(twin_device_list *list);
  * for an allocation, TWIN_ERR_MEMORY. An image format that it lacks is TWIN_ERR_UNSUPPORTED. */
 twin_status twin_device_open(twin_backend **out, uint32_t index);
 
+/* What clGetDeviceInfo or clGetPlatformInfo gave for one name, perhaps on another machine. */
+typedef struct twin_device_answer {
+    uint32_t name;
+    const void *bytes;
+    size_t size;
+} twin_device_answer;
+
+/* The profile of a device that gave these answers. TWIN_ERR_DEVICE if one that is needed is
+ * missing. */
+twin_status twin_device_describe_answers(twin_profile *out, const twin_device_answer *answers,
+                                         size_t count);
+
 /* Whether it is the twin behind its own OpenCL driver, and so no independent witness. */
 bool twin_device_is_twin(const twin_profile *profile);
 

@@ -54,6 +54,8 @@ struct twin_command {
 extern const twin_command twin_check_command;
 extern const twin_command twin_devices_command;
 extern const twin_command twin_embed_command;
+extern const twin_command twin_export_command;
+extern const twin_command twin_import_command;
 extern const twin_command twin_manual_command;
 extern const twin_command twin_fuzz_command;
 extern const twin_command twin_merge_command;

@@ -10,6 +10,8 @@ const twin_command *const twin_commands[] = {
     &twin_check_command,
     &twin_selftest_command, &twin_fuzz_command,
     &twin_reduce_command,
+    &twin_export_command,
+    &twin_import_command,
     &twin_scan_command,
     &twin_run_command,
     &twin_merge_command,

@@ -10,7 +10,6 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     DEFAULT_SECONDS = 540,
@@ -100,13 +99,6 @@ static twin_status follow(void *context, const twin_reduce_progress *progress,
     return status;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 /* A path in the case that leads to a file of ours, or NULL. */
 static const char *find_clash(const reducer *self, json_t *value)
 {
@@ -115,7 +107,8 @@ static const char *find_clash(const reducer *self, json_t *value)
     if (ours) {
         const char *path =
             twin_path_join(self->arena, twin_path_folder(self->arena, self->input->path), text);
-        return is_same_file(path, twin_path_join(self->arena, self->folder, ours)) ? path : NULL;
+        return twin_file_is_same(path, twin_path_join(self->arena, self->folder, ours)) ? path
+                                                                                        : NULL;
     }
     for (size_t i = 0; i < json_array_size(value) && !clash; i++) {
         clash = find_clash(self, json_array_get(value, i));
@@ -151,7 +144,7 @@ static twin_status read_request(reducer *self, const twin_command_line *line)
     }
     self->deadline = twin_clock_deadline(self->seconds);
     self->name = twin_arena_format(self->arena, "%s-reduced", self->input->name);
-    const char *clash = is_same_file(self->input->path, output_path(self, ".json"))
+    const char *clash = twin_file_is_same(self->input->path, output_path(self, ".json"))
                             ? self->input->path
                             : find_clash(self, self->input->root);
     return clash ? twin_fail(TWIN_ERR_ARGUMENT, "-o: the results would overwrite %s", clash)

@@ -113,6 +113,13 @@ twin_status twin_cli_list_devices(twin_arena *arena, twin_device_list *out)
     return status;
 }
 
+twin_status twin_cli_own_target(twin_arena *arena, twin_cli_target *out)
+{
+    *out = (twin_cli_target){0};
+    twin_emu_profile(&out->entry.profile);
+    return worker_options(arena, &out->worker);
+}
+
 typedef struct target_list {
     twin_arena *arena;
     twin_worker_options worker;

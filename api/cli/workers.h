@@ -18,6 +18,9 @@ typedef struct twin_cli_target {
 /* Warns of each driver that failed to answer. */
 twin_status twin_cli_list_devices(twin_arena *arena, twin_device_list *out);
 
+/* The twin under its own profile, with no device. */
+twin_status twin_cli_own_target(twin_arena *arena, twin_cli_target *out);
+
 /* What --device, --profile and --simulate ask for; never none. */
 twin_status twin_cli_find_targets(const twin_command_line *line, twin_cli_target **targets,
                                   size_t *count);

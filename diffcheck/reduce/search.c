@@ -176,7 +176,7 @@ static void apply_edits(draft *d, const twin_syntax *syntax, const twin_cut *cut
     const size_t unit = d->run->unit;
     twin_text text = {0};
     twin_syntax_write(&text, syntax, edits, edit_count);
-    twin_specimen_set_text(d->child, unit, d->child->units[unit].files->name, &text);
+    twin_specimen_set_text(d->child, unit, &text);
     require(d, twin_specimen_read(d->child, unit, d->run->survey.target));
 }
 

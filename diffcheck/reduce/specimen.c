@@ -93,19 +93,19 @@ void twin_specimen_destroy_line(twin_specimen *self)
     }
 }
 
-static void put_text(twin_specimen *self, size_t unit, const char *name, twin_text *text)
+static void put_text(twin_specimen *self, size_t unit, twin_text *text)
 {
     const size_t length = text->length;
     const char *kept = twin_text_keep(text, &self->arena);
     twin_source_file *file = TWIN_NEW(&self->arena, twin_source_file);
-    *file = (twin_source_file){name, kept, length};
+    *file = (twin_source_file){self->units[unit].files->name, kept, length};
     self->units[unit].files = file;
     self->units[unit].file_count = 1;
 }
 
-void twin_specimen_set_text(twin_specimen *self, size_t unit, const char *name, twin_text *text)
+void twin_specimen_set_text(twin_specimen *self, size_t unit, twin_text *text)
 {
-    put_text(self, unit, name, text);
+    put_text(self, unit, text);
     forget_syntax(self, unit);
 }
 
@@ -118,7 +118,7 @@ twin_status twin_specimen_read(twin_specimen *self, size_t unit, const twin_prof
     if (status == TWIN_OK) {
         twin_text tidy = {0};
         twin_syntax_write(&tidy, self->syntaxes[unit], NULL, 0);
-        put_text(self, unit, self->units[unit].files->name, &tidy);
+        put_text(self, unit, &tidy);
     }
     return status;
 }

@@ -49,7 +49,7 @@ void twin_specimen_destroy_line(twin_specimen *self);
 /* The rest need the arena's `escape` to be set. */
 
 /* Makes a text the whole of a unit, and releases it. */
-void twin_specimen_set_text(twin_specimen *self, size_t unit, const char *name, twin_text *text);
+void twin_specimen_set_text(twin_specimen *self, size_t unit, twin_text *text);
 
 /* Parses a flat specimen's unit, unless that has been done, and tidies its text. */
 twin_status twin_specimen_read(twin_specimen *self, size_t unit, const twin_profile *target);

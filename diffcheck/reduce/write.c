@@ -1,7 +1,9 @@
 /* What a reduction leaves: the case, the standalone program and the bug report in Markdown. */
 #include "core/file.h"
+#include "diffcheck/case.h"
 #include "diffcheck/reduce.h"
 #include "diffcheck/report.h"
+#include "diffcheck/standalone.h"
 #include "diffcheck/store.h"
 
 #include <inttypes.h>
@@ -162,6 +164,30 @@ static void write_page(writer *w, const char *suffix)
     twin_text_release(&w->page);
 }
 
+/* A source that has kept its conditionals fails only with them. */
+static void write_program(writer *w)
+{
+    const twin_reduction *reduction = w->reduction;
+    const twin_reduced_launch *best = &reduction->best;
+    size_t kernel = 0;
+    twin_module_find(best->module, best->launch->call.kernel, &kernel);
+    const twin_check_request check = {best->launch,
+                                      &reduction->target,
+                                      best->module,
+                                      best->signature,
+                                      twin_module_facts(best->module, kernel),
+                                      .options = reduction->options};
+    twin_portable_launch portable;
+    twin_status status = twin_portable_launch_create(&portable, &check, true);
+    if (status == TWIN_OK) {
+        const twin_standalone_request request = {&check, &portable, TWIN_DEFAULT_SEED, true};
+        status = twin_standalone_write(&w->page, &request, NULL);
+    }
+    twin_portable_launch_release(&portable);
+    require(w, status);
+    write_page(w, ".c");
+}
+
 static void write_all(void *context)
 {
     writer *w = context;
@@ -177,6 +203,7 @@ static void write_all(void *context)
         reduction->options.tolerance,
         reduction->options.suppressions};
     require(w, twin_launch_store(&request, w->folder, w->name));
+    write_program(w);
     add_summary(w);
     add_source(w);
     add_evidence(w);

@@ -486,6 +486,74 @@ static scalar scalar_around(const twin_inspection *in, const twin_storage *stora
     return scalar_at(in, storage, offset - offset % size);
 }
 
+/* Widens a float's allowance by the zeros that allows() takes beside its bound. */
+static void allow_zero(const twin_inspection *in, const scalar *s, twin_allowance *out)
+{
+    twin_ir_type type = twin_float_type(s->size);
+    double low = twin_float_of(type, out->low), high = twin_float_of(type, out->high);
+    double normal = twin_float_least_normal(type);
+    bool flushes = s->size == 4 ? in->freedom.flushes : in->freedom.flushes_all;
+    bool is_zero = low == 0 && high == 0;
+    if (is_zero ? in->freedom.unsigned_zeros : flushes && low < normal && high > -normal) {
+        out->kind = TWIN_ALLOW_RANGE;
+        out->low = low > 0 ? 0 : out->low;
+        out->high = high < 0 ? 0 : out->high;
+    }
+}
+
+static twin_allowance allowance_in(const twin_inspection *in, const twin_storage *storage,
+                                   uint64_t offset)
+{
+    scalar s = scalar_around(in, storage, offset);
+    s = offset < s.index + s.size ? s : scalar_at(in, storage, offset);
+    twin_allowance out = {TWIN_ALLOW_ANY, s.index, s.size, .is_float = s.is_float};
+    if (s.kind == TWIN_BYTE_WILD) {
+        return out;
+    }
+    bool exact = s.kind == TWIN_BYTE_EXACT;
+    out.low = bits_at(exact ? storage->data : storage->low, &s);
+    out.high = bits_at(exact ? storage->data : storage->high, &s);
+    if (s.kind == TWIN_BYTE_SHUFFLED) {
+        out.kind = out.low == out.high && !s.is_optional ? TWIN_ALLOW_MEMBER : TWIN_ALLOW_PLACE;
+    } else if (!s.written && offset + sizeof(uint64_t) > storage->shuffle_start &&
+               offset < storage->shuffle_end) {
+        out.kind = TWIN_ALLOW_PLACE;
+    } else {
+        out.kind = exact ? TWIN_ALLOW_EXACT : TWIN_ALLOW_RANGE;
+        if (s.is_float) {
+            allow_zero(in, &s, &out);
+        }
+    }
+    return out;
+}
+
+static uint64_t strays_by(const twin_inspection *in, twin_account account, size_t memory)
+{
+    bool is_writable = can_be_written(in, &in->storages[memory]);
+    return strays_of(
+        &(judge){in, &account.storages[memory], .strays = is_writable ? account.strays : 0}, false);
+}
+
+twin_allowance twin_inspection_allowance(const twin_inspection *inspection, size_t memory,
+                                         uint64_t offset)
+{
+    twin_allowance usual = allowance_in(inspection, &inspection->storages[memory], offset);
+    if (usual.kind != TWIN_ALLOW_ANY || !inspection->by_ticket.storages ||
+        strays_by(inspection, inspection->by_ticket, memory)) {
+        return usual;
+    }
+    twin_allowance second =
+        allowance_in(inspection, &inspection->by_ticket.storages[memory], offset);
+    second.kind = second.kind == TWIN_ALLOW_EXACT ? TWIN_ALLOW_RANGE : second.kind;
+    bool is_alike = second.size == usual.size && second.offset == usual.offset;
+    return second.kind == TWIN_ALLOW_RANGE && is_alike && !second.is_float ? second : usual;
+}
+
+uint64_t twin_inspection_strays(const twin_inspection *inspection, size_t memory)
+{
+    return strays_by(inspection, (twin_account){inspection->storages, inspection->strays}, memory);
+}
+
 static void describe(const twin_storage *storage, scalar s, twin_text *out)
 {
     if (s.kind == TWIN_BYTE_EXACT) {

@@ -1,68 +1,28 @@
 /* Changes the program as a whole: expands its macros, joins its units and drops its options. */
 #include "core/option.h"
+#include "diffcheck/flatten.h"
 #include "diffcheck/reduce/pass.h"
 
 #include <string.h>
 
-static bool is_for_preprocessor(const char *word)
-{
-    return word[0] == '-' && word[1] && strchr("DUI", word[1]);
-}
-
-/* Without the word at `dropped`, or for SIZE_MAX without those that only the preprocessor reads. A
- * vendor's own options stay, since the failure may need them. */
-static const char *options_without(twin_arena *arena, const char *options, size_t dropped)
-{
-    twin_option_reader reader = {options, twin_arena_alloc(arena, strlen(options) + 1, 1), false};
-    twin_text text = {0};
-    size_t index = 0;
-    for (const char *word = NULL; (word = twin_option_read(&reader)); index++) {
-        if (dropped == SIZE_MAX ? !is_for_preprocessor(word) : index != dropped) {
-            twin_text_add(&text, text.length ? " " : "");
-            twin_option_write(&text, word);
-        } else if (is_for_preprocessor(word) && !word[2]) {
-            twin_option_read(&reader);
-        }
-    }
-    return twin_text_keep(&text, arena);
-}
-
-static void set_text(twin_specimen *child, size_t unit, const char *name, const char *string)
-{
-    twin_text text = {0};
-    twin_text_add(&text, string);
-    twin_specimen_set_text(child, unit, name, &text);
-}
-
 static void flatten(twin_specimen *child, const twin_cut *cut)
 {
-    const twin_source_file *files = cut->data;
+    const twin_survey *s = cut->data;
     for (size_t i = 0; i < child->launch.source.unit_count; i++) {
-        twin_source_unit *unit = &child->units[i];
-        *unit =
-            (twin_source_unit){.options = options_without(&child->arena, unit->options, SIZE_MAX)};
-        set_text(child, i, twin_arena_format(&child->arena, "%s", files[i].name), files[i].text);
+        const twin_status status = twin_unit_flatten(
+            &child->units[i], &child->arena, &child->parent->units[i], s->target, s->source_name);
+        if (status != TWIN_OK) {
+            twin_arena_escape(&child->arena, status);
+        }
     }
     child->is_flat = true;
 }
 
 void twin_list_flat_source(twin_survey *s)
 {
-    const twin_source *source = &s->specimen->launch.source;
-    twin_source_file *files = TWIN_NEW_ARRAY(s->arena, twin_source_file, source->unit_count);
-    for (size_t i = 0; i < source->unit_count; i++) {
-        twin_syntax *syntax = NULL;
-        twin_text text = {0};
-        if (s->specimen->is_flat ||
-            twin_syntax_create(&syntax, &source->units[i], s->target) != TWIN_OK) {
-            return;
-        }
-        twin_syntax_write(&text, syntax, NULL, 0);
-        twin_syntax_destroy(syntax);
-        files[i].text = twin_text_keep(&text, s->arena);
-        files[i].name = s->source_name;
+    if (!s->specimen->is_flat) {
+        twin_survey_add(s, (twin_cut){.apply = flatten, .a = s->specimen->key[0], .data = s});
     }
-    twin_survey_add(s, (twin_cut){.apply = flatten, .a = s->specimen->key[0], .data = files});
 }
 
 /* Cuts come from the end of a file to its start, so the offsets of the later ones still hold. */
@@ -122,7 +82,9 @@ static void drop_unit(twin_specimen *child, const twin_cut *cut)
 
 static void join_units(twin_specimen *child, const twin_cut *cut)
 {
-    set_text(child, cut->index - 1, child->units[cut->index - 1].files->name, cut->data);
+    twin_text text = {0};
+    twin_text_add(&text, cut->data);
+    twin_specimen_set_text(child, cut->index - 1, &text);
     drop_unit(child, cut);
 }
 
@@ -173,28 +135,32 @@ void twin_list_units(twin_survey *s)
     }
 }
 
+static twin_option_reader read_options(twin_arena *arena, const char *options)
+{
+    return (twin_option_reader){options, twin_arena_alloc(arena, strlen(options) + 1, 1), false};
+}
+
 static void drop_option(twin_specimen *child, const twin_cut *cut)
 {
     twin_source_unit *unit = &child->units[cut->index];
-    unit->options = options_without(&child->arena, unit->options, *(const size_t *)cut->data);
+    twin_option_reader reader = read_options(&child->arena, unit->options);
+    twin_text text = {0};
+    for (const char *word = NULL; (word = twin_option_read(&reader));) {
+        if (strcmp(word, cut->data) != 0) {
+            twin_text_add(&text, text.length ? " " : "");
+            twin_option_write(&text, word);
+        }
+    }
+    unit->options = twin_text_keep(&text, &child->arena);
 }
 
 void twin_list_options(twin_survey *s)
 {
     for (size_t i = 0; i < s->specimen->launch.source.unit_count; i++) {
-        const char *options = s->specimen->units[i].options;
-        twin_option_reader reader = {options, twin_arena_alloc(s->arena, strlen(options) + 1, 1),
-                                     false};
-        const char **words = NULL;
-        size_t count = 0;
+        twin_option_reader reader = read_options(s->arena, s->specimen->units[i].options);
         for (const char *word = NULL; (word = twin_option_read(&reader));) {
-            TWIN_PUSH(s->arena, words, count, word);
-        }
-        while (count-- > 0) {
-            twin_survey_add(s, (twin_cut){.apply = drop_option,
-                                          .index = i,
-                                          .a = strlen(words[count]),
-                                          .data = twin_arena_copy(s->arena, &count, sizeof count)});
+            twin_survey_add(
+                s, (twin_cut){.apply = drop_option, .index = i, .a = strlen(word), .data = word});
         }
     }
 }

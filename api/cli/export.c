@@ -1,0 +1,227 @@
+/* `cltwin export` and `cltwin import`: a case as a program for another machine, and the verdict on
+ * what that program has saved there. */
+#include "api/cli/session.h"
+#include "core/file.h"
+#include "diffcheck/standalone.h"
+
+#include <string.h>
+
+#define VIEW_FLAGS                                                                                 \
+    {"--device", "TEXT", "settle the source's #if lines as this device does", false},              \
+    {                                                                                              \
+        "--profile", "NAME|FILE", "or as this kind of device (default: the twin)", false           \
+    }
+
+static const twin_flag export_flags[] = {
+    {"-o", "FILE.c", "the program to write; - is standard output", false},
+    {"--seed", "N", "the seed of random data (default: the case's, or 1)", false},
+    VIEW_FLAGS,
+    {0},
+};
+
+static const twin_flag import_flags[] = {VIEW_FLAGS, {0}};
+
+/* A case as it is exported. Importing makes the same again. */
+typedef struct shipment {
+    twin_session session;
+    twin_case *input;
+    twin_cli_target target;
+    twin_runner *runner;
+    twin_trial trial;
+    twin_portable_launch portable;
+} shipment;
+
+/* Unless the user says otherwise, the expected values hold for a device that flushes subnormals. */
+static twin_status choose_target(shipment *self, const twin_command_line *line)
+{
+    twin_cli_target *targets = NULL;
+    size_t count = 0;
+    if (!twin_flag_value(line, "--device") && !twin_flag_value(line, "--profile")) {
+        const twin_status status = twin_cli_own_target(line->arena, &self->target);
+        self->target.entry.profile.float_subnormals = false;
+        return status;
+    }
+    const twin_status status = twin_cli_find_targets(line, &targets, &count);
+    if (status == TWIN_OK) {
+        self->target = targets[0];
+    }
+    return status;
+}
+
+static twin_status prepare(shipment *self, const twin_command_line *line)
+{
+    twin_status status = twin_case_load(&self->input, line->operands[0], NULL);
+    status = status == TWIN_OK ? choose_target(self, line) : status;
+    status = status == TWIN_OK ? twin_cli_runner_create(&self->runner, &self->target) : status;
+    if (status == TWIN_OK) {
+        status = twin_session_prepare(&self->session, &self->target, self->runner, self->input,
+                                      &self->trial);
+    }
+    if (status == TWIN_OK && !self->trial.signature) {
+        return twin_fail(TWIN_ERR_UNSUPPORTED, "%s: %s", self->input->path,
+                         self->trial.result.reason);
+    }
+    return status == TWIN_OK
+               ? twin_portable_launch_create(&self->portable, &self->trial.request, false)
+               : status;
+}
+
+static void release(shipment *self)
+{
+    twin_portable_launch_release(&self->portable);
+    twin_trial_release(&self->trial);
+    twin_runner_destroy(self->runner);
+    twin_case_destroy(self->input);
+}
+
+static twin_status write_program(shipment *self, const char *path)
+{
+    const twin_standalone_request request = {&self->trial.request, &self->portable,
+                                             self->trial.result.seed, false};
+    const twin_source *source = &self->input->source;
+    twin_text text = {0}, doubt = {0};
+    for (size_t i = 0; i < source->unit_count; i++) {
+        for (size_t j = 0; j < source->units[i].file_count; j++) {
+            if (twin_file_is_same(path, source->units[i].files[j].name)) {
+                return twin_fail(TWIN_ERR_ARGUMENT, "-o: %s is the case's own source", path);
+            }
+        }
+    }
+    twin_status status = twin_standalone_write(&text, &request, &doubt);
+    status = status == TWIN_OK ? twin_cli_write(path, &text) : status;
+    if (status == TWIN_OK && doubt.length) {
+        twin_cli_warn("the program will call no result wrong, since %s", doubt.data);
+    }
+    twin_text_release(&text);
+    twin_text_release(&doubt);
+    return status;
+}
+
+static int run_export(const twin_command_line *line)
+{
+    shipment self = {
+        .session = {.line = line, .has_seed = twin_flag_value(line, "--seed") != NULL}};
+    const char *path = twin_flag_value(line, "-o");
+    twin_status status =
+        line->operand_count == 1 && path
+            ? twin_cli_check_output(line, "-o")
+            : twin_fail(TWIN_ERR_ARGUMENT, "export needs one case file, and -o FILE.c");
+    status = status == TWIN_OK ? twin_flag_integer(line, "--seed", &self.session.seed) : status;
+    status = status == TWIN_OK ? prepare(&self, line) : status;
+    status = status == TWIN_OK ? write_program(&self, path) : status;
+    const int exit_status = status == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
+    release(&self);
+    return exit_status;
+}
+
+/* Findings go to the user's own lines, provided that the device would have read those alike. */
+static twin_source source_for(const shipment *self, const twin_profile *device)
+{
+    twin_check_request request = self->trial.request;
+    twin_portable_launch there;
+    request.target = device;
+    request.launch =
+        &(twin_launch){self->input->source, self->portable.launch.call,
+                       self->portable.launch.memories, self->portable.launch.memory_count};
+    const bool is_alike = twin_portable_launch_create(&there, &request, false) == TWIN_OK &&
+                          strcmp(there.key.digits, self->portable.key.digits) == 0;
+    twin_portable_launch_release(&there);
+    return is_alike ? self->input->source : self->portable.launch.source;
+}
+
+static twin_status judge(shipment *self, const twin_saved_outputs *saved, const twin_launch *launch,
+                         const twin_outcome *observed, twin_result *result)
+{
+    twin_check_request request = self->trial.request;
+    twin_cli_target here = self->target;
+    twin_runner *runner = NULL;
+    twin_module *module = NULL;
+    size_t kernel = 0;
+    here.is_device = false;
+    twin_status status = twin_cli_runner_create(&runner, &here);
+    if (status == TWIN_OK &&
+        (twin_module_create(&module, &launch->source, &saved->device, NULL) != TWIN_OK ||
+         twin_kernel_find(module, launch->call.kernel, &kernel) != TWIN_OK)) {
+        twin_result_skip(result, "the source needs what this device lacks: %s", twin_last_error());
+        twin_result_set_target(result, &saved->device, true);
+    } else if (status == TWIN_OK) {
+        request.launch = launch;
+        request.target = &saved->device;
+        request.module = module;
+        request.signature = twin_module_signature(module, kernel);
+        request.facts = twin_module_facts(module, kernel);
+        request.observed = observed;
+        status = twin_check(runner, &request, result, NULL);
+    }
+    twin_module_destroy(module);
+    twin_runner_destroy(runner);
+    return status;
+}
+
+static twin_status import(shipment *self, const twin_saved_outputs *saved)
+{
+    twin_outcome observed;
+    twin_result result = {.has_seed = true, .seed = saved->seed};
+    twin_launch launch = self->portable.launch;
+    result.case_name = twin_result_format(&result, "%s", self->input->name);
+    result.kernel = twin_result_format(&result, "%s", launch.call.kernel);
+    twin_status status = twin_saved_outputs_replay(saved, &self->portable, &observed);
+    if (status == TWIN_OK) {
+        launch.source = source_for(self, &saved->device);
+        status = judge(self, saved, &launch, &observed, &result);
+    }
+    if (status == TWIN_OK) {
+        twin_text text = {0};
+        twin_result_write_text(&result, &launch.source, self->session.colour, &text);
+        twin_session_print(&self->session, &text);
+        status = twin_report_add(&self->session.report, &result);
+    }
+    twin_result_release(&result);
+    twin_outcome_release(&observed);
+    return status;
+}
+
+static int run_import(const twin_command_line *line)
+{
+    shipment self = {0};
+    twin_saved_outputs saved = {0};
+    twin_status status =
+        line->operand_count == 2
+            ? twin_session_start_reporting(&self.session, line)
+            : twin_fail(TWIN_ERR_ARGUMENT,
+                        "import needs a case file, and the outputs of its program");
+    status = status == TWIN_OK ? twin_saved_outputs_load(&saved, line->operands[1]) : status;
+    self.session.has_seed = true;
+    self.session.seed = saved.seed;
+    status = status == TWIN_OK ? prepare(&self, line) : status;
+    status = status == TWIN_OK ? import(&self, &saved) : status;
+    const int exit_status =
+        status == TWIN_OK ? twin_session_finish(&self.session) : twin_cli_refuse();
+    release(&self);
+    twin_saved_outputs_release(&saved);
+    return exit_status;
+}
+
+const twin_command twin_export_command = {
+    .name = "export",
+    .summary = "write a case as a C program that needs only OpenCL",
+    .operands = "CASE.json -o FILE.c",
+    .description =
+        "Writes a program in portable C that runs the case on a device and compares the\n"
+        "results with what the specification allows. Run with `--save FILE`, it saves its\n"
+        "outputs for `cltwin import`.",
+    .groups = (const twin_flag_group[]){{"Options", export_flags}, {0}},
+    .run = run_export,
+};
+
+const twin_command twin_import_command = {
+    .name = "import",
+    .summary = "judge the outputs that an exported program saved on another machine",
+    .operands = "CASE.json OUTPUTS",
+    .description = "Gives the verdict on a device that is not here, from the file that the case's "
+                   "program\nsaved on it. Repeat any --device or --profile that it was exported "
+                   "with." TWIN_EXIT_STATUS_HELP,
+    .groups =
+        (const twin_flag_group[]){{"Options", import_flags}, {"Reports", twin_report_flags}, {0}},
+    .run = run_import,
+};
