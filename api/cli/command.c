@@ -168,16 +168,6 @@ int twin_cli_refuse(void)
     return TWIN_EXIT_BAD_INPUT;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    char *first = realpath(a, NULL);
-    char *second = realpath(b, NULL);
-    bool same = first && second && strcmp(first, second) == 0;
-    free(first);
-    free(second);
-    return same;
-}
-
 twin_status twin_cli_check_output(const twin_command_line *line, const char *flag)
 {
     const char *path = twin_flag_value(line, flag);
@@ -185,7 +175,7 @@ twin_status twin_cli_check_output(const twin_command_line *line, const char *fla
         return twin_fail(TWIN_ERR_IO, "%s %s: its folder does not exist", flag, path);
     }
     for (size_t i = 0; path && i < line->operand_count; i++) {
-        if (is_same_file(path, line->operands[i])) {
+        if (twin_file_is_same(path, line->operands[i])) {
             return twin_fail(TWIN_ERR_ARGUMENT, "%s %s would overwrite an input", flag, path);
         }
     }

@@ -33,6 +33,12 @@ void cli_use_no_driver(void)
     setenv("OCL_ICD_VENDORS", folder, 1);
 }
 
+void cli_use_twin_driver(const char *fault)
+{
+    setenv("OCL_ICD_VENDORS", TWIN_BINARY_DIR "/cltwin.icd", 1);
+    setenv("CLTWIN_SIMULATE", fault ? fault : "", 1);
+}
+
 void cli_alter_source(const char *from, const char *to)
 {
     setenv("OPENCL_LAYERS", TWIN_ALTERING_LAYER, 1);
@@ -70,6 +76,16 @@ int cli_spawn(const char *const *argv)
     report = json_load_file("report.out", 0, NULL);
     cr_assert(report || !twin_file_exists("report.out"), "the report is not valid JSON");
     return status;
+}
+
+void cli_build(const char *path)
+{
+    /* It never releases what it has made, and under the sanitizers it has to bring theirs along. */
+    setenv("ASAN_OPTIONS", "detect_leaks=0", 1);
+    ASSERT_EXITS(cli_spawn((const char *[]){TWIN_C_COMPILER, "-std=c99", "-pedantic", "-Wall",
+                                            "-Wextra", "-Werror", TWIN_SANITIZE_FLAG, path, "-o",
+                                            "repro", "-lOpenCL", NULL}),
+                 0);
 }
 
 const char *cli_output(void)

@@ -10,6 +10,9 @@ void cli_set_up(void);
 void cli_tear_down(void);
 void cli_use_no_driver(void);
 
+/* The twin's own driver, with a simulated fault unless that is NULL. */
+void cli_use_twin_driver(const char *fault);
+
 /* Has the driver compile `to` in place of `from`. */
 void cli_alter_source(const char *from, const char *to);
 
@@ -21,6 +24,10 @@ const char *cli_read(const char *name);
 int cli_spawn(const char *const *argv);
 #define CLI_RUN(...) cli_spawn((const char *[]){TWIN_PROGRAM, __VA_ARGS__, NULL})
 #define CLI_CHECK(...) CLI_RUN("check", "--json", "report.out", __VA_ARGS__)
+
+/* Compiles a standalone program as strict C99, and runs it. */
+void cli_build(const char *path);
+#define CLI_REPRO(...) cli_spawn((const char *[]){"./repro", __VA_ARGS__, NULL})
 
 /* What the last run printed on both streams. */
 const char *cli_output(void);

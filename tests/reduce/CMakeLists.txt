@@ -1,0 +1,1 @@
+twin_suite(reduce twin_diffcheck)
