@@ -132,6 +132,11 @@ void twin_runner_destroy(twin_runner *runner)
     free(runner);
 }
 
+void twin_runner_close_device(twin_runner *runner)
+{
+    close_side(&runner->supplier, &runner->device);
+}
+
 bool twin_runner_has_device(const twin_runner *runner)
 {
     return runner->supplier.open_device != NULL;

@@ -69,6 +69,9 @@ twin_status twin_runner_create(twin_runner **out, const twin_supplier *supplier)
 void twin_runner_destroy(twin_runner *runner);
 bool twin_runner_has_device(const twin_runner *runner);
 
+/* The next run opens the device afresh, with nothing that earlier launches left in it. */
+void twin_runner_close_device(twin_runner *runner);
+
 /* Whether a kernel that crashes or hangs leaves this process unharmed. */
 bool twin_runner_is_isolated(const twin_runner *runner);
 

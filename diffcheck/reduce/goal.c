@@ -13,11 +13,13 @@
 /* A step may make an endless loop, so a specimen gets a multiple of its parent's time. */
 static const double least_inspect_seconds = 0.5;
 static const double inspect_margin = 4;
+static const double parse_margin = 10; /* which shows how busy the machine is now */
 static const double quick_inspect_seconds = 0.02;
 
 /* A launch has hung when it takes this much longer than any that finished. */
 static const double least_launch_seconds = 1.5;
 static const double launch_margin = 2;
+static const double build_over_launch = 10;
 static const double launch_over_inspection = 50;
 
 enum {
@@ -43,6 +45,7 @@ twin_status twin_goal_check(const twin_goal *goal, twin_runner *runner,
                             twin_check_outputs *outputs)
 {
     const twin_check_request request = request_for(goal, specimen);
+    twin_runner_close_device(runner);
     return twin_check(runner, &request, result, outputs);
 }
 
@@ -140,7 +143,8 @@ static bool inspect(trial *t)
     const twin_specimen *parent = t->specimen->parent;
     twin_inspect_options options = {.seconds = TWIN_DEFAULT_BUILD_SECONDS};
     if (parent) {
-        options.seconds = least_inspect_seconds + (inspect_margin * parent->inspect_seconds);
+        options.seconds = least_inspect_seconds + (inspect_margin * parent->inspect_seconds) +
+(parse_margin * t->specimen->parse_seconds);
         options.overdue = parent->inspect_seconds < quick_inspect_seconds;
     }
     options.overdue |= t->goal->kind == TWIN_FINDING_HANG && !is_breakdown(t->goal);
@@ -178,6 +182,9 @@ static void run_device(trial *t, twin_outcome *out)
                                      usual +
                                          (launch_over_inspection * t->specimen->inspect_seconds)};
     const double start = twin_clock_now();
+    if (t->goal->recurrence == TWIN_RECURS_AFRESH) {
+        twin_runner_close_device(t->bench->runner);
+    }
     twin_runner_run(t->bench->runner, NULL, &t->inquiry.launch, limits, out);
     if (out->status != TWIN_ERR_TIMEOUT) {
         t->bench->slowest = fmax(t->bench->slowest, twin_clock_now() - start);
@@ -221,14 +228,15 @@ static bool keeps_failing(trial *t)
 {
     const twin_goal *goal = t->goal;
     int hits = 0;
-    if (goal->is_flaky) {
+    if (goal->recurrence == TWIN_RECURS_SOMETIMES) {
         for (int run = 0; run < (hits ? FLAKY_RUNS : FLAKY_RUNS / 2) && hits < FLAKY_HITS; run++) {
             hits += shows_failure(t);
         }
         return hits == FLAKY_HITS;
     }
     /* A crash takes its worker with it, and a hang a whole time limit. */
-    const int runs = goal->kind == TWIN_FINDING_CRASH ? 2 : is_breakdown(goal) ? 1 : STEADY_RUNS;
+    const bool restarts = goal->kind == TWIN_FINDING_CRASH || goal->recurrence == TWIN_RECURS_AFRESH;
+    const int runs = restarts ? 2 : (is_breakdown(goal) ? 1 : STEADY_RUNS);
     while (hits < runs && shows_failure(t)) {
         hits++;
     }
@@ -305,10 +313,10 @@ twin_tried twin_goal_try(const twin_goal *goal, twin_bench *bench, twin_specimen
 }
 
 static bool test_works(twin_goal *goal, twin_bench *bench, twin_specimen *specimen,
-                       twin_goal_test test, bool is_flaky)
+                       twin_goal_test test, twin_recurrence recurrence)
 {
     goal->test = test;
-    goal->is_flaky = is_flaky;
+    goal->recurrence = recurrence;
     return twin_goal_try(goal, bench, specimen) == TWIN_TRIED_FAILS;
 }
 
@@ -326,17 +334,17 @@ void twin_goal_set(twin_goal *goal, twin_bench *bench, twin_specimen *specimen,
         snprintf(goal->symptom, sizeof goal->symptom, "%s", variable_of(gravest));
     }
     const bool is_devices = is_breakdown(goal) || goal->kind == TWIN_FINDING_WRONG_RESULT;
-    if (!is_devices && test_works(goal, bench, specimen, TWIN_TEST_KERNEL, false)) {
+    if (!is_devices && test_works(goal, bench, specimen, TWIN_TEST_KERNEL, TWIN_RECURS_ALWAYS)) {
         return;
     }
-    /* One more round than a specimen gets, since a wrong answer here misleads all that follows. */
-    bool is_steady = is_devices && twin_runner_has_device(bench->runner);
-    const bool may_be_flaky = is_steady;
-    for (int round = 0; round < (is_breakdown(goal) ? 1 : 2) && is_steady; round++) {
-        is_steady = test_works(goal, bench, specimen, TWIN_TEST_DEVICE, false);
+    for (twin_recurrence when = TWIN_RECURS_ALWAYS;
+         when <= TWIN_RECURS_SOMETIMES && is_devices && twin_runner_has_device(bench->runner); when++) {
+        /* Twice where that is cheap, since a wrong answer here misleads all that follows. */
+        if (test_works(goal, bench, specimen, TWIN_TEST_DEVICE, when) &&
+            (is_breakdown(goal) || when == TWIN_RECURS_SOMETIMES ||
+             test_works(goal, bench, specimen, TWIN_TEST_DEVICE, when))) {
+            return;
+        }
     }
-    if (!is_steady &&
-        !(may_be_flaky && test_works(goal, bench, specimen, TWIN_TEST_DEVICE, true))) {
-        goal->test = TWIN_TEST_CHECK;
-    }
+    goal->test = TWIN_TEST_CHECK;
 }

@@ -11,6 +11,13 @@ typedef enum twin_goal_test {
     TWIN_TEST_CHECK   /* the whole of twin_check(), for what neither of those shows */
 } twin_goal_test;
 
+/* When a device's failure shows. */
+typedef enum twin_recurrence {
+    TWIN_RECURS_ALWAYS,
+    TWIN_RECURS_AFRESH, /* on a device that has just been opened: it depends on what memory held */
+    TWIN_RECURS_SOMETIMES
+} twin_recurrence;
+
 enum {
     TWIN_SYMPTOM_BYTES = 256
 };
@@ -26,7 +33,7 @@ typedef struct twin_goal {
     bool has_suppressed;
 
     twin_goal_test test;
-    bool is_flaky;
+    twin_recurrence recurrence;
 } twin_goal;
 
 typedef enum twin_tried {
@@ -41,7 +48,7 @@ typedef struct twin_bench {
     double slowest; /* the longest that the device has taken to build and finish a launch */
 } twin_bench;
 
-/* twin_check() on a parsed specimen. The caller releases `result` and `outputs`. */
+/* twin_check() on a parsed specimen and a fresh device. The caller releases `result` and `outputs`. */
 twin_status twin_goal_check(const twin_goal *goal, twin_runner *runner,
                             const twin_specimen *specimen, twin_result *result,
                             twin_check_outputs *outputs);

@@ -126,7 +126,7 @@ static twin_status confirm(twin_search *search, twin_reduction *out)
 {
     twin_status status = TWIN_OK;
     for (size_t back = 1; status == TWIN_OK; back *= 2) {
-        for (int i = 0; i < (search->goal.is_flaky ? FLAKY_CHECKS : 1) && status == TWIN_OK; i++) {
+        for (int i = 0; i < (search->goal.recurrence == TWIN_RECURS_SOMETIMES ? FLAKY_CHECKS : 1) && status == TWIN_OK; i++) {
             status = check_best(search, out);
             if (status == TWIN_OK &&
                 twin_goal_is_met(&search->goal, &out->result, &out->outputs.device)) {
@@ -144,6 +144,19 @@ static twin_status confirm(twin_search *search, twin_reduction *out)
         out->exhausted = false;
     }
     return status;
+}
+
+static twin_status shrink_and_confirm(twin_search *search, twin_reduction *out)
+{
+    const twin_specimen *confirmed = search->best;
+    shrink(search);
+    out->exhausted = !twin_search_is_over(search);
+    if (search->status != TWIN_OK || search->best == confirmed) {
+        return search->status;
+    }
+    search->progress.pass = "the last check";
+    twin_search_report(search, false);
+    return confirm(search, out);
 }
 
 static twin_status reduce(twin_search *search, twin_reduction *out)
@@ -172,14 +185,19 @@ static twin_status reduce(twin_search *search, twin_reduction *out)
     }
     twin_goal_set(&search->goal, search->benches, search->best, &out->result, &out->outputs.device);
     search->deadline -= fmin(check_seconds, most_reserve * request->seconds);
-    shrink(search);
-    out->exhausted = !twin_search_is_over(search);
-    if (search->status == TWIN_OK && search->best->parent) {
-        search->progress.pass = "the last check";
-        twin_search_report(search, false);
-        return confirm(search, out);
+    status = shrink_and_confirm(search, out);
+
+    /* What earlier candidates left in a device may have made later ones fail. */
+    if (status == TWIN_OK && !out->exhausted && !twin_search_is_over(search) &&
+        twin_result_is_failure(&out->result) && search->goal.test != TWIN_TEST_CHECK) {
+        const bool is_steady =
+            search->goal.test == TWIN_TEST_DEVICE && search->goal.recurrence == TWIN_RECURS_ALWAYS;
+        search->goal.recurrence = is_steady ? TWIN_RECURS_AFRESH : search->goal.recurrence;
+        search->goal.test = is_steady ? TWIN_TEST_DEVICE : TWIN_TEST_CHECK;
+        search->seen = search->refused = (twin_map){0};
+        status = shrink_and_confirm(search, out);
     }
-    return search->status;
+    return status;
 }
 
 twin_status twin_reduce(twin_reduction *out, const twin_reduce_request *request)

@@ -1,6 +1,7 @@
 /* Making, parsing and weighing specimens. */
 #include "diffcheck/reduce/specimen.h"
 
+#include "core/os.h"
 #include "core/range.h"
 
 #include <stdlib.h>
@@ -227,6 +228,7 @@ static twin_status make_module(twin_specimen *self, const twin_profile *target)
 
 twin_status twin_specimen_parse(twin_specimen *self, const twin_profile *target)
 {
+    const double start = twin_clock_now();
     twin_status status = TWIN_OK;
     for (size_t i = 0; self->is_flat && i < self->launch.source.unit_count && !status; i++) {
         status = twin_specimen_read(self, i, target);
@@ -238,6 +240,7 @@ twin_status twin_specimen_parse(twin_specimen *self, const twin_profile *target)
     if (status == TWIN_OK) {
         measure(self);
     }
+    self->parse_seconds = twin_clock_now() - start;
     return status;
 }
 

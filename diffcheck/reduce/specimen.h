@@ -31,7 +31,7 @@ typedef struct twin_specimen {
     unsigned warnings;
     twin_cost cost;
     uint64_t key[2]; /* the same for the same launch */
-    double inspect_seconds;
+    double parse_seconds, inspect_seconds;
     bool has_output; /* the twin changes some memory */
 } twin_specimen;
 

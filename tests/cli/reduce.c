@@ -78,7 +78,7 @@ Test(reduce, a_launch_with_units_headers_images_and_structs_becomes_one_small_fi
     cli_build("out/a `b`-reduced.c");
     cli_use_twin_driver("narrow-long");
     ASSERT_EXITS(CLI_REPRO("simulated"), 1);
-    ASSERT_SAYS("out[0]: expected ");
+    ASSERT_SAYS("]: expected 5000000000, actual 705032704");
     cli_use_twin_driver(NULL);
     ASSERT_EXITS(CLI_REPRO("0"), 0);
 }
