@@ -1,0 +1,91 @@
+/* A loader layer that makes a real driver fail. The faults that this causes are simulated.
+ *
+ * $SABOTAGE is "build" for every build, compile and link, or else what befalls each launch of the
+ * kernel `bump`: "refuse", "crash" or "hang". With "crash-once", only a process's third one does.
+ */
+#include <CL/cl_layer.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+static const cl_icd_dispatch *below;
+static cl_icd_dispatch own;
+
+static bool is_asked(const char *fault)
+{
+    const char *asked = getenv("SABOTAGE");
+    return asked && strcmp(asked, fault) == 0;
+}
+
+static cl_int CL_API_CALL fail_build(cl_program program, cl_uint count, const cl_device_id *devices,
+                                     const char *options,
+                                     void(CL_CALLBACK *notify)(cl_program, void *), void *data)
+{
+    (void)program, (void)count, (void)devices, (void)options, (void)notify, (void)data;
+    return CL_BUILD_PROGRAM_FAILURE;
+}
+
+static cl_int CL_API_CALL fail_compile(cl_program program, cl_uint count,
+                                       const cl_device_id *devices, const char *options,
+                                       cl_uint header_count, const cl_program *headers,
+                                       const char **names,
+                                       void(CL_CALLBACK *notify)(cl_program, void *), void *data)
+{
+    (void)header_count, (void)headers, (void)names;
+    fail_build(program, count, devices, options, notify, data);
+    return CL_COMPILE_PROGRAM_FAILURE;
+}
+
+static cl_int CL_API_CALL spoil_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims,
+                                       const size_t *offset, const size_t *global,
+                                       const size_t *local, cl_uint count, const cl_event *waits,
+                                       cl_event *event)
+{
+    static unsigned launches;
+    char name[64] = "";
+    below->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    bool is_victim = strcmp(name, "bump") == 0;
+    if (is_victim && is_asked("refuse")) {
+        return CL_OUT_OF_RESOURCES;
+    }
+    if (is_victim && (is_asked("crash") || (is_asked("crash-once") && ++launches == 3))) {
+        signal(SIGSEGV, SIG_DFL);
+        raise(SIGSEGV);
+    }
+    cl_event never = NULL;
+    if (is_victim && is_asked("hang")) {
+        cl_context context = NULL;
+        below->clGetKernelInfo(kernel, CL_KERNEL_CONTEXT, sizeof context, (void *)&context, NULL);
+        never = below->clCreateUserEvent(context, NULL);
+    }
+    return below->clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, local,
+                                         never ? 1 : count, never ? &never : waits, event);
+}
+
+EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
+                                         void *param_value, size_t *param_value_size_ret)
+{
+    (void)param_value_size_ret;
+    if (param_name != CL_LAYER_API_VERSION || param_value_size != sizeof(cl_layer_api_version)) {
+        return CL_INVALID_VALUE;
+    }
+    *(cl_layer_api_version *)param_value = CL_LAYER_API_VERSION_100;
+    return CL_SUCCESS;
+}
+
+EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                      cl_uint *num_entries_ret,
+                                      const cl_icd_dispatch **layer_dispatch_ret)
+{
+    const cl_uint own_entries = sizeof own / sizeof(void *);
+    below = target_dispatch;
+    own.clBuildProgram = is_asked("build") ? fail_build : NULL;
+    own.clCompileProgram = is_asked("build") ? fail_compile : NULL;
+    own.clEnqueueNDRangeKernel = spoil_launch;
+    *num_entries_ret = num_entries < own_entries ? num_entries : own_entries;
+    *layer_dispatch_ret = &own;
+    return CL_SUCCESS;
+}
