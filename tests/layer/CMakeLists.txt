@@ -19,3 +19,7 @@ target_compile_definitions(test_layer PRIVATE
     TWIN_PROGRAM="$<TARGET_FILE:cltwin_cli>" TWIN_ALTERING_LAYER="$<TARGET_FILE:altering_layer>"
     TWIN_LAYER="$<TARGET_FILE:cltwin_layer>" TWIN_APP="$<TARGET_FILE:layer_app>"
     TWIN_SABOTAGING_LAYER="$<TARGET_FILE:sabotaging_layer>")
+
+# The program whose time `scripts/run-programs cost` takes.
+add_executable(layer_replay cost/replay.c ../bench/subject.c ../bench/machine.c)
+target_link_libraries(layer_replay PRIVATE twin_diffcheck)

@@ -30,8 +30,10 @@ Test(faults, a_wrong_result_is_repaired_and_the_kernel_then_runs_on_the_twin)
 {
     run_plant_fault();
     ASSERT_EXITS(RUN("--repair", APP, "thrice", "memory", "user_events", "queues", "callbacks"), 0);
-    ASSERT_COUNT("bump", "match", "launches", 1);
-    ASSERT_COUNT("bump", "device-bug", "repaired", 2 + 6 + 101 + 8 + 10);
+    /* The third launch may be on its way to the device before the second has its verdict. */
+    long long third = 2 - run_count("bump", "match", "launches");
+    cr_assert(third == 0 || third == 1);
+    ASSERT_COUNT("bump", "device-bug", "repaired", 1 + third + 6 + 101 + 8 + 10);
 }
 
 Test(faults, an_image_is_repaired)

@@ -9,7 +9,7 @@
 
 /* A launch is overdue after the first, and suspect once it has also taken the second times as long
  * as the twin does. */
-static const double overdue_seconds = 10;
+static const double overdue_seconds = 20;
 static const double suspect_slowdown = 100;
 
 static twin_hearing begin(twin_checker *checker, twin_flight *flight)

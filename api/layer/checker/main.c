@@ -96,10 +96,9 @@ static twin_status serve(twin_checker *checker)
         struct pollfd channel = {TWIN_CHECKER_CHANNEL,
                                  POLLIN | (checker->outbox.length ? POLLOUT : 0), 0};
         twin_message message;
-        if (poll(&channel, 1, checker->flights ? WATCH_MILLISECONDS : -1) == 0) {
+        poll(&channel, 1, checker->flights ? WATCH_MILLISECONDS : -1);
+        if (!(channel.revents & ~POLLOUT)) {
             twin_checker_watch(checker);
-        } else if (!(channel.revents & ~POLLOUT)) {
-            continue;
         } else if (twin_message_receive(TWIN_CHECKER_CHANNEL, &message)) {
             take(checker, message);
         } else {

@@ -45,6 +45,7 @@ typedef struct twin_capture {
     cl_device_id device;
     twin_done_notice done;
     bool is_done;
+    twin_text events;     /* of its commands, until they are complete */
     twin_held_event *end; /* of its last command, until it is no longer worth waiting for */
     cl_event gate;        /* the user event that holds the queue up for a repair, or NULL */
 } twin_capture;
@@ -64,8 +65,9 @@ typedef struct twin_chain {
     cl_context context;
     cl_uint wait_count; /* the first waits for these */
     const cl_event *waits;
-    cl_event last; /* the caller releases it */
-    cl_int code;   /* after an error, nothing more is enqueued */
+    cl_event last;   /* the caller releases it */
+    twin_text *kept; /* gets the earlier events, which are otherwise released; or NULL */
+    cl_int code;     /* after an error, nothing more is enqueued */
 } twin_chain;
 
 /* Takes over the event of a command that waited for the chain's `waits`. */

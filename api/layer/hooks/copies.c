@@ -9,7 +9,9 @@ void twin_chain_extend(twin_chain *chain, cl_int code, cl_event event)
     if (code != CL_SUCCESS) {
         return;
     }
-    if (chain->last) {
+    if (chain->last && chain->kept) {
+        twin_text_append(chain->kept, (void *)&chain->last, sizeof chain->last);
+    } else if (chain->last) {
         twin_layer.below->clReleaseEvent(chain->last);
     }
     chain->last = event;

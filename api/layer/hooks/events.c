@@ -85,8 +85,17 @@ static cl_int CL_API_CALL set_user_event(cl_event event, cl_int status)
     return code;
 }
 
+static cl_int CL_API_CALL set_callback(cl_event event, cl_int status,
+                                       void(CL_CALLBACK *function)(cl_event, cl_int, void *),
+                                       void *data)
+{
+    twin_layer.has_callbacks = true;
+    return twin_layer.below->clSetEventCallback(event, status, function, data);
+}
+
 void twin_layer_hook_events(cl_icd_dispatch *table)
 {
+    table->clSetEventCallback = set_callback;
     table->clGetEventInfo = get_event_info;
     table->clGetEventProfilingInfo = get_profiling_info;
     table->clRetainEvent = retain_event;

@@ -21,7 +21,8 @@ enum {
 
 /* The program may be holding up what the layer waits for, as from inside a callback. So no wait for
  * the device is endless, and a thread whose waits are in vain grows impatient. */
-static const double most_patience = 0.25;
+static const double most_patience = 10;
+static const double patience_with_callbacks = 0.25;
 static const double wait_for_room = 30;
 static _Thread_local unsigned vain_waits;
 
@@ -35,7 +36,8 @@ static struct {
 
 static double patience(void)
 {
-    return most_patience / (double)(1U << (vain_waits < 12 ? vain_waits : 12));
+    double most = twin_layer.has_callbacks ? patience_with_callbacks : most_patience;
+    return most / (double)(1U << (vain_waits < 12 ? vain_waits : 12));
 }
 
 void twin_capture_await(cl_event event)
@@ -252,6 +254,11 @@ static void CL_CALLBACK note_done(cl_event event, cl_int status, void *data)
 {
     (void)event;
     twin_capture *capture = data;
+    const cl_event *events = (const void *)capture->events.data;
+    for (size_t i = 0; status == CL_COMPLETE && i < capture->events.length / sizeof *events; i++) {
+        twin_layer.below->clReleaseEvent(events[i]);
+    }
+    twin_text_release(&capture->events);
     pthread_mutex_lock(&twin_layer.lock);
     capture->done.status = status;
     for (size_t i = 0; i < capture->part_count; i++) {

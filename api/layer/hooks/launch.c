@@ -154,6 +154,8 @@ static cl_int run_captured(twin_capture *capture, const twin_enqueue *enqueue, c
     const cl_icd_dispatch *below = twin_layer.below;
     twin_chain chain = {enqueue->queue, capture->context, enqueue->wait_count,
                         .waits = enqueue->waits};
+    /* PoCL 3.1 crashes if an event that nobody holds is failed by way of a user event. */
+    chain.kept = &capture->events;
     take_inputs(&chain, capture);
     bool waits = twin_layer.open_user_events > 0;
     pthread_mutex_lock(&twin_layer.lock);

@@ -29,7 +29,8 @@ typedef struct twin_layer_state {
     twin_map turns; /* by kernel name, for sampling */
 
     atomic_size_t open_user_events;
-    atomic_bool is_bypassed; /* the program can run commands that the layer does not see */
+    atomic_bool has_callbacks; /* the program has code that runs as part of a command */
+    atomic_bool is_bypassed;   /* the program can run commands that the layer does not see */
 } twin_layer_state;
 
 extern twin_layer_state twin_layer;

@@ -318,6 +318,7 @@ static cl_int CL_API_CALL run_native(cl_command_queue queue, void(CL_CALLBACK *f
                                      const cl_mem *memories, const void **places, cl_uint count,
                                      const cl_event *waits, cl_event *event)
 {
+    twin_layer.has_callbacks = true;
     for (cl_uint i = 0; memories && i < memory_count; i++) {
         transfer self = begin(queue, memories[i], false);
         end(&self, CL_SUCCESS, span(0, self.to ? self.to->size : 0));
