@@ -129,3 +129,9 @@ Test(values, conversions_and_built_ins_have_ranges)
     EXPECT_FAULT("mul24", "out[gid] = mul24(n, 2);", .n = 1 << 23);
     EXPECT_CLEAN("out[gid] = mul24(n - 1, 2);", .n = 1 << 23);
 }
+
+Test(values, the_twins_own_maths_runs_for_many_work_items_at_once)
+{
+    EXPECT_CLEAN("float x = gid * 0.01f + 1;\n"
+                 "out[gid] = (int)(exp(x) + log(x) + sin(x) + cos(x) + pow(x, x) + exp2(x));");
+}
