@@ -17,6 +17,7 @@
 enum {
     WATCH_MILLISECONDS = 250,
     STARTUP_SECONDS = 30,
+    DRAFT_SECONDS = 5,
     MOST_OPTION_BYTES = 64 << 20
 };
 
@@ -89,10 +90,25 @@ static void send_some(twin_text *outbox)
     }
 }
 
+static twin_status leave_report(twin_checker *checker)
+{
+    twin_text record = {0};
+    twin_report_write_record(&checker->report, &record);
+    twin_status status = twin_checker_leave(checker, ".json", &record);
+    twin_text_release(&record);
+    return status;
+}
+
 static twin_status serve(twin_checker *checker)
 {
+    double next_draft = twin_clock_deadline(DRAFT_SECONDS);
     while (!checker->outbox.failed) {
         send_some(&checker->outbox);
+        /* So that a long run that is killed, checker and all, has still said something. */
+        if (checker->settings.report_folder && twin_clock_now() > next_draft) {
+            leave_report(checker);
+            next_draft = twin_clock_deadline(DRAFT_SECONDS);
+        }
         struct pollfd channel = {TWIN_CHECKER_CHANNEL,
                                  POLLIN | (checker->outbox.length ? POLLOUT : 0), 0};
         twin_message message;
@@ -145,13 +161,7 @@ static twin_status work(twin_checker *checker)
 {
     twin_status status = prepare(checker);
     status = status == TWIN_OK ? serve(checker) : status;
-    if (status == TWIN_OK) {
-        twin_text record = {0};
-        twin_report_write_record(&checker->report, &record);
-        status = twin_checker_leave(checker, ".json", &record);
-        twin_text_release(&record);
-    }
-    return status;
+    return status == TWIN_OK ? leave_report(checker) : status;
 }
 
 static twin_status work_guarded(twin_checker *checker)
@@ -170,7 +180,7 @@ static twin_status work_guarded(twin_checker *checker)
 static void excuse(twin_checker *checker, const char *why)
 {
     twin_text text = {0};
-    twin_text_format(&text, "its launches have no report: %s", why);
+    twin_text_format(&text, "its launches were not all checked: %s", why);
     twin_checker_leave(checker, TWIN_RUN_UNFINISHED, &text);
     twin_text_release(&text);
 }

@@ -106,7 +106,7 @@ static void leave_excuse(void)
     if (folder) {
         twin_text path = {0}, excuse = {0};
         twin_text_format(&path, "%s/%ld" TWIN_RUN_UNFINISHED, folder, (long)getpid());
-        twin_text_format(&excuse, "nothing was checked: %s", twin_last_error());
+        twin_text_format(&excuse, "its launches were not all checked: %s", twin_last_error());
         twin_file_write(twin_text_string(&path), excuse.data, excuse.length);
         twin_text_release(&path);
         twin_text_release(&excuse);
@@ -160,9 +160,15 @@ static void flush(void)
         works = count > 0 || errno == EINTR;
     }
     if (!works && self.state == RUNNING) {
-        twin_error_set("the link to the checker broke part of the way through");
-        leave_excuse();
-        shutdown(self.channel, SHUT_RDWR);
+        /* A checker that has died has left its own excuse. */
+        if (kept->failed || (errno != EPIPE && errno != ECONNRESET)) {
+            twin_error_set("the link to its checker broke: %s",
+                           strerror(kept->failed ? ENOMEM : errno));
+            leave_excuse();
+        }
+        if (kept->failed) {
+            shutdown(self.channel, SHUT_RDWR);
+        }
         self.state = LOST;
     }
     twin_text_release(kept);
