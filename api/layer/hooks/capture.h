@@ -40,6 +40,7 @@ typedef struct twin_capture {
     size_t part_count;
     uint64_t place, size; /* in the shared space */
 
+    uint64_t turn; /* among the launches of kernels of its name, from 1 */
     twin_writer writer;
     cl_context context;
     cl_device_id device;

@@ -2,7 +2,6 @@
 #include "api/layer/hooks/capture.h"
 #include "core/os.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -15,8 +14,7 @@ enum {
     EASY_COUNT = 64,
     EASY_BYTES = 64 << 20,
 
-    EAGER_POLLS = 50,
-    POLL_NANOSECONDS = 50000
+    POLL_NANOSECONDS = 2000000
 };
 
 /* The program may be holding up what the layer waits for, as from inside a callback. So no wait for
@@ -40,22 +38,46 @@ static double patience(void)
     return most / (double)(1U << (vain_waits < 12 ? vain_waits : 12));
 }
 
+/* With the lock held. */
+static void wait_for_change(void)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += POLL_NANOSECONDS;
+    until.tv_sec += until.tv_nsec / 1000000000L;
+    until.tv_nsec %= 1000000000L;
+    pthread_cond_timedwait(&flight.changed, &twin_layer.lock, &until);
+}
+
+static void CL_CALLBACK wake(cl_event event, cl_int status, void *unused)
+{
+    (void)event, (void)status, (void)unused;
+    pthread_cond_broadcast(&flight.changed);
+}
+
+/* 0 or less once its command has ended. */
+static cl_int status_of(cl_event event)
+{
+    cl_int status = CL_COMPLETE;
+    twin_layer.below->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                                     &status, NULL);
+    return status;
+}
+
 void twin_capture_await(cl_event event)
 {
     double deadline = twin_clock_now() + patience();
-    cl_int status = CL_QUEUED;
-    for (unsigned polls = 0; status > CL_COMPLETE && twin_clock_now() < deadline; polls++) {
-        if (twin_layer.below->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                             sizeof status, &status, NULL) != CL_SUCCESS) {
+    twin_layer.below->clSetEventCallback(event, CL_COMPLETE, wake, NULL);
+    while (status_of(event) > CL_COMPLETE) {
+        if (twin_clock_now() > deadline) {
+            vain_waits++;
             return;
         }
-        if (status > CL_COMPLETE && polls < EAGER_POLLS) {
-            sched_yield();
-        } else if (status > CL_COMPLETE) {
-            nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
-        }
+        pthread_mutex_lock(&twin_layer.lock);
+        wait_for_change();
+        pthread_mutex_unlock(&twin_layer.lock);
     }
-    vain_waits = status > CL_COMPLETE ? vain_waits + 1 : 0;
+    vain_waits = 0;
 }
 
 typedef struct survey {
@@ -90,16 +112,6 @@ static survey survey_for(uint64_t size)
     return found;
 }
 
-static void wait_for_change(void)
-{
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_nsec += 10L * 1000 * 1000;
-    until.tv_sec += until.tv_nsec / 1000000000L;
-    until.tv_nsec %= 1000000000L;
-    pthread_cond_timedwait(&flight.changed, &twin_layer.lock, &until);
-}
-
 static uint64_t padded(uint64_t size)
 {
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
@@ -123,6 +135,7 @@ bool twin_capture_board(twin_capture *capture)
         wait_for_change();
         room = survey_for(2 * half);
     }
+    vain_waits += room.link && room.is_crowded && room.is_running;
     if (room.link) {
         capture->place = room.place;
         capture->size = 2 * half;
@@ -282,11 +295,7 @@ static void call_when_complete(cl_event event,
                                void(CL_CALLBACK *function)(cl_event, cl_int, void *), void *data)
 {
     const cl_icd_dispatch *below = twin_layer.below;
-    cl_int status = CL_COMPLETE;
-    if (event) {
-        below->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-                              NULL);
-    }
+    cl_int status = event ? status_of(event) : CL_COMPLETE;
     if (status <= CL_COMPLETE) {
         function(event, status, data);
     } else if (below->clSetEventCallback(event, CL_COMPLETE, function, data) != CL_SUCCESS) {

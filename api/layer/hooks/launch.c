@@ -9,6 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    WARY_LAUNCHES = 100 /* of each kernel: later ones are enqueued without any wait */
+};
+
 /* Keeps one launch's commands together. A driver may call back on the same thread. */
 static pthread_mutex_t in_a_row = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
@@ -110,7 +114,7 @@ static cl_event run_observed(twin_chain *chain, twin_capture *capture, const twi
 {
     const cl_icd_dispatch *below = twin_layer.below;
     /* If the driver is going to crash in the call, the inputs should be safe by then. */
-    if (!capture->notice.waits) {
+    if (!capture->notice.waits && capture->turn <= WARY_LAUNCHES) {
         below->clFlush(chain->queue);
         twin_capture_await(chain->last);
     }
@@ -208,6 +212,7 @@ static const char *number(twin_capture *capture)
     uint64_t turn = slot ? (uintptr_t)*slot : 0;
     const char *reason =
         twin_run_settings_exclude(&twin_layer.settings, name, capture->notice.number, &turn);
+    capture->turn = turn;
     if (slot) {
         *slot = (void *)(uintptr_t)turn;
     }
