@@ -514,7 +514,7 @@ twin_status twin_process_hand_over(const char *const *argv, const char *const *e
 
 twin_status twin_process_detach(void)
 {
-    setsid();
+    setpgid(0, 0);
     pid_t pid = fork();
     if (pid > 0) {
         _exit(EXIT_SUCCESS);

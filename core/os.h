@@ -100,7 +100,7 @@ void twin_process_end_with_parent(void);
 twin_status twin_process_hand_over(const char *const *argv, const char *const *environment,
                                    const int *descriptors, size_t count);
 
-/* Returns in a new process that is nobody's child and has no terminal. The old one exits with 0. */
+/* Returns in a new process that is nobody's child, outside our process group. The old one exits with 0. */
 twin_status twin_process_detach(void);
 
 /* Kills the child with its whole group, and waits for it. */
