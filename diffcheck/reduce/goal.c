@@ -144,7 +144,7 @@ static bool inspect(trial *t)
     twin_inspect_options options = {.seconds = TWIN_DEFAULT_BUILD_SECONDS};
     if (parent) {
         options.seconds = least_inspect_seconds + (inspect_margin * parent->inspect_seconds) +
-(parse_margin * t->specimen->parse_seconds);
+                          (parse_margin * t->specimen->parse_seconds);
         options.overdue = parent->inspect_seconds < quick_inspect_seconds;
     }
     options.overdue |= t->goal->kind == TWIN_FINDING_HANG && !is_breakdown(t->goal);
@@ -178,9 +178,9 @@ static twin_tried try_kernel(trial *t)
 static void run_device(trial *t, twin_outcome *out)
 {
     const double usual = least_launch_seconds + (launch_margin * t->bench->slowest);
-    const twin_time_limits limits = {fmin(twin_check_build_seconds(t->goal->options), 10 * usual),
-                                     usual +
-                                         (launch_over_inspection * t->specimen->inspect_seconds)};
+    const twin_time_limits limits = {
+        fmin(twin_check_build_seconds(t->goal->options), build_over_launch * usual),
+        usual + (launch_over_inspection * t->specimen->inspect_seconds)};
     const double start = twin_clock_now();
     if (t->goal->recurrence == TWIN_RECURS_AFRESH) {
         twin_runner_close_device(t->bench->runner);
@@ -235,7 +235,8 @@ static bool keeps_failing(trial *t)
         return hits == FLAKY_HITS;
     }
     /* A crash takes its worker with it, and a hang a whole time limit. */
-    const bool restarts = goal->kind == TWIN_FINDING_CRASH || goal->recurrence == TWIN_RECURS_AFRESH;
+    const bool restarts =
+        goal->kind == TWIN_FINDING_CRASH || goal->recurrence == TWIN_RECURS_AFRESH;
     const int runs = restarts ? 2 : (is_breakdown(goal) ? 1 : STEADY_RUNS);
     while (hits < runs && shows_failure(t)) {
         hits++;
@@ -338,7 +339,8 @@ void twin_goal_set(twin_goal *goal, twin_bench *bench, twin_specimen *specimen,
         return;
     }
     for (twin_recurrence when = TWIN_RECURS_ALWAYS;
-         when <= TWIN_RECURS_SOMETIMES && is_devices && twin_runner_has_device(bench->runner); when++) {
+         when <= TWIN_RECURS_SOMETIMES && is_devices && twin_runner_has_device(bench->runner);
+         when++) {
         /* Twice where that is cheap, since a wrong answer here misleads all that follows. */
         if (test_works(goal, bench, specimen, TWIN_TEST_DEVICE, when) &&
             (is_breakdown(goal) || when == TWIN_RECURS_SOMETIMES ||

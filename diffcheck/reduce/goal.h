@@ -48,7 +48,8 @@ typedef struct twin_bench {
     double slowest; /* the longest that the device has taken to build and finish a launch */
 } twin_bench;
 
-/* twin_check() on a parsed specimen and a fresh device. The caller releases `result` and `outputs`. */
+/* twin_check() on a parsed specimen and a fresh device. The caller releases `result` and `outputs`.
+ */
 twin_status twin_goal_check(const twin_goal *goal, twin_runner *runner,
                             const twin_specimen *specimen, twin_result *result,
                             twin_check_outputs *outputs);

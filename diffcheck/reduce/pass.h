@@ -132,7 +132,8 @@ twin_pass_list twin_list_sizes, twin_list_contents;
 twin_pass_list twin_list_dead_code;
 twin_pass_list twin_list_statements, twin_list_neighbours, twin_list_unreached, twin_list_bodies,
     twin_list_blocks;
-twin_pass_list twin_list_bypasses, twin_list_terms, twin_list_repeats, twin_list_operands, twin_list_constants;
+twin_pass_list twin_list_bypasses, twin_list_terms, twin_list_repeats, twin_list_operands,
+    twin_list_constants;
 twin_pass_list twin_list_roots;
 twin_pass_list twin_list_variables;
 twin_pass_list twin_list_calls, twin_list_shared_calls, twin_list_parameters;

@@ -126,7 +126,9 @@ static twin_status confirm(twin_search *search, twin_reduction *out)
 {
     twin_status status = TWIN_OK;
     for (size_t back = 1; status == TWIN_OK; back *= 2) {
-        for (int i = 0; i < (search->goal.recurrence == TWIN_RECURS_SOMETIMES ? FLAKY_CHECKS : 1) && status == TWIN_OK; i++) {
+        for (int i = 0; i < (search->goal.recurrence == TWIN_RECURS_SOMETIMES ? FLAKY_CHECKS : 1) &&
+                        status == TWIN_OK;
+             i++) {
             status = check_best(search, out);
             if (status == TWIN_OK &&
                 twin_goal_is_met(&search->goal, &out->result, &out->outputs.device)) {
