@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* What takes the most away for the fewest builds. A smaller range makes every later try quicker. */
 static const twin_pass coarse_passes[] = {
@@ -51,8 +52,11 @@ static const twin_pass plateau_passes[] = {
 static const twin_pass data_pass = {"data", twin_list_contents, TWIN_ONE_BY_ONE, .may_grow = true};
 
 enum {
-    FLAKY_CHECKS = 5
+    FLAKY_CHECKS = 8,
+    WAVER_RUNS = 20
 };
+
+static const double waver_seconds = 3;
 
 /* Of the budget, the most that is kept back for the last check. */
 static const double most_reserve = 0.4;
@@ -148,6 +152,48 @@ static twin_status confirm(twin_search *search, twin_reduction *out)
     return status;
 }
 
+static bool is_same_outcome(const twin_launch *launch, const twin_outcome *a, const twin_outcome *b)
+{
+    bool is_same = a->step == b->step;
+    for (size_t i = 0; is_same && a->step == TWIN_STEP_DONE && i < launch->memory_count; i++) {
+        is_same = memcmp(twin_outcome_bytes(a, launch, i), twin_outcome_bytes(b, launch, i),
+                         launch->memories[i].size) == 0;
+    }
+    return is_same;
+}
+
+/* Whether a device that has matched does anything else in a few more runs. */
+static bool wavers(twin_search *search, const twin_reduction *out)
+{
+    const double seconds = twin_check_build_seconds(&search->request->options);
+    const double deadline = twin_clock_deadline(waver_seconds);
+    twin_launch launch = search->best->launch;
+    bool is_same = true;
+    launch.call.range = out->result.range;
+    for (int i = 0; i < WAVER_RUNS && is_same && twin_clock_now() < deadline; i++) {
+        twin_outcome again;
+        twin_runner_run(search->benches->runner, NULL, &launch, (twin_time_limits){seconds, seconds},
+                        &again);
+        is_same = is_same_outcome(&launch, &out->outputs.device, &again);
+        twin_outcome_release(&again);
+    }
+    return !is_same;
+}
+
+/* A failure that comes and goes may be away for the first check. */
+static twin_status check_first(twin_search *search, twin_reduction *out)
+{
+    twin_status status = check_best(search, out);
+    if (status == TWIN_OK && out->result.verdict == TWIN_VERDICT_MATCH &&
+        out->outputs.device.step == TWIN_STEP_DONE && wavers(search, out)) {
+        for (int i = 0; i < FLAKY_CHECKS && status == TWIN_OK && !twin_search_is_over(search) &&
+                        !twin_result_is_failure(&out->result); i++) {
+            status = check_best(search, out);
+        }
+    }
+    return status;
+}
+
 static twin_status shrink_and_confirm(twin_search *search, twin_reduction *out)
 {
     const twin_specimen *confirmed = search->best;
@@ -166,7 +212,7 @@ static twin_status reduce(twin_search *search, twin_reduction *out)
     const twin_reduce_request *request = search->request;
     search->progress.start = search->progress.size = twin_specimen_size(search->best);
     search->progress.pass = "the first check";
-    twin_status status = check_best(search, out);
+    twin_status status = check_first(search, out);
     if (status != TWIN_OK || !twin_result_is_failure(&out->result)) {
         return status;
     }

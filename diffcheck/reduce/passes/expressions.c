@@ -26,8 +26,22 @@ static const char *literal_of(twin_survey *s, twin_datum value, twin_scalar type
                              suffixes[type] ? suffixes[type] : "");
 }
 
+/* The numbers behind CLK_LOCAL_MEM_FENCE and its kin are each driver's own. */
+static bool is_flags(const twin_syntax_node *node)
+{
+    node = twin_node_ungrouped(node);
+    if (node->kind == TWIN_SYNTAX_BINARY && strcmp(node->text, "|") == 0) {
+        return is_flags(node->child->next);
+    }
+    return strncmp(node->text, "CLK_", strlen("CLK_")) == 0 ||
+           (node->kind == TWIN_SYNTAX_NAME && !node->definition);
+}
+
 static void offer_value(twin_survey *s, const twin_syntax_node *node, twin_datum value)
 {
+    if (is_flags(node)) {
+        return;
+    }
     const char *text = literal_of(s, value, node->layout->scalar);
     if (text && node->layout->kind == TWIN_LAYOUT_VECTOR) {
         const bool has_suffix =
