@@ -10,13 +10,21 @@ include_directories(SYSTEM ${TWIN_criterion_INCLUDE})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
+# For the standalone programs, which load the twin's driver.
+if(CLTWIN_SANITIZE)
+    set(sanitize_flag -fsanitize=${CLTWIN_SANITIZE})
+else()
+    set(sanitize_flag -fno-sanitize=all)
+endif()
+
 # twin_suite(NAME LIBRARY...) builds this folder's .c files as the Criterion program test_NAME.
 function(twin_suite name)
     file(GLOB sources CONFIGURE_DEPENDS *.c)
     add_executable(test_${name} ${sources})
     target_link_libraries(test_${name} PRIVATE ${TWIN_criterion_LIBRARY} twin_flags ${ARGN})
     target_compile_definitions(test_${name} PRIVATE
-        TWIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TWIN_BINARY_DIR="${PROJECT_BINARY_DIR}")
+        TWIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TWIN_BINARY_DIR="${PROJECT_BINARY_DIR}"
+        TWIN_C_COMPILER="${CMAKE_C_COMPILER}" TWIN_SANITIZE_FLAG="${sanitize_flag}")
     add_test(NAME ${name} COMMAND test_${name})
     # A leak is found after its test has passed, so Criterion's exit status does not show it.
     set_tests_properties(${name} PROPERTIES

@@ -10,12 +10,3 @@ target_compile_definitions(test_cli PRIVATE
 add_custom_target(check_bench
     COMMAND ${CMAKE_COMMAND} -E env CLTWIN_LONG_TESTS=1 $<TARGET_FILE:test_cli> -j1 --filter "bench/*"
     DEPENDS test_cli USES_TERMINAL VERBATIM)
-
-# For the standalone programs, which load the twin's driver.
-if(CLTWIN_SANITIZE)
-    set(sanitize_flag -fsanitize=${CLTWIN_SANITIZE})
-else()
-    set(sanitize_flag -fno-sanitize=all)
-endif()
-target_compile_definitions(test_cli PRIVATE
-    TWIN_C_COMPILER="${CMAKE_C_COMPILER}" TWIN_SANITIZE_FLAG="${sanitize_flag}")
