@@ -70,6 +70,15 @@ void twin_memory_advise_large(void *bytes, uint64_t size)
     }
 }
 
+void twin_memory_advise_needed(void *mapping, uint64_t *ready, uint64_t size)
+{
+    if (size > *ready) {
+        uint64_t start = *ready - *ready % (uint64_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)mapping + start, size - start, MADV_POPULATE_WRITE);
+        *ready = size;
+    }
+}
+
 typedef struct deep_call {
     twin_status (*work)(void *context);
     void *context;

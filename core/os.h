@@ -23,6 +23,10 @@ uint32_t twin_machine_cores(void);
 /* Asks for large pages under fresh memory that is large enough for them. Only a hint. */
 void twin_memory_advise_large(void *bytes, uint64_t size);
 
+/* Has the pages of a mapping from `*ready` up to `size` made in one go, which is much cheaper than
+ * a fault for each, and advances `*ready`. Only a hint. */
+void twin_memory_advise_needed(void *mapping, uint64_t *ready, uint64_t size);
+
 /* Runs `work` on a thread with a stack of 256 MiB, waits for it, and gives its status with its
  * message. For recursion as deep as the input's nesting, however small the caller's stack is.
  * The thread rounds to nearest and keeps subnormals, whatever the caller has set. */
@@ -100,7 +104,8 @@ void twin_process_end_with_parent(void);
 twin_status twin_process_hand_over(const char *const *argv, const char *const *environment,
                                    const int *descriptors, size_t count);
 
-/* Returns in a new process that is nobody's child, outside our process group. The old one exits with 0. */
+/* Returns in a new process that is nobody's child, outside our process group. The old one exits
+ * with 0. */
 twin_status twin_process_detach(void);
 
 /* Kills the child with its whole group, and waits for it. */

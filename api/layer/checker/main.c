@@ -150,6 +150,8 @@ static twin_status prepare(twin_checker *checker)
         return twin_fail(TWIN_ERR_MEMORY, "cannot map the snapshots: %s", strerror(errno));
     }
     read_options(checker);
+    /* Idle threads of the twin would spin on cores that the program needs. */
+    setenv("OMP_WAIT_POLICY", "passive", false);
     checker->worker.seconds = STARTUP_SECONDS;
     checker->last_deed = &checker->deeds;
     checker->start = twin_clock_now();

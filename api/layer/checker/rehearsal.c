@@ -1,6 +1,7 @@
 /* Runs the twin with one copy of the inputs and one exchange with a worker. Most launches agree bit
  * for bit, and need no more than this. All else is left to twin_check(). */
 #include "api/layer/checker/checker.h"
+#include "core/os.h"
 #include "core/range.h"
 
 #include <string.h>
@@ -9,7 +10,6 @@
 enum {
     MARGIN = 4096 + 256, /* round each memory: it takes small overruns, and staggers cache sets */
     ALIGNMENT = 128,
-    LEAST_BYTES = 16 << 20,
     KEPT_HANDS = 4
 };
 
@@ -22,7 +22,7 @@ struct twin_stage_hand {
     twin_backend *backend; /* NULL while there is no worker */
     uint64_t generation;   /* counts the workers */
     twin_backend_buffer *buffer;
-    uint64_t size;
+    uint64_t size, ready; /* the bytes of that, and those that have pages */
 };
 
 static void dismiss(twin_stage_hand *hand)
@@ -91,10 +91,14 @@ static twin_status get_ready(twin_checker *checker, twin_checked_program *progra
     }
     if (status == TWIN_OK && size > hand->size) {
         /* Pages cost nothing until they are used. */
-        size = size > LEAST_BYTES ? 2 * size : LEAST_BYTES;
+        uint64_t room = size + checker->settings.memory_bytes / 2;
         backend->ops->buffer_destroy(backend, hand->buffer);
-        status = backend->ops->buffer_create(backend, &hand->buffer, size);
-        hand->size = status == TWIN_OK ? size : 0;
+        status = backend->ops->buffer_create(backend, &hand->buffer, room);
+        hand->size = status == TWIN_OK ? room : 0;
+        hand->ready = 0;
+    }
+    if (status == TWIN_OK) {
+        twin_memory_advise_needed(twin_worker_buffer_bytes(hand->buffer), &hand->ready, size);
     }
     return status;
 }

@@ -28,6 +28,7 @@ static _Thread_local unsigned vain_waits;
 static struct {
     twin_capture *first;
     pthread_cond_t changed;
+    uint64_t ready; /* the bytes of the shared space that have pages */
     bool is_abandoned;
     pthread_mutex_t in_driver; /* held by the link's thread */
 } flight = {.changed = PTHREAD_COND_INITIALIZER, .in_driver = PTHREAD_MUTEX_INITIALIZER};
@@ -141,6 +142,7 @@ bool twin_capture_board(twin_capture *capture)
         capture->size = 2 * half;
         capture->next = *room.link;
         *room.link = capture;
+        twin_memory_advise_needed(twin_link_space(), &flight.ready, capture->place + capture->size);
     }
     pthread_mutex_unlock(&twin_layer.lock);
     for (size_t i = 0; i < capture->part_count; i++) {
@@ -406,6 +408,7 @@ void twin_captures_settle(void)
 void twin_captures_reset_after_fork(void)
 {
     flight.first = NULL;
+    flight.ready = 0;
     flight.is_abandoned = false;
     pthread_cond_init(&flight.changed, NULL);
     pthread_mutex_init(&flight.in_driver, NULL);
