@@ -5,13 +5,15 @@
 #include "opencl/device.h"
 #include "tests/fallback/tools/tool.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
     ROWS = 200000,
+    GROUP = 32, /* rusticl states no more */
     LONGEST = 24,
     ENTRIES = ROWS * LONGEST,
-    ROUNDS = 31
+    ROUNDS = 41
 };
 
 static const char source[] =
@@ -71,14 +73,14 @@ static twin_kernel *product_create(const char *device, uint32_t bits)
 static double product_time(const char *device, uint32_t bits)
 {
     twin_kernel *kernel = product_create(device, bits);
-    double seconds[ROUNDS];
+    double least = INFINITY;
     for (size_t round = 0; round < ROUNDS; round++) {
         double start = twin_clock_now();
-        must(twin_kernel_launch(kernel, &(twin_range){1, {ROWS}, {64}, {0}}, NULL));
-        seconds[round] = twin_clock_now() - start;
+        must(twin_kernel_launch(kernel, &(twin_range){1, {ROWS}, {GROUP}, {0}}, NULL));
+        least = fmin(least, twin_clock_now() - start);
     }
     twin_kernel_destroy(kernel);
-    return median(seconds, ROUNDS);
+    return least;
 }
 
 static void measure(const char *device)

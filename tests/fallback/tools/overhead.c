@@ -9,7 +9,7 @@
 #include "opencl/driver.h"
 #include "tests/fallback/tools/tool.h"
 
-#include <string.h>
+#include <math.h>
 
 enum {
     GROUP = 64,
@@ -37,6 +37,19 @@ typedef struct raw {
     cl_kernel kernel;
     cl_mem buffers[2];
 } raw;
+
+static int seconds_order(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* Sorts them. */
+static double median(double *seconds, size_t count)
+{
+    qsort(seconds, count, sizeof *seconds, seconds_order);
+    return seconds[count / 2];
+}
 
 static void must_cl(cl_int code)
 {
@@ -98,19 +111,21 @@ static double raw_launch(const raw *self, size_t items)
     return twin_clock_now() - start;
 }
 
-/* Leaves the buffers at that size. */
+/* Leaves the buffers at that size. The first launches at a size are not typical. */
 static size_t items_taking(raw *self, double seconds)
 {
-    for (size_t items = (size_t)16 * GROUP;; items += items / 8 / GROUP * GROUP) {
-        double times[7];
+    for (size_t items = (size_t)16 * GROUP;;) {
+        double times[101];
         raw_resize(self, items);
         for (size_t i = 0; i < TWIN_COUNT(times); i++) {
             times[i] = raw_launch(self, items);
         }
         median(times, TWIN_COUNT(times));
-        if (times[0] >= seconds || items >= MOST_ITEMS) {
+        if (times[0] >= 0.95 * seconds || items >= MOST_ITEMS) {
             return items;
         }
+        double groups = (double)items / GROUP * fmin(seconds / times[0], 2);
+        items = (size_t)ceil(groups) * GROUP;
     }
 }
 
@@ -129,23 +144,25 @@ static double library_launch(twin_kernel *kernel, size_t items)
 static void race(const raw *plain, twin_kernel *kernel, size_t items, double duration)
 {
     double *raw_times = must_allocate(MOST_LAUNCHES, sizeof(double));
-    double *own_times = must_allocate(MOST_LAUNCHES, sizeof(double));
-    double raw_total = 0, own_total = 0, in_samples = 0;
+    double *extra_times = must_allocate(MOST_LAUNCHES, sizeof(double));
+    double raw_total = 0, extra_total = 0, in_samples = 0;
     size_t count = 0, samples = 0;
-    for (; raw_total + own_total < duration && count < MOST_LAUNCHES; count++) {
+    for (; 2 * raw_total < duration && count < MOST_LAUNCHES; count++) {
+        double own = count % 2 ? library_launch(kernel, items) : 0;
         raw_total += raw_times[count] = raw_launch(plain, items);
-        own_total += own_times[count] = library_launch(kernel, items);
+        own = count % 2 ? own : library_launch(kernel, items);
+        extra_total += extra_times[count] = own - raw_times[count];
         if (twin_kernel_last_run(kernel)->verdict == TWIN_VERDICT_MATCH) {
             samples++;
-            in_samples += own_times[count] - raw_times[count];
+            in_samples += extra_times[count];
         }
     }
-    double raw_median = median(raw_times, count), own_median = median(own_times, count);
-    printf("%-8s %9zu %9zu %8.3f %8.3f %+7.2f%% %8zu %+8.2f%% %+8.2f%%\n", kernel->signature->name,
-           items, count, 1e3 * raw_median, 1e3 * own_median, 100 * (own_median / raw_median - 1),
-           samples, 100 * in_samples / raw_total, 100 * (own_total / raw_total - 1));
+    double raw_median = median(raw_times, count), extra_median = median(extra_times, count);
+    printf("%-8s %9zu %9zu %8.3f %+8.1f %+7.2f%% %8zu %+8.2f%% %+8.2f%%\n", kernel->signature->name,
+           items, count, 1e3 * raw_median, 1e6 * extra_median, 100 * extra_median / raw_median,
+           samples, 100 * in_samples / raw_total, 100 * extra_total / raw_total);
     free(raw_times);
-    free(own_times);
+    free(extra_times);
 }
 
 static void measure(twin_context *context, const char *name, double duration, double seconds)
@@ -176,7 +193,7 @@ int main(int argc, char **argv)
         must(twin_fail(TWIN_ERR_ARGUMENT, "this needs a device, and times of more than 0"));
     }
     printf("%s\n%-8s %9s %9s %8s %8s %8s %8s %9s %9s\n", twin_context_device_name(context),
-           "kernel", "items", "launches", "raw ms", "own ms", "median", "samples", "in those",
+           "kernel", "items", "launches", "raw ms", "more us", "median", "samples", "in those",
            "in all");
     measure(context, "compute", duration, seconds);
     measure(context, "memory", duration, seconds);

@@ -45,17 +45,4 @@ static inline void must_set_buffer(twin_kernel *kernel, twin_context *context, c
     twin_buffer_destroy(buffer);
 }
 
-static inline int seconds_order(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-/* Sorts them. */
-static inline double median(double *seconds, size_t count)
-{
-    qsort(seconds, count, sizeof *seconds, seconds_order);
-    return seconds[count / 2];
-}
-
 #endif
