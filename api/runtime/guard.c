@@ -268,7 +268,9 @@ static double twin_ratio(const twin_attempt *attempt)
 static bool buffers_strand(twin_attempt *attempt)
 {
     const twin_bound_call *bound = &attempt->bound;
-    bool is_unrepeatable = bound->facts.uses_old_values, writes = false;
+    bool is_unrepeatable = bound->facts.uses_old_values || bound->facts.asks_for_sub_groups ||
+                           attempt->kernel->has_fault;
+    bool writes = false;
     for (size_t i = 0; i < bound->buffer_count; i++) {
         is_unrepeatable |= bound->buffers[i]->is_unrepeatable;
     }

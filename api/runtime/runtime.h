@@ -87,7 +87,7 @@ struct twin_buffer {
     twin_backend_buffer *on_device; /* made when first needed */
     bool current[TWIN_SIDE_COUNT];
 
-    /* It is stranded, and depends on an order of atomics that a replay would not repeat. */
+    /* It is stranded, and a replay might give it other values by more than rounding. */
     bool is_unrepeatable;
     twin_storage *incoming; /* during a checkpoint */
 };
@@ -173,6 +173,7 @@ struct twin_kernel {
     twin_text terms;
     twin_refusal refusal;
     bool keeps_its_limit; /* the driver has refused a group beyond the limit that it states */
+    bool has_fault;       /* a check has shown one of its own */
     bool twin_fails;      /* in the latest check */
     twin_reason last_reason;
     uint64_t repeats;

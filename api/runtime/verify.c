@@ -181,6 +181,7 @@ void twin_attempt_verify(twin_attempt *attempt, twin_storage **from_device, doub
     sides_compare(attempt, from_twin, from_device, &output);
 
     twin_reason reason = twin_policy_reason(&record->result);
+    attempt->kernel->has_fault |= reason == TWIN_REASON_KERNEL_FAULT;
     bool keeps_twin = from_twin && prefers_twin(attempt, reason);
     twin_attempt_keep(attempt, keeps_twin ? from_twin : from_device,
                       keeps_twin ? TWIN_MODE_HOST : TWIN_MODE_DEVICE);
