@@ -148,7 +148,7 @@ uint32_t twin_range_shape(const twin_range *range)
     }
     const bool marks[] = {has_local, has_offset, is_ragged, reach >= UINT16_MAX, reach > INT32_MAX};
     for (size_t i = 0; i < TWIN_COUNT(marks); i++) {
-        traits[3] |= (uint64_t)marks[i] << i;
+        traits[3] = 2 * traits[3] + marks[i];
     }
     return (uint32_t)XXH3_64bits(traits, sizeof traits);
 }
