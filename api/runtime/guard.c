@@ -257,11 +257,14 @@ static twin_status device_run(twin_attempt *attempt, double *seconds)
     return TWIN_OK;
 }
 
-static double twin_ratio(const twin_attempt *attempt)
+/* The measured ratio is of the time in the kernel alone, which a driver may not tell. */
+static double replay_estimate(const twin_attempt *attempt, double launch_seconds)
 {
+    double in_kernel = attempt->kernel->last.run.device_seconds;
     double measured = twin_trust_twin_ratio(attempt->kernel->trust);
     bool is_cpu = attempt->context->device.entry.profile.type == TWIN_DEVICE_CPU;
-    return measured > 0 ? measured : is_cpu ? guessed_cpu_ratio : guessed_gpu_ratio;
+    double guessed = is_cpu ? guessed_cpu_ratio : guessed_gpu_ratio;
+    return (in_kernel > 0 ? in_kernel : launch_seconds) * (measured > 0 ? measured : guessed);
 }
 
 /* False if the launch wrote nothing, and so leaves nothing to be computed again. */
@@ -300,7 +303,7 @@ static twin_status run_trusted(twin_attempt *attempt)
         return status;
     }
     if (buffers_strand(attempt)) {
-        twin_journal_enter_launch(journal, entry, seconds * twin_ratio(attempt));
+        twin_journal_enter_launch(journal, entry, replay_estimate(attempt, seconds));
     }
     twin_trust_ran(kernel->trust, seconds);
     kernel->last.run.kept = TWIN_MODE_DEVICE;

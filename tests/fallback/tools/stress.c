@@ -40,13 +40,14 @@ static void hear(const twin_fallback *fallback, void *user)
     ((trial *)user)->heard[fallback->reason]++;
 }
 
-/* One frame is verified, and the later ones run on trust. */
+/* One frame is verified, and the later ones run on trust. No call depends on a clock. */
 static void trial_start(trial *self, int frames)
 {
     *self = (trial){.options = TWIN_CONTEXT_OPTIONS_INIT(TWIN_MODE_DEFAULT), .frames = frames};
     self->options.flags = TWIN_NO_TRUST_RECORDS;
     self->options.verify_first = 1;
     self->options.sample_percent = -1;
+    self->options.replay_seconds = 1e9;
     self->options.on_fallback = hear;
     self->options.user = self;
 }
