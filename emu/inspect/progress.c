@@ -76,7 +76,7 @@ static bool comes_round(twin_machine *m, twin_watch *watch, const twin_register 
            same_registers(watch, regs, count);
 }
 
-/* How far apart the operands of a comparison are. */
+/* How far apart the operands of a comparison are. Infinite for one that can never hold. */
 static double gap_of(const twin_op *op, const twin_register *regs)
 {
     uint64_t a = regs[op->a].bits;
@@ -85,7 +85,12 @@ static double gap_of(const twin_op *op, const twin_register *regs)
         return fabs((double)twin_f32_of(a) - twin_f32_of(b));
     }
     uint64_t flip = op->code == TWIN_DO_BRANCH_SLT ? UINT64_C(1) << (63 - op->shift) : 0;
-    return (double)((a ^ flip) > (b ^ flip) ? (a ^ flip) - (b ^ flip) : (b ^ flip) - (a ^ flip));
+    a ^= flip;
+    b ^= flip;
+    if (op->code != TWIN_DO_BRANCH_EQ && (b == 0 || a == UINT64_MAX >> op->shift)) {
+        return INFINITY;
+    }
+    return (double)(a > b ? a - b : b - a);
 }
 
 /* Whether, since the last snapshot, some test has come nearer to changing its answer, at a pace

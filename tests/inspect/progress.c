@@ -42,7 +42,7 @@ Test(progress, an_endless_loop_is_a_finding)
 Test(progress, a_long_loop_is_endless_only_if_it_gets_no_nearer_to_its_end)
 {
     EXPECT_CLEAN("if (!gid) for (int i = 0; i < n; i++);", .n = 35000000, .options.overdue = true);
-    EXPECT_FAULT("still running", "for (int i = 0; i < n; i--);", .n = 1, .options.overdue = true);
+    EXPECT_FAULT("still running", "for (uint i = 9; i >= n; i--);", .options.overdue = true);
 }
 
 Test(progress, the_time_limit_ends_a_run_without_a_finding)
