@@ -97,7 +97,8 @@ struct twin_syntax_node {
     bool is_arithmetic;   /* a scalar or a vector, and no image, sampler, event or atomic */
     bool is_lvalue;       /* it names an object, though it may only be read */
     bool is_function;     /* a DECLARATOR of one */
-    bool has_effects;     /* it may store, wait, print or call a function of the user's */
+    bool acts;            /* it may store, wait, print or call a function of the user's */
+    bool has_effects;     /* it, or something inside it, acts */
 
     /* Of a NAME, CALL, MEMBER, DECLARATOR or ENUMERATOR: the DECLARATOR or ENUMERATOR that defines
      * it, or else first declares it. NULL for what is built in. */

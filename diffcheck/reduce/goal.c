@@ -19,6 +19,7 @@ static const double quick_inspect_seconds = 0.02;
 /* A launch has hung when it takes this much longer than any that finished. */
 static const double least_launch_seconds = 1.5;
 static const double launch_margin = 2;
+static const double least_build_seconds = 30;
 static const double build_over_launch = 10;
 static const double launch_over_inspection = 50;
 
@@ -181,9 +182,10 @@ static twin_tried try_kernel(trial *t)
 static void run_device(trial *t, twin_outcome *out)
 {
     const double usual = least_launch_seconds + (launch_margin * t->bench->slowest);
-    const twin_time_limits limits = {
-        fmin(twin_check_build_seconds(t->goal->options), build_over_launch * usual),
-        usual + (launch_over_inspection * t->specimen->inspect_seconds)};
+    const twin_time_limits limits = {fmin(twin_check_build_seconds(t->goal->options),
+                                          fmax(least_build_seconds, build_over_launch * usual)),
+                                     usual +
+                                         (launch_over_inspection * t->specimen->inspect_seconds)};
     const double start = twin_clock_now();
     if (t->goal->recurrence == TWIN_RECURS_AFRESH) {
         twin_runner_close_device(t->bench->runner);

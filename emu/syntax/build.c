@@ -177,6 +177,7 @@ static twin_syntax_node describe(const builder *b, const twin_phrase *phrase)
                              .end = b->written[phrase->last - items] + 1,
                              .at = b->written[phrase->at - items],
                              .is_lvalue = phrase->is_lvalue,
+                             .acts = phrase->has_effects,
                              .has_effects = phrase->has_effects};
     node.text = b->tokens[node.at].text;
     if (node.end == node.first + 1 && b->is_value[node.first] && twin_syntax_is_expression(&node)) {

@@ -94,7 +94,7 @@ Test(passes, dead_code_is_all_that_no_result_depends_on)
         "typedef int A; typedef int B; struct S { B b; }; enum { E, F }; enum { G };"
         "constant int t = 1; int pure(int x) { return x + t; } void act(global A *p);"
         "void act(global A *p) { *p = F; } kernel void other(global int *p) { act(p); }" KERNEL(
-            "int a = 1, b = 2, c = pure(3); for (int i = 0; i < 4; i++) { c += a; if (c) "
+            "int a = 1, b = 2, c = abs(pure(3)); for (int i = 0; i < 4; i++) { c += a; if (c) "
             "break; } if (b) act(out); else c++;"),
         "typedef int A; enum { E, F }; void act(global A *p);"
         "void act(global A *p) { *p = F; }" KERNEL("int b = 2; if (b) act(out);"));

@@ -98,7 +98,7 @@ static bool function_acts(marker *m, const twin_syntax_node *function)
 static bool call_acts(marker *m, const twin_syntax_node *call)
 {
     if (!call->definition) {
-        return call->has_effects;
+        return call->acts;
     }
     const twin_syntax_node *function = call->definition->parent;
     return function->kind != TWIN_SYNTAX_FUNCTION || function_acts(m, function);
