@@ -133,6 +133,7 @@ twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twi
 
     bool brief = !traits->loops && twin_range_items(&range) < TOO_FEW_FOR_THREADS;
     launch->threads = brief ? 1 : program->options.threads;
+    launch->chained = traits->spins;
     launch->dims = range.dims;
     launch->sub_group_size = facts->sub_group_size;
     for (int d = 0; d < 3; d++) {

@@ -19,6 +19,7 @@ enum {
     STREAM_LANES = 8
 };
 
+static const double seconds_of_streaming = 0.04;
 static const struct timespec nap = {.tv_nsec = 2L * 1000 * 1000};
 
 void bench_rest(void)
@@ -62,7 +63,8 @@ double bench_bandwidth(uint64_t bytes)
     twin_memory_advise_large(arrays, size);
     memset(arrays, 1, size);
     double best = INFINITY;
-    for (int pass = 0; pass < PASSES; pass++) {
+    double deadline = twin_clock_deadline(seconds_of_streaming);
+    for (int pass = 0; pass < PASSES || twin_clock_now() < deadline; pass++) {
         best = fmin(best, stream(arrays, count));
     }
     free(arrays);

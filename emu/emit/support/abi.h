@@ -75,6 +75,7 @@ typedef struct tw_launch {
     u32 region_count;
     int (*print)(void *sink, const char *format, const u64 *words, u32 count);
     void *sink;
+    b1 chained; /* groups may wait for earlier ones, so threads take them one at a time */
 } tw_launch;
 
 /* The group that a thread is running, and that thread's memory. */

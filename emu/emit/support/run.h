@@ -89,9 +89,18 @@ TW_INLINE void tw_run_groups(tw_group *group, const tw_code *code, u64 first, u6
     }
 }
 
+/* Long batches first, which keep neighbours on one core, and short ones last, so that the threads
+ * end together. `taken` may be out of date. */
+TW_INLINE u64 tw_batch_size(u64 total, u64 taken, u64 threads)
+{
+    u64 least = tw_divide_up(total, 64 * threads), share = (total - taken) / (8 * threads);
+    return share > least ? share : least;
+}
+
 /* Takes batches of groups until none is left. They start in ascending order, since real kernels
  * wait for earlier groups. A thread with no memory takes none. */
-TW_OUTLINE void tw_run_thread(const tw_launch *launch, const tw_code *code, u64 total, u64 *next)
+TW_OUTLINE void tw_run_thread(const tw_launch *launch, const tw_code *code, u64 total, u64 *next,
+                              u64 threads)
 {
     tw_group group = {.launch = launch, .code = code, .stack = __builtin_frame_address(0)};
     void *block = tw_group_allocate(&group, code);
@@ -99,29 +108,39 @@ TW_OUTLINE void tw_run_thread(const tw_launch *launch, const tw_code *code, u64 
         return;
     }
     u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
-    u64 batch = tw_divide_up(total, 256);
-    for (u64 first; (first = __atomic_fetch_add(next, batch, __ATOMIC_RELAXED)) < total;) {
-        tw_run_groups(&group, code, first, total - first < batch ? total - first : batch);
+    for (u64 taken = 0; taken < total;) {
+        u64 batch = launch->chained ? 1 : tw_batch_size(total, taken, threads);
+        u64 first = __atomic_fetch_add(next, batch, __ATOMIC_RELAXED);
+        taken = first + batch;
+        if (first < total) {
+            tw_run_groups(&group, code, first, taken < total ? batch : total - first);
+        }
     }
     tw_float_mode_swap(mode);
     __builtin_free(block);
 }
 
+#ifdef _OPENMP
+int omp_get_max_threads(void);
+#else
+#define omp_get_max_threads() 1
+#endif
+
 /* Returns 0, or -1 if there was no memory to run anything. */
 TW_INLINE int tw_run(const tw_launch *launch, const tw_code *code)
 {
     u64 total = launch->groups[0] * launch->groups[1] * launch->groups[2];
-    u64 next = 0;
-    if (total == 1 || launch->threads == 1) {
-        tw_run_thread(launch, code, total, &next);
-    } else if (launch->threads) {
-#pragma omp parallel num_threads(launch->threads)
-        tw_run_thread(launch, code, total, &next);
+    u32 threads = launch->threads ? launch->threads : (u32)omp_get_max_threads();
+
+    /* Every thread writes this, so nothing else shares its cache line. */
+    _Alignas(TW_ALIGN) u64 next[TW_ALIGN / sizeof(u64)] = {0};
+    if (total == 1 || threads == 1) {
+        tw_run_thread(launch, code, total, next, 1);
     } else {
-#pragma omp parallel
-        tw_run_thread(launch, code, total, &next);
+#pragma omp parallel num_threads(threads)
+        tw_run_thread(launch, code, total, next, threads);
     }
-    return next >= total ? 0 : -1;
+    return *next >= total ? 0 : -1;
 }
 
 /* Whether every id of the launch, and the size of every region, is below `limit`. */
