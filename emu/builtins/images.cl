@@ -177,7 +177,7 @@ T __or_border(T texel, bool outside, int order, int sampler)
     }
 
 DEFINE_FETCH(__fetch_floats, float4, __load_floats)
-DEFINE_FETCH(__fetch_integers, int4, __decode_integers)
+DEFINE_FETCH(__fetch_integers, int4, __any_texel_integers)
 
 bool __is_unaddressed(int4 at, int4 extent, int sampler)
 {
@@ -287,7 +287,7 @@ void __write_texel(Q K image, int4 at, T color, bool suits_type)
         __if (__is_float(T)) {
             __store_floats(__image_row(image, at), at.x, order, type, color);
         } else {
-            __encode(__image_row(image, at), at.x, order, type, color);
+            __any_texel_store(__image_row(image, at), at.x, order, type, color);
         }
     }
 }

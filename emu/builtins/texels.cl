@@ -1,6 +1,7 @@
 /* Reading and writing one texel of a row, by the specification's conversion rules, in the formats
- * of core/image.c. The format is known only at run time: the commonest ones are tested for inline,
- * and the rest are left to functions that are not inlined. */
+ * of core/image.c. The format comes with the launch: the commonest ones are tested for inline,
+ * and the rest are left to the __any_texel_ functions. Lanes inlines those only where it has fixed
+ * the formats (emu/passes/images.c). */
 
 #ifdef __IMAGE_SUPPORT__
 
@@ -19,12 +20,10 @@ uint __channels_of(int order)
                                     : 0x8421;
 }
 
-#define ALPHA_CHANNEL 0x8
-
 /* The index in its row of texel x's first channel. */
 long __first_channel(uint channels, int x)
 {
-    return (long)x * (8 - __clz(channels) / 4);
+    return (long)x * (channels > 0xff ? 4 : channels > 0xf ? 2 : 1);
 }
 
 __for(S: float int)
@@ -186,46 +185,55 @@ void __store_channel(__global uchar *row, long index, int type, int x)
     }
 }
 
-/* One texel, in any format. */
+/* One texel, in any format. The channels pass through an array, for which lanes unrolls a loop. */
 
-__outline
-float4 __decode_floats(__global uchar *row, int x, int order, int type)
+__for(S: float int)
+__vector(S, 4) __color_of(__private S *values, uint channels)
 {
-    float4 color = (float4)(0.0f, 0.0f, 0.0f, 1.0f);
-    uint channels = __channels_of(order);
-    for (long index = __first_channel(channels, x); channels != 0; channels >>= 4, index++) {
-        float value = __load_float_channel(row, index, type);
-        if (order == CLK_sRGBA && !(channels & ALPHA_CHANNEL)) {
-            value = __from_srgb(value);
-        }
-        color = __with_channel(color, channels, value);
+    __vector(S, 4) color = (__vector(S, 4))((S)0, (S)0, (S)0, (S)1);
+    __repeat (I, 4) {
+        color = __with_channel(color, channels >> 4 * I, values[I]);
     }
     return color;
 }
 
 __outline
-int4 __decode_integers(__global uchar *row, int x, int order, int type)
+float4 __any_texel_floats(__global uchar *row, int x, int order, int type)
 {
-    int4 color = (int4)(0, 0, 0, 1);
+    float values[4] = {0.0f};
     uint channels = __channels_of(order);
-    for (long index = __first_channel(channels, x); channels != 0; channels >>= 4, index++) {
-        color = __with_channel(color, channels, __load_integer_channel(row, index, type));
+    for (int i = 0; channels >> 4 * i != 0; i++) {
+        float value = __load_float_channel(row, __first_channel(channels, x) + i, type);
+        values[i] = order == CLK_sRGBA && i < 3 ? __from_srgb(value) : value;
     }
-    return color;
+    return __color_of(values, channels);
+}
+
+__outline
+int4 __any_texel_integers(__global uchar *row, int x, int order, int type)
+{
+    int values[4] = {0};
+    uint channels = __channels_of(order);
+    for (int i = 0; channels >> 4 * i != 0; i++) {
+        values[i] = __load_integer_channel(row, __first_channel(channels, x) + i, type);
+    }
+    return __color_of(values, channels);
 }
 
 __for(S: float int) __outline
-void __encode(__global uchar *row, int x, int order, int type, __vector(S, 4) color)
+void __any_texel_store(__global uchar *row, int x, int order, int type, __vector(S, 4) color)
 {
+    S values[4];
     uint channels = __channels_of(order);
-    for (long index = __first_channel(channels, x); channels != 0; channels >>= 4, index++) {
-        S value = __channel_from(color, channels);
+    __repeat (I, 4) {
+        values[I] = __channel_from(color, channels >> 4 * I);
+    }
+    for (int i = 0; channels >> 4 * i != 0; i++) {
+        S value = values[i];
         __if (__is_float(S)) {
-            if (order == CLK_sRGBA && !(channels & ALPHA_CHANNEL)) {
-                value = __to_srgb(value);
-            }
+            value = order == CLK_sRGBA && i < 3 ? __to_srgb(value) : value;
         }
-        __store_channel(row, index, type, value);
+        __store_channel(row, __first_channel(channels, x) + i, type, value);
     }
 }
 
@@ -245,7 +253,7 @@ float4 __load_floats(__global uchar *row, int x, int order, int type)
             color[I] = __from_normalized((row + 4 * (long)x)[I], 255.0f);
         }
     } else {
-        color = __decode_floats(row, x, order, type);
+        color = __any_texel_floats(row, x, order, type);
     }
     return color;
 }
@@ -263,7 +271,7 @@ void __store_floats(__global uchar *row, int x, int order, int type, float4 colo
             (row + 4 * (long)x)[I] = (uchar)__to_normalized(color[I], 0.0f, 255.0f);
         }
     } else {
-        __encode(row, x, order, type, color);
+        __any_texel_store(row, x, order, type, color);
     }
 }
 

@@ -36,3 +36,21 @@ void twin_pass_images(twin_arena *arena, twin_ir_func *func, const twin_warp *wa
         twin_rewrite(&(fixer){.images = warp->images}.base, arena, func, fix);
     }
 }
+
+bool twin_converts_texels(const twin_ir_func *func)
+{
+    static const char prefix[] = "__any_texel_";
+    return func->builtin && strncmp(func->name, prefix, sizeof prefix - 1) == 0;
+}
+
+static void note_converter(twin_ir_inst *inst, void *found)
+{
+    *(bool *)found |= inst->op == TWIN_IR_CALL && twin_converts_texels(inst->callee);
+}
+
+bool twin_calls_texel_converter(const twin_ir_func *func)
+{
+    bool found = false;
+    twin_ir_walk(&func->body, note_converter, &found);
+    return found;
+}

@@ -64,6 +64,8 @@ static bool is_inlined(const inliner *in, const twin_ir_func *callee)
     switch (in->inlining) {
     case TWIN_INLINE_LANES:
         return !twin_traits_serial(in->traits, callee);
+    case TWIN_INLINE_TEXELS:
+        return !twin_traits_serial(in->traits, callee) || twin_converts_texels(callee);
     case TWIN_INLINE_CHECKED:
         return traits->grouped || traits->signals || callee->builtin ||
                (traits->size <= SMALL_FUNCTION && !traits->jumps);

@@ -38,7 +38,8 @@ void twin_pass_reconverge(twin_arena *arena, twin_ir_func *func);
 typedef enum twin_inlining {
     TWIN_INLINE_GROUPED, /* only the functions that must be */
     TWIN_INLINE_CHECKED, /* those too that are built in, small, or talk to other work-items */
-    TWIN_INLINE_LANES    /* all but those of twin_traits_serial() */
+    TWIN_INLINE_LANES,   /* all but those of twin_traits_serial() */
+    TWIN_INLINE_TEXELS   /* the same, and those of twin_converts_texels() */
 } twin_inlining;
 
 /* A copy of `func` with calls inlined. What comes from a built-in takes the call's site. Each
@@ -102,6 +103,11 @@ static inline uint32_t twin_warp_items(const twin_warp *warp)
 /* Makes every query of the range I32 with a constant dimension, and fills in what `warp` fixes.
  * A local id is below its `bits`, unless those are 0. */
 void twin_pass_range(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
+
+/* Whether a function is a built-in that converts a texel of any format, and whether one is called.
+ */
+bool twin_converts_texels(const twin_ir_func *func);
+bool twin_calls_texel_converter(const twin_ir_func *func);
 
 /* Fills in the formats that `warp` fixes. */
 void twin_pass_images(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);

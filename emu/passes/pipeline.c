@@ -41,11 +41,11 @@ void twin_passes_to_values(twin_arena *arena, twin_ir_func *func)
     make_values(arena, func, false);
 }
 
-twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry,
-                                    const twin_traits *traits, const twin_warp *warp,
-                                    twin_settling settling)
+static twin_ir_func *prepare(twin_arena *arena, const twin_ir_func *entry,
+                             const twin_traits *traits, const twin_warp *warp,
+                             twin_settling settling, twin_inlining inlining)
 {
-    twin_ir_func *func = twin_pass_inline(arena, entry, traits, TWIN_INLINE_LANES);
+    twin_ir_func *func = twin_pass_inline(arena, entry, traits, inlining);
     twin_pass_settle(arena, func, settling);
     if (traits[entry->id].swaps) {
         twin_pass_retries(arena, func);
@@ -53,6 +53,18 @@ twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry
     twin_pass_range(arena, func, warp);
     twin_pass_images(arena, func, warp);
     make_values(arena, func, true);
+    return func;
+}
+
+twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry,
+                                    const twin_traits *traits, const twin_warp *warp,
+                                    twin_settling settling)
+{
+    twin_ir_func *func = prepare(arena, entry, traits, warp, settling, TWIN_INLINE_LANES);
+    /* The converters are long until the format is filled in, and common formats need none. */
+    if (warp->images->channel_order && twin_calls_texel_converter(func)) {
+        func = prepare(arena, entry, traits, warp, settling, TWIN_INLINE_TEXELS);
+    }
     return func;
 }
 
