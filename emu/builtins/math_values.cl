@@ -1,59 +1,59 @@
 /* The values of the elementary functions, for float and double, with nothing said about a device's
  * freedom: math.cl adds that. They are SLEEF's, extended here to the whole range of arguments, or
- * for the commonest functions of a float the twin's own (emu/emit/support/elementary.h).
+ * for the commonest ones the twin's own (emu/emit/support/elementary.h).
  *
  * The checks widen each result of those, so conditions are on arguments wherever they can be. */
 
-#define SLEEF_1(name, text) __for(T: float double) __op(math, text) T name(T x);
-#define OWN_1(name, text)                                                                          \
+#define ALIKE_1(name, text) __for(T: float double) __op(math, text) T name(T x);
+#define OWN_FLOAT_1(name, text)                                                                    \
     __op(math, "own " text) float name(float x);                                                   \
     __op(math, text) double name(double x);
-#define OWN_2(name, text)                                                                          \
+#define OWN_FLOAT_2(name, text)                                                                    \
     __op(math, "own " text) float name(float x, float y);                                          \
     __op(math, text) double name(double x, double y);
 
 /* Right for every argument. */
-SLEEF_1(__acos, "acos_u10")
-SLEEF_1(__asin, "asin_u10")
-OWN_1(__atan, "atan_u10")
-OWN_2(__atan2, "atan2_u10")
-OWN_1(__cbrt, "cbrt_u10")
-OWN_1(__cos, "cos_u10")
-OWN_1(__erf, "erf_u10")
-OWN_1(__erfc, "erfc_u15")
-SLEEF_1(__exp10, "exp10_u10")
-OWN_1(__exp2, "exp2_u10")
-SLEEF_1(__expm1, "expm1_u10")
-OWN_2(__hypot, "hypot_u05")
-OWN_1(__log, "log_u10")
-SLEEF_1(__log10, "log10_u10")
-OWN_1(__log2, "log2_u10")
-OWN_1(__sin, "sin_u10")
+OWN_FLOAT_1(__acos, "acos_u10")
+OWN_FLOAT_1(__asin, "asin_u10")
+OWN_FLOAT_1(__atan, "atan_u10")
+OWN_FLOAT_2(__atan2, "atan2_u10")
+OWN_FLOAT_1(__cbrt, "cbrt_u10")
+ALIKE_1(__cos, "own cos_u10")
+OWN_FLOAT_1(__erf, "erf_u10")
+OWN_FLOAT_1(__erfc, "erfc_u15")
+ALIKE_1(__exp10, "exp10_u10")
+OWN_FLOAT_1(__exp2, "exp2_u10")
+ALIKE_1(__expm1, "expm1_u10")
+OWN_FLOAT_2(__hypot, "hypot_u05")
+ALIKE_1(__log, "own log_u10")
+ALIKE_1(__log10, "log10_u10")
+OWN_FLOAT_1(__log2, "log2_u10")
+ALIKE_1(__sin, "own sin_u10")
 
 /* Right in float; in double they overflow early. */
 __op(math, "own exp_u10") float __exp(float x);
 __op(math, "own pow_u10") float __pow(float x, float y);
-__op(math, "exp_u10") double __sleef_exp(double x);
+__op(math, "own exp_u10") double __moderate_exp(double x);
 __op(math, "pow_u10") double __sleef_pow(double x, double y);
 
 /* Less accurate in float. */
 __op(math, "lgamma_u10") double __lgamma(double x);
 
 /* Right over part of the range. */
-SLEEF_1(__sleef_acosh, "acosh_u10")
-SLEEF_1(__sleef_asinh, "asinh_u10")
-SLEEF_1(__sleef_atanh, "atanh_u10")
-SLEEF_1(__sleef_cosh, "cosh_u10")
-SLEEF_1(__sleef_cospi, "cospi_u05")
-SLEEF_1(__sleef_log1p, "log1p_u10")
-SLEEF_1(__sleef_sinh, "sinh_u10")
-SLEEF_1(__sleef_sinpi, "sinpi_u05")
-OWN_1(__moderate_tan, "tan_u10")
-OWN_1(__moderate_tanh, "tanh_u10")
-SLEEF_1(__sleef_tgamma, "tgamma_u10")
+ALIKE_1(__sleef_acosh, "acosh_u10")
+ALIKE_1(__sleef_asinh, "asinh_u10")
+ALIKE_1(__sleef_atanh, "atanh_u10")
+ALIKE_1(__sleef_cosh, "cosh_u10")
+ALIKE_1(__sleef_cospi, "cospi_u05")
+ALIKE_1(__sleef_log1p, "log1p_u10")
+ALIKE_1(__sleef_sinh, "sinh_u10")
+ALIKE_1(__sleef_sinpi, "sinpi_u05")
+OWN_FLOAT_1(__moderate_tan, "tan_u10")
+OWN_FLOAT_1(__moderate_tanh, "tanh_u10")
+ALIKE_1(__sleef_tgamma, "tgamma_u10")
 
 /* Faster, and within 3.5 ULPs. */
-SLEEF_1(__quick_exp10, "exp10_u35")
+ALIKE_1(__quick_exp10, "exp10_u35")
 
 #define FLOAT_THROUGH_DOUBLE(name)                                                                 \
     float name(float x)                                                                            \
@@ -179,10 +179,10 @@ double __tanpi(double x)
 double __exp(double x)
 {
     if (x > 709.78) {
-        double most = __sleef_exp(x - 0x1p-16);
+        double most = __moderate_exp(x - 0x1p-16);
         return __fma(most, 0x1.000080002aaabp-16, most);
     }
-    return __sleef_exp(x);
+    return __moderate_exp(x);
 }
 
 __outline double __huge_pow(double x, double y)

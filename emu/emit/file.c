@@ -56,6 +56,19 @@ static void write_lanes_support(twin_writer *w)
     twin_write_support(w->out, "lanes_memory.h");
 }
 
+static void write_own_maths(twin_writer *w, const char *preparation)
+{
+    if (w->uses_own_floats || w->uses_own_doubles) {
+        twin_write_support(w->out, preparation);
+    }
+    if (w->uses_own_floats) {
+        twin_write_support(w->out, "elementary.h");
+    }
+    if (w->uses_own_doubles) {
+        twin_write_support(w->out, "elementary_double.h");
+    }
+}
+
 void twin_write_shared_support(twin_text *out)
 {
     twin_write_support(out, "abi.h");
@@ -72,13 +85,9 @@ void twin_write_isa_support(twin_writer *w)
     if (w->uses_maths) {
         twin_write_support(w->out, "maths.h");
     }
-    if (w->uses_own_maths) {
-        twin_write_support(w->out, "elementary_scalar.h");
-        twin_write_support(w->out, "elementary.h");
-    }
-    if (w->uses_own_maths && w->lanes) {
-        twin_write_support(w->out, "elementary_lanes.h");
-        twin_write_support(w->out, "elementary.h");
+    write_own_maths(w, "elementary_scalar.h");
+    if (w->lanes) {
+        write_own_maths(w, "elementary_lanes.h");
     }
 }
 

@@ -229,7 +229,8 @@ const char *twin_math_pattern(twin_writer *w, const twin_ir_inst *inst, const ch
     const char *own = twin_ir_own_math(inst->text), *name = own ? own : inst->text;
     size_t length = strcspn(name, "_");
     w->uses_maths = true;
-    w->uses_own_maths |= own != NULL;
+    w->uses_own_floats |= own && inst->type == TWIN_IR_F32;
+    w->uses_own_doubles |= own && inst->type == TWIN_IR_F64;
     return twin_string(w, "tw_%s%u(%s, %.*s, %s, %s)", own ? "own" : "math", inst->arg_count, type,
                        (int)length, name, name + length + (name[length] != '\0'),
                        inst->arg_count == 1 ? "$a" : "$a, $b");

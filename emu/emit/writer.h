@@ -25,7 +25,7 @@ typedef struct twin_writer {
     const char *helper_kind; /* in their names, as twin_name() takes it */
     bool *written;           /* by function id */
     uint64_t spill_bytes;    /* taken so far */
-    bool uses_maths, uses_own_maths;
+    bool uses_maths, uses_own_floats, uses_own_doubles;
     const char **elements; /* the kinds that lanes has accessed: see support/lanes_elements.h */
     size_t element_count;
     twin_remarks *remarks; /* NULL unless they are wanted */

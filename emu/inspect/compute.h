@@ -74,7 +74,7 @@ typedef struct twin_maths_function {
     double (*binary64)(double, double);
 } twin_maths_function;
 
-/* Those of emu/emit/support/elementary.h, by name. They take F32, and a processor with FMA. */
+/* Those of emu/emit/support/elementary.h, by name. Few take F64, and all need FMA. */
 extern const twin_maths_function twin_own_maths[];
 extern const size_t twin_own_maths_count;
 

@@ -10,6 +10,7 @@
 #include "emu/emit/support/elementary_scalar.h"
 
 #include "emu/emit/support/elementary.h"
+#include "emu/emit/support/elementary_double.h"
 
 #define UNARY(name, stand_in, curve, slope, ulps)                                                  \
     {                                                                                              \
@@ -19,15 +20,22 @@
     {                                                                                              \
 #name "_" #stand_in, TWIN_CURVE_##curve, 0, ulps, .binary32 = tw_##name##_f32              \
     }
+#define BOTH(name, stand_in, curve, slope, ulps)                                                   \
+    {                                                                                              \
+#name "_" #stand_in, TWIN_CURVE_##curve, slope, ulps, .unary32 = tw_##name##_f32,          \
+                                                              .unary64 = tw_##name##_f64           \
+    }
 
 const twin_maths_function twin_own_maths[] = {
+    UNARY(acos, u10, MONOTONE, 0, 2), UNARY(asin, u10, MONOTONE, 0, 3),
+
     BINARY(atan2, u10, ANGLE, 4),     UNARY(atan, u10, MONOTONE, 0, 3),
-    UNARY(cbrt, u10, MONOTONE, 0, 1), UNARY(cos, u10, WAVE, 1, 2),
+    UNARY(cbrt, u10, MONOTONE, 0, 1), BOTH(cos, u10, WAVE, 1, 2),
     UNARY(erf, u10, MONOTONE, 0, 2),  UNARY(erfc, u15, MONOTONE, 0, 6),
-    UNARY(exp2, u10, MONOTONE, 0, 1), UNARY(exp, u10, MONOTONE, 0, 1),
+    UNARY(exp2, u10, MONOTONE, 0, 1), BOTH(exp, u10, MONOTONE, 0, 1),
     BINARY(hypot, u05, EVEN, 2),      UNARY(log2, u10, MONOTONE, 0, 2),
-    UNARY(log, u10, MONOTONE, 0, 1),  BINARY(pow, u10, POWER, 1),
-    UNARY(sin, u10, WAVE, 1, 2),      UNARY(tan, u10, TANGENT, 0, 3),
+    BOTH(log, u10, MONOTONE, 0, 1),   BINARY(pow, u10, POWER, 1),
+    BOTH(sin, u10, WAVE, 1, 2),       UNARY(tan, u10, TANGENT, 0, 3),
     UNARY(tanh, u10, MONOTONE, 0, 2),
 };
 

@@ -59,6 +59,7 @@ fit("log2", 10, -0.2929, 0.4143, lambda f: (np.log1p(f) / math.log(2), LOG2_E * 
 fit("sin", 3, 0, 0.79, odd(np.sin))
 fit("cos", 4, 0, 0.79, lambda x: (np.cos(x), 1, x * x, x * x))
 fit("tan", 6, 0, 0.79, odd(np.tan))
+fit("asin", 5, 0, 0.5, odd(np.arcsin))
 fit("atan", 8, 0, 1, odd(np.arctan))
 fit("tanh", 5, 0, 0.625, odd(np.tanh))
 fit("erf", 7, 0, 1, lambda x: (erf(x), x, x, x * x))

@@ -176,10 +176,10 @@ static bool zero_or_not_finite(double x, double y)
     }
 
 const twin_math_function twin_math_functions[] = {
-    {ONE(acos, mpfr_acos), LIMITS(4, 2)},
+    {ONE(acos, mpfr_acos), LIMITS(4, 2), IN_FLOAT(2)},
     {ONE(acosh, mpfr_acosh), LIMITS(4, 2), IN_DOUBLE(1.1)},
     {ONE(acospi, mpfr_acospi), LIMITS(5, 2), IN_DOUBLE(2)},
-    {ONE(asin, mpfr_asin), LIMITS(4, 2)},
+    {ONE(asin, mpfr_asin), LIMITS(4, 2), IN_FLOAT(3)},
     {ONE(asinh, mpfr_asinh), LIMITS(4, 2), IN_DOUBLE(1.1)},
     {ONE(asinpi, mpfr_asinpi), LIMITS(5, 2), IN_DOUBLE(2)},
     {ONE(atan, mpfr_atan), LIMITS(5, 2), IN_FLOAT(3)},
@@ -189,7 +189,7 @@ const twin_math_function twin_math_functions[] = {
     {ONE(atanpi, mpfr_atanpi), LIMITS(5, 2), IN_DOUBLE(2)},
     {ONE(cbrt, mpfr_cbrt), LIMITS(2, 2)},
     {ONE(ceil, mpfr_rint_ceil), EXACT},
-    {ONE(cos, mpfr_cos), LIMITS(4, 2), IN_FLOAT(2)},
+    {ONE(cos, mpfr_cos), LIMITS(4, 2), .promise = {2, 2}},
     {ONE(cosh, mpfr_cosh), LIMITS(4, 2), IN_DOUBLE(1.1)},
     {ONE(cospi, mpfr_cospi), LIMITS(4, 2)},
     {ONE(degrees, true_degrees), LIMITS(2, 2)},
@@ -238,8 +238,8 @@ const twin_math_function twin_math_functions[] = {
     {WITH_INT(rootn, mpfr_rootn_si), LIMITS(16, 4), IN_DOUBLE(1.5)},
     {ONE(round, mpfr_rint_round), EXACT},
     {ONE(rsqrt, true_rsqrt), LIMITS(2, 1), .promise = {1.5, 1.5}},
-    {ONE(sin, mpfr_sin), LIMITS(4, 2), IN_FLOAT(2)},
-    {"sincos, cosine", "(sincos(x, &t), t)", mpfr_cos, LIMITS(4, 2), IN_FLOAT(2)},
+    {ONE(sin, mpfr_sin), LIMITS(4, 2), .promise = {2, 2}},
+    {"sincos, cosine", "(sincos(x, &t), t)", mpfr_cos, LIMITS(4, 2), .promise = {2, 2}},
     {ONE(sinh, mpfr_sinh), LIMITS(4, 2), IN_DOUBLE(1.1)},
     {ONE(sinpi, mpfr_sinpi), LIMITS(4, 2)},
     {ONE(sqrt, mpfr_sqrt), .limit = {3, 0.5, 0.5}},

@@ -13,10 +13,11 @@ enum {
 static const struct {
     const char *name;
     double (*truth)(double);
-} functions[] = {{"own atan_u10", atan}, {"own cbrt_u10", cbrt}, {"own cos_u10", cos},
-                 {"own erf_u10", erf},   {"own erfc_u15", erfc}, {"own exp_u10", exp},
-                 {"own exp2_u10", exp2}, {"own log_u10", log},   {"own log2_u10", log2},
-                 {"own sin_u10", sin},   {"own tan_u10", tan},   {"own tanh_u10", tanh}};
+} functions[] = {{"own acos_u10", acos}, {"own asin_u10", asin}, {"own atan_u10", atan},
+                 {"own cbrt_u10", cbrt}, {"own cos_u10", cos},   {"own erf_u10", erf},
+                 {"own erfc_u15", erfc}, {"own exp_u10", exp},   {"own exp2_u10", exp2},
+                 {"own log_u10", log},   {"own log2_u10", log2}, {"own sin_u10", sin},
+                 {"own tan_u10", tan},   {"own tanh_u10", tanh}};
 
 static double ulps_off(float value, double truth)
 {
@@ -40,6 +41,30 @@ Test(own_maths, stay_within_the_errors_that_the_checks_assume)
             if (!(off <= f->ulps)) {
                 cr_assert_fail("%s of %a is off by %g ULPs", functions[i].name, x, off);
             }
+        }
+    }
+}
+
+Test(own_maths, in_double_too)
+{
+    static const struct {
+        const char *name;
+        long double (*truth)(long double);
+        double most;
+    } wide[] = {{"own exp_u10", expl, 700},
+                {"own log_u10", logl, 1e300},
+                {"own sin_u10", sinl, 1e9},
+                {"own cos_u10", cosl, 1e9}};
+    for (size_t i = 0; i < TWIN_COUNT(wide); i++) {
+        const twin_maths_function *f = twin_maths_find(wide[i].name);
+        double x = 1e-3;
+        while (x < wide[i].most) {
+            long double truth = wide[i].truth(x);
+            long double off = fabsl(f->unary64(x) - truth) / ldexpl(1, ilogbl(truth) - 52);
+            if (!(off <= f->ulps)) {
+                cr_assert_fail("%s of %a is off by %Lg ULPs", wide[i].name, x, off);
+            }
+            x *= x < 100 ? 1.0001 : 1.01;
         }
     }
 }

@@ -6,13 +6,7 @@
  * function's largest error. */
 #if TW_HAS_FMA
 
-#ifndef TW_ELEMENTARY
-#define TW_ELEMENTARY static inline __attribute__((unused))
-#define TW_PART TW_INLINE
-#endif
-
 #define TW_K(number) ((f32)(number) - (TW_REAL){0})
-#define TW_WIDE_K(number) ((number) - (TW_WIDE){0})
 #define TW_U(number) ((u32)(number) + (TW_WORD){0})
 #define TW_BITS(x) tw_bits_as(TW_WORD, TW_REAL, x)
 #define TW_FLOAT(x) tw_bits_as(TW_REAL, TW_WORD, x)
@@ -244,6 +238,33 @@ TW_ELEMENTARY TW_REAL TW_NAMED(tan)(TW_REAL x)
     return TW_OR_ELSE(TW_IS_ORDINARY_ANGLE(x), y, TW_SLEEF1(tan, x));
 }
 
+/* The arcsine of |x| up to a half, and beyond that half of its arccosine. */
+TW_PART TW_REAL TW_NAMED(arc)(TW_REAL x, TW_TRUTH *beyond)
+{
+    TW_REAL a = TW_SIZE(x);
+    *beyond = TW_LESS(TW_K(0.5f), a);
+    TW_REAL z = TW_PICK(*beyond, TW_FMA(a, TW_K(-0.5f), TW_K(0.5f)), a * a);
+    TW_REAL s = TW_PICK(*beyond, TW_SQRT(z), a);
+    return TW_FMA(
+        TW_POLYNOMIAL(z, 0.16666752f, 0.074953094f, 0.04546915f, 0.024184778f, 0.042158306f) * z, s,
+        s);
+}
+
+TW_ELEMENTARY TW_REAL TW_NAMED(asin)(TW_REAL x)
+{
+    TW_TRUTH beyond;
+    TW_REAL y = TW_NAMED(arc)(x, &beyond);
+    return TW_FLIP(TW_PICK(beyond, TW_FMA(y, TW_K(-2), TW_K(0x1.921fb6p0f)), y), TW_SIGN(x));
+}
+
+TW_ELEMENTARY TW_REAL TW_NAMED(acos)(TW_REAL x)
+{
+    TW_TRUTH beyond;
+    TW_REAL y = TW_FLIP(TW_NAMED(arc)(x, &beyond), TW_SIGN(x));
+    TW_REAL start = TW_PICK(TW_LESS(x, TW_K(0)), TW_K(0x1.921fb6p1f), TW_K(0));
+    return TW_PICK(beyond, TW_FMA(y, TW_K(2), start), 0x1.921fb6p0f - y);
+}
+
 /* The angle of (a, b), for sizes that are not both zero or both infinite. */
 TW_PART TW_REAL TW_NAMED(first_quadrant)(TW_REAL b, TW_REAL a)
 {
@@ -314,23 +335,3 @@ TW_ELEMENTARY TW_REAL TW_NAMED(erf)(TW_REAL x)
 }
 
 #endif
-
-#undef TW_REAL
-#undef TW_WORD
-#undef TW_INT
-#undef TW_WIDE
-#undef TW_WIDE_WORD
-#undef TW_TRUTH
-#undef TW_NAMED
-#undef TW_SLEEF1
-#undef TW_SLEEF2
-#undef TW_FMA
-#undef TW_WIDE_FMA
-#undef TW_SQRT
-#undef TW_TO_REAL
-#undef TW_LESS
-#undef TW_BELOW
-#undef TW_LEAST
-#undef TW_PICK
-#undef TW_EVERY
-#undef TW_IN_DOUBLE

@@ -1,6 +1,30 @@
-/* Prepares elementary.h for a vector of floats. */
+/* Prepares elementary.h and elementary_double.h for vectors. */
+#include "elementary_scalar.h"
 #include "lanes_values.h"
-#include "maths.h"
+
+#undef TW_REAL
+#undef TW_WORD
+#undef TW_INT
+#undef TW_WIDE
+#undef TW_WIDE_WORD
+#undef TW_TRUTH
+#undef TW_NAMED
+#undef TW_SLEEF1
+#undef TW_SLEEF2
+#undef TW_FMA
+#undef TW_WIDE_FMA
+#undef TW_SQRT
+#undef TW_TO_REAL
+#undef TW_LESS
+#undef TW_BELOW
+#undef TW_LEAST
+#undef TW_PICK
+#undef TW_EVERY
+#undef TW_IN_DOUBLE
+#undef TW_WIDE_NAMED
+#undef TW_WIDE_SLEEF
+#undef TW_WIDE_LESS
+#undef TW_WIDE_EVERY
 
 #define TW_REAL vf32
 #define TW_WORD vu32
@@ -27,3 +51,7 @@
         vf64 both = {function(p.lo, q.lo, r.lo), function(p.hi, q.hi, r.hi)};                      \
         tw_narrow(vf32, vf64, wf64, both);                                                         \
     })
+#define TW_WIDE_NAMED(name) tw_##name##_hf64
+#define TW_WIDE_SLEEF(name, x) tw_math1(hf64, name, u10, x)
+#define TW_WIDE_LESS(a, b) ((hu64)((a) < (b)))
+#define TW_WIDE_EVERY(test) tw_all(tw_mask((vu32)(test)))

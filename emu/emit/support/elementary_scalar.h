@@ -1,4 +1,7 @@
-/* Prepares elementary.h for one float at a time. */
+/* Prepares elementary.h and elementary_double.h for one number at a time. */
+#ifndef TW_ELEMENTARY_SCALAR_H
+#define TW_ELEMENTARY_SCALAR_H
+
 #include "maths.h"
 
 #define TW_REAL f32
@@ -20,3 +23,15 @@
 #define TW_PICK(test, a, b) ((test) ? (a) : (b))
 #define TW_EVERY(test) (test)
 #define TW_IN_DOUBLE(function, a, b, c) ((f32)function(a, b, c))
+#define TW_WIDE_NAMED(name) tw_##name##_f64
+#define TW_WIDE_SLEEF(name, x) tw_math1(f64, name, u10, x)
+#define TW_WIDE_LESS(a, b) (-(u64)((a) < (b)))
+#define TW_WIDE_EVERY(test) ((test) != 0)
+#define TW_WIDE_K(number) ((f64)(number) - (TW_WIDE){0})
+
+#ifndef TW_ELEMENTARY
+#define TW_ELEMENTARY static inline __attribute__((unused))
+#define TW_PART TW_INLINE
+#endif
+
+#endif

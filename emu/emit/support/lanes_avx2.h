@@ -61,6 +61,13 @@ TW_INLINE void tw_store_u8(ptr address, vu32 value)
 #define tw_lesser_hf64 __builtin_ia32_minpd256
 #define tw_greater_vf32 __builtin_ia32_maxps256
 #define tw_greater_hf64 __builtin_ia32_maxpd256
+#ifdef __F16C__
+typedef short tw_halves __attribute__((vector_size(16)));
+#define tw_half_widen_lanes(half) __builtin_ia32_vcvtph2ps256(tw_convert(half, tw_halves))
+#define tw_half_narrow_lanes(value)                                                                \
+    tw_convert((vu16)__builtin_ia32_vcvtps2ph256(value, TW_NEAREST), vu32)
+#endif
+
 #define tw_fma_vf32 __builtin_ia32_vfmaddps256
 #define tw_fma_hf64 __builtin_ia32_vfmaddpd256
 #define tw_sqrt_vf32 __builtin_ia32_sqrtps256

@@ -65,6 +65,12 @@ typedef long long tw_longs TW_VECTOR(4);
 #define tw_lesser_hf64(a, b) __builtin_ia32_minpd512_mask(a, b, (hf64){0}, -1, TW_CURRENT_ROUNDING)
 #define tw_greater_vf32(a, b) __builtin_ia32_maxps512_mask(a, b, (vf32){0}, -1, TW_CURRENT_ROUNDING)
 #define tw_greater_hf64(a, b) __builtin_ia32_maxpd512_mask(a, b, (hf64){0}, -1, TW_CURRENT_ROUNDING)
+#define tw_half_widen_lanes(half)                                                                  \
+    __builtin_ia32_vcvtph2ps512_mask(tw_convert(half, tw_shorts), (vf32){0}, -1,                   \
+                                     TW_CURRENT_ROUNDING)
+#define tw_half_narrow_lanes(value)                                                                \
+    tw_convert((vu16)__builtin_ia32_vcvtps2ph512_mask(value, TW_NEAREST, (tw_shorts){0}, -1), vu32)
+
 #define tw_fma_vf32(a, b, c) __builtin_ia32_vfmaddps512_mask(a, b, c, -1, TW_CURRENT_ROUNDING)
 #define tw_fma_hf64(a, b, c) __builtin_ia32_vfmaddpd512_mask(a, b, c, -1, TW_CURRENT_ROUNDING)
 #define tw_sqrt_vf32(a) __builtin_ia32_sqrtps512_mask(a, (vf32){0}, -1, TW_CURRENT_ROUNDING)

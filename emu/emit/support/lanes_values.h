@@ -232,6 +232,7 @@ TW_INLINE vf32 tw_long_to_vf32(vu64 a, u64 sign)
     return tw_narrow(vf32, vf64, wf64, exact);
 }
 
+#ifndef tw_half_widen_lanes
 TW_INLINE vf32 tw_half_widen_lanes(vu32 half)
 {
     vu32 rest = (half & 0x7fffu) << 13;
@@ -250,6 +251,7 @@ TW_INLINE vu32 tw_half_narrow_lanes(vf32 value)
     vu32 special = 0x7c00u | ((vu32)((vi32)size > 0x7f800000) & (0x200u | (bits >> 13 & 0x1ffu)));
     return (bits >> 16 & 0x8000u) | tw_blend(vu32, vi32, (vf32)size < 65520.0f, finite, special);
 }
+#endif
 
 /* The work-item in a lane of the warp that `first` leads. */
 TW_INLINE tw_item tw_lane_item(const tw_item *first, u32 lane, u32 width, u32 rows)
