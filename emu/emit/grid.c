@@ -87,7 +87,9 @@ void twin_warp_widen(twin_warp *warp, const twin_grid *grid, uint32_t vectors, t
 
     if (rows != TWIN_ROWS_PART && !warp->flat && !grid->sub_group_size && divides >= warp->lanes) {
         uint32_t short_by = vectors * warp->lanes / least(divides, vectors * warp->lanes);
-        uint32_t wanted = rows == TWIN_ROWS_SHARE && short_by < 2 ? least(vectors, 2) : short_by;
+        uint32_t wanted = rows == TWIN_ROWS_SHARE && short_by <= 2
+                              ? least(vectors, vectors < MOST_VECTORS ? 2 : MOST_ROWS)
+                              : short_by;
         warp->rows = least(rows == TWIN_ROWS_ONLY ? vectors : wanted, grid->divides[1]);
     }
     /* A full warp needs no masks, which is worth half of the vectors in flight. */

@@ -8,7 +8,7 @@
 
 enum {
     MOST_WITHOUT_A_TEST = 24 /* instructions that cost less than a badly predicted branch */,
-    MOST_COPIED = 1000,          /* instructions times vectors, in all that is written twice */
+    MOST_COPIED = 2400,          /* instructions times vectors, in all that is written twice */
     INSTRUCTIONS_PER_ACCESS = 24 /* in a stretch with fewer accesses, masks hardly count */
 };
 

@@ -9,8 +9,8 @@
 
 enum {
     /* Accesses by lane that are written out, in all and outside loops. The rest become calls. */
-    MOST_BULK = 48,
-    MOST_BULK_OUTSIDE_LOOPS = 16
+    MOST_BULK = 128,
+    MOST_BULK_OUTSIDE_LOOPS = 64
 };
 
 /* An access, or the fields of a record, whose root pointer is one value in each row. */

@@ -8,10 +8,11 @@
 #include <stdlib.h>
 
 enum {
-    MOST_VECTORS = 4,
+    MOST_VECTORS = 8,
+    USUAL_VECTORS = 4,
     /* Instructions times vectors: more costs compile time and gains little, since long code has
      * independent work of its own. */
-    MOST_REPEATED = 800,
+    MOST_REPEATED = 1600,
     /* Rough costs of an access, and how many turns a loop is taken to have. */
     VECTOR_COST = 1,
     CHECKED_COST = 2,
@@ -123,26 +124,14 @@ static uint32_t carried_registers(twin_arena *arena, const twin_ir_func *func,
     return most;
 }
 
-/* Several vectors in flight hide the latency of a loop's chain of results, while registers last. */
-static uint32_t vectors_in_flight(twin_arena *arena, const twin_ir_func *func,
-                                  const twin_warp *warp, bool loops)
-{
-    uint32_t registers = warp->lanes == 16 ? 32 : 16;
-    uint32_t carried = carried_registers(arena, func, warp);
-    uint32_t size = twin_block_size(&func->body);
-    uint32_t vectors = loops ? MOST_VECTORS : 2;
-    while (vectors > 1 && (vectors * size > MOST_REPEATED || vectors * carried > registers)) {
-        vectors /= 2;
-    }
-    return vectors;
-}
-
-typedef struct row_survey {
+typedef struct loop_survey {
     twin_shapes one, several;
-    bool parts, shares;
+    bool loops, diverges, gathers; /* some loop does */
+    bool parts;    /* several rows would leave a loop at different times, and one would not */
+    bool shares;   /* a loop loads the same in every row */
     bool looks_up; /* a loop gathers from wherever a value that it has loaded says */
     bool sparse;   /* such a loop is short, and work-items leave it at different times */
-} row_survey;
+} loop_survey;
 
 static bool comes_from_load(const twin_ir_inst *value, int depth)
 {
@@ -153,10 +142,12 @@ static bool comes_from_load(const twin_ir_inst *value, int depth)
     return found;
 }
 
-static void survey_rows(row_survey *s, const twin_ir_block *block, const twin_ir_inst *loop)
+static void survey_loops(loop_survey *s, const twin_ir_block *block, const twin_ir_inst *loop)
 {
     for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
         bool is_loop = inst->op == TWIN_IR_LOOP;
+        s->loops |= is_loop;
+        s->diverges |= is_loop && s->one.diverges[inst->id];
         s->parts |= is_loop && s->several.diverges[inst->id] && !s->one.diverges[inst->id];
         if (inst->op == TWIN_IR_LOAD && loop) {
             const twin_ir_inst *address = inst->args[0];
@@ -164,39 +155,59 @@ static void survey_rows(row_survey *s, const twin_ir_block *block, const twin_ir
                 s->one.value[address->id].kind == TWIN_SHAPE_VARYING && comes_from_load(address, 0);
             s->shares |= !twin_shape_is_uniform(s->several.value[address->id]) &&
                          !s->several.of_row[address->id];
+            s->gathers |=
+                cost_of_access(s->one.value[address->id], twin_access_size(inst)) >= STRIDED_COST;
             s->looks_up |= looks_up;
             s->sparse |=
                 looks_up && s->one.diverges[loop->id] && twin_block_size(&loop->body) <= SHORT_LOOP;
         }
-        survey_rows(s, &inst->body, is_loop ? inst : loop);
-        survey_rows(s, &inst->otherwise, loop);
+        survey_loops(s, &inst->body, is_loop ? inst : loop);
+        survey_loops(s, &inst->otherwise, loop);
     }
 }
 
-static row_survey survey_of(twin_arena *arena, const twin_ir_func *func, twin_warp warp)
+static loop_survey survey_of(twin_arena *arena, const twin_ir_func *func, twin_warp warp)
 {
-    row_survey s = {0};
+    loop_survey s = {0};
+    if (!twin_block_has(&func->body, TWIN_IR_LOOP)) {
+        return s;
+    }
     twin_shapes_find(&s.one, arena, func, &warp);
     warp.rows = 2;
     twin_shapes_find(&s.several, arena, func, &warp);
-    survey_rows(&s, &func->body, NULL);
+    survey_loops(&s, &func->body, NULL);
     return s;
+}
+
+/* Several vectors in flight hide the latency of a loop's chain of results, while registers last. */
+static uint32_t vectors_in_flight(twin_arena *arena, const twin_ir_func *func,
+                                  const twin_warp *warp, const loop_survey *survey)
+{
+    uint32_t registers = warp->lanes == 16 ? 32 : 16;
+    uint32_t carried = carried_registers(arena, func, warp);
+    uint32_t size = twin_block_size(&func->body);
+    /* A mask takes a register too, and a wider warp waits longer for its slowest work-item. */
+    bool light = !survey->diverges && !survey->gathers && 2 * MOST_VECTORS * carried <= registers;
+    uint32_t vectors = !survey->loops ? 2 : light ? MOST_VECTORS : USUAL_VECTORS;
+    while (vectors > 1 && (vectors * size > MOST_REPEATED || vectors * carried > registers)) {
+        vectors /= 2;
+    }
+    return vectors;
 }
 
 twin_warped twin_warp_choose(twin_arena *arena, const twin_emit_input *input,
                              const twin_ir_func *entry, twin_grid grid, bool brief)
 {
     twin_warped form = choose_direction(arena, input, entry, &grid);
-    bool loops = twin_block_has(&form.func->body, TWIN_IR_LOOP);
-    row_survey survey = loops ? survey_of(arena, form.func, form.warp) : (row_survey){0};
+    loop_survey survey = survey_of(arena, form.func, form.warp);
     twin_rows rows = survey.parts    ? TWIN_ROWS_PART
                      : survey.shares ? TWIN_ROWS_SHARE
                                      : TWIN_ROWS_FILL;
     uint32_t size = twin_block_size(&form.func->body);
-    bool walks = loops && twin_passes_for_loops(arena, form.func, &form.warp, !brief);
+    bool walks = survey.loops && twin_passes_for_loops(arena, form.func, &form.warp, !brief);
     form.loses = walks && survey.sparse && size <= SHORT_KERNEL &&
                  !twin_block_has(&form.func->body, TWIN_IR_BARRIER) && !grid.sub_group_size;
-    uint32_t vectors = brief ? 1 : vectors_in_flight(arena, form.func, &form.warp, loops);
+    uint32_t vectors = brief ? 1 : vectors_in_flight(arena, form.func, &form.warp, &survey);
     /* Each lane that walks needs a cache line of its own, and they often fall into one set. That
      * matters less than the latency of a look-up. */
     if (walks && !survey.looks_up) {

@@ -136,6 +136,9 @@ static twin_ir_inst *selection(twin_folder *f, twin_ir_inst *test, twin_ir_inst 
     if (test->op == TWIN_IR_NOT) {
         return twin_fold_make(f, TWIN_IR_SELECT, a->type, test->args[0], b, a);
     }
+    if (a == test || b == test) {
+        return make(f, a == test ? TWIN_IR_OR : TWIN_IR_AND, a, b);
+    }
     if (a->type == TWIN_IR_BOOL && (is_const(a) || is_const(b))) {
         const twin_ir_inst *fixed = is_const(b) ? b : a;
         bool inverts = (fixed == b) == (fixed->bits != 0);

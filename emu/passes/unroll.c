@@ -10,7 +10,7 @@
 
 enum {
     MOST_TURNS = 65,
-    SHORT_LOOP = 160, /* instructions, unrolled */
+    SHORT_LOOP = 200, /* instructions, unrolled */
     LARGEST_LOOP = 3000,
     LARGEST_FUNCTION = 10000
 };

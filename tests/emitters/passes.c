@@ -112,6 +112,34 @@ Test(lanes, neighbouring_accesses_of_a_work_item_are_one)
     expect_lanes("out[i] = in[4 * i] + in[4 * i + 2];", "tw_load_strided_u32(", "u32x");
 }
 
+Test(lanes, a_walk_along_a_row_loads_four_elements_at_once)
+{
+    expect_lanes("float s = 0; for (int k = 0; k < n; k++) s += in[i * n + k]; out[i] = s;",
+                 "tw_gather_all_u32x4(", "prefetch");
+}
+
+Test(lanes, a_loop_that_leaps_through_a_buffer_prefetches)
+{
+    expect_lanes("for (int k = i; k < n; k += get_global_size(0)) out[k] = 1;", "prefetch",
+                 "gather");
+    expect_lanes("float s = 0; for (int k = 0; k < n; k++) s += in[i + k]; out[i] = s;",
+                 "tw_load_u32(", "prefetch");
+}
+
+Test(lanes, sparse_rows_of_unequal_length_run_one_at_a_time)
+{
+    expect_lanes("float s = 0; for (int k = at[i]; k < at[i + 1]; k++) s += in[at[k]]; out[i] = s;",
+                 "tw_at(f32, ", "vmask");
+}
+
+Test(lanes, what_the_size_of_a_group_decides_is_not_tested)
+{
+    expect_lanes("int l = get_local_id(0), t = l + 64 * (n & 3);"
+                 "if (l < 64) out[t % 64] = in[t / 64];",
+                 "tw_store_u32(", "tw_test");
+    expect_lanes("int l = get_local_id(0); if (l < 63) out[l] = 1;", "tw_test", "gather");
+}
+
 Test(lanes, a_short_guarded_stretch_has_a_copy_without_masks)
 {
     expect_lanes("if (i >= n) return; out[i] = in[i];", "tw_store_u32(", "gather");
@@ -173,7 +201,7 @@ Test(lanes, says_why_it_leaves_a_kernel_to_plain)
 
 Test(lanes, a_warp_holds_whole_sub_groups_and_is_ragged_only_where_it_says)
 {
-    for (uint32_t shape = 0; shape < 3 * 70 * 8 * 4 * 3; shape++) {
+    for (uint32_t shape = 0; shape < 3 * 70 * 8 * 4 * 4; shape++) {
         uint32_t width = shape / 3 % 70 + 1;
         uint32_t height = shape / 210 % 8 + 1;
         twin_grid grid = {

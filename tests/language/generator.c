@@ -70,6 +70,8 @@ static const char *const scalar_integers[] = {
     "($T)((global const long *)in)[id]", 
     "($T)in[get_global_id(1) * $n]", "($T)in[clamp(id - $n, 0, 40)]", "($T)in[id / 16 + lid % 32]",
     "($T)table[$i % 5]", "($T)table[$L % 5]", "($T)*cell",
+    "($T)((get_local_id(0) + 8 * (uint)get_local_id(1)) / $n)", "($T)(lid % (1 << $n) + (lid >> $n))",
+    "($T)($i / ($u % 99 + 1))", "($T)in[(id * (n % 3) + $L) & 4095]", "($T)in[id * (n % 7) + $L]",
     "($T)(in[2 * id] - in[2 * id + 1])", "($T)as_uint(vload4(id + $n, (global const uchar *)in))",
     "($T)as_long(vload2($i % 999, in))", "($T)(in[3 * id] - in[3 * id + 1] * in[3 * id + 2])"};
 static const char *const vector_integers[] = {
@@ -88,7 +90,7 @@ static const char *const floats[] = {
 static const char *const conditions[] = {
     "($s < $s)", "($s >= $s)", "($s == $s)", "(($i & $n) != 0)", "(lid < $n)", "(id % $n == 0)",
     "(get_local_id(1) != $n / 2)", "(get_global_id(0) - $n < 20)",
-    "(id + $L > 4 * $n)", "(($u & 1) != 0)", "($L < $n)", "($c && $c)", "($c || $c)", "(!$c)"};
+    "(lid < 8 * $n)", "(id + $L > 4 * $n)", "(($u & 1) != 0)", "($L < $n)", "($c && $c)", "($c || $c)", "(!$c)"};
 static const char *const uniforms[] = {"n", "group", "(n + group * $n)", "in[group + $n]", "agreed"};
 
 static const char *const simple_statements[] = {
@@ -105,6 +107,7 @@ static const char *const compound_statements[] = {
     "if ($c) {$b}", "if ($c) {$b} else {$b}", "if ($c) {$b} else if ($c) {$b} else {$b}",
     "for (int $l = 0; $l < $n; $l++) {$r}", "for (int $l = 0; $l < $u % 5; $l++) {$r}",
     "for (int $l = lid % 4; $l < 6; $l += 2) {$r}", "for (int $l = $i % 5; $l > 0; $l--) {$r}",
+    "for (int $l = id % 3, end = $i % 11; $l < end; $l++) sum = sum * 3 + in[id * 7 + $l];",
     "{ int $l = 0; do {$r} while (++$l < 4 && $c); }",
     "switch ($i % 6) { case 0: $w case 1: case 4: $w break; default: $w case 2: $w }",
     "switch ($u % 3) { case 0: $w break; case 1: $w }"};
