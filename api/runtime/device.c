@@ -205,7 +205,7 @@ void twin_context_allow(const twin_context *context, twin_call_length length)
 {
     if (context->settings.isolates && context->backends[TWIN_SIDE_DEVICE]) {
         twin_worker_set_time_limit(context->backends[TWIN_SIDE_DEVICE],
-                                   length * context->settings.hang_seconds);
+                                   (double)length * context->settings.hang_seconds);
     }
 }
 

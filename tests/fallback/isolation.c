@@ -95,7 +95,7 @@ Test(isolation, a_hung_worker_ends_with_an_application_that_is_killed, .timeout 
         twin_buffer *x;
         twin_kernel *kernel = policy_kernel(isolated("hang", 0), "triple", &x);
         close(ready[1]);
-        _exit(fixture_launch(kernel, TWIN_MODE_DEFAULT, ITEMS));
+        _exit(fixture_launch(kernel, TWIN_MODE_DEFAULT, ITEMS) != TWIN_OK);
     }
     close(ready[1]);
     cr_assert_eq(read(ready[0], &(char){0}, 1), 0);
