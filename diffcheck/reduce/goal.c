@@ -175,8 +175,9 @@ static twin_tried try_kernel(trial *t)
                    : TWIN_TRIED_INVALID;
     }
     twin_inquiry_examine(&t->inquiry);
-    return twin_goal_is_met(t->goal, t->inquiry.result, NULL) ? TWIN_TRIED_FAILS
-                                                              : TWIN_TRIED_INVALID;
+    return twin_goal_is_met(t->goal, t->inquiry.result, &t->inquiry.own_device)
+               ? TWIN_TRIED_FAILS
+               : TWIN_TRIED_INVALID;
 }
 
 static void run_device(trial *t, twin_outcome *out)

@@ -83,10 +83,10 @@ const twin_syntax_node *twin_node_variable(const twin_syntax_node *place)
 
 static bool is_evaluated(const twin_syntax_node *node)
 {
-    for (; node && !twin_syntax_is_statement(node); node = node->parent) {
+    for (; node->parent && !twin_syntax_is_statement(node); node = node->parent) {
         if (node->kind == TWIN_SYNTAX_LENGTH || node->kind == TWIN_SYNTAX_MEASURE ||
             node->kind == TWIN_SYNTAX_SPECIFIERS ||
-            (node->parent && node->parent->kind == TWIN_SYNTAX_DESIGNATED && node->next) ||
+            (node->parent->kind == TWIN_SYNTAX_DESIGNATED && node->next) ||
             (node->kind == TWIN_SYNTAX_DECLARATOR && node->space != TWIN_SPACE_PRIVATE)) {
             return false;
         }
@@ -94,7 +94,7 @@ static bool is_evaluated(const twin_syntax_node *node)
             return false;
         }
     }
-    return node && node->kind != TWIN_SYNTAX_LABEL;
+    return node->parent && node->kind != TWIN_SYNTAX_LABEL;
 }
 
 bool twin_node_is_operand(const twin_syntax_node *node)

@@ -172,8 +172,8 @@ static bool wavers(twin_search *search, const twin_reduction *out)
     launch.call.range = out->result.range;
     for (int i = 0; i < WAVER_RUNS && is_same && twin_clock_now() < deadline; i++) {
         twin_outcome again;
-        twin_runner_run(search->benches->runner, NULL, &launch, (twin_time_limits){seconds, seconds},
-                        &again);
+        twin_runner_run(search->benches->runner, NULL, &launch,
+                        (twin_time_limits){seconds, seconds}, &again);
         is_same = is_same_outcome(&launch, &out->outputs.device, &again);
         twin_outcome_release(&again);
     }
@@ -187,7 +187,8 @@ static twin_status check_first(twin_search *search, twin_reduction *out)
     if (status == TWIN_OK && out->result.verdict == TWIN_VERDICT_MATCH &&
         out->outputs.device.step == TWIN_STEP_DONE && wavers(search, out)) {
         for (int i = 0; i < FLAKY_CHECKS && status == TWIN_OK && !twin_search_is_over(search) &&
-                        !twin_result_is_failure(&out->result); i++) {
+                        !twin_result_is_failure(&out->result);
+             i++) {
             status = check_best(search, out);
         }
     }

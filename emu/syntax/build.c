@@ -266,7 +266,7 @@ static void gather(builder *b)
 
 static bool defines(const twin_syntax_node *declarator)
 {
-    return declarator->parent->kind == TWIN_SYNTAX_FUNCTION ||
+    return (declarator->parent && declarator->parent->kind == TWIN_SYNTAX_FUNCTION) ||
            twin_syntax_find(declarator, TWIN_SYNTAX_INITIALISER);
 }
 

@@ -100,14 +100,15 @@ Test(export, saved_outputs_convict_a_device_and_damaged_ones_are_refused)
     for (const char *at = cli_read("saved"); *at; at++) {
         twin_text_format(&mailed, "%s%c", *at == '\n' ? "\r" : "", *at);
     }
-    cli_write("mailed", mailed.data);
+    cr_assert_not_null(mailed.data);
+    cli_write("mailed", twin_text_string(&mailed));
     ASSERT_EXITS(CLI_RUN("import", moments, "mailed"), 1);
     ASSERT_EXITS(CLI_RUN("import", TWIN_SOURCE_DIR "/kernels/moments_tree.json", "saved"), 2);
     ASSERT_SAYS("these outputs are of another case");
 
-    strstr(mailed.data, "\nmemory 0 ")[strlen("\nmemory 0 ")] ^= 1;
+    strstr(twin_text_string(&mailed), "\nmemory 0 ")[strlen("\nmemory 0 ")] ^= 1;
     assert_refused(mailed.data, "it has been altered");
-    mailed.data[mailed.length - 6] = '\0';
+    strstr(twin_text_string(&mailed), "\nend ")[strlen("\nend 1234")] = '\0';
     assert_refused(mailed.data, "it is cut short");
     assert_refused("cltwin-outputs 2\n", "it is of format 2");
     assert_refused("{}", "these are not the outputs");

@@ -145,7 +145,9 @@ def bury_source(source, kernel, style, seed):
     ]
     for _ in range(4):
         top += filler.helper()
-    more_top, start, more, noise = {f.__name__: f for f in (beside, feeding, structs)}[style](filler)
+    more_top, start, more, noise = {f.__name__: f for f in (beside, feeding, structs)}[style](
+        filler
+    )
     head, statements, rest = split_kernel(source, kernel)
     body = ["const uint gid = get_global_id(0);", *start]
     last = len(statements)

@@ -30,7 +30,12 @@ def find_subjects(options):
     drivers = dict(pair.split("=", 1) for pair in options.driver)
     for name, expected in json.loads((ROOT / "kernels/faults/EXPECTED").read_text()).items():
         for driver in [each for each in drivers if each in expected["device-bug"]][:1]:
-            yield ROOT / f"kernels/faults/{name}.json", driver, [], {"OCL_ICD_VENDORS": drivers[driver]}
+            yield (
+                ROOT / f"kernels/faults/{name}.json",
+                driver,
+                [],
+                {"OCL_ICD_VENDORS": drivers[driver]},
+            )
 
 
 def count_lines(case_path):

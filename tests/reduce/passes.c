@@ -223,3 +223,41 @@ Test(passes, arguments_follow_their_parameters_and_fields)
     cr_assert_arr_eq(child->args[1].value, ((int16_t[]){4, 6}), 4);
     twin_specimen_destroy_line(child);
 }
+
+Test(passes, every_cut_of_unusual_source_lies_within_it)
+{
+    static twin_pass_list *const lists[] = {
+        twin_list_dead_code,  twin_list_statements,   twin_list_neighbours, twin_list_unreached,
+        twin_list_bodies,     twin_list_blocks,       twin_list_bypasses,   twin_list_terms,
+        twin_list_repeats,    twin_list_operands,     twin_list_constants,  twin_list_variables,
+        twin_list_calls,      twin_list_shared_calls, twin_list_parameters, twin_list_members,
+        twin_list_records,    twin_list_aliases,      twin_list_tables,     twin_list_words,
+        twin_list_parentheses};
+    static const char source[] =
+        "struct Later; ; _Static_assert(sizeof(int) == 4, \"\"); typedef int Row[2], *Place;"
+        "typedef struct { union { int a; float b; }; enum { LOW, HIGH = 3 } e; int m[2][2]; } U;"
+        "constant int k1 = 2, k2[] = {[1] = k1, 3}; constant char text[] = \"a\" \"b\";"
+        "static bare(void) { return 1; } int empty(int, Row r) { } int (later)(int x);"
+        "int (later)(int x) { enum { IN = 2 }; done: return x ?: IN; }"
+        "__attribute__((overloadable)) float2 o(float2 v) { return v.yx; }" KERNEL(
+            "U u = {}, w = (U){.a = 1}; int i = 0, r[sizeof(i) + k1] = {0}, *p = &u.m[1][0];;"
+            "for (;; i++, bare()) switch (i) case 0 ... 2: default: if (i) goto end; else continue;"
+            "end: ; do i = ({ int t = later(i); t + (later)(1); }); while (0);"
+            "_Pragma(\"unroll\") while (i < 0) again: i += 1[r] + _Generic(i, int: 1, default: 2);"
+            "if (0) empty(1, r); (void)text; (*out)++; printf(\"%d\", w.e);"
+            "out[1] = o((float2)(true, *p)).x + sizeof(typeof(i + 1)) + k2[1] + as_int(NAN);");
+    for (size_t i = 0; i < TWIN_COUNT(lists); i++) {
+        subject self = {0};
+        open_subject(&self, source);
+        lists[i](&self.survey);
+        for (const twin_cut *cut = self.survey.cuts;
+             cut && cut < self.survey.cuts + self.survey.count; cut++) {
+            cr_assert(cut->node && cut->edit_count, "pass %zu", i);
+            for (const twin_syntax_edit *edit = cut->edits; edit < cut->edits + cut->edit_count;
+                 edit++) {
+                cr_assert(edit->first <= edit->end && edit->end <= self.survey.syntax->token_count);
+            }
+        }
+        close_subject(&self);
+    }
+}
