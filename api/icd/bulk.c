@@ -1,6 +1,8 @@
 /* Cuts a box of bytes into pieces, and has threads copy or fill them. */
 #include "api/icd/bulk.h"
 
+#include "core/processor.h"
+
 #include <string.h>
 
 enum {
@@ -53,9 +55,14 @@ static void move(const transfer *t)
 {
     uint64_t rows = t->extent[1] * t->extent[2];
     uint64_t pieces = (t->extent[0] + LONGEST_PIECE - 1) / LONGEST_PIECE;
-#pragma omp parallel for if (rows * t->extent[0] >= ENOUGH_FOR_THREADS)
-    for (uint64_t i = 0; i < rows * pieces; i++) {
-        move_piece(t, i / pieces, i % pieces * LONGEST_PIECE);
+    const twin_seat seat = twin_seat_take();
+#pragma omp parallel if (rows * t->extent[0] >= ENOUGH_FOR_THREADS)
+    {
+        twin_seat_avoid(&seat);
+#pragma omp for nowait
+        for (uint64_t i = 0; i < rows * pieces; i++) {
+            move_piece(t, i / pieces, i % pieces * LONGEST_PIECE);
+        }
     }
 }
 

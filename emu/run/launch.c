@@ -2,6 +2,7 @@
 #include "emu/run/launch.h"
 
 #include "core/os.h"
+#include "core/processor.h"
 #include "core/range.h"
 #include "emu/emit/support/run.h"
 #include "emu/run/plan.h"
@@ -147,6 +148,9 @@ static twin_status run(tw_launch launch, const tw_code *code, twin_launch_output
     printer sink = {.lock = PTHREAD_MUTEX_INITIALIZER, .text = output ? &output->printed : NULL};
     launch.print = print;
     launch.sink = &sink;
+    const twin_seat seat = twin_seat_take();
+    launch.arrive = twin_seat_avoid;
+    launch.seat = &seat;
     double start = twin_clock_now();
     int failed = tw_run(&launch, code);
     if (output) {

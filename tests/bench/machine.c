@@ -3,6 +3,7 @@
 
 #include "core/file.h"
 #include "core/os.h"
+#include "core/processor.h"
 
 #include <math.h>
 #include <omp.h>
@@ -41,9 +42,18 @@ void bench_rest(void)
 
 typedef float stream_vector __attribute__((vector_size(STREAM_LANES * sizeof(float)), aligned(4)));
 
+/* As the twin does, so that the loops are no easier to match. */
+static void spread_threads(void)
+{
+    const twin_seat seat = twin_seat_take();
+#pragma omp parallel
+    twin_seat_avoid(&seat);
+}
+
 static double stream(stream_vector *a, size_t count)
 {
     const stream_vector *b = a + count, *c = b + count;
+    spread_threads();
     double start = twin_clock_now();
 #pragma omp parallel for
     for (size_t i = 0; i < count; i++) {
@@ -127,6 +137,9 @@ double bench_compute(bench_arithmetic kind, double operations, int threads, bool
 {
     chains widest = widest_chains(avx2);
     uint64_t rounds = (uint64_t)(operations / (2.0 * CHAINS * widest.lanes * PIECES));
+    if (threads != 1) {
+        spread_threads();
+    }
     double start = twin_clock_now();
 #pragma omp parallel for num_threads(threads ? threads : omp_get_max_threads())
     for (int piece = 0; piece < PIECES; piece++) {

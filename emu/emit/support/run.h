@@ -103,6 +103,9 @@ TW_OUTLINE void tw_run_thread(const tw_launch *launch, const tw_code *code, u64 
                               u64 threads)
 {
     tw_group group = {.launch = launch, .code = code, .stack = __builtin_frame_address(0)};
+    if (launch->arrive) {
+        launch->arrive(launch->seat);
+    }
     void *block = tw_group_allocate(&group, code);
     if (!block) {
         return;
