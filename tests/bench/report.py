@@ -55,6 +55,7 @@ class Report:
     build: Path
     wide: list[Path]
     targets: list[str] = field(default_factory=list)
+    core_table: Table | None = None
     all_met: bool = True
     said: set[str] = field(default_factory=set)
 
@@ -84,7 +85,7 @@ class Report:
         self.judge(target, wanted, value, f" (`{case}`)" if case else "")
 
     def core(self) -> None:
-        table = self.measure("The core set")
+        table = self.core_table = self.measure("The core set")
         self.judge("Core set: lead over the fastest peer, mean", 2, table.rows[MEAN].get("Lead"))
         self.judge_least("Core set: the least lead", 0.8, table)
         bandwidth = 1e9 * float(re.findall(r"([\d.]+) GB/s", table.text)[0])
@@ -109,7 +110,10 @@ class Report:
         self.judge_least("Empty kernel: the least lead", 1, empty)
 
     def avx2(self) -> None:
-        means = self.measure("The core set, limited to AVX2", "--avx2").peer_means()
+        table = self.core_table
+        if not table or "vectors of 16" in table.text:
+            table = self.measure("The core set, limited to AVX2", "--avx2")
+        means = table.peer_means()
         nearest = min(means, key=lambda name: means[name], default=None)
         note = f" ({nearest})" if nearest else ""
         self.judge("AVX2: lead over the nearest peer, mean", 1, means.get(nearest or ""), note)

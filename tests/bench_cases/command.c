@@ -34,9 +34,19 @@ Test(bench_command, gives_no_time_for_a_different_output)
            (const char *[]){"differs |", "out[0] is 2, not 1", NULL});
 }
 
+Test(bench_command, times_a_first_launch_and_an_empty_one)
+{
+    const char *path = TWIN_SOURCE_DIR "/tests/bench/empty/one_item.json", *bench = BENCH;
+    expect((const char *[]){bench, "--mode=cold", "--twin-only", path, NULL}, 0,
+           (const char *[]){"with no cache", "| one_item", NULL});
+    expect((const char *[]){bench, "--mode=empty", "--twin-only", "--runs=1", path, NULL}, 0,
+           (const char *[]){"Microseconds", "| one_item", NULL});
+}
+
 Test(bench_command, refuses_bad_input_by_name)
 {
     const char *bench = BENCH;
+    expect((const char *[]){bench, "--mode=hot", NULL}, 2, (const char *[]){"`hot`", NULL});
     expect((const char *[]){bench, "--runs=0", NULL}, 2, (const char *[]){"--runs takes", NULL});
     expect((const char *[]){bench, "--twin-only", "absent.json", NULL}, 2,
            (const char *[]){"absent.json", NULL});
