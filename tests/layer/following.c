@@ -36,6 +36,12 @@ Test(following, a_launch_that_cannot_be_checked_is_counted_and_explained)
     ASSERT_SAYS("1 of them for another reason");
 }
 
+Test(following, a_device_is_not_blamed_for_two_buffers_over_one_array)
+{
+    ASSERT_EXITS(RUN(APP, "twofold"), 3);
+    ASSERT_SAYS("run again by itself, it is right");
+}
+
 Test(following, the_local_size_that_the_driver_chooses_is_probed)
 {
     ASSERT_EXITS(RUN(APP, "grouping"), 0);

@@ -85,8 +85,9 @@ typedef struct twin_flight {
     size_t snapshot_count;
     bool is_done;
     twin_done_notice done;
-    bool is_overtaken; /* which of its bytes were unset is not known */
-    double started;    /* when it was first seen running; 0 before that */
+    bool is_overtaken;   /* which of its bytes were unset is not known */
+    bool has_lost_unset; /* and there may have been some */
+    double started;      /* when it was first seen running; 0 before that */
     bool is_overdue, is_reported;
 } twin_flight;
 

@@ -152,7 +152,10 @@ bool twin_hearing_open(twin_hearing *self)
     list_memories(self);
     settle_range(self);
     if (flight->done.is_contended) {
-        self->doubt = "other commands may have written to its memory while it ran";
+        self->doubt =
+            "another command, or another buffer over the same memory, may have changed them";
+    } else if (flight->has_lost_unset) {
+        self->doubt = "that may be in bytes that nobody has set";
     }
     return true;
 }

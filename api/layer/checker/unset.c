@@ -154,6 +154,7 @@ static void overtake(twin_checker *checker, twin_flight *flight)
 {
     flight->is_overtaken = true;
     for (size_t i = 0; i < flight->snapshot_count; i++) {
+        flight->has_lost_unset |= find(checker, flight->snapshots[i].memory) != NULL;
         twin_unset_put(checker, &flight->snapshots[i], NULL);
     }
 }
@@ -210,6 +211,7 @@ void twin_unset_note_flight(twin_checker *checker, twin_flight *flight)
     }
     flight->is_overtaken = true;
     for (size_t i = 0; i < flight->snapshot_count; i++) {
+        flight->has_lost_unset |= checker->deeds || find(checker, flight->snapshots[i].memory);
         twin_memory_change change = {TWIN_CHANGE_FORGET, .to = flight->snapshots[i].memory};
         twin_unset_note_change(checker, &change);
     }

@@ -88,6 +88,20 @@ static void place_in_part(const twin_capture *capture, const twin_part *place, t
     }
 }
 
+/* Two buffers over the same memory of the host's alias on some devices, and not on others. */
+static bool share_host_memory(const twin_capture *capture)
+{
+    for (const twin_part *a = capture->parts; a < capture->parts + capture->part_count; a++) {
+        for (const twin_part *b = capture->parts; a->root->host && b < a; b++) {
+            uintptr_t first = a->root->host + a->offset, second = b->root->host + b->offset;
+            if (b->root->host && first < second + b->size && second < first + a->size) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static const char *describe_range(twin_range *range, const twin_enqueue *enqueue)
 {
     if (enqueue->dims < 1 || enqueue->dims > 3 || !enqueue->global) {
@@ -133,6 +147,7 @@ const char *twin_capture_describe(twin_capture *capture, const twin_kernel_recor
         capture->snapshots[i] =
             (twin_snapshot){part->root->number, part->offset, .size = part->size};
     }
+    capture->done.is_contended = share_host_memory(capture);
     capture->call.args = args;
     capture->call.arg_count = count;
     if (!obstacle && !capture->part_count && !kernel->is_stand_in) {

@@ -32,6 +32,14 @@ void twin_event_disguise(cl_event event, cl_event real, cl_command_type type)
     }
 }
 
+cl_int twin_event_status(cl_event event)
+{
+    cl_int status = CL_COMPLETE;
+    twin_layer.below->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                                     &status, NULL);
+    return status;
+}
+
 static cl_int CL_API_CALL get_event_info(cl_event event, cl_event_info name, size_t size,
                                          void *value, size_t *size_ret)
 {
@@ -90,6 +98,14 @@ static cl_int CL_API_CALL set_callback(cl_event event, cl_int status,
                                        void *data)
 {
     twin_layer.has_callbacks = true;
+    /* The layer's flush may have ended the launch early, and not every driver then calls back. */
+    event_record *self = twin_record_hold(event, TWIN_RECORD_EVENT);
+    bool is_over = self && function && status == CL_COMPLETE && twin_event_status(event) == status;
+    twin_record_drop(self);
+    if (is_over) {
+        function(event, status, data);
+        return CL_SUCCESS;
+    }
     return twin_layer.below->clSetEventCallback(event, status, function, data);
 }
 

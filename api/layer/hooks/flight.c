@@ -56,20 +56,11 @@ static void CL_CALLBACK wake(cl_event event, cl_int status, void *unused)
     pthread_cond_broadcast(&flight.changed);
 }
 
-/* 0 or less once its command has ended. */
-static cl_int status_of(cl_event event)
-{
-    cl_int status = CL_COMPLETE;
-    twin_layer.below->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
-                                     &status, NULL);
-    return status;
-}
-
 void twin_capture_await(cl_event event)
 {
     double deadline = twin_clock_now() + patience();
     twin_layer.below->clSetEventCallback(event, CL_COMPLETE, wake, NULL);
-    while (status_of(event) > CL_COMPLETE) {
+    while (twin_event_status(event) > CL_COMPLETE) {
         if (twin_clock_now() > deadline) {
             vain_waits++;
             return;
@@ -297,7 +288,7 @@ static void call_when_complete(cl_event event,
                                void(CL_CALLBACK *function)(cl_event, cl_int, void *), void *data)
 {
     const cl_icd_dispatch *below = twin_layer.below;
-    cl_int status = event ? status_of(event) : CL_COMPLETE;
+    cl_int status = event ? twin_event_status(event) : CL_COMPLETE;
     if (status <= CL_COMPLETE) {
         function(event, status, data);
     } else if (below->clSetEventCallback(event, CL_COMPLETE, function, data) != CL_SUCCESS) {

@@ -137,6 +137,8 @@ static cl_event run_observed(twin_chain *chain, twin_capture *capture, const twi
 static cl_event close_gate(twin_capture *capture)
 {
     const cl_icd_dispatch *below = twin_layer.below;
+    /* Some drivers end no command of a batch before they have run all of it. */
+    below->clFlush(capture->writer.queue);
     cl_event gate = below->clCreateUserEvent(capture->context, NULL), behind = NULL;
     if (gate && below->clEnqueueMarkerWithWaitList(capture->writer.queue, 1, &gate, &behind) !=
                     CL_SUCCESS) {

@@ -88,6 +88,7 @@ typedef struct twin_memory_record {
 
     /* Of a root. */
     uint64_t number;
+    uintptr_t host;    /* the memory of CL_MEM_USE_HOST_PTR under a buffer, or 0 */
     bool is_hidden;    /* the host may not both read and write it */
     bool may_be_unset; /* the checker follows which bytes are */
     size_t captures;   /* launches on it whose snapshots are not yet whole */
@@ -177,6 +178,9 @@ cl_int twin_kernel_record_set(twin_kernel_record *kernel, size_t index, size_t s
 void twin_kernel_record_copy(twin_kernel_record *to, const twin_kernel_record *from);
 
 /* events.c */
+
+/* 0 or less once its command has ended. */
+cl_int twin_event_status(cl_event event);
 
 /* Has the program's `event` pass for a launch's, and takes over `real`, which is the event of the
  * kernel on the device or NULL. */

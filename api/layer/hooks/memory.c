@@ -58,11 +58,17 @@ static cl_mem add(cl_mem handle, cl_mem_flags flags, bool has_properties, cl_mem
     return handle;
 }
 
+static twin_memory_record buffer_shape(cl_mem_flags flags, size_t size, const void *host)
+{
+    return (twin_memory_record){.size = size,
+                                .host = flags & CL_MEM_USE_HOST_PTR ? (uintptr_t)host : 0};
+}
+
 static cl_mem CL_API_CALL create_buffer(cl_context context, cl_mem_flags flags, size_t size,
                                         void *host, cl_int *code)
 {
     return add(twin_layer.below->clCreateBuffer(context, flags, size, host, code), flags, false,
-               NULL, (twin_memory_record){.size = size});
+               NULL, buffer_shape(flags, size, host));
 }
 
 static cl_mem CL_API_CALL create_buffer_with(cl_context context,
@@ -72,7 +78,7 @@ static cl_mem CL_API_CALL create_buffer_with(cl_context context,
 {
     cl_mem handle = twin_layer.below->clCreateBufferWithProperties(context, properties, flags, size,
                                                                    host, code);
-    return add(handle, flags, properties && *properties, NULL, (twin_memory_record){.size = size});
+    return add(handle, flags, properties && *properties, NULL, buffer_shape(flags, size, host));
 }
 
 static cl_mem CL_API_CALL create_sub_buffer(cl_mem parent, cl_mem_flags flags,

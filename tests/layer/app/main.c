@@ -208,11 +208,12 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         app_scene *play;
-    } scenes[] = {SCENE(thrice), SCENE(unseen),   SCENE(printf),    SCENE(grouping),
-                  SCENE(wild),   SCENE(children), SCENE(memory),    SCENE(images),
-                  SCENE(shared), SCENE(unset),    SCENE(all_set),   SCENE(user_events),
-                  SCENE(queues), SCENE(threads),  SCENE(callbacks), SCENE(cancelled),
-                  SCENE(linked), SCENE(included), SCENE(cached),    SCENE(clones)};
+    } scenes[] = {SCENE(thrice),      SCENE(unseen),   SCENE(printf),   SCENE(grouping),
+                  SCENE(wild),        SCENE(children), SCENE(memory),   SCENE(images),
+                  SCENE(shared),      SCENE(twofold),  SCENE(unset),    SCENE(all_set),
+                  SCENE(user_events), SCENE(queues),   SCENE(threads),  SCENE(callbacks),
+                  SCENE(cancelled),   SCENE(linked),   SCENE(included), SCENE(cached),
+                  SCENE(clones)};
     app self = {.path = argv[0]};
     app_open(&self);
     for (int i = 1; i < argc; i++) {

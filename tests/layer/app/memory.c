@@ -103,6 +103,16 @@ void scene_images(app *self)
     CALL(clReleaseProgram(program));
 }
 
+/* Two buffers lie over one array, so a CPU device changes the input along with the output. */
+void scene_twofold(app *self)
+{
+    static _Alignas(4096) cl_int own[ITEMS];
+    cl_mem out = clCreateBuffer(self->context, CL_MEM_USE_HOST_PTR, BYTES, own, NULL);
+    cl_mem in = clCreateBuffer(self->context, CL_MEM_USE_HOST_PTR, BYTES, own, NULL);
+    app_launch(self->queue, self->bump, out, in, 1, NULL, NULL);
+    release_all((cl_mem[]){out, in, NULL});
+}
+
 void scene_shared(app *self)
 {
     void *values = clSVMAlloc(self->context, CL_MEM_READ_WRITE, BYTES, 0);
