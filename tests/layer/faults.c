@@ -36,6 +36,18 @@ Test(faults, a_wrong_result_is_repaired_and_the_kernel_then_runs_on_the_twin)
     ASSERT_COUNT("bump", "device-bug", "repaired", 1 + third + 6 + 101 + 8 + 10);
 }
 
+Test(faults, a_precedent_for_rounding_does_not_cover_a_larger_error)
+{
+    /* One step up is within what 200 divisions allow. One part in a thousand is not. */
+    cli_alter_source("= x;", "= turn == 5 ? x * 1.001f : as_float(as_int(x) + 1);");
+    ASSERT_EXITS(RUN(APP, "rounding"), 1);
+    ASSERT_COUNT("grow", "match", "launches", 4);
+    ASSERT_FIELD(run_row("grow", "match"), "outputs", "close");
+    ASSERT_COUNT("grow", "device-bug", "first_launch", 5);
+    cr_assert_geq(run_count("grow", "match", "examined") + run_count("grow", "match", "tolerated"),
+                  4);
+}
+
 Test(faults, an_image_is_repaired)
 {
     cli_alter_source("+ 7);", "+ 8);");

@@ -22,7 +22,12 @@ LEAST_SHARE_CHECKED = 0.99
 MOST_COST = 2
 
 # True findings, as docs/run.md lists them: the kernel, and the kind.
-KNOWN_FINDINGS = {("scan_lev1", "data-race")}
+KNOWN_FINDINGS = {
+    ("scan_lev1", "data-race"),
+    ("border_interpolate", "uninitialized"),
+    ("rcd_step_1_2", "uninitialized"),
+    ("rcd_step_5_1", "uninitialized"),
+}
 
 # A simulated fault: OpenCV's table look-up gets one entry wrong.
 PLANTED_KERNEL = "LUT"
@@ -87,12 +92,15 @@ def summarise(title: str, runs: list[Run], usual: list[bool]) -> bool:
     results = [result for run in runs for result in run.results]
     launches = sum(result["launches"] for result in results)
     checked = sum(result["launches"] for result in results if result["verdict"] != "skipped")
+    examined = sum(result["examined"] for result in results)
     found = {
-        (result["kernel"], result["findings"][0]["kind"]) for run in runs for result in failures(run)
+        (result["kernel"], result["findings"][0]["kind"])
+        for run in runs
+        for result in failures(run)
     }
     print(
         f"{title}: {sum(usual)} of {len(usual)} gave their usual output; {checked} of {launches}",
-        f"launches checked, {sum(result['examined'] for result in results)} with the kernel examined",
+        f"launches checked, {examined} with the kernel examined",
     )
     for kernel, kind in sorted(found):
         print(f"  {'known' if (kernel, kind) in KNOWN_FINDINGS else 'NEW'}: {kind} in {kernel}")
@@ -187,7 +195,9 @@ def cost(bench: Bench) -> bool:
         checked.append(time.monotonic() - start - alone[-1])
     before, after = statistics.median(alone), statistics.median(checked)
     print(f"cost: {before:.2f} s alone, {after:.2f} s checked: {after / before:.2f} times as long")
-    return summarise("cost", runs, [run.status == 0 for run in runs]) and after <= MOST_COST * before
+    return (
+        summarise("cost", runs, [run.status == 0 for run in runs]) and after <= MOST_COST * before
+    )
 
 
 PROGRAMS: dict[str, tuple[Callable[[Bench], bool], list[str]]] = {

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-#define LOOK_TOPIC "look 1"
+#define LOOK_TOPIC "look 2"
 #define PRECEDENT_TOPIC "precedent 1"
 
 enum {
@@ -110,11 +110,11 @@ static void note_look(twin_hearing *self)
     twin_cache_note_write(LOOK_TOPIC, &key, &self->kernel->seconds_per_item, sizeof(double));
 }
 
-void twin_hearing_charge(twin_hearing *self, double seconds, double done, bool is_clean)
+void twin_hearing_charge(twin_hearing *self, double seconds, double done, bool is_final)
 {
     self->checker->spent += seconds;
     self->kernel->seconds_per_item = seconds / done / twin_hearing_items(self);
-    if (is_clean && seconds >= TWIN_CHEAP_SECONDS) {
+    if (is_final && seconds >= TWIN_CHEAP_SECONDS) {
         note_look(self);
     }
 }
@@ -204,7 +204,11 @@ void twin_hearing_set_precedent(twin_hearing *self, double gap, double seconds)
     twin_checked_kernel *kernel = self->kernel;
     twin_precedent *precedent = &kernel->precedent;
     precedent->seconds_per_item = seconds / twin_hearing_items(self);
-    twin_hearing_charge(self, seconds, 1, true);
+    bool is_final = true;
+    for (size_t i = 0; i < self->outputs.unset_count; i++) {
+        is_final &= !self->outputs.unset[i];
+    }
+    twin_hearing_charge(self, seconds, 1, is_final);
     if (gap <= widest_gap && !self->result.says_little) {
         precedent->gap = fmax(precedent->gap, gap);
     }

@@ -192,8 +192,9 @@ double twin_hearing_items(const twin_hearing *hearing);
 /* How long to look at the kernel with the instrumented twin; 0 for not at all. */
 double twin_hearing_allowance(twin_hearing *hearing);
 
-/* A look has taken this long, and got through this share of the launch. */
-void twin_hearing_charge(twin_hearing *hearing, double seconds, double done, bool is_clean);
+/* A look has taken this long, and got through this share of the launch. It is final if a later run
+ * would learn nothing from another, not even which bytes stay unset. */
+void twin_hearing_charge(twin_hearing *hearing, double seconds, double done, bool is_final);
 
 /* How far the device's floating-point results are from the rehearsal's, relative to their size.
  * Infinite if anything else differs. */

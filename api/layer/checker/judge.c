@@ -1,16 +1,19 @@
 /* Judges a launch that the device has run, as cheaply as it can: by its bits, by a look at the
  * kernel where that is affordable, and by twin_check() where either finds something new. */
 #include "api/layer/checker/checker.h"
-#include "core/image.h"
 #include "core/os.h"
 #include "diffcheck/data/shape.h"
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 #include <xxhash.h>
 
 /* For a kernel that has been found faulty before, and whose results now differ. */
 static const double recheck_seconds = 2;
+
+/* A look that got less than this, on a busy machine, is worth taking again in the next run. */
+static const double least_share_of_core = 0.5;
 
 /* What the instrumented twin made of a launch in the time that it had. */
 typedef struct look {
@@ -36,6 +39,7 @@ static look take_look(twin_hearing *self, double seconds)
     look seen = {0};
     const twin_inspect_options options = {.seconds = isinf(seconds) ? 0 : seconds, .ends = true};
     double start = twin_clock_now();
+    clock_t work = clock();
     if (twin_inspection_create(&seen.inspection, self->request.module, &self->launch, &options) !=
         TWIN_OK) {
         return (look){0};
@@ -43,9 +47,14 @@ static look take_look(twin_hearing *self, double seconds)
     const twin_inspect_report *report = twin_inspection_report(seen.inspection);
     seen.is_complete = report->complete;
     seen.faults = hash_faults(report);
-    twin_hearing_charge(self, twin_clock_now() - start,
-                        (double)(report->groups_run + 1) / (double)(report->groups + 1),
-                        !seen.faults);
+    double spent = twin_clock_now() - start;
+    bool was_starved = (double)(clock() - work) < least_share_of_core * spent * CLOCKS_PER_SEC;
+    bool is_final = !seen.faults && (seen.is_complete || !was_starved);
+    for (size_t i = 0; seen.is_complete && i < self->launch.memory_count; i++) {
+        is_final &= !twin_inspection_unset(seen.inspection, i);
+    }
+    twin_hearing_charge(self, spent,
+                        (double)(report->groups_run + 1) / (double)(report->groups + 1), is_final);
     return seen;
 }
 

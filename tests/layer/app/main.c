@@ -182,6 +182,32 @@ void scene_grouping(app *self)
     CALL(clReleaseMemObject(values));
 }
 
+/* Launches that are too long to examine each of. The last is the only one whose `turn` is 5. */
+void scene_rounding(app *self)
+{
+    enum {
+        COUNT = 1 << 14
+    };
+    cl_program program = app_source(self, "kernel void grow(global float *out, int turn)\n"
+                                          "{\n"
+                                          "    float x = 1 + get_global_id(0) * 1e-5f;\n"
+                                          "    for (int i = 0; i < 200; i++) x = x / 1.001f;\n"
+                                          "    out[get_global_id(0)] = x;\n"
+                                          "}\n");
+    CALL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = app_kernel(program, "grow");
+    cl_mem values = app_buffer(self, 0, COUNT);
+    CALL(clSetKernelArg(kernel, 0, sizeof values, (void *)&values));
+    for (cl_int turn = 1; turn <= 5; turn++) {
+        CALL(clSetKernelArg(kernel, 1, sizeof turn, &turn));
+        CALL(clEnqueueNDRangeKernel(self->queue, kernel, 1, NULL, &(size_t){COUNT},
+                                    &(size_t){GROUP}, 0, NULL, NULL));
+    }
+    CALL(clReleaseMemObject(values));
+    CALL(clReleaseKernel(kernel));
+    CALL(clReleaseProgram(program));
+}
+
 /* One child only forks, one is a program of its own, and the parent leaves without cleaning up. */
 void scene_children(app *self)
 {
@@ -208,12 +234,12 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         app_scene *play;
-    } scenes[] = {SCENE(thrice),      SCENE(unseen),   SCENE(printf),   SCENE(grouping),
-                  SCENE(wild),        SCENE(children), SCENE(memory),   SCENE(images),
-                  SCENE(shared),      SCENE(twofold),  SCENE(unset),    SCENE(all_set),
-                  SCENE(user_events), SCENE(queues),   SCENE(threads),  SCENE(callbacks),
-                  SCENE(cancelled),   SCENE(linked),   SCENE(included), SCENE(cached),
-                  SCENE(clones)};
+    } scenes[] = {SCENE(thrice),    SCENE(unseen),      SCENE(printf),   SCENE(grouping),
+                  SCENE(wild),      SCENE(rounding),    SCENE(children), SCENE(memory),
+                  SCENE(images),    SCENE(shared),      SCENE(twofold),  SCENE(unset),
+                  SCENE(all_set),   SCENE(user_events), SCENE(queues),   SCENE(threads),
+                  SCENE(callbacks), SCENE(cancelled),   SCENE(linked),   SCENE(included),
+                  SCENE(cached),    SCENE(clones)};
     app self = {.path = argv[0]};
     app_open(&self);
     for (int i = 1; i < argc; i++) {
