@@ -101,7 +101,7 @@ static const bench_mode modes[] = {
     {.name = "warm",
      .caption = "Milliseconds for the build and the first launch, with a warm cache",
      .cases = TWIN_BENCH_FOLDER "/small",
-     .runs = 1,
+     .runs = 3,
      .method = bench_time_warm,
      .table = {.unit = 1e-3, .ratio = "Lead"},
      .add = add_times},
