@@ -205,8 +205,9 @@ static void interrupt(int number)
 
 void twin_cli_catch_interrupts(void)
 {
-    const struct sigaction action = {.sa_handler = interrupt,
-                                     .sa_flags = (int)SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
+    /* timeout(1) sends SIGTERM twice, so only a second SIGINT ends the process. */
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGTERM, &action, NULL);
+    action.sa_flags |= (int)SA_RESETHAND;
+    sigaction(SIGINT, &action, NULL);
 }

@@ -84,7 +84,7 @@ const char *const *twin_flag_values(const twin_command_line *line, const char *n
 twin_status twin_flag_integer(const twin_command_line *line, const char *name, uint64_t *out);
 twin_status twin_flag_real(const twin_command_line *line, const char *name, double *out);
 
-/* After this, the first SIGINT or SIGTERM only sets the flag, and a second ends the process. */
+/* After this, SIGINT and SIGTERM only set the flag, but a second SIGINT ends the process. */
 void twin_cli_catch_interrupts(void);
 extern atomic_bool twin_cli_interrupted;
 
