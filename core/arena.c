@@ -1,6 +1,8 @@
 /* Memory that is released all at once. */
 #include "core/arena.h"
 
+#include "core/os.h"
+
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +11,8 @@
 enum {
     CHUNK_BYTES = 64 * 1024,
     FIRST_CHUNK_BYTES = 2048, /* a report holds an arena for each of its many results */
-    FIRST_CAPACITY = 4
+    FIRST_CAPACITY = 4,
+    BUSY_BYTES = 512 * 1024 /* an arena this large will fill its next chunk too */
 };
 
 struct twin_arena_chunk {
@@ -25,6 +28,20 @@ static void *refuse(twin_arena *arena, twin_status status)
     return NULL;
 }
 
+/* Faults on single pages would be a large part of a translation's time. */
+static void *allocate_zeroed(size_t size, bool needed_soon)
+{
+    if (!needed_soon) {
+        return calloc(1, size);
+    }
+    void *block = malloc(size);
+    if (block) {
+        twin_memory_advise_soon(block, size);
+        memset(block, 0, size);
+    }
+    return block;
+}
+
 static char *add_chunk(twin_arena *arena, size_t bytes)
 {
     if (arena->limit && arena->total + bytes > arena->limit) {
@@ -33,7 +50,8 @@ static char *add_chunk(twin_arena *arena, size_t bytes)
                                        "%zu MiB of working memory",
                                        arena->limit >> 20));
     }
-    struct twin_arena_chunk *chunk = calloc(1, sizeof *chunk + bytes);
+    bool busy = bytes == CHUNK_BYTES && arena->total >= BUSY_BYTES;
+    struct twin_arena_chunk *chunk = allocate_zeroed(sizeof *chunk + bytes, busy);
     if (!chunk) {
         return refuse(arena, twin_fail_memory());
     }

@@ -61,6 +61,16 @@ uint32_t twin_machine_cores(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
 }
 
+void twin_memory_advise_soon(void *bytes, uint64_t size)
+{
+    const int populate_write = 23; /* MADV_POPULATE_WRITE, which older C libraries do not name */
+    const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t skipped = -(uintptr_t)bytes % page;
+    if (size >= skipped + page) {
+        madvise((char *)bytes + skipped, (size - skipped) / page * page, populate_write);
+    }
+}
+
 void twin_memory_advise_large(void *bytes, uint64_t size)
 {
     const uint64_t page = 2 << 20;

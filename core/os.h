@@ -20,6 +20,9 @@ uint64_t twin_machine_memory(void);
 /* The cores that this process may use. */
 uint32_t twin_machine_cores(void);
 
+/* Asks for the pages of memory that is about to be written, all in one fault. Only a hint. */
+void twin_memory_advise_soon(void *bytes, uint64_t size);
+
 /* Asks for large pages under fresh memory that is large enough for them. Only a hint. */
 void twin_memory_advise_large(void *bytes, uint64_t size);
 
