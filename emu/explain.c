@@ -40,6 +40,13 @@ static void write_remarks(explanation *e, twin_arena *arena, const twin_remarks 
     }
 }
 
+static void write_refusal(explanation *e, twin_arena *arena, const char *kernel,
+                          const twin_ir_site *site, const char *reason)
+{
+    twin_text_format(e->out, "kernel %s is not vectorised\n%s", kernel,
+                     line_of(arena, site, reason));
+}
+
 static void explain_kernel(explanation *e, twin_arena *arena, const twin_emit_input *input,
                            size_t index)
 {
@@ -50,9 +57,8 @@ static void explain_kernel(explanation *e, twin_arena *arena, const twin_emit_in
     const char *obstacle = twin_lanes_obstacle(input, index, &grid);
     if (obstacle) {
         const twin_traits *traits = &input->traits[kernel->entry->id];
-        twin_text_format(
-            e->out, "kernel %s is not vectorised\n%s", name,
-            line_of(arena, traits->jumps || traits->spins ? traits->hindrance : NULL, obstacle));
+        write_refusal(e, arena, name, traits->jumps || traits->spins ? traits->hindrance : NULL,
+                      obstacle);
         return;
     }
     twin_writer w;
@@ -62,6 +68,10 @@ static void explain_kernel(explanation *e, twin_arena *arena, const twin_emit_in
     w.quotes_source = true;
     w.remarks = &remarks;
     twin_write_lanes(&w, kernel->entry, &grid, TWIN_CODE_SYMBOL, "");
+    if (remarks.declined) {
+        write_refusal(e, arena, name, NULL, remarks.declined);
+        return;
+    }
     twin_text_format(e->out, "kernel %s is vectorised%s\n", name,
                      remarks.count ? ", but" : " throughout");
     write_remarks(e, arena, &remarks);

@@ -32,7 +32,11 @@ void twin_write_lanes(twin_writer *w, const twin_ir_func *entry, const twin_grid
                       const char *name, const char *linkage)
 {
     twin_warped form = twin_warp_choose(w->arena, w->input, entry, *grid, w->quotes_source);
-    if (form.loses) {
+    if (form.loses && w->remarks) {
+        w->remarks->declined = "it does little but walk along lists of unequal length, which is "
+                               "faster one work-item at a time";
+    }
+    if (form.loses && !w->quotes_source) {
         twin_write_plain(w, entry, name, linkage);
         return;
     }

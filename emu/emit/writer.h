@@ -13,6 +13,7 @@ typedef struct twin_remark {
 typedef struct twin_remarks {
     twin_remark *items;
     size_t count;
+    const char *declined; /* why a launch would not use the code at all, or NULL */
 } twin_remarks;
 
 typedef struct twin_writer {

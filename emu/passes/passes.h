@@ -145,8 +145,9 @@ bool twin_pass_scalarize(twin_arena *arena, twin_ir_func *func);
 /* Unrolls the loops with a constant count that are short or index a private object. */
 bool twin_pass_unroll(twin_arena *arena, twin_ir_func *func);
 
-/* Takes four turns at a time where each work-item walks along memory of its own. */
-bool twin_pass_walks(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
+/* Takes four turns at a time where each work-item walks along memory of its own. Says whether
+ * there is such a loop, and does no more than that unless it `copies`. */
+bool twin_pass_walks(twin_arena *arena, twin_ir_func *func, const twin_warp *warp, bool copies);
 
 /* Gives each private object room for a whole warp, interleaved by lane where that is possible. */
 void twin_pass_privates(twin_arena *arena, twin_ir_func *func, uint32_t items);
@@ -163,9 +164,8 @@ void twin_passes_to_selects(twin_arena *arena, twin_ir_func *func);
 /* Promotes and simplifies, private objects too. Accesses that are left keep their ids. */
 void twin_passes_to_values(twin_arena *arena, twin_ir_func *func);
 
-/* All of these in their order. The first two do not depend on how many vectors the warp has. The
- * second says whether twin_pass_walks() changed a loop, which it may only if `copies`. Each leaves
- * the function promoted. */
+/* All of these in their order. The first two do not depend on how many vectors the warp has, and
+ * the second gives what twin_pass_walks() does. Each leaves the function promoted. */
 twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry,
                                     const twin_traits *traits, const twin_warp *warp,
                                     twin_settling settling);

@@ -72,7 +72,7 @@ bool twin_passes_for_loops(twin_arena *arena, twin_ir_func *func, const twin_war
                            bool copies)
 {
     twin_pass_hoist_loads(arena, func);
-    bool walks = copies && twin_pass_walks(arena, func, warp);
+    bool walks = twin_pass_walks(arena, func, warp, copies);
     repeat(arena, func, twin_pass_simplify);
     return walks;
 }

@@ -28,6 +28,7 @@ typedef struct walker {
     twin_liveness live;
     twin_copier copier;
     uint32_t copied;
+    bool copies, found;
 } walker;
 
 /* A loop that is left only once `counter` has reached `bound`. */
@@ -132,8 +133,9 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
     walker *w = (walker *)rewriter;
     counted c = {.loop = inst};
     uint32_t size = inst->op == TWIN_IR_LOOP ? twin_block_size(&inst->body) : 0;
-    if (size && size <= LARGEST_LOOP && w->copied + TURNS * size <= MOST_COPIED &&
-        recognise(w, &c)) {
+    bool fits = size && size <= LARGEST_LOOP && recognise(w, &c);
+    w->found |= fits;
+    if (fits && w->copies && w->copied + TURNS * size <= MOST_COPIED) {
         twin_ir_inst *loop = twin_ir_build0(&rewriter->b, TWIN_IR_LOOP, TWIN_IR_VOID);
         twin_ir_builder b = rewriter->b;
         b.block = &loop->body;
@@ -146,11 +148,11 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
     return twin_rewrite_keep(rewriter, inst);
 }
 
-bool twin_pass_walks(twin_arena *arena, twin_ir_func *func, const twin_warp *warp)
+bool twin_pass_walks(twin_arena *arena, twin_ir_func *func, const twin_warp *warp, bool copies)
 {
-    walker w = {.copier = twin_copier_make(arena, func)};
+    walker w = {.copies = copies, .copier = twin_copier_make(arena, func)};
     twin_shapes_find(&w.shapes, arena, func, warp);
     twin_liveness_find(&w.live, arena, func);
     twin_rewrite(&w.base, arena, func, rule);
-    return w.copied > 0;
+    return w.found;
 }

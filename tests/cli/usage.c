@@ -159,13 +159,16 @@ Test(usage, a_translated_file_compiles_on_its_own)
 
 Test(usage, translate_explains_what_is_not_vectorised)
 {
-    cli_write("t.cl", "kernel void fine(global int *out) { out[get_global_id(0)] = 1; }\n"
-                      "kernel void pick(global int *out, global int *at) {\n"
-                      "    for (int k = 0; k < 2; k++)\n"
-                      "        out[get_global_id(0)] += out[at[get_global_id(0) + k]]; }\n"
-                      "void lock(global int *flag) {\n"
-                      "    while (atomic_xchg(flag, 1)) {} }\n"
-                      "kernel void wait(global int *flag) { lock(flag); }\n");
+    cli_write("t.cl",
+              "kernel void fine(global int *out) { out[get_global_id(0)] = 1; }\n"
+              "kernel void pick(global int *out, global int *at) {\n"
+              "    for (int k = 0; k < 2; k++)\n"
+              "        out[get_global_id(0)] += out[at[get_global_id(0) + k]]; }\n"
+              "void lock(global int *flag) {\n"
+              "    while (atomic_xchg(flag, 1)) {} }\n"
+              "kernel void wait(global int *flag) { lock(flag); }\n"
+              "kernel void sparse(global int *out, global int *at) { int i = get_global_id(0);\n"
+              "    for (int k = at[i], end = at[i + 1]; k < end; k++) out[i] += at[at[k]]; }\n");
     ASSERT_EXITS(CLI_RUN("translate", "--explain", "t.cl"), 0);
     ASSERT_SAYS("kernel fine is vectorised throughout\n"
                 "kernel pick is vectorised, but\n"
@@ -173,4 +176,5 @@ Test(usage, translate_explains_what_is_not_vectorised)
                 "work-item to the next\n"
                 "kernel wait is not vectorised\n"
                 "  t.cl:6:12: it polls memory in a loop");
+    ASSERT_SAYS("kernel sparse is not vectorised\n  it does little but walk");
 }
