@@ -22,6 +22,7 @@ typedef struct finder {
     bool changed, escapes;
     const twin_ir_inst *swap;
     twin_swap_kind kind;
+    uint32_t swap_spaces; /* with labels: a bit for each address space that has a swap */
 } finder;
 
 static bool reads_shared(const twin_ir_inst *value)
@@ -261,11 +262,11 @@ static void excuse(twin_ir_inst *inst, void *context)
 {
     finder *f = context;
     if (inst->op == TWIN_IR_ATOMIC_CMPXCHG) {
-        f->swap = inst;
+        f->swap_spaces |= 1u << inst->space;
     }
     if (twin_ir_op_is(inst->op, TWIN_OP_ATOMIC)) {
         f->sites[f->site_of[inst->id]].result_used = true;
-    } else if (f->swap && reads_shared(inst) && inst->space == f->swap->space) {
+    } else if (reads_shared(inst) && (f->swap_spaces >> inst->space & 1)) {
         f->sites[f->site_of[inst->id]].feeds_swap = true;
     }
 }

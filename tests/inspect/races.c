@@ -107,6 +107,14 @@ Test(races, a_read_that_only_feeds_a_compare_and_swap_is_no_fault)
                               "while (atomic_cmpxchg(out, seen, seen + 1) != seen);");
 }
 
+Test(races, such_reads_are_excused_in_both_spaces_of_a_kernel_with_labels)
+{
+    EXPECT_CLEAN(
+        "int seen; if (lid == 0) tmp[0] = 0; LOCAL;"
+        "again: seen = out[0]; if (atomic_cmpxchg(out, seen, seen + 1) != seen) goto again;"
+        "do { seen = tmp[0]; } while (atomic_cmpxchg(tmp, seen, seen + 1) != seen);");
+}
+
 Test(races, any_other_plain_access_races_with_an_atomic)
 {
     EXPECT_CLEAN("atomic_inc(out);");
