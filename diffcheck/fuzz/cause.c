@@ -90,7 +90,7 @@ static const char *construct_trait(const twin_syntax_node *node)
         return "an array";
     case TWIN_SYNTAX_BINARY:
     case TWIN_SYNTAX_ASSIGN:
-        return strchr("/%", *node->text) ? "a division" : NULL;
+        return *node->text == '/' ? "a division" : NULL;
     default:
         return NULL;
     }
@@ -124,6 +124,13 @@ static bool is_cured_unoptimised(const twin_result *result)
     return false;
 }
 
+/* A driver that fails an assertion of its own has named the cause. NULL if it has not. */
+static const char *failed_assertion(const twin_result *result)
+{
+    const char *detail = result->findings[0].detail;
+    return detail ? strstr(detail, "Assertion ") : NULL;
+}
+
 void twin_cause_note(twin_result *result, const twin_result *reduced, const twin_source *source,
                      const twin_profile *target)
 {
@@ -131,7 +138,10 @@ void twin_cause_note(twin_result *result, const twin_result *reduced, const twin
     twin_text_add(&list, twin_finding_kind_name(reduced->findings[0].kind));
     twin_text_add(&list, is_cured_unoptimised(reduced) ? " when optimised" : "");
     twin_syntax *syntax = NULL;
-    if (twin_syntax_create(&syntax, source->units, target) == TWIN_OK) {
+    const char *assertion = failed_assertion(reduced);
+    if (assertion) {
+        add_trait(&list, assertion, strcspn(assertion, "\n"));
+    } else if (twin_syntax_create(&syntax, source->units, target) == TWIN_OK) {
         add_constructs(&list, syntax);
     }
     twin_syntax_destroy(syntax);

@@ -35,3 +35,15 @@ Test(causes, the_smallest_finding_takes_in_those_that_have_all_its_traits)
     twin_text_release(&text);
     twin_report_release(&report);
 }
+
+Test(causes, a_failed_assertion_stands_for_the_kernel)
+{
+    twin_result result = {0};
+    twin_result_add(&result, &(twin_finding){.kind = TWIN_FINDING_CRASH,
+                                             .verdict = TWIN_VERDICT_DEVICE_BUG,
+                                             .message = "it crashes",
+                                             .detail = "cc: a.cc:9: Assertion `p' failed.\nmore"});
+    twin_cause_note(&result, &result, NULL, NULL);
+    cr_expect_str_eq(result.findings[1].message, "likely cause: crash, Assertion `p' failed.");
+    twin_result_release(&result);
+}

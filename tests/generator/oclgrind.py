@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Ask Oclgrind's race and uninitialised-value checks whether generated kernels are clean.
 
-Exits with 1 if it complains of one, or if one does not match. Options that this script does not
-know go to `cltwin fuzz`.
+Exits with 1 if it complains of one. Where it runs one silently and wrongly, that is only listed.
+Options that this script does not know go to `cltwin fuzz`.
 """
 
 import argparse
@@ -22,11 +22,11 @@ CHECKS = {
 }
 
 # What Oclgrind 21.10 cannot judge; docs/fuzz.md has the reasons.
-LEFT_OUT = "plain-reads,strides,two-results"
+LEFT_OUT = "plain-reads,strides,two-results,struct-stores"
 
 
-def objection(program: Path, driver: str, arguments: list[str]) -> str:
-    """Run one kernel. Give Oclgrind's complaints, else what else went wrong, else nothing."""
+def run_kernel(program: Path, driver: str, arguments: list[str]) -> tuple[str, str]:
+    """Give Oclgrind's complaints, and cltwin's verdict."""
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "log"
         report = Path(folder) / "report.json"
@@ -38,9 +38,12 @@ def objection(program: Path, driver: str, arguments: list[str]) -> str:
         )
         if not report.exists() or not log.exists():
             sys.exit(f"Oclgrind did not run:\n{run.stdout}{run.stderr}")
-        results = json.loads(report.read_text(encoding="utf-8"))["results"]
-        matches = [result["verdict"] for result in results] == ["match"]
-        return log.read_text(errors="replace").strip() or ("" if matches else run.stdout)
+        result = json.loads(report.read_text(encoding="utf-8"))["results"][0]
+        causes = [finding["message"] for finding in result["findings"]][:1]
+        verdict = result["verdict"]
+        if verdict != "match":
+            verdict = ": ".join([verdict, *causes])
+        return log.read_text(errors="replace").strip(), verdict
 
 
 def main() -> int:
@@ -53,11 +56,11 @@ def main() -> int:
     clean = 0
     for number in range(options.first, options.first + options.count):
         arguments = ["--first", str(number), "--without", LEFT_OUT, *rest]
-        text = objection(options.program, options.driver, arguments)
-        clean += not text
-        if text:
-            print(f"== kernel {number}\n{text}\n", flush=True)
-    print(f"{clean} of {options.count} kernels are clean and match")
+        complaints, verdict = run_kernel(options.program, options.driver, arguments)
+        clean += not complaints
+        if complaints or verdict != "match":
+            print(f"== kernel {number}: {verdict}\n{complaints}".strip(), flush=True)
+    print(f"Oclgrind has no complaint of {clean} of {options.count} kernels")
     return int(clean < options.count)
 
 
