@@ -154,7 +154,8 @@ Test(device, links_units_that_have_their_own_options_and_headers)
     twin_source_file caller = text_file(
         "caller.cl", "#include \"twice.h\"\nkernel void answer(global int *a) { *a = twice(N); }");
     twin_source_file callee = text_file("callee.cl", "int twice(int x) { return N * x; }");
-    twin_source_unit units[] = {{&caller, 1, &header, 1, "-DN=8"}, {&callee, 1, NULL, 0, "-DN=2"}};
+    twin_source_unit units[] = {{&caller, 1, &header, 1, .options = "-DN=8"},
+                                {&callee, 1, .options = "-DN=2"}};
     cr_assert_eq(answer_of(&(twin_source){units, 2}), 16);
 }
 
