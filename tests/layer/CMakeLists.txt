@@ -5,7 +5,7 @@ endif()
 
 # An ordinary OpenCL program, which knows nothing of cltwin.
 file(GLOB sources CONFIGURE_DEPENDS app/*.c)
-add_executable(layer_app ${sources})
+add_executable(layer_app ${sources} ../api/sanitizers.c)
 target_link_libraries(layer_app PRIVATE
     twin_flags twin_dep::opencl_headers Threads::Threads m ${TWIN_OpenCL_LIBRARY})
 

@@ -110,6 +110,16 @@ Test(faults, a_crash_that_does_not_repeat_blames_nobody)
     cr_assert(twin_file_exists("cases/bump-3.json"));
 }
 
+Test(faults, a_signal_ends_the_program_and_leaves_a_report)
+{
+    /* It is passed on to the shell, and `wait` then returns. */
+    ASSERT_EXITS(RUN("--", "sh", "-c",
+                     "trap 'kill $!; exit 7' TERM; \"$0\" thrice; sleep 100 & kill $PPID; wait",
+                     TWIN_APP),
+                 7);
+    ASSERT_COUNT("bump", "match", "launches", 3);
+}
+
 Test(faults, the_launch_in_flight_survives_a_hang)
 {
     run_sabotage("hang");

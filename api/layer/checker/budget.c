@@ -167,7 +167,10 @@ static twin_scalar real_type(const twin_arg *arg, const twin_layout *layout)
 
 double twin_hearing_gap(const twin_hearing *self)
 {
-    double gap = self->twin ? 0 : (double)INFINITY;
+    if (!self->twin) {
+        return (double)INFINITY;
+    }
+    double gap = 0;
     for (size_t i = 0; i < self->launch.call.arg_count && !isinf(gap); i++) {
         const twin_arg *arg = &self->launch.call.args[i];
         if (arg->memory == TWIN_NO_MEMORY) {

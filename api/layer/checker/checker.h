@@ -26,7 +26,7 @@ typedef struct twin_checked_device {
 } twin_checked_device;
 
 /* A worker that runs the twin for one target, over one stretch of shared memory. */
-typedef struct twin_stage_hand twin_stage_hand;
+typedef struct twin_performer twin_performer;
 
 /* A program as one device sees it. */
 typedef struct twin_checked_program {
@@ -44,9 +44,9 @@ typedef struct twin_checked_program {
     twin_module *module;
     bool macros_unknown;
     bool is_foreign; /* the device lacks what it needs, so the target is the twin's own */
-    twin_stage_hand *hand;
+    twin_performer *performer;
     twin_backend_program *built;
-    uint64_t hand_generation;
+    uint64_t generation;
 } twin_checked_program;
 
 /* What is worth keeping between runs of how a kernel's results differ from the twin's. */
@@ -126,7 +126,7 @@ struct twin_checker {
     size_t device_count;
     twin_map recipes, programs;
     twin_checked_program *latest;
-    twin_stage_hand *hands;
+    twin_performer *performers;
     twin_flight *flights; /* in the order of their announcement */
 
     void *memories;          /* those with unset bytes */
@@ -164,45 +164,45 @@ void twin_checker_release_programs(twin_checker *checker);
 /* hearing.c */
 
 /* Sets up the launch and the request. False, with the result skipped, if it cannot be checked. */
-bool twin_hearing_open(twin_hearing *hearing);
-void twin_hearing_release(twin_hearing *hearing);
+bool twin_hearing_open(twin_hearing *self);
+void twin_hearing_release(twin_hearing *self);
 
 /* twin_check(), in place of any earlier result. With `observed` NULL, a worker runs the device. */
-void twin_hearing_check(twin_hearing *hearing, const twin_outcome *observed, bool quick);
+void twin_hearing_check(twin_hearing *self, const twin_outcome *observed, bool quick);
 
 /* rehearsal.c: the quickest way to the twin's result. */
 
 /* Sets `twin`, unless the twin fails. A twin that `stands_in` has no time limit, and prints. */
-twin_status twin_hearing_rehearse(twin_hearing *hearing, bool stands_in);
+twin_status twin_hearing_rehearse(twin_hearing *self, bool stands_in);
 void twin_rehearsal_forget(twin_checked_program *program);
-void twin_checker_release_hands(twin_checker *checker);
+void twin_checker_release_performers(twin_checker *checker);
 
 /* judge.c */
 
 /* For a launch that the device has run to its end. */
-void twin_hearing_judge(twin_hearing *hearing);
+void twin_hearing_judge(twin_hearing *self);
 
 /* budget.c: which checks are affordable. */
 
 /* A check that takes less is always repeated, and not worth a note in the cache. */
 #define TWIN_CHEAP_SECONDS 0.03
 
-double twin_hearing_items(const twin_hearing *hearing);
+double twin_hearing_items(const twin_hearing *self);
 
 /* How long to look at the kernel with the instrumented twin; 0 for not at all. */
-double twin_hearing_allowance(twin_hearing *hearing);
+double twin_hearing_allowance(twin_hearing *self);
 
 /* A look has taken this long, and got through this share of the launch. It is final if a later run
  * would learn nothing from another, not even which bytes stay unset. */
-void twin_hearing_charge(twin_hearing *hearing, double seconds, double done, bool is_final);
+void twin_hearing_charge(twin_hearing *self, double seconds, double done, bool is_final);
 
 /* How far the device's floating-point results are from the rehearsal's, relative to their size.
  * Infinite if anything else differs. */
-double twin_hearing_gap(const twin_hearing *hearing);
+double twin_hearing_gap(const twin_hearing *self);
 
 /* Whether a gap is like one that was shown to be allowed, and showing that again costs too much. */
-bool twin_hearing_has_precedent(twin_hearing *hearing, double gap);
-void twin_hearing_set_precedent(twin_hearing *hearing, double gap, double seconds);
+bool twin_hearing_has_precedent(twin_hearing *self, double gap);
+void twin_hearing_set_precedent(twin_hearing *self, double gap, double seconds);
 
 /* unset.c: the bytes that nothing has set. */
 
@@ -229,23 +229,27 @@ void twin_repair_answer(twin_checker *checker, const twin_question *question, co
                         twin_text *answer);
 
 /* After a verdict: puts the twin's result in place of a wrong one. */
-void twin_hearing_repair(twin_hearing *hearing, double seconds);
+void twin_hearing_repair(twin_hearing *self, double seconds);
 
 /* For a launch that the device has not run: `failure` says why, or is NULL if it was not asked. */
-void twin_hearing_stand_in(twin_hearing *hearing, const twin_outcome *failure);
+void twin_hearing_stand_in(twin_hearing *self, const twin_outcome *failure);
 
 /* tally.c */
 
 /* Each does its work once: writing the case, if there is a folder for that, and quoting the source
  * and drawing the buffers for the reports. */
-void twin_hearing_save(twin_hearing *hearing);
-void twin_hearing_exhibit(twin_hearing *hearing);
+void twin_hearing_save(twin_hearing *self);
+void twin_hearing_exhibit(twin_hearing *self);
 
 /* Adds the result to the report, and saves the launch if it is to be. */
-void twin_hearing_tally(twin_hearing *hearing);
+void twin_hearing_tally(twin_hearing *self);
 
 /* Leaves a file of this process's in the reports' folder, if there is one. NULL removes it. */
 twin_status twin_checker_leave(twin_checker *checker, const char *suffix, const twin_text *text);
+twin_status twin_checker_leave_report(twin_checker *checker);
+
+/* Leaves the report with the result as it stands, before a check that the user may not wait for. */
+void twin_hearing_leave_draft(twin_hearing *self);
 
 /* flights.c */
 

@@ -223,6 +223,8 @@ static void hear_unfinished(twin_hearing *self)
     const twin_flight *flight = self->flight;
     if (!self->checker->said_goodbye) {
         twin_hearing_save(self);
+        twin_result_skip(&self->result, "the program ended while it was running");
+        twin_hearing_leave_draft(self);
     }
     twin_hearing_check(self, NULL, true);
     twin_hearing_repair(self, 0);

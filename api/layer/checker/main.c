@@ -90,15 +90,6 @@ static void send_some(twin_text *outbox)
     }
 }
 
-static twin_status leave_report(twin_checker *checker)
-{
-    twin_text record = {0};
-    twin_report_write_record(&checker->report, &record);
-    twin_status status = twin_checker_leave(checker, ".json", &record);
-    twin_text_release(&record);
-    return status;
-}
-
 static twin_status serve(twin_checker *checker)
 {
     double next_draft = twin_clock_deadline(DRAFT_SECONDS);
@@ -106,7 +97,7 @@ static twin_status serve(twin_checker *checker)
         send_some(&checker->outbox);
         /* So that a long run that is killed, checker and all, has still said something. */
         if (checker->settings.report_folder && twin_clock_now() > next_draft) {
-            leave_report(checker);
+            twin_checker_leave_report(checker);
             next_draft = twin_clock_deadline(DRAFT_SECONDS);
         }
         struct pollfd channel = {TWIN_CHECKER_CHANNEL,
@@ -163,7 +154,7 @@ static twin_status work(twin_checker *checker)
 {
     twin_status status = prepare(checker);
     status = status == TWIN_OK ? serve(checker) : status;
-    return status == TWIN_OK ? leave_report(checker) : status;
+    return status == TWIN_OK ? twin_checker_leave_report(checker) : status;
 }
 
 static twin_status work_guarded(twin_checker *checker)
@@ -211,7 +202,7 @@ static twin_status sign_in(twin_checker *checker)
 static void release(twin_checker *checker)
 {
     twin_checker_release_programs(checker);
-    twin_checker_release_hands(checker);
+    twin_checker_release_performers(checker);
     for (size_t i = 0; i < checker->device_count; i++) {
         twin_runner_destroy(checker->devices[i]->runner);
     }

@@ -10,14 +10,14 @@
 enum {
     MARGIN = 4096 + 256, /* round each memory: it takes small overruns, and staggers cache sets */
     ALIGNMENT = 128,
-    KEPT_HANDS = 4
+    KEPT_PERFORMERS = 4
 };
 
 static const double least_seconds = 5;
 static const double seconds_per_item = 2e-5;
 
-struct twin_stage_hand {
-    twin_stage_hand *next;
+struct twin_performer {
+    twin_performer *next;
     twin_emu_options options;
     twin_backend *backend; /* NULL while there is no worker */
     uint64_t generation;   /* counts the workers */
@@ -25,80 +25,84 @@ struct twin_stage_hand {
     uint64_t size, ready; /* the bytes of that, and those that have pages */
 };
 
-static void dismiss(twin_stage_hand *hand)
+static void dismiss(twin_performer *performer)
 {
-    if (hand->backend) {
-        hand->backend->ops->buffer_destroy(hand->backend, hand->buffer);
-        hand->backend->ops->close(hand->backend);
+    if (performer->backend) {
+        performer->backend->ops->buffer_destroy(performer->backend, performer->buffer);
+        performer->backend->ops->close(performer->backend);
     }
-    *hand = (twin_stage_hand){hand->next, hand->options, .generation = hand->generation + 1};
+    *performer = (twin_performer){performer->next, performer->options,
+                                  .generation = performer->generation + 1};
 }
 
-void twin_checker_release_hands(twin_checker *checker)
+void twin_checker_release_performers(twin_checker *checker)
 {
-    for (twin_stage_hand *hand = checker->hands; hand; hand = hand->next) {
-        dismiss(hand);
+    for (twin_performer *performer = checker->performers; performer; performer = performer->next) {
+        dismiss(performer);
     }
 }
 
 static bool is_built(const twin_checked_program *program)
 {
-    return program->built && program->hand_generation == program->hand->generation;
+    return program->built && program->generation == program->performer->generation;
 }
 
 void twin_rehearsal_forget(twin_checked_program *program)
 {
     if (is_built(program)) {
-        program->hand->backend->ops->program_destroy(program->hand->backend, program->built);
+        program->performer->backend->ops->program_destroy(program->performer->backend,
+                                                          program->built);
     }
     program->built = NULL;
-    program->hand = NULL;
+    program->performer = NULL;
 }
 
-static twin_stage_hand *find_hand(twin_checker *checker, const twin_profile *target)
+static twin_performer *find_performer(twin_checker *checker, const twin_profile *target)
 {
     size_t working = 0;
-    for (twin_stage_hand *hand = checker->hands; hand; hand = hand->next) {
-        if (memcmp((const char *)&hand->options.profile, (const char *)target, sizeof *target) ==
-            0) {
-            return hand;
+    for (twin_performer *performer = checker->performers; performer; performer = performer->next) {
+        if (memcmp((const char *)&performer->options.profile, (const char *)target,
+                   sizeof *target) == 0) {
+            return performer;
         }
-        working += hand->backend != NULL;
+        working += performer->backend != NULL;
     }
-    if (working >= KEPT_HANDS) {
-        twin_checker_release_hands(checker);
+    if (working >= KEPT_PERFORMERS) {
+        twin_checker_release_performers(checker);
     }
-    twin_stage_hand *hand = TWIN_NEW(&checker->arena, twin_stage_hand);
-    memcpy(&hand->options.profile, target, sizeof *target);
-    hand->next = checker->hands;
-    return checker->hands = hand;
+    twin_performer *performer = TWIN_NEW(&checker->arena, twin_performer);
+    memcpy(&performer->options.profile, target, sizeof *target);
+    performer->next = checker->performers;
+    return checker->performers = performer;
 }
 
 static twin_status get_ready(twin_checker *checker, twin_checked_program *program, uint64_t size)
 {
-    twin_stage_hand *hand = program->hand;
-    twin_status status = hand->backend ? TWIN_OK
-                                       : twin_worker_open(&hand->backend, &checker->worker,
-                                                          &hand->options, sizeof hand->options);
-    if (status != TWIN_OK) {
-        return status;
+    twin_performer *performer = program->performer;
+    twin_status status = performer->backend
+                             ? TWIN_OK
+                             : twin_worker_open(&performer->backend, &checker->worker,
+                                                &performer->options, sizeof performer->options);
+    twin_backend *backend = performer->backend;
+    if (!backend) {
+        return status == TWIN_OK ? twin_fail_memory() : status;
     }
-    twin_backend *backend = hand->backend;
     twin_worker_set_time_limit(backend, twin_check_build_seconds(&checker->options));
     if (!is_built(program)) {
-        program->hand_generation = hand->generation;
+        program->generation = performer->generation;
         status = backend->ops->program_build(backend, &program->built, &program->source, NULL);
     }
-    if (status == TWIN_OK && size > hand->size) {
+    if (status == TWIN_OK && size > performer->size) {
         /* Pages cost nothing until they are used. */
         uint64_t room = size + checker->settings.memory_bytes / 2;
-        backend->ops->buffer_destroy(backend, hand->buffer);
-        status = backend->ops->buffer_create(backend, &hand->buffer, room);
-        hand->size = status == TWIN_OK ? room : 0;
-        hand->ready = 0;
+        backend->ops->buffer_destroy(backend, performer->buffer);
+        status = backend->ops->buffer_create(backend, &performer->buffer, room);
+        performer->size = status == TWIN_OK ? room : 0;
+        performer->ready = 0;
     }
     if (status == TWIN_OK) {
-        twin_memory_advise_needed(twin_worker_buffer_bytes(hand->buffer), &hand->ready, size);
+        twin_memory_advise_needed(twin_worker_buffer_bytes(performer->buffer), &performer->ready,
+                                  size);
     }
     return status;
 }
@@ -108,7 +112,7 @@ static twin_status prepare(twin_checked_kernel *kernel, const twin_call *call)
 {
     const twin_checked_program *program = kernel->program;
     const uint64_t *local = call->range.local;
-    const uint64_t traits[] = {local[0], local[1], local[2], program->hand_generation,
+    const uint64_t traits[] = {local[0], local[1], local[2], program->generation,
                                (uintptr_t)program->built};
     uint64_t hash = XXH3_64bits(traits, sizeof traits);
     if (kernel->prepared == hash) {
@@ -116,8 +120,8 @@ static twin_status prepare(twin_checked_kernel *kernel, const twin_call *call)
     }
     kernel->prepared = hash;
     twin_text answer = {0};
-    twin_status status = twin_worker_inspect(program->hand->backend, program->built, call,
-                                             &program->hand->buffer, "", 0, &answer);
+    twin_status status = twin_worker_inspect(program->performer->backend, program->built, call,
+                                             &program->performer->buffer, "", 0, &answer);
     twin_text_release(&answer);
     return status;
 }
@@ -146,8 +150,8 @@ static twin_status perform(twin_hearing *self, const twin_call *call, const uint
                            bool stands_in)
 {
     const twin_checked_program *program = self->kernel->program;
-    twin_stage_hand *hand = program->hand;
-    char *bytes = twin_worker_buffer_bytes(hand->buffer);
+    twin_performer *performer = program->performer;
+    char *bytes = twin_worker_buffer_bytes(performer->buffer);
     const void **results =
         TWIN_NEW_ARRAY(&self->arena, const void *, self->launch.memory_count + 1);
     for (size_t i = 0; i < self->launch.memory_count; i++) {
@@ -155,11 +159,12 @@ static twin_status perform(twin_hearing *self, const twin_call *call, const uint
         results[i] = memcpy(bytes + places[i], memory->bytes, memory->size);
     }
     double items = (double)twin_range_items(&call->range);
-    twin_worker_set_time_limit(hand->backend, stands_in ? self->request.options.timeout
-                                                        : least_seconds + items * seconds_per_item);
+    twin_worker_set_time_limit(performer->backend, stands_in
+                                                       ? self->request.options.timeout
+                                                       : least_seconds + items * seconds_per_item);
     twin_launch_output output = {0};
-    twin_status status =
-        hand->backend->ops->launch(hand->backend, program->built, call, &hand->buffer, &output);
+    twin_status status = performer->backend->ops->launch(performer->backend, program->built, call,
+                                                         &performer->buffer, &output);
     if (stands_in) {
         twin_text_append(&self->printed, output.printed.data, output.printed.length);
     }
@@ -175,14 +180,14 @@ twin_status twin_hearing_rehearse(twin_hearing *self, bool stands_in)
     uint64_t *places = TWIN_NEW_ARRAY(&self->arena, uint64_t, self->launch.memory_count + 1);
     uint64_t size = 0;
     twin_call call = lay_out(self, places, &size);
-    if (!program->hand) {
-        program->hand = find_hand(self->checker, program->target);
+    if (!program->performer) {
+        program->performer = find_performer(self->checker, program->target);
     }
     twin_status status = get_ready(self->checker, program, size);
     status = status == TWIN_OK ? prepare(self->kernel, &call) : status;
     status = status == TWIN_OK ? perform(self, &call, places, stands_in) : status;
     if (status == TWIN_ERR_CRASH || status == TWIN_ERR_TIMEOUT) {
-        dismiss(program->hand);
+        dismiss(program->performer);
     }
     return status;
 }

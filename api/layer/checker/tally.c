@@ -28,6 +28,15 @@ twin_status twin_checker_leave(twin_checker *checker, const char *suffix, const 
     return status;
 }
 
+twin_status twin_checker_leave_report(twin_checker *checker)
+{
+    twin_text record = {0};
+    twin_report_write_record(&checker->report, &record);
+    twin_status status = twin_checker_leave(checker, ".json", &record);
+    twin_text_release(&record);
+    return status;
+}
+
 /* A name that no case in the folder has, and no other process is about to use. `claim` is a file to
  * remove afterwards. */
 static const char *claim_name(twin_hearing *self, const char *folder, const char **claim)
@@ -93,15 +102,40 @@ void twin_hearing_exhibit(twin_hearing *self)
                          &(twin_scene){&self->launch, self->request.signature, NULL, &outputs});
 }
 
+static void name_result(twin_hearing *self)
+{
+    twin_result *result = &self->result;
+    const twin_flight *flight = self->flight;
+    result->case_name = result->kernel = twin_result_format(result, "%s", flight->call->kernel);
+    twin_result_set_target(result, &self->checker->devices[flight->notice.device]->profile, true);
+    result->launches = 1;
+    result->first_launch = flight->notice.number;
+}
+
+static void name_case(twin_hearing *self)
+{
+    if (self->saved) {
+        self->result.again = twin_result_format(&self->result, "cltwin check %s",
+                                                twin_shell_quote(&self->arena, self->saved));
+    }
+}
+
+void twin_hearing_leave_draft(twin_hearing *self)
+{
+    twin_report *report = &self->checker->report;
+    name_result(self);
+    name_case(self);
+    if (twin_report_add(report, &self->result) == TWIN_OK) {
+        twin_checker_leave_report(self->checker);
+        twin_result_release(&report->results[--report->result_count]);
+    }
+}
+
 void twin_hearing_tally(twin_hearing *self)
 {
     twin_checker *checker = self->checker;
     twin_result *result = &self->result;
-    const twin_flight *flight = self->flight;
-    result->case_name = result->kernel = twin_result_format(result, "%s", flight->call->kernel);
-    twin_result_set_target(result, &checker->devices[flight->notice.device]->profile, true);
-    result->launches = 1;
-    result->first_launch = flight->notice.number;
+    name_result(self);
     bool is_news = twin_report_is_news(&checker->report, result);
     if (checker->settings.saves_all || (is_news && twin_result_is_failure(result))) {
         twin_hearing_save(self);
@@ -109,10 +143,7 @@ void twin_hearing_tally(twin_hearing *self)
     if (is_news) {
         twin_hearing_exhibit(self);
     }
-    if (self->saved) {
-        result->again = twin_result_format(result, "cltwin check %s",
-                                           twin_shell_quote(&self->arena, self->saved));
-    }
+    name_case(self);
     if (twin_report_absorb(&checker->report, result) != TWIN_OK) {
         twin_arena_escape(&checker->arena, TWIN_ERR_MEMORY);
     }

@@ -46,17 +46,15 @@ cl_int twin_kernel_record_set(twin_kernel_record *kernel, size_t index, size_t s
     if (index >= kernel->arg_count) {
         return CL_INVALID_ARG_INDEX;
     }
-    twin_argument *arg = &kernel->args[index];
-    free(arg->bytes);
-    *arg = (twin_argument){.size = size, .bytes = value ? malloc(size + 1) : NULL};
-    if (value && !arg->bytes) {
-        return CL_OUT_OF_HOST_MEMORY;
+    void *bytes = value ? malloc(size + 1) : NULL;
+    if (bytes) {
+        memcpy(bytes, value, size);
     }
-    if (value) {
-        memcpy(arg->bytes, value, size);
-    }
-    arg->state = TWIN_ARGUMENT_GIVEN;
-    return CL_SUCCESS;
+    bool is_kept = bytes || !value;
+    free(kernel->args[index].bytes);
+    kernel->args[index] =
+        (twin_argument){is_kept ? TWIN_ARGUMENT_GIVEN : TWIN_ARGUMENT_UNSET, size, bytes};
+    return is_kept ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
 void twin_kernel_record_copy(twin_kernel_record *to, const twin_kernel_record *from)

@@ -5,6 +5,7 @@
 #include "opencl/driver.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,9 +126,13 @@ static twin_status start(void)
     }
     /* A core file of the program's would otherwise hold all of it. */
     madvise(self.space.bytes, self.space.size, MADV_DONTDUMP);
-    self.channel = ends[0];
+    /* A program that has closed a standard stream may still write to its number. */
+    self.channel = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(ends[0]);
     status = twin_checker_spawn(ends[1], self.space.handle);
     close(ends[1]);
+    close(self.space.handle);
+    self.space.handle = -1;
     status = status == TWIN_OK ? start_listener() : status;
     if (status != TWIN_OK) {
         close(self.channel);
