@@ -233,8 +233,10 @@ static void show(twin_session *session)
         }
     }
     if (report->result_count == 0 && report->error_count == 0) {
-        twin_text_add(&text, "cltwin: no launch was seen. The program may have run no kernel, or "
-                             "use an OpenCL loader that ignores OPENCL_LAYERS.\n");
+        twin_text_add(
+            &text, "cltwin: no launch was seen. The program may have run no kernel, or "
+                   "use an OpenCL loader that ignores OPENCL_LAYERS, as the CUDA toolkit's does. "
+                   "Name the system's libOpenCL.so.1 in LD_PRELOAD to use that instead.\n");
     }
     twin_text_format(&text, "cltwin: %" PRIu64 " of %" PRIu64 " launch%s checked",
                      launches - skipped, launches, launches == 1 ? "" : "es");

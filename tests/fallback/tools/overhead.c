@@ -13,6 +13,7 @@
 
 enum {
     GROUP = 64,
+    TURN = 8, /* timed launches */
     MOST_ITEMS = 1 << 27,
     MOST_LAUNCHES = 1 << 20
 };
@@ -37,6 +38,12 @@ typedef struct raw {
     cl_kernel kernel;
     cl_mem buffers[2];
 } raw;
+
+typedef struct tally {
+    double *times;
+    size_t count, samples;
+    double total, in_samples;
+} tally;
 
 static int seconds_order(const void *left, const void *right)
 {
@@ -141,28 +148,37 @@ static double library_launch(twin_kernel *kernel, size_t items)
     return seconds;
 }
 
-static void race(const raw *plain, twin_kernel *kernel, size_t items, double duration)
+/* One side's turn. Its first launch pays for a GPU's change of context, which no application with
+ * one context would, and so counts only if it was a sample. `kernel` is NULL for raw OpenCL. */
+static void take_turn(const raw *plain, twin_kernel *kernel, size_t items, tally *side)
 {
-    double *raw_times = must_allocate(MOST_LAUNCHES, sizeof(double));
-    double *extra_times = must_allocate(MOST_LAUNCHES, sizeof(double));
-    double raw_total = 0, extra_total = 0, in_samples = 0;
-    size_t count = 0, samples = 0;
-    for (; 2 * raw_total < duration && count < MOST_LAUNCHES; count++) {
-        double own = count % 2 ? library_launch(kernel, items) : 0;
-        raw_total += raw_times[count] = raw_launch(plain, items);
-        own = count % 2 ? own : library_launch(kernel, items);
-        extra_total += extra_times[count] = own - raw_times[count];
-        if (twin_kernel_last_run(kernel)->verdict == TWIN_VERDICT_MATCH) {
-            samples++;
-            in_samples += extra_times[count];
+    for (int i = 0; i <= TURN; i++) {
+        double seconds = kernel ? library_launch(kernel, items) : raw_launch(plain, items);
+        bool is_sample = kernel && twin_kernel_last_run(kernel)->verdict == TWIN_VERDICT_MATCH;
+        side->samples += is_sample;
+        side->in_samples += is_sample ? seconds : 0;
+        side->total += i > 0 || is_sample ? seconds : 0;
+        if (i > 0) {
+            side->times[side->count++] = seconds;
         }
     }
-    double raw_median = median(raw_times, count), extra_median = median(extra_times, count);
+}
+
+static void race(const raw *plain, twin_kernel *kernel, size_t items, double duration)
+{
+    tally bare = {.times = must_allocate(MOST_LAUNCHES, sizeof(double))};
+    tally own = {.times = must_allocate(MOST_LAUNCHES, sizeof(double))};
+    while (2 * bare.total < duration && bare.count + TURN <= MOST_LAUNCHES) {
+        take_turn(plain, NULL, items, &bare);
+        take_turn(plain, kernel, items, &own);
+    }
+    double raw_median = median(bare.times, bare.count);
+    double more = median(own.times, own.count) - raw_median;
     printf("%-8s %9zu %9zu %8.3f %+8.1f %+7.2f%% %8zu %+8.2f%% %+8.2f%%\n", kernel->signature->name,
-           items, count, 1e3 * raw_median, 1e6 * extra_median, 100 * extra_median / raw_median,
-           samples, 100 * in_samples / raw_total, 100 * extra_total / raw_total);
-    free(raw_times);
-    free(extra_times);
+           items, own.count, 1e3 * raw_median, 1e6 * more, 100 * more / raw_median, own.samples,
+           100 * own.in_samples / bare.total, 100 * (own.total - bare.total) / bare.total);
+    free(bare.times);
+    free(own.times);
 }
 
 static void measure(twin_context *context, const char *name, double duration, double seconds)
