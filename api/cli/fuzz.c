@@ -110,18 +110,20 @@ static void vary_case(void *context, const twin_case *original, const char *oper
     twin_baseline baseline = {.original = original};
     twin_campaign_run(&self->campaign, original,
                       twin_arena_format(session->line->arena, "%s --count 0", operands), &baseline);
-    for (uint64_t number = self->first; advance(self, &number); number++) {
+    twin_status status = TWIN_OK;
+    for (uint64_t number = self->first; status == TWIN_OK && advance(self, &number); number++) {
         twin_variation made;
-        if (twin_variation_make(&made, original, &session->targets->entry.profile, session->seed,
-                                number) == TWIN_OK) {
+        status = twin_variation_make(&made, original, &session->targets->entry.profile,
+                                     session->seed, number);
+        if (status == TWIN_OK) {
             twin_campaign_run(&self->campaign, &made.self, operands_of(self, operands, number),
                               &baseline);
         } else {
-            /* Every process meets this at its first variation, so none counts the rest. */
             twin_session_refuse(session, original->path,
                                 twin_arena_format(session->line->arena, "%s cannot be varied: %s",
                                                   original->path, twin_last_error()));
-            self->campaign.has_ended = true;
+            /* Every job and shard has to number the next case alike. */
+            session->batch.walked += self->first + self->count - number;
         }
         twin_variation_release(&made);
     }
