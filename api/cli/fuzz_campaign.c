@@ -2,15 +2,18 @@
 #include "api/cli/fuzz_campaign.h"
 
 #include "core/file.h"
+#include "core/os.h"
 #include "diffcheck/fuzz.h"
 #include "diffcheck/reduce.h"
 #include "diffcheck/store.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     DEFAULT_REDUCE_SECONDS = 10,
-    GENERATED_SECONDS = 3,   /* for a launch, which takes milliseconds */
+    GENERATED_SECONDS = 5,   /* for a launch, which takes milliseconds */
     KERNELS_PER_WORKER = 64, /* which bounds the caches, and what a driver leaks */
     MOST_LINES_SHOWN = 40
 };
@@ -73,8 +76,7 @@ twin_status twin_campaign_start(twin_campaign *campaign, twin_session *session,
         campaign->twin.entry.profile = session->targets->entry.profile;
     } else {
         twin_emu_profile(&campaign->twin.entry.profile);
-        double *timeout = &session->options.timeout;
-        *timeout = *timeout > 0 ? *timeout : GENERATED_SECONDS;
+        campaign->sets_timeout = session->options.timeout == 0;
     }
     return TWIN_OK;
 }
@@ -338,6 +340,14 @@ static twin_status test_kernel(turn *t, twin_baseline *baseline)
     return status;
 }
 
+/* PoCL compiles within the launch, and gets only its share of a busy machine for that. */
+static double generated_seconds(void)
+{
+    double load = 0;
+    getloadavg(&load, 1);
+    return GENERATED_SECONDS * fmax(1, load / twin_machine_cores());
+}
+
 void twin_campaign_run(twin_campaign *campaign, const twin_case *self, const char *operands,
                        twin_baseline *baseline)
 {
@@ -349,6 +359,9 @@ void twin_campaign_run(twin_campaign *campaign, const twin_case *self, const cha
     if (twin_cli_interrupted) {
         campaign->has_ended = true;
         return;
+    }
+    if (campaign->sets_timeout) {
+        session->options.timeout = generated_seconds();
     }
     turn t = {campaign, self, operands, false};
     if (test_kernel(&t, baseline) != TWIN_OK) {
