@@ -13,7 +13,7 @@
 static const double recheck_seconds = 2;
 
 /* A look that got less than this, on a busy machine, is worth taking again in the next run. */
-static const double least_share_of_core = 0.5;
+static const double least_share_of_core = 0.25;
 
 /* What the instrumented twin made of a launch in the time that it had. */
 typedef struct look {
