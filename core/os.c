@@ -71,6 +71,13 @@ void twin_memory_advise_soon(void *bytes, uint64_t size)
     }
 }
 
+double twin_machine_slowdown(void)
+{
+    double load = 0;
+    getloadavg(&load, 1);
+    return fmax(1, load / (double)sysconf(_SC_NPROCESSORS_ONLN));
+}
+
 void twin_memory_advise_large(void *bytes, uint64_t size)
 {
     const uint64_t page = 2 << 20;

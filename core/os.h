@@ -23,6 +23,9 @@ uint32_t twin_machine_cores(void);
 /* Asks for the pages of memory that is about to be written, all in one fault. Only a hint. */
 void twin_memory_advise_soon(void *bytes, uint64_t size);
 
+/* How many times as long work takes now as on an idle machine, by the load: at least 1. */
+double twin_machine_slowdown(void);
+
 /* Asks for large pages under fresh memory that is large enough for them. Only a hint. */
 void twin_memory_advise_large(void *bytes, uint64_t size);
 

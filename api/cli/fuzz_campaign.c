@@ -343,9 +343,7 @@ static twin_status test_kernel(turn *t, twin_baseline *baseline)
 /* PoCL compiles within the launch, and gets only its share of a busy machine for that. */
 static double generated_seconds(void)
 {
-    double load = 0;
-    getloadavg(&load, 1);
-    return GENERATED_SECONDS * fmax(1, load / twin_machine_cores());
+    return GENERATED_SECONDS * twin_machine_slowdown();
 }
 
 void twin_campaign_run(twin_campaign *campaign, const twin_case *self, const char *operands,

@@ -104,7 +104,8 @@ static cl_int run(const void *data)
     }
     if (status == TWIN_OK && twin_icd_current_settings()->verbose) {
         fprintf(stderr, "cltwin: ran %s over %" PRIu64 " work-items in %.3f ms%s\n",
-                self->call.kernel, twin_range_items(&self->call.range), output.seconds * 1e3, interpreted ? ", interpreted" : "");
+                self->call.kernel, twin_range_items(&self->call.range), output.seconds * 1e3,
+                interpreted ? ", interpreted" : "");
     }
     if (output.printed.length) {
         fwrite(output.printed.data, 1, output.printed.length, stdout);

@@ -118,7 +118,7 @@ typedef struct twin_context_options {
     const char *trust_folder; /**< by default `trust` in the cache folder. CLTWIN_TRUST_DIR */
 
     /** What only the device holds is copied to the host once the record of how to compute it again
-     * passes this size (by default 256 MiB), or would take the twin this long (by default 60). */
+     * passes this size (by default 256 MiB), or would take the twin this long (by default 600). */
     uint64_t journal_bytes;
     double replay_seconds;
 

@@ -107,7 +107,7 @@ static twin_status policy_adopt(twin_context *context, const twin_context_option
 {
     enum {
         JOURNAL_BYTES = 256 << 20,
-        REPLAY_SECONDS = 60
+        REPLAY_SECONDS = 600
     };
     context->has_policy = true;
     context->prefers_twin = options->flags & TWIN_PREFER_TWIN;

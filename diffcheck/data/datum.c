@@ -114,7 +114,9 @@ twin_datum twin_datum_load(twin_scalar type, const void *bytes)
     }
     uint64_t bits = load_bits(type, bytes);
     if (type == TWIN_SCALAR_HALF) {
-        return twin_datum_of_real(cl_half_to_float((cl_half)bits));
+        /* Khronos's conversion shifts a sign into an int's, which is undefined. */
+        double magnitude = cl_half_to_float((cl_half)(bits & ~sign_bit(type)));
+        return twin_datum_of_real(bits & sign_bit(type) ? -magnitude : magnitude);
     }
     uint64_t sign = twin_scalars[type].is_signed ? bits & sign_bit(type) : 0;
     return twin_datum_of_integer((twin_wide)bits - 2 * (twin_wide)sign);

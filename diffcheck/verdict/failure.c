@@ -1,4 +1,5 @@
 /* Decides what a device's failure to build or to finish comes to. */
+#include "core/os.h"
 #include "core/range.h"
 #include "diffcheck/verdict/verdict.h"
 
@@ -95,11 +96,15 @@ static void explain_hang(twin_inquiry *inquiry, twin_finding finding)
     double slowness = 0;
     twin_inquiry_calibrate(inquiry, &slowness);
     double work = inquiry->view.report->seconds;
-    double needed = grace_seconds + work * fmax(least_margin, pace_margin * slowness);
+
+    /* A driver may compile within the launch, and gets only its share of a busy machine for that.
+     */
+    double grace = grace_seconds * twin_machine_slowdown();
+    double needed = grace + work * fmax(least_margin, pace_margin * slowness);
 
     /* A limit that the user has set is stretched for the sake of a verdict, but not without end. */
     double timeout = inquiry->request->options.timeout;
-    double most = timeout > 0 ? 2 * (timeout + grace_seconds) : most_seconds;
+    double most = timeout > 0 ? 2 * (timeout + grace) : most_seconds;
     if (work * slowness > most) {
         twin_result_skip(result,
                          "the device is too slow: at its pace, the launch takes some %.0f s",
@@ -107,7 +112,7 @@ static void explain_hang(twin_inquiry *inquiry, twin_finding finding)
         return;
     }
     twin_time_limits longer = first;
-    longer.launch_seconds = fmin(fmax(needed, first.launch_seconds + grace_seconds), most);
+    longer.launch_seconds = fmin(fmax(needed, first.launch_seconds + grace), most);
     twin_outcome outcome;
     twin_inquiry_rerun(inquiry, NULL, NULL, longer, &outcome);
     if (outcome.step == TWIN_STEP_DONE) {

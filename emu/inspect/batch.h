@@ -31,7 +31,7 @@ extern const twin_lanes twin_lane_bits[TWIN_BATCH_LANES];
 
 #define TWIN_EACH_LANE(lane, lanes)                                                                \
     for (twin_lanes left_ = (lanes), lane;                                                         \
-         left_ && (lane = (twin_lanes)__builtin_ctzll(left_), 1); left_ &= left_ - 1)
+         left_ && ((lane) = (twin_lanes)__builtin_ctzll(left_), 1); left_ &= left_ - 1)
 
 /* One register of every lane. */
 typedef struct twin_row {

@@ -14,8 +14,10 @@
     RULE(SUB)                                                                                      \
     RULE(MUL)                                                                                      \
     RULE(FMA)                                                                                      \
-    RULE(MULADD) RULE(DIV) RULE(SQRT) RULE(ABS) RULE(MIN) RULE(MAX) RULE(INEXACT) RULE(ABS_ERROR)  \
-        RULE(LESS) RULE(LESS_OR_EQUAL)
+    RULE(MULADD)                                                                                   \
+    RULE(DIV)                                                                                      \
+    RULE(SQRT) RULE(ABS) RULE(MIN) RULE(MAX) RULE(INEXACT) RULE(ABS_ERROR) RULE(LESS)              \
+        RULE(LESS_OR_EQUAL)
 
 typedef enum twin_quick_rule {
 #define RULE(name) TWIN_QUICK_##name,

@@ -114,7 +114,8 @@ static twin_status interpret(twin_emu_program *program, size_t kernel, struct tw
     variant->note = twin_arena_format(&program->arena, "%s%s%s", variant->note ? variant->note : "",
                                       variant->note ? ", and " : "", obstacle);
     return variant->note ? twin_emit_guarded(&program->arena, make_interpreted,
-                             &(interpretation){program, kernel, variant}) : twin_fail_memory();
+                                             &(interpretation){program, kernel, variant})
+                         : twin_fail_memory();
 }
 
 /* After a failure to compile. If the simplest twin fails too, the machine is at fault and the

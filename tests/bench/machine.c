@@ -84,6 +84,7 @@ double bench_bandwidth(uint64_t bytes)
 
 /* A function that does two operations on every lane of every chain, `rounds` times. The empty
  * assembly keeps the compiler from folding them. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type */
 #define DEFINE_CHAINS(name, isa, type, lanes, step)                                                \
     FOR_ISA(isa) static void name(uint64_t rounds)                                                 \
     {                                                                                              \
@@ -99,6 +100,7 @@ double bench_bandwidth(uint64_t bytes)
             }                                                                                      \
         }                                                                                          \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #ifdef __x86_64__
 #define VECTOR_REGISTER "+x"

@@ -195,6 +195,9 @@ static void run_race(race *r, bench_time *times)
 {
     size_t count = r->plan->contender_count;
     entrant *entrants = r->entrants;
+    if (count == 0) {
+        return;
+    }
     twin_status status = warm_up(r, entrants);
     record(r, entrants, times, status == TWIN_OK ? keep_outputs(r, entrants) : status);
     for (size_t i = 1; i < count; i++) {

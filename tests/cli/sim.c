@@ -54,7 +54,7 @@ Test(sim, each_form_of_argument_becomes_the_same_bytes)
         "\"one\": {\"bytes\": \"01000200\"}",
         "\"scale\": [0.5, -2.0]",
         "\"top\": \"18446744073709551615\"",
-        "\"text\": {\"count\": 3}",
+        "\"text\": {\"count\": 3, \"unset\": true}",
     };
     for (size_t i = 0; i < TWIN_COUNT(lines); i++) {
         cr_expect(strstr(saved, lines[i]), "no %s in:\n%s", lines[i], saved);

@@ -25,7 +25,7 @@ static void run_everything(const char *engine, twin_test_target target, outcome 
     }
     twin_image_layout layout = {.kind = TWIN_IMAGE_2D,
                                 .channel_order = 0x10B5, /* CL_RGBA */
-                                .channel_type = 0x10D2, /* CL_UNORM_INT8 */
+                                .channel_type = 0x10D2,  /* CL_UNORM_INT8 */
                                 .width = 3,
                                 .height = 2};
     twin_test_program *program;

@@ -24,7 +24,8 @@ static twin_status launch_badly(twin_backend *backend, twin_backend_program *pro
 
 static twin_status open_faulty(void *target, twin_backend **out)
 {
-    const twin_status status = twin_emu_open(out, &(twin_emu_options){.profile = *(twin_profile *)target});
+    const twin_status status =
+        twin_emu_open(out, &(twin_emu_options){.profile = *(twin_profile *)target});
     sound_ops = (*out)->ops;
     faulty_ops = *sound_ops;
     faulty_ops.launch = launch_badly;
@@ -58,9 +59,11 @@ Test(flaky, a_failure_that_misses_the_first_check_is_found_and_kept)
     unsigned steps = 0;
     setenv("CLTWIN_ENGINE", "interpreted", 1);
     twin_emu_profile(&target);
-    cr_assert_eq(twin_runner_create(&runner, &(twin_supplier){&target, .open_device = open_faulty}), TWIN_OK);
-    const twin_reduce_request request = {&launch, &target, .runners = &runner, .runner_count = 1,
-                                         .report = count_steps, .context = &steps};
+    cr_assert_eq(twin_runner_create(&runner, &(twin_supplier){&target, .open_device = open_faulty}),
+                 TWIN_OK);
+    const twin_reduce_request request = {
+        &launch,          &target, .runners = &runner, .runner_count = 1, .report = count_steps,
+        .context = &steps};
     cr_assert_eq(twin_reduce(&reduction, &request), TWIN_OK, "%s", twin_last_error());
 
     cr_assert(reduction.best.launch && reduction.exhausted);

@@ -68,9 +68,12 @@ Test(cases, a_statement_over_several_lines_is_shown_whole)
 
 Test(cases, quick_checks_the_kernel_only_after_a_difference_or_a_crash)
 {
-    ASSERT_EXITS(CLI_CHECK("--quick", CASE("pad"), CASE("settle")), 1);
+    write_case("kernel void k(global int *out) { *out = get_global_id(0); out[1] = 100; }",
+               "'global': [8], 'args': {'out': {'count': 2}}");
+    cli_alter_source("= 100;", "= 200;");
+    ASSERT_EXITS(CLI_CHECK("--quick", CASE("pad"), "k.json"), 1);
     ASSERT_FIELD(0, "verdict", "match");
-    ASSERT_FIELD(1, "verdict", "kernel-bug");
+    ASSERT_FINDS(1, "kernel-bug", "data-race");
     write_case("kernel void k(global int *out, long far) { out[far] = 1; }",
                "'global': [1], 'args': {'out': {'count': 4}, 'far': '0x100000000000'}");
     ASSERT_EXITS(CLI_CHECK("--quick", "k.json"), 1);

@@ -221,8 +221,8 @@ static void visit_repeat(twin_survey *s, const twin_syntax_node *node)
     }
     const twin_syntax_node *function = twin_syntax_enclosing(node, TWIN_SYNTAX_FUNCTION);
     for (const twin_syntax_node *each = function + function->size - 1; each > function; each--) {
-        if (each == node || !twin_syntax_is_expression(each) || !twin_survey_is_same(s, each, node) ||
-            !twin_node_is_operand(each)) {
+        if (each == node || !twin_syntax_is_expression(each) ||
+            !twin_survey_is_same(s, each, node) || !twin_node_is_operand(each)) {
             continue;
         }
         if (each > node) {

@@ -41,11 +41,7 @@
 /* SLEEF 3.5's scalar forms without FMA can differ in the last bit, so a vector serves. */
 typedef f32 tw_sse_f32 __attribute__((vector_size(16)));
 typedef f64 tw_sse_f64 __attribute__((vector_size(16)));
-#define TW_ONE_IN_VECTORS(type, x)                                                                 \
-    (x) - (type)                                                                                   \
-    {                                                                                              \
-        0                                                                                          \
-    }
+#define TW_ONE_IN_VECTORS(type, x) ((x) - (type){0})
 #define TW_TWO_IN_VECTORS(type, x, y)                                                              \
     (x) - (type){0}, (y) - (type)                                                                  \
     {                                                                                              \
