@@ -1,252 +1,28 @@
-/* The operating system's services, on Linux. */
-#include "core/os.h"
+/* Other processes, on Linux: starting them, and the channel between a parent and a child. */
+#include "core/os/handles.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fenv.h>
-#include <inttypes.h>
-#include <link.h>
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
     PARENT_CHANNEL = 3, /* the child's descriptor for its channel */
     OUTPUT_LIMIT = 64 << 20,
-    DEEP_STACK_BYTES = 256 << 20,
     ERRORS_KEPT = 4096,
-    PIPE_BYTES = 65536
+    PIPE_BYTES = 65536,
 };
-
-double twin_clock_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-double twin_clock_deadline(double seconds)
-{
-    return seconds > 0 ? twin_clock_now() + seconds : (double)INFINITY;
-}
-
-const char *twin_environment_get(const char *name)
-{
-    const char *value = secure_getenv(name);
-    return value && *value ? value : NULL;
-}
-
-uint64_t twin_machine_memory(void)
-{
-    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-}
-
-uint32_t twin_machine_cores(void)
-{
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
-}
-
-void twin_memory_advise_soon(void *bytes, uint64_t size)
-{
-    const int populate_write = 23; /* MADV_POPULATE_WRITE, which older C libraries do not name */
-    const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t skipped = -(uintptr_t)bytes % page;
-    if (size >= skipped + page) {
-        madvise((char *)bytes + skipped, (size - skipped) / page * page, populate_write);
-    }
-}
-
-double twin_machine_slowdown(void)
-{
-    double load = 0;
-    getloadavg(&load, 1);
-    return fmax(1, load / (double)sysconf(_SC_NPROCESSORS_ONLN));
-}
-
-void twin_memory_advise_large(void *bytes, uint64_t size)
-{
-    const uint64_t page = 2 << 20;
-    uint64_t skipped = -(uintptr_t)bytes % page;
-    if (size >= skipped + page) {
-        madvise((char *)bytes + skipped, (size - skipped) / page * page, MADV_HUGEPAGE);
-    }
-}
-
-void twin_memory_advise_needed(void *mapping, uint64_t *ready, uint64_t size)
-{
-    if (size > *ready) {
-        uint64_t start = *ready - *ready % (uint64_t)sysconf(_SC_PAGESIZE);
-        madvise((char *)mapping + start, size - start, MADV_POPULATE_WRITE);
-        *ready = size;
-    }
-}
-
-typedef struct deep_call {
-    twin_status (*work)(void *context);
-    void *context;
-    twin_status status;
-    char *message;
-} deep_call;
-
-static void *run_deep_call(void *argument)
-{
-    deep_call *call = argument;
-    fesetenv(FE_DFL_ENV);
-    call->status = call->work(call->context);
-    if (call->status != TWIN_OK) {
-        call->message = strdup(twin_last_error());
-    }
-    return NULL;
-}
-
-twin_status twin_os_call_deep(twin_status (*work)(void *context), void *context)
-{
-    deep_call call = {.work = work, .context = context};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, DEEP_STACK_BYTES);
-    int error = pthread_create(&thread, &attributes, run_deep_call, &call);
-    pthread_attr_destroy(&attributes);
-    if (error) {
-        return twin_fail(TWIN_ERR_MEMORY, "cannot start a thread: %s", strerror(error));
-    }
-    pthread_join(thread, NULL);
-    if (call.status != TWIN_OK) {
-        twin_error_set("%s", call.message ? call.message : "out of memory");
-        free(call.message);
-    }
-    return call.status;
-}
-
-twin_status twin_library_open(twin_library **out, const char *path)
-{
-    *out = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    return *out ? TWIN_OK : twin_fail(TWIN_ERR_IO, "%s", dlerror());
-}
-
-void twin_library_close(twin_library *library)
-{
-    if (library) {
-        dlclose(library);
-    }
-}
-
-void *twin_library_data(twin_library *library, const char *name)
-{
-    return dlsym(library, name);
-}
-
-twin_entry_point twin_library_function(twin_library *library, const char *name)
-{
-    return (twin_entry_point)dlsym(library, name);
-}
-
-const char *twin_library_path_of(twin_entry_point function)
-{
-    Dl_info info;
-    return dladdr((void *)function, &info) ? info.dli_fname : NULL;
-}
-
-bool twin_address_is_mapped(uintptr_t address)
-{
-    const uintptr_t page = address - address % (uintptr_t)sysconf(_SC_PAGESIZE);
-    return msync((void *)page, 1, MS_ASYNC) == 0;
-}
-
-static void close_descriptor(int *descriptor)
-{
-    if (*descriptor >= 0) {
-        close(*descriptor);
-        *descriptor = -1;
-    }
-}
-
-/* Takes over the descriptor. */
-static bool shared_map(twin_shared *out, int handle, uint64_t size)
-{
-    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, handle, 0);
-    if (bytes == MAP_FAILED) {
-        close(handle);
-        return false;
-    }
-    *out = (twin_shared){bytes, size, handle};
-    return true;
-}
-
-twin_status twin_shared_create(twin_shared *out, uint64_t size)
-{
-    *out = (twin_shared){0};
-    int handle = memfd_create("cltwin", MFD_CLOEXEC);
-    if (handle >= 0 && ftruncate(handle, (off_t)size) != 0) {
-        close_descriptor(&handle);
-    }
-    if (handle < 0 || !shared_map(out, handle, size)) {
-        return twin_fail(TWIN_ERR_MEMORY, "cannot share %" PRIu64 " bytes of memory: %s", size,
-                         strerror(errno));
-    }
-    return TWIN_OK;
-}
-
-void twin_shared_release(twin_shared *shared)
-{
-    if (shared->bytes) {
-        munmap(shared->bytes, shared->size);
-        close_descriptor(&shared->handle);
-    }
-    *shared = (twin_shared){0};
-}
-
-twin_status twin_process_own_path(char **out)
-{
-    *out = realpath("/proc/self/exe", NULL);
-    return *out ? TWIN_OK
-                : twin_fail(TWIN_ERR_IO, "cannot find this program's file: %s", strerror(errno));
-}
-
-/* The loader's record of the program itself has no name. */
-twin_status twin_code_own_path(char **out)
-{
-    Dl_info info;
-    struct link_map *map = NULL;
-    dladdr1((void *)twin_code_own_path, &info, (void **)&map, RTLD_DL_LINKMAP);
-    if (!map || !*map->l_name) {
-        return twin_process_own_path(out);
-    }
-    *out = realpath(map->l_name, NULL);
-    return *out ? TWIN_OK
-                : twin_fail(TWIN_ERR_IO, "cannot find %s: %s", map->l_name, strerror(errno));
-}
-
-twin_status twin_folder_alias_create(twin_folder_alias *out, const char *folder)
-{
-    out->handle = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (out->handle < 0) {
-        return twin_fail(TWIN_ERR_IO, "cannot open the folder %s: %s", folder, strerror(errno));
-    }
-    snprintf(out->path, sizeof out->path, "/proc/%ld/fd/%d", (long)getpid(), out->handle);
-    return TWIN_OK;
-}
-
-void twin_folder_alias_release(twin_folder_alias *alias)
-{
-    close_descriptor(&alias->handle);
-}
 
 struct twin_child {
     pid_t pid; /* 0 once it has been waited for */
@@ -349,7 +125,7 @@ static twin_status child_start(twin_child *child, const char *const *argv,
     const int streams[] = {ends[0], channel ? ends[1] : ends[0], ends[2], -1};
     int error = ready ? spawn(child, argv, environment, streams) : errno;
     for (int i = 0; i < 3; i++) {
-        close_descriptor(&ends[i]);
+        twin_descriptor_close(&ends[i]);
     }
     free((void *)environment);
     if (!ready || error) {
@@ -367,7 +143,7 @@ static void pipe_read(int *pipe, twin_text *text)
     if (count > 0 && text->length < OUTPUT_LIMIT) {
         twin_text_append(text, bytes, (size_t)count);
     } else if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) {
-        close_descriptor(pipe);
+        twin_descriptor_close(pipe);
     }
 }
 
@@ -415,14 +191,14 @@ static void child_kill(twin_child *child)
         child_wait(child);
         child_collect(child);
     }
-    close_descriptor(&child->channel);
+    twin_descriptor_close(&child->channel);
 }
 
 static void child_release(twin_child *child)
 {
     child_kill(child);
-    close_descriptor(&child->output_pipe);
-    close_descriptor(&child->errors_pipe);
+    twin_descriptor_close(&child->output_pipe);
+    twin_descriptor_close(&child->errors_pipe);
     twin_text_release(&child->output);
     twin_text_release(&child->errors);
 }
@@ -527,9 +303,9 @@ twin_status twin_process_hand_over(const char *const *argv, const char *const *e
     twin_child child = {0};
     error = error ? error : spawn(&child, argv, changed, ends);
     for (size_t i = 0; i < MOST; i++) {
-        close_descriptor(&ends[i]);
+        twin_descriptor_close(&ends[i]);
     }
-    close_descriptor(&nowhere);
+    twin_descriptor_close(&nowhere);
     free((void *)changed);
     if (error) {
         return twin_fail(TWIN_ERR_IO, "cannot run %s: %s", argv[0], strerror(error));
@@ -605,7 +381,7 @@ twin_status twin_child_send(twin_child *child, const void *bytes, size_t size, t
         }
     }
     if (shared) {
-        close_descriptor(&shared->handle);
+        twin_descriptor_close(&shared->handle);
     }
     return status;
 }
@@ -722,8 +498,8 @@ twin_status twin_parent_receive(void *bytes, size_t size, twin_shared *shared)
         if (shared && control.header.cmsg_type == SCM_RIGHTS) {
             int handle;
             memcpy(&handle, CMSG_DATA(&control.header), sizeof handle);
-            if (shared_map(shared, handle, (uint64_t)lseek(handle, 0, SEEK_END))) {
-                close_descriptor(&shared->handle);
+            if (twin_shared_map(shared, handle, (uint64_t)lseek(handle, 0, SEEK_END))) {
+                twin_descriptor_close(&shared->handle);
             }
         }
     }
