@@ -39,7 +39,7 @@ static cl_int create(cl_kernel *out, cl_program program, size_t index)
     cl_kernel kernel = twin_icd_object_create(TWIN_ICD_KERNEL, size, context, finish_kernel);
     *out = kernel;
     if (!kernel) {
-        return twin_fail(CL_OUT_OF_HOST_MEMORY, "out of memory");
+        return twin_icd_error(CL_OUT_OF_HOST_MEMORY, "out of memory");
     }
     program->kernel_count++;
     kernel->program = twin_icd_retain(program);
@@ -49,7 +49,7 @@ static cl_int create(cl_kernel *out, cl_program program, size_t index)
     place_values(kernel);
     kernel->values = calloc(1, kernel->value_bytes + 1);
     if (!kernel->values) {
-        return twin_fail(CL_OUT_OF_HOST_MEMORY, "out of memory");
+        return twin_icd_error(CL_OUT_OF_HOST_MEMORY, "out of memory");
     }
     twin_status status = context->backend->ops->kernel_limits(context->backend, program->built,
                                                               signature->name, &kernel->limits);
@@ -63,20 +63,20 @@ static cl_int create(cl_kernel *out, cl_program program, size_t index)
 static cl_int create_named(cl_kernel *out, cl_program program, const char *name)
 {
     if (!twin_icd_program_is_executable(program)) {
-        return twin_fail(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
+        return twin_icd_error(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
     }
     if (!name) {
-        return twin_fail(CL_INVALID_VALUE, "the kernel's name is NULL");
+        return twin_icd_error(CL_INVALID_VALUE, "the kernel's name is NULL");
     }
     const twin_module *module = twin_emu_program_module(program->built);
     size_t index;
     if (!twin_module_find(module, name, &index)) {
-        return twin_fail(CL_INVALID_KERNEL_NAME, "the program has no kernel `%s`", name);
+        return twin_icd_error(CL_INVALID_KERNEL_NAME, "the program has no kernel `%s`", name);
     }
     const char *reason = twin_module_facts(module, index)->unsupported;
     if (reason) {
-        return twin_fail(CL_INVALID_KERNEL_DEFINITION, "kernel `%s` cannot be created: %s", name,
-                         reason);
+        return twin_icd_error(CL_INVALID_KERNEL_DEFINITION, "kernel `%s` cannot be created: %s",
+                              name, reason);
     }
     return create(out, program, index);
 }
@@ -100,7 +100,7 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
 static cl_int create_all(cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count)
 {
     if (!twin_icd_program_is_executable(program)) {
-        return twin_fail(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
+        return twin_icd_error(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
     }
     for (size_t i = 0; twin_icd_program_next_kernel(program, &i); i++) {
         ++*count;
@@ -109,7 +109,7 @@ static cl_int create_all(cl_program program, cl_uint room, cl_kernel *kernels, c
         return CL_SUCCESS;
     }
     if (room < *count) {
-        return twin_fail(CL_INVALID_VALUE, "there is no room for %u kernels", *count);
+        return twin_icd_error(CL_INVALID_VALUE, "there is no room for %u kernels", *count);
     }
     cl_int code = CL_SUCCESS;
     size_t made = 0;

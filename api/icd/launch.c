@@ -125,25 +125,27 @@ static cl_int check_args(cl_kernel kernel)
         const twin_param *param = &kernel->signature->params[i];
         const twin_icd_arg *arg = &kernel->args[i];
         if (!arg->is_set) {
-            return twin_fail(CL_INVALID_KERNEL_ARGS, "`%s` has not been set", param->name);
+            return twin_icd_error(CL_INVALID_KERNEL_ARGS, "`%s` has not been set", param->name);
         }
         if (param->space == TWIN_SPACE_CONSTANT && arg->memory &&
             arg->memory->size > profile->constant_bytes) {
-            return twin_fail(CL_OUT_OF_RESOURCES,
-                             "`%s` has %zu bytes, but a constant buffer may have %" PRIu64,
-                             param->name, arg->memory->size, profile->constant_bytes);
+            return twin_icd_error(CL_OUT_OF_RESOURCES,
+                                  "`%s` has %zu bytes, but a constant buffer may have %" PRIu64,
+                                  param->name, arg->memory->size, profile->constant_bytes);
         }
         parameter_bytes += param->kind == TWIN_PARAM_VALUE ? arg->size : profile->address_bits / 8;
     }
     if (parameter_bytes > profile->parameter_bytes) {
-        return twin_fail(CL_OUT_OF_RESOURCES, "its arguments take %" PRIu64 " bytes of %" PRIu64,
-                         parameter_bytes, profile->parameter_bytes);
+        return twin_icd_error(CL_OUT_OF_RESOURCES,
+                              "its arguments take %" PRIu64 " bytes of %" PRIu64, parameter_bytes,
+                              profile->parameter_bytes);
     }
     uint64_t local_bytes = twin_icd_kernel_local_bytes(kernel);
     if (local_bytes > profile->local_bytes) {
-        return twin_fail(CL_OUT_OF_RESOURCES,
-                         "it needs %" PRIu64 " bytes of local memory, and the device has %" PRIu64,
-                         local_bytes, profile->local_bytes);
+        return twin_icd_error(CL_OUT_OF_RESOURCES,
+                              "it needs %" PRIu64
+                              " bytes of local memory, and the device has %" PRIu64,
+                              local_bytes, profile->local_bytes);
     }
     return CL_SUCCESS;
 }
@@ -154,19 +156,19 @@ static cl_int check_dimension(const twin_range *range, uint32_t d, bool has_loca
     const twin_profile *profile = twin_icd_profile();
     uint64_t most = UINT64_MAX >> (64 - profile->address_bits);
     if (range->global[d] == 0 || range->global[d] > most) {
-        return twin_fail(CL_INVALID_GLOBAL_WORK_SIZE, "global size %u is not from 1 to %" PRIu64, d,
-                         most);
+        return twin_icd_error(CL_INVALID_GLOBAL_WORK_SIZE,
+                              "global size %u is not from 1 to %" PRIu64, d, most);
     }
     if (range->offset[d] > most - range->global[d]) {
-        return twin_fail(CL_INVALID_GLOBAL_OFFSET, "offset %u takes the ids past a size_t", d);
+        return twin_icd_error(CL_INVALID_GLOBAL_OFFSET, "offset %u takes the ids past a size_t", d);
     }
     if (has_local && range->local[d] == 0) {
-        return twin_fail(CL_INVALID_WORK_GROUP_SIZE, "local size %u is 0", d);
+        return twin_icd_error(CL_INVALID_WORK_GROUP_SIZE, "local size %u is 0", d);
     }
     if (range->local[d] > profile->max_group_dims[d] &&
         range->local[d] <= profile->max_group_size) {
-        return twin_fail(CL_INVALID_WORK_ITEM_SIZE, "local size %u is more than %" PRIu64, d,
-                         profile->max_group_dims[d]);
+        return twin_icd_error(CL_INVALID_WORK_ITEM_SIZE, "local size %u is more than %" PRIu64, d,
+                              profile->max_group_dims[d]);
     }
     return CL_SUCCESS;
 }

@@ -90,4 +90,7 @@ cl_int twin_icd_reply_size(twin_icd_reply reply, size_t value);
 cl_int twin_icd_reply_sizes(twin_icd_reply reply, const uint64_t values[3]);
 cl_int twin_icd_reply_pointer(twin_icd_reply reply, const void *value);
 
+/* As twin_fail(), for a code of OpenCL's. It tells no context: the caller does. */
+#define twin_icd_error(code, ...) (twin_error_set(__VA_ARGS__), (cl_int)(code))
+
 #endif

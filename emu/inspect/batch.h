@@ -33,6 +33,13 @@ extern const twin_lanes twin_lane_bits[TWIN_BATCH_LANES];
     for (twin_lanes left_ = (lanes), lane;                                                         \
          left_ && ((lane) = (twin_lanes)__builtin_ctzll(left_), 1); left_ &= left_ - 1)
 
+/* Before a loop in which no lane reads what another writes. Clang finds that out as it runs. */
+#ifdef __clang__
+#define TWIN_LANES_ARE_APART
+#else
+#define TWIN_LANES_ARE_APART _Pragma("GCC ivdep")
+#endif
+
 /* One register of every lane. */
 typedef struct twin_row {
     uint64_t *bits;

@@ -72,7 +72,7 @@ TWIN_INLINE twin_lanes bound_as(twin_quick_rule rule, const twin_quick_step *giv
     twin_lanes right = 0;
     twin_lanes inexact = 0;
     twin_lanes product = 0;
-#pragma GCC ivdep
+    TWIN_LANES_ARE_APART
     for (size_t i = 0; i < TWIN_BATCH_LANES; i++) {
         twin_quick_result result = twin_quick_apply(rule, &s, operand_at(&a, i), operand_at(&b, i),
                                                     operand_at(&c, i), twin_f32_of(bits[i]));

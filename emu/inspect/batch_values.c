@@ -59,7 +59,7 @@ TWIN_INLINE bool all_at_once(const twin_machine *m, twin_batch *batch, const twi
     uint64_t *restrict out = batch->spare;
     uint64_t poison = 0;
     size_t count = (batch->count + TWIN_BATCH_STEP - 1) & -(size_t)TWIN_BATCH_STEP;
-#pragma GCC ivdep
+    TWIN_LANES_ARE_APART
     for (size_t i = 0; i < count; i++) {
         twin_register value =
             function(&(twin_terms){m, NULL, &op, 0, &(twin_register){a[i], 0},
@@ -105,7 +105,7 @@ TWIN_INLINE void give_ids(const twin_machine *m, twin_batch *batch, const twin_o
     const uint64_t *old = batch->rows[op->d].bits;
     uint64_t *restrict out = batch->spare;
     uint64_t mask = op->number;
-#pragma GCC ivdep
+    TWIN_LANES_ARE_APART
     for (size_t i = 0; i < TWIN_BATCH_LANES; i++) {
         uint64_t idle = -(uint64_t)((lanes & twin_lane_bits[i]) == 0);
         out[i] = ((base + ids[i]) & mask & ~idle) | (old[i] & idle);

@@ -6,14 +6,18 @@
 #include <string.h>
 
 const twin_defect_info twin_defects[TWIN_DEFECT_COUNT] = {
-    [TWIN_DEFECT_LOCAL_CAS] = {"local-cas",
-                               "float compare-and-swap changes only a local array's first slot"},
-    [TWIN_DEFECT_DROPPED_BARRIER] = {"dropped-barrier", "work-items do not wait at barriers"},
-    [TWIN_DEFECT_NARROW_LONG] = {"narrow-long", "64-bit integer arithmetic is cut to 32 bits"},
-    [TWIN_DEFECT_SHIFTED_FIELDS] = {"shifted-fields", "the fields of struct arguments are shifted"},
-    [TWIN_DEFECT_INACCURATE_BUILTIN] = {"inaccurate-builtin",
-                                        "sin, cos, exp, log and pow are 1 part in 4096 too large"},
-    [TWIN_DEFECT_FAILED_BUILD] = {"failed-build", "no program builds"},
+    [TWIN_DEFECT_LOCAL_CAS] =
+        {"local-cas", .summary = "float compare-and-swap changes only a local array's first slot"},
+    [TWIN_DEFECT_DROPPED_BARRIER] = {"dropped-barrier",
+                                     .summary = "work-items do not wait at barriers"},
+    [TWIN_DEFECT_NARROW_LONG] = {"narrow-long",
+                                 .summary = "64-bit integer arithmetic is cut to 32 bits"},
+    [TWIN_DEFECT_SHIFTED_FIELDS] = {"shifted-fields",
+                                    .summary = "the fields of struct arguments are shifted"},
+    [TWIN_DEFECT_INACCURATE_BUILTIN] =
+        {"inaccurate-builtin",
+         .summary = "sin, cos, exp, log and pow are 1 part in 4096 too large"},
+    [TWIN_DEFECT_FAILED_BUILD] = {"failed-build", .summary = "no program builds"},
     [TWIN_DEFECT_CRASH] = {"crash", "a launch crashes the process", true, 0},
     [TWIN_DEFECT_HANG] = {"hang", "a launch never ends", true, 0},
     [TWIN_DEFECT_DEVICE_LOST] = {"device-lost", "the device is lost, and every later call fails",

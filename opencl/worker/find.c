@@ -19,7 +19,7 @@ static const char *look_in(twin_arena *arena, const char *folder, const char *be
 
 static const char *search(twin_arena *arena, const char *name, const char *hint)
 {
-    static const char *const places[] = {".", TWIN_LIB_TO_LIBEXEC, "../" TWIN_LIB_TO_LIBEXEC,
+    static const char *const places[] = {".", TWIN_LIB_TO_LIBEXEC, ("../" TWIN_LIB_TO_LIBEXEC),
                                          TWIN_BIN_TO_LIBEXEC, TWIN_BIN_TO_MODULES};
     char *own = NULL;
     const char *folder = twin_code_own_path(&own) == TWIN_OK ? twin_path_folder(arena, own) : NULL;

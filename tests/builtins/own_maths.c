@@ -78,9 +78,10 @@ Test(own_maths, give_exact_results_where_people_expect_them)
             cr_assert_eq(power->binary32((float)base, (float)n), expected, "%d^%d", base, n);
             expected *= base;
         }
-        cr_assert_eq(twin_maths_find("own cbrt_u10")->unary32((float)(base * base * base)), base);
+        cr_assert_eq(twin_maths_find("own cbrt_u10")->unary32((float)(base * base * base)),
+                     (float)base);
         cr_assert_eq(twin_maths_find("own exp2_u10")->unary32((float)base), ldexp(1, base));
-        cr_assert_eq(twin_maths_find("own log2_u10")->unary32(ldexpf(1, base)), base);
+        cr_assert_eq(twin_maths_find("own log2_u10")->unary32(ldexpf(1, base)), (float)base);
     }
     cr_assert_eq(twin_maths_find("own hypot_u05")->binary32(-3, 4), 5);
     cr_assert_eq(twin_maths_find("own cos_u10")->unary32(1e-4F), 1);
