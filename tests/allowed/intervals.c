@@ -183,7 +183,8 @@ Test(intervals, elementary_functions_hold_their_true_values)
             long double x = twin_f32_of(s.other[0]);
             long double y = twin_f32_of(s.other[1]);
             /* The built-ins keep SLEEF from the extremes, where it is not accurate. */
-            if (fabsl(x) < 80 && fabsl(y) < 80 && fabsl(x) > 1e-30L && (!y || fabsl(y) > 1e-30L)) {
+            if (fabsl(x) < 80 && fabsl(y) < 80 && fabsl(x) > 1e-30L &&
+                (y == 0 || fabsl(y) > 1e-30L)) {
                 long double value = functions[i].one ? functions[i].one(x) : functions[i].two(x, y);
                 assert_holds(&s, twin_bits_of_f32((float)value));
             }
