@@ -8,6 +8,10 @@ set_source_files_properties(
     inspect/batch_values.c inspect/batch_access.c inspect/batch_bounds.c
     PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-tree-slp-vectorize;-fno-math-errno;-fno-trapping-math")
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    set_source_files_properties(inspect/sleef_wide.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
+
 # Each copy of the interpreter's loop is slow to compile with sanitizers. That build therefore tests
 # the portable copy, which the others seldom run.
 if(CLTWIN_SANITIZE)

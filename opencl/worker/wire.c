@@ -94,6 +94,7 @@ const twin_source *twin_wire_take_source(char **cursor)
         units[i].files = take_files(cursor, units[i].file_count);
         units[i].headers = take_files(cursor, units[i].header_count);
         units[i].options = twin_wire_take_string(cursor);
+        units[i].embedded = NULL; /* it is code of the other process */
     }
     source->units = units;
     return source;

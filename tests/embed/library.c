@@ -96,6 +96,15 @@ Test(embedded, a_device_builds_it_from_the_embedded_headers)
     cr_assert_eq(scale(fixture_context(TWIN_MODE_DEVICE), &steps, "-DSTEP=4", 8), TWIN_ENGINE_NONE);
 }
 
+Test(embedded, an_isolated_simulated_device_runs_it_from_the_source)
+{
+    twin_context_options options = TWIN_CONTEXT_OPTIONS_INIT(TWIN_MODE_DEFAULT);
+    options.flags = TWIN_ISOLATE | TWIN_NO_TRUST_RECORDS;
+    options.simulate = "dropped-barrier";
+    scale(fixture_context_with(&options), &steps, "-DSTEP=1", 6.5f);
+    cr_assert_eq(twin_kernel_last_run(kernel)->kept, TWIN_MODE_DEVICE);
+}
+
 Test(embedded, a_device_is_checked_with_the_embedded_twin)
 {
     cr_assert_eq(scale(fixture_context(TWIN_MODE_BOTH), &steps, "-DSTEP=2", 7),

@@ -6,14 +6,20 @@ set -euo pipefail
 # shellcheck source=tests/package/common.sh
 source "$(dirname "$0")/common.sh"
 
+# Why the twin has to stand in for each simulated device.
+declare -A reasons=(
+    ['local-cas']=wrong-result ['dropped-barrier']=wrong-result ['narrow-long']=wrong-result
+    ['shifted-fields']=wrong-result ['inaccurate-builtin']=wrong-result
+    ['failed-build']=build-failed ['crash']=crash ['hang']=hang ['device-lost']=device-lost
+)
+
 survives_every_device() {
     local fault
     gives_right_output "$1"
     said 'wrong-result: find_quantiles'
-    for fault in local-cas dropped-barrier narrow-long shifted-fields inaccurate-builtin \
-        failed-build crash hang device-lost; do
-        gives_right_output "$1" --simulate "$fault"
-        echo "  simulated $fault: $(head -n 1 <<<"$output" | cut -c 1-100)"
+    for fault in "${!reasons[@]}"; do
+        gives_right_output env CLTWIN_HANG_SECONDS=3 "$1" --simulate "$fault"
+        said "${reasons[$fault]}: "
     done
     runs_in_a_bare_root "$1"
 }
