@@ -50,6 +50,10 @@ runs_in_a_bare_root() {
     cp "$bare"/lib/ld-linux* "$bare/lib64/"
     passes test -z "$(find "$bare" -name '*OpenCL*')"
     chmod -R a-w "$bare"
+    if [[ -e $bare/lib/libomp.so.5 ]]; then
+        # LLVM's OpenMP does not start without it.
+        chmod u+w "$bare" && mkdir -p "$bare/dev/shm" && chmod 1777 "$bare/dev/shm"
+    fi
     gives_right_output "${enter[@]}" "$bare" /pipeline
     said 'device: none'
 }

@@ -10,7 +10,7 @@ source "$(dirname "$0")/common.sh"
 declare -A reasons=(
     ['local-cas']=wrong-result ['dropped-barrier']=wrong-result ['narrow-long']=wrong-result
     ['shifted-fields']=wrong-result ['inaccurate-builtin']=wrong-result
-    ['failed-build']=build-failed ['crash']=crash ['hang']=hang ['device-lost']=device-lost
+    ['failed-build']=build-failed ['crash']=crash ['hang']=hang ['device-lost']=launch-failed
 )
 
 survives_every_device() {
