@@ -41,7 +41,7 @@ typedef struct raw {
 
 typedef struct tally {
     double *times;
-    size_t count, samples;
+    size_t count, samples, leading_samples;
     double total, in_samples;
 } tally;
 
@@ -156,6 +156,7 @@ static void take_turn(const raw *plain, twin_kernel *kernel, size_t items, tally
         double seconds = kernel ? library_launch(kernel, items) : raw_launch(plain, items);
         bool is_sample = kernel && twin_kernel_last_run(kernel)->verdict == TWIN_VERDICT_MATCH;
         side->samples += is_sample;
+        side->leading_samples += is_sample && i == 0;
         side->in_samples += is_sample ? seconds : 0;
         side->total += i > 0 || is_sample ? seconds : 0;
         if (i > 0) {
@@ -173,6 +174,9 @@ static void race(const raw *plain, twin_kernel *kernel, size_t items, double dur
         take_turn(plain, kernel, items, &own);
     }
     double raw_median = median(bare.times, bare.count);
+    /* A sample costs what it takes beyond the launch itself. */
+    own.in_samples -= (double)own.samples * raw_median;
+    own.total -= (double)own.leading_samples * raw_median;
     double more = median(own.times, own.count) - raw_median;
     printf("%-8s %9zu %9zu %8.3f %+8.1f %+7.2f%% %8zu %+8.2f%% %+8.2f%%\n", kernel->signature->name,
            items, own.count, 1e3 * raw_median, 1e6 * more, 100 * more / raw_median, own.samples,
