@@ -60,7 +60,7 @@ twin_status twin_policy_parse(const char *name, twin_policy *out)
 twin_policy_settings twin_policy_defaults(void)
 {
     return (twin_policy_settings){
-        .verify_first = 3, .sample_percent = 0.5, .keeps_records = true, .hang_seconds = 30};
+        .verify_first = 3, .sample_percent = 0.2, .keeps_records = true, .hang_seconds = 30};
 }
 
 static twin_status read_switch(const char *name, bool *out)

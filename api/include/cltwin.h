@@ -112,7 +112,7 @@ typedef struct twin_context_options {
 
     /** A kernel is trusted after this many verified launches; by default 3. CLTWIN_VERIFY_FIRST */
     uint64_t verify_first;
-    /** The time spent on samples after that, in percent of the kernel's own; by default 0.5, and
+    /** The time spent on samples after that, in percent of the kernel's own; by default 0.2, and
      * none if negative. CLTWIN_SAMPLE_PERCENT */
     double sample_percent;
     const char *trust_folder; /**< by default `trust` in the cache folder. CLTWIN_TRUST_DIR */

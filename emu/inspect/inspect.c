@@ -8,8 +8,11 @@
 #include "emu/module.h"
 
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
+
+/* Declared as run.h declares omp_get_max_threads(), which <omp.h> would repeat. */
+int omp_get_num_threads(void);
+int omp_get_thread_num(void);
 
 enum {
     FEWEST_SHARED_GROUPS = 16,

@@ -9,15 +9,11 @@
 #include <float.h>
 #include <math.h>
 
-#define TWIN_QUICK_RULES(RULE)                                                                     \
-    RULE(ADD)                                                                                      \
-    RULE(SUB)                                                                                      \
-    RULE(MUL)                                                                                      \
-    RULE(FMA)                                                                                      \
-    RULE(MULADD)                                                                                   \
-    RULE(DIV)                                                                                      \
-    RULE(SQRT) RULE(ABS) RULE(MIN) RULE(MAX) RULE(INEXACT) RULE(ABS_ERROR) RULE(LESS)              \
-        RULE(LESS_OR_EQUAL)
+/* clang-format off */
+#define TWIN_QUICK_RULES(RULE) \
+    RULE(ADD) RULE(SUB) RULE(MUL) RULE(FMA) RULE(MULADD) RULE(DIV) RULE(SQRT) RULE(ABS) RULE(MIN) \
+    RULE(MAX) RULE(INEXACT) RULE(ABS_ERROR) RULE(LESS) RULE(LESS_OR_EQUAL)
+/* clang-format on */
 
 typedef enum twin_quick_rule {
 #define RULE(name) TWIN_QUICK_##name,

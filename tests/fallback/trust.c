@@ -143,7 +143,7 @@ Test(trust, is_not_earned_by_a_check_that_says_nothing)
     cr_assert_not(twin_sampling_is_trusted(&sampling, &settings));
 }
 
-/* 200 s of launches of 1 ms, with checks of 10 ms: 0.5% pays for 100. */
+/* 200 s of launches of 1 ms, with checks of 10 ms: 0.2% pays for 40. */
 Test(trust, samples_take_their_share_in_one_process_or_in_many)
 {
     const twin_policy_settings settings = twin_policy_defaults();
@@ -162,6 +162,6 @@ Test(trust, samples_take_their_share_in_one_process_or_in_many)
                 twin_sampling_ran(&sampling, &settings, 0.001);
             }
         }
-        cr_assert(samples >= 75 && samples <= 125, "%d samples", samples);
+        cr_assert(samples >= 28 && samples <= 52, "%d samples", samples);
     }
 }
