@@ -1,6 +1,6 @@
 twin_suite(embed cltwin::static)
 cltwin_embed(test_embed NAME steps SOURCES "kernel files/steps/steps.cl"
-    INCLUDE_DIRECTORIES "kernel files/shared"
+    INCLUDE_DIRECTORIES "kernel files/common"
     VARIANTS -DSTEP=1 -DSTEP=2
     LOCAL_SIZES reverse=16x4)
 cltwin_embed(test_embed NAME greet SOURCES "kernel files/greet.cl"

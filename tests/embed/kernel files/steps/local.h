@@ -1,2 +1,2 @@
-#include "../shared/local.h"
+#include "../common/local.h"
 #define LOCAL_OFFSET (SHARED_OFFSET + 1)

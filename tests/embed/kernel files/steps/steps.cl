@@ -1,8 +1,8 @@
-#include "../shared/weight.h"
+#include "../common/weight.h"
 #include <weight.h>
 #include "local.h"
 #ifndef cl_ext_float_atomics
-#include "../shared/other_devices.h"
+#include "../common/other_devices.h"
 #endif
 
 kernel void scale(global float *values, float a)
