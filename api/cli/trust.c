@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-/* A damaged record says nothing of itself, so only the whole list has it. */
+/* A damaged or newer record says nothing of itself, so only the whole list has it. */
 static bool is_chosen(const twin_command_line *line, const twin_trust_record *record)
 {
     const char *device = twin_flag_value(line, "--device");
@@ -22,6 +22,10 @@ static bool is_chosen(const twin_command_line *line, const twin_trust_record *re
 
 static void print_record(const twin_trust_record *record)
 {
+    if (record->is_newer) {
+        printf("newer    %s: it needs a newer cltwin\n", record->key.digits);
+        return;
+    }
     if (!record->kernel) {
         printf("damaged  %s: its kernel will be checked again\n", record->key.digits);
         return;
@@ -34,11 +38,15 @@ static void print_record(const twin_trust_record *record)
     printf("%-8s %s (%s) on %s, driver %s\n         %s: ", record->objection ? "wrong" : "passed",
            record->kernel, record->source, record->device, record->driver, date);
     if (record->objection) {
-        puts(record->objection);
+        fputs(record->objection, stdout);
     } else {
         uint64_t passes = record->sampling.passes;
-        printf("%" PRIu64 " launch%s verified\n", passes, passes == 1 ? "" : "es");
+        printf("%" PRIu64 " launch%s verified", passes, passes == 1 ? "" : "es");
     }
+    if (strcmp(record->version, TWIN_VERSION_TEXT) != 0) {
+        printf(" (under cltwin %s)", record->version);
+    }
+    putchar('\n');
 }
 
 static twin_status visit(const twin_command_line *line, const char *folder, bool clears)

@@ -70,11 +70,12 @@ static bool unpack(twin_arena *arena, json_t *object, twin_trust_record *out)
     json_int_t time, passes;
     int format, costly;
     if (!unseal(object) ||
-        json_unpack(object, "{si ss ss ss ss ss s?s sI sI sb so sF sF}", "format", &format, "key",
-                    &key, "kernel", &out->kernel, "source", &out->source, "device", &out->device,
-                    "driver", &out->driver, "wrong", &out->objection, "time", &time, "passes",
-                    &passes, "costly", &costly, "shapes", &shapes, "check_seconds",
-                    &sampling->check_seconds, "twin_ratio", &out->twin_ratio) != 0 ||
+        json_unpack(object, "{si ss ss ss ss ss ss s?s sI sI sb so sF sF}", "format", &format,
+                    "version", &out->version, "key", &key, "kernel", &out->kernel, "source",
+                    &out->source, "device", &out->device, "driver", &out->driver, "wrong",
+                    &out->objection, "time", &time, "passes", &passes, "costly", &costly, "shapes",
+                    &shapes, "check_seconds", &sampling->check_seconds, "twin_ratio",
+                    &out->twin_ratio) != 0 ||
         format != FORMAT || strcmp(key, out->key.digits) != 0 ||
         json_array_size(shapes) > TWIN_MOST_SHAPES) {
         return false;
@@ -86,9 +87,9 @@ static bool unpack(twin_arena *arena, json_t *object, twin_trust_record *out)
     for (size_t i = 0; i < sampling->shape_count; i++) {
         sampling->shapes[i] = (uint32_t)json_integer_value(json_array_get(shapes, i));
     }
-    return text_keep(arena, &out->kernel) && text_keep(arena, &out->source) &&
-           text_keep(arena, &out->device) && text_keep(arena, &out->driver) &&
-           (!out->objection || text_keep(arena, &out->objection));
+    return text_keep(arena, &out->version) && text_keep(arena, &out->kernel) &&
+           text_keep(arena, &out->source) && text_keep(arena, &out->device) &&
+           text_keep(arena, &out->driver) && (!out->objection || text_keep(arena, &out->objection));
 }
 
 /* A damaged record of a wrong result still overrules the passes, so the kernel is checked anew. */
@@ -104,6 +105,7 @@ bool twin_trust_record_load(twin_arena *arena, const char *folder, const twin_ca
                          ? json_loadb(twin_text_string(&text), text.length, 0, NULL)
                          : NULL;
     twin_trust_record record = {.key = *key};
+    out->is_newer = json_integer_value(json_object_get(object, "format")) > FORMAT;
     bool whole = json_is_object(object) && unpack(arena, object, &record);
     if (whole) {
         *out = record;
@@ -127,13 +129,14 @@ static json_t *pack(const twin_trust_record *record)
     for (size_t i = 0; i < sampling->shape_count; i++) {
         json_array_append_new(shapes, json_integer(sampling->shapes[i]));
     }
-    json_t *object = json_pack(
-        "{si ss so so so so so* sI sI sb so sf sf}", "format", FORMAT, "key", record->key.digits,
-        "kernel", text_pack(record->kernel), "source", text_pack(record->source), "device",
-        text_pack(record->device), "driver", text_pack(record->driver), "wrong",
-        text_pack(record->objection), "time", (json_int_t)record->time, "passes",
-        (json_int_t)sampling->passes, "costly", sampling->is_costly, "shapes", shapes,
-        "check_seconds", sampling->check_seconds, "twin_ratio", record->twin_ratio);
+    json_t *object =
+        json_pack("{si ss ss so so so so so* sI sI sb so sf sf}", "format", FORMAT, "version",
+                  TWIN_VERSION_TEXT, "key", record->key.digits, "kernel", text_pack(record->kernel),
+                  "source", text_pack(record->source), "device", text_pack(record->device),
+                  "driver", text_pack(record->driver), "wrong", text_pack(record->objection),
+                  "time", (json_int_t)record->time, "passes", (json_int_t)sampling->passes,
+                  "costly", sampling->is_costly, "shapes", shapes, "check_seconds",
+                  sampling->check_seconds, "twin_ratio", record->twin_ratio);
     json_object_set_new(object, "seal", json_string(seal_of(object).digits));
     return object;
 }
@@ -154,7 +157,7 @@ static void supersede(const char *folder, const twin_trust_record *record)
     if (record->objection) {
         file_remove(path_of(folder, &record->key, passed_suffix).text);
     } else if (twin_file_exists(wrong.text) &&
-               !twin_trust_record_load(&arena, folder, &record->key, &found)) {
+               !twin_trust_record_load(&arena, folder, &record->key, &found) && !found.is_newer) {
         file_remove(wrong.text);
     }
     twin_arena_release(&arena);

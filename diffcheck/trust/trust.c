@@ -69,8 +69,8 @@ static twin_status key_make(twin_text *text, const char *const *fields, size_t c
     return status;
 }
 
-/* The files count as they are too, since a driver acts on pragmas that the twin drops. So does
- * cltwin's version, since a later one may judge otherwise. */
+/* The files count as they are too, since a driver acts on pragmas that the twin drops. The key is
+ * part of the records' format: a release that made another would forget the wrong results. */
 twin_status twin_trust_program_key(const twin_source *source, const twin_profile *target,
                                    twin_cache_key *out)
 {
@@ -84,8 +84,8 @@ twin_status twin_trust_program_key(const twin_source *source, const twin_profile
             field_add(&text, unit->files[j].text, unit->files[j].length);
         }
     }
-    const char *const fields[] = {TWIN_VERSION_TEXT, target->name,           target->vendor,
-                                  target->version,   target->driver_version, target->platform};
+    const char *const fields[] = {target->name, target->vendor, target->version,
+                                  target->driver_version, target->platform};
     twin_status made = key_make(&text, fields, TWIN_COUNT(fields), out);
     return status == TWIN_OK ? made : status;
 }
@@ -105,8 +105,11 @@ static twin_trust_entry *entry_create(twin_trust *trust, const twin_cache_key *k
     if (!entry || !record.kernel || !record.source || !record.device || !record.driver) {
         return NULL;
     }
-    if (trust->folder) {
-        twin_trust_record_load(arena, trust->folder, key, &record);
+    /* Another version may judge otherwise, so its passes are earned again. Its wrong result stands:
+     * the launch that showed it may be too rare for a sample to meet. */
+    if (trust->folder && twin_trust_record_load(arena, trust->folder, key, &record) &&
+        strcmp(record.version, TWIN_VERSION_TEXT) != 0) {
+        record.sampling = (twin_sampling){0};
     }
     twin_sampling_start(&record.sampling, (uint64_t)(twin_clock_now() * 1e9));
     *entry = (twin_trust_entry){trust, record, 0};
