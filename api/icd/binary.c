@@ -16,7 +16,7 @@ typedef struct header {
     char magic[sizeof MAGIC - 1];
     uint32_t format;
     uint32_t type;
-    uint64_t target;   /* a hash of all that preprocessing depends on */
+    uint64_t target;   /* a hash of the settings that preprocessing depends on */
     uint64_t checksum; /* of the records, seeded with the hash of the fields above */
 } header;
 
@@ -58,14 +58,16 @@ twin_status twin_icd_units_read(twin_source *out, twin_arena *arena, const twin_
     return TWIN_OK;
 }
 
+/* The twin's own extensions and features are left out: a later release that has more of them still
+ * runs text that was preprocessed for fewer. */
 static uint64_t target_hash(void)
 {
+    const twin_icd_settings *settings = twin_icd_current_settings();
     const twin_profile *p = twin_icd_profile();
     const uint32_t numbers[] = {p->address_bits, p->opencl_version, p->c_version,
                                 p->embedded,     p->images,         p->fused_multiply_add};
-    const char *texts[] = {p->extensions, p->features, p->macros,
-                           twin_icd_current_settings()->extra_options};
-    uint64_t hash = XXH3_64bits(numbers, sizeof numbers);
+    const char *texts[] = {p->macros, settings->extra_options};
+    uint64_t hash = XXH3_64bits_withSeed(numbers, sizeof numbers, settings->lists_hash);
     for (size_t i = 0; i < TWIN_COUNT(texts); i++) {
         hash = XXH3_64bits_withSeed(texts[i], strlen(texts[i]), hash);
     }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum {
     MAX_SUB_GROUP_SIZE = 128
@@ -63,8 +64,14 @@ static void align_version(twin_profile *profile)
     }
 }
 
-static twin_status read_profile(twin_profile *profile)
+static uint64_t hash_unless_own(const char *list, const char *own, uint64_t hash)
 {
+    return strcmp(list, own) == 0 ? hash : XXH3_64bits_withSeed(list, strlen(list), hash);
+}
+
+static twin_status read_profile(twin_icd_settings *settings)
+{
+    twin_profile *profile = &settings->emu.profile;
     const char *name = variable("CLTWIN_PROFILE");
     if (!name) {
         return TWIN_OK;
@@ -74,6 +81,8 @@ static twin_status read_profile(twin_profile *profile)
     if (status != TWIN_OK) {
         return twin_fail(status, "CLTWIN_PROFILE: %s", twin_last_error());
     }
+    settings->lists_hash = hash_unless_own(profile->features, own.features,
+                                           hash_unless_own(profile->extensions, own.extensions, 0));
     narrow(&own, profile, profile->extensions);
     narrow(&own, profile, profile->features);
     align_version(profile);
@@ -136,7 +145,7 @@ twin_status twin_icd_settings_read(twin_icd_settings *out)
     *out = (twin_icd_settings){.eager = switched_on("CLTWIN_EAGER"),
                                .verbose = switched_on("CLTWIN_VERBOSE")};
     twin_emu_profile(&out->emu.profile);
-    twin_status status = read_profile(&out->emu.profile);
+    twin_status status = read_profile(out);
     if (status == TWIN_OK) {
         status = read_sub_group_size(&out->emu.profile);
     }

@@ -5,7 +5,8 @@
 #include "emu/emu.h"
 
 typedef struct twin_icd_settings {
-    twin_emu_options emu;     /* its profile lists only what the twin can honour */
+    twin_emu_options emu; /* its profile lists only what the twin can honour */
+    uint64_t lists_hash;  /* of the extensions and features that CLTWIN_PROFILE asks for, or 0 */
     char extra_options[4096]; /* follow each program's own */
     bool eager;               /* kernels are compiled when they are created */
     bool verbose;             /* errors and launches are told on standard error */
