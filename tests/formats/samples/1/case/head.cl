@@ -1,0 +1,2 @@
+#include <item.h>
+int stride(void);

@@ -1,0 +1,5 @@
+typedef struct item {
+    char tag;
+    int id;
+    float2 at;
+} item;

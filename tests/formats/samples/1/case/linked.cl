@@ -1,0 +1,1 @@
+int stride(void) { return STEP; }
