@@ -3,7 +3,7 @@ twin_embed(twin_diffcheck twin_page_files report/page.css)
 twin_embed(twin_diffcheck twin_grammar_files fuzz/grammar/*.txt)
 
 # The standalone program's fixed part is text to the library, and is compiled only to be checked.
-twin_embed(twin_diffcheck twin_standalone_files standalone/program/repro.c)
+twin_embed(twin_diffcheck twin_standalone_files standalone/program/*.[ch])
 get_target_property(sources twin_diffcheck SOURCES)
 list(FILTER sources EXCLUDE REGEX "/standalone/program/")
 set_target_properties(twin_diffcheck PROPERTIES SOURCES "${sources}")

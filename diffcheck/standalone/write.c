@@ -1,4 +1,5 @@
-/* Writes a launch as C data, into the fixed part of the standalone program (program/repro.c). */
+/* Writes a launch as C data, into the fixed part of the standalone program (program/repro.c).
+ * The headers beside that file are its sections, and each goes in place of its #include. */
 #include "core/embed.h"
 #include "core/image.h"
 #include "diffcheck/data/datum.h"
@@ -14,6 +15,7 @@
 extern const twin_embedded_file twin_standalone_files[];
 
 static const char marker[] = "extern const launch_data launch;\n";
+static const char directive[] = "#include \"";
 static const double inspect_seconds = 300;
 static const double least_limit_seconds = 60; /* of the program's build and launch */
 static const double limit_over_inspection = 100;
@@ -369,14 +371,23 @@ static const char *inspect(writer *w)
 static void write_program(void *context)
 {
     writer *w = context;
-    const char *text = twin_standalone_files->text, *gap = strstr(text, marker);
     w->doubt = inspect(w);
-    twin_text_append(w->out, text, (size_t)(gap - text));
-    add_units(w);
-    add_memories(w);
-    add_arguments(w);
-    add_launch(w);
-    twin_text_add(w->out, gap + strlen(marker));
+    for (const char *line = twin_embedded_find(twin_standalone_files, "repro.c")->text; *line;) {
+        const size_t length = strcspn(line, "\n") + 1;
+        if (strncmp(line, marker, length) == 0) {
+            add_units(w);
+            add_memories(w);
+            add_arguments(w);
+            add_launch(w);
+        } else if (strncmp(line, directive, strlen(directive)) == 0) {
+            const char *quoted = line + strlen(directive);
+            const char *name = twin_arena_string(&w->arena, quoted, strcspn(quoted, "\""));
+            twin_text_add(w->out, twin_embedded_find(twin_standalone_files, name)->text);
+        } else {
+            twin_text_append(w->out, line, length);
+        }
+        line += length;
+    }
 }
 
 twin_status twin_standalone_write(twin_text *out, const twin_standalone_request *request,
