@@ -321,6 +321,7 @@ static twin_status launch_kernel(const attempt *self)
         backend->ops->launch(backend, self->built->program, call, self->buffers, &output);
     self->out->printed = output.printed;
     self->out->seconds = output.seconds;
+    self->out->delay = output.delay;
     self->out->engine = output.engine;
     allow(self, self->limits.build_seconds);
     return status;

@@ -42,8 +42,8 @@ typedef struct twin_outcome {
     twin_run_step step; /* DONE, or the one that failed */
     twin_status status;
     twin_text error, build_log, printed;
-    double seconds;
-    twin_engine engine; /* of a twin in this process */
+    double seconds, delay; /* as in twin_launch_output */
+    twin_engine engine;    /* of a twin in this process */
 
     /* When DONE, each memory's new contents, or NULL for one that the kernel left as it was. */
     void **changed;

@@ -139,3 +139,13 @@ twin_status twin_device_open(twin_backend **out, uint32_t index)
     *out = &device->backend;
     return TWIN_OK;
 }
+
+/* A GPU's driver need not say that a launch is running, and nor does Oclgrind, which claims every
+ * type of device. */
+void twin_device_watch_starts(twin_backend *backend, _Atomic double *started)
+{
+    twin_cl_device *device = (twin_cl_device *)backend;
+    cl_device_type type = 0;
+    device->cl->GetDeviceInfo(device->id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    device->started = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU) ? started : NULL;
+}

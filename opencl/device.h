@@ -35,6 +35,11 @@ void twin_device_list_release(twin_device_list *list);
  * for an allocation, TWIN_ERR_MEMORY. An image format that it lacks is TWIN_ERR_UNSUPPORTED. */
 twin_status twin_device_open(twin_backend **out, uint32_t index);
 
+/* A CPU driver may compile a kernel between taking its launch and starting it. For such a device,
+ * `*started` becomes infinity when a launch is taken, and twin_clock_now() when it starts. It is
+ * written from the driver's threads, and must outlive them. */
+void twin_device_watch_starts(twin_backend *backend, _Atomic double *started);
+
 /* What clGetDeviceInfo or clGetPlatformInfo gave for one name, perhaps on another machine. */
 typedef struct twin_device_answer {
     uint32_t name;

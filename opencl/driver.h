@@ -12,6 +12,7 @@ typedef struct twin_cl_device {
     cl_device_id id;
     cl_context context;
     cl_command_queue queue;
+    _Atomic double *started; /* see twin_device_watch_starts(); or NULL */
 } twin_cl_device;
 
 typedef struct twin_cl_buffer {

@@ -1,9 +1,11 @@
 /* A launch on a real device: binding the arguments, running, and copying back what has to be. */
 #include "opencl/driver.h"
 
+#include "core/os.h"
 #include "core/range.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* The objects that were made for one argument. */
@@ -210,6 +212,21 @@ static double event_seconds(const twin_cl *cl, cl_event event)
     return 1e-9 * (double)(end - start);
 }
 
+static void CL_CALLBACK note_start(cl_event event, cl_int state, void *started)
+{
+    (void)event, (void)state;
+    *(_Atomic double *)started = twin_clock_now();
+}
+
+static void watch_start(const twin_cl_device *device, cl_event event)
+{
+    *device->started = (double)INFINITY;
+    if (device->cl->SetEventCallback(event, CL_RUNNING, note_start, (void *)device->started) !=
+        CL_SUCCESS) {
+        *device->started = 0;
+    }
+}
+
 static twin_status kernel_run(const twin_cl_device *device, cl_kernel kernel,
                               const twin_range *range, void *context)
 {
@@ -221,6 +238,9 @@ static twin_status kernel_run(const twin_cl_device *device, cl_kernel kernel,
         twin_range_has_local(range) ? range->local : NULL, 0, NULL, &event);
     if (code != CL_SUCCESS) {
         return twin_cl_check("clEnqueueNDRangeKernel", code);
+    }
+    if (device->started) {
+        watch_start(device, event);
     }
     /* clFinish flushes printf's output, and only the event tells of a kernel that was aborted. */
     twin_status status = twin_cl_check("clFinish", cl->Finish(device->queue));

@@ -19,7 +19,7 @@
     X(CreateProgramWithSource) X(BuildProgram) X(CompileProgram) X(LinkProgram)                    \
     X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel) X(ReleaseKernel)                      \
     X(GetKernelWorkGroupInfo) X(SetKernelArg) X(EnqueueNDRangeKernel) X(WaitForEvents)             \
-    X(GetEventProfilingInfo) X(ReleaseEvent) X(EnqueueCopyBufferRect)
+    X(GetEventProfilingInfo) X(ReleaseEvent) X(EnqueueCopyBufferRect) X(SetEventCallback)
 /* clang-format on */
 
 typedef struct twin_cl {

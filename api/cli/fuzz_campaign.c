@@ -13,7 +13,8 @@
 
 enum {
     DEFAULT_REDUCE_SECONDS = 10,
-    GENERATED_SECONDS = 5,   /* for a launch, which takes milliseconds */
+    GENERATED_SECONDS = 5, /* for a launch, which takes milliseconds */
+    GENERATED_BUILD_SECONDS = 30,
     KERNELS_PER_WORKER = 64, /* which bounds the caches, and what a driver leaks */
     MOST_LINES_SHOWN = 40
 };
@@ -77,6 +78,9 @@ twin_status twin_campaign_start(twin_campaign *campaign, twin_session *session,
     } else {
         twin_emu_profile(&campaign->twin.entry.profile);
         campaign->sets_timeout = session->options.timeout == 0;
+        if (session->options.build_timeout == 0) {
+            session->options.build_timeout = GENERATED_BUILD_SECONDS * twin_machine_slowdown();
+        }
     }
     return TWIN_OK;
 }

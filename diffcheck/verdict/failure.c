@@ -14,6 +14,9 @@ static const double least_margin = 50;
 static const double pace_margin = 10;
 static const double most_seconds = 1800;
 
+/* A second run may take this many times as long to start as the first did. */
+static const double delay_margin = 2;
+
 /* OpenCL states no limit for private memory, but a CPU driver keeps a group's on one stack. */
 static const double safe_private_bytes = 1 << 20;
 
@@ -96,9 +99,6 @@ static void explain_hang(twin_inquiry *inquiry, twin_finding finding)
     double slowness = 0;
     twin_inquiry_calibrate(inquiry, &slowness);
     double work = inquiry->view.report->seconds;
-
-    /* A driver may compile within the launch, and gets only its share of a busy machine for that.
-     */
     double grace = grace_seconds * twin_machine_slowdown();
     double needed = grace + work * fmax(least_margin, pace_margin * slowness);
 
@@ -111,8 +111,11 @@ static void explain_hang(twin_inquiry *inquiry, twin_finding finding)
                          work * slowness);
         return;
     }
+    /* What a driver spends on compiling within the launch is a build's time, not the kernel's. */
+    double running = fmin(fmax(needed, first.launch_seconds + grace), most);
     twin_time_limits longer = first;
-    longer.launch_seconds = fmin(fmax(needed, first.launch_seconds + grace), most);
+    longer.launch_seconds =
+        running + fmin(delay_margin * inquiry->device->delay, first.build_seconds);
     twin_outcome outcome;
     twin_inquiry_rerun(inquiry, NULL, NULL, longer, &outcome);
     if (outcome.step == TWIN_STEP_DONE) {
@@ -124,11 +127,18 @@ static void explain_hang(twin_inquiry *inquiry, twin_finding finding)
         inquiry->device = &inquiry->own_device;
         return;
     }
+    double delay = outcome.delay;
     twin_outcome_release(&outcome);
     const char *evidence =
         twin_result_format(result, "run again: not finished in %.0f s, where the twin takes %.3g s",
                            longer.launch_seconds, result->twin_seconds);
-    if (needed <= longer.launch_seconds) {
+    if (delay > longer.launch_seconds - running + grace / 2) {
+        add(inquiry, finding, TWIN_VERDICT_MISMATCH,
+            twin_result_format(result,
+                               "the driver is slow to start the kernel, and may only be "
+                               "compiling it: see --build-timeout\n%s",
+                               evidence));
+    } else if (needed <= running) {
         convict(inquiry, finding, evidence, first);
     } else {
         add(inquiry, finding, TWIN_VERDICT_MISMATCH,

@@ -1,12 +1,9 @@
 /* The back end whose every call goes to a worker. */
 #include "opencl/worker/link.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    WINDOW_BYTES = 8 << 20
-};
 
 typedef struct proxy {
     twin_backend backend;
@@ -100,8 +97,8 @@ static twin_status buffer_transfer(proxy *self, const proxy_buffer *buffer, uint
         memcpy(from ? bytes : to, from ? from : bytes, size);
         return TWIN_OK;
     }
-    for (uint64_t done = 0; done < size && status == TWIN_OK; done += WINDOW_BYTES) {
-        uint64_t part = size - done < WINDOW_BYTES ? size - done : WINDOW_BYTES;
+    for (uint64_t done = 0; done < size && status == TWIN_OK; done += TWIN_WINDOW_BYTES) {
+        uint64_t part = size - done < TWIN_WINDOW_BYTES ? size - done : TWIN_WINDOW_BYTES;
         twin_exchange exchange = {
             .request = {.kind = from ? TWIN_REQUEST_BUFFER_WRITE : TWIN_REQUEST_BUFFER_READ,
                         .object = buffer->remote,
@@ -201,6 +198,9 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
                           twin_launch_output *output)
 {
     twin_link *link = &((proxy *)backend)->link;
+    twin_wire_window *window = ((proxy *)backend)->window.bytes;
+    const double asked = twin_clock_now();
+    window->started = asked;
     twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_LAUNCH, .object = program},
                               .text = output ? &output->printed : NULL};
     put_launch(&exchange.body, call, buffers);
@@ -209,6 +209,7 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
     if (output) {
         twin_text_append(&output->printed, printed->data, printed->length);
         output->seconds = exchange.reply.seconds;
+        output->delay = fmax(0, window->started - asked);
     }
     twin_text_release(printed);
     return status;
@@ -249,7 +250,7 @@ static twin_status proxy_open(twin_backend **out, const twin_worker_options *opt
     exchange->shared = &self->window;
     twin_status status = twin_link_open(&self->link, options, library);
     if (status == TWIN_OK) {
-        status = twin_shared_create(&self->window, WINDOW_BYTES);
+        status = twin_shared_create(&self->window, sizeof(twin_wire_window));
     }
     if (status == TWIN_OK) {
         status = exchange_record(self, exchange, &opened, sizeof opened);

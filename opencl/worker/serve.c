@@ -64,7 +64,12 @@ static twin_status serve_opened(server *s, twin_status status, bool wraps_buffer
 
 static twin_status serve_open_device(server *s)
 {
-    return serve_opened(s, twin_device_open(&s->backend, (uint32_t)s->request.offset), false);
+    twin_status status =
+        serve_opened(s, twin_device_open(&s->backend, (uint32_t)s->request.offset), false);
+    if (status == TWIN_OK) {
+        twin_device_watch_starts(s->backend, &((twin_wire_window *)s->window.bytes)->started);
+    }
+    return status;
 }
 
 static twin_status serve_open_other(server *s)

@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 enum {
-    REVISION = 2,
+    REVISION = 3,
     ALIGNMENT = _Alignof(max_align_t)
 };
 

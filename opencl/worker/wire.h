@@ -24,8 +24,8 @@ typedef enum twin_request_kind {
     TWIN_REQUEST_COUNT
 } twin_request_kind;
 
-/* Shared memory comes with the two requests to open, as the window through which buffers are
- * copied, and with the request to create a buffer if the worker wraps them. */
+/* Shared memory comes with the two requests to open, as the twin_wire_window through which
+ * buffers are copied, and with the request to create a buffer if the worker wraps them. */
 typedef struct twin_request {
     uint64_t signature;
     uint64_t kind;
@@ -42,6 +42,15 @@ typedef struct twin_reply {
     double seconds;
     uint64_t message_size, text_size;
 } twin_reply;
+
+enum {
+    TWIN_WINDOW_BYTES = 8 << 20
+};
+
+typedef struct twin_wire_window {
+    unsigned char bytes[TWIN_WINDOW_BYTES];
+    _Atomic double started; /* see twin_device_watch_starts() */
+} twin_wire_window;
 
 typedef struct twin_wire_opened {
     twin_profile profile;

@@ -87,6 +87,16 @@ Test(pocl, a_simulated_crash_hang_or_failed_build_does_not_stop_the_other_cases)
     }
 }
 
+/* The delay is simulated, and longer than a running kernel would get before it is convicted. */
+Test(pocl, a_driver_that_is_slow_to_start_a_kernel_has_not_hung)
+{
+    cli_write("a.cl", "kernel void k(global int *out) { out[0] = 1; /* here */ }");
+    cli_alter_source("/* here */", "");
+    setenv("ALTER_START_SECONDS", "11", 1);
+    ASSERT_EXITS(CLI_CHECK("--timeout", "0.1", "--global", "1", "a.cl"), 0);
+    ASSERT_FIELD(0, "verdict", "match");
+}
+
 /* Whether these bugs show depends on the driver's version and on the processor. So where the device
  * is right, this can only check that cltwin says so, and it logs which those were. */
 Test(pocl, the_drivers_own_miscompiles_are_caught)
