@@ -215,6 +215,7 @@ static void translate(twin_arena *arena, void *context)
     w.quotes_source = true;
     twin_text_add(t->out, preamble);
     size_t start = t->out->length;
+    twin_write_support(t->out, "float_mode.h");
     twin_write_support(t->out, "run.h");
     if (input.statics.size) {
         write_statics(&w);

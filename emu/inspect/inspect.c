@@ -4,15 +4,12 @@
 #include "core/os.h"
 #include "core/range.h"
 #include "emu/emit/emit.h"
-#include "emu/emit/support/run.h"
+#include "emu/emit/support/float_mode.h"
 #include "emu/module.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
-
-/* Declared as run.h declares omp_get_max_threads(), which <omp.h> would repeat. */
-int omp_get_num_threads(void);
-int omp_get_thread_num(void);
 
 enum {
     FEWEST_SHARED_GROUPS = 16,
@@ -261,7 +258,7 @@ static twin_status describe_launch(twin_inspection *in, const twin_module *modul
     }
     in->report.groups = 1;
     for (int d = 0; d < 3; d++) {
-        in->groups[d] = tw_divide_up(in->range.global[d], in->range.local[d]);
+        in->groups[d] = (in->range.global[d] + in->range.local[d] - 1) / in->range.local[d];
         in->report.groups *= in->groups[d];
     }
     return TWIN_OK;

@@ -3,33 +3,13 @@
 #define TW_RUN_H
 
 #include "abi.h"
+#include "float_mode.h"
 
 /* Masked accesses may read, and write back unchanged, a vector's length past a variable. */
 #define TW_MARGIN 1024
 
 /* A group's memory starts on one, so that a 32-bit address in it is aligned as the host's is. */
 #define TW_PAGE 4096
-
-/* Rounding to nearest with subnormals kept and no traps, whatever the application has set. */
-#if defined(__x86_64__)
-#define TW_FLOAT_MODE 0x1f80u
-TW_INLINE u32 tw_float_mode_swap(u32 mode)
-{
-    u32 old = __builtin_ia32_stmxcsr();
-    __builtin_ia32_ldmxcsr(mode);
-    return old;
-}
-#elif defined(__aarch64__)
-#define TW_FLOAT_MODE 0u
-TW_INLINE u32 tw_float_mode_swap(u32 mode)
-{
-    u64 old;
-    __asm__ volatile("mrs %0, fpcr\n\tmsr fpcr, %1" : "=&r"(old) : "r"((u64)mode));
-    return (u32)old;
-}
-#else
-#error "cltwin runs on x86-64 and AArch64"
-#endif
 
 TW_INLINE u64 tw_divide_up(u64 count, u64 unit)
 {
