@@ -20,17 +20,16 @@ uint64_t twin_machine_memory(void);
 /* The cores that this process may use. */
 uint32_t twin_machine_cores(void);
 
-/* Asks for the pages of memory that is about to be written, all in one fault. Only a hint. */
-void twin_memory_advise_soon(void *bytes, uint64_t size);
-
 /* How many times as long work takes now as on an idle machine, by the load: at least 1. */
 double twin_machine_slowdown(void);
 
 /* Asks for large pages under fresh memory that is large enough for them. Only a hint. */
 void twin_memory_advise_large(void *bytes, uint64_t size);
 
-/* Has the pages of a mapping from `*ready` up to `size` made in one go, which is much cheaper than
- * a fault for each, and advances `*ready`. Only a hint. */
+/* Asks for the pages of memory that is about to be written, all in one fault. Only a hint. */
+void twin_memory_advise_soon(void *bytes, uint64_t size);
+
+/* The same for a mapping that is used again: from `*ready` up to `size`, which it then becomes. */
 void twin_memory_advise_needed(void *mapping, uint64_t *ready, uint64_t size);
 
 /* Runs `work` on a thread with a stack of 256 MiB, waits for it, and gives its status with its

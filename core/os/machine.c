@@ -50,16 +50,6 @@ uint32_t twin_machine_cores(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
 }
 
-void twin_memory_advise_soon(void *bytes, uint64_t size)
-{
-    const int populate_write = 23; /* MADV_POPULATE_WRITE, which older C libraries do not name */
-    const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t skipped = -(uintptr_t)bytes % page;
-    if (size >= skipped + page) {
-        madvise((char *)bytes + skipped, (size - skipped) / page * page, populate_write);
-    }
-}
-
 double twin_machine_slowdown(void)
 {
     double load = 0;
@@ -67,20 +57,31 @@ double twin_machine_slowdown(void)
     return fmax(1, load / (double)sysconf(_SC_NPROCESSORS_ONLN));
 }
 
-void twin_memory_advise_large(void *bytes, uint64_t size)
+/* Advises on those pages of this size that lie wholly within the bytes. */
+static void advise_pages(void *bytes, uint64_t size, uint64_t page, int advice)
 {
-    const uint64_t page = 2 << 20;
     uint64_t skipped = -(uintptr_t)bytes % page;
     if (size >= skipped + page) {
-        madvise((char *)bytes + skipped, (size - skipped) / page * page, MADV_HUGEPAGE);
+        madvise((char *)bytes + skipped, (size - skipped) / page * page, advice);
     }
+}
+
+void twin_memory_advise_large(void *bytes, uint64_t size)
+{
+    advise_pages(bytes, size, 2 << 20, MADV_HUGEPAGE);
+}
+
+void twin_memory_advise_soon(void *bytes, uint64_t size)
+{
+    const int populate_write = 23; /* MADV_POPULATE_WRITE, which older C libraries do not name */
+    advise_pages(bytes, size, (uint64_t)sysconf(_SC_PAGESIZE), populate_write);
 }
 
 void twin_memory_advise_needed(void *mapping, uint64_t *ready, uint64_t size)
 {
     if (size > *ready) {
         uint64_t start = *ready - *ready % (uint64_t)sysconf(_SC_PAGESIZE);
-        madvise((char *)mapping + start, size - start, MADV_POPULATE_WRITE);
+        twin_memory_advise_soon((char *)mapping + start, size - start);
         *ready = size;
     }
 }

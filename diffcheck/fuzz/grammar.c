@@ -152,18 +152,12 @@ static void read_file(reader *self, const char *text)
     }
 }
 
-static twin_status read_grammar(twin_generator *grammar)
+static void read_grammar(void *context)
 {
-    jmp_buf escape;
-    grammar->arena.escape = &escape;
-    int jumped = setjmp(escape);
-    if (jumped) {
-        return (twin_status)jumped;
-    }
+    twin_generator *grammar = context;
     for (const twin_embedded_file *file = twin_grammar_files; file->name; file++) {
         read_file(&(reader){.grammar = grammar, .arena = &grammar->arena}, file->text);
     }
-    return TWIN_OK;
 }
 
 twin_status twin_generator_create(twin_generator **out)
@@ -173,8 +167,7 @@ twin_status twin_generator_create(twin_generator **out)
     if (!grammar) {
         return twin_fail_memory();
     }
-    twin_status status = read_grammar(grammar);
-    grammar->arena.escape = NULL;
+    twin_status status = twin_arena_guard(&grammar->arena, read_grammar, grammar);
     if (status != TWIN_OK) {
         twin_generator_destroy(grammar);
         return status;

@@ -265,14 +265,9 @@ static void walk_reached(varier *self, const bool *reached)
     }
 }
 
-static twin_status choose_edits(varier *self)
+static void choose_edits(void *context)
 {
-    jmp_buf escape;
-    self->arena->escape = &escape;
-    int jumped = setjmp(escape);
-    if (jumped) {
-        return (twin_status)jumped;
-    }
+    varier *self = context;
     bool *reached = TWIN_NEW_ARRAY(self->arena, bool, self->syntax->node_count);
     for (const twin_syntax_node *node = self->syntax->nodes->child; node; node = node->next) {
         if (node->kind == TWIN_SYNTAX_FUNCTION &&
@@ -286,7 +281,6 @@ static twin_status choose_edits(varier *self)
     while (self->places && !self->edit_count) {
         walk_reached(self, reached);
     }
-    return TWIN_OK;
 }
 
 /* Makes the variation's source what `syntax` is with the edits. */
@@ -326,8 +320,7 @@ twin_status twin_variation_make(twin_variation *out, const twin_case *original,
                    .syntax = syntax,
                    .original = original,
                    .stream = twin_random_bits(twin_random_stream(seed, "variation"), number)};
-    status = status == TWIN_OK ? choose_edits(&self) : status;
-    out->arena.escape = NULL;
+    status = status == TWIN_OK ? twin_arena_guard(self.arena, choose_edits, &self) : status;
     status = status == TWIN_OK ? name_variation(out, seed, number) : status;
     status = status == TWIN_OK ? set_source(out, syntax, self.edits, self.edit_count) : status;
     twin_syntax_destroy(syntax);

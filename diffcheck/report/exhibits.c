@@ -137,15 +137,10 @@ static void add_picture(gatherer *self, const twin_finding *finding)
     }
 }
 
-static twin_status gather(gatherer *self)
+static void gather(void *context)
 {
+    gatherer *self = context;
     twin_result *result = self->result;
-    jmp_buf escape;
-    result->arena.escape = &escape;
-    int jumped = setjmp(escape);
-    if (jumped) {
-        return (twin_status)jumped;
-    }
     result->exhibits = self->exhibits = TWIN_NEW(&result->arena, twin_exhibits);
     for (size_t i = 0; i < result->finding_count; i++) {
         const twin_finding *finding = &result->findings[i];
@@ -155,14 +150,12 @@ static twin_status gather(gatherer *self)
         }
         add_picture(self, finding);
     }
-    return TWIN_OK;
 }
 
 twin_status twin_exhibits_gather(twin_result *result, const twin_scene *scene)
 {
     gatherer self = {.result = result, .scene = scene};
-    twin_status status = gather(&self);
-    result->arena.escape = NULL;
+    twin_status status = twin_arena_guard(&result->arena, gather, &self);
     twin_text_release(&self.included);
     return status;
 }

@@ -243,17 +243,28 @@ static void reject_surplus(const judge *j, const scalar *s)
     }
 }
 
+/* Moves on to the next of the twin's own members of a set. `s` starts zeroed. */
+static bool next_member(const judge *j, const set *all, scalar *s)
+{
+    const twin_storage *storage = j->storage;
+    unsigned size = all->like.size;
+    uint64_t at = s->size ? s->index + size : storage->shuffle_start / size * size;
+    for (; at < storage->shuffle_end; at += size) {
+        *s = scalar_at(j->in, storage, at);
+        if (s->kind == TWIN_BYTE_SHUFFLED && s->size == size) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void judge_set(const judge *j, set *all)
 {
     const twin_storage *storage = j->storage;
     unsigned size = all->like.size;
-    for (uint64_t at = storage->shuffle_start / size * size; at < storage->shuffle_end;
-         at += size) {
-        scalar s = scalar_at(j->in, storage, at);
-        if (s.kind == TWIN_BYTE_SHUFFLED && s.size == size) {
-            j->out->unchecked += add_wanted(storage, all, &s);
-            add_value(j, all, at);
-        }
+    for (scalar s = {0}; next_member(j, all, &s);) {
+        j->out->unchecked += add_wanted(storage, all, &s);
+        add_value(j, all, s.index);
     }
     uint64_t missing =
         count_unpaired(all->wanted, all->wanted_count, all->values, all->value_count, all->next);
@@ -278,13 +289,9 @@ static void judge_set(const judge *j, set *all)
 
 static void add_own(const judge *j, set *all, bool optional)
 {
-    const twin_storage *storage = j->storage;
-    unsigned size = all->like.size;
-    for (uint64_t at = storage->shuffle_start / size * size; at < storage->shuffle_end;
-         at += size) {
-        scalar s = scalar_at(j->in, storage, at);
-        if (s.kind == TWIN_BYTE_SHUFFLED && s.is_optional == optional) {
-            j->out->unchecked += add_wanted(storage, all, &s);
+    for (scalar s = {0}; next_member(j, all, &s);) {
+        if (s.is_optional == optional) {
+            j->out->unchecked += add_wanted(j->storage, all, &s);
         }
     }
 }

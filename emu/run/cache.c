@@ -81,15 +81,15 @@ twin_status twin_cache_open(twin_cache *out)
 
 twin_status twin_cache_open_temporary(twin_cache *out)
 {
-    const char *base = twin_environment_get("TMPDIR");
-    base = base && *base == '/' && twin_folder_exists(base) ? base : "/tmp";
-    snprintf(out->folder, sizeof out->folder, "%s/cltwin-XXXXXX", base);
-    out->temporary = true;
-    if (!mkdtemp(out->folder)) {
-        return twin_fail(TWIN_ERR_IO, "cannot make a folder in %s to compile the twin in: %s", base,
-                         strerror(errno));
+    twin_arena arena = {0};
+    const char *folder = NULL;
+    const twin_status status = twin_folder_create_temporary(&arena, &folder);
+    if (status == TWIN_OK) {
+        snprintf(out->folder, sizeof out->folder, "%s", folder);
+        out->temporary = true;
     }
-    return TWIN_OK;
+    twin_arena_release(&arena);
+    return status;
 }
 
 void twin_cache_close(twin_cache *cache)
