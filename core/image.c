@@ -193,17 +193,6 @@ bool twin_image_type_find(const char *name, uint32_t *out)
     return false;
 }
 
-bool twin_image_kind_find(const char *name, twin_image_kind *out)
-{
-    for (size_t i = TWIN_IMAGE_1D; i < TWIN_COUNT(kinds); i++) {
-        if (strcasecmp(kinds[i].name, name) == 0) {
-            *out = (twin_image_kind)i;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Layouts. */
 
 static twin_status check_size(const char *kind, const char *name, uint64_t size, bool present)

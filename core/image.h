@@ -35,7 +35,6 @@ const char *twin_image_type_name(uint32_t type);
 const char *twin_image_kind_name(twin_image_kind kind);
 bool twin_image_order_find(const char *name, uint32_t *out);
 bool twin_image_type_find(const char *name, uint32_t *out);
-bool twin_image_kind_find(const char *name, twin_image_kind *out);
 
 /* "none", "clamp_to_edge"...: that of a mode is at its value over TWIN_SAMPLER_CLAMP_TO_EDGE. */
 extern const char *const twin_sampler_address_names[5];

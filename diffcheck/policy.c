@@ -45,7 +45,7 @@ const char *twin_reason_name(twin_reason reason)
     return (size_t)reason < TWIN_COUNT(names) ? names[reason] : "unknown";
 }
 
-twin_status twin_policy_parse(const char *name, twin_policy *out)
+static twin_status parse_policy(const char *name, twin_policy *out)
 {
     for (size_t i = 0; i < TWIN_COUNT(policy_names); i++) {
         if (strcmp(name, policy_names[i]) == 0) {
@@ -107,7 +107,7 @@ static twin_status read_numbers(twin_policy_settings *settings)
 twin_status twin_policy_read_environment(twin_policy_settings *settings)
 {
     const char *policy = twin_environment_get("CLTWIN_POLICY");
-    if (policy && twin_policy_parse(policy, &settings->policy) != TWIN_OK) {
+    if (policy && parse_policy(policy, &settings->policy) != TWIN_OK) {
         return twin_fail(TWIN_ERR_ARGUMENT, "CLTWIN_POLICY: %s", twin_last_error());
     }
     const char *folder = twin_environment_get("CLTWIN_TRUST_DIR");

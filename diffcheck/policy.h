@@ -23,9 +23,6 @@ twin_policy_settings twin_policy_defaults(void);
  * TWIN_ERR_ARGUMENT, naming the variable. */
 twin_status twin_policy_read_environment(twin_policy_settings *settings);
 
-/* Fails with a message that lists the names. */
-twin_status twin_policy_parse(const char *name, twin_policy *out);
-
 /* What a check means for the launch: NONE for a match, KERNEL_FAULT, WRONG_RESULT (for a mismatch
  * too, as only the twin's result is then known to be sound), or UNVERIFIED. */
 twin_reason twin_policy_reason(const twin_result *result);

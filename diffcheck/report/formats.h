@@ -26,7 +26,6 @@ void twin_json_write(json_t *root, twin_text *out);
 
 /* A result's findings, as a part of the HTML page. `pictures_left` counts down what it may show. */
 void twin_html_add_findings(twin_text *out, const twin_result *result, unsigned *pictures_left);
-void twin_html_add_badge(twin_text *out, twin_verdict verdict);
 
 /* A result's exhibits in a record; NULL when memory runs out. Reading refuses as case/node.h does.
  */

@@ -13,7 +13,7 @@ enum {
     MOST_PICTURES = 16
 };
 
-void twin_html_add_badge(twin_text *out, twin_verdict verdict)
+static void add_badge(twin_text *out, twin_verdict verdict)
 {
     const char *name = twin_verdict_name(verdict);
     twin_text_format(out, "<span class=\"badge %s\">%s</span>", name, name);
@@ -41,7 +41,7 @@ static void add_row(twin_text *out, const twin_report *report, const twin_verdic
             const twin_result *result = row->entries[i].result;
             if (row->entries[i].column == column) {
                 twin_text_format(out, "<a href=\"#result-%td\">", result - report->results + 1);
-                twin_html_add_badge(out, result->verdict);
+                add_badge(out, result->verdict);
                 twin_text_add(out, "</a> ");
             }
         }
@@ -126,7 +126,7 @@ static void add_results(twin_text *out, const twin_report *report, bool failures
         }
         twin_text_format(out, "%s<section class=\"card\" id=\"result-%zu\">\n<h3>", title, i + 1);
         title = "";
-        twin_html_add_badge(out, result->verdict);
+        add_badge(out, result->verdict);
         twin_text_add(out, " ");
         add_case_name(out, result);
         twin_text_add(out, " <span class=\"faint\">on ");

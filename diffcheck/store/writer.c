@@ -36,16 +36,11 @@ void twin_store_number(twin_case_writer *writer, twin_datum number, twin_scalar 
     }
 }
 
-void twin_store_size(twin_case_writer *writer, uint64_t size)
-{
-    twin_store_number(writer, twin_datum_of_integer(size), TWIN_SCALAR_ULONG);
-}
-
 void twin_store_sizes(twin_case_writer *writer, const uint64_t *sizes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         twin_text_add(&writer->json, i ? ", " : "[");
-        twin_store_size(writer, sizes[i]);
+        twin_store_number(writer, twin_datum_of_integer(sizes[i]), TWIN_SCALAR_ULONG);
     }
     twin_text_add(&writer->json, "]");
 }

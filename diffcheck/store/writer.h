@@ -15,7 +15,6 @@ typedef struct twin_case_writer {
 /* Appends a JSON string. */
 void twin_store_string(twin_case_writer *writer, const char *text);
 void twin_store_number(twin_case_writer *writer, twin_datum number, twin_scalar type);
-void twin_store_size(twin_case_writer *writer, uint64_t size);
 void twin_store_sizes(twin_case_writer *writer, const uint64_t *sizes, size_t count);
 
 /* Writes the file NAME`suffix`, making its folders, and gives its path from the case. */

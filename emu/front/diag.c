@@ -75,12 +75,6 @@ static _Noreturn void fail(twin_diag *diag, twin_pos at, twin_pos spelled, const
     twin_arena_escape(diag->lexicon->arena, status);
 }
 
-void twin_diag_verror(twin_diag *diag, twin_pos at, twin_pos spelled, const char *format,
-                      va_list args)
-{
-    fail(diag, at, spelled, twin_arena_vformat(diag->lexicon->arena, format, args));
-}
-
 void twin_diag_error(twin_diag *diag, twin_pos at, const char *format, ...)
 {
     va_list args;

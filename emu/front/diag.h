@@ -31,10 +31,6 @@ _Noreturn void twin_diag_error(twin_diag *diag, twin_pos at, const char *format,
 _Noreturn void twin_diag_token_error(twin_diag *diag, const twin_token *token, const char *format,
                                      ...) TWIN_PRINTF(3, 4);
 
-/* For wrappers. `spelled` is a token's, or 0. */
-_Noreturn void twin_diag_verror(twin_diag *diag, twin_pos at, twin_pos spelled, const char *format,
-                                va_list args) TWIN_PRINTF(4, 0);
-
 /* Under -Werror this is twin_diag_error(). */
 void twin_diag_warning(twin_diag *diag, twin_pos at, const char *format, ...) TWIN_PRINTF(3, 4);
 

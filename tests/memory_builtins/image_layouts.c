@@ -17,9 +17,6 @@ Test(image_formats, have_names_that_find_them_again)
         cr_assert(twin_image_type_find(twin_image_type_name(formats[i].channel_type), &type));
         cr_assert(order == formats[i].channel_order && type == formats[i].channel_type);
     }
-    twin_image_kind kind;
-    cr_assert(twin_image_kind_find("image2d_array_t", &kind) && kind == TWIN_IMAGE_2D_ARRAY);
-    cr_assert_not(twin_image_kind_find("image4d_t", &kind));
     cr_assert_eq(twin_image_texel_bytes(CL_RG, CL_HALF_FLOAT), 4);
     cr_assert_eq(twin_image_texel_bytes(CL_BGRA, CL_FLOAT), 0);
 }
