@@ -48,6 +48,16 @@ Test(faults, a_precedent_for_rounding_does_not_cover_a_larger_error)
                   4);
 }
 
+Test(faults, a_precedent_for_one_buffer_does_not_cover_another)
+{
+    cli_alter_source(
+        "x; ones[get_global_id(0)] = 1;",
+        "as_float(as_int(x) + 1); ones[get_global_id(0)] = turn == 5 ? 0x1.000002p0f : 1;");
+    ASSERT_EXITS(RUN(APP, "rounding"), 1);
+    ASSERT_COUNT("grow", "match", "launches", 4);
+    ASSERT_COUNT("grow", "device-bug", "first_launch", 5);
+}
+
 Test(faults, an_image_is_repaired)
 {
     cli_alter_source("+ 7);", "+ 8);");

@@ -49,9 +49,16 @@ typedef struct twin_checked_program {
     uint64_t generation;
 } twin_checked_program;
 
+/* For each parameter, how far the device's floating-point results are from the rehearsal's,
+ * relative to their size. Infinite if anything else differs. The last serves all later parameters.
+ */
+typedef struct twin_gaps {
+    double of[32];
+} twin_gaps;
+
 /* What is worth keeping between runs of how a kernel's results differ from the twin's. */
 typedef struct twin_precedent {
-    double gap;              /* the widest that was shown to be allowed; 0 for none */
+    twin_gaps gaps;          /* the widest that were shown to be allowed */
     double seconds_per_item; /* that showing it took */
 } twin_precedent;
 
@@ -196,13 +203,20 @@ double twin_hearing_allowance(twin_hearing *self);
  * would learn nothing from another, not even which bytes stay unset. */
 void twin_hearing_charge(twin_hearing *self, double seconds, double done, bool is_final);
 
-/* How far the device's floating-point results are from the rehearsal's, relative to their size.
- * Infinite if anything else differs. */
-double twin_hearing_gap(const twin_hearing *self);
+/* Whether the budget has this long left, or that is too little to count. */
+bool twin_hearing_can_afford(const twin_hearing *self, double seconds);
 
-/* Whether a gap is like one that was shown to be allowed, and showing that again costs too much. */
-bool twin_hearing_has_precedent(twin_hearing *self, double gap);
-void twin_hearing_set_precedent(twin_hearing *self, double gap, double seconds);
+/* Stands for the kernel on its device, and for `traits`, which it releases. */
+twin_cache_key twin_hearing_key(const twin_hearing *self, twin_text *traits);
+
+/* precedent.c: differences in rounding that pass for being like earlier ones. */
+
+twin_gaps twin_hearing_gaps(const twin_hearing *self);
+
+/* Whether each gap is like one that was shown to be allowed, and showing that again costs too much.
+ */
+bool twin_hearing_has_precedent(twin_hearing *self, const twin_gaps *gaps);
+void twin_hearing_set_precedent(twin_hearing *self, const twin_gaps *gaps, double seconds);
 
 /* unset.c: the bytes that nothing has set. */
 

@@ -197,10 +197,10 @@ static void judge_different(twin_hearing *self, double allowance)
 {
     twin_checked_kernel *kernel = self->kernel;
     look seen = kernel->is_faulty ? take_look(self, fmax(allowance, recheck_seconds)) : (look){0};
-    double gap = twin_hearing_gap(self);
+    const twin_gaps gaps = twin_hearing_gaps(self);
     if (is_old_news(self, &seen, false)) {
         accept(self, &seen, TWIN_OUTPUTS_DIFFERENT);
-    } else if (!seen.faults && twin_hearing_has_precedent(self, gap)) {
+    } else if (!seen.faults && twin_hearing_has_precedent(self, &gaps)) {
         seen = allowance > 0 && !seen.inspection ? take_look(self, allowance) : seen;
         if (seen.faults && !is_old_news(self, &seen, true)) {
             check_in_full(self, false);
@@ -214,7 +214,7 @@ static void judge_different(twin_hearing *self, double allowance)
         check_in_full(self, allowance == 0);
         remember_faults(self, &seen);
         if (self->result.verdict == TWIN_VERDICT_MATCH && self->result.examined) {
-            twin_hearing_set_precedent(self, gap, twin_clock_now() - start);
+            twin_hearing_set_precedent(self, &gaps, twin_clock_now() - start);
         }
     }
     twin_inspection_destroy(seen.inspection);

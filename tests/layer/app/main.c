@@ -188,21 +188,24 @@ void scene_rounding(app *self)
     enum {
         COUNT = 1 << 14
     };
-    cl_program program = app_source(self, "kernel void grow(global float *out, int turn)\n"
-                                          "{\n"
-                                          "    float x = 1 + get_global_id(0) * 1e-5f;\n"
-                                          "    for (int i = 0; i < 200; i++) x = x / 1.001f;\n"
-                                          "    out[get_global_id(0)] = x;\n"
-                                          "}\n");
+    cl_program program =
+        app_source(self, "kernel void grow(global float *out, int turn, global float *ones)\n"
+                         "{\n"
+                         "    float x = 1 + get_global_id(0) * 1e-5f;\n"
+                         "    for (int i = 0; i < 200; i++) x = x / 1.001f;\n"
+                         "    out[get_global_id(0)] = x; ones[get_global_id(0)] = 1;\n"
+                         "}\n");
     CALL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     cl_kernel kernel = app_kernel(program, "grow");
-    cl_mem values = app_buffer(self, 0, COUNT);
+    cl_mem values = app_buffer(self, 0, COUNT), ones = app_buffer(self, 0, COUNT);
     CALL(clSetKernelArg(kernel, 0, sizeof values, (void *)&values));
+    CALL(clSetKernelArg(kernel, 2, sizeof ones, (void *)&ones));
     for (cl_int turn = 1; turn <= 5; turn++) {
         CALL(clSetKernelArg(kernel, 1, sizeof turn, &turn));
         CALL(clEnqueueNDRangeKernel(self->queue, kernel, 1, NULL, &(size_t){COUNT},
                                     &(size_t){GROUP}, 0, NULL, NULL));
     }
+    CALL(clReleaseMemObject(ones));
     CALL(clReleaseMemObject(values));
     CALL(clReleaseKernel(kernel));
     CALL(clReleaseProgram(program));
