@@ -15,6 +15,7 @@ enum {
     DEFAULT_SECONDS = 540,
     USUAL_THREADS = 8, /* more would mostly try what an earlier cut makes pointless */
     MOST_THREADS = 64,
+    LINE_SECONDS = 5,
     SAVING_SHARE = 10 /* large buffers are saved for at most one part in so many of the time */
 };
 
@@ -41,7 +42,7 @@ typedef struct reducer {
     twin_trial trial;
 
     unsigned saves;
-    double next_save;
+    double next_save, next_line;
 } reducer;
 
 static const char *output_path(const reducer *self, const char *suffix)
@@ -80,15 +81,24 @@ static twin_status save_step(reducer *self, const twin_reduced_launch *best)
     return TWIN_OK;
 }
 
+/* A terminal gets one line that changes. A log gets a line now and then. */
+static void show_progress(reducer *self, const twin_reduce_progress *progress)
+{
+    const bool is_terminal = self->session.shows_progress;
+    if (is_terminal || progress->seconds >= self->next_line) {
+        fprintf(stderr, "%s%u:%02u  %zu lines, %" PRIu64 " work-items  %" PRIu64 " tries  %s%s",
+                is_terminal ? "\r\033[K" : "", (unsigned)progress->seconds / 60,
+                (unsigned)progress->seconds % 60, progress->size.lines, progress->size.items,
+                progress->tries, progress->pass, is_terminal ? "" : "\n");
+        self->next_line = progress->seconds + LINE_SECONDS;
+    }
+}
+
 static twin_status follow(void *context, const twin_reduce_progress *progress,
                           const twin_reduced_launch *better)
 {
     reducer *self = context;
-    if (self->session.shows_progress) {
-        fprintf(stderr, "\r\033[K%u:%02u  %zu lines, %" PRIu64 " work-items  %" PRIu64 " tries  %s",
-                (unsigned)progress->seconds / 60, (unsigned)progress->seconds % 60,
-                progress->size.lines, progress->size.items, progress->tries, progress->pass);
-    }
+    show_progress(self, progress);
     const double start = twin_clock_now();
     if (!better || start < self->next_save) {
         return TWIN_OK;

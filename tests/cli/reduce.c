@@ -62,6 +62,7 @@ Test(reduce, a_launch_with_units_headers_images_and_structs_becomes_one_small_fi
 {
     write_wide_sum();
     ASSERT_EXITS(CLI_RUN("reduce", "a `b`.json", "-o", "out", "--simulate", "narrow-long"), 1);
+    ASSERT_SAYS(" lines, 256 work-items  0 tries  the first check\n");
     cr_assert_eq(count_files("out", ""), 4);
     const char *source = cli_read("out/a `b`-reduced.cl"),
                *made = cli_read("out/a `b`-reduced.json");
