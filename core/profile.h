@@ -37,6 +37,7 @@ typedef struct twin_profile {
 
     /* Arithmetic. */
     bool float_subnormals, fused_multiply_add, exact_divide_sqrt;
+    bool lacks_infinities; /* and NaNs, as only a real embedded device may */
 
     /* Limits. */
     uint32_t compute_units;

@@ -154,6 +154,7 @@ static void describe_language(query *q, twin_profile *profile)
 
     cl_device_fp_config arithmetic = ask_ulong(q, CL_DEVICE_SINGLE_FP_CONFIG);
     profile->float_subnormals = arithmetic & CL_FP_DENORM;
+    profile->lacks_infinities = profile->embedded && !(arithmetic & CL_FP_INF_NAN);
     profile->fused_multiply_add = arithmetic & CL_FP_FMA;
     profile->exact_divide_sqrt = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
 }

@@ -15,6 +15,9 @@ const char *twin_inquiry_excuse(twin_inquiry *inquiry)
     if (inquiry->request->macros_unknown) {
         return "the device may define macros that the source tests, and so run other code";
     }
+    if (inquiry->request->target->lacks_infinities && inquiry->view.facts->uses_floats) {
+        return "the device has no infinities or NaNs, and may give anything in their place";
+    }
     return inquiry->view.facts->nonstandard;
 }
 

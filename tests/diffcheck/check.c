@@ -209,6 +209,17 @@ Test(checker, a_write_to_an_input_is_a_difference)
                    "`in` differs: only element 0, changed only on the device");
 }
 
+Test(checker, a_device_with_no_infinities_is_not_blamed_for_an_overflow)
+{
+    start(true, "kernel void k(global float *out) { *out = 1 / *out; }",
+          "'global': [1], 'args': {'out': {'count': 1, 'fill': 0}}");
+    lanes.value = plain.value = 0x7f800000;
+    device.value = 0x7f7fffff;
+    cr_assert_eq(check(), TWIN_VERDICT_DEVICE_BUG);
+    b.profile.lacks_infinities = true;
+    cr_assert_eq(check(), TWIN_VERDICT_MISMATCH);
+}
+
 Test(checker, a_lost_device_is_a_finding_and_is_reopened)
 {
     start_usual(true);
