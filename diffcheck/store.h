@@ -18,7 +18,7 @@ typedef struct twin_store_request {
 
 /* Writes FOLDER/NAME.json, and its sources, headers and larger buffers in files whose names start
  * with NAME. It makes the folder if need be. The case file comes last, so that one which exists is
- * whole. */
+ * whole. Unset bytes are stored as zeros. */
 twin_status twin_launch_store(const twin_store_request *request, const char *folder,
                               const char *name);
 

@@ -108,10 +108,30 @@ static void add_value(twin_case_writer *writer, size_t index)
     twin_text_add(&writer->json, "}");
 }
 
+static bool is_unset(const twin_memory *memory, uint64_t at)
+{
+    return at < memory->size && (memory->unset[at / 8] >> at % 8 & 1);
+}
+
+/* An unset byte holds whatever the driver or the program left there, which may be private. */
+static const char *without_leftovers(twin_case_writer *writer, const twin_memory *memory)
+{
+    if (!memory->unset) {
+        return memory->bytes;
+    }
+    char *bytes = twin_arena_copy(&writer->arena, memory->bytes, memory->size);
+    for (uint64_t at = 0; at < memory->size; at++) {
+        if (is_unset(memory, at)) {
+            bytes[at] = 0;
+        }
+    }
+    return bytes;
+}
+
 static void add_contents(twin_case_writer *writer, size_t index, const twin_layout *element,
                          const twin_memory *memory, bool counted)
 {
-    const char *bytes = memory->bytes;
+    const char *bytes = without_leftovers(writer, memory);
     uint64_t each = element->size;
     if (memory->size > each && memcmp(bytes, bytes + each, memory->size - each) == 0 &&
         are_numbers(writer, element, bytes, each)) {
@@ -133,8 +153,7 @@ static void add_unset(twin_case_writer *writer, size_t index, const twin_memory 
     uint64_t edges[2 * MOST_WRITTEN_SPANS + 2];
     size_t count = 0;
     for (uint64_t at = 0; memory->unset && at <= memory->size && count < TWIN_COUNT(edges); at++) {
-        bool is_unset = at < memory->size && (memory->unset[at / 8] >> at % 8 & 1);
-        if (is_unset != (count % 2 == 1)) {
+        if (is_unset(memory, at) != (count % 2 == 1)) {
             edges[count++] = at;
         }
     }

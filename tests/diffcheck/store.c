@@ -76,8 +76,9 @@ static void assert_same_argument(const twin_launch *first, const twin_launch *se
         const twin_memory *before = &first->memories[a->memory];
         const twin_memory *after = &second->memories[b->memory];
         cr_assert_eq(before->size, after->size);
-        cr_assert_arr_eq(before->bytes, after->bytes, before->size, "%zu", index);
+        const char *given = before->bytes, *stored = after->bytes;
         for (uint64_t at = 0; at < before->size; at++) {
+            cr_assert_eq(stored[at], is_unset(before, at) ? 0 : given[at], "%zu", index);
             cr_assert_eq(is_unset(before, at), is_unset(after, at));
         }
     }
