@@ -3,6 +3,7 @@
 #ifndef TWIN_DIFFCHECK_TRUST_H
 #define TWIN_DIFFCHECK_TRUST_H
 
+#include "diffcheck/check.h"
 #include "diffcheck/policy.h"
 #include "emu/run/cache.h"
 
@@ -19,6 +20,9 @@ void twin_trust_destroy(twin_trust *trust);
  * source. Fails as twin_module_create() does. */
 twin_status twin_trust_program_key(const twin_source *source, const twin_profile *target,
                                    twin_cache_key *out);
+
+/* Appends the options that bear on a verdict, for a subject's `terms`. */
+void twin_trust_terms_write(const twin_check_options *checks, twin_text *out);
 
 typedef struct twin_trust_subject {
     twin_cache_key program;

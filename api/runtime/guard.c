@@ -56,34 +56,16 @@ static twin_status transfer_failed(twin_attempt *attempt, twin_status failure)
                                       : twin_context_lose_device(attempt->context, failure);
 }
 
-static void terms_write(const twin_attempt *attempt, twin_text *out)
-{
-    const twin_check_options *checks = &attempt->checks;
-    const twin_tolerance *tolerance = &checks->tolerance;
-    const twin_assumptions *assumed = &checks->assumed;
-    if (tolerance->relative > 0 || tolerance->absolute > 0 || tolerance->ulps) {
-        twin_cache_key key = twin_cache_key_of(tolerance, sizeof *tolerance);
-        twin_text_format(out, "tolerance %s\n", key.digits);
-    }
-    if (assumed->lockstep || assumed->sub_group_size || assumed->address_bits) {
-        twin_text_format(out, "assuming %u %u %u\n", assumed->lockstep, assumed->sub_group_size,
-                         assumed->address_bits);
-    }
-    if (attempt->kernel->stand_in.function) {
-        twin_text_add(out, "hand-written\n");
-    }
-    if (checks->suppressions) {
-        twin_text_add(out, checks->suppressions);
-    }
-}
-
 /* What was verified on other terms, such as a wider tolerance, does not count. */
 static twin_status trust_find(twin_attempt *attempt)
 {
     twin_kernel *kernel = attempt->kernel;
     const twin_program *program = kernel->program;
     twin_text terms = {0};
-    terms_write(attempt, &terms);
+    twin_trust_terms_write(&attempt->checks, &terms);
+    if (kernel->stand_in.function) {
+        twin_text_add(&terms, "\nhand-written");
+    }
     twin_status status = twin_text_status(&terms);
     if (status == TWIN_OK && (!kernel->trust || strcmp(twin_text_string(&terms),
                                                        twin_text_string(&kernel->terms)) != 0)) {

@@ -90,6 +90,23 @@ twin_status twin_trust_program_key(const twin_source *source, const twin_profile
     return status == TWIN_OK ? made : status;
 }
 
+void twin_trust_terms_write(const twin_check_options *checks, twin_text *out)
+{
+    const twin_tolerance *tolerance = &checks->tolerance;
+    const twin_assumptions *assumed = &checks->assumed;
+    if (tolerance->relative > 0 || tolerance->absolute > 0 || tolerance->ulps) {
+        twin_cache_key key = twin_cache_key_of(tolerance, sizeof *tolerance);
+        twin_text_format(out, "tolerance %s\n", key.digits);
+    }
+    if (assumed->lockstep || assumed->sub_group_size || assumed->address_bits) {
+        twin_text_format(out, "assuming %u %u %u\n", assumed->lockstep, assumed->sub_group_size,
+                         assumed->address_bits);
+    }
+    if (checks->suppressions) {
+        twin_text_add(out, checks->suppressions);
+    }
+}
+
 static twin_trust_entry *entry_create(twin_trust *trust, const twin_cache_key *key,
                                       const twin_trust_subject *subject)
 {

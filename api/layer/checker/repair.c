@@ -26,11 +26,22 @@ twin_status twin_repair_start(twin_checker *checker)
 static twin_trust_entry *trust_of(twin_checker *checker, twin_checked_kernel *kernel)
 {
     const twin_checked_program *program = kernel->program;
-    const twin_trust_subject subject = {program->key, kernel->name, NULL,
-                                        program->source.units[0].files[0].name,
-                                        &program->device->profile};
-    if (!kernel->trust && twin_trust_find(checker->trust, &subject, &kernel->trust) != TWIN_OK) {
-        twin_arena_escape(&checker->arena, TWIN_ERR_MEMORY);
+    if (kernel->trust) {
+        return kernel->trust;
+    }
+    twin_text terms = {0};
+    twin_trust_terms_write(&checker->options, &terms);
+    twin_trust_subject subject = {.kernel = kernel->name,
+                                  .terms = terms.data,
+                                  .source_name = program->source.units[0].files[0].name,
+                                  .device = &program->device->profile};
+    twin_status status =
+        twin_trust_program_key(&program->source, program->target, &subject.program);
+    status = status == TWIN_OK ? twin_text_status(&terms) : status;
+    status = status == TWIN_OK ? twin_trust_find(checker->trust, &subject, &kernel->trust) : status;
+    twin_text_release(&terms);
+    if (status != TWIN_OK) {
+        twin_arena_escape(&checker->arena, status);
     }
     return kernel->trust;
 }
