@@ -15,8 +15,8 @@
 /* Right for every argument. */
 OWN_FLOAT_1(__acos, "acos_u10")
 OWN_FLOAT_1(__asin, "asin_u10")
-OWN_FLOAT_1(__atan, "atan_u10")
-OWN_FLOAT_2(__atan2, "atan2_u10")
+ALIKE_1(__atan, "own atan_u10")
+__for(T: float double) __op(math, "own atan2_u10") T __atan2(T y, T x);
 OWN_FLOAT_1(__cbrt, "cbrt_u10")
 ALIKE_1(__cos, "own cos_u10")
 OWN_FLOAT_1(__erf, "erf_u10")
@@ -34,7 +34,7 @@ ALIKE_1(__sin, "own sin_u10")
 __op(math, "own exp_u10") float __exp(float x);
 __op(math, "own pow_u10") float __pow(float x, float y);
 __op(math, "own exp_u10") double __moderate_exp(double x);
-__op(math, "pow_u10") double __sleef_pow(double x, double y);
+__op(math, "own pow_u10") double __moderate_pow(double x, double y);
 
 /* Less accurate in float. */
 __op(math, "lgamma_u10") double __lgamma(double x);
@@ -43,11 +43,11 @@ __op(math, "lgamma_u10") double __lgamma(double x);
 ALIKE_1(__sleef_acosh, "acosh_u10")
 ALIKE_1(__sleef_asinh, "asinh_u10")
 ALIKE_1(__sleef_atanh, "atanh_u10")
-ALIKE_1(__sleef_cosh, "cosh_u10")
-ALIKE_1(__sleef_cospi, "cospi_u05")
+OWN_FLOAT_1(__moderate_cosh, "cosh_u10")
+OWN_FLOAT_1(__moderate_cospi, "cospi_u05")
 ALIKE_1(__sleef_log1p, "log1p_u10")
-ALIKE_1(__sleef_sinh, "sinh_u10")
-ALIKE_1(__sleef_sinpi, "sinpi_u05")
+OWN_FLOAT_1(__moderate_sinh, "sinh_u10")
+OWN_FLOAT_1(__moderate_sinpi, "sinpi_u05")
 OWN_FLOAT_1(__moderate_tan, "tan_u10")
 OWN_FLOAT_1(__moderate_tanh, "tanh_u10")
 ALIKE_1(__sleef_tgamma, "tgamma_u10")
@@ -66,11 +66,7 @@ FLOAT_THROUGH_DOUBLE(__acospi)
 FLOAT_THROUGH_DOUBLE(__asinh)
 FLOAT_THROUGH_DOUBLE(__asinpi)
 FLOAT_THROUGH_DOUBLE(__atanpi)
-FLOAT_THROUGH_DOUBLE(__cosh)
-FLOAT_THROUGH_DOUBLE(__cospi)
 FLOAT_THROUGH_DOUBLE(__lgamma)
-FLOAT_THROUGH_DOUBLE(__sinh)
-FLOAT_THROUGH_DOUBLE(__sinpi)
 FLOAT_THROUGH_DOUBLE(__tanpi)
 FLOAT_THROUGH_DOUBLE(__tgamma)
 
@@ -109,18 +105,25 @@ double __asinh(double x)
 
 /* Past 709 SLEEF overflows early. There both functions are exp(x) / 2, so take a step back, of
  * about log(16) and short enough to subtract exactly, and multiply by its exponential. */
-#define HYPERBOLIC(name, sleef)                                                                    \
+#define HYPERBOLIC(name, moderate)                                                                 \
     double name(double x)                                                                          \
     {                                                                                              \
         bool large = __fabs(x) > 709.0;                                                            \
         double back = x - __copysign(0x1.62e42fefa3a00p1, x);                                      \
-        double y = sleef(large ? back : x);                                                        \
+        double y = moderate(large ? back : x);                                                     \
         double grown = 16.0 * __fma(y, 0x1.0ca86c3898d11p-47, y);                                  \
         return large ? grown : y;                                                                  \
+    }                                                                                              \
+    float name(float x)                                                                            \
+    {                                                                                              \
+        if (__fabs(x) > 88.0f) {                                                                   \
+            return (float)name((double)x);                                                         \
+        }                                                                                          \
+        return moderate(x);                                                                        \
     }
 
-HYPERBOLIC(__cosh, __sleef_cosh)
-HYPERBOLIC(__sinh, __sleef_sinh)
+HYPERBOLIC(__cosh, __moderate_cosh)
+HYPERBOLIC(__sinh, __moderate_sinh)
 
 /* Angles in half turns. Dividing by the rounded pi keeps the prescribed multiples of 1/4 exact. */
 
@@ -145,26 +148,26 @@ __for(T: float double) T __atan2pi(T y, T x)
 }
 
 /* The same angle in [-1, 1], exactly. */
-double __within_one_turn(double x)
+__for(T: float double) T __within_one_turn(T x)
 {
-    return x - 2.0 * __rint(0.5 * x);
+    return x - (T)2 * __rint((T)0.5f * x);
 }
 
-double __sinpi(double x)
+__for(T: float double) T __sinpi(T x)
 {
-    double angle = __within_one_turn(x);
-    double sine = __sleef_sinpi(angle);
-    double of_tiny = x * M_PI;
-    double of_whole = __copysign(0.0, x);
-    sine = __fabs(x) < 0x1p-900 ? of_tiny : sine;
+    T angle = __within_one_turn(x);
+    T sine = __moderate_sinpi(angle);
+    T of_tiny = x * (T)M_PI;
+    T of_whole = __copysign((T)0, x);
+    sine = __fabs(x) < (T)(sizeof(T) == 4 ? 0x1p-100 : 0x1p-900) ? of_tiny : sine;
     return angle == __rint(angle) ? of_whole : sine;
 }
 
-double __cospi(double x)
+__for(T: float double) T __cospi(T x)
 {
-    double angle = __within_one_turn(x);
-    double cosine = __sleef_cospi(angle);
-    return __fabs(angle) == 0.5 ? 0.0 : cosine;
+    T angle = __within_one_turn(x);
+    T cosine = __moderate_cospi(angle);
+    return __fabs(angle) == (T)0.5f ? (T)0 : cosine;
 }
 
 /* The signs of the zeros above give those prescribed for the zeros and poles here. */
@@ -188,7 +191,7 @@ double __exp(double x)
 __outline double __huge_pow(double x, double y)
 {
     double most_of_y = y * (1.0 - 0x1p-26);
-    double most = __sleef_pow(x, most_of_y);
+    double most = __moderate_pow(x, most_of_y);
     if (most == (double)INFINITY) {
         return most;
     }
@@ -197,7 +200,7 @@ __outline double __huge_pow(double x, double y)
 
 double __pow(double x, double y)
 {
-    double power = __sleef_pow(x, y);
+    double power = __moderate_pow(x, y);
     if (__fabs(power) == (double)INFINITY) {
         return __copysign(__huge_pow(__fabs(x), y), power);
     }

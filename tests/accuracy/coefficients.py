@@ -51,6 +51,7 @@ def log2_by_ratio(s):
 
 
 LOG2_E = float(np.float32(1 / math.log(2)))
+PI = float(np.float32(math.pi))
 
 fit("exp", 5, -0.3467, 0.3467, lambda r: (np.exp(r), 1 + r, r * r, r))
 fit("exp2", 6, -0.5, 0.5, lambda r: (2**r, 1, r, r))
@@ -62,6 +63,9 @@ fit("tan", 6, 0, 0.79, odd(np.tan))
 fit("asin", 5, 0, 0.5, odd(np.arcsin))
 fit("atan", 8, 0, 1, odd(np.arctan))
 fit("tanh", 5, 0, 0.625, odd(np.tanh))
+fit("sinh", 3, 0, 1, odd(np.sinh))
+fit("sinpi", 4, 0, 0.25, lambda x: (np.sin(np.pi * x), PI * x, x, x * x))
+fit("cospi", 4, 0, 0.25, lambda x: (np.cos(np.pi * x), 1, x * x, x * x))
 fit("erf", 7, 0, 1, lambda x: (erf(x), x, x, x * x))
 fit("erfc", 9, 0, 10.1, scaled_erfc)
 fit("pow: log2", 5, 0, 0.1716, log2_by_ratio, float)

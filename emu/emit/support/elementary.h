@@ -238,6 +238,29 @@ TW_ELEMENTARY TW_REAL TW_NAMED(tan)(TW_REAL x)
     return TW_OR_ELSE(TW_IS_ORDINARY_ANGLE(x), y, TW_SLEEF1(tan, x));
 }
 
+/* As wave(), for an angle in half turns whose size is below 2^21. */
+TW_PART TW_REAL TW_NAMED(wave_of_half_turns)(TW_REAL x, u32 more)
+{
+    TW_REAL n = TW_FMA(TW_SIZE(x), TW_K(2), TW_K(TW_ROUNDER));
+    TW_REAL r = TW_FMA(n - TW_ROUNDER, TW_K(-0.5f), TW_SIZE(x)), z = r * r;
+    TW_REAL sine = TW_POLYNOMIAL(z, -9.758458e-08f, -5.167708f, 2.5497713f, -0.5891173f);
+    TW_REAL cosine = TW_POLYNOMIAL(z, -4.934802f, 4.0586967f, -1.3347582f, 0.22898851f);
+    TW_WORD quarters = TW_BITS(n) + more;
+    return TW_FLIP(TW_PICK(TW_IS_EVEN(quarters), TW_FMA(r, TW_K(0x1.921fb6p1f), r * sine),
+                           TW_FMA(cosine, z, TW_K(1))),
+                   quarters << 30 & 0x80000000u);
+}
+
+TW_ELEMENTARY TW_REAL TW_NAMED(sinpi)(TW_REAL x)
+{
+    return TW_FLIP(TW_NAMED(wave_of_half_turns)(x, 0), TW_SIGN(x));
+}
+
+TW_ELEMENTARY TW_REAL TW_NAMED(cospi)(TW_REAL x)
+{
+    return TW_NAMED(wave_of_half_turns)(x, 1);
+}
+
 /* The arcsine of |x| up to a half, and beyond that half of its arccosine. */
 TW_PART TW_REAL TW_NAMED(arc)(TW_REAL x, TW_TRUTH *beyond)
 {
@@ -287,6 +310,28 @@ TW_ELEMENTARY TW_REAL TW_NAMED(atan2)(TW_REAL y, TW_REAL x)
     TW_TRUTH is_number = TW_LESS(angle, TW_K(2));
     angle = TW_PICK(TW_BELOW(TW_SIGN(x), TW_U(1)), angle, 0x1.921fb6p1f - angle);
     return TW_OR_ELSE(is_number, TW_FLIP(angle, TW_SIGN(y)), TW_SLEEF2(atan2, u10, y, x));
+}
+
+/* Hyperbolic functions, for sizes up to 88. */
+
+/* Half of exp(|x|), plus `sign` times half of exp(-|x|). */
+TW_PART TW_REAL TW_NAMED(hyperbolic)(TW_REAL x, f32 sign)
+{
+    TW_REAL n, p = TW_NAMED(exp_parts)(TW_SIZE(x), TW_K(-0.0f), &n);
+    TW_REAL half = p * TW_NAMED(power_of_two)(n, -1);
+    return half + 0.25f * sign / half;
+}
+
+TW_ELEMENTARY TW_REAL TW_NAMED(cosh)(TW_REAL x)
+{
+    return TW_NAMED(hyperbolic)(x, 1);
+}
+
+TW_ELEMENTARY TW_REAL TW_NAMED(sinh)(TW_REAL x)
+{
+    TW_REAL a = TW_SIZE(x), z = x * x;
+    TW_REAL near = TW_FMA(TW_POLYNOMIAL(z, 0.16666716f, 0.008330272f, 0.00020373215f) * z, a, a);
+    return TW_FLIP(TW_PICK(TW_LESS(TW_K(1), z), TW_NAMED(hyperbolic)(x, -1), near), TW_SIGN(x));
 }
 
 /* Sigmoids. A NaN's size is limited to a number, so each gives it back at the end. */

@@ -23,6 +23,7 @@
 #undef TW_IN_DOUBLE
 #undef TW_WIDE_NAMED
 #undef TW_WIDE_SLEEF
+#undef TW_WIDE_SLEEF2
 #undef TW_WIDE_LESS
 #undef TW_WIDE_EVERY
 
@@ -53,5 +54,6 @@
     })
 #define TW_WIDE_NAMED(name) tw_##name##_hf64
 #define TW_WIDE_SLEEF(name, x) tw_math1(hf64, name, u10, x)
+#define TW_WIDE_SLEEF2(name, x, y) tw_math2(hf64, name, u10, x, y)
 #define TW_WIDE_LESS(a, b) ((hu64)((a) < (b)))
 #define TW_WIDE_EVERY(test) tw_all(tw_mask((vu32)(test)))

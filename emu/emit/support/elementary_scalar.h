@@ -25,6 +25,7 @@
 #define TW_IN_DOUBLE(function, a, b, c) ((f32)function(a, b, c))
 #define TW_WIDE_NAMED(name) tw_##name##_f64
 #define TW_WIDE_SLEEF(name, x) tw_math1(f64, name, u10, x)
+#define TW_WIDE_SLEEF2(name, x, y) tw_math2(f64, name, u10, x, y)
 #define TW_WIDE_LESS(a, b) (-(u64)((a) < (b)))
 #define TW_WIDE_EVERY(test) ((test) != 0)
 #define TW_WIDE_K(number) ((f64)(number) - (TW_WIDE){0})
