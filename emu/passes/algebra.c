@@ -128,6 +128,11 @@ static bool share_root(twin_folder *f, twin_ir_inst *a, twin_ir_inst *b)
            offset_of(f, a)->type == TWIN_IR_I32 && offset_of(f, b)->type == TWIN_IR_I32;
 }
 
+static twin_ir_inst *equality(twin_folder *f, const twin_ir_inst *test)
+{
+    return twin_fold_make(f, TWIN_IR_EQ, TWIN_IR_BOOL, test->args[0], test->args[1], NULL);
+}
+
 static twin_ir_inst *selection(twin_folder *f, twin_ir_inst *test, twin_ir_inst *a, twin_ir_inst *b)
 {
     if (is_const(test) || a == b) {
@@ -135,6 +140,10 @@ static twin_ir_inst *selection(twin_folder *f, twin_ir_inst *test, twin_ir_inst 
     }
     if (test->op == TWIN_IR_NOT) {
         return twin_fold_make(f, TWIN_IR_SELECT, a->type, test->args[0], b, a);
+    }
+    /* Vectors have a test for equality, and need a second instruction to invert it. */
+    if (test->op == TWIN_IR_NE && a->type != TWIN_IR_BOOL) {
+        return twin_fold_make(f, TWIN_IR_SELECT, a->type, equality(f, test), b, a);
     }
     if (a == test || b == test) {
         return make(f, a == test ? TWIN_IR_OR : TWIN_IR_AND, a, b);
@@ -213,6 +222,7 @@ twin_ir_inst *twin_fold_algebra(twin_folder *f, const twin_ir_inst *inst)
     case TWIN_IR_ROTL:
         return equals(b, 0) ? a : NULL;
     case TWIN_IR_NOT:
+        return a->op == TWIN_IR_NE ? equality(f, a) : undone(inst, inst->op);
     case TWIN_IR_BITCAST:
         return undone(inst, inst->op);
     case TWIN_IR_INTTOPTR:

@@ -2,10 +2,14 @@
  */
 #include "tests/emitters/fixture.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
 enum {
     EDGES = 64,
     ITEMS = EDGES * EDGES,
-    RESULTS = 26
+    RESULTS = 30
 };
 
 /* Each work-item takes a pair of values, of which `b` is the same in a whole group. */
@@ -22,8 +26,9 @@ static const char source[] =
     "        as_ulong((double)(long)(a + b)), as_uint((float)(a >> 33)),"
     "        F(fmin(x, y)), F(fmax(x, y)), F(fmin(x, 2.0f)), F(fmax(x, 0.0f)), D(fmax(p, -1.0)),"
     "        D(fmin(p, q)), F(x < y ? x : y), F(x > y ? x : y), D(p < q ? q : p),"
-    "        (uchar)x, (char)x, (short)x, (uint)p};"
-    "    for (int k = 0; k < 26; k++) out[k * get_global_size(0) + get_global_id(0)] = results[k]; "
+    "        (uchar)x, (char)x, (short)x, (uint)p,"
+    "        a / b, a % b, (long)a / (long)b, (long)a % (long)b};"
+    "    for (int k = 0; k < 30; k++) out[k * get_global_size(0) + get_global_id(0)] = results[k]; "
     "}";
 
 Test(operations, shortcuts_agree_with_plain)
@@ -55,4 +60,44 @@ Test(operations, shortcuts_agree_with_plain)
     }
     cr_expect_eq(out[1][0][6 * EDGES + 12], 6700416, "0xffffffff / 641");
     cr_expect_eq(out[1][8][1 * EDGES + 23], 0x5b800001, "2^56 + 2^32 + 1 rounds up");
+}
+
+static uint64_t random_bits(unsigned short seed[3], unsigned count)
+{
+    return ((uint64_t)jrand48(seed) << 32 ^ (uint32_t)jrand48(seed)) >> (64 - count);
+}
+
+/* A vector takes its quick path only if all its divisors are small, so their size changes slowly.
+ */
+Test(operations, division_of_longs_is_exact_next_to_multiples_of_the_divisor)
+{
+    enum {
+        COUNT = 1 << 16
+    };
+    static uint64_t a[COUNT], b[COUNT], out[COUNT][4];
+    unsigned short seed[3] = {1};
+    for (unsigned i = 0; i < COUNT; i++) {
+        b[i] = random_bits(seed, i / 64 % 63 + 1) + 1;
+        a[i] = random_bits(seed, i % 3 ? 64 : i % 61 + 1);
+        a[i] -= i % 2 ? a[i] % b[i] + i / 2 % 3 - 1 + i / 8 % 2 * (b[i] / 2) : 0;
+        b[i] = i >= COUNT / 2 && b[i] > 1 ? -b[i] : b[i];
+    }
+    twin_test_program *program;
+    TWIN_ASSERT_OK(twin_test_build(
+        &program, twin_test_targets[1],
+        "kernel void k(global ulong4 *out, global const ulong *p, global const ulong *q) {"
+        "    int i = get_global_id(0); ulong a = p[i], b = q[i];"
+        "    out[i] = (ulong4)(a / b, a % b, (long)a / (long)b, (long)a % (long)b); }",
+        ""));
+    TWIN_ASSERT_OK(TWIN_TEST_RUN(program, "k", twin_test_range(COUNT, 0), TWIN_TEST_ARRAY(out),
+                                 TWIN_TEST_INPUT(a), TWIN_TEST_INPUT(b)));
+    twin_test_destroy(program);
+    for (unsigned i = 0; i < COUNT; i++) {
+        const int64_t x = (int64_t)a[i], y = (int64_t)b[i];
+        const uint64_t expected[] = {a[i] / b[i], a[i] % b[i], (uint64_t)(x / y),
+                                     (uint64_t)(x % y)};
+        if (memcmp(out[i], expected, sizeof expected) != 0) {
+            cr_assert_fail("%#" PRIx64 " by %#" PRIx64, a[i], b[i]);
+        }
+    }
 }

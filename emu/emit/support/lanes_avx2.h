@@ -13,6 +13,7 @@ typedef vi32 vmask;
 #define tw_test(type, name, a, op, b) ((vmask)((type)(a)op(type)(b)))
 #define tw_bits(mask) ((u32)__builtin_ia32_movmskps256((vf32)(mask)))
 #define tw_select(mask, a, b) ((vu32)__builtin_ia32_blendvps256((vf32)(b), (vf32)(a), (vf32)(mask)))
+#define tw_select_words tw_select
 
 #define tw_load_some(address, mask)                                                                \
     ((vu32)__builtin_ia32_maskloadd256((const vi32 *)(address), mask))

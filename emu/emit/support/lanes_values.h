@@ -33,8 +33,18 @@
 #define tw_narrow(type, pair, wide, value) tw_convert(tw_bits_as(wide, pair, value), type)
 #define tw_zext(value) tw_widen(vu64, wu64, (vu32)(value))
 #define tw_sext(value) tw_widen(vu64, wi64, (vi32)(value))
-#define tw_trunc(value) tw_narrow(vu32, vu64, wu64, value)
 #define tw_extend(value, bits) ((vu32)((vi32)((value) << (32 - (bits))) >> (32 - (bits))))
+
+/* Compilers make five instructions of a conversion for AVX2, and two of these shuffles. */
+TW_INLINE vu32 tw_trunc(vu64 value)
+{
+#if TW_LANES == 8 && defined(__AVX2__)
+    vu32 mixed = (vu32)__builtin_ia32_shufps256((vf32)value.lo, (vf32)value.hi, 0x88);
+    return (vu32)tw_shuffle(hu64, mixed, mixed, 0, 2, 1, 3);
+#else
+    return tw_narrow(vu32, vu64, wu64, value);
+#endif
+}
 
 TW_INLINE vmask tw_mask_pair(hi64 lo, hi64 hi)
 {
@@ -46,12 +56,16 @@ TW_INLINE vmask tw_mask_pair(hi64 lo, hi64 hi)
 #define tw_select_vu32 tw_select
 #define tw_select_vf32(mask, a, b) ((vf32)tw_select(mask, (vu32)(a), (vu32)(b)))
 
+#ifndef tw_select_words
+#define tw_select_words(test, a, b) tw_blend(hu64, hu64, test, a, b)
+#endif
+
 #define TW_SELECT_PAIR(pair, half)                                                                 \
     TW_INLINE pair tw_select_##pair(vmask mask, pair a, pair b)                                    \
     {                                                                                              \
         vu64 test = tw_sext(tw_mask_ints(mask));                                                   \
-        return (pair){tw_blend(half, hu64, test.lo, a.lo, b.lo),                                   \
-                      tw_blend(half, hu64, test.hi, a.hi, b.hi)};                                  \
+        return (pair){(half)tw_select_words(test.lo, a.lo, b.lo),                                  \
+                      (half)tw_select_words(test.hi, a.hi, b.hi)};                                 \
     }
 TW_SELECT_PAIR(vu64, hu64)
 TW_SELECT_PAIR(vf64, hf64)
@@ -135,6 +149,47 @@ TW_INLINE vu32 tw_sdiv_by(vu32 a, u32 b)
 
 #define tw_urem_by(a, b) ((a)-tw_udiv_by(a, b) * ((b) ? (b) : 1))
 #define tw_srem_by(a, b) ((a)-tw_sdiv_by(a, b) * ((b) ? (b) : 1))
+
+TW_OUTLINE vu64 tw_divide_each(hu64 a, hu64 b)
+{
+    vu64 both;
+    for (int lane = 0; lane < TW_HALF_LANES; lane++) {
+        both.lo[lane] = tw_udiv_u64(a[lane], b[lane]);
+        both.hi[lane] = tw_urem_u64(a[lane], b[lane]);
+    }
+    return both;
+}
+
+/* The quotient in `lo`, and the remainder in `hi`. For a divisor up to 2^40 it is a long division
+ * in doubles, of 52 bits and then 12, each to about the nearest. The remainders are exact. */
+TW_INLINE vu64 tw_divide(hu64 a, hu64 b)
+{
+    if (__builtin_expect(tw_any(tw_mask((b - 1) >> 40 != 0)), 0)) {
+        return tw_divide_each(a, b);
+    }
+    const u64 two_52 = 0x4330000000000000ul, rounder = 0x4338000000000000ul;
+    hf64 x = (hf64)(a >> 12 | two_52) - 0x1p52, y = (hf64)(b | two_52) - 0x1p52;
+    hf64 inverse = 1.0 / y, upper = x * inverse + 0x1p52;
+    x = (x - (upper - 0x1p52) * y) * 4096.0 + ((hf64)((a & 4095) | two_52) - 0x1p52);
+    hf64 lower = x * inverse + 0x1.8p52;
+    x -= (lower - 0x1.8p52) * y;
+    hu64 over = (hu64)(x < 0.0);
+    return (vu64){((hu64)upper << 12) + ((hu64)lower - rounder) + over,
+                  ((hu64)(x + 0x1.8p52) - rounder) + (b & over)};
+}
+
+#define tw_udiv_hu64(a, b) (tw_divide(a, b).lo)
+#define tw_urem_hu64(a, b) (tw_divide(a, b).hi)
+
+TW_INLINE vu64 tw_divide_signed(hu64 a, hu64 b)
+{
+    hu64 sign = (hu64)((hi64)a < 0), other = (hu64)((hi64)b < 0), product = sign ^ other;
+    vu64 sizes = tw_divide((a ^ sign) - sign, (b ^ other) - other);
+    return (vu64){(sizes.lo ^ product) - product, (sizes.hi ^ sign) - sign};
+}
+
+#define tw_sdiv_hu64(a, b) (tw_divide_signed(a, b).lo)
+#define tw_srem_hu64(a, b) (tw_divide_signed(a, b).hi)
 
 TW_INLINE vu32 tw_umulhi_vu32(vu32 a, vu32 b)
 {
