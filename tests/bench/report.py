@@ -13,7 +13,7 @@ import install
 
 HERE = Path(__file__).resolve().parent
 MEAN = "Mean ratio"
-PARTS = ("core", "wide", "latency", "avx2", "scaling")
+PARTS = ("core", "wide", "everyday", "latency", "avx2", "scaling")
 ONE_IN = 6  # of the wider set's cases is timed for latency, since a peer takes seconds for each
 CORES_FOR_SCALING = 16
 
@@ -100,6 +100,12 @@ class Report:
         lead = self.measure("The wider set", *self.wide).rows[MEAN] if self.wide else {}
         self.judge("Wider set: lead over the fastest peer, mean", 1.5, lead.get("Lead"))
 
+    def everyday(self) -> None:
+        """It has no target, and PoCL 7.1 crashes on one case."""
+        all_met = self.all_met
+        self.measure("The everyday set", HERE / "everyday")
+        self.all_met = all_met
+
     def latency(self) -> None:
         cases = [HERE / "small", *self.wide[::ONE_IN]]
         cold = self.measure("With no cache", "--mode=cold", *cases)
@@ -153,7 +159,14 @@ def main() -> int:
 
     cases = sorted([*wide.glob("*.json"), *wide.glob("*/*.json")], key=lambda path: path.name)
     report = Report(build, cases)
-    steps = (report.core, report.wide_set, report.latency, report.avx2, report.scaling)
+    steps = (
+        report.core,
+        report.wide_set,
+        report.everyday,
+        report.latency,
+        report.avx2,
+        report.scaling,
+    )
     for part, step in zip(PARTS, steps, strict=True):
         if part in (options.parts or PARTS):
             step()
