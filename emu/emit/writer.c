@@ -19,7 +19,7 @@ void twin_writer_start(twin_writer *w, twin_arena *arena, const twin_emit_input 
     *w = (twin_writer){.arena = arena,
                        .input = input,
                        .out = out,
-                       .helper_kind = "f",
+                       .helper_kind = "fn",
                        .written = TWIN_NEW_ARRAY(arena, bool, input->module->func_count)};
 }
 
@@ -95,7 +95,8 @@ static bool is_letter(char c)
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
-/* No name of the support headers or of a compiler's own starts with a letter and ends like this. */
+/* No name of the support headers or of a compiler's own starts with a letter and ends like this, so
+ * long as `kind` is not the start of a type, as "f" is of f32. */
 const char *twin_name(twin_writer *w, const char *name, const char *kind, uint32_t id)
 {
     name = name ? name : "";
