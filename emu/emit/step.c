@@ -111,14 +111,23 @@ static void write_group(twin_writer *w, const twin_step *step)
 {
     const char *name = step->name;
     const char *frame_bytes = step->resumes ? twin_string(w, "sizeof(struct %s_frame)", name) : "0";
-    twin_write(w, "static void %s_group(const tw_group *restrict group)", name);
+    twin_write(w, "static void %s_group(const tw_group *restrict given)", name);
     twin_write(w, "{");
+    /* No store of the kernel's can change these copies, so what follows from them leaves its loops.
+     */
+    size_t count = step->func->param_count;
+    twin_write(w, "const tw_group group = *given;");
+    twin_write(w, "tw_arg args[%zu];", count ? count : 1);
+    if (count) {
+        twin_write(w, "__builtin_memcpy(args, group.launch->args, sizeof args);");
+    }
     if (step->resumes) {
-        twin_write(w, "tw_take_turns(group, %s_step, %s, %u, %u, %s);", name, frame_bytes,
+        twin_write(w, "tw_take_turns(&group, args, %s_step, %s, %u, %u, %s);", name, frame_bytes,
                    step->width, step->rows,
-                   step->sub_groups_wait ? "group->launch->sub_group_size" : "0");
+                   step->sub_groups_wait ? "group.launch->sub_group_size" : "0");
     } else {
-        twin_write(w, "tw_take_one_turn(group, %s_step, %u, %u);", name, step->width, step->rows);
+        twin_write(w, "tw_take_one_turn(&group, args, %s_step, %u, %u);", name, step->width,
+                   step->rows);
     }
     twin_write(w, "}\n");
     twin_write(w,

@@ -54,7 +54,7 @@ static u32 step_in_own_frame(const tw_item *item, const tw_arg *args, void *memo
 static void run_with_barriers(const tw_group *group)
 {
     const twin_script *script = script_of(group);
-    tw_take_turns(group, step_in_own_frame, script->frame_bytes, 1, 1,
+    tw_take_turns(group, group->launch->args, step_in_own_frame, script->frame_bytes, 1, 1,
                   script->sub_groups_wait ? group->launch->sub_group_size : 0);
 }
 

@@ -61,23 +61,29 @@ typedef u32 tw_step(const tw_item *item, const tw_arg *args, void *frame, u32 at
 #define TW_STEP static
 #endif
 
-/* For a kernel without barriers. */
-TW_INLINE void tw_take_one_turn(const tw_group *group, tw_step *step, u32 width, u32 rows)
+/* For a kernel without barriers. The loops are nested, so that what a row shares is worked out
+ * once. */
+TW_INLINE void tw_take_one_turn(const tw_group *group, const tw_arg *args, tw_step *step, u32 width,
+                                u32 rows)
 {
-    const tw_arg *args = group->launch->args;
-    tw_item item = {group, {0, 0, 0}};
+    u32 z = 0;
     do {
-        step(&item, args, 0, 0);
-    } while (tw_item_next(&item, width, rows));
+        u32 y = 0;
+        do {
+            u32 x = 0;
+            do {
+                step(&(const tw_item){group, {x, y, z}}, args, 0, 0);
+            } while ((x += width) < (rows ? group->size[0] : group->count));
+        } while (rows && (y += rows) < group->size[1]);
+    } while (rows && ++z < group->size[2]);
 }
 
 /* Gives every work-item a turn, until all are done. One that has returned holds nobody up.
  * `sub_group` is the size of those that wait for each other at sub-group barriers, or 0. Where
  * they stand at different ones, those at the earliest go on first (see twin_pass_reconverge). */
-TW_INLINE void tw_take_turns(const tw_group *group, tw_step *step, u64 frame_bytes, u32 width,
-                             u32 rows, u32 sub_group)
+TW_INLINE void tw_take_turns(const tw_group *group, const tw_arg *args, tw_step *step,
+                             u64 frame_bytes, u32 width, u32 rows, u32 sub_group)
 {
-    const tw_arg *args = group->launch->args;
     for (b1 started = 0, waiting = 1; waiting; started = 1) {
         tw_item item = {group, {0, 0, 0}}, leader = item;
         b1 more = 1;
