@@ -25,8 +25,8 @@ typedef struct twin_kernel_limits {
 typedef struct twin_launch_output {
     twin_text printed; /* from printf, appended; the caller releases it */
     double seconds;    /* in the kernel, without building or copying */
-    /* From a worker, even a lost one: the seconds before a CPU driver started the kernel, which it
-     * may have spent compiling. Infinite if it never did, and 0 where that is not known. */
+    /* From a worker, even a lost one: the seconds for which a CPU driver was busy before it started
+     * the kernel, as when it compiles. Infinite if it still was, and 0 where that is not known. */
     double delay;
     twin_engine engine;
     const char *engine_note; /* why no better engine ran, or NULL; lives as long as the program */

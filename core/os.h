@@ -126,6 +126,9 @@ twin_status twin_child_receive(twin_child *child, void *bytes, size_t size, doub
  */
 bool twin_child_answers(twin_child *child, double deadline);
 
+/* The seconds of processor time that it has used, or had when it was killed. */
+double twin_child_work(twin_child *child);
+
 /* What it has printed so far, which the caller may release: the first 64 MiB of its standard
  * output, and at least the last 4 KiB of its standard error. */
 twin_text *twin_child_output(twin_child *child);

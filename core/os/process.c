@@ -15,6 +15,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -27,6 +28,7 @@ enum {
 struct twin_child {
     pid_t pid; /* 0 once it has been waited for */
     int ending;
+    double worked; /* see twin_child_work() */
     bool leads_group;
     int channel, output_pipe, errors_pipe; /* -1 where closed */
     twin_text output, errors;
@@ -183,10 +185,22 @@ static void child_wait(twin_child *child)
     child->pid = 0;
 }
 
+double twin_child_work(twin_child *child)
+{
+    clockid_t clock;
+    struct timespec used;
+    if (child->pid && clock_getcpuclockid(child->pid, &clock) == 0 &&
+        clock_gettime(clock, &used) == 0) {
+        child->worked = (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+    }
+    return child->worked;
+}
+
 /* A child that is already exiting keeps its own status. */
 static void child_kill(twin_child *child)
 {
     if (child->pid) {
+        twin_child_work(child);
         kill(child->leads_group ? -child->pid : child->pid, SIGKILL);
         child_wait(child);
         child_collect(child);

@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    SHORT_DELAY_SECONDS = 1,
+    BUSY_MARGIN = 5 /* the load that the system states lags behind the real one */
+};
+
 typedef struct proxy {
     twin_backend backend;
     twin_backend_ops ops; /* without what the worker's back end lacks */
@@ -193,13 +198,20 @@ static void put_launch(twin_text *body, const twin_call *call, twin_backend_buff
     free((void *)remotes);
 }
 
+/* A driver that sleeps before it starts a kernel is not compiling it. */
+static double busy_part(double delay, double elapsed, double work)
+{
+    const double busy = delay > SHORT_DELAY_SECONDS ? work * twin_machine_slowdown() : delay;
+    return BUSY_MARGIN * busy >= fmin(delay, elapsed) ? delay : busy;
+}
+
 static twin_status launch(twin_backend *backend, twin_backend_program *program,
                           const twin_call *call, twin_backend_buffer *const *buffers,
                           twin_launch_output *output)
 {
     twin_link *link = &((proxy *)backend)->link;
     twin_wire_window *window = ((proxy *)backend)->window.bytes;
-    const double asked = twin_clock_now();
+    const double asked = twin_clock_now(), worked = twin_child_work(link->child);
     window->started = asked;
     twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_LAUNCH, .object = program},
                               .text = output ? &output->printed : NULL};
@@ -209,7 +221,8 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
     if (output) {
         twin_text_append(&output->printed, printed->data, printed->length);
         output->seconds = exchange.reply.seconds;
-        output->delay = fmax(0, window->started - asked);
+        output->delay = busy_part(fmax(0, window->started - asked), twin_clock_now() - asked,
+                                  twin_child_work(link->child) - worked);
     }
     twin_text_release(printed);
     return status;

@@ -92,7 +92,7 @@ Test(pocl, a_driver_that_is_slow_to_start_a_kernel_has_not_hung)
 {
     cli_write("a.cl", "kernel void k(global int *out) { out[0] = 1; /* here */ }");
     cli_alter_source("/* here */", "");
-    setenv("ALTER_START_SECONDS", "11", 1);
+    setenv("ALTER_START_SECONDS", "10", 1);
     ASSERT_EXITS(CLI_CHECK("--timeout", "0.1", "--global", "1", "a.cl"), 0);
     ASSERT_FIELD(0, "verdict", "match");
 }

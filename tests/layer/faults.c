@@ -135,6 +135,6 @@ Test(faults, the_launch_in_flight_survives_a_hang)
     run_sabotage("hang");
     ASSERT_EXITS(RUN("--timeout", "0.2", "--save", "cases", APP, "thrice"), 128 + SIGKILL);
     ASSERT_SAYS("launch 1, of bump, has run for 0.2 s");
-    ASSERT_SAYS(": hang: ");
+    ASSERT_SAYS("device-bug: hang: ");
     cr_assert(twin_file_exists("cases/bump-1.json"));
 }

@@ -3,7 +3,7 @@
  *
  * With $ALTER_KEEP_OPTIMISING it also drops a final -cl-opt-disable, so that questioning a device
  * finds the first build in the driver's cache. With $ALTER_START_SECONDS, each launch of an altered
- * source waits so long to start, as if the driver were compiling it. */
+ * source keeps a thread busy so long before it starts, as if the driver were compiling it. */
 #include "tests/support/layer.h"
 
 #include <stdbool.h>
@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <threads.h>
+#include <time.h>
 
 static bool has_altered;
 
@@ -61,7 +62,8 @@ static cl_int CL_API_CALL build_optimised(cl_program program, cl_uint count,
 static int open_gate(void *gate)
 {
     const char *seconds = getenv("ALTER_START_SECONDS");
-    thrd_sleep(&(struct timespec){.tv_sec = seconds ? strtol(seconds, NULL, 10) : 0}, NULL);
+    for (time_t end = time(NULL) + (seconds ? strtol(seconds, NULL, 10) : 0); time(NULL) < end;) {
+    }
     return below->clSetUserEventStatus(gate, CL_COMPLETE);
 }
 
