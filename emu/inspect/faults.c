@@ -2,6 +2,7 @@
 #include "emu/inspect/machine.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* The inspection's arena has no escape here: a failure stops the machine, and gives "". */
 static const char *words(twin_machine *m, const char *format, ...) TWIN_PRINTF(2, 3);
@@ -305,6 +306,12 @@ static const char *cause_of(twin_machine *m, const twin_op *origin, const char *
     }
 }
 
+/* A built-in marks an access outside an image by these words in its reason. */
+static bool is_outside_image(const twin_ir_inst *origin)
+{
+    return origin->op == TWIN_IR_UNDEFINED_IF && strstr(origin->text, "out of bounds");
+}
+
 void twin_fault_poison(twin_machine *m, uint64_t poison, twin_sink sink, const twin_ir_inst *use,
                        twin_actor actor, const twin_spot *output)
 {
@@ -313,6 +320,7 @@ void twin_fault_poison(twin_machine *m, uint64_t poison, twin_sink sink, const t
     if (!is_first(m, poison % TWIN_MOST_OPS, fault.kind)) {
         return;
     }
+    fault.kind = is_outside_image(origin->inst) ? TWIN_FINDING_OUT_OF_BOUNDS : fault.kind;
     /* A variable's declaration says less than its use does. */
     bool declared = origin->code == TWIN_DO_UNSET;
     bool read = fault.kind == TWIN_FINDING_UNINITIALIZED;
@@ -324,6 +332,17 @@ void twin_fault_poison(twin_machine *m, uint64_t poison, twin_sink sink, const t
                                                  (twin_actor){0});
     fault.sites[!declared] = twin_fault_site_make(m, use, output ? "stored by" : "used by", actor);
     fault.variable = fault.variable || !output ? fault.variable : output->view->name;
+
+    /* A write to an image has no result, so the built-in itself branches on an undefined value. */
+    const twin_fault_site *sites = fault.sites;
+    if (origin->inst->op == TWIN_IR_UNDEFINED_IF && use->op == TWIN_IR_IF &&
+        sites[0].place.line == sites[1].place.line &&
+        sites[0].place.column == sites[1].place.column) {
+        fault.sites[0] = twin_fault_site_make(m, use, "done by", actor);
+        fault.site_count = 1;
+        twin_fault_add(m, fault, "%s", origin->inst->text);
+        return;
+    }
     size_t number = m->in->report.fault_count;
     twin_fault_add(m, fault, "%s %s", cause,
                    output ? words(m, "reaches %s", name_of(m, output->view, output->offset))

@@ -79,9 +79,8 @@ Test(accesses, images_have_bounds_and_races)
                  "                           read_imagef(from, how, (int2)(gid - 5, 9)));",
                  IMAGES, SAMPLER("CLAMP_TO_EDGE"));
     EXPECT_FAULT("data-race", "write_imagef(to, (int2)(0, 0), (float4)gid);", IMAGES);
-    cr_expect_gt(
-        RUN("if (gid == 0) write_imagef(to, (int2)(4, 0), (float4)1);", IMAGES).fault_count, 0);
-    cr_expect_gt(RUN("out[gid] = read_imagef(from, how, (int2)(4, 0)).x;", IMAGES, SAMPLER("NONE"))
-                     .fault_count,
-                 0);
+    EXPECT_FAULT("out-of-bounds: an image is written out of bounds",
+                 "if (gid == 0) write_imagef(to, (int2)(4, 0), (float4)1);", IMAGES);
+    EXPECT_FAULT("out-of-bounds: an image is read out of bounds",
+                 "out[gid] = read_imagef(from, how, (int2)(4, 0)).x;", IMAGES, SAMPLER("NONE"));
 }

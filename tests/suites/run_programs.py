@@ -27,6 +27,7 @@ KNOWN_FINDINGS = {
     ("border_interpolate", "uninitialized"),
     ("rcd_step_1_2", "uninitialized"),
     ("rcd_step_5_1", "uninitialized"),
+    ("filmicrgb_chroma", "wrong-result"),  # on rusticl
 }
 
 # A simulated fault: OpenCV's table look-up gets one entry wrong.
