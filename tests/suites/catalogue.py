@@ -123,7 +123,9 @@ def pyopencl(_places: Places) -> list[Test]:
 
 
 def opencv(_places: Places) -> list[Test]:
-    return [Test("umat", script("opencv_checks.py"), judge_lines)]
+    # OpenCV reads this as it is loaded.
+    no_cache = {"OPENCV_OPENCL_CACHE_ENABLE": "0"}
+    return [Test("umat", script("opencv_checks.py"), judge_lines, no_cache)]
 
 
 def darktable(places: Places) -> list[Test]:

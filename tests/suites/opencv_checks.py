@@ -79,9 +79,7 @@ def run_on_device(operation: Callable[..., Any], inputs: list[Any]) -> tuple[Any
 
 
 def main() -> int:
-    os.environ.update(
-        OPENCV_OPENCL_DEVICE=":CPU:", OPENCV_OPENCL_CACHE_ENABLE="0", CLTWIN_VERBOSE="1"
-    )
+    os.environ.update(OPENCV_OPENCL_DEVICE=":CPU:", CLTWIN_VERBOSE="1")
     failures = 0
     for name, operation, inputs, allowed in OPERATIONS:
         got, trace = run_on_device(operation, inputs)
