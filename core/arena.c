@@ -12,13 +12,17 @@ enum {
     CHUNK_BYTES = 64 * 1024,
     FIRST_CHUNK_BYTES = 2048, /* a report holds an arena for each of its many results */
     FIRST_CAPACITY = 4,
-    BUSY_BYTES = 512 * 1024 /* an arena this large will fill its next chunk too */
+    BUSY_BYTES = 512 * 1024, /* an arena this large will fill its next chunk too */
+    LARGE_PAGE_BYTES = 2 << 20
 };
 
 struct twin_arena_chunk {
     struct twin_arena_chunk *older;
     alignas(max_align_t) char bytes[];
 };
+
+/* An arena that has grown this large goes on in chunks of one large page. */
+static const size_t large_chunk_bytes = LARGE_PAGE_BYTES - sizeof(struct twin_arena_chunk);
 
 static void *refuse(twin_arena *arena, twin_status status)
 {
@@ -34,8 +38,9 @@ static void *allocate_zeroed(size_t size, bool needed_soon)
     if (!needed_soon) {
         return calloc(1, size);
     }
-    void *block = malloc(size);
+    void *block = size == LARGE_PAGE_BYTES ? aligned_alloc(size, size) : malloc(size);
     if (block) {
+        twin_memory_advise_large(block, size);
         twin_memory_advise_soon(block, size);
         memset(block, 0, size);
     }
@@ -50,7 +55,7 @@ static char *add_chunk(twin_arena *arena, size_t bytes)
                                        "%zu MiB of working memory",
                                        arena->limit >> 20));
     }
-    bool busy = bytes == CHUNK_BYTES && arena->total >= BUSY_BYTES;
+    bool busy = (bytes == CHUNK_BYTES || bytes == large_chunk_bytes) && arena->total >= BUSY_BYTES;
     struct twin_arena_chunk *chunk = allocate_zeroed(sizeof *chunk + bytes, busy);
     if (!chunk) {
         return refuse(arena, twin_fail_memory());
@@ -69,11 +74,12 @@ void *twin_arena_alloc(twin_arena *arena, size_t count, size_t size)
         return refuse(arena, twin_fail_memory());
     }
     bytes = bytes ? (bytes + unit - 1) / unit * unit : unit;
-    if (bytes > CHUNK_BYTES / 4) {
+    const size_t usual = arena->total >= large_chunk_bytes ? large_chunk_bytes : CHUNK_BYTES;
+    if (bytes > usual / 4) {
         return add_chunk(arena, bytes);
     }
     if (!arena->next || bytes > (size_t)(arena->end - arena->next)) {
-        size_t room = arena->chunks || bytes > FIRST_CHUNK_BYTES ? CHUNK_BYTES : FIRST_CHUNK_BYTES;
+        size_t room = arena->chunks || bytes > FIRST_CHUNK_BYTES ? usual : FIRST_CHUNK_BYTES;
         char *fresh = add_chunk(arena, room);
         if (!fresh) {
             return NULL;

@@ -1,6 +1,8 @@
 /* The preprocessor's working lists of tokens, and text made from tokens. */
 #include "emu/front/pp/pp.h"
 
+#include "core/os.h"
+
 #include <string.h>
 
 enum {
@@ -40,6 +42,7 @@ void twin_pp_list_reserve(twin_pp *pp, twin_token_list *list, size_t more, twin_
                         TWIN_MAX_TOKENS);
     }
     twin_token *items = TWIN_NEW_ARRAY(pp->arena, twin_token, capacity);
+    twin_memory_advise_large(items, capacity * sizeof *items);
     if (list->count) {
         memcpy(items, list->items, list->count * sizeof *items);
     }
