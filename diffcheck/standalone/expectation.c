@@ -85,7 +85,7 @@ static void ignore_unset(builder *b)
 {
     const uint8_t *unset = twin_inspection_unset(b->view->inspection, b->memory);
     for (uint64_t at = 0; unset && at < b->size; at++) {
-        b->bytes[at] = unset[at / 8] >> at % 8 & 1 ? BYTE_IGNORED : b->bytes[at];
+        b->bytes[at] = twin_byte_is_unset(unset, at) ? BYTE_IGNORED : b->bytes[at];
     }
 }
 

@@ -108,11 +108,6 @@ static void add_value(twin_case_writer *writer, size_t index)
     twin_text_add(&writer->json, "}");
 }
 
-static bool is_unset(const twin_memory *memory, uint64_t at)
-{
-    return at < memory->size && (memory->unset[at / 8] >> at % 8 & 1);
-}
-
 /* An unset byte holds whatever the driver or the program left there, which may be private. */
 static const char *without_leftovers(twin_case_writer *writer, const twin_memory *memory)
 {
@@ -121,7 +116,7 @@ static const char *without_leftovers(twin_case_writer *writer, const twin_memory
     }
     char *bytes = twin_arena_copy(&writer->arena, memory->bytes, memory->size);
     for (uint64_t at = 0; at < memory->size; at++) {
-        if (is_unset(memory, at)) {
+        if (twin_byte_is_unset(memory->unset, at)) {
             bytes[at] = 0;
         }
     }
@@ -153,7 +148,8 @@ static void add_unset(twin_case_writer *writer, size_t index, const twin_memory 
     uint64_t edges[2 * MOST_WRITTEN_SPANS + 2];
     size_t count = 0;
     for (uint64_t at = 0; memory->unset && at <= memory->size && count < TWIN_COUNT(edges); at++) {
-        if (is_unset(memory, at) != (count % 2 == 1)) {
+        bool is_unset = at < memory->size && twin_byte_is_unset(memory->unset, at);
+        if (is_unset != (count % 2 == 1)) {
             edges[count++] = at;
         }
     }
