@@ -32,7 +32,8 @@ typedef struct twin_performer twin_performer;
 typedef struct twin_checked_program {
     twin_checked_device *device;
     const twin_text *recipe;
-    twin_cache_key key; /* of the recipe, the device and all else that bears on a verdict */
+    twin_cache_key key;       /* of the recipe, the device and all else that bears on a verdict */
+    twin_cache_key trust_key; /* empty until a kernel's record is wanted */
     twin_map kernels;
     const char *problem; /* why the twin cannot take it, or NULL */
 

@@ -25,22 +25,24 @@ twin_status twin_repair_start(twin_checker *checker)
 
 static twin_trust_entry *trust_of(twin_checker *checker, twin_checked_kernel *kernel)
 {
-    const twin_checked_program *program = kernel->program;
+    twin_checked_program *program = kernel->program;
     if (kernel->trust) {
         return kernel->trust;
     }
+    twin_status status =
+        program->trust_key.digits[0]
+            ? TWIN_OK
+            : twin_trust_program_key(&program->source, program->target, &program->trust_key);
     twin_text terms = {0};
     twin_trust_terms_write(&checker->options, &terms);
-    twin_trust_subject subject = {.kernel = kernel->name,
-                                  .terms = terms.data,
-                                  .source_name = program->source.units[0].files[0].name,
-                                  .device = &program->device->profile};
-    twin_status status =
-        twin_trust_program_key(&program->source, program->target, &subject.program);
+    const twin_trust_subject subject = {program->trust_key, kernel->name, terms.data,
+                                        program->source.units[0].files[0].name,
+                                        &program->device->profile};
     status = status == TWIN_OK ? twin_text_status(&terms) : status;
     status = status == TWIN_OK ? twin_trust_find(checker->trust, &subject, &kernel->trust) : status;
     twin_text_release(&terms);
     if (status != TWIN_OK) {
+        program->trust_key = (twin_cache_key){0};
         twin_arena_escape(&checker->arena, status);
     }
     return kernel->trust;
