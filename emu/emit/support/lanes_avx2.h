@@ -54,6 +54,14 @@ TW_INLINE void tw_store_u8(ptr address, vu32 value)
     tw_at(u64, address) = ((hu64)tw_shuffle(vu32, packed, packed, 0, 4, 0, 4, 0, 4, 0, 4))[0];
 }
 
+/* Compilers make five instructions of a conversion, and two of these shuffles. */
+TW_INLINE vu32 tw_lower_words(vu64 value)
+{
+    vu32 mixed = (vu32)__builtin_ia32_shufps256((vf32)value.lo, (vf32)value.hi, 0x88);
+    return (vu32)tw_shuffle(hu64, mixed, mixed, 0, 2, 1, 3);
+}
+#define tw_trunc tw_lower_words
+
 #define tw_gather_u32(base, offsets, mask)                                                         \
     ((vu32)TW_GATHER((vi32){0}, (const int *)(base), (vi32)(offsets), mask, 1))
 

@@ -35,16 +35,9 @@
 #define tw_sext(value) tw_widen(vu64, wi64, (vi32)(value))
 #define tw_extend(value, bits) ((vu32)((vi32)((value) << (32 - (bits))) >> (32 - (bits))))
 
-/* Compilers make five instructions of a conversion for AVX2, and two of these shuffles. */
-TW_INLINE vu32 tw_trunc(vu64 value)
-{
-#if TW_LANES == 8 && defined(__AVX2__)
-    vu32 mixed = (vu32)__builtin_ia32_shufps256((vf32)value.lo, (vf32)value.hi, 0x88);
-    return (vu32)tw_shuffle(hu64, mixed, mixed, 0, 2, 1, 3);
-#else
-    return tw_narrow(vu32, vu64, wu64, value);
+#ifndef tw_trunc
+#define tw_trunc(value) tw_narrow(vu32, vu64, wu64, value)
 #endif
-}
 
 TW_INLINE vmask tw_mask_pair(hi64 lo, hi64 hi)
 {
