@@ -199,10 +199,13 @@ static void put_launch(twin_text *body, const twin_call *call, twin_backend_buff
 }
 
 /* A driver that sleeps before it starts a kernel is not compiling it. */
-static double busy_part(double delay, double elapsed, double work)
+static double busy_part(twin_child *child, double delay, double asked, double worked)
 {
-    const double busy = delay > SHORT_DELAY_SECONDS ? work * twin_machine_slowdown() : delay;
-    return BUSY_MARGIN * busy >= fmin(delay, elapsed) ? delay : busy;
+    if (delay <= SHORT_DELAY_SECONDS) {
+        return delay;
+    }
+    const double busy = (twin_child_work(child) - worked) * twin_machine_slowdown();
+    return BUSY_MARGIN * busy >= fmin(delay, twin_clock_now() - asked) ? delay : busy;
 }
 
 static twin_status launch(twin_backend *backend, twin_backend_program *program,
@@ -221,8 +224,7 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
     if (output) {
         twin_text_append(&output->printed, printed->data, printed->length);
         output->seconds = exchange.reply.seconds;
-        output->delay = busy_part(fmax(0, window->started - asked), twin_clock_now() - asked,
-                                  twin_child_work(link->child) - worked);
+        output->delay = busy_part(link->child, fmax(0, window->started - asked), asked, worked);
     }
     twin_text_release(printed);
     return status;
