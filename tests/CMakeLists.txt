@@ -1,4 +1,4 @@
-# Each folder here with a CMakeLists.txt is a suite or a tool of the tests.
+# Each folder below this one with a CMakeLists.txt is a suite or a tool of the tests.
 find_library(TWIN_criterion_LIBRARY criterion)
 find_path(TWIN_criterion_INCLUDE criterion/criterion.h)
 if(NOT TWIN_criterion_LIBRARY OR NOT TWIN_criterion_INCLUDE)
@@ -32,7 +32,9 @@ function(twin_suite name)
         ENVIRONMENT "CLTWIN_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
 endfunction()
 
-file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)
+list(REMOVE_ITEM lists ${CMAKE_CURRENT_LIST_FILE})
+list(FILTER lists EXCLUDE REGEX "/embed/(cases|project)/") # the embed suite adds these itself
 foreach(list IN LISTS lists)
     get_filename_component(folder ${list} DIRECTORY)
     add_subdirectory(${folder})

@@ -8,8 +8,8 @@
 #define TWIN_API_CLI_BATCH_H
 
 #include "api/cli/command.h"
-#include "diffcheck/fingerprint.h"
-#include "diffcheck/report.h"
+#include "diffcheck/case/fingerprint.h"
+#include "diffcheck/report/report.h"
 
 extern const twin_flag twin_batch_flags[];
 

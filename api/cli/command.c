@@ -2,10 +2,10 @@
  * Unlike getopt_long(), this takes no abbreviations, which a later flag could make ambiguous. */
 #include "api/cli/command.h"
 
+#include "core/datum.h"
 #include "core/file.h"
-#include "diffcheck/data/datum.h"
-#include "diffcheck/report.h"
-#include "diffcheck/suggest.h"
+#include "core/suggest.h"
+#include "diffcheck/report/report.h"
 
 #include <math.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
  * what that program has saved there. */
 #include "api/cli/session.h"
 #include "core/file.h"
-#include "diffcheck/standalone.h"
+#include "diffcheck/export/standalone.h"
 
 #include <string.h>
 

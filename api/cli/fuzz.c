@@ -1,5 +1,5 @@
 /* `cltwin fuzz`: which kernels a command line stands for. */
-#include "diffcheck/fuzz.h"
+#include "diffcheck/fuzz/fuzz.h"
 #include "api/cli/fuzz_campaign.h"
 #include "api/cli/inputs.h"
 #include "api/cli/sources.h"

@@ -3,9 +3,9 @@
 
 #include "core/file.h"
 #include "core/os.h"
-#include "diffcheck/fuzz.h"
-#include "diffcheck/reduce.h"
-#include "diffcheck/store.h"
+#include "diffcheck/case/store.h"
+#include "diffcheck/fuzz/fuzz.h"
+#include "diffcheck/reduce/reduce.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The cltwin program: finds the command and runs it. */
 #include "api/cli/command.h"
-#include "diffcheck/suggest.h"
+#include "core/suggest.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* `cltwin reduce`: finds the device that fails, shows the progress, and keeps the best on disk. */
-#include "diffcheck/reduce.h"
+#include "diffcheck/reduce/reduce.h"
 #include "api/cli/session.h"
 #include "core/file.h"
 #include "core/os.h"
-#include "diffcheck/store.h"
+#include "diffcheck/case/store.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -4,7 +4,7 @@
 #include "api/layer/settings.h"
 #include "core/file.h"
 #include "core/os.h"
-#include "diffcheck/policy.h"
+#include "diffcheck/policy/policy.h"
 #include "emu/run/cache.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 #include "api/cli/scan.h"
 
 #include "core/file.h"
+#include "core/suggest.h"
 #include "diffcheck/report/formats.h"
-#include "diffcheck/suggest.h"
 
 #include <stdio.h>
 #include <string.h>

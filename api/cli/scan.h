@@ -3,7 +3,7 @@
 #define TWIN_API_CLI_SCAN_H
 
 #include "api/cli/command.h"
-#include "diffcheck/scan.h"
+#include "diffcheck/scan/scan.h"
 
 /* `paths`, up to a NULL, are files and folders. Something below a folder that cannot be read gets a
  * warning. The caller destroys `*scan`, whatever the status. */

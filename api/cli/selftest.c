@@ -3,7 +3,7 @@
 #include "api/cli/inputs.h"
 #include "api/cli/scan.h"
 #include "core/file.h"
-#include "diffcheck/suggest.h"
+#include "core/suggest.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 
 #include "api/cli/batch.h"
 #include "api/cli/workers.h"
-#include "diffcheck/report.h"
-#include "diffcheck/trial.h"
+#include "diffcheck/case/trial.h"
+#include "diffcheck/report/report.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
 #include "api/cli/session.h"
 
 #include "core/file.h"
-#include "diffcheck/exhibits.h"
-#include "diffcheck/save.h"
+#include "diffcheck/case/save.h"
+#include "diffcheck/report/exhibits.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "api/cli/session.h"
 
 #include "core/file.h"
-#include "diffcheck/suppress.h"
+#include "diffcheck/policy/suppress.h"
 
 const twin_flag twin_check_flags[] = {
     {"--device", "TEXT", "use the devices whose name contains TEXT; may be repeated", false},

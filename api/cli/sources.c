@@ -1,13 +1,13 @@
 /* From a .cl file and flags to cases. */
 #include "api/cli/sources.h"
 
+#include "core/datum.h"
 #include "core/file.h"
 #include "core/option.h"
-#include "diffcheck/data/datum.h"
-#include "diffcheck/derive.h"
-#include "diffcheck/oclgrind/sim.h"
-#include "diffcheck/suggest.h"
-#include "diffcheck/trial.h"
+#include "core/suggest.h"
+#include "diffcheck/case/derive.h"
+#include "diffcheck/case/oclgrind/sim.h"
+#include "diffcheck/case/trial.h"
 
 #include <stdlib.h>
 #include <string.h>

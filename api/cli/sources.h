@@ -3,7 +3,7 @@
 #define TWIN_API_CLI_SOURCES_H
 
 #include "api/cli/command.h"
-#include "diffcheck/case.h"
+#include "diffcheck/case/case.h"
 
 extern const twin_flag twin_build_flags[], twin_launch_flags[];
 

@@ -1,7 +1,7 @@
 /* `cltwin trust`: lists and clears what applications have learnt of kernels on devices. */
 #include "api/cli/command.h"
 #include "core/os.h"
-#include "diffcheck/trust/record.h"
+#include "diffcheck/policy/record.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -4,8 +4,8 @@
 #include "core/file.h"
 #include "core/os.h"
 #include "core/profile_json.h"
-#include "diffcheck/result.h"
-#include "diffcheck/serve.h"
+#include "diffcheck/check/result.h"
+#include "diffcheck/check/serve.h"
 #include "emu/simulated/simulated.h"
 
 #include <stdatomic.h>

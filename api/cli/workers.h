@@ -3,7 +3,7 @@
 #define TWIN_API_CLI_WORKERS_H
 
 #include "api/cli/command.h"
-#include "diffcheck/runner.h"
+#include "diffcheck/check/runner.h"
 #include "opencl/worker.h"
 
 /* Something to check on. */

@@ -4,8 +4,8 @@
  * are bytes, text or a buffer, and an image's layout. */
 #include "api/runtime/runtime.h"
 
+#include "core/datum.h"
 #include "core/image.h"
-#include "diffcheck/data/datum.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* A launch on both sides: hands the checker a launch record, and keeps one side's results. */
 #include "api/runtime/runtime.h"
 
-#include "diffcheck/suppress.h"
+#include "diffcheck/policy/suppress.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "api/runtime/runtime.h"
 
 #include "core/range.h"
-#include "diffcheck/suggest.h"
-#include "diffcheck/trial.h"
+#include "core/suggest.h"
+#include "diffcheck/case/trial.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

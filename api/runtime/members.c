@@ -1,8 +1,8 @@
 /* Holds a struct of the host's against the kernel's, member by member. */
 #include "api/runtime/runtime.h"
 
-#include "diffcheck/data/shape.h"
-#include "diffcheck/verdict/layouts.h"
+#include "core/shape.h"
+#include "diffcheck/check/verdict/layouts.h"
 
 static twin_status members_check(const twin_param *param, const twin_struct_member *members,
                                  size_t count)

@@ -5,8 +5,8 @@
 #define TWIN_API_RUNTIME_RUNTIME_H
 
 #include "api/runtime/journal.h"
-#include "diffcheck/check.h"
-#include "diffcheck/trust.h"
+#include "diffcheck/check/check.h"
+#include "diffcheck/policy/trust.h"
 #include "opencl/worker.h"
 
 #include <sys/queue.h>

@@ -2,7 +2,7 @@
 #include "api/runtime/runtime.h"
 
 #include "core/os.h"
-#include "diffcheck/trial.h"
+#include "diffcheck/case/trial.h"
 
 #include <string.h>
 

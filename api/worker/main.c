@@ -1,5 +1,5 @@
 /* cltwin-worker: holds one OpenCL driver for the application that started it. */
-#include "diffcheck/serve.h"
+#include "diffcheck/check/serve.h"
 
 #include <stdio.h>
 #include <stdlib.h>

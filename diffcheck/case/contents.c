@@ -3,8 +3,8 @@
 
 #include "core/file.h"
 #include "core/os.h"
-#include "diffcheck/data/npy.h"
-#include "diffcheck/data/series.h"
+#include "diffcheck/case/npy.h"
+#include "diffcheck/case/series.h"
 
 #include <ctype.h>
 #include <inttypes.h>

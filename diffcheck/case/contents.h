@@ -2,8 +2,8 @@
 #ifndef TWIN_DIFFCHECK_CASE_CONTENTS_H
 #define TWIN_DIFFCHECK_CASE_CONTENTS_H
 
+#include "core/shape.h"
 #include "diffcheck/case/node.h"
-#include "diffcheck/data/shape.h"
 
 /* The keys that describe contents, for the lists of keys that allow them. */
 #define TWIN_CONTENTS_KEYS "fill", "random", "range", "fields", "values", "file", "bytes"

@@ -1,9 +1,9 @@
 /* Guessing a range and arguments from a kernel's types and names. docs/command-line.md has the
  * rules. */
-#include "diffcheck/derive.h"
+#include "diffcheck/case/derive.h"
 
 #include "core/range.h"
-#include "diffcheck/data/shape.h"
+#include "core/shape.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* A hash of everything that a case stands for. */
-#include "diffcheck/fingerprint.h"
+#include "diffcheck/case/fingerprint.h"
 
 #include "core/file.h"
 #include "diffcheck/case/node.h"
-#include "diffcheck/trust.h"
+#include "diffcheck/policy/trust.h"
 
 #include <stdlib.h>
 #include <string.h>

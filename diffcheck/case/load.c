@@ -3,7 +3,7 @@
 #include "core/option.h"
 #include "core/range.h"
 #include "diffcheck/case/node.h"
-#include "diffcheck/suppress.h"
+#include "diffcheck/policy/suppress.h"
 
 #include <stdlib.h>
 #include <string.h>

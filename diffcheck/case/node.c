@@ -2,7 +2,7 @@
 #include "diffcheck/case/node.h"
 
 #include "core/file.h"
-#include "diffcheck/suggest.h"
+#include "core/suggest.h"
 
 #include <inttypes.h>
 #include <math.h>

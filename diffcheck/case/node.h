@@ -3,8 +3,8 @@
 #ifndef TWIN_DIFFCHECK_CASE_NODE_H
 #define TWIN_DIFFCHECK_CASE_NODE_H
 
-#include "diffcheck/case.h"
-#include "diffcheck/data/datum.h"
+#include "core/datum.h"
+#include "diffcheck/case/case.h"
 
 #include <jansson.h>
 

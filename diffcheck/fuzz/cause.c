@@ -2,7 +2,7 @@
  *
  * A cause is a list of traits: how the device fails, and the constructs that are left in the kernel
  * once it is reduced. It is kept as a note of the result, so that it survives jobs and resuming. */
-#include "diffcheck/fuzz.h"
+#include "diffcheck/fuzz/fuzz.h"
 #include "emu/syntax.h"
 
 #include <stdlib.h>

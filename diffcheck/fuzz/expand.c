@@ -1,6 +1,6 @@
 /* Draws productions and expands their placeholders. */
 #include "core/range.h"
-#include "diffcheck/data/series.h"
+#include "diffcheck/case/series.h"
 #include "diffcheck/fuzz/draft.h"
 
 #include <ctype.h>

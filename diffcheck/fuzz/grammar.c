@@ -1,8 +1,8 @@
 /* Reads the embedded grammar, and lets the user choose among its features. */
 #include "diffcheck/fuzz/grammar.h"
 
-#include "diffcheck/data/series.h"
-#include "diffcheck/suggest.h"
+#include "core/suggest.h"
+#include "diffcheck/case/series.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define TWIN_DIFFCHECK_FUZZ_GRAMMAR_H
 
 #include "core/map.h"
-#include "diffcheck/fuzz.h"
+#include "diffcheck/fuzz/fuzz.h"
 
 /* A bit for each guard. */
 typedef unsigned __int128 twin_guards;

@@ -1,7 +1,7 @@
 /* Puts a generated kernel together: its features and range, its functions with what they need, and
  * its case file. */
 #include "core/range.h"
-#include "diffcheck/data/series.h"
+#include "diffcheck/case/series.h"
 #include "diffcheck/fuzz/draft.h"
 
 #include <ctype.h>

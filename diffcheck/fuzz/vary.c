@@ -2,8 +2,8 @@
  * never runs, and integer identities. The conditions behind them follow from the launch's range,
  * which a compiler does not know. Floating-point expressions keep their shape, and so their fusing.
  */
-#include "diffcheck/data/series.h"
-#include "diffcheck/fuzz.h"
+#include "diffcheck/case/series.h"
+#include "diffcheck/fuzz/fuzz.h"
 #include "emu/syntax.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "diffcheck/reduce/goal.h"
 
 #include "core/os.h"
-#include "diffcheck/verdict/verdict.h"
+#include "diffcheck/check/verdict/verdict.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef TWIN_DIFFCHECK_REDUCE_SPECIMEN_H
 #define TWIN_DIFFCHECK_REDUCE_SPECIMEN_H
 
-#include "diffcheck/reduce.h"
+#include "diffcheck/reduce/reduce.h"
 #include "emu/syntax.h"
 
 /* What a step must lower, in this order. */

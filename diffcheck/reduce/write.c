@@ -1,10 +1,10 @@
 /* What a reduction leaves: the case, the standalone program and the bug report in Markdown. */
 #include "core/file.h"
-#include "diffcheck/case.h"
-#include "diffcheck/reduce.h"
-#include "diffcheck/report.h"
-#include "diffcheck/standalone.h"
-#include "diffcheck/store.h"
+#include "diffcheck/case/case.h"
+#include "diffcheck/case/store.h"
+#include "diffcheck/export/standalone.h"
+#include "diffcheck/reduce/reduce.h"
+#include "diffcheck/report/report.h"
 
 #include <inttypes.h>
 #include <string.h>

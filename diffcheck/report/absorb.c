@@ -1,5 +1,5 @@
 /* Results that stand for many launches: one for each kernel, device and verdict. */
-#include "diffcheck/report.h"
+#include "diffcheck/report/report.h"
 
 #include <inttypes.h>
 #include <string.h>

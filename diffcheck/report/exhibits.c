@@ -1,8 +1,8 @@
 /* Gathers a result's excerpts and pictures, and finds them again. */
-#include "diffcheck/exhibits.h"
+#include "diffcheck/report/exhibits.h"
 
 #include "core/file.h"
-#include "diffcheck/case.h"
+#include "diffcheck/case/case.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -2,8 +2,8 @@
 #ifndef TWIN_DIFFCHECK_REPORT_FORMATS_H
 #define TWIN_DIFFCHECK_REPORT_FORMATS_H
 
-#include "diffcheck/exhibits.h"
-#include "diffcheck/report.h"
+#include "diffcheck/report/exhibits.h"
+#include "diffcheck/report/report.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 #ifndef TWIN_DIFFCHECK_REPORT_GRID_H
 #define TWIN_DIFFCHECK_REPORT_GRID_H
 
-#include "diffcheck/report.h"
+#include "diffcheck/report/report.h"
 
 typedef struct twin_grid_entry {
     const twin_result *result;

@@ -1,5 +1,5 @@
 /* A finding on the HTML page: its message, its places in the source, and its pictures. */
-#include "diffcheck/data/datum.h"
+#include "core/datum.h"
 #include "diffcheck/report/formats.h"
 
 #include <inttypes.h>

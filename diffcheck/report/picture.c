@@ -1,9 +1,9 @@
 /* Draws a two-dimensional buffer or image: each side's values, and a map of where they differ. */
+#include "core/datum.h"
 #include "core/image.h"
-#include "diffcheck/compare.h"
-#include "diffcheck/data/datum.h"
-#include "diffcheck/data/shape.h"
-#include "diffcheck/exhibits.h"
+#include "core/shape.h"
+#include "diffcheck/check/compare.h"
+#include "diffcheck/report/exhibits.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Collecting results. */
-#include "diffcheck/report.h"
+#include "diffcheck/report/report.h"
 
 twin_status twin_report_add(twin_report *report, twin_result *result)
 {

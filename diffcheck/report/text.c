@@ -1,6 +1,6 @@
 /* Results as text, in the manner of a compiler's diagnostics. */
-#include "diffcheck/exhibits.h"
-#include "diffcheck/report.h"
+#include "diffcheck/report/exhibits.h"
+#include "diffcheck/report/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

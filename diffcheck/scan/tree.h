@@ -4,7 +4,7 @@
 #define TWIN_DIFFCHECK_SCAN_TREE_H
 
 #include "core/map.h"
-#include "diffcheck/scan.h"
+#include "diffcheck/scan/scan.h"
 
 typedef struct twin_routine twin_routine;
 

@@ -1,5 +1,5 @@
 /* The driver's program binaries, of earlier releases. */
-#include "tests/icd/fixture.h"
+#include "tests/unit/api/icd/fixture.h"
 
 #include "tests/formats/samples.h"
 

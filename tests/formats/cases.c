@@ -1,5 +1,5 @@
 /* Case files and saved launches of earlier releases. */
-#include "diffcheck/trial.h"
+#include "diffcheck/case/trial.h"
 #include "tests/formats/samples.h"
 
 #include <math.h>

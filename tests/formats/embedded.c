@@ -1,5 +1,5 @@
 /* An application that an earlier release embedded a program in, and that now meets this library. */
-#include "tests/api/fixture.h"
+#include "tests/unit/api/runtime/fixture.h"
 
 /* Format 1, as it lies in such an application. These must not follow emu/emit/support/embedded.h.
  */

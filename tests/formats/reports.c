@@ -1,6 +1,6 @@
 /* Reports and the records of --resume, of earlier releases. */
-#include "diffcheck/exhibits.h"
-#include "diffcheck/report.h"
+#include "diffcheck/report/exhibits.h"
+#include "diffcheck/report/report.h"
 #include "tests/formats/samples.h"
 
 static const char record[] = "resume/af70f81d2f6bb01a771a1c17c95d2ae8.json";

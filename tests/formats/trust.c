@@ -1,7 +1,7 @@
 /* Trust records of other releases. */
-#include "diffcheck/trust.h"
+#include "diffcheck/policy/trust.h"
 #include "core/profile_json.h"
-#include "diffcheck/trust/record.h"
+#include "diffcheck/policy/record.h"
 #include "tests/formats/samples.h"
 
 static const char wrong_path[] = "trust/7102e4492d1ba031502c72f80bc7195a.wrong.json";

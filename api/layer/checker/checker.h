@@ -6,9 +6,9 @@
 #include "api/layer/protocol.h"
 #include "api/layer/settings.h"
 #include "core/map.h"
-#include "diffcheck/check.h"
-#include "diffcheck/report.h"
-#include "diffcheck/trust.h"
+#include "diffcheck/check/check.h"
+#include "diffcheck/policy/trust.h"
+#include "diffcheck/report/report.h"
 #include "opencl/worker.h"
 
 #include <sys/types.h>

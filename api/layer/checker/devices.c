@@ -1,7 +1,7 @@
 /* The program's devices, found again in workers so that they can be asked questions. */
 #include "api/layer/checker/checker.h"
 #include "core/range.h"
-#include "diffcheck/serve.h"
+#include "diffcheck/check/serve.h"
 
 #include <string.h>
 

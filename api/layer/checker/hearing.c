@@ -1,7 +1,7 @@
 /* From a launch as the layer saw it to a request for the checker that every door uses. */
 #include "api/layer/checker/checker.h"
 #include "core/range.h"
-#include "diffcheck/data/shape.h"
+#include "core/shape.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * kernel where that is affordable, and by twin_check() where either finds something new. */
 #include "api/layer/checker/checker.h"
 #include "core/os.h"
-#include "diffcheck/data/shape.h"
+#include "core/shape.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Lets a costly launch pass where it differs from the twin only as an earlier one did, whose
  * difference was shown to be allowed. Precedents are noted in the cache for later runs. */
 #include "api/layer/checker/checker.h"
+#include "core/datum.h"
 #include "core/image.h"
-#include "diffcheck/data/datum.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The program's OpenCL programs, parsed as each device sees them. */
 #include "api/layer/checker/checker.h"
 #include "api/layer/recipe.h"
-#include "diffcheck/trial.h"
+#include "diffcheck/case/trial.h"
 
 #include <inttypes.h>
 #include <string.h>

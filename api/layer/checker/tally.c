@@ -1,8 +1,8 @@
 /* Adds each launch to the report, and saves those that fail or are chosen. */
 #include "api/layer/checker/checker.h"
 #include "core/file.h"
-#include "diffcheck/exhibits.h"
-#include "diffcheck/store.h"
+#include "diffcheck/case/store.h"
+#include "diffcheck/report/exhibits.h"
 
 #include <errno.h>
 #include <fcntl.h>

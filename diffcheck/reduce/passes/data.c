@@ -1,8 +1,8 @@
 /* Makes buffers, images and local arguments smaller, and their contents simpler. */
+#include "core/datum.h"
 #include "core/image.h"
 #include "core/region.h"
-#include "diffcheck/data/datum.h"
-#include "diffcheck/data/shape.h"
+#include "core/shape.h"
 #include "diffcheck/reduce/pass.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Puts an operand or a constant in the place of an expression. */
-#include "diffcheck/data/datum.h"
+#include "core/datum.h"
 #include "diffcheck/reduce/values.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Changes the program as a whole: expands its macros, joins its units and drops its options. */
 #include "core/option.h"
-#include "diffcheck/flatten.h"
+#include "diffcheck/export/flatten.h"
 #include "diffcheck/reduce/pass.h"
 
 #include <string.h>

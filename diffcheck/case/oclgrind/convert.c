@@ -1,0 +1,325 @@
+/* Describes a .sim file's arguments as a case does, so that the kernel gets the same bytes. */
+#include "diffcheck/case/oclgrind/sim.h"
+
+#include "core/datum.h"
+#include "core/shape.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    /* Of a fill or a range that a case can describe only by writing it out. */
+    MOST_WRITTEN_OUT = 1 << 24
+};
+
+/* One argument on its way. */
+typedef struct conversion {
+    const twin_sim *sim;
+    const twin_sim_argument *given;
+    const twin_param *param;
+    const twin_layout *element; /* the parameter's */
+    twin_scalar type;           /* of the file's numbers */
+    uint64_t count;             /* of those */
+    twin_datum start, step;     /* of a fill or a range */
+} conversion;
+
+#define REFUSE(self, line, format, ...)                                                            \
+    twin_sim_refuse((self)->sim, line, "argument %s: " format, (self)->param->name, __VA_ARGS__)
+
+static bool is_float(const conversion *self)
+{
+    return twin_scalars[self->type].is_float;
+}
+
+static twin_datum as_stored(twin_datum number, twin_scalar type)
+{
+    uint64_t bytes = 0;
+    twin_datum_store(&number, type, &bytes);
+    return twin_datum_load(type, &bytes);
+}
+
+/* A negative number wraps in an unsigned type, as it does in Oclgrind. */
+static twin_status read_number(const conversion *self, twin_sim_word word, twin_datum *out)
+{
+    const char *text = word.text;
+    if (self->given->is_hexadecimal && !is_float(self) && !strpbrk(text, "xX")) {
+        bool negative = *text == '-';
+        text = twin_arena_format(self->sim->arena, "%s0x%s", negative ? "-" : "", text + negative);
+    }
+    bool valid = twin_datum_parse(text, out) && (out->is_integer || is_float(self));
+    if (valid && !is_float(self) && !twin_scalars[self->type].is_signed && out->integer < 0) {
+        *out = twin_datum_of_integer(out->integer +
+                                     ((twin_wide)1 << 8 * twin_scalars[self->type].size));
+    }
+    if (!valid || !twin_datum_fit(out, self->type)) {
+        return REFUSE(self, word.line, "\"%.80s\" is no %s", word.text,
+                      twin_scalars[self->type].name);
+    }
+    return TWIN_OK;
+}
+
+/* The next number of a fill or range. Oclgrind adds the step again and again, rounding each sum. */
+static twin_datum successor(const conversion *self, twin_datum number)
+{
+    if (!self->given->range) {
+        return number;
+    }
+    return as_stored(is_float(self) ? twin_datum_of_real(number.real + self->step.real)
+                                    : twin_datum_of_integer(number.integer + self->step.integer),
+                     self->type);
+}
+
+/* range: START ':' STEP ':' END */
+static twin_status read_range(conversion *self)
+{
+    const char *at = self->given->range;
+    uint32_t line = self->given->line;
+    twin_datum end;
+    twin_datum *const parts[] = {&self->start, &self->step, &end};
+    for (size_t i = 0; i < TWIN_COUNT(parts); i++) {
+        size_t length = strcspn(at, ":");
+        if ((at[length] == ':') != (i + 1 < TWIN_COUNT(parts))) {
+            return REFUSE(self, line, "expected range=START:STEP:END, not range=%.80s",
+                          self->given->range);
+        }
+        twin_sim_word word = {twin_arena_string(self->sim->arena, at, length), line};
+        twin_status status = read_number(self, word, parts[i]);
+        if (status != TWIN_OK) {
+            return status;
+        }
+        at += length + (at[length] != '\0');
+    }
+    double span =
+        is_float(self) ? end.real - self->start.real : (double)(end.integer - self->start.integer);
+    double steps = span / self->step.real;
+    if ((is_float(self) ? round(steps) : steps) + 1 != (double)self->count) {
+        return REFUSE(self, line, "range=%.80s does not give the %" PRIu64 " values of its size",
+                      self->given->range, self->count);
+    }
+    return TWIN_OK;
+}
+
+/* Whether a case's "range", which multiplies, gives the same numbers. */
+static bool range_is_exact(const conversion *self)
+{
+    twin_datum number = self->start;
+    for (uint64_t i = 0; is_float(self) && i < self->count; i++) {
+        twin_datum product = twin_datum_of_real(self->start.real + (double)i * self->step.real);
+        if (i == MOST_WRITTEN_OUT || as_stored(product, self->type).real != number.real) {
+            return false;
+        }
+        number = successor(self, number);
+    }
+    return true;
+}
+
+static json_t *json_of(const conversion *self, twin_datum number)
+{
+    if (is_float(self) ? !isfinite(number.real) : number.integer > INT64_MAX) {
+        char text[TWIN_DATUM_TEXT_BYTES];
+        twin_datum_format(&number, self->type, text);
+        return json_string(text);
+    }
+    return is_float(self) ? json_real(number.real) : json_integer((json_int_t)number.integer);
+}
+
+static twin_status make_bytes(const conversion *self, uint8_t **out)
+{
+    const twin_sim_argument *given = self->given;
+    if (!given->value_count && self->count > MOST_WRITTEN_OUT) {
+        return REFUSE(self, given->line,
+                      "a case would have to list these values, and lists at most %d",
+                      MOST_WRITTEN_OUT);
+    }
+    *out = twin_arena_alloc(self->sim->arena, given->size, 1);
+    twin_datum number = self->start;
+    for (uint64_t i = 0; i < self->count; i++, number = successor(self, number)) {
+        twin_status status =
+            given->value_count ? read_number(self, given->values[i], &number) : TWIN_OK;
+        if (status != TWIN_OK) {
+            return status;
+        }
+        twin_datum_store(&number, self->type, *out + i * twin_scalars[self->type].size);
+    }
+    return TWIN_OK;
+}
+
+static json_t *number_list(const conversion *self, const uint8_t *bytes)
+{
+    json_t *list = json_array();
+    for (uint64_t at = 0; at < self->given->size; at += twin_scalars[self->type].size) {
+        json_array_append_new(list, json_of(self, twin_datum_load(self->type, bytes + at)));
+    }
+    return list;
+}
+
+static json_t *hexadecimal(const conversion *self, const uint8_t *bytes)
+{
+    twin_text text = {0};
+    for (uint64_t i = 0; i < self->given->size; i++) {
+        twin_text_format(&text, "%02x", bytes[i]);
+    }
+    json_t *string = text.failed ? NULL : json_string(text.data);
+    twin_text_release(&text);
+    return string;
+}
+
+static bool is_numeric(const twin_layout *layout)
+{
+    return layout->kind == TWIN_LAYOUT_SCALAR || layout->kind == TWIN_LAYOUT_VECTOR;
+}
+
+static bool has_own_type(const conversion *self)
+{
+    return is_numeric(self->element) && self->element->scalar == self->type;
+}
+
+static twin_status convert_value(const conversion *self, json_t **out)
+{
+    /* A struct of the wrong size is for the checker to report. */
+    if (self->given->size != self->element->size && is_numeric(self->element)) {
+        return REFUSE(self, self->given->line, "%s takes %" PRIu64 " bytes, not %" PRIu64,
+                      self->element->name, self->element->size, self->given->size);
+    }
+    uint8_t *bytes = NULL;
+    twin_status status = make_bytes(self, &bytes);
+    if (status == TWIN_OK && !has_own_type(self)) {
+        *out = json_pack("{s:o}", "bytes", hexadecimal(self, bytes));
+    } else if (status == TWIN_OK) {
+        *out = self->count > 1 ? number_list(self, bytes)
+                               : json_of(self, twin_datum_load(self->type, bytes));
+    }
+    return status;
+}
+
+/* The parameter's own elements are kept where they can be, since they decide how the results are
+ * compared. Otherwise "type" names the file's. */
+static twin_status convert_buffer(const conversion *self, json_t **out)
+{
+    const twin_sim_argument *given = self->given;
+    bool is_whole = given->size % self->element->size == 0;
+    bool is_zero =
+        !given->value_count && !given->range && self->start.real == 0 && !signbit(self->start.real);
+    bool is_untyped = is_numeric(self->element) && self->element->size == 1;
+    bool retypes = !is_whole || (is_untyped && !has_own_type(self));
+    bool as_numbers = retypes || has_own_type(self);
+    const char *type = retypes ? twin_scalars[self->type].name : NULL;
+    json_int_t count = (json_int_t)(retypes ? self->count : given->size / self->element->size);
+    if (is_zero) {
+        *out = json_pack("{s:s*,s:I,s:o*}", "type", type, "count", count, "unset",
+                         given->is_unset ? json_true() : NULL);
+    } else if (as_numbers && given->fill) {
+        *out = json_pack("{s:s*,s:I,s:o}", "type", type, "count", count, "fill",
+                         json_of(self, self->start));
+    } else if (as_numbers && given->range && range_is_exact(self)) {
+        *out = json_pack("{s:s*,s:I,s:[o,o]}", "type", type, "count", count, "range",
+                         json_of(self, self->start), json_of(self, self->step));
+    } else {
+        uint8_t *bytes = NULL;
+        twin_status status = make_bytes(self, &bytes);
+        if (status != TWIN_OK) {
+            return status;
+        }
+        *out = as_numbers
+                   ? json_pack("{s:s*,s:o}", "type", type, "values", number_list(self, bytes))
+                   : json_pack("{s:o}", "bytes", hexadecimal(self, bytes));
+    }
+    return TWIN_OK;
+}
+
+/* Settles the type and number of the file's values, and reads a fill or a range. */
+static twin_status read_contents(conversion *self, bool has_contents)
+{
+    const twin_sim_argument *given = self->given;
+    if (self->type == TWIN_SCALAR_COUNT && has_contents && !is_numeric(self->element)) {
+        return REFUSE(self, given->line, "the header must name a scalar type for this %s",
+                      self->param->type_name);
+    }
+    if (self->type == TWIN_SCALAR_COUNT) {
+        self->type = is_numeric(self->element) ? self->element->scalar : TWIN_SCALAR_UCHAR;
+    }
+    const twin_scalar_info *type = &twin_scalars[self->type];
+    self->count = given->size / type->size;
+    if (given->size % type->size) {
+        return REFUSE(self, given->line, "%" PRIu64 " bytes do not make whole values of type %s",
+                      given->size, type->name);
+    }
+    if (given->fill) {
+        return read_number(self, (twin_sim_word){given->fill, given->line}, &self->start);
+    }
+    if (given->range) {
+        return read_range(self);
+    }
+    uint64_t wanted = has_contents ? self->count : 0;
+    if (given->value_count != wanted) {
+        return REFUSE(self, given->line,
+                      "expected %" PRIu64 " values of type %s, and there are %zu", wanted,
+                      type->name, given->value_count);
+    }
+    return TWIN_OK;
+}
+
+static twin_status convert_argument(conversion *self, json_t **out)
+{
+    const twin_sim_argument *given = self->given;
+    twin_param_kind kind = self->param->kind;
+    if (kind == TWIN_PARAM_IMAGE || kind == TWIN_PARAM_SAMPLER) {
+        return REFUSE(self, given->line, "a .sim file cannot describe this %s",
+                      self->param->type_name);
+    }
+    if (given->is_null) {
+        *out = json_null();
+        return kind == TWIN_PARAM_BUFFER
+                   ? TWIN_OK
+                   : REFUSE(self, given->line, "only a buffer can be null, and this is %s",
+                            kind == TWIN_PARAM_LOCAL ? "local memory" : "a value");
+    }
+    twin_status status = read_contents(self, kind != TWIN_PARAM_LOCAL && !given->is_unset);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    if (kind == TWIN_PARAM_LOCAL) {
+        conversion room = *self;
+        room.given = &(twin_sim_argument){.size = given->size};
+        room.start = twin_datum_of_integer(0);
+        return convert_buffer(&room, out);
+    }
+    return kind == TWIN_PARAM_VALUE ? convert_value(self, out) : convert_buffer(self, out);
+}
+
+static json_t *size_list(const uint64_t sizes[3])
+{
+    return json_pack("[I,I,I]", (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]);
+}
+
+twin_status twin_sim_convert(json_t *document, const twin_sim *sim, const twin_signature *signature)
+{
+    size_t count = signature->param_count;
+    if (sim->argument_count != count) {
+        return twin_sim_refuse(
+            sim, sim->argument_count > count ? sim->arguments[count].line : sim->last_line,
+            "kernel %s has %zu parameter%s, and the file gives %zu", signature->name, count,
+            count == 1 ? "" : "s", sim->argument_count);
+    }
+    json_t *keys =
+        json_pack("{s:s,s:o,s:o,s:{}}", "kernel", signature->name, "global",
+                  size_list(sim->range.global), "local", size_list(sim->range.local), "args");
+    twin_status status = json_object_update_new(document, keys) == 0 ? TWIN_OK : twin_fail_memory();
+    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
+        const twin_param *param = &signature->params[i];
+        conversion self = {sim,
+                           &sim->arguments[i],
+                           param,
+                           twin_layout_or_byte(param->layout),
+                           sim->arguments[i].type,
+                           .start = twin_datum_of_integer(0)};
+        json_t *value = NULL;
+        status = convert_argument(&self, &value);
+        if (status == TWIN_OK &&
+            json_object_set_new(json_object_get(document, "args"), param->name, value) != 0) {
+            status = twin_fail_memory();
+        }
+    }
+    return status;
+}

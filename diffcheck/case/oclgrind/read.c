@@ -1,0 +1,218 @@
+/* Reads a .sim file.
+ *   file:     PROGRAM KERNEL size size size size size size {argument}
+ *   argument: '<' {attribute} '>' {value}
+ * Words are parted by white space, and '#' starts a comment. */
+#include "diffcheck/case/oclgrind/sim.h"
+
+#include "core/datum.h"
+#include "core/file.h"
+#include "diffcheck/case/case.h"
+
+#include <string.h>
+
+#define SPACES " \t\r\n\v\f"
+
+typedef struct scanner {
+    twin_sim *sim;
+    const char *at;
+    uint32_t line;
+    twin_sim_word word; /* the current one; "" at the end */
+} scanner;
+
+void twin_sim_error_set(const twin_sim *sim, uint32_t line, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *cause = twin_arena_vformat(sim->arena, format, args);
+    va_end(args);
+    twin_error_set("%s:%u: %s", sim->path, line, cause);
+}
+
+static void advance(scanner *in)
+{
+    while (*in->at && strchr(SPACES "#", *in->at)) {
+        in->line += *in->at == '\n';
+        in->at += *in->at == '#' ? strcspn(in->at, "\n") : 1;
+    }
+    size_t length = *in->at == '<' || *in->at == '>' ? 1 : strcspn(in->at, SPACES "#<>");
+    in->word.text = twin_arena_string(in->sim->arena, in->at, length);
+    in->word.line = length ? in->line : in->word.line;
+    in->at += length;
+}
+
+static bool is_at(const scanner *in, const char *text)
+{
+    return strcmp(in->word.text, text) == 0;
+}
+
+static twin_status refuse_word(const scanner *in, const char *wanted)
+{
+    return is_at(in, "")
+               ? twin_sim_refuse(in->sim, in->word.line, "expected %s, and the file ends", wanted)
+               : twin_sim_refuse(in->sim, in->word.line, "expected %s, not \"%.80s\"", wanted,
+                                 in->word.text);
+}
+
+static bool parse_size(const char *text, uint64_t *out)
+{
+    twin_datum number;
+    if (!twin_datum_parse(text, &number) || !number.is_integer || number.integer < 1 ||
+        number.integer > INT64_MAX) {
+        return false;
+    }
+    *out = (uint64_t)number.integer;
+    return true;
+}
+
+static twin_status read_sizes(scanner *in, uint64_t sizes[3], const char *wanted)
+{
+    for (int i = 0; i < 3; i++, advance(in)) {
+        if (!parse_size(in->word.text, &sizes[i])) {
+            return refuse_word(in, wanted);
+        }
+    }
+    return TWIN_OK;
+}
+
+/* Oclgrind looks in the current folder, which is usually the file's own. */
+static twin_status read_program(scanner *in)
+{
+    twin_sim *sim = in->sim;
+    const char *name = in->word.text;
+    if (!*name) {
+        return refuse_word(in, "the program's file");
+    }
+    const char *beside = twin_path_join(sim->arena, twin_path_folder(sim->arena, sim->path), name);
+    sim->program = twin_file_exists(beside) ? beside : name;
+    if (!twin_file_exists(sim->program)) {
+        return twin_sim_refuse(
+            sim, in->word.line,
+            "the program %s is neither beside this file nor in the current folder", name);
+    }
+    advance(in);
+    return TWIN_OK;
+}
+
+static twin_status read_kernel(scanner *in)
+{
+    if (!twin_is_identifier(in->word.text)) {
+        return refuse_word(in, "the kernel's name");
+    }
+    in->sim->kernel = in->word;
+    advance(in);
+    return TWIN_OK;
+}
+
+static const char *value_after(const scanner *in, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return strncmp(in->word.text, prefix, length) == 0 ? in->word.text + length : NULL;
+}
+
+static twin_status read_type(const scanner *in, twin_sim_argument *argument)
+{
+    twin_scalar type = TWIN_SCALAR_CHAR;
+    while (type < TWIN_SCALAR_COUNT && !is_at(in, twin_scalars[type].name)) {
+        type++;
+    }
+    if (type == TWIN_SCALAR_COUNT) {
+        return refuse_word(in, "size=, fill=, range=, a scalar type, hex, noinit, null, dump, ro, "
+                               "wo or >");
+    }
+    if (argument->type != TWIN_SCALAR_COUNT) {
+        return twin_sim_refuse(in->sim, in->word.line, "the argument has two types");
+    }
+    argument->type = type;
+    return TWIN_OK;
+}
+
+/* Every buffer is compared and may be written, so dump, ro and wo change nothing. */
+static twin_status read_attribute(const scanner *in, twin_sim_argument *argument)
+{
+    if (value_after(in, "size=")) {
+        return parse_size(value_after(in, "size="), &argument->size)
+                   ? TWIN_OK
+                   : refuse_word(in, "a size of at least 1 byte");
+    }
+    if (value_after(in, "fill=")) {
+        argument->fill = value_after(in, "fill=");
+    } else if (value_after(in, "range=")) {
+        argument->range = value_after(in, "range=");
+    } else if (is_at(in, "hex")) {
+        argument->is_hexadecimal = true;
+    } else if (is_at(in, "noinit")) {
+        argument->is_unset = true;
+    } else if (is_at(in, "null")) {
+        argument->is_null = true;
+    } else if (!is_at(in, "dump") && !is_at(in, "ro") && !is_at(in, "wo")) {
+        return read_type(in, argument);
+    }
+    return TWIN_OK;
+}
+
+static twin_status check_argument(const twin_sim *sim, const twin_sim_argument *argument)
+{
+    int sources = !!argument->fill + !!argument->range + argument->is_unset + argument->is_null +
+                  !!argument->value_count;
+    if (sources > 1) {
+        return twin_sim_refuse(
+            sim, argument->line,
+            "an argument has only one of fill=, range=, noinit, null and values");
+    }
+    if (argument->is_null == (argument->size != 0)) {
+        return twin_sim_refuse(sim, argument->line, "an argument needs either size=BYTES or null");
+    }
+    return TWIN_OK;
+}
+
+static twin_status read_argument(scanner *in)
+{
+    twin_sim *sim = in->sim;
+    twin_sim_argument argument = {.line = in->word.line, .type = TWIN_SCALAR_COUNT};
+    if (!is_at(in, "<")) {
+        return refuse_word(in, "an argument's header, such as <size=4>");
+    }
+    for (advance(in); !is_at(in, ">"); advance(in)) {
+        twin_status status = in->word.line == argument.line
+                                 ? read_attribute(in, &argument)
+                                 : twin_sim_refuse(sim, argument.line, "the header lacks its >");
+        if (status != TWIN_OK) {
+            return status;
+        }
+    }
+    for (advance(in); !is_at(in, "") && !is_at(in, "<"); advance(in)) {
+        TWIN_PUSH(sim->arena, argument.values, argument.value_count, in->word);
+    }
+    TWIN_PUSH(sim->arena, sim->arguments, sim->argument_count, argument);
+    return check_argument(sim, &argument);
+}
+
+twin_status twin_sim_read(twin_sim **out, twin_arena *arena, const char *path)
+{
+    twin_sim *sim = *out = TWIN_NEW(arena, twin_sim);
+    *sim = (twin_sim){.path = path, .range.dims = 3, .arena = arena};
+    scanner in = {.sim = sim, .line = 1, .word.line = 1};
+    size_t length = 0;
+    twin_status status = twin_file_load(arena, path, TWIN_MAX_TEXT_BYTES, &in.at, &length);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    if (strlen(in.at) != length) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "%s is not text: it holds a zero byte", path);
+    }
+    in.at += twin_byte_order_mark(in.at, length);
+    advance(&in);
+    status = read_program(&in);
+    status = status == TWIN_OK ? read_kernel(&in) : status;
+    if (status == TWIN_OK) {
+        status = read_sizes(&in, sim->range.global, "three global sizes of at least 1");
+    }
+    if (status == TWIN_OK) {
+        status = read_sizes(&in, sim->range.local, "three local sizes of at least 1");
+    }
+    while (status == TWIN_OK && !is_at(&in, "")) {
+        status = read_argument(&in);
+    }
+    sim->last_line = in.word.line;
+    return status;
+}

@@ -1,0 +1,219 @@
+/* Compares what two runs left in every buffer and image, and so the device with the twin. */
+#include "diffcheck/check/verdict/verdict.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+twin_comparison twin_inquiry_comparison(const twin_inquiry *inquiry, size_t arg)
+{
+    const twin_check_request *request = inquiry->request;
+    const twin_param *param = &request->signature->params[arg];
+    const twin_arg *given = &inquiry->launch.call.args[arg];
+    twin_arg_check check = request->args ? request->args[arg] : (twin_arg_check){0};
+    return (twin_comparison){
+        .name = param->name,
+        .layout = check.layout ? check.layout : param->layout,
+        .image = given->kind == TWIN_PARAM_IMAGE ? &given->image : NULL,
+        .initial = (const char *)inquiry->launch.memories[given->memory].bytes + given->offset,
+        .size = given->size,
+        .tolerance = check.tolerance ? *check.tolerance : request->options.tolerance,
+        .tolerates_integers = check.tolerance != NULL,
+    };
+}
+
+static bool has_memory(const twin_arg *arg)
+{
+    return (arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE) &&
+           arg->memory != TWIN_NO_MEMORY;
+}
+
+static bool is_input(const twin_param *param)
+{
+    return param->is_const || param->space == TWIN_SPACE_CONSTANT ||
+           (param->kind == TWIN_PARAM_IMAGE && param->access == TWIN_ACCESS_READ);
+}
+
+/* Bytes that several arguments share are compared as the types that the kernel can write them as,
+ * once for each. */
+static bool is_covered(const twin_inquiry *inquiry, size_t index)
+{
+    const twin_param *params = inquiry->request->signature->params;
+    const twin_arg *args = inquiry->launch.call.args;
+    const twin_arg *arg = &args[index];
+    for (size_t i = 0; i < inquiry->launch.call.arg_count; i++) {
+        const twin_arg *other = &args[i];
+        if (i == index || other->kind != TWIN_PARAM_BUFFER || other->memory != arg->memory ||
+            other->offset > arg->offset || other->offset + other->size < arg->offset + arg->size) {
+            continue;
+        }
+        bool is_repeat = i < index && is_input(&params[i]) == is_input(&params[index]) &&
+                         strcmp(params[i].type_name, params[index].type_name) == 0;
+        if (is_repeat || (is_input(&params[index]) && !is_input(&params[i]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *ulps_text(twin_result *result, const twin_sample *sample)
+{
+    return sample->has_ulps ? twin_result_format(result, " (%" PRIu64 " ULP%s)", sample->ulps,
+                                                 sample->ulps == 1 ? "" : "s")
+                            : "";
+}
+
+static const char *allowed_text(twin_result *result, const twin_sample *sample)
+{
+    return sample->allowed ? twin_result_format(result, " [allowed: %s]", sample->allowed) : "";
+}
+
+static const char *sample_text(twin_result *result, const twin_difference *difference,
+                               const twin_sample *sample)
+{
+    return twin_result_format(result, "%s is %s %s, %s %s%s%s", sample->path, sample->actual,
+                              twin_side_phrase(result, difference->actual_side), sample->reference,
+                              twin_side_phrase(result, difference->reference_side),
+                              ulps_text(result, sample), allowed_text(result, sample));
+}
+
+static const char *further_samples(twin_result *result, const twin_difference *difference)
+{
+    const char *lines = NULL;
+    for (size_t i = 1; i < difference->sample_count; i++) {
+        lines = twin_result_format(result, "%s%s\n", lines ? lines : "",
+                                   sample_text(result, difference, &difference->samples[i]));
+    }
+    const twin_sample *last = &difference->samples[difference->sample_count - 1];
+    if (lines && difference->worst.has_ulps && difference->worst.offset > last->offset) {
+        lines = twin_result_format(result, "%sfurthest: %s\n", lines,
+                                   sample_text(result, difference, &difference->worst));
+    }
+    return lines;
+}
+
+twin_finding twin_inquiry_describe_difference(twin_inquiry *inquiry,
+                                              const twin_difference *difference)
+{
+    twin_result *result = inquiry->result;
+    return (twin_finding){
+        .kind = TWIN_FINDING_WRONG_RESULT,
+        .verdict = TWIN_VERDICT_MISMATCH,
+        .place = inquiry->request->signature->place,
+        .message = twin_result_format(
+            result, "%s; %" PRIu64 " of %" PRIu64 " elements of `%s` differ%s: %s",
+            sample_text(result, difference, &difference->samples[0]), difference->differing,
+            difference->compared, difference->buffer, difference->differing == 1 ? "s" : "",
+            difference->pattern),
+        .detail = further_samples(result, difference),
+        .difference = twin_arena_copy(&result->arena, difference, sizeof *difference),
+        .variable = difference->buffer,
+    };
+}
+
+void twin_inquiry_report_differences(twin_inquiry *inquiry, const twin_differences *differences,
+                                     twin_verdict verdict, const char *evidence)
+{
+    for (size_t i = 0; i < differences->count; i++) {
+        twin_finding finding =
+            twin_inquiry_describe_difference(inquiry, &differences->items[i].difference);
+        finding.verdict = verdict;
+        if (verdict == TWIN_VERDICT_MATCH) {
+            finding.kind = TWIN_FINDING_NOTE;
+            finding.place = (twin_place){0};
+            finding.detail = NULL;
+        }
+        if (evidence && i + 1 == differences->count) {
+            finding.detail = twin_result_format(inquiry->result, "%s%s",
+                                                finding.detail ? finding.detail : "", evidence);
+        }
+        twin_result_add(inquiry->result, &finding);
+    }
+}
+
+static void list_difference(twin_result *result, twin_differences *list, size_t arg,
+                            const twin_difference *difference)
+{
+    void *items = twin_arena_grow(&result->arena, list->items, list->count, sizeof *list->items);
+    result->failed |= !items;
+    if (items) {
+        list->items = items;
+        list->items[list->count++] = (struct twin_arg_difference){arg, *difference};
+    }
+}
+
+twin_agreement twin_inquiry_compare(twin_inquiry *inquiry, twin_party reference, twin_party actual,
+                                    twin_differences *out)
+{
+    const twin_launch *launch = &inquiry->launch;
+    twin_agreement agreement = TWIN_OUTPUTS_UNKNOWN;
+    inquiry->result->compared = 0;
+    if (out) {
+        *out = (twin_differences){0};
+    }
+    for (size_t i = 0; i < launch->call.arg_count; i++) {
+        const twin_arg *arg = &launch->call.args[i];
+        if (!has_memory(arg) || is_covered(inquiry, i)) {
+            continue;
+        }
+        twin_comparison comparison = twin_inquiry_comparison(inquiry, i);
+        comparison.reference =
+            (const char *)twin_outcome_bytes(reference.outcome, launch, arg->memory) + arg->offset;
+        comparison.actual =
+            (const char *)twin_outcome_bytes(actual.outcome, launch, arg->memory) + arg->offset;
+        comparison.reference_side = reference.side;
+        comparison.actual_side = actual.side;
+        twin_unset_part part = {twin_inquiry_unset(inquiry, arg->memory), arg->offset};
+        comparison.allows = part.unset ? twin_unset_covers : NULL;
+        comparison.context = &part;
+        twin_difference difference;
+        twin_agreement own = twin_compare(&comparison, inquiry->result, &difference);
+        inquiry->result->compared += difference.compared;
+        agreement = own > agreement ? own : agreement;
+        if (out && own == TWIN_OUTPUTS_DIFFERENT) {
+            list_difference(inquiry->result, out, i, &difference);
+        }
+    }
+    return agreement;
+}
+
+bool twin_inquiry_differ(twin_inquiry *inquiry, const twin_outcome *reference,
+                         const twin_outcome *actual)
+{
+    return twin_inquiry_compare(inquiry, (twin_party){reference, "twin"},
+                                (twin_party){actual, "device"}, NULL) == TWIN_OUTPUTS_DIFFERENT;
+}
+
+void twin_inquiry_set_agreement(twin_inquiry *inquiry, twin_agreement agreement)
+{
+    inquiry->result->agreement = agreement;
+    if (agreement == TWIN_OUTPUTS_UNKNOWN) {
+        twin_result_skip(inquiry->result, "the kernel has no buffer or image to compare");
+        return;
+    }
+    for (size_t i = 0; i < inquiry->twin->memory_count; i++) {
+        if (inquiry->twin->changed[i]) {
+            return;
+        }
+    }
+    if (agreement == TWIN_OUTPUTS_IDENTICAL && !twin_result_is_failure(inquiry->result)) {
+        inquiry->result->says_little = true;
+        twin_result_note(inquiry->result,
+                         "the kernel changed no buffer, so this match says little");
+    }
+}
+
+twin_status twin_stage_outputs(twin_inquiry *inquiry)
+{
+    if (!inquiry->device || inquiry->device->step != TWIN_STEP_DONE) {
+        return TWIN_OK;
+    }
+    twin_party twin = {inquiry->twin, "twin"};
+    twin_party device = {inquiry->device, "device"};
+    twin_agreement agreement = twin_inquiry_compare(inquiry, twin, device, NULL);
+    if (agreement == TWIN_OUTPUTS_DIFFERENT) {
+        twin_inquiry_explain_difference(inquiry, twin, device);
+    } else {
+        twin_inquiry_set_agreement(inquiry, agreement);
+    }
+    return TWIN_OK;
+}

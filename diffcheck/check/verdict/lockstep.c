@@ -1,0 +1,94 @@
+/* Tells the races that vanish when some work-items run in lock-step from those that do not. */
+#include "core/range.h"
+#include "diffcheck/check/verdict/verdict.h"
+
+static bool has_volatile_race(const twin_inspect_report *report)
+{
+    for (size_t i = 0; i < report->fault_count; i++) {
+        if (report->faults[i].is_volatile) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_cured(const twin_view *view, twin_view *trial, uint32_t width)
+{
+    twin_inspect_options options = view->options;
+    options.lockstep = width;
+    return twin_view_inspect(trial, options) == TWIN_OK && !has_volatile_race(trial->report) &&
+           (trial->report->complete || !view->report->complete);
+}
+
+/* 0 if none will do. The widest goes first, so that a true race costs one more run and not seven.
+ */
+static uint32_t least_width(const twin_view *view, twin_view *trial)
+{
+    uint64_t items = twin_range_group_items(&view->launch->call.range);
+    uint32_t widest = 2;
+    while (widest < items && widest < TWIN_MOST_LANES) {
+        widest *= 2;
+    }
+    if (!is_cured(view, trial, widest)) {
+        return 0;
+    }
+    uint32_t width = 2;
+    while (width < widest && !is_cured(view, trial, width)) {
+        width *= 2;
+    }
+    return width;
+}
+
+static void report_races(twin_inquiry *inquiry, uint32_t width)
+{
+    twin_result *result = inquiry->result;
+    const twin_inspect_report *report = inquiry->view.report;
+    uint32_t declared = inquiry->request->options.assumed.lockstep;
+    for (size_t i = 0; i < report->fault_count; i++) {
+        if (!report->faults[i].is_volatile) {
+            continue;
+        }
+        twin_finding finding = twin_fault_finding(&report->faults[i]);
+        finding.kind = TWIN_FINDING_LOCKSTEP;
+        finding.verdict = TWIN_VERDICT_NON_PORTABLE;
+        finding.message = twin_result_format(
+            result, "right only where %u work-items run in lock-step; elsewhere, %s", width,
+            finding.message);
+        finding.detail =
+            declared ? twin_result_format(result, "a lock-step of only %u is declared", declared)
+                     : twin_result_format(
+                           result, "if your devices all do, say so: --assume-lockstep %u", width);
+        if (twin_inquiry_accuse_kernel(inquiry, &finding)) {
+            inquiry->standing = TWIN_KERNEL_FAULTY;
+        }
+    }
+}
+
+bool twin_inquiry_try_lockstep(twin_inquiry *inquiry)
+{
+    twin_view *view = &inquiry->view;
+    if (!view->report || !has_volatile_race(view->report)) {
+        return false;
+    }
+    twin_view trial;
+    twin_view_open(&trial, view->launch, &view->target, view->module);
+    uint32_t width = inquiry->request->options.assumed.lockstep;
+    bool is_declared = width && is_cured(view, &trial, width);
+    width = is_declared ? width : least_width(view, &trial);
+    twin_view_release(&trial);
+    if (!width) {
+        return false;
+    }
+    if (!is_declared) {
+        report_races(inquiry, width);
+        if (inquiry->standing != TWIN_KERNEL_FAULTY) {
+            return true;
+        }
+    }
+    /* The other faults that count are those that remain on a device that the kernel is meant for.
+     */
+    twin_inspect_options options = view->options;
+    options.lockstep = width;
+    twin_view_inspect(view, options);
+    return false;
+}

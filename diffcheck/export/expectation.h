@@ -1,0 +1,30 @@
+/* What a standalone program is to accept in one memory, scalar by scalar. */
+#ifndef TWIN_DIFFCHECK_STANDALONE_EXPECTATION_H
+#define TWIN_DIFFCHECK_STANDALONE_EXPECTATION_H
+
+#include "diffcheck/check/check.h"
+#include "diffcheck/check/verdict/view.h"
+
+typedef struct twin_expected_run {
+    twin_scalar type;
+    twin_allowance_kind rule;
+    uint64_t count;
+} twin_expected_run;
+
+typedef struct twin_expectation {
+    const char *name; /* of the argument that shows it best; NULL if none has it */
+    uint64_t first, element_size;
+    twin_scalar type; /* of all its scalars, or else a byte */
+
+    const void *expected;    /* NULL where nothing is known */
+    void *low, *high;        /* NULL unless some value has a range */
+    twin_expected_run *runs; /* taken round and round to the memory's end */
+    size_t run_count;
+    uint64_t strays; /* as in twin_judgement */
+} twin_expectation;
+
+/* `args` is as in twin_check_request. The arena's `escape` is set. */
+twin_expectation twin_expectation_of(twin_arena *arena, const twin_view *view,
+                                     const twin_arg_check *args, size_t memory);
+
+#endif

@@ -1,0 +1,139 @@
+/* Frees a launch of all that differs from one machine to the next. */
+#include "core/range.h"
+#include "diffcheck/export/flatten.h"
+#include "diffcheck/export/standalone.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct maker {
+    twin_portable_launch *out;
+    const twin_check_request *request;
+    bool keeps_conditionals;
+    twin_text summary; /* of the launch, for its key */
+} maker;
+
+/* It may take a comment for a directive, which only costs the comments. */
+static bool has_directive(const twin_source_file *file, const char *word)
+{
+    const char *end = file->text + file->length;
+    for (const char *at = file->text; (at = memchr(at, '#', (size_t)(end - at)));) {
+        do {
+            at++;
+        } while (at < end && (*at == ' ' || *at == '\t'));
+        if ((size_t)(end - at) >= strlen(word) && memcmp(at, word, strlen(word)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool needs_expanding(const maker *m, const twin_source_unit *unit)
+{
+    bool needs = false;
+    for (const twin_source_file *file = unit->files; file < unit->files + unit->file_count;
+         file++) {
+        needs |= has_directive(file, "include") || memchr(file->text, '\0', file->length) ||
+                 (has_directive(file, "if") && !m->keeps_conditionals);
+    }
+    return needs;
+}
+
+static void make_unit(maker *m, twin_source_unit *unit)
+{
+    twin_arena *arena = &m->out->arena;
+    if (!needs_expanding(m, unit)) {
+        *unit = (twin_source_unit){unit->files, unit->file_count,
+                                   .options = twin_options_without(arena, unit->options, "I")};
+        return;
+    }
+    const twin_source_unit given = *unit;
+    const twin_status status =
+        twin_unit_flatten(unit, arena, &given, m->request->target, "<exported>");
+    if (status != TWIN_OK) {
+        twin_arena_escape(arena, status);
+    }
+    m->out->is_expanded = true;
+}
+
+static void add_bytes(maker *m, const void *bytes, size_t size)
+{
+    twin_text_add(&m->summary, twin_cache_key_of(bytes, size).digits);
+}
+
+/* A checkout on another system may have other line endings. */
+static void add_text(maker *m, const twin_source_file *file)
+{
+    for (size_t i = twin_byte_order_mark(file->text, file->length); i < file->length; i++) {
+        twin_text_append(&m->summary, &file->text[i], file->text[i] != '\r');
+    }
+}
+
+static void summarise(maker *m)
+{
+    const twin_launch *launch = &m->out->launch;
+    const twin_range *range = &launch->call.range;
+    for (size_t i = 0; i < launch->source.unit_count; i++) {
+        const twin_source_unit *unit = &launch->source.units[i];
+        twin_text_format(&m->summary, "%s\n", unit->options);
+        for (size_t j = 0; j < unit->file_count; j++) {
+            add_text(m, &unit->files[j]);
+        }
+    }
+    twin_text_add(&m->summary, launch->call.kernel);
+    for (uint32_t d = 0; d < range->dims; d++) {
+        twin_text_format(&m->summary, " %" PRIu64 " %" PRIu64 " %" PRIu64, range->global[d],
+                         range->local[d], range->offset[d]);
+    }
+    for (const twin_arg *arg = launch->call.args; arg < launch->call.args + launch->call.arg_count;
+         arg++) {
+        const bool has_memory = arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE;
+        twin_text_format(&m->summary, "\n%d %" PRIu64 " %zu %" PRIu64 " %u %u %u %" PRIu64,
+                         arg->kind, arg->size, has_memory ? arg->memory : 0, arg->offset,
+                         arg->sampler, arg->image.channel_order, arg->image.channel_type,
+                         arg->image.width);
+        if (arg->kind == TWIN_PARAM_VALUE) {
+            add_bytes(m, arg->value, arg->size);
+        }
+    }
+    for (size_t i = 0; i < launch->memory_count; i++) {
+        add_bytes(m, launch->memories[i].bytes, launch->memories[i].size);
+    }
+}
+
+static void make(void *context)
+{
+    maker *m = context;
+    twin_source *source = &m->out->launch.source;
+    twin_source_unit *units =
+        twin_arena_copy(&m->out->arena, source->units, source->unit_count * sizeof *units);
+    source->units = units;
+    for (size_t i = 0; i < source->unit_count; i++) {
+        make_unit(m, &units[i]);
+    }
+    summarise(m);
+}
+
+twin_status twin_portable_launch_create(twin_portable_launch *out,
+                                        const twin_check_request *request, bool keeps_conditionals)
+{
+    *out = (twin_portable_launch){.launch = *request->launch};
+    maker m = {out, request, .keeps_conditionals = keeps_conditionals};
+    const twin_range_rules rules = {.profile = request->target,
+                                    .required_local = request->signature->required_local,
+                                    .non_uniform_groups = request->facts->non_uniform_groups};
+    twin_status status = twin_range_check(&out->launch.call.range, &rules);
+    if (status == TWIN_OK) {
+        twin_range_choose_local(&out->launch.call.range, &rules);
+        status = twin_arena_guard(&out->arena, make, &m);
+    }
+    status = status == TWIN_OK ? twin_text_status(&m.summary) : status;
+    out->key = twin_cache_key_of(twin_text_string(&m.summary), m.summary.length);
+    twin_text_release(&m.summary);
+    return status;
+}
+
+void twin_portable_launch_release(twin_portable_launch *self)
+{
+    twin_arena_release(&self->arena);
+}

@@ -1,8 +1,0 @@
-twin_suite(allowed twin_diffcheck twin_test_support)
-
-# The sanitizers see the same kernels in the suite above, which builds nothing on a driver.
-if(NOT CLTWIN_SANITIZE)
-    add_test(NAME allowed_on_pocl COMMAND cltwin_cli check ${CMAKE_CURRENT_SOURCE_DIR})
-    set_tests_properties(allowed_on_pocl PROPERTIES ENVIRONMENT
-        "CLTWIN_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd")
-endif()

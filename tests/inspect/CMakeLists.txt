@@ -1,2 +1,0 @@
-twin_suite(inspect twin_test_support twin_diffcheck)
-target_sources(test_inspect PRIVATE ../language/generator.c)

@@ -1,1 +1,0 @@
-twin_suite(profile twin_core)

@@ -1,0 +1,167 @@
+/* Trust records between processes, and the schedule of samples. */
+#include "diffcheck/policy/trust.h"
+#include "core/os.h"
+#include "tests/unit/api/runtime/fallback/fixture.h"
+
+TestSuite(trust, .init = policy_set_up, .fini = policy_tear_down);
+
+static void expect_afresh(const char *fault, const char *name, const char *letters)
+{
+    twin_buffer *x;
+    twin_kernel *kernel = policy_kernel(policy_context(fault), name, &x);
+    ASSERT_LAUNCHES(kernel, letters);
+}
+
+static const char *only_record(const char *suffix)
+{
+    const char **paths;
+    size_t count;
+    TWIN_ASSERT_OK(
+        twin_folder_list(&policy_scratch.arena, policy_scratch.path, suffix, &paths, &count));
+    cr_assert_eq(count, 1);
+    return paths[0];
+}
+
+/* What `cltwin trust` prints, with at most three more words. */
+static const char *command(const char *first, const char *second, const char *third, int status)
+{
+    const char *argv[] = {TWIN_PROGRAM, "trust", "--folder", policy_scratch.path,
+                          first,        second,  third,      NULL};
+    twin_text output = {0};
+    int code = -1;
+    TWIN_ASSERT_OK(twin_process_run(argv, 60, &output, &code));
+    const char *text = twin_arena_format(&policy_scratch.arena, "%s", twin_text_string(&output));
+    twin_text_release(&output);
+    cr_assert_eq(code, status, "%s", text);
+    return text;
+}
+
+Test(trust, is_remembered_until_it_is_cleared)
+{
+    expect_afresh("narrow-long", "add", "vv");
+    expect_afresh("narrow-long", "add", "vd");
+    expect_afresh("narrow-long", "triple", "t");
+    expect_afresh("narrow-long", "triple", "t");
+    ASSERT_HEARD("distrusted triple: device-bug: x[0] is 3 on the device");
+
+    const char *list = command(NULL, NULL, NULL, 0);
+    cr_assert(strstr(list, "passed   add (program.cl) on cltwin (simulated"), "%s", list);
+    cr_assert(strstr(list, "3 launches verified") && strstr(list, "wrong    triple"), "%s", list);
+    cr_assert(strstr(command("clean", NULL, NULL, 2), "`list` or `clear`"));
+    cr_assert(strstr(command("clear", "--kernel", "triple", 0), "1 record removed"));
+    expect_afresh("narrow-long", "add", "d");
+    cr_assert(strstr(command("clear", NULL, NULL, 0), "1 record removed"));
+    expect_afresh("narrow-long", "add", "v");
+}
+
+Test(trust, a_damaged_record_costs_a_check)
+{
+    expect_afresh("narrow-long", "add", "v");
+    const char *path = only_record(".passed.json");
+    const char *text;
+    size_t length;
+    TWIN_ASSERT_OK(twin_file_load(&policy_scratch.arena, path, 4096, &text, &length));
+    strstr(text, "\"passes\": 1")[strlen("\"passes\": ")] = '9';
+    TWIN_ASSERT_OK(twin_file_write(path, text, length));
+    cr_assert(strstr(command(NULL, NULL, NULL, 0), "damaged"));
+    expect_afresh("narrow-long", "add", "vvvd");
+    TWIN_ASSERT_OK(twin_file_write(path, text, length / 2));
+    expect_afresh("narrow-long", "add", "vvvd");
+
+    expect_afresh("narrow-long", "triple", "t");
+    TWIN_ASSERT_OK(twin_file_write(only_record(".wrong.json"), "", 0));
+    expect_afresh("narrow-long", "triple", "t");
+    cr_assert_null(strstr(policy_heard(), "distrusted"));
+}
+
+Test(trust, needs_no_folder)
+{
+    twin_scratch_write(&policy_scratch, "file", "");
+    setenv("CLTWIN_TRUST_DIR", twin_scratch_path(&policy_scratch, "file/below"), 1);
+    expect_afresh("narrow-long", "add", "vvvd");
+    expect_afresh("narrow-long", "add", "v");
+}
+
+static bool is_new_key(const char *options, const twin_profile *device)
+{
+    static twin_cache_key last;
+    static const char text[] = "#include \"n.h\"\nkernel void k(global int *x) { *x = N; }";
+    twin_source_file file = {twin_scratch_path(&policy_scratch, "k.cl"), text, sizeof text - 1};
+    twin_source_unit unit = {.files = &file, .file_count = 1, .options = options};
+    twin_cache_key earlier = last;
+    TWIN_ASSERT_OK(twin_trust_program_key(&(twin_source){&unit, 1}, device, &last));
+    return strcmp(earlier.digits, last.digits) != 0;
+}
+
+Test(trust, is_by_header_options_and_driver)
+{
+    twin_profile device;
+    twin_emu_profile(&device);
+    twin_scratch_write(&policy_scratch, "n.h", "#define N 1");
+    cr_assert(is_new_key("", &device));
+    cr_assert_not(is_new_key("", &device));
+    twin_scratch_write(&policy_scratch, "n.h", "#define N 2");
+    cr_assert(is_new_key("", &device));
+    cr_assert(is_new_key("-cl-opt-disable", &device));
+    device.driver_version[0]++;
+    cr_assert(is_new_key("-cl-opt-disable", &device));
+}
+
+Test(trust, one_process_cannot_undo_the_wrong_result_of_another)
+{
+    twin_policy_settings settings = twin_policy_defaults();
+    settings.trust_folder = policy_scratch.path;
+    twin_profile device = {.name = "Ger\xE4t"};
+    twin_trust_subject subject = {.kernel = "k", .device = &device};
+    const twin_range range = {.dims = 1, .global = {1}};
+    twin_trust *stores[3];
+    twin_trust_entry *entries[3];
+    for (size_t i = 0; i < 3; i++) {
+        TWIN_ASSERT_OK(twin_trust_create(&stores[i], &settings));
+    }
+    TWIN_ASSERT_OK(twin_trust_find(stores[0], &subject, &entries[0]));
+    TWIN_ASSERT_OK(twin_trust_find(stores[1], &subject, &entries[1]));
+    twin_trust_checked(entries[0], &range, &(twin_result){.verdict = TWIN_VERDICT_DEVICE_BUG}, 1);
+    twin_trust_checked(entries[1], &range, &(twin_result){.verdict = TWIN_VERDICT_MATCH}, 1);
+    TWIN_ASSERT_OK(twin_trust_find(stores[2], &subject, &entries[2]));
+    cr_assert_eq(twin_trust_advise(entries[2], &range), TWIN_ADVICE_AVOID);
+    for (size_t i = 0; i < 3; i++) {
+        twin_trust_destroy(stores[i]);
+    }
+}
+
+Test(trust, is_not_earned_by_a_check_that_says_nothing)
+{
+    const twin_policy_settings settings = twin_policy_defaults();
+    const twin_result results[] = {{.verdict = TWIN_VERDICT_SKIPPED},
+                                   {.verdict = TWIN_VERDICT_KERNEL_BUG},
+                                   {.says_little = true}};
+    twin_sampling sampling = {0};
+    for (size_t i = 0; i < 30; i++) {
+        twin_sampling_checked(&sampling, 0, &results[i % TWIN_COUNT(results)], 1);
+    }
+    cr_assert_not(twin_sampling_is_trusted(&sampling, &settings));
+}
+
+/* 200 s of launches of 1 ms, with checks of 10 ms: 0.2% pays for 40. */
+Test(trust, samples_take_their_share_in_one_process_or_in_many)
+{
+    const twin_policy_settings settings = twin_policy_defaults();
+    for (uint64_t life = 200; life <= 200000; life *= 1000) {
+        twin_sampling sampling;
+        int samples = 0;
+        for (uint64_t launch = 0; launch < 200000; launch++) {
+            if (launch % life == 0) {
+                sampling = (twin_sampling){.passes = 3, .shape_count = 1, .check_seconds = 0.01};
+                twin_sampling_start(&sampling, launch);
+            }
+            if (twin_sampling_is_due(&sampling, &settings, 0)) {
+                twin_sampling_checked(&sampling, 0, &(twin_result){0}, 0.01);
+                samples++;
+            } else {
+                twin_sampling_ran(&sampling, &settings, 0.001);
+            }
+        }
+        cr_assert(samples >= 28 && samples <= 52, "%d samples", samples);
+    }
+}

@@ -1,0 +1,102 @@
+/* See trial.h. */
+#include "tests/unit/emu/bounds/trial.h"
+
+#include "tests/tools/support/harness.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FOLDER TWIN_SOURCE_DIR "/tests/corpus/allowed/"
+
+static void inspect(twin_view *out, const twin_launch *launch, const twin_module *module)
+{
+    twin_profile target;
+    twin_emu_profile(&target);
+    TWIN_ASSERT_OK(twin_view_open(out, launch, &target, module));
+    TWIN_ASSERT_OK(twin_view_inspect(out, (twin_inspect_options){.ends = true}));
+}
+
+void trial_open(trial *out, const char *name)
+{
+    twin_text path = {0};
+    twin_profile target;
+    size_t kernel = 0;
+    twin_emu_profile(&target);
+    twin_text_format(&path, FOLDER "%s.json", name);
+    TWIN_ASSERT_OK(twin_case_load(&out->loaded, path.data, NULL));
+    twin_text_release(&path);
+    TWIN_ASSERT_OK(twin_module_create(&out->module, &out->loaded->source, &target, NULL));
+    cr_assert(twin_module_find(out->module, out->loaded->kernel, &kernel));
+    TWIN_ASSERT_OK(twin_case_bind(&out->binding, out->loaded,
+                                  twin_module_signature(out->module, kernel), out->loaded->seed));
+    inspect(&out->view, &out->binding.launch, out->module);
+    cr_assert(twin_view_is_clean(&out->view), "%s is not clean", name);
+    TWIN_ASSERT_OK(twin_view_bound(&out->view));
+}
+
+void trial_close(trial *t)
+{
+    twin_view_release(&t->view);
+    twin_binding_release(&t->binding);
+    twin_module_destroy(t->module);
+    twin_case_destroy(t->loaded);
+}
+
+static void judge_memory(trial *t, const twin_view *other, size_t memory, trial_ruling *ruling)
+{
+    twin_judgement j;
+    void *nearest = malloc(t->binding.launch.memories[memory].size);
+    TWIN_ASSERT_OK(twin_inspection_judge(t->view.inspection, memory,
+                                         twin_inspection_memory(other->inspection, memory), nearest,
+                                         &j));
+    free(nearest);
+    uint64_t wrong = j.outside > j.missing ? j.outside : j.missing;
+    ruling->wrong += wrong > j.strays ? wrong : 0;
+    ruling->doubted += j.strays == UINT64_MAX ? wrong : 0;
+    ruling->differing += j.differing;
+    ruling->unchecked += j.unchecked;
+}
+
+/* Releases `text`. */
+static trial_ruling judge_source(trial *t, twin_text *text, const char *more_options)
+{
+    twin_launch launch = t->binding.launch;
+    twin_source_unit unit = launch.source.units[0];
+    twin_source_file file = {unit.files[0].name, text->data, text->length};
+    twin_text options = {0};
+    twin_text_format(&options, "%s %s", unit.options, more_options);
+    unit.files = &file;
+    unit.options = options.data;
+    launch.source.units = &unit;
+
+    twin_view other;
+    trial_ruling ruling = {0};
+    inspect(&other, &launch, NULL);
+    cr_assert(twin_view_is_complete(&other));
+    for (size_t i = 0; i < launch.memory_count; i++) {
+        judge_memory(t, &other, i, &ruling);
+    }
+    twin_view_release(&other);
+    twin_text_release(&options);
+    twin_text_release(text);
+    return ruling;
+}
+
+trial_ruling trial_vary(trial *t, const char *options)
+{
+    twin_text text = {0};
+    twin_text_format(&text, "#include \"" FOLDER "variants.cl\"\n%s",
+                     t->loaded->source.units[0].files[0].text);
+    return judge_source(t, &text, options);
+}
+
+trial_ruling trial_alter(trial *t, const char *from, const char *to)
+{
+    const char *source = t->loaded->source.units[0].files[0].text;
+    const char *found = strstr(source, from);
+    twin_text text = {0};
+    cr_assert_not_null(found, "%s has no `%s`", t->loaded->name, from);
+    twin_text_format(&text, "%.*s%s%s", (int)(found - source), source, to, found + strlen(from));
+    return judge_source(t, &text, "");
+}

@@ -1,0 +1,32 @@
+/* Holds an altered kernel's results against the bounds of the original. Both run in the
+ * instrumented twin, so nothing is compiled. */
+#ifndef TWIN_TESTS_ALLOWED_TRIAL_H
+#define TWIN_TESTS_ALLOWED_TRIAL_H
+
+#include "diffcheck/case/case.h"
+#include "diffcheck/check/verdict/view.h"
+
+typedef struct trial {
+    twin_case *loaded;
+    twin_module *module;
+    twin_binding binding;
+    twin_view view;
+} trial;
+
+/* `name` is a case of tests/corpus/allowed, without its extension. The kernel must be clean. */
+void trial_open(trial *out, const char *name);
+void trial_close(trial *t);
+
+typedef struct trial_ruling {
+    uint64_t wrong;   /* values that are not allowed, and that no stray store explains */
+    uint64_t doubted; /* values that are not allowed, where nothing limits stray stores */
+    uint64_t differing, unchecked;
+} trial_ruling;
+
+/* With variants.cl before the source, under these options. */
+trial_ruling trial_vary(trial *t, const char *options);
+
+/* With `to` in place of the first `from`. */
+trial_ruling trial_alter(trial *t, const char *from, const char *to);
+
+#endif
