@@ -1,0 +1,2 @@
+twin_suite(case twin_diffcheck)
+target_sources(test_case PRIVATE ../fixture.c)
