@@ -13,8 +13,9 @@ static twin_status add_file(twin_scan *scan, const char *path)
 {
     twin_text text = {0};
     twin_status status = twin_file_read(&text, path, TWIN_SCAN_MAX_FILE_BYTES);
-    status = status == TWIN_OK ? twin_scan_add(scan, path, twin_text_string(&text), text.length)
-                               : status;
+    if (status == TWIN_OK) {
+        twin_scan_add(scan, path, twin_text_string(&text), text.length);
+    }
     twin_text_release(&text);
     return status;
 }
@@ -41,23 +42,25 @@ static twin_status add_folder(twin_arena *arena, twin_scan *scan, const char *fo
     return status;
 }
 
-twin_status twin_cli_scan(twin_arena *arena, const char *const *paths, twin_scan **scan,
-                          twin_scan_findings *out)
+twin_status twin_cli_scan(twin_arena *arena, const char *const *paths, twin_scan_findings *out)
 {
-    twin_status status = twin_scan_create(scan);
+    twin_scan *scan = twin_scan_create(arena);
+    twin_status status = TWIN_OK;
     for (; *paths && status == TWIN_OK; paths++) {
         status =
-            twin_folder_exists(*paths) ? add_folder(arena, *scan, *paths) : add_file(*scan, *paths);
+            twin_folder_exists(*paths) ? add_folder(arena, scan, *paths) : add_file(scan, *paths);
     }
-    return status == TWIN_OK ? twin_scan_finish(*scan, out) : status;
+    *out = status == TWIN_OK ? twin_scan_finish(scan) : (twin_scan_findings){0};
+    return status;
 }
 
 const char *twin_cli_describe_use(twin_arena *arena, const twin_idiom_use *use)
 {
     return twin_arena_format(arena, "kernel `%s` %s %s, at %s:%u%s", use->kernel,
-                             use->is_certain ? "has" : "may have",
-                             twin_idioms[use->idiom].description, use->place.file, use->place.line,
-                             use->is_certain ? "" : " (the address space is not known)");
+                             use->site.is_certain ? "has" : "may have",
+                             twin_idioms[use->idiom].description, use->site.place.file,
+                             use->site.place.line,
+                             use->site.is_certain ? "" : " (the address space is not known)");
 }
 
 void twin_cli_write_use(twin_arena *arena, const twin_idiom_use *use, twin_text *out)
@@ -92,11 +95,11 @@ static twin_status choose_idioms(const twin_command_line *line, bool chosen[TWIN
 
 static json_t *use_object(const twin_idiom_use *use)
 {
-    return json_pack("{s:s,s:o,s:o,s:I,s:b,s:{s:o,s:I}}", "idiom", twin_idioms[use->idiom].name,
-                     "kernel", twin_json_text(use->kernel), "file",
-                     twin_json_text(use->kernel_place.file), "line",
-                     (json_int_t)use->kernel_place.line, "certain", use->is_certain, "at", "file",
-                     twin_json_text(use->place.file), "line", (json_int_t)use->place.line);
+    return json_pack(
+        "{s:s,s:o,s:o,s:I,s:b,s:{s:o,s:I}}", "idiom", twin_idioms[use->idiom].name, "kernel",
+        twin_json_text(use->kernel), "file", twin_json_text(use->kernel_place.file), "line",
+        (json_int_t)use->kernel_place.line, "certain", use->site.is_certain, "at", "file",
+        twin_json_text(use->site.place.file), "line", (json_int_t)use->site.place.line);
 }
 
 static int report(const twin_command_line *line, const twin_scan_findings *findings,
@@ -140,14 +143,11 @@ static int run_scan(const twin_command_line *line)
     const char **paths = TWIN_NEW_ARRAY(line->arena, const char *, line->operand_count + 1);
     memcpy((void *)paths, (const void *)line->operands, line->operand_count * sizeof *paths);
     bool chosen[TWIN_IDIOM_COUNT];
-    twin_scan *scan = NULL;
     twin_scan_findings findings = {0};
     bool is_done = choose_idioms(line, chosen) == TWIN_OK &&
                    twin_cli_check_output(line, "--json") == TWIN_OK &&
-                   twin_cli_scan(line->arena, paths, &scan, &findings) == TWIN_OK;
-    int status = is_done ? report(line, &findings, chosen) : twin_cli_refuse();
-    twin_scan_destroy(scan);
-    return status;
+                   twin_cli_scan(line->arena, paths, &findings) == TWIN_OK;
+    return is_done ? report(line, &findings, chosen) : twin_cli_refuse();
 }
 
 static const twin_flag flags[] = {

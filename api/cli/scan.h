@@ -6,9 +6,8 @@
 #include "diffcheck/scan/scan.h"
 
 /* `paths`, up to a NULL, are files and folders. Something below a folder that cannot be read gets a
- * warning. The caller destroys `*scan`, whatever the status. */
-twin_status twin_cli_scan(twin_arena *arena, const char *const *paths, twin_scan **scan,
-                          twin_scan_findings *out);
+ * warning. */
+twin_status twin_cli_scan(twin_arena *arena, const char *const *paths, twin_scan_findings *out);
 
 /* "kernel `k` has a ..., at f.h:3". */
 const char *twin_cli_describe_use(twin_arena *arena, const twin_idiom_use *use);

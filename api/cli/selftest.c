@@ -166,14 +166,11 @@ static int run_selftest(const twin_command_line *line)
 {
     const char **names = NULL;
     size_t count = 0;
-    twin_scan *scan = NULL;
     twin_scan_findings findings = {0};
     bool is_ready =
         choose_cases(line, &names, &count) == TWIN_OK &&
-        twin_cli_scan(line->arena, twin_flag_values(line, "--scan"), &scan, &findings) == TWIN_OK;
-    int status = is_ready ? check_cases(line, names, count, &findings) : twin_cli_refuse();
-    twin_scan_destroy(scan);
-    return status;
+        twin_cli_scan(line->arena, twin_flag_values(line, "--scan"), &findings) == TWIN_OK;
+    return is_ready ? check_cases(line, names, count, &findings) : twin_cli_refuse();
 }
 
 static const twin_flag flags[] = {

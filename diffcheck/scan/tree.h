@@ -1,4 +1,4 @@
-/* A source tree as the scan sees it: words, and the functions and macros among them. Everything is
+/* A source tree as the scan sees it: tokens, and the functions and macros among them. Everything is
  * in the scan's arena, and a failure leaves through its `escape`. */
 #ifndef TWIN_DIFFCHECK_SCAN_TREE_H
 #define TWIN_DIFFCHECK_SCAN_TREE_H
@@ -15,25 +15,25 @@ typedef struct twin_scan_name {
 } twin_scan_name;
 
 enum {
-    TWIN_WORD_NAME = 'a',
-    TWIN_WORD_NUMBER = '0',
-    TWIN_WORD_PASTE = 'p' /* ## */
+    TWIN_RAW_NAME = 'a',
+    TWIN_RAW_NUMBER = '0',
+    TWIN_RAW_PASTE = 'p' /* ## */
 };
 
-typedef struct twin_word {
-    char mark;            /* one of the above, or a punctuator's character */
+typedef struct twin_raw_token {
+    char kind;            /* one of the above, or a punctuator's character */
     twin_scan_name *name; /* the spelling of a name or a number */
     uint32_t line;
-    uint32_t span; /* of an opening bracket: the words up to its partner, or else to the last */
-} twin_word;
+    uint32_t span; /* of an opening bracket: the tokens up to its partner, or else to the last */
+} twin_raw_token;
 
-typedef struct twin_words {
-    twin_word *begin, *end;
-} twin_words;
+typedef struct twin_raw_tokens {
+    twin_raw_token *begin, *end;
+} twin_raw_tokens;
 
 typedef struct twin_scan_file {
     const char *path;
-    twin_words code;       /* all but its directives */
+    twin_raw_tokens code;  /* all but its directives */
     const char **includes; /* without their folders */
     size_t include_count;
 } twin_scan_file;
@@ -44,40 +44,40 @@ struct twin_routine {
     const twin_scan_file *file;
     uint32_t line;
     bool is_macro, takes_arguments;
-    twin_words head; /* of a function: what comes before its name */
-    twin_words *params;
+    twin_raw_tokens head; /* of a function: what comes before its name */
+    twin_raw_tokens *params;
     size_t param_count;
-    twin_words body;
+    twin_raw_tokens body;
 };
 
 struct twin_scan {
-    twin_arena arena;
+    twin_arena *arena;
     twin_map names;
     twin_scan_file **files;
     size_t file_count;
     twin_routine **functions;
     size_t function_count;
-    size_t expanded_words;
+    size_t expanded_tokens;
     twin_map summaries;
 };
 
 twin_scan_name *twin_scan_intern(twin_scan *scan, const char *text, size_t length);
 
-/* Whether a word, which may be `within.end`, is that name or has that mark. */
-bool twin_word_is(twin_words within, const twin_word *word, const char *name);
-bool twin_word_has_mark(twin_words within, const twin_word *word, char mark);
+/* Whether a token, which may be `within.end`, is that name or has that kind. */
+bool twin_raw_token_is(twin_raw_tokens within, const twin_raw_token *token, const char *name);
+bool twin_raw_token_has_kind(twin_raw_tokens within, const twin_raw_token *token, char kind);
 
-/* The word after this one, or after its partner. */
-twin_word *twin_word_skip(twin_words within, twin_word *word);
+/* The token after this one, or after its partner. */
+twin_raw_token *twin_raw_token_skip(twin_raw_tokens within, twin_raw_token *token);
 
 /* What a bracket holds. */
-twin_words twin_word_inside(twin_words within, twin_word *bracket);
+twin_raw_tokens twin_raw_token_inside(twin_raw_tokens within, twin_raw_token *bracket);
 
 /* Sets each `span`. */
-void twin_words_pair(twin_arena *arena, twin_words words);
+void twin_raw_tokens_pair(twin_arena *arena, twin_raw_tokens tokens);
 
 /* The items between commas. */
-twin_words *twin_words_split(twin_arena *arena, twin_words list, size_t *count);
+twin_raw_tokens *twin_raw_tokens_split(twin_arena *arena, twin_raw_tokens list, size_t *count);
 
 /* Fills in the file, and defines its macros. With `in_strings`, quotes count as spaces. */
 void twin_scan_read(twin_scan *scan, twin_scan_file *file, const char *text, size_t length,
@@ -92,8 +92,9 @@ void twin_scan_find_functions(twin_scan *scan, const twin_scan_file *file);
 unsigned twin_routine_nearness(const twin_routine *routine, const twin_scan_file *from);
 unsigned twin_name_nearness(const twin_scan_name *name, const twin_scan_file *from);
 
-/* Whether a word is one of `names`, which end in NULL, or a macro that may give one. */
-bool twin_word_means(const twin_word *word, const char *const *names);
+/* Whether a token is one of `names`, which end in NULL, or a macro that may give one. A
+ * name that ends in `*` is a prefix. */
+bool twin_raw_token_means(const twin_raw_token *token, const char *const *names);
 
 bool twin_routine_is_kernel(const twin_routine *routine);
 
@@ -110,17 +111,14 @@ typedef struct twin_scan_call {
     const uint8_t *spaces; /* of each argument */
 } twin_scan_call;
 
-/* What the qualifiers among some words say; 0 if there are none. */
-uint8_t twin_words_space(twin_words words);
+/* What the qualifiers among some tokens say; 0 if there are none. */
+uint8_t twin_raw_tokens_space(twin_raw_tokens tokens);
 
 /* Where an expression of the routine's points. */
-uint8_t twin_expression_space(const twin_scan_call *call, twin_words expression);
+uint8_t twin_expression_space(const twin_scan_call *call, twin_raw_tokens expression);
 
-/* Whether some words of the routine, or the declarations of their names, have to do with floats. */
-bool twin_words_use_floats(const twin_routine *routine, twin_words words);
-
-/* Puts the kernel's first use of each idiom into `uses`; one with no place is absent. */
-void twin_scan_kernel(twin_scan *scan, const twin_routine *kernel,
-                      twin_idiom_use uses[TWIN_IDIOM_COUNT]);
+/* Whether an expression of the routine's mentions a floating-point type, or names a variable that
+ * is declared with one or assigned from one. */
+bool twin_raw_tokens_use_floats(const twin_routine *routine, twin_raw_tokens tokens);
 
 #endif

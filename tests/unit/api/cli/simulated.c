@@ -58,9 +58,9 @@ Test(simulate, selftest_names_the_known_fault_and_the_kernels_with_its_idiom)
                                "                        as_uint(*p + v)) != was);\n}\n");
     cli_write("my tree/sub/k.cl", "#include \"add.h\"\n"
                                   "kernel void risky() { local REAL s[N]; add(s, 1); }\n"
-                                  "kernel void early() { if (N) return; barrier(0); }\n");
+                                  "kernel void share(int n) { select(9 / n, 0, !n); }\n");
     ASSERT_EXITS(CLI_RUN("selftest", "--json", "report.out", "--simulate", "local-cas", "--scan",
-                         "my tree", "local_float_sum", "padded_lookup"),
+                         "my tree", "local_float_sum", "share_or_zero"),
                  1);
     ASSERT_FIELD(1, "verdict", "match");
     ASSERT_SAYS("Known faults of cltwin (simulated fault: local-cas):\n  local_float_sum");
@@ -69,8 +69,8 @@ Test(simulate, selftest_names_the_known_fault_and_the_kernels_with_its_idiom)
     cr_assert(strstr(cli_read("report.out"), "my tree/add.h:4"));
 
     ASSERT_EXITS(CLI_RUN("scan", "my tree"), 1);
-    ASSERT_SAYS("kernel `early` has a return");
-    ASSERT_EXITS(CLI_RUN("scan", "--idiom", "division-in-select", "my tree"), 0);
+    ASSERT_SAYS("kernel `share` has an integer division");
+    ASSERT_EXITS(CLI_RUN("scan", "--idiom", "local-float-cas", "my tree/sub"), 0);
     ASSERT_EXITS(CLI_RUN("scan", "my tree/add.h"), 3);
     ASSERT_EXITS(CLI_RUN("scan", "no tree"), 2);
 }

@@ -1,6 +1,6 @@
 /* Which kernels the scan lists, in source that does not compile as it stands. */
-#include "diffcheck/scan/scan.h"
 #include "diffcheck/case/series.h"
+#include "diffcheck/scan/scan.h"
 #include "tests/tools/support/harness.h"
 #include "tests/tools/support/scratch.h"
 
@@ -16,22 +16,21 @@ TestSuite(scan, .fini = release);
 /* `files` holds paths and texts in turn. A kernel that only may use the idiom gets a `?`. */
 static const char *users_of(twin_idiom idiom, const char *const *files)
 {
-    twin_scan *scan = NULL;
-    twin_scan_findings findings;
-    TWIN_ASSERT_OK(twin_scan_create(&scan));
+    twin_arena arena = {0};
+    twin_scan *scan = twin_scan_create(&arena);
     for (; *files; files += 2) {
-        TWIN_ASSERT_OK(twin_scan_add(scan, files[0], files[1], strlen(files[1])));
+        twin_scan_add(scan, files[0], files[1], strlen(files[1]));
     }
-    TWIN_ASSERT_OK(twin_scan_finish(scan, &findings));
+    const twin_scan_findings findings = twin_scan_finish(scan);
     twin_text_release(&listed);
     for (const twin_idiom_use *use = findings.uses; use && use < findings.uses + findings.use_count;
          use++) {
         if (use->idiom == idiom) {
             twin_text_format(&listed, "%s%s%s@%u", listed.length ? " " : "", use->kernel,
-                             use->is_certain ? "" : "?", use->place.line);
+                             use->site.is_certain ? "" : "?", use->site.place.line);
         }
     }
-    twin_scan_destroy(scan);
+    twin_arena_release(&arena);
     return twin_text_string(&listed);
 }
 
@@ -127,19 +126,25 @@ Test(scan, finds_kernels_in_a_hosts_strings)
                     "float v)" UNION_LOOP("__local") "\"\"\"\n");
 }
 
-Test(scan, knows_the_barrier_idioms_from_their_harmless_kin)
+Test(scan, follows_floats_through_assignments_and_wrappers)
 {
-    const char *source = "void meet() { barrier(CLK_LOCAL_MEM_FENCE); }\n"
-                         "int pick(int a) { if (a) return 1; return 2; }\n"
-                         "kernel void early(int n) { if (n) return; meet(); }\n"
-                         "kernel void late(int n) { pick(n); meet(); if (n) return; }\n"
-                         "kernel void tree(int n) { while (n--) { if (n & 1) n++; meet(); } }\n"
-                         "kernel void flat(int n) { while (n--) meet(); if (n) n++; }\n"
-                         "kernel void twice(global int *p) { while (p[0]) p++; meet(); meet(); }\n";
-    ASSERT_USERS(TWIN_IDIOM_RETURN_BEFORE_BARRIER, "early@3", "k.cl", source);
-    ASSERT_USERS(TWIN_IDIOM_BRANCH_IN_BARRIER_LOOP, "tree@5", "k.cl", source);
-    ASSERT_USERS(TWIN_IDIOM_REPEATED_BARRIER_HELPER, "twice@7", "k.cl", source);
-    ASSERT_USERS(TWIN_IDIOM_SEARCH_BEFORE_BARRIER, "twice@7", "k.cl", source);
+    ASSERT_SWAPPERS("assigned@3 wrapped@4", "k.cl",
+                    "kernel void assigned(local uint *p) { uint was, next;\n"
+                    "  do { was = *p; next = as_uint(as_float(was) + 1); }\n"
+                    "  while (atomic_cmpxchg(p, was, next) != was); }\n"
+                    "uint swap(local uint *p, uint a, uint b) { return atomic_cmpxchg(p, a, b); }\n"
+                    "kernel void wrapped(local uint *p) { uint was = *p, seen;\n"
+                    "  while ((seen = swap(p, was, as_uint(1.f))) != was) was = seen; }\n"
+                    "kernel void lock(local uint *p, global float *out) {\n"
+                    "  while (swap(p, 0, 1)) {} out[0] += 1.f; }\n");
+}
+
+Test(scan, lists_a_discarded_division_only_of_integers)
+{
+    ASSERT_USERS(TWIN_IDIOM_DIVISION_IN_SELECT, "whole@1", "k.cl",
+                 "kernel void whole(int n) { n = select(9 % n, 0, n == 0); }\n"
+                 "kernel void real(float4 x) { x = select(1 / x, x, x == 0); }\n"
+                 "kernel void tested(int n) { n = select(n, 0, n / 2); }\n");
 }
 
 Test(scan, each_probe_has_the_idiom_that_names_it)

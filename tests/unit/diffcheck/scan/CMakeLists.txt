@@ -1,0 +1,1 @@
+twin_suite(scan twin_diffcheck)
