@@ -30,6 +30,40 @@ static void check_size(twin_pp *pp, size_t more, twin_pos at)
     }
 }
 
+/* Drivers read source as bytes, so a file in UTF-16 or UTF-32 builds on none. It starts with a
+ * byte-order mark, or else with two ASCII characters that zero bytes pad to the encoding's width.
+ */
+static void check_encoding(twin_pp *pp, const twin_source_file *file, twin_pos at)
+{
+    static const struct {
+        const char *start; /* 0 is a zero byte, and x any other */
+        const char *name;
+    } encodings[] = {{"\xff\xfe"
+                      "00",
+                      "UTF-32"},
+                     {"00\xfe\xff", "UTF-32"},
+                     {"x000x000", "UTF-32"},
+                     {"000x000x", "UTF-32"},
+                     {"\xff\xfe", "UTF-16"},
+                     {"\xfe\xff", "UTF-16"},
+                     {"x0x0", "UTF-16"},
+                     {"0x0x", "UTF-16"}};
+    for (size_t e = 0; e < TWIN_COUNT(encodings); e++) {
+        const char *start = encodings[e].start;
+        bool matches = file->length >= strlen(start);
+        for (size_t i = 0; matches && start[i]; i++) {
+            const char byte = file->text[i];
+            matches = start[i] == 'x' ? byte != '\0' : byte == (start[i] == '0' ? '\0' : start[i]);
+        }
+        if (matches) {
+            twin_diag_error(pp->diag, at,
+                            "%s is encoded as %s, which OpenCL compilers cannot read: save it as "
+                            "UTF-8",
+                            file->name ? file->name : "<source>", encodings[e].name);
+        }
+    }
+}
+
 static twin_pp_file *open_text(twin_pp *pp, const twin_input *text)
 {
     twin_pp_file *file = TWIN_NEW(pp->arena, twin_pp_file);
@@ -45,6 +79,7 @@ void twin_pp_open_files(twin_pp *pp, const twin_source_file *files, size_t count
     size_t total = 0;
     for (size_t i = 0; i < count; i++) {
         check_size(pp, files[i].length, 0);
+        check_encoding(pp, &files[i], 0);
         total += files[i].length;
     }
     check_size(pp, total, 0);
@@ -154,6 +189,7 @@ static twin_pp_header *load(twin_pp *pp, const location *found, twin_pos at)
         twin_diag_error(pp->diag, at, "%s", twin_last_error());
     }
     check_size(pp, source.length, at);
+    check_encoding(pp, &source, at);
     twin_pp_header *header = TWIN_NEW(pp->arena, twin_pp_header);
     twin_input_read(&header->text, pp->arena, &source, 1);
     header->source = source;

@@ -34,6 +34,31 @@ Test(files, marks_endings_and_encodings_change_nothing)
     expect_place(result, 2, "k.cl:6:1");
 }
 
+Test(files, a_wide_encoding_is_named_in_a_source_and_in_a_header)
+{
+    for (unsigned form = 0; form < 8; form++) {
+        const size_t width = form & 1 ? 4 : 2;
+        const bool big_endian = form & 2, marked = form & 4;
+        const uint32_t characters[] = {0xfeff, '#', 'd', '\n'};
+        char text[sizeof characters];
+        size_t length = 0;
+        for (size_t i = !marked; i < TWIN_COUNT(characters); i++) {
+            for (size_t byte = 0; byte < width; byte++) {
+                text[length++] =
+                    (char)(characters[i] >> 8 * (big_endian ? width - 1 - byte : byte));
+            }
+        }
+        const twin_source_file wide = {"w.h", text, length};
+        const twin_source_file includer = file_of("k.cl", "\n#include \"w.h\"");
+        const char *wanted = width == 4 ? "w.h is encoded as UTF-32" : "w.h is encoded as UTF-16";
+        pp_run_unit(&(twin_source_unit){&wide, 1, .options = ""}, NULL);
+        cr_expect(strstr(twin_last_error(), wanted), "%u: %s", form, twin_last_error());
+        pp_run_unit(&(twin_source_unit){&includer, 1, &wide, 1, .options = ""}, NULL);
+        cr_expect(strstr(twin_last_error(), wanted) && strstr(twin_last_error(), "k.cl:2:"),
+                  "%u: %s", form, twin_last_error());
+    }
+}
+
 Test(files, joined_files_keep_their_own_places)
 {
     const twin_source_file files[] = {file_of("a.cl", "one\ntw"), file_of("b.cl", "o x\n"),
