@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 static const twin_profile own = {
-    .name = "cltwin",
+    .name = TWIN_PLATFORM_VENDOR,
     .vendor = TWIN_PLATFORM_VENDOR,
     .version = "OpenCL 3.0 cltwin",
     .driver_version = TWIN_VERSION_TEXT,

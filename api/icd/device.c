@@ -299,14 +299,15 @@ static cl_int reply_c_version(twin_icd_reply reply, const twin_profile *p)
 
 static cl_int reply_c_versions(twin_icd_reply reply, const twin_profile *p)
 {
-    static const uint32_t known[] = {100, 110, 120, 200, 300};
-    cl_name_version versions[TWIN_COUNT(known)];
+    static const uint32_t known[] = {100, 110, 120, 200, 300, 310};
+    cl_name_version versions[TWIN_COUNT(known) + 1];
     size_t count = 0;
-    for (size_t i = 0; i < TWIN_COUNT(known); i++) {
-        if (known[i] <= compatible_c_version(p) || known[i] == p->c_version) {
+    for (size_t i = 0; i < TWIN_COUNT(known) && known[i] < p->c_version; i++) {
+        if (known[i] != 200) {
             versions[count++] = (cl_name_version){numeric_version(known[i]), "OpenCL C"};
         }
     }
+    versions[count++] = (cl_name_version){numeric_version(p->c_version), "OpenCL C"};
     return twin_icd_reply_bytes(reply, versions, count * sizeof versions[0]);
 }
 

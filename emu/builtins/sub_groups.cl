@@ -79,6 +79,24 @@ DEFINE_SHUFFLE(sub_group_shuffle_up, SCALARS, get_sub_group_local_id() - index)
 DEFINE_SHUFFLE(sub_group_shuffle_down, SCALARS, get_sub_group_local_id() + index)
 #endif
 
+#ifdef cl_khr_subgroup_rotate
+
+__for(T: SCALARS)
+T sub_group_clustered_rotate(T x, int delta, uint cluster_size)
+{
+    uint self = get_sub_group_local_id();
+    uint offset = (self + (uint)delta) % cluster_size;
+    return __sub_group_exchange(x, self - self % cluster_size + offset);
+}
+
+__for(T: SCALARS)
+T sub_group_rotate(T x, int delta)
+{
+    return sub_group_clustered_rotate(x, delta, get_max_sub_group_size());
+}
+
+#endif
+
 #ifdef cl_intel_subgroups
 
 DEFINE_SHUFFLE(intel_sub_group_shuffle, ANY_N, index)

@@ -1,11 +1,11 @@
 /* The options of clBuildProgram, clCompileProgram and clLinkProgram (OpenCL API 5.8.6, 5.8.7). */
 #include "emu/front/options.h"
 
+#include "core/option.h"
 #include "emu/emu.h"
 
-#include "core/option.h"
+#include <ctype.h>
 #include <stdlib.h>
-
 #include <string.h>
 
 static bool starts_with(const char *word, const char *prefix)
@@ -96,21 +96,28 @@ static bool is_vendor_pair(const char *word)
            strcmp(word, "-Xclang") == 0 || strcmp(word, "-cl-nv-arch") == 0;
 }
 
+/* 310 for "CL3.1", and 0 for any other form of text. */
+static uint32_t version_number(const char *text)
+{
+    const bool well_formed = (starts_with(text, "CL") || starts_with(text, "cl")) &&
+                             isdigit((unsigned char)text[2]) && text[3] == '.' &&
+                             isdigit((unsigned char)text[4]) && !text[5];
+    return well_formed ? (uint32_t)(100 * (text[2] - '0') + 10 * (text[4] - '0')) : 0;
+}
+
+/* Any version from 3.0 on is taken, since devices can be newer than this release. */
 static twin_status set_version(twin_build_options *options, const char *value)
 {
-    static const char *const names[] = {"1.0", "1.1", "1.2", "2.0", "3.0"};
-    if (starts_with(value, "CL") || starts_with(value, "cl")) {
-        for (size_t i = 0; i < TWIN_COUNT(names); i++) {
-            if (strcmp(value + 2, names[i]) == 0) {
-                options->c_version = (uint32_t)(100 * (value[2] - '0') + 10 * (value[4] - '0'));
-                options->c_version_given = true;
-                return TWIN_OK;
-            }
-        }
+    const uint32_t version = version_number(value);
+    if (version < 100 || (version > 120 && version < 300 && version != 200)) {
+        return twin_fail(TWIN_ERR_ARGUMENT,
+                         "build option -cl-std=%s: expected CL1.0, CL1.1, CL1.2, CL2.0, CL3.0 or "
+                         "a later version",
+                         value);
     }
-    return twin_fail(TWIN_ERR_ARGUMENT,
-                     "build option -cl-std=%s: expected CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0",
-                     value);
+    options->c_version = version;
+    options->c_version_given = true;
+    return TWIN_OK;
 }
 
 static twin_status add_macro(twin_build_options *options, twin_arena *arena, char letter,

@@ -19,7 +19,7 @@ typedef struct twin_build_options {
     const char **include_folders;
     size_t include_folder_count;
 
-    uint32_t c_version; /* -cl-std: 100, 110, 120 (the default), 200 or 300 */
+    uint32_t c_version; /* -cl-std: 100, 110, 120 (the default), 200, 300 or more */
     bool c_version_given;
 
     bool single_precision_constant, denorms_are_zero, fp32_correctly_rounded_divide_sqrt;

@@ -61,11 +61,13 @@ static twin_token read_embedded(twin_pp *pp, twin_token_list *list, const twin_e
     return read_files(pp, list, &(twin_source_file){file->name, file->text, file->length}, 1);
 }
 
+/* A device takes the versions that it lists. The twin, as itself, takes the later ones too. */
 static void check_version(const twin_pp *pp)
 {
     const uint32_t wanted = pp->options->c_version;
     const uint32_t offered = pp->target->c_version;
-    if (pp->options->c_version_given && wanted > offered) {
+    const bool takes_any = offered >= 300 && strcmp(pp->target->name, TWIN_PLATFORM_VENDOR) == 0;
+    if (pp->options->c_version_given && wanted > offered && !takes_any) {
         const twin_status status = twin_fail(
             TWIN_ERR_ARGUMENT, "build option -cl-std=CL%u.%u: %s has only OpenCL C %u.%u",
             wanted / 100, wanted / 10 % 10, pp->target->name, offered / 100, offered / 10 % 10);

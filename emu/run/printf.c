@@ -58,13 +58,13 @@ static int take_number(reader *r)
     return number;
 }
 
-/* `ll` and `z` are not OpenCL C's, but kernels use them and drivers take them. */
+/* `z` and `t` came with OpenCL C 3.1. `ll` is in no version, but drivers take it. */
 static unsigned take_length(reader *r)
 {
     static const struct {
         const char *text;
         unsigned bits;
-    } lengths[] = {{"hh", 8}, {"hl", 32}, {"h", 16}, {"ll", 64}, {"l", 64}, {"z", 64}};
+    } lengths[] = {{"hh", 8}, {"hl", 32}, {"h", 16}, {"ll", 64}, {"l", 64}, {"z", 64}, {"t", 64}};
     for (size_t i = 0; i < TWIN_COUNT(lengths); i++) {
         if (take_text(r, lengths[i].text)) {
             return lengths[i].bits;

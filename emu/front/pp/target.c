@@ -22,6 +22,11 @@ static const char features_of_2_0[] =
     "__opencl_c_generic_address_space __opencl_c_pipes __opencl_c_program_scope_global_variables "
     "__opencl_c_work_group_collective_functions";
 
+/* The extensions that OpenCL C 3.1 made core. */
+static const char core_of_3_1[] =
+    "cl_khr_extended_bit_ops cl_khr_integer_dot_product cl_khr_subgroup_extended_types "
+    "cl_khr_subgroup_rotate cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative";
+
 /* Each item is NAME or NAME=VALUE. */
 static void define_each(twin_text *out, const char *list, const char *separators)
 {
@@ -43,6 +48,15 @@ static void define_if(twin_text *out, bool holds, const char *names)
     define_each(out, holds ? names : "", " ");
 }
 
+/* Only a compiler that knows a version after 3.0 has a macro for it. */
+static void define_later_version(twin_text *out, uint32_t version)
+{
+    if (version > 300) {
+        twin_text_format(out, "#define CL_VERSION_3_1 310\n#define CL_VERSION_%u_%u %u\n",
+                         version / 100, version / 10 % 10, version);
+    }
+}
+
 const char *twin_pp_describe_target(twin_pp *pp)
 {
     const twin_profile *target = pp->target;
@@ -54,7 +68,10 @@ const char *twin_pp_describe_target(twin_pp *pp)
                      "#define __CLTWIN_ADDRESS_BITS__ %u\n",
                      constant_macros, target->opencl_version, options->c_version,
                      target->address_bits);
+    define_later_version(&text, target->c_version);
+    define_later_version(&text, options->c_version);
     define_each(&text, target->extensions, " ");
+    define_if(&text, options->c_version >= 310, core_of_3_1);
     define_if(&text, target->images, "__IMAGE_SUPPORT__");
     define_if(&text, target->embedded, "__EMBEDDED_PROFILE__");
     define_if(&text, options->fast_relaxed_math, "__FAST_RELAXED_MATH__");

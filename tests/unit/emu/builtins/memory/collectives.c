@@ -109,6 +109,22 @@ static void check_sub_groups(int size)
     }
 }
 
+Test(sub_groups, rotate_in_opencl_c_3_1)
+{
+    const char *source =
+        "kernel void k(global int2 *out) { char id = get_global_id(0); out[id] = "
+        "(int2)(sub_group_rotate(id, 3), sub_group_clustered_rotate(id, -1, 4)); }";
+    int32_t out[32][2];
+    twin_test_program *program;
+    TWIN_ASSERT_OK(twin_test_build(&program, twin_test_targets[1], source, "-cl-std=CL3.1"));
+    TWIN_ASSERT_OK(TWIN_TEST_RUN(program, "k", twin_test_range(32, 32), TWIN_TEST_ARRAY(out)));
+    twin_test_destroy(program);
+    for (int i = 0; i < 32; i++) {
+        cr_assert_eq(out[i][0], i / 16 * 16 + (i + 3) % 16);
+        cr_assert_eq(out[i][1], i / 4 * 4 + (i + 3) % 4);
+    }
+}
+
 Test(sub_groups, of_one_work_item_keep_their_own_values)
 {
     check_sub_groups(1);

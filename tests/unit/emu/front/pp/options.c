@@ -49,7 +49,8 @@ Test(options, nonsense_is_named)
         {"-invalid-option", "`-invalid-option`"},
         {"stray", "`stray`"},
         {"-cl-fast-relaxed-maths", "maths`"},
-        {"-cl-std=CL4.0", "expected CL1.0"},
+        {"-cl-std=CL2.1", "expected CL1.0"},
+        {"-cl-std=CL3", "expected CL1.0"},
         {"-D", "needs a value"},
         {"-D=3", "macro's name"},
         {"-DA=\"open", "not closed"},
@@ -68,6 +69,22 @@ Test(options, features_follow_the_language_version)
     pp_expect(source, "-cl-std=CL2.0", "200 __opencl_c_subgroups 1");
     pp_expect(source, "-cl-std=CL3.0", "300 1 1");
     pp_expect("__FAST_RELAXED_MATH__", "-cl-fast-relaxed-math", "1");
+}
+
+Test(options, a_later_version_is_taken_where_the_target_has_it)
+{
+    const twin_source_file file = {"k.cl", "__OPENCL_C_VERSION__ CL_VERSION_3_1", 35};
+    pp_expect(file.text, "-cl-std=CL3.0", "300 CL_VERSION_3_1");
+    pp_expect(file.text, "-cl-std=CL3.1", "310 310");
+    pp_expect("cl_khr_subgroup_rotate __opencl_c_subgroups", "-cl-std=CL3.1", "1 1");
+    pp_expect("__OPENCL_C_VERSION__ CL_VERSION_4_0", "-cl-std=CL4.0", "400 400");
+
+    twin_profile device = {.name = "gpu", .address_bits = 64, .c_version = 320};
+    const twin_source_unit unit = {&file, 1, .options = "-cl-std=CL3.2"};
+    cr_expect_str_eq(pp_run_unit(&unit, &device)->spelled.data, "320 310");
+    device.c_version = 310;
+    cr_expect_eq(pp_run_unit(&unit, &device)->status, TWIN_ERR_ARGUMENT);
+    cr_expect(strstr(twin_last_error(), "gpu has only OpenCL C 3.1"), "%s", twin_last_error());
 }
 
 Test(options, the_source_is_seen_as_the_target_sees_it)
