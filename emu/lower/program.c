@@ -26,7 +26,7 @@ twin_ir_func *twin_lower_callee(twin_lowering *f, const twin_function *function,
 }
 
 /* OpenCL C forbids recursion (6.9.i), and the later stages recurse down the calls. */
-static void check_calls(twin_routine *routine, unsigned depth)
+static void check_calls(const twin_lower *program, twin_routine *routine, unsigned depth)
 {
     twin_diag *diag = &routine->unit->parsed->diag;
     unsigned below = 0;
@@ -39,7 +39,7 @@ static void check_calls(twin_routine *routine, unsigned depth)
                                   callee->source->name);
         }
         if (!callee->height && depth < TWIN_MAX_CALL_DEPTH) {
-            check_calls(callee, depth + 1);
+            check_calls(program, callee, depth + 1);
         }
         if (!callee->height || depth + callee->height > TWIN_MAX_CALL_DEPTH) {
             twin_diag_token_error(diag, at, "calls are nested deeper than the limit of %d",
@@ -49,6 +49,7 @@ static void check_calls(twin_routine *routine, unsigned depth)
     }
     routine->on_path = false;
     routine->height = below + 1;
+    twin_lower_unwind_traps(program, routine);
 }
 
 static unsigned math_options(const twin_build_options *options)
@@ -97,7 +98,7 @@ twin_ir_module *twin_lower_program(twin_arena *arena, twin_parsed_unit *units, s
     twin_lower_fill_objects(&program);
     for (size_t i = 0; i < program.routine_count; i++) {
         if (program.routines[i]->is_entry) {
-            check_calls(program.routines[i], 1);
+            check_calls(&program, program.routines[i], 1);
         }
         twin_status status = twin_ir_verify(program.routines[i]->func);
         if (status != TWIN_OK) {

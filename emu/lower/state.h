@@ -53,6 +53,7 @@ typedef struct twin_routine {
     size_t call_count;
     unsigned height; /* of the calls below it, plus one; 0 until that is known */
     bool on_path;
+    bool traps; /* it can end the work-item */
 } twin_routine;
 
 /* An object whose initial bytes are still to be worked out. */
@@ -132,6 +133,9 @@ const twin_ir_site *twin_lower_declaration_site(twin_lower *program, const twin_
 /* function.c */
 void twin_lower_signature(twin_lower *program, twin_routine *routine);
 void twin_lower_body(twin_lower *program, twin_routine *routine);
+
+/* traps.c. It must already have been called for the routine's callees. */
+void twin_lower_unwind_traps(const twin_lower *program, twin_routine *routine);
 
 /* flow.c */
 

@@ -76,12 +76,12 @@ static twin_expr *convert_components(twin_parser *p, const twin_token *at, twin_
     return twin_convert(p, value, twin_type_unqualified(p->types, type));
 }
 
-/* retyping: assignment ',' type-name, or in the library type-name ',' assignment */
+/* retyping: assignment ',' type-name, or type-name ',' assignment */
 static twin_expr *parse_retyping(twin_parser *p, const twin_token *at, twin_keyword keyword)
 {
     twin_expr *value;
     const twin_type *type;
-    if (keyword == TWIN_KW_LIB_AS || keyword == TWIN_KW_LIB_CONVERT) {
+    if (keyword != TWIN_KW_ASTYPE && keyword != TWIN_KW_CONVERTVECTOR) {
         type = twin_parse_type_name(p);
         expect_comma(p);
         value = parse_value(p);
@@ -90,7 +90,7 @@ static twin_expr *parse_retyping(twin_parser *p, const twin_token *at, twin_keyw
         expect_comma(p);
         type = twin_parse_type_name(p);
     }
-    const bool keeps_bits = keyword == TWIN_KW_ASTYPE || keyword == TWIN_KW_LIB_AS;
+    const bool keeps_bits = keyword != TWIN_KW_CONVERTVECTOR && keyword != TWIN_KW_LIB_CONVERT;
     return keeps_bits ? twin_vector_bitcast(p, at, value, type)
                       : convert_components(p, at, value, type);
 }
@@ -127,6 +127,16 @@ static twin_expr *parse_shuffle(twin_parser *p, const twin_token *at)
     return twin_expr_release(
         p, &held,
         twin_vector_build(p, twin_type_vector(p->types, type->scalar, count), at, parts, count));
+}
+
+/* nontemporal-store: assignment ',' assignment, a value and a pointer. The hint has no effect. */
+static twin_expr *parse_nontemporal_store(twin_parser *p, const twin_token *at)
+{
+    twin_expr *value = parse_value(p);
+    expect_comma(p);
+    twin_token *equals = twin_arena_copy(p->arena, at, sizeof *at);
+    equals->kind = TWIN_TOKEN_ASSIGN;
+    return twin_operate_assign(p, equals, twin_place_deref(p, at, parse_value(p)), value);
 }
 
 /* choice: constant ',' assignment ',' assignment */
@@ -185,6 +195,10 @@ static twin_expr *parse_operands(twin_parser *p, const twin_token *at, twin_keyw
         return parse_offsetof(p, at);
     case TWIN_KW_SHUFFLEVECTOR:
         return parse_shuffle(p, at);
+    case TWIN_KW_NONTEMPORAL_LOAD:
+        return twin_convert_value(p, twin_place_deref(p, at, parse_value(p)));
+    case TWIN_KW_NONTEMPORAL_STORE:
+        return parse_nontemporal_store(p, at);
     case TWIN_KW_TYPES_COMPATIBLE:
         return parse_compatibility(p, at);
     case TWIN_KW_CHOOSE_EXPR:

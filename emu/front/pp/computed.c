@@ -126,22 +126,25 @@ static void list_builtins(twin_pp *pp)
     }
 }
 
+/* The built-ins that take a type or give a constant are keywords of the parser. */
+static bool is_builtin_keyword(twin_pp *pp, const char *name)
+{
+#define KEYWORD(id, spellings) spellings " "
+    static const char keywords[] = " "
+#include "emu/front/parser/keywords.def"
+        ;
+#undef KEYWORD
+    return strstr(name, "__builtin_") == name &&
+           strstr(keywords, twin_arena_format(pp->arena, " %s ", name));
+}
+
 static void compute_has_builtin(twin_pp *pp, twin_token *token)
 {
-    static const char *const in_parser[] = {
-        "__builtin_astype",
-        "__builtin_choose_expr",
-        "__builtin_constant_p",
-        "__builtin_convertvector",
-        "__builtin_offsetof",
-        "__builtin_shufflevector",
-        "__builtin_types_compatible_p",
-    };
     const char *name = read_name(pp, token);
     if (pp->unit && pp->builtin_names.count == 0) {
         list_builtins(pp);
     }
-    become_truth(token, is_listed(name, in_parser, TWIN_COUNT(in_parser)) ||
+    become_truth(token, is_builtin_keyword(pp, name) ||
                             twin_map_get(&pp->builtin_names, name, strlen(name)));
 }
 

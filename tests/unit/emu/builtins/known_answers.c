@@ -40,3 +40,13 @@ Test(known_answers, integer_and_compiler_functions_give_them)
 {
     expect_no_failed_check("integer");
 }
+
+Test(known_answers, clangs_built_ins_give_them)
+{
+    expect_no_failed_check("compiler");
+}
+
+Test(known_answers, a_trap_ends_its_work_item_and_no_other)
+{
+    expect_no_failed_check("trapping");
+}

@@ -134,3 +134,74 @@ BEGIN(integer)
     __builtin_memset(&sum, 7, 1);
     CHECK(sum == 0x3f800007);
 END
+
+BEGIN(compiler)
+    int n = zero;
+    __builtin_assume(zero == 0);
+    __builtin_prefetch(spare, 0, 3);
+    CHECK(__builtin_expect_with_probability(zero + 2, 0, 0.5) == 2 && __builtin_unpredictable(!n));
+    CHECK(__builtin_clrsb(zero - 1) == 31 && __builtin_clrsbl(zero + 1) == 62);
+    CHECK(__builtin_clzs(zero + 1) == 15 && __builtin_bit_cast(uint, one) == 0x3f800000);
+    global float *mine = spare + get_global_id(0);
+    __builtin_nontemporal_store(zero + 3, mine);
+    CHECK(__builtin_nontemporal_load(mine) == 3);
+    CHECK(*(global float *)__builtin_assume_aligned(mine, 4) == 3);
+    __builtin_store_halff(one / 4, (global half *)mine);
+    CHECK(__builtin_load_half((global half *)mine) == 0.25);
+
+    uint u, carry;
+    long l;
+    uchar c;
+    CHECK(__builtin_add_overflow(zero + 0x100000000L, 1, &n) && n == 1);
+    CHECK(!__builtin_add_overflow(zero - 1, 1u, &u) && u == 0);
+    CHECK(__builtin_sub_overflow(zero, 1, &u) && u == UINT_MAX);
+    CHECK(!__builtin_sub_overflow(zero + 0UL, 1UL << 63, &l) && l == LONG_MIN);
+    CHECK(!__builtin_mul_overflow(zero - 1, 1UL << 63, &l) && l == LONG_MIN);
+    CHECK(__builtin_mul_overflow(zero + ULONG_MAX, ULONG_MAX, &l) && l == 1);
+    CHECK(__builtin_mul_overflow(zero + 16, 16, &c) && c == 0);
+    CHECK(__builtin_uadd_overflow(zero - 1, 1, &u) && !__builtin_smull_overflow(n, -2, &l));
+    CHECK(__builtin_addc(zero - 1, 0, 1, &carry) == 0 && carry == 1);
+    CHECK(__builtin_subc(zero + 5, 2, 1, &carry) == 2 && carry == 0);
+
+    char text[6] = {'a' + zero, 'b', 'c', 'd', 0, 0};
+    __builtin_memmove(text + 1, text, 4);
+    CHECK(text[1] == 'a' && text[4] == 'd' && __builtin_strlen(text) == 5);
+    __builtin_memmove(text, text + 2, 4);
+    CHECK(text[0] == 'b' && text[2] == 'd' && __builtin_memcmp(text, text + 1, 2) < 0);
+
+    CHECK(fabs(__builtin_hypotf(3 * one, 4) - 5) < 1e-5f && __builtin_lroundf(2.5f * one) == 3);
+    CHECK(__builtin_frexpf(8 * one, &n) == 0.5f && n == 4 && __builtin_scalbn(one, 3) == 8);
+    CHECK(__builtin_isinf_sign(-inf) == -1 && __builtin_isunordered(invalid, 1.0));
+    CHECK(__builtin_fpclassify(0, 1, 2, 3, 4, one * 0x1p-130f) == 3);
+    CHECK_ALL(__builtin_elementwise_abs((int2)(zero - 2, 3)), (int2)(2, 3));
+    CHECK_ALL(__builtin_elementwise_max((float2)(one, invalid), (float2)(0, 2)), (float2)(1, 2));
+    CHECK_ALL(__builtin_elementwise_roundeven((float2)(2.5f * one, 3.5f)), (float2)(2, 4));
+    CHECK_ALL(__builtin_elementwise_add_sat((uchar2)(zero + 200, 1), (uchar2)99), (uchar2)(255, 100));
+    CHECK(__builtin_reduce_add((int3)(zero + 1, 2, 3)) == 6);
+    CHECK(__builtin_reduce_xor((uchar4)(zero + 1, 2, 4, 1)) == 6);
+    CHECK(__builtin_reduce_min((float4)(one, -2, 3, 4)) == -2);
+END
+
+int checked(int index, int limit)
+{
+    if (index >= limit) {
+        __builtin_trap();
+    }
+    return index;
+}
+
+/* The odd work-items trap two calls down, and would otherwise loop over all memory. */
+void fill(global float *spare, int count)
+{
+    for (int i = 0; i != count; i++) {
+        spare[get_global_id(0) + checked(i, 1)] = 1;
+    }
+}
+
+kernel void trapping(global int *failed, global float *spare)
+{
+    int id = get_global_id(0);
+    failed[id] = id % 2 ? -1 : __LINE__;
+    fill(spare, id % 2 ? -1 : 1);
+    failed[id] = id % 2 ? __LINE__ : -1;
+}

@@ -19,6 +19,19 @@ Test(values, an_unset_variable_is_named)
                  .before = "int f(int x) { if (x) return 1; }");
 }
 
+Test(values, a_trap_or_a_false_assumption_is_a_finding)
+{
+    EXPECT_CLEAN("if (lid >= 16) __builtin_trap(); __builtin_assume(n == 0); out[gid] = 1;");
+    EXPECT_FAULT("__builtin_trap() is reached {done by work-item 3 of group 0}",
+                 "if (gid == 3) __builtin_trap(); out[gid == 3 ? -1 : gid] = 1;");
+    EXPECT_FAULT("__builtin_unreachable() is reached", "out[gid] = f(gid);",
+                 .before = "int f(int x) { if (x < 9) return 1; __builtin_unreachable(); }");
+    EXPECT_FAULT("__builtin_assume is false", "__builtin_assume(gid < 63); out[gid] = 1;");
+    EXPECT_CLEAN("out[gid] = ((global int *)__builtin_assume_aligned(in, 64))[gid];");
+    EXPECT_FAULT("misaligned", "out[gid] = *(global int *)__builtin_assume_aligned(in + 1, 8);");
+    EXPECT_CLEAN("int a[3] = {1, 2, gid}; __builtin_memmove(a, a + 1, 8); out[gid] = a[1];");
+}
+
 Test(values, a_constant_that_is_converted_out_of_range_is_seen)
 {
     EXPECT_FAULT("out of range", "out[gid] = 1 + (uint)-2.5f;");
