@@ -63,9 +63,9 @@ static twin_status read_flags(fuzzer *self, const twin_command_line *line)
 static int list_features(const twin_generator *generator)
 {
     const twin_fuzz_feature *feature = NULL;
-    printf("%-15s%-9s%s\n", "Feature", "Kernels", "Allows");
+    printf("%-17s%-9s%s\n", "Feature", "Kernels", "Allows");
     for (size_t i = 0; (feature = twin_generator_feature(generator, i)); i++) {
-        printf("%-15s%3u%%     %s\n", feature->name, feature->percent, feature->description);
+        printf("%-17s%3u%%     %s\n", feature->name, feature->percent, feature->description);
     }
     return TWIN_EXIT_OK;
 }

@@ -149,7 +149,10 @@ static uint64_t most_group_items(const twin_draft *draft)
             return 16;
         }
     }
-    return twin_draft_has(draft, "structs") ? 24 : 64;
+    if (twin_draft_has(draft, "structs")) {
+        return 24;
+    }
+    return twin_draft_has(draft, "large-groups") ? 128 : 64;
 }
 
 static void choose_range(twin_draft *draft)

@@ -1,1 +1,1 @@
-twin_layer(twin_test_support twin_emu)
+twin_layer(twin_test_support twin_diffcheck)

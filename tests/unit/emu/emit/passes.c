@@ -1,9 +1,7 @@
 /* The passes keep the IR well formed, and lanes finds the shapes that its speed depends on. */
 #include "emu/emit/emit.h"
+#include "tests/tools/support/random_kernel.h"
 #include "tests/unit/emu/emit/fixture.h"
-#include "tests/unit/emu/lower/generator.h"
-
-#include <stdlib.h>
 
 enum {
     RANDOM_KERNELS = 40
@@ -39,20 +37,16 @@ static void verify_passes(twin_arena *arena, void *context)
 
 Test(passes, random_kernels_stay_well_formed)
 {
-    twin_random_kernel *kernel = malloc(sizeof *kernel);
-    cr_assert_not_null(kernel);
     for (uint64_t seed = 1; seed <= RANDOM_KERNELS; seed++) {
         twin_arena arena = {0};
-        twin_random_kernel_make(kernel, seed);
-        twin_module *module = module_of(twin_text_string(&kernel->source));
-        job j = {.module = module};
+        twin_random_kernel kernel;
+        TWIN_ASSERT_OK(twin_random_kernel_make(&kernel, seed, twin_test_targets[1]));
+        job j = {.module = kernel.module};
         TWIN_ASSERT_OK(twin_emit_guarded(&arena, verify_passes, &j));
         cr_assert_eq(j.verified, TWIN_OK, "seed %d", (int)seed);
         twin_arena_release(&arena);
-        twin_module_destroy(module);
-        twin_text_release(&kernel->source);
+        twin_random_kernel_release(&kernel);
     }
-    free(kernel);
 }
 
 static void emit(twin_arena *arena, void *context)

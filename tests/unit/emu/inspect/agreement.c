@@ -2,8 +2,8 @@
 #include "core/embed.h"
 #include "emu/inspect/compute.h"
 #include "tests/tools/support/harness.h"
+#include "tests/tools/support/random_kernel.h"
 #include "tests/unit/emu/inspect/trial.h"
-#include "tests/unit/emu/lower/generator.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -12,58 +12,37 @@
 
 extern const twin_embedded_file twin_builtin_files[];
 
-static void expect_agreement(twin_random_kernel *kernel, twin_test_target target, uint64_t seed)
+static void expect_agreement(twin_test_target target, uint64_t seed)
 {
-    static uint64_t out[TWIN_RANDOM_OUTPUTS * TWIN_RANDOM_MOST_ITEMS];
-    uint32_t counters[TWIN_RANDOM_COUNTERS] = {0};
-    memset(out, 0, sizeof out);
-    twin_memory memories[] = {{"out", out, sizeof out, NULL},
-                              {"in", kernel->in, sizeof kernel->in, NULL},
-                              {"counters", counters, sizeof counters, NULL}};
-    twin_arg args[4] = {[3] = {.kind = TWIN_PARAM_VALUE, .value = &kernel->n, .size = 4}};
-    for (size_t i = 0; i < TWIN_COUNT(memories); i++) {
-        args[i] = (twin_arg){.kind = TWIN_PARAM_BUFFER, .memory = i, .size = memories[i].size};
-    }
-    twin_launch launch = {.call = {"random", kernel->range, args, TWIN_COUNT(args)},
-                          .memories = memories,
-                          .memory_count = TWIN_COUNT(memories)};
-    twin_source_file file = {"random.cl", kernel->source.data, kernel->source.length};
-    twin_source_unit unit = {.files = &file, .file_count = 1, .options = ""};
-    twin_emu_options options = twin_test_options(target);
-    twin_module *module;
+    twin_random_kernel kernel;
     twin_inspection *inspection;
-    TWIN_ASSERT_OK(twin_module_create(&module, &(twin_source){&unit, 1}, &options.profile, NULL));
+    TWIN_ASSERT_OK(twin_random_kernel_make(&kernel, seed, target));
+    const twin_launch *launch = &kernel.binding.launch;
     TWIN_ASSERT_OK(
-        twin_inspection_create(&inspection, module, &launch, &(twin_inspect_options){0}));
+        twin_inspection_create(&inspection, kernel.module, launch, &(twin_inspect_options){0}));
     const twin_inspect_report *report = twin_inspection_report(inspection);
     cr_expect(report->complete && !report->fault_count, "seed %" PRIu64 ": %s, in %s", seed,
               report->faults[0].message, report->faults[0].sites[0].statement);
 
-    twin_test_program *program;
-    TWIN_ASSERT_OK(twin_test_build(&program, target, file.text, ""));
-    TWIN_ASSERT_OK(TWIN_TEST_RUN(program, "random", kernel->range, TWIN_TEST_ARRAY(out),
-                                 TWIN_TEST_INPUT(kernel->in), TWIN_TEST_ARRAY(counters),
-                                 TWIN_TEST_VALUE(uint32_t, kernel->n)));
-    for (size_t i = 0; i < TWIN_COUNT(memories); i++) {
-        cr_expect(
-            !memcmp(twin_inspection_memory(inspection, i), memories[i].bytes, memories[i].size),
-            "seed %" PRIu64 ": `%s` differs", seed, memories[i].name);
+    const void **plain = NULL;
+    const void **checked = TWIN_NEW_ARRAY(&kernel.arena, const void *, launch->memory_count);
+    for (size_t i = 0; i < launch->memory_count; i++) {
+        checked[i] = twin_inspection_memory(inspection, i);
     }
-    twin_test_destroy(program);
+    TWIN_ASSERT_OK(twin_random_kernel_run(&kernel, target, &plain));
+    cr_expect_eq(twin_random_kernel_compare(&kernel, plain, checked), TWIN_OK,
+                 "seed %" PRIu64 ": %s", seed, twin_last_error());
     twin_inspection_destroy(inspection);
-    twin_module_destroy(module);
+    twin_random_kernel_release(&kernel);
 }
 
 /* CLTWIN_RANDOM_COUNT sets how many are tried. */
 Test(agreement, random_kernels_are_clean_and_give_the_bits_of_plain)
 {
-    static twin_random_kernel kernel;
     const char *setting = getenv("CLTWIN_RANDOM_COUNT");
     uint64_t count = setting ? strtoull(setting, NULL, 10) : 3;
     for (uint64_t seed = 1; seed <= count; seed++) {
-        twin_random_kernel_make(&kernel, seed);
-        expect_agreement(&kernel, twin_test_targets[seed % 3 ? 0 : 2], seed);
-        twin_text_release(&kernel.source);
+        expect_agreement(twin_test_targets[seed % 3 ? 0 : 2], seed);
     }
 }
 
