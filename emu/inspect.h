@@ -10,13 +10,21 @@ typedef struct twin_inspection twin_inspection;
 
 /* Zeroed, these are the defaults. */
 typedef struct twin_inspect_options {
-    double seconds; /* for the checks, and at least that for the bounds; 0 for no limit */
+    /* The budget of the checks, or 0 for none; the bounds get four times as much. A work-item is
+     * charged the length in bytecode of the kernel, of each function that it calls, and of each
+     * iteration of a loop. So whether a launch is within it depends on nothing but the launch.
+     * Whatever the budget, a work-item gets 2^30 iterations between two barriers, and a group's
+     * work-items together pass 2^30 barriers. */
+    uint64_t operations;
 
-    /* The launch is known to end, so a loop is never called endless for its length alone. */
-    bool ends;
+    /* A wall-clock limit, or 0 for none, which can only stop the run. The bounds get at least as
+     * much again. */
+    double seconds;
 
-    /* The compiled twin has run out of time on it, so a shorter loop is called endless. */
-    bool overdue;
+    /* If set, it is called now and then from the calling thread. The count starts again with each
+     * run over the launch. */
+    void (*progress)(void *context, uint64_t groups_done, uint64_t groups);
+    void *progress_context;
 
     /* Runs each `lockstep` consecutive work-items in lock-step, which orders their volatile
      * accesses. 0 for none. */
@@ -54,10 +62,24 @@ typedef struct twin_fault {
     bool is_volatile; /* a race between volatile accesses in one group, which lock-step may cure */
 } twin_fault;
 
+/* Why a run over the launch did not check all of it. */
+typedef enum twin_inspect_stop {
+    TWIN_INSPECT_FINISHED, /* it did */
+    TWIN_INSPECT_FAULT,    /* a `hang` or `forward-progress` fault, past which it cannot go */
+    TWIN_INSPECT_BUDGET,   /* `operations`, or the budget of one loop */
+    TWIN_INSPECT_CAPACITY, /* too many findings, or too many barriers for the race detector */
+    TWIN_INSPECT_TIME,
+    TWIN_INSPECT_MEMORY
+} twin_inspect_stop;
+
 typedef struct twin_inspect_report {
     const twin_fault *faults; /* in the order met; at most TWIN_MOST_FAULTS */
     size_t fault_count;
-    bool complete; /* every work-item ran to its end, in time */
+    bool complete; /* every work-item ran to its end, under every check */
+    twin_inspect_stop stop;
+    twin_inspect_stop bounds_stop; /* after twin_inspection_bound() has failed */
+    twin_place loop_place;         /* of a long loop that was running then; else its line is 0 */
+    uint64_t operations;           /* that the checks were charged, up to their budget */
     uint64_t groups_run, groups;
     bool order_dependent; /* a value depends on the order in which work-items reach an atomic */
     twin_place order_place;
@@ -89,7 +111,8 @@ const uint8_t *twin_inspection_unset(const twin_inspection *inspection, size_t m
 bool twin_inspection_last_store(const twin_inspection *inspection, twin_fault_site *out);
 
 /* Runs a complete launch again, carrying beside each value a bound on what a device may compute
- * instead. Whatever a fault can reach is left unchecked. Fails with TWIN_ERR_TIMEOUT. */
+ * instead. Whatever a fault can reach is left unchecked. Fails with TWIN_ERR_UNSUPPORTED past the
+ * budget, TWIN_ERR_TIMEOUT or TWIN_ERR_MEMORY, and sets the report's `bounds_stop`. */
 twin_status twin_inspection_bound(twin_inspection *inspection);
 
 /* Counts are of scalars, as the kernel stored them. */
@@ -101,8 +124,16 @@ typedef struct twin_judgement {
     uint64_t unchecked; /* written: may hold anything */
     uint64_t shuffled;  /* written: in an order that depends on atomics */
 
-    uint64_t differing; /* from the twin's */
-    uint64_t differing_unchecked;
+    uint64_t differing;           /* from the twin's */
+    uint64_t differing_unchecked; /* of those: may hold anything */
+
+    /* Of those that differ: inside a bound that is too loose to mean anything. A value's scale is
+     * its magnitude or, if greater, the median of those written to the memory. Its tolerance is 1%
+     * of that, and for an integer at least 2. Its bound is wider than the tolerance, and either the
+     * device is further off than that too, or the bound is wider than the scale itself. */
+    uint64_t differing_vague;
+    uint64_t first_undecided; /* the offset of the first of either kind, if there is one */
+
     uint64_t outside; /* of what is allowed; 8 bytes that the kernel never wrote count as one */
     uint64_t missing; /* of the shuffled values, those that the device lacks */
 

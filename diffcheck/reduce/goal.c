@@ -14,7 +14,6 @@
 static const double least_inspect_seconds = 0.5;
 static const double inspect_margin = 4;
 static const double parse_margin = 10; /* which shows how busy the machine is now */
-static const double quick_inspect_seconds = 0.02;
 
 /* A launch has hung when it takes this much longer than any that finished. */
 static const double least_launch_seconds = 1.5;
@@ -149,9 +148,7 @@ static bool inspect(trial *t)
     if (parent) {
         options.seconds = least_inspect_seconds + (inspect_margin * parent->inspect_seconds) +
                           (parse_margin * t->specimen->parse_seconds);
-        options.overdue = parent->inspect_seconds < quick_inspect_seconds;
     }
-    options.overdue |= t->goal->kind == TWIN_FINDING_HANG && !is_breakdown(t->goal);
     twin_view *view = &t->inquiry.view;
     if (twin_view_inspect(view, options) != TWIN_OK) {
         return false;

@@ -132,8 +132,8 @@ static void watch(twin_survey *s, twin_sighting *sightings)
 {
     const twin_source_file file = write_source(s, sightings);
     const twin_launch launch = make_launch(s, &file);
-    const twin_inspect_options options = {
-        .seconds = least_seconds + (slowdown * s->specimen->inspect_seconds), .ends = true};
+    const twin_inspect_options options = {.seconds = least_seconds +
+                                                     (slowdown * s->specimen->inspect_seconds)};
     twin_module *module = NULL;
     twin_inspection *inspection = NULL;
     if (twin_module_create(&module, &launch.source, s->target, NULL) == TWIN_OK &&

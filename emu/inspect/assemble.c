@@ -64,11 +64,6 @@ static twin_op with_operands(function *f, twin_opcode code, const twin_ir_inst *
     return op;
 }
 
-static uint8_t shift_for(twin_ir_type type)
-{
-    return (uint8_t)(type == TWIN_IR_BOOL ? 63 : 64 - 8 * twin_ir_type_size(type));
-}
-
 static bool is_free(const twin_ir_inst *inst)
 {
     return twin_ir_type_is_float(inst->type) || twin_ir_op_is(inst->op, TWIN_OP_NOTE) ||
@@ -84,7 +79,7 @@ static bool only_feeds_next(const function *f, const twin_ir_inst *inst, twin_ir
 static void assemble_value(function *f, const twin_ir_inst *inst)
 {
     twin_op op = with_operands(f, twin_opcode_of(inst), inst);
-    op.shift = inst->arg_count ? shift_for(inst->args[0]->type) : 0;
+    op.shift = inst->arg_count ? twin_type_shift(inst->args[0]->type) : 0;
     op.number = twin_ir_type_mask(inst->type);
     if (op.code == TWIN_DO_MATH32 || op.code == TWIN_DO_MATH64) {
         op.function = twin_maths_find(inst->text);
@@ -159,7 +154,7 @@ static const twin_ir_inst *assemble_index(function *f, const twin_ir_inst *first
     }
     const twin_ir_inst *index = scales ? first->args[0] : sum->args[1];
     twin_op op = {.code = TWIN_DO_INDEX,
-                  .index_shift = first->op == TWIN_IR_ZEXT ? 0 : shift_for(index->type),
+                  .index_shift = first->op == TWIN_IR_ZEXT ? 0 : twin_type_shift(index->type),
                   .a = twin_register_of(&f->regs, sum->args[0]),
                   .c = twin_register_of(&f->regs, index),
                   .scale = scales ? (uint32_t)product->args[1]->bits : 1,
@@ -269,7 +264,7 @@ static bool branch_comparing(function *f, const twin_ir_inst *test, twin_op *out
     for (size_t i = 0; !f->as->options.bounded && i < TWIN_COUNT(forms); i++) {
         if (forms[i].compare == twin_opcode_of(test)) {
             *out = (twin_op){.code = (uint8_t)forms[i].branch,
-                             .shift = shift_for(test->args[0]->type),
+                             .shift = twin_type_shift(test->args[0]->type),
                              .sense = forms[i].sense,
                              .a = twin_register_of(&f->regs, test->args[forms[i].swaps]),
                              .b = twin_register_of(&f->regs, test->args[!forms[i].swaps])};
@@ -336,8 +331,11 @@ static void assemble_call(function *f, const twin_ir_inst *inst)
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         move(f, inst, callee->params[i], twin_register_of(&f->regs, inst->args[i]));
     }
-    add(f,
-        (twin_op){.code = TWIN_DO_CALL, .d = callee->way_back, .c = callee->start, .inst = inst});
+    add(f, (twin_op){.code = TWIN_DO_CALL,
+                     .d = callee->way_back,
+                     .c = callee->start,
+                     .scale = callee->length,
+                     .inst = inst});
 }
 
 /* Gives the last instruction that it took. */
@@ -516,6 +514,11 @@ static void finish(function *f, twin_routine *routine)
     add(f, (twin_op){.code = TWIN_DO_RETURN, .a = routine->way_back});
     for (size_t i = 0; i < f->jump_count; i++) {
         as->code->ops[f->jumps[i].op].c = f->address[f->jumps[i].target->id];
+    }
+    routine->length = (uint32_t)as->code->op_count - routine->start;
+    for (uint32_t at = routine->start; at < as->code->op_count; at++) {
+        twin_op *op = &as->code->ops[at];
+        op->scale = op->code == TWIN_DO_REPEAT && op->c <= at ? at + 1 - op->c : op->scale;
     }
 }
 

@@ -9,6 +9,7 @@
 /* A function that has been assembled. */
 typedef struct twin_routine {
     uint32_t start, way_back; /* its first operation, and the register that it returns by */
+    uint32_t length;
     uint32_t *params, *results;
     twin_fork stores; /* all that it may store */
 } twin_routine;

@@ -149,13 +149,17 @@ static const twin_op *take_branch(twin_machine *m, twin_batch *batch, waiting *w
     return op + 1;
 }
 
+/* The budget is looked at only after the group, in which a fault may yet be found. */
 static void count_turn(twin_machine *m, twin_batch *batch, const twin_op *op)
 {
     batch->turns[op->depth]++;
     if (++batch->all_turns % TURNS_BETWEEN_CLOCKS == 0) {
         twin_progress_time(m);
+        m->long_loop = m->stop || m->operations > m->in->budget ? op : m->long_loop;
     }
-    uint32_t most = op->depth ? MOST_TURNS / (m->count / TWIN_BATCH_LANES + 1) : MOST_TURNS;
+    uint32_t most = m->code->pauses && (op->depth || op->inst->op == TWIN_IR_GOTO)
+                        ? MOST_TURNS / (m->count / TWIN_BATCH_LANES + 1)
+                        : MOST_TURNS;
     if (batch->all_turns >= most && m->pass == TWIN_PASS_CHECKS) {
         twin_machine_can_report(m);
     }
@@ -188,6 +192,7 @@ static const twin_op *step(twin_machine *m, twin_batch *batch, waiting *w, struc
     case TWIN_DO_BRANCH ... TWIN_DO_BRANCH_FLT32:
         return take_branch(m, batch, w, now);
     case TWIN_DO_REPEAT:
+        m->operations += (uint64_t)__builtin_popcountll(now->lanes) * op->scale;
         count_turn(m, batch, op);
         return m->code->ops + op->c;
     case TWIN_DO_JUMP:
@@ -205,6 +210,7 @@ static const twin_op *step(twin_machine *m, twin_batch *batch, waiting *w, struc
     case TWIN_DO_FENCE: /* it orders nothing without an atomic that is read */
         return op + 1;
     case TWIN_DO_CALL:
+        m->operations += (uint64_t)__builtin_popcountll(now->lanes) * op->scale;
         twin_row_fill(&batch->rows[op->d], batch, now->lanes, twin_op_index(m, op) + 1);
         return m->code->ops + op->c;
     case TWIN_DO_RETURN:
@@ -308,5 +314,5 @@ void twin_batches_run(twin_machine *m)
             run_batch(m, &each[i]);
         }
     }
-    twin_progress_items(m, m->count);
+    twin_progress_charge(m);
 }

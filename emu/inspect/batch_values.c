@@ -3,19 +3,6 @@
 
 #include "emu/inspect/values.h"
 
-static twin_register value_of(const twin_terms *t, twin_opcode code)
-{
-    switch (code) {
-#define VALUE(name, result)                                                                        \
-    case TWIN_DO_##name:                                                                           \
-        return twin_value_##name(t);
-#include "emu/inspect/values.def"
-#undef VALUE
-    default:
-        return (twin_register){0};
-    }
-}
-
 /* Right for any operation and operands. */
 static void one_by_one(twin_machine *m, twin_batch *batch, const twin_op *op, twin_lanes lanes)
 {
@@ -28,7 +15,7 @@ static void one_by_one(twin_machine *m, twin_batch *batch, const twin_op *op, tw
             twin_opcode_is_query(op->code) ? twin_batch_item(m, batch, lane, op) : NULL;
         const twin_terms terms = {m, item, op, twin_op_index(m, op), &a, &b, &c};
         twin_row_set(&rows[op->d], lane,
-                     twin_value_given(op->code, &terms, value_of(&terms, op->code)));
+                     twin_value_given(op->code, &terms, twin_op_value(&terms, op->code)));
     }
 }
 
@@ -127,10 +114,10 @@ TWIN_INLINE bool once_for_all(const twin_machine *m, twin_batch *batch, const tw
     twin_row *rows = batch->rows;
     int lane = __builtin_ctzll(lanes);
     twin_register value =
-        value_of(&(twin_terms){m, m->items, op, 0, &(twin_register){rows[op->a].bits[lane], 0},
-                               &(twin_register){rows[op->b].bits[lane], 0},
-                               &(twin_register){rows[op->c].bits[lane], 0}},
-                 op->code);
+        twin_op_value(&(twin_terms){m, m->items, op, 0, &(twin_register){rows[op->a].bits[lane], 0},
+                                    &(twin_register){rows[op->b].bits[lane], 0},
+                                    &(twin_register){rows[op->c].bits[lane], 0}},
+                      op->code);
     if (!value.poison) {
         twin_row_fill(&rows[op->d], batch, lanes, value.bits);
     }

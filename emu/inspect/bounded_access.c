@@ -164,7 +164,7 @@ static bool can_write(twin_machine *m, twin_storage *storage)
         return true;
     }
     if (m->shares) {
-        m->stop = TWIN_STOP_RESTART;
+        twin_machine_stop(m, TWIN_STOP_RESTART);
         return false;
     }
     return twin_machine_has(m, twin_storage_own(storage) && twin_storage_add_ranges(storage));
@@ -231,7 +231,7 @@ static void scatter(twin_machine *m, twin_item *item, const twin_op *op, const t
     twin_ir_type type = type_of(op);
     places p = places_of(item, op, spot);
     if (m->shares && storage->space == TWIN_SPACE_GLOBAL) {
-        m->stop = TWIN_STOP_RESTART;
+        twin_machine_stop(m, TWIN_STOP_RESTART);
         return;
     }
     if (!can_follow(item, op, p)) {
@@ -414,7 +414,7 @@ static bool is_open(twin_machine *m, const twin_item *item, const twin_op *op,
     twin_counter *c = &m->in->counters[spot->view - m->views];
     if (!twin_addition_is_sure(m, item, op) && !c->is_open) {
         c->is_open = true;
-        m->stop = c->issued && !m->stop ? TWIN_STOP_RESTART : m->stop;
+        twin_machine_stop(m, c->issued ? TWIN_STOP_RESTART : TWIN_RUNNING);
     }
     return c->is_open;
 }
@@ -508,7 +508,7 @@ void twin_bounded_atomic(twin_machine *m, twin_item *item, const twin_op *op)
         if (site->writes) {
             stray(m, item, op, &spot);
         }
-        m->stop = m->in->tickets ? TWIN_STOP_FAULT : m->stop;
+        twin_machine_stop(m, m->in->tickets ? TWIN_STOP_FAULT : TWIN_RUNNING);
         set_result(item, op, &(twin_operand){0, TWIN_WILD});
         return;
     }

@@ -68,7 +68,7 @@ typedef struct twin_op {
     uint8_t depth;       /* of a barrier or loop: how many loops with barriers it is in, or is */
     uint32_t d, a, b, c; /* registers: the result's and the operands'. A jump goes to `c` */
     uint32_t order;      /* of an atomic: the register that has its memory order */
-    uint32_t scale;      /* of the index */
+    uint32_t scale;      /* of the index; of a REPEAT or CALL, the operations that it is charged */
     union {
         uint64_t number; /* the result's mask; of an access, its site; of a branch, its fork */
         const struct twin_maths_function *function;
@@ -166,6 +166,12 @@ typedef struct twin_code_options {
 /* For an arena whose `escape` is set. */
 void twin_code_make(twin_code *out, twin_arena *arena, const twin_ir_module *module, size_t kernel,
                     twin_code_options options);
+
+/* 64 less a type's width. */
+static inline uint8_t twin_type_shift(twin_ir_type type)
+{
+    return (uint8_t)(type == TWIN_IR_BOOL ? 63 : 64 - 8 * twin_ir_type_size(type));
+}
 
 /* The opcode for a pure instruction. */
 twin_opcode twin_opcode_of(const twin_ir_inst *inst);

@@ -114,6 +114,7 @@ static const twin_op *other(twin_machine *m, twin_item *item, const twin_op *op)
         twin_race_fence(m, item, item->regs[op->a].bits);
         return op + 1;
     case TWIN_DO_CALL:
+        m->operations += op->scale;
         item->regs[op->d].bits = twin_op_index(m, op) + 1;
         return ops + op->c;
     case TWIN_DO_RETURN:

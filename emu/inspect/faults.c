@@ -77,7 +77,7 @@ void twin_fault_add(twin_machine *m, twin_fault fault, const char *format, ...)
     twin_inspection *in = m->in;
     bool wanted = m->pass == TWIN_PASS_CHECKS || fault.kind == TWIN_FINDING_FORWARD_PROGRESS;
     fault.variable = fault.variable ? fault.variable : "";
-    if (!wanted || in->report.fault_count == TWIN_MOST_FAULTS) {
+    if (!wanted || in->dropped_faults) {
         return;
     }
     /* A race is one finding, whichever of its two sides came first. */
@@ -89,6 +89,10 @@ void twin_fault_add(twin_machine *m, twin_fault fault, const char *format, ...)
     void **told = twin_map_slot(&in->told, &in->arena, key, strlen(key));
     twin_machine_has(m, told != NULL);
     if (!told || *told) {
+        return;
+    }
+    if (in->report.fault_count == TWIN_MOST_FAULTS) {
+        in->dropped_faults = true;
         return;
     }
     va_list args;
@@ -204,10 +208,13 @@ void twin_fault_race(twin_machine *m, const twin_item *item, const twin_op *op,
                      const twin_spot *spot, uint32_t other_site, twin_actor other)
 {
     const twin_site *earlier = &m->code->sites[other_site];
-    if (!is_first(m, twin_op_index(m, op), TWIN_FINDING_DATA_RACE) &&
-        m->races_told++ > TWIN_MOST_FAULTS) {
+    const uint64_t key[] = {op->number, other_site, (uint64_t)(spot->view - m->views)};
+    void **told = twin_map_slot(&m->in->races_told, &m->in->arena, key, sizeof key);
+    twin_machine_has(m, told != NULL);
+    if (!told || *told) {
         return;
     }
+    *told = m->in;
     twin_fault fault = access_fault(m, TWIN_FINDING_DATA_RACE, item, op, spot);
     bool one_group = other.group == m->group;
     fault.sites[1] = twin_fault_site_make(m, earlier->inst, verb_of(earlier, other.known), other);

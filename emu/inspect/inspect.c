@@ -14,6 +14,8 @@
 enum {
     FEWEST_SHARED_GROUPS = 16,
     TURNS_PER_THREAD = 64,
+    BOUNDS_BUDGETS = 4, /* their code is longer, and follows both sides of some branches */
+    OPERATIONS_BETWEEN_REPORTS = 1 << 22,
     MOST_TICKET_ROUNDS = 5,
     MOST_TICKET_BYTES = 32 << 20, /* that are written: their bounds are kept twice */
     SCOUTED_SHARE = 64            /* one in this many groups runs before the threads start */
@@ -62,12 +64,31 @@ static void reset_memory(twin_inspection *in)
 
 /* The groups that are left, for threads to take. */
 typedef struct queue {
-    uint64_t next, done;
+    uint64_t next, done, operations;
     uint32_t clock; /* where the checks have come to */
     twin_stop stop;
 } queue;
 
-/* Takes groups until none is left or some machine has stopped, and adds up what it found. */
+/* `*told` is the count of operations at the last call. */
+static void tell_progress(const twin_machine *m, uint64_t *told, uint64_t done)
+{
+    const twin_inspection *in = m->in;
+    if (in->options.progress && m->operations - *told >= OPERATIONS_BETWEEN_REPORTS) {
+        *told = m->operations;
+        in->options.progress(in->options.progress_context, done, in->report.groups);
+    }
+}
+
+static void note_long_loop(const twin_machine *m)
+{
+    if (m->long_loop && m->stop >= TWIN_STOP_BUDGET && m->long_loop->inst->site) {
+        m->in->report.loop_place = m->long_loop->inst->site->place;
+    }
+}
+
+/* Takes groups until none is left, some machine has stopped or the budget is spent, and adds up
+ * what it found. Groups that are taken are finished, so those that have run are the first ones: no
+ * fault that a single thread would meet within the budget is missed. */
 static void take_groups(twin_inspection *in, twin_pass pass, bool shares, queue *q)
 {
     twin_machine m;
@@ -76,15 +97,21 @@ static void take_groups(twin_inspection *in, twin_pass pass, bool shares, queue 
     uint32_t ticks = (INT32_MAX - q->clock) / threads;
     uint64_t groups = in->report.groups;
     uint64_t step = groups / threads / TURNS_PER_THREAD + 1;
-    uint64_t done = 0;
+    uint64_t told = 0;
     twin_machine_start(&m, in, pass, shares);
     m.clock = q->clock + ticks * (uint32_t)omp_get_thread_num();
     m.clock_limit = m.clock + ticks;
-    for (uint64_t first;
-         !m.stop && (first = __atomic_fetch_add(&q->next, step, __ATOMIC_RELAXED)) < groups;) {
+    for (uint64_t first; !m.stop &&
+                         __atomic_load_n(&q->operations, __ATOMIC_RELAXED) <= in->budget &&
+                         (first = __atomic_fetch_add(&q->next, step, __ATOMIC_RELAXED)) < groups;) {
         for (uint64_t group = first; group < first + step && group < groups && !m.stop; group++) {
+            uint64_t before = m.operations;
             twin_group_run(&m, group);
-            done += !m.stop;
+            __atomic_fetch_add(&q->operations, m.operations - before, __ATOMIC_RELAXED);
+            uint64_t done = __atomic_add_fetch(&q->done, !m.stop, __ATOMIC_RELAXED);
+            if (omp_get_thread_num() == 0) {
+                tell_progress(&m, &told, done);
+            }
         }
     }
     if (m.stop) {
@@ -92,7 +119,7 @@ static void take_groups(twin_inspection *in, twin_pass pass, bool shares, queue 
     }
 #pragma omp critical(cltwin_inspect)
     {
-        q->done += done;
+        note_long_loop(&m);
         q->stop = m.stop > q->stop ? m.stop : q->stop;
         in->strays = m.strays > UINT64_MAX - in->strays ? UINT64_MAX : in->strays + m.strays;
         in->staged += m.staged;
@@ -107,13 +134,15 @@ static void take_groups(twin_inspection *in, twin_pass pass, bool shares, queue 
 static uint64_t share_checks(twin_machine *m, uint64_t first)
 {
     twin_inspection *in = m->in;
-    queue q = {.next = first, .done = first, .clock = m->clock};
+    queue q = {.next = first, .done = first, .operations = m->operations, .clock = m->clock};
     for (size_t i = 0; i < in->storage_count; i++) {
         in->storages[i].read_untracked = !in->storages[i].writes;
     }
 #pragma omp parallel
     take_groups(in, TWIN_PASS_CHECKS, true, &q);
     m->stop = q.stop;
+    m->operations = q.operations;
+    twin_progress_charge(m);
     return q.done;
 }
 
@@ -124,6 +153,7 @@ static twin_stop run_checks_once(twin_inspection *in, twin_pass pass, bool *shar
     twin_machine m;
     uint64_t groups = in->report.groups;
     uint64_t run = 0;
+    uint64_t told = 0;
     reset_memory(in);
     if (!in->turn) {
         memset(in->facts, 0, in->code.site_count * sizeof *in->facts);
@@ -141,6 +171,7 @@ static twin_stop run_checks_once(twin_inspection *in, twin_pass pass, bool *shar
         } else {
             twin_group_run(&m, pass == TWIN_PASS_BACKWARDS ? groups - 1 - run : run);
             run += !m.stop;
+            tell_progress(&m, &told, run);
         }
     }
     if (!m.stop && m.waiter.polled) {
@@ -150,6 +181,8 @@ static twin_stop run_checks_once(twin_inspection *in, twin_pass pass, bool *shar
         twin_access_finish(&m);
     }
     in->report.groups_run = run;
+    in->report.operations = m.operations < in->budget ? m.operations : in->budget;
+    note_long_loop(&m);
     twin_stop stop = m.stop;
     twin_machine_release(&m);
     return stop;
@@ -197,14 +230,24 @@ static twin_stop run_turn(twin_inspection *in)
     return stop;
 }
 
-static twin_status run_checks(twin_inspection *in)
+static twin_inspect_stop reason_for(twin_stop stop)
+{
+    static const twin_inspect_stop reasons[] = {[TWIN_STOP_FAULT] = TWIN_INSPECT_FAULT,
+                                                [TWIN_STOP_BUDGET] = TWIN_INSPECT_BUDGET,
+                                                [TWIN_STOP_CAPACITY] = TWIN_INSPECT_CAPACITY,
+                                                [TWIN_STOP_TIME] = TWIN_INSPECT_TIME,
+                                                [TWIN_STOP_MEMORY] = TWIN_INSPECT_MEMORY};
+    return reasons[stop];
+}
+
+static void run_checks(twin_inspection *in)
 {
     double start = twin_clock_now();
     u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
-    if (in->code.waits) {
-        in->deadline = twin_clock_deadline(in->options.seconds);
-        run_checks_once(in, TWIN_PASS_BACKWARDS, &(bool){false});
-    }
+    in->budget = in->options.operations ? in->options.operations : UINT64_MAX;
+    in->deadline = twin_clock_deadline(in->options.seconds);
+    twin_stop backwards =
+        in->code.waits ? run_checks_once(in, TWIN_PASS_BACKWARDS, &(bool){false}) : TWIN_RUNNING;
     in->deadline = twin_clock_deadline(in->options.seconds);
     in->in_batches = twin_batches_suit(in);
     twin_stop stop = run_turn(in);
@@ -223,13 +266,15 @@ static twin_status run_checks(twin_inspection *in)
     twin_faults_drop_echoes(in);
     in->report.in_batches = in->in_batches;
     in->in_batches = false;
+    stop = !stop && backwards > TWIN_STOP_FAULT ? backwards : stop;
+    stop = !stop && in->dropped_faults ? TWIN_STOP_CAPACITY : stop;
     in->report.complete = stop == TWIN_RUNNING;
+    in->report.stop = reason_for(stop);
     in->report.seconds = twin_clock_now() - start;
     if (in->last_store) {
         twin_text_add(&in->last_action, "stored by");
         in->last_site = twin_fault_site_of(in, &in->last_action, in->last_store, in->last_storer);
     }
-    return stop == TWIN_STOP_MEMORY ? twin_fail_memory() : TWIN_OK;
 }
 
 static twin_status describe_launch(twin_inspection *in, const twin_module *module)
@@ -278,13 +323,11 @@ twin_status twin_inspection_create(twin_inspection **out, const twin_module *mod
     if (status == TWIN_OK) {
         status = twin_emit_guarded(&in->arena, prepare_checks, in);
     }
-    if (status == TWIN_OK) {
-        status = run_checks(in);
-    }
     if (status != TWIN_OK) {
         twin_inspection_destroy(in);
         return status;
     }
+    run_checks(in);
     *out = in;
     return TWIN_OK;
 }
@@ -341,7 +384,7 @@ static twin_stop run_bounds_once(twin_inspection *in, bool shares)
     }
 #pragma omp parallel if (shares)
     take_groups(in, TWIN_PASS_BOUNDS, shares, &q);
-    return q.stop;
+    return !q.stop && q.operations > in->budget ? TWIN_STOP_BUDGET : q.stop;
 }
 
 static uint64_t written_bytes(const twin_inspection *in)
@@ -368,46 +411,35 @@ static bool suits_tickets(const twin_inspection *in)
     return suits;
 }
 
-/* Runs until a round finds nothing that it had not assumed from its start. */
-static void bound_by_ticket(twin_inspection *in)
+/* Runs until a round finds nothing that it had not assumed from its start. A launch may have no
+ * such bounds, but the machine must not be why: then it gives the reason. */
+static twin_stop bound_by_ticket(twin_inspection *in)
 {
     twin_tickets tickets = {.grew = true};
-    bool holds = true;
+    twin_stop stop = TWIN_RUNNING;
     in->tickets = &tickets;
-    for (; holds && tickets.grew; tickets.round++) {
+    for (; !stop && tickets.grew; tickets.round++) {
         uint64_t written = written_bytes(in);
         tickets.grew = false;
-        holds = tickets.round < MOST_TICKET_ROUNDS && run_bounds_once(in, false) == TWIN_RUNNING &&
-                !(tickets.drawn_from & tickets.updated);
+        stop = tickets.round < MOST_TICKET_ROUNDS ? run_bounds_once(in, false) : TWIN_STOP_FAULT;
+        stop = !stop && (tickets.drawn_from & tickets.updated) ? TWIN_STOP_FAULT : stop;
         tickets.grew |= written_bytes(in) != written;
     }
     in->tickets = NULL;
     twin_arena_release(&tickets.arena);
-    twin_storage *kept = holds ? TWIN_NEW_ARRAY(&in->arena, twin_storage, in->storage_count) : NULL;
+    if (stop) {
+        return stop >= TWIN_STOP_TIME ? stop : TWIN_RUNNING;
+    }
+    twin_storage *kept = TWIN_NEW_ARRAY(&in->arena, twin_storage, in->storage_count);
     for (size_t i = 0; kept && i < in->storage_count; i++) {
         kept[i] = twin_storage_take(&in->storages[i]);
     }
     in->by_ticket = (twin_account){kept, in->strays};
+    return kept ? TWIN_RUNNING : TWIN_STOP_MEMORY;
 }
 
-twin_status twin_inspection_bound(twin_inspection *inspection)
+static twin_stop run_bounds(twin_inspection *in)
 {
-    twin_inspection *in = inspection;
-    if (in->bounded) {
-        return TWIN_OK;
-    }
-    twin_status status = twin_emit_guarded(&in->arena, prepare_bounds, in);
-    if (status != TWIN_OK) {
-        return status;
-    }
-    /* Bounds cost some ten times what the checks do, and without them nothing is decided. */
-    double seconds =
-        in->options.seconds > 0 ? fmax(in->options.seconds, 30 * in->report.seconds) : 0;
-    if (suits_tickets(in) && !in->by_ticket.storages) {
-        in->deadline = twin_clock_deadline(seconds);
-        bound_by_ticket(in);
-    }
-    in->deadline = twin_clock_deadline(seconds);
     /* Groups that neither race nor use atomics cannot tell in which order they run. */
     bool shares = !in->code.has_atomics && !in->report.fault_count && in->report.groups > 1;
     in->in_batches = in->report.in_batches && !in->code.has_atomics && twin_batches_suit(in);
@@ -419,11 +451,44 @@ twin_status twin_inspection_bound(twin_inspection *inspection)
         stop = had_batches && !in->in_batches ? run_bounds_once(in, shares) : stop;
     }
     in->in_batches = false;
-    if (stop == TWIN_STOP_MEMORY) {
-        return twin_fail_memory();
+    return stop;
+}
+
+twin_status twin_inspection_bound(twin_inspection *inspection)
+{
+    twin_inspection *in = inspection;
+    if (in->bounded) {
+        return TWIN_OK;
     }
+    twin_status status = twin_emit_guarded(&in->arena, prepare_bounds, in);
+    if (status != TWIN_OK) {
+        in->report.bounds_stop =
+            status == TWIN_ERR_MEMORY ? TWIN_INSPECT_MEMORY : TWIN_INSPECT_CAPACITY;
+        return status;
+    }
+    /* Bounds cost some ten times what the checks do, and without them nothing is decided. */
+    double seconds =
+        in->options.seconds > 0 ? fmax(in->options.seconds, 30 * in->report.seconds) : 0;
+    uint64_t budget = in->options.operations;
+    in->budget =
+        budget && budget < UINT64_MAX / BOUNDS_BUDGETS ? budget * BOUNDS_BUDGETS : UINT64_MAX;
+    in->deadline = twin_clock_deadline(seconds);
+    twin_stop stop =
+        suits_tickets(in) && !in->by_ticket.storages ? bound_by_ticket(in) : TWIN_RUNNING;
+    in->deadline = twin_clock_deadline(seconds);
+    stop = stop ? stop : run_bounds(in);
     in->bounded = stop == TWIN_RUNNING;
-    return in->bounded ? TWIN_OK
-                       : twin_fail(TWIN_ERR_TIMEOUT,
-                                   "the allowed results were not worked out in %.0f s", seconds);
+    in->report.bounds_stop = reason_for(stop);
+    switch (stop) {
+    case TWIN_RUNNING:
+        return TWIN_OK;
+    case TWIN_STOP_MEMORY:
+        return twin_fail_memory();
+    case TWIN_STOP_TIME:
+        return twin_fail(TWIN_ERR_TIMEOUT, "the allowed results were not worked out in %.0f s",
+                         seconds);
+    default:
+        return twin_fail(TWIN_ERR_UNSUPPORTED,
+                         "the allowed results were not worked out within the budget of operations");
+    }
 }

@@ -6,6 +6,12 @@
 #include <stdlib.h>
 
 static const double VAGUE = 0.01;
+static const double LEAST_INTEGER_TOLERANCE = 2;
+
+enum {
+    MAGNITUDE_SHIFT = 46, /* leaves a double's exponent, and 6 bits of its fraction */
+    MAGNITUDES = 1 << (63 - MAGNITUDE_SHIFT)
+};
 
 /* One stored scalar, or one byte that is no whole part of one. */
 typedef struct scalar {
@@ -27,6 +33,8 @@ typedef struct judge {
     const uint8_t *actual;
     uint8_t *nearest;
     twin_judgement *out;
+    double medians[2]; /* of the magnitudes that were written: integers, then floats */
+    bool is_strict;    /* a loose bound on a shuffled value is cut down to its tolerance */
 } judge;
 
 static scalar scalar_at(const twin_inspection *in, const twin_storage *storage, uint64_t index)
@@ -103,6 +111,73 @@ static bool is_vague(const twin_storage *storage, const scalar *s)
            VAGUE * fabs(float_at(storage->data, s)) + 1e-30;
 }
 
+/* A buffer does not say whether its integers have a sign. The narrow ones seldom do. */
+static double magnitude_at(const uint8_t *bytes, const scalar *s)
+{
+    uint64_t bits = bits_at(bytes, s);
+    return s->is_float   ? fabs(float_at(bytes, s))
+           : s->size < 4 ? (double)bits
+                         : fabs((double)twin_signed_of(bits, 64 - 8 * s->size));
+}
+
+/* To within 2%, by counting, so that a large buffer needs neither a copy nor a sort. */
+static twin_status find_medians(judge *j)
+{
+    uint64_t(*counts)[MAGNITUDES] = calloc(2, sizeof *counts);
+    uint64_t totals[2] = {0};
+    if (!counts) {
+        return twin_fail_memory();
+    }
+    for (uint64_t at = 0; at < j->storage->size;) {
+        scalar s = scalar_at(j->in, j->storage, at);
+        double magnitude = magnitude_at(j->storage->data, &s);
+        if (s.written && !s.is_padding && isfinite(magnitude)) {
+            counts[s.is_float][twin_bits_of_f64(magnitude) >> MAGNITUDE_SHIFT]++;
+            totals[s.is_float]++;
+        }
+        at += s.size;
+    }
+    for (int kind = 0; kind < 2; kind++) {
+        uint64_t bucket = 0;
+        for (uint64_t seen = counts[kind][0]; 2 * seen < totals[kind];) {
+            seen += counts[kind][++bucket];
+        }
+        j->medians[kind] = twin_f64_of(bucket << MAGNITUDE_SHIFT);
+    }
+    free(counts);
+    return TWIN_OK;
+}
+
+/* How far a device may be from the twin's value for the bound to vouch for it: infinite if the
+ * bound is tight, and 0 if it has blown up. See `differing_vague`. */
+static double trusted_distance(const judge *j, const twin_storage *storage, const scalar *s)
+{
+    double own = magnitude_at(storage->data, s);
+    double scale = fmax(isfinite(own) ? own : 0, j->medians[s->is_float]);
+    double tolerance = fmax(VAGUE * scale, s->is_float ? 0 : LEAST_INTEGER_TOLERANCE);
+    uint64_t span = (bits_at(storage->high, s) - bits_at(storage->low, s)) & mask_of(s);
+    double width =
+        s->is_float && span ? float_at(storage->high, s) - float_at(storage->low, s) : (double)span;
+    return width <= tolerance ? INFINITY : width <= scale ? tolerance : 0;
+}
+
+static bool is_vouched_for(const judge *j, const scalar *s)
+{
+    uint64_t difference = bits_at(j->actual, s) - bits_at(j->storage->data, s);
+    double distance = s->is_float ? float_at(j->actual, s) - float_at(j->storage->data, s)
+                                  : (double)twin_signed_of(difference, 64 - 8 * s->size);
+    return fabs(distance) <= trusted_distance(j, j->storage, s);
+}
+
+static void count_undecided(const judge *j, uint64_t index, bool is_unchecked)
+{
+    twin_judgement *out = j->out;
+    bool is_first = !out->differing_unchecked && !out->differing_vague;
+    out->first_undecided = is_first || index < out->first_undecided ? index : out->first_undecided;
+    out->differing_unchecked += is_unchecked;
+    out->differing_vague += !is_unchecked;
+}
+
 static void count(const judge *j, const scalar *s)
 {
     twin_judgement *out = j->out;
@@ -177,16 +252,40 @@ typedef struct set {
     keyed *wanted, *values;
     size_t *next;
     size_t wanted_count, value_count;
+    bool has_wild, has_loose; /* members that may be anything, or nearly */
 } set;
 
+/* The part of a member's range that is within `distance` of the twin's value. */
+static keyed cut_down(const twin_storage *storage, const scalar *s, keyed range, double distance)
+{
+    int64_t own = key_of(storage->data, s);
+    int64_t ends[2] = {own, own};
+    for (int i = 0; i < 2 && distance > 0; i++) {
+        double step = i ? distance : -distance;
+        uint8_t bytes[sizeof(uint64_t)];
+        twin_bytes_write(bytes, s->size,
+                         s->is_float ? twin_bits_of_float(twin_float_type(s->size),
+                                                          float_at(storage->data, s) + step)
+                                     : (uint64_t)own + (uint64_t)(int64_t)step);
+        ends[i] = key_of(bytes, &(scalar){.size = s->size, .is_float = s->is_float});
+    }
+    return (keyed){ends[0] > range.low && ends[0] <= own ? ends[0] : range.low,
+                   ends[1] < range.high && ends[1] >= own ? ends[1] : range.high, range.index};
+}
+
 /* Gives whether the value may be anything. */
-static bool add_wanted(const twin_storage *storage, set *all, const scalar *own)
+static bool add_wanted(const judge *j, const twin_storage *storage, set *all, const scalar *own)
 {
     scalar s = {.index = own->index, .size = own->size, .is_float = all->like.is_float};
     keyed range = {key_of(storage->low, &s), key_of(storage->high, &s), s.index};
     bool exact = bits_at(storage->low, &s) == bits_at(storage->high, &s);
     bool is_wild = range.low > range.high || (!exact && own->is_float != s.is_float);
-    all->wanted[all->wanted_count++] = is_wild ? (keyed){INT64_MIN, INT64_MAX, s.index} : range;
+    double distance = is_wild ? 0 : trusted_distance(j, storage, &s);
+    range = is_wild ? (keyed){INT64_MIN, INT64_MAX, s.index} : range;
+    all->has_wild |= is_wild;
+    all->has_loose |= isfinite(distance);
+    all->wanted[all->wanted_count++] =
+        j->is_strict && isfinite(distance) ? cut_down(storage, &s, range, distance) : range;
     return is_wild;
 }
 
@@ -263,7 +362,7 @@ static void judge_set(const judge *j, set *all)
     const twin_storage *storage = j->storage;
     unsigned size = all->like.size;
     for (scalar s = {0}; next_member(j, all, &s);) {
-        j->out->unchecked += add_wanted(storage, all, &s);
+        j->out->unchecked += add_wanted(j, storage, all, &s);
         add_value(j, all, s.index);
     }
     uint64_t missing =
@@ -291,7 +390,7 @@ static void add_own(const judge *j, set *all, bool optional)
 {
     for (scalar s = {0}; next_member(j, all, &s);) {
         if (s.is_optional == optional) {
-            j->out->unchecked += add_wanted(j->storage, all, &s);
+            j->out->unchecked += add_wanted(j, j->storage, all, &s);
         }
     }
 }
@@ -332,7 +431,7 @@ static void judge_open_set(const judge *j, set *all, size_t room)
     add_own(j, all, true);
     for (uint64_t i = 0; i < j->storage->spare_count; i++) {
         scalar s = scalar_at(j->in, j->storage->spares, i * TWIN_SPARE_BYTES);
-        add_wanted(j->storage->spares, all, &s);
+        add_wanted(j, j->storage->spares, all, &s);
     }
     count_unpaired(all->wanted, all->wanted_count, all->values, all->value_count, all->next);
     for (size_t i = 0; i < all->value_count; i++) {
@@ -352,6 +451,39 @@ static bool is_open_set(const twin_storage *storage, const set sets[4])
     return sizes == 1 && storage->spare_count + storage->optional_count;
 }
 
+static void judge_any_set(const judge *j, set *all, size_t count, bool is_open)
+{
+    all->wanted_count = all->value_count = 0;
+    if (is_open) {
+        judge_open_set(j, all, count);
+    } else {
+        judge_set(j, all);
+    }
+}
+
+/* Judges a set again, strictly. What fails only now was let through by a loose member. */
+static twin_status count_loose_members(const judge *j, set *all, size_t count, bool is_open)
+{
+    judge strict = *j;
+    strict.is_strict = true;
+    strict.out = &(twin_judgement){0};
+    strict.nearest = malloc(j->storage->size);
+    if (!strict.nearest) {
+        return twin_fail_memory();
+    }
+    memcpy(strict.nearest, j->nearest, j->storage->size);
+    judge_any_set(&strict, all, count, is_open);
+    unsigned size = all->like.size;
+    for (uint64_t at = 0; (at = next_place(j, all, at)) != UINT64_MAX; at += size) {
+        if (memcmp(j->nearest + at, j->actual + at, size) == 0 &&
+            memcmp(strict.nearest + at, j->actual + at, size) != 0) {
+            count_undecided(j, at, all->has_wild);
+        }
+    }
+    free(strict.nearest);
+    return TWIN_OK;
+}
+
 static twin_status judge_shuffled(const judge *j, const set sets[4], bool is_open)
 {
     twin_status status = TWIN_OK;
@@ -363,10 +495,9 @@ static twin_status judge_shuffled(const judge *j, const set sets[4], bool is_ope
                    .next = calloc(count + 1, sizeof(size_t))};
         if (!all.wanted || !all.values || !all.next) {
             status = twin_fail_memory();
-        } else if (count && is_open) {
-            judge_open_set(j, &all, count);
         } else if (count) {
-            judge_set(j, &all);
+            judge_any_set(j, &all, count, is_open);
+            status = all.has_loose ? count_loose_members(j, &all, count, is_open) : TWIN_OK;
         }
         free(all.wanted);
         free(all.values);
@@ -425,17 +556,36 @@ static void enrol(set sets[4], const scalar *s)
     same_size->wanted_count++;
 }
 
+/* For a scalar that differs from the twin's, and is not shuffled. */
+static void judge_scalar(const judge *j, const scalar *s, const uint8_t *unset)
+{
+    if (s->kind == TWIN_BYTE_WILD) {
+        bool are_nans =
+            s->is_float && isnan(float_at(j->actual, s)) && isnan(float_at(j->storage->data, s));
+        if (!are_nans && !twin_byte_is_unset(unset, s->index)) {
+            count_undecided(j, s->index, true);
+        }
+    } else if (!allows(j, s)) {
+        reject(j, s);
+    } else if (s->kind != TWIN_BYTE_EXACT && !is_vouched_for(j, s)) {
+        count_undecided(j, s->index, false);
+    }
+}
+
 static twin_status judge_by(const twin_inspection *inspection, twin_account account, size_t memory,
                             const void *actual, void *nearest, twin_judgement *out)
 {
     const twin_storage *storage = &account.storages[memory];
     bool is_writable = can_be_written(inspection, &inspection->storages[memory]);
-    judge j = {inspection, storage, is_writable ? account.strays : 0, actual, nearest, out};
+    judge j = {inspection, storage, is_writable ? account.strays : 0, actual, nearest, .out = out};
     set sets[4] = {0};
     *out = (twin_judgement){.strays = strays_of(&j, false)};
     memcpy(nearest, actual, storage->size);
     if (!storage->state && memcmp(storage->data, actual, storage->size) == 0) {
         return TWIN_OK;
+    }
+    if (storage->state && find_medians(&j) != TWIN_OK) {
+        return TWIN_ERR_MEMORY;
     }
     for (uint64_t at = 0; at < storage->size;) {
         scalar s = scalar_at(inspection, storage, at);
@@ -444,11 +594,10 @@ static twin_status judge_by(const twin_inspection *inspection, twin_account acco
             count(&j, &s);
         }
         out->differing += differs;
-        out->differing_unchecked += differs && s.kind == TWIN_BYTE_WILD;
         if (s.kind == TWIN_BYTE_SHUFFLED) {
             enrol(sets, &s);
-        } else if (differs && s.kind != TWIN_BYTE_WILD && !allows(&j, &s)) {
-            reject(&j, &s);
+        } else if (differs) {
+            judge_scalar(&j, &s, inspection->left_unset[memory]);
         }
         at += s.size;
     }
@@ -480,8 +629,10 @@ twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memo
     status = status == TWIN_OK ? judge_by(inspection, usual, memory, actual, nearest, out) : status;
     /* Both accounts hold, so the one that says more decides. */
     bool acquits = inspection->by_ticket.storages && !second.outside;
-    bool says_more =
-        is_proof(&second) || (acquits && (out->outside || second.unchecked < out->unchecked));
+    uint64_t undecided = out->differing_unchecked + out->differing_vague;
+    uint64_t left = second.differing_unchecked + second.differing_vague;
+    bool is_surer = left != undecided ? left < undecided : second.unchecked < out->unchecked;
+    bool says_more = is_proof(&second) || (acquits && (out->outside || is_surer));
     return status == TWIN_OK && !is_proof(out) && says_more
                ? judge_by(inspection, inspection->by_ticket, memory, actual, nearest, out)
                : status;

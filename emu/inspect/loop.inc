@@ -66,6 +66,7 @@ do_branch_flt32:
     continue;
 do_repeat:
     item->turns[op->depth]++;
+    m->operations += op->scale;
     if (++m->item_watch.turns >= m->item_watch.next_look && !twin_progress_item(m, item, op)) {
         return;
     }

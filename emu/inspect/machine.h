@@ -139,6 +139,8 @@ typedef struct twin_actor {
 typedef struct twin_watch {
     twin_register *snapshot;
     uint64_t turns, next_look, window_end, changes;
+    uint64_t next_proof; /* in iterations */
+    uint64_t began;      /* the machine's `operations` then */
     uint32_t at;
     size_t differing; /* the register that was different last time */
 } twin_watch;
@@ -150,10 +152,13 @@ typedef struct twin_waiter {
     twin_fault_site site;
 } twin_waiter;
 
+/* Of two reasons, the later one here prevails. */
 typedef enum twin_stop {
     TWIN_RUNNING,
     TWIN_STOP_RESTART, /* an assumption made for speed has proved wrong, and is mended */
     TWIN_STOP_FAULT,   /* the launch cannot go on */
+    TWIN_STOP_BUDGET,
+    TWIN_STOP_CAPACITY,
     TWIN_STOP_TIME,
     TWIN_STOP_MEMORY
 } twin_stop;
@@ -191,7 +196,8 @@ struct twin_inspection {
     twin_inspect_report report;
     twin_fault *faults;
     uint32_t *unset_reads; /* by fault: 1 more than the site that read an unset value, or 0 */
-    twin_map told;
+    twin_map told, races_told;
+    bool dropped_faults;
     uint8_t **left_unset;           /* by memory: see twin_inspection_unset() */
     const twin_ir_inst *last_store; /* to the watched byte */
     twin_actor last_storer;
@@ -201,6 +207,7 @@ struct twin_inspection {
     unsigned turn;   /* of the checks, where granules share their records */
     bool in_batches; /* until they prove not to do for the pass at hand */
     double deadline;
+    uint64_t budget; /* of each run of the pass at hand */
     bool bounded;
     twin_tickets *tickets;  /* while the bounds by ticket are worked out */
     twin_account by_ticket; /* its `storages` are NULL if there are no such bounds */
@@ -242,9 +249,10 @@ typedef struct twin_machine {
     const twin_view *polled;
     twin_watch item_watch, group_watch;
     twin_waiter waiter;
-    uint64_t items_run;
-    uint32_t races_told;
-    uint32_t *told; /* by operation: a bit for each kind of finding that it has had */
+    uint64_t operations;      /* that it has been charged */
+    uint64_t clock_read;      /* at so many of them */
+    const twin_op *long_loop; /* that was running when it stopped */
+    uint32_t *told;           /* by operation: a bit for each kind of finding that it has had */
 
     bool bounds_quickly; /* quick_bounds.c holds for its floats */
     bool local_blurred;
@@ -306,6 +314,11 @@ uint64_t twin_pointer_widen(const twin_view *views, size_t count, uint64_t addre
 bool twin_machine_start(twin_machine *m, twin_inspection *in, twin_pass pass, bool shares);
 void twin_machine_release(twin_machine *m);
 
+static inline void twin_machine_stop(twin_machine *m, twin_stop why)
+{
+    m->stop = why > m->stop ? why : m->stop;
+}
+
 /* Stops the machine for want of memory, unless `allocated`, which it gives back. */
 bool twin_machine_has(twin_machine *m, bool allocated);
 
@@ -338,12 +351,23 @@ bool twin_query_is_personal(const twin_ir_inst *inst);
 void twin_watch_start(const twin_machine *m, twin_watch *watch);
 bool twin_progress_item(twin_machine *m, twin_item *item, const twin_op *repeat);
 bool twin_progress_group(twin_machine *m, const twin_item *item);
+
+/* Stops the machine if it is past its time or, for the second, its budget. */
 void twin_progress_time(twin_machine *m);
-void twin_progress_items(twin_machine *m,
-                         uint32_t count); /* have run: looks at the time now and then */
+void twin_progress_charge(twin_machine *m);
 
 /* Reports the waiter, if its wait has ended or, with `last_chance`, if it never can. */
 void twin_progress_settle(twin_machine *m, bool last_chance);
+
+/* endless.c */
+typedef struct twin_loop_proof {
+    const twin_op *loop;     /* the outermost that is endless; NULL if there is no proof */
+    const twin_view *polled; /* unless another work-item changes this */
+} twin_loop_proof;
+
+/* For a work-item that has come to `at`, a REPEAT or a pause. `effort` is in operations. */
+twin_loop_proof twin_loop_prove(twin_machine *m, const twin_item *item, const twin_op *at,
+                                int64_t effort);
 
 /* access.c */
 void twin_access_load(twin_machine *m, twin_item *item, const twin_op *op);

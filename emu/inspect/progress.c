@@ -1,43 +1,54 @@
-/* Loops that do not end. One whose registers and memory come round to the same state never will,
- * unless another work-item changes what it reads. One that only goes on and on, and gets no nearer
- * to an end, is given up on. */
+/* Budgets, and loops that do not end. A loop is endless only by proof: the whole state comes round
+ * again, or endless.c finds an invariant. One that polls memory waits for another work-item. */
 #include "emu/inspect/machine.h"
 
 #include "core/os.h"
 
-#include <math.h>
-
 enum {
-    ITEMS_BETWEEN_CLOCKS = 1024,
+    OPERATIONS_BETWEEN_CLOCKS = 1 << 18,
     FIRST_LOOK = 4096,
     FIRST_LOOK_WHEN_WAITING = 8, /* once one waits, many may */
     WINDOW = 512,                /* turns that are compared with each snapshot */
     LONGEST_UNWATCHED = 1 << 18,
-    MOST_LOOKS_AHEAD = 1 << 18, /* so a loop may have some 70 billion turns to go */
-    MOST_OVERDUE_TURNS = 1 << 25,
-    MOST_TURNS = 1 << 28 /* seconds even on a fast processor, and past any GPU's watchdog */
+    MOST_ITERATIONS = 1 << 30,
+
+    /* A proof is tried at each fourfold count of iterations, with a small share of the work done.
+     */
+    FIRST_PROOF = 1 << 15,
+    LEAST_EFFORT = 4096,
+    WORK_PER_EFFORT = 512
 };
 
 void twin_watch_start(const twin_machine *m, twin_watch *watch)
 {
     watch->turns = watch->window_end = 0;
     watch->next_look = m->waiter.polled ? FIRST_LOOK_WHEN_WAITING : FIRST_LOOK;
+    watch->next_proof = m->waiter.polled ? FIRST_LOOK_WHEN_WAITING + 1 : FIRST_PROOF;
+    watch->began = m->operations;
 }
 
 void twin_progress_time(twin_machine *m)
 {
-    if (!m->stop && twin_clock_now() > m->in->deadline) {
-        m->stop = TWIN_STOP_TIME;
+    if (m->operations - m->clock_read >= OPERATIONS_BETWEEN_CLOCKS) {
+        m->clock_read = m->operations;
+        twin_machine_stop(m, twin_clock_now() > m->in->deadline ? TWIN_STOP_TIME : TWIN_RUNNING);
     }
 }
 
-void twin_progress_items(twin_machine *m, uint32_t count)
+/* Only a machine that runs alone has met all the faults that come before this point. */
+static void pass_budget(twin_machine *m)
 {
-    m->items_run += count;
-    if (m->items_run >= ITEMS_BETWEEN_CLOCKS) {
-        m->items_run = 0;
-        twin_progress_time(m);
+    if (!m->stop && (m->pass == TWIN_PASS_BOUNDS || twin_machine_is_alone(m))) {
+        twin_machine_stop(m, TWIN_STOP_BUDGET);
     }
+}
+
+void twin_progress_charge(twin_machine *m)
+{
+    if (m->operations > m->in->budget) {
+        pass_budget(m);
+    }
+    twin_progress_time(m);
 }
 
 static bool same_registers(twin_watch *watch, const twin_register *regs, size_t count)
@@ -61,7 +72,6 @@ static bool comes_round(twin_machine *m, twin_watch *watch, const twin_register 
     uint64_t turns = watch->turns;
     watch->next_look = turns + 1;
     if (turns > watch->window_end) {
-        twin_progress_time(m);
         memcpy(watch->snapshot, regs, count * sizeof *regs);
         watch->window_end = turns + WINDOW;
         watch->changes = m->changes;
@@ -76,48 +86,6 @@ static bool comes_round(twin_machine *m, twin_watch *watch, const twin_register 
            same_registers(watch, regs, count);
 }
 
-/* How far apart the operands of a comparison are. Infinite for one that can never hold. */
-static double gap_of(const twin_op *op, const twin_register *regs)
-{
-    uint64_t a = regs[op->a].bits;
-    uint64_t b = regs[op->b].bits;
-    if (op->code == TWIN_DO_BRANCH_FLT32) {
-        return fabs((double)twin_f32_of(a) - twin_f32_of(b));
-    }
-    uint64_t flip = op->code == TWIN_DO_BRANCH_SLT ? UINT64_C(1) << (63 - op->shift) : 0;
-    a ^= flip;
-    b ^= flip;
-    if (op->code != TWIN_DO_BRANCH_EQ && (b == 0 || a == UINT64_MAX >> op->shift)) {
-        return INFINITY;
-    }
-    return (double)(a > b ? a - b : b - a);
-}
-
-/* Whether, since the last snapshot, some test has come nearer to changing its answer, at a pace
- * that gets it there: as the counter of a long loop does. */
-static bool makes_headway(const twin_machine *m, const twin_watch *watch, const twin_register *regs)
-{
-    for (const twin_op *op = m->code->ops; op < m->code->ops + m->code->op_count; op++) {
-        if (op->code >= TWIN_DO_BRANCH_EQ && op->code <= TWIN_DO_BRANCH_FLT32) {
-            double gap = gap_of(op, regs);
-            if (gap < (gap_of(op, watch->snapshot) - gap) * MOST_LOOKS_AHEAD) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* `turns` are those of the watch, times the work-items that make each. */
-static bool is_too_long(const twin_machine *m, const twin_watch *watch, const twin_register *regs,
-                        uint64_t turns)
-{
-    const twin_inspect_options *options = &m->in->options;
-    return turns > (options->overdue ? MOST_OVERDUE_TURNS : MOST_TURNS) && !options->ends &&
-           m->pass != TWIN_PASS_BOUNDS && watch->turns > watch->window_end &&
-           !makes_headway(m, watch, regs);
-}
-
 static void report_hang(twin_machine *m, twin_fault_site site, const char *variable,
                         const char *why)
 {
@@ -126,30 +94,39 @@ static void report_hang(twin_machine *m, twin_fault_site site, const char *varia
         (twin_fault){
             .kind = TWIN_FINDING_HANG, .variable = variable, .sites = {site}, .site_count = 1},
         "endless loop: %s", why);
-    m->stop = TWIN_STOP_FAULT;
+    twin_machine_stop(m, TWIN_STOP_FAULT);
 }
 
-static bool goes_on(twin_machine *m, const twin_item *item, const twin_ir_inst *loop, bool repeats,
-                    bool too_long)
+/* For a work-item at a REPEAT, or for a group or team of which it is one and `width` make each
+ * iteration. `repeats` tells whether their whole state has come round. */
+static bool goes_on(twin_machine *m, twin_watch *watch, const twin_item *item, const twin_op *at,
+                    uint32_t width, bool repeats)
 {
-    const twin_inspect_options *options = &m->in->options;
-    if (m->stop || (!repeats && !too_long)) {
+    twin_loop_proof proof = {repeats ? at : NULL, m->polled};
+    if (m->pass != TWIN_PASS_BOUNDS && !repeats && watch->turns * width >= watch->next_proof) {
+        watch->next_proof = 4 * watch->turns * width;
+        uint64_t effort = (m->operations - watch->began) / WORK_PER_EFFORT + LEAST_EFFORT;
+        proof = twin_loop_prove(m, item, at, (int64_t)effort);
+    }
+    if (!proof.loop) {
+        if (watch->turns * width > MOST_ITERATIONS) {
+            pass_budget(m);
+        }
+        twin_progress_charge(m);
+        m->long_loop = m->stop ? at : m->long_loop;
         return !m->stop;
     }
-    if (!twin_machine_is_alone(m) || (repeats && m->polled && m->waiter.polled)) {
+    if (m->stop || !twin_machine_is_alone(m) || (proof.polled && m->waiter.polled)) {
         return false;
     }
-    twin_fault_site site = twin_fault_site_make(m, loop, "never left by", twin_item_actor(m, item));
-    if (!repeats) {
-        report_hang(
-            m, site, "",
-            options->overdue
-                ? "the twin ran out of time, and it was still running after 33 million turns"
-                : "it was still running after 268 million turns");
-    } else if (!m->polled) {
-        report_hang(m, site, "", "it comes round to the same state");
+    twin_fault_site site =
+        twin_fault_site_make(m, proof.loop->inst, "never left by", twin_item_actor(m, item));
+    if (proof.polled) {
+        m->waiter = (twin_waiter){proof.polled, proof.polled->storage->changes, site};
     } else {
-        m->waiter = (twin_waiter){m->polled, m->polled->storage->changes, site};
+        report_hang(m, site, "",
+                    repeats ? "it comes round to the same state"
+                            : "none of its exit conditions can ever hold");
     }
     return false;
 }
@@ -157,10 +134,9 @@ static bool goes_on(twin_machine *m, const twin_item *item, const twin_ir_inst *
 bool twin_progress_item(twin_machine *m, twin_item *item, const twin_op *repeat)
 {
     twin_watch *watch = &m->item_watch;
-    bool too_long = is_too_long(m, watch, item->regs, watch->turns);
     bool repeats =
         comes_round(m, watch, item->regs, m->code->register_count, twin_op_index(m, repeat));
-    if (goes_on(m, item, repeat->inst, repeats, too_long)) {
+    if (goes_on(m, watch, item, repeat, 1, repeats)) {
         return true;
     }
     item->state = TWIN_ITEM_STUCK;
@@ -175,10 +151,9 @@ bool twin_progress_group(twin_machine *m, const twin_item *item)
     }
     size_t count = (size_t)m->code->register_count * m->count;
     uint32_t place = item->at * TWIN_MOST_GROUP_ITEMS + item->linear;
-    bool too_long = is_too_long(m, watch, m->items[0].regs,
-                                watch->turns * (m->team_size > 1 ? m->team_size : m->count));
     bool repeats = comes_round(m, watch, m->items[0].regs, count, place);
-    return goes_on(m, item, m->code->ops[item->at - 1].inst, repeats, too_long);
+    return goes_on(m, watch, item, &m->code->ops[item->at - 1],
+                   m->team_size > 1 ? m->team_size : m->count, repeats);
 }
 
 void twin_progress_settle(twin_machine *m, bool last_chance)
@@ -194,7 +169,7 @@ void twin_progress_settle(twin_machine *m, bool last_chance)
                        "this loop waits for another work-item to change %s `%s`, and a device need "
                        "not run that one meanwhile",
                        twin_space_name(polled->space), polled->name);
-        m->stop = TWIN_STOP_FAULT;
+        twin_machine_stop(m, TWIN_STOP_FAULT);
     } else if (last_chance) {
         report_hang(m, waiter->site, polled->name, "nothing ever changes the memory that it reads");
     }

@@ -38,7 +38,7 @@ twin_actor twin_stamp_actor(const twin_machine *m, twin_stamp stamp)
 uint32_t twin_clock_tick(twin_machine *m)
 {
     if (m->pass == TWIN_PASS_CHECKS && m->clock == m->clock_limit) {
-        m->stop = m->shares ? TWIN_STOP_RESTART : TWIN_STOP_TIME;
+        twin_machine_stop(m, m->shares ? TWIN_STOP_RESTART : TWIN_STOP_CAPACITY);
         return m->clock;
     }
     return ++m->clock;
@@ -229,7 +229,7 @@ static void restart_finer(twin_machine *m, twin_storage *storage, unsigned shift
             storage->sharing_shift++;
         }
     }
-    m->stop = TWIN_STOP_RESTART;
+    twin_machine_stop(m, TWIN_STOP_RESTART);
 }
 
 /* Whether the storage has records that are fine enough for this access. */
@@ -291,7 +291,8 @@ void twin_race_read(twin_machine *m, const twin_item *item, const twin_op *op,
 {
     twin_storage *storage = spot->storage;
     if (m->shares && storage->space != TWIN_SPACE_LOCAL) {
-        m->stop = twin_race_record_shared(m, item, op, spot, false) ? m->stop : TWIN_STOP_RESTART;
+        twin_machine_stop(m, twin_race_record_shared(m, item, op, spot, false) ? TWIN_RUNNING
+                                                                               : TWIN_STOP_RESTART);
         return;
     }
     if (acts_atomically(&m->code->sites[op->number])) {
@@ -339,13 +340,14 @@ void twin_race_write(twin_machine *m, const twin_item *item, const twin_op *op,
 {
     twin_storage *storage = spot->storage;
     if (m->shares && storage->space != TWIN_SPACE_LOCAL) {
-        m->stop = twin_race_record_shared(m, item, op, spot, true) ? m->stop : TWIN_STOP_RESTART;
+        twin_machine_stop(m, twin_race_record_shared(m, item, op, spot, true) ? TWIN_RUNNING
+                                                                              : TWIN_STOP_RESTART);
         return;
     }
     if (!twin_quick_note_store(m, storage)) {
         if (twin_machine_is_alone(m)) {
             m->in->views[spot->view - m->views].is_mixed = true;
-            m->stop = TWIN_STOP_RESTART;
+            twin_machine_stop(m, TWIN_STOP_RESTART);
         }
         return;
     }
@@ -355,7 +357,7 @@ void twin_race_write(twin_machine *m, const twin_item *item, const twin_op *op,
     }
     if (storage->read_untracked) {
         storage->tracks_reads = true;
-        m->stop = TWIN_STOP_RESTART;
+        twin_machine_stop(m, TWIN_STOP_RESTART);
     }
     if (!can_record(m, op, spot)) {
         return;

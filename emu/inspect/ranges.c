@@ -66,7 +66,7 @@ void twin_range_write(twin_storage *storage, uint64_t index, twin_ir_type type,
     if (bound->kind == TWIN_BOUND_WILD || (bound->kind != TWIN_BOUND_EXACT && index % size)) {
         /* Among shuffled values, one that may be anything. */
         kind = TWIN_BYTE_WILD;
-        is_float = false;
+        is_float &= !shuffled;
         low = 0;
         high = UINT64_MAX;
     } else if (bound->kind == TWIN_BOUND_EXACT || (is_float && isnan(bound->low))) {

@@ -46,6 +46,7 @@ static void begin_group(twin_machine *m, uint64_t group)
         memset(m->own[i].state, TWIN_BYTE_UNSET, m->own[i].size);
     }
     twin_watch_start(m, &m->group_watch);
+    m->operations += m->count * (m->code->op_count - m->code->entry);
 }
 
 static void run_item(twin_machine *m, twin_item *item)
@@ -54,7 +55,7 @@ static void run_item(twin_machine *m, twin_item *item)
     if (m->waiter.polled) {
         twin_progress_settle(m, false);
     }
-    twin_progress_items(m, 1);
+    twin_progress_charge(m);
 }
 
 static uint64_t fence_flags(const twin_machine *m, const twin_item *item)

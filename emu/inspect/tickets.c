@@ -45,7 +45,7 @@ static counter *add_counter(twin_machine *m, const twin_item *item, const twin_o
     const twin_site *site = &m->code->sites[op->number];
     counter *c = TWIN_NEW(&all->arena, counter);
     twin_operand *held = TWIN_NEW_ARRAY(&all->arena, twin_operand, site->held_count + 1);
-    if (!c || !held) {
+    if (!twin_machine_has(m, c && held) || !c || !held) {
         return NULL;
     }
     for (size_t i = 0; i < site->held_count; i++) {
@@ -62,6 +62,7 @@ static counter *find_counter(twin_machine *m, const twin_item *item, const twin_
     twin_tickets *all = m->in->tickets;
     const uint64_t key[] = {(uint64_t)(spot->storage - m->in->storages), spot->index};
     void **slot = twin_map_slot(&all->counters, &all->arena, key, sizeof key);
+    twin_machine_has(m, slot != NULL);
     if (slot && !*slot && all->counters.count <= MOST_COUNTERS) {
         *slot = add_counter(m, item, op);
     }
@@ -113,7 +114,7 @@ bool twin_ticket_draw(twin_machine *m, twin_item *item, const twin_op *op, const
                    !m->in->facts[op->number].unordered && spot->view->space == TWIN_SPACE_GLOBAL;
     counter *c = is_sure ? find_counter(m, item, op, spot) : NULL;
     if (!c || c->step != item->regs[op->b].bits || !go_on_alike(m, c->first, op)) {
-        m->stop = TWIN_STOP_FAULT;
+        twin_machine_stop(m, TWIN_STOP_FAULT);
         return false;
     }
     m->in->tickets->drawn_from |= twin_storage_bit(m, spot->storage);
@@ -124,7 +125,7 @@ bool twin_ticket_draw(twin_machine *m, twin_item *item, const twin_op *op, const
 
 void twin_ticket_pass_by(twin_machine *m, const twin_item *item, const twin_spot *spot)
 {
-    m->stop = item->is_anonymous ? TWIN_STOP_FAULT : m->stop;
+    twin_machine_stop(m, item->is_anonymous ? TWIN_STOP_FAULT : TWIN_RUNNING);
     if (spot->view->space == TWIN_SPACE_GLOBAL) {
         m->in->tickets->updated |= twin_storage_bit(m, spot->storage);
     }

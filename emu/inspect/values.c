@@ -36,3 +36,16 @@ twin_register twin_value_compute(const twin_op *op, uint32_t at, twin_register a
     twin_poison_kind kind = poison ? 0 : undefined(op, args);
     return (twin_register){twin_compute(op->inst, args), kind ? TWIN_POISON(kind, at) : poison};
 }
+
+twin_register twin_op_value(const twin_terms *t, twin_opcode code)
+{
+    switch (code) {
+#define VALUE(name, result)                                                                        \
+    case TWIN_DO_##name:                                                                           \
+        return twin_value_##name(t);
+#include "emu/inspect/values.def"
+#undef VALUE
+    default:
+        return (twin_register){0};
+    }
+}

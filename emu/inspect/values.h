@@ -31,6 +31,9 @@ TWIN_INLINE uint64_t graver(uint64_t a, uint64_t b)
 twin_register twin_value_compute(const twin_op *op, uint32_t at, twin_register a, twin_register b,
                                  twin_register c);
 
+/* Any operation of values.def. */
+twin_register twin_op_value(const twin_terms *t, twin_opcode code);
+
 TWIN_INLINE twin_register compute(const twin_terms *t)
 {
     return twin_value_compute(t->op, t->at, *t->a, *t->b, *t->c);

@@ -37,7 +37,7 @@ static uint64_t hash_faults(const twin_inspect_report *report)
 static look take_look(twin_hearing *self, double seconds)
 {
     look seen = {0};
-    const twin_inspect_options options = {.seconds = isinf(seconds) ? 0 : seconds, .ends = true};
+    const twin_inspect_options options = {.seconds = isinf(seconds) ? 0 : seconds};
     double start = twin_clock_now();
     clock_t work = clock();
     if (twin_inspection_create(&seen.inspection, self->request.module, &self->launch, &options) !=

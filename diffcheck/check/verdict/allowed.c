@@ -13,6 +13,7 @@ static void add_up(twin_judgement *total, const twin_judgement *part)
     total->shuffled += part->shuffled;
     total->differing += part->differing;
     total->differing_unchecked += part->differing_unchecked;
+    total->differing_vague += part->differing_vague;
     total->outside += part->outside;
     total->missing += part->missing;
 }

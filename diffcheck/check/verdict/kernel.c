@@ -1,5 +1,4 @@
 /* Checks the kernel with the instrumented twin, and turns its faults into findings. */
-#include "core/range.h"
 #include "diffcheck/check/verdict/verdict.h"
 #include "diffcheck/policy/suppress.h"
 
@@ -13,10 +12,6 @@ static const double least_seconds = 30;
 static const double usual_seconds = 60;
 static const double most_seconds = 900;
 static const double slowdown = 2000;
-
-enum {
-    FEW_ITEMS = 1024
-};
 
 twin_finding twin_fault_finding(const twin_fault *fault)
 {
@@ -58,12 +53,7 @@ static twin_inspect_options inspect_options(const twin_inquiry *inquiry)
     if (ends) {
         seconds = fmin(usual_seconds + slowdown * inquiry->twin->seconds, most_seconds);
     }
-    /* With many work-items, the twin's own limit may have passed for their number alone. */
-    bool overdue =
-        timed_out && (timeout > 0 || twin_range_items(&inquiry->launch.call.range) <= FEW_ITEMS);
-    return (twin_inspect_options){.overdue = overdue,
-                                  .seconds = timeout > 0 ? fmax(timeout, least_seconds) : seconds,
-                                  .ends = ends};
+    return (twin_inspect_options){.seconds = timeout > 0 ? fmax(timeout, least_seconds) : seconds};
 }
 
 /* The volatile races, or all the faults, may have been reported already as `lockstep`. */
@@ -142,8 +132,7 @@ void twin_inquiry_examine(twin_inquiry *inquiry)
 
 void twin_inquiry_glance(twin_inquiry *inquiry)
 {
-    /* So short a look cannot tell a long loop from an endless one. */
-    twin_inspect_options options = {.seconds = glance_seconds, .ends = true};
+    twin_inspect_options options = {.seconds = glance_seconds};
     if (inquiry->standing != TWIN_KERNEL_UNEXAMINED ||
         twin_view_inspect(&inquiry->view, options) != TWIN_OK) {
         return;

@@ -166,7 +166,7 @@ twin_status twin_inquiry_calibrate(twin_inquiry *inquiry, double *slowness)
     twin_view view;
     status = twin_view_open(&view, &launch, &inquiry->view.target, NULL);
     if (status == TWIN_OK) {
-        status = twin_view_inspect(&view, (twin_inspect_options){.ends = true});
+        status = twin_view_inspect(&view, (twin_inspect_options){0});
     }
     if (status == TWIN_OK) {
         *slowness = seconds / view.report->seconds;

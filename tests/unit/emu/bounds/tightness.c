@@ -103,3 +103,23 @@ Test(caught, a_wrong_term_of_a_sum_by_exchanges)
 {
     assert_caught("swap_exchange", "left = in[i]", "left = in[i ^ 1]");
 }
+
+static uint64_t undecided(const char *name, const char *from, const char *to)
+{
+    trial t;
+    trial_open(&t, name);
+    trial_ruling ruling = trial_alter(&t, from, to);
+    trial_close(&t);
+    cr_expect(ruling.differing && !ruling.wrong, "%s: `%s`", name, to);
+    return ruling.undecided;
+}
+
+Test(undecided, a_value_that_differs_inside_a_bound_that_has_blown_up)
+{
+    cr_expect_gt(undecided("chaos", "late[i] = x;", "late[i] = x * 0.5f;"), 0);
+}
+
+Test(undecided, not_one_inside_a_tight_bound_nor_a_shuffled_one)
+{
+    cr_expect_eq(undecided("append", "sqrt(x)", "nextafter(sqrt(x), 9.0f)"), 0);
+}

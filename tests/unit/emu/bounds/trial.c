@@ -14,7 +14,7 @@ static void inspect(twin_view *out, const twin_launch *launch, const twin_module
     twin_profile target;
     twin_emu_profile(&target);
     TWIN_ASSERT_OK(twin_view_open(out, launch, &target, module));
-    TWIN_ASSERT_OK(twin_view_inspect(out, (twin_inspect_options){.ends = true}));
+    TWIN_ASSERT_OK(twin_view_inspect(out, (twin_inspect_options){0}));
 }
 
 void trial_open(trial *out, const char *name)
@@ -55,6 +55,7 @@ static void judge_memory(trial *t, const twin_view *other, size_t memory, trial_
     ruling->wrong += wrong > j.strays ? wrong : 0;
     ruling->doubted += j.strays == UINT64_MAX ? wrong : 0;
     ruling->differing += j.differing;
+    ruling->undecided += j.differing_unchecked + j.differing_vague;
     ruling->unchecked += j.unchecked;
 }
 

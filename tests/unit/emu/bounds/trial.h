@@ -21,6 +21,7 @@ typedef struct trial_ruling {
     uint64_t wrong;   /* values that are not allowed, and that no stray store explains */
     uint64_t doubted; /* values that are not allowed, where nothing limits stray stores */
     uint64_t differing, unchecked;
+    uint64_t undecided; /* differing, and unchecked or too loosely bounded */
 } trial_ruling;
 
 /* With variants.cl before the source, under these options. */

@@ -1,6 +1,7 @@
 /* Barriers that not all reach, loops that do not end, and work-items that wait for each other. */
 #include "tests/unit/emu/inspect/trial.h"
 
+#include <omp.h>
 #include <string.h>
 
 Test(progress, all_of_a_group_must_reach_a_barrier)
@@ -38,17 +39,97 @@ Test(progress, an_endless_loop_is_a_finding)
     EXPECT_CLEAN("for (int i = 0; i < 10000; i++) LOCAL;");
 }
 
-/* Each passes the 33 million turns after which a loop of an overdue launch is looked at. */
-Test(progress, a_long_loop_is_endless_only_if_it_gets_no_nearer_to_its_end)
+#define EXPECT_HANG(...)                                                                           \
+    EXPECT_FAULT("hang: endless loop", __VA_ARGS__, .options.operations = 1 << 28)
+
+Test(progress, a_loop_whose_exit_test_cannot_hold_is_endless)
 {
-    EXPECT_CLEAN("if (!gid) for (int i = 0; i < n; i++);", .n = 35000000, .options.overdue = true);
-    EXPECT_FAULT("still running", "for (uint i = 9; i >= n; i--);", .options.overdue = true);
+    EXPECT_HANG("for (uint i = 9; i >= n; i--) out[gid] += in[i % 4];");
+    EXPECT_HANG("for (size_t i = 9; i >= 0; i--) out[gid]++;");
+    EXPECT_HANG("for (int i = 0; i < 1L << 40; i++);");
+    EXPECT_HANG("for (short i = 0; i < 40000; i++) out[gid]++;");
+    EXPECT_HANG("for (uint i = 0; i != 7; i += 2);");
+    EXPECT_HANG("for (int i = 0; i != 10; i += 3);");
+    EXPECT_HANG("for (int i = 0; i < 10; i--);");
+    EXPECT_HANG("for (ulong i = 1; i != n; i = 5 * i + 2);");
+    EXPECT_HANG("for (int i = 0, j = 0; i < 4; j++) if (j % 3) out[gid]++;");
+    EXPECT_HANG("uint k = 0; again: k++; if (!n) goto again; out[gid] = k;");
+    EXPECT_HANG("for (uint i = 0; i >= 0; i++) for (uint j = 0; j < i % 5; j++) out[gid]++;");
+    EXPECT_HANG("for (uint s = 8; s >= 0; s /= 2) { tmp[lid] = out[gid]++; LOCAL; }");
+}
+
+Test(progress, so_is_one_whose_exits_depend_only_on_what_comes_round)
+{
+    EXPECT_HANG("uint k = 0; for (int x = 1; x != 3; x = x * 2 % 7) k++; out[gid] = k;");
+    EXPECT_HANG("for (float x = 1; x > -2; x = -x) if (out[gid]++ & 1) tmp[lid] = 1;");
+    EXPECT_HANG("for (int at = 0; at != 9; at = in[(at + 1) % 5]) out[gid]++;");
+    EXPECT_HANG("while (in[gid] != 99) { in[gid] = (in[gid] + 1) % 3; out[gid]++; }");
+    EXPECT_HANG("local int more; do { LOCAL; if (!lid) more = 0; LOCAL; if (lid == 3) more = 1;"
+                "  out[gid]++; LOCAL; } while (more);");
+    EXPECT_FAULT("forward-progress", "if (gid == 63) atomic_inc(in); else if (!gid)"
+                                     "  while (!atomic_or(in, 0)) out[0]++;");
+}
+
+Test(progress, a_long_loop_that_ends_is_no_finding)
+{
+    EXPECT_CLEAN("if (!gid) for (int i = 0; i < n; i++);", .n = 600000);
+    EXPECT_CLEAN("if (!gid) for (uint i = -900000; i != 3; i += 3);");
+    EXPECT_CLEAN("if (!gid) for (uint i = 1; i * 4096; i++);");
+    EXPECT_CLEAN("if (!gid) for (int i = 0; !in[0]; i++) in[i < n ? 1 + i % 8 : 0] = 1;",
+                 .n = 300000);
+    EXPECT_CLEAN("if (!gid) for (uchar *p = (uchar *)&n; p[2] < 5;) n++;");
+    EXPECT_CLEAN("local int done; for (int i = 0;; i++) { if (lid == 5) done = i == 20000; LOCAL;"
+                 "  if (done) break; LOCAL; }",
+                 .options.singly = true);
+}
+
+Test(progress, a_loop_that_only_uses_up_the_budget_is_named_and_is_no_finding)
+{
+    outcome o =
+        RUN("\nfor (ulong i = 0; i != ~0ul; i++) out[gid] = 1;", .options.operations = 1000000);
+    cr_expect(!o.report.complete && o.fault_count == 0, "%s", o.faults);
+    cr_expect_eq(o.report.stop, TWIN_INSPECT_BUDGET);
+    cr_expect_eq(o.report.loop_place.line, 2);
+}
+
+static void count_call(void *calls, uint64_t done, uint64_t groups)
+{
+    cr_expect(done <= groups && omp_get_thread_num() == 0);
+    ++*(int *)calls;
+}
+
+Test(progress, operations_are_counted_alike_in_batches_and_on_threads)
+{
+    int calls = 0;
+    trial t = {"for (int i = 0; i < gid % 999; i++) out[gid] += i;", .global = 4096,
+               .options = {.singly = true, .progress = count_call, .progress_context = &calls}};
+    omp_set_num_threads(1);
+    uint64_t needed = trial_run(t).report.operations;
+    cr_expect_gt(calls, 0);
+    for (int way = 0; way < 4; way++) {
+        omp_set_num_threads(1 + way / 2 * 2);
+        t.options = (twin_inspect_options){.operations = needed, .singly = way % 2};
+        outcome o = trial_run(t);
+        cr_expect(o.report.complete && o.report.operations == needed, "way %d", way);
+        t.options.operations--;
+        cr_expect_eq(trial_run(t).report.stop, TWIN_INSPECT_BUDGET, "way %d", way);
+    }
+}
+
+Test(progress, more_findings_than_there_is_room_for_leave_the_checks_incomplete)
+{
+    twin_text body = {0};
+    for (int i = 0; i <= TWIN_MOST_FAULTS; i++) {
+        twin_text_add(&body, "out[-1] = 0;\n");
+    }
+    cr_expect_eq(RUN(body.data).report.stop, TWIN_INSPECT_CAPACITY);
+    twin_text_release(&body);
 }
 
 Test(progress, the_time_limit_ends_a_run_without_a_finding)
 {
     outcome o = RUN("for (ulong i = 0; i != ~0ul; i++) out[gid] = 1;", .options.seconds = 0.01);
-    cr_expect(!o.report.complete && o.fault_count == 0, "%s", o.faults);
+    cr_expect(o.report.stop == TWIN_INSPECT_TIME && o.fault_count == 0, "%s", o.faults);
 }
 
 #define WAITS_FOR(other)                                                                           \
