@@ -5,6 +5,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" TWIN_TOP_LEVE
 option(CLTWIN_TESTS "Build the tests, where Criterion is installed" ${TWIN_TOP_LEVEL})
 option(CLTWIN_INSTALL "Have install rules" ${TWIN_TOP_LEVEL})
 option(CLTWIN_WERROR "Treat warnings as errors" OFF)
+option(CLTWIN_VERIFY_IR "Verify the IR after every pass" ${CLTWIN_WERROR})
 set(CLTWIN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(TWIN_TOP_LEVEL)

@@ -1,6 +1,8 @@
 twin_layer(twin_emu twin_core twin_dep::sleef OpenMP::OpenMP_C)
 twin_embed(twin_emu twin_builtin_files builtins/*.h builtins/*.cl)
 twin_embed(twin_emu twin_support_files emit/support/*.h)
+set_source_files_properties(
+    passes/rewrite.c PROPERTIES COMPILE_DEFINITIONS TWIN_VERIFY_IR=$<BOOL:${CLTWIN_VERIFY_IR}>)
 
 # Batches need their loops over lanes vectorised, which the rest of the project has switched off.
 # GCC's fault is in the vectoriser of straight code, so that one stays off.

@@ -1,7 +1,7 @@
 /* A program's source, cut loose from the files that it includes. */
 #include "core/option.h"
 #include "emu/front/preprocess.h"
-#include "emu/module.h"
+#include "emu/module/module.h"
 
 #include <string.h>
 

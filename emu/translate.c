@@ -1,7 +1,7 @@
 /* A whole program as one readable C file. */
 #include "emu/emit/file.h"
 #include "emu/emit/section.h"
-#include "emu/module.h"
+#include "emu/module/module.h"
 
 #include <inttypes.h>
 
@@ -28,7 +28,7 @@ static const char preamble[] =
     "\"no-tree-vectorize\")\n"
     "#endif\n\n";
 
-static void write_relocations(twin_writer *w)
+static void write_relocations(twin_c_writer *w)
 {
     const twin_ir_module *ir = w->input->module;
     const uint64_t *offsets = w->input->statics.offsets;
@@ -44,7 +44,7 @@ static void write_relocations(twin_writer *w)
     twin_write(w, "}\n");
 }
 
-static void write_statics(twin_writer *w)
+static void write_statics(twin_c_writer *w)
 {
     const twin_statics *statics = &w->input->statics;
     uint8_t *bytes = twin_arena_alloc(w->arena, 1, statics->size);
@@ -65,7 +65,7 @@ static void write_statics(twin_writer *w)
 }
 
 /* The C names of a kernel's code and function. Clang takes letters in names that C may not. */
-static const char *kernel_name(twin_writer *w, size_t index)
+static const char *kernel_name(twin_c_writer *w, size_t index)
 {
     const char *name = w->input->module->kernels[index].signature->name;
     for (const char *c = name; *c; c++) {
@@ -76,7 +76,7 @@ static const char *kernel_name(twin_writer *w, size_t index)
     return name;
 }
 
-static void write_kernel(twin_writer *w, const translation *t, size_t index)
+static void write_kernel(twin_c_writer *w, const translation *t, size_t index)
 {
     const twin_kernel_facts *facts = twin_module_facts(t->module, index);
     const twin_ir_func *entry = w->input->module->kernels[index].entry;
@@ -113,7 +113,7 @@ static void write_kernel(twin_writer *w, const translation *t, size_t index)
 }
 
 /* The grids that a section has a kernel for, the fastest first. Gives how many. */
-static size_t section_grids(const twin_writer *w, const translation *t, size_t index,
+static size_t section_grids(const twin_c_writer *w, const translation *t, size_t index,
                             const twin_section *section, twin_grid grids[2])
 {
     const twin_kernel_facts *facts = twin_module_facts(t->module, index);
@@ -133,16 +133,16 @@ static size_t section_grids(const twin_writer *w, const translation *t, size_t i
     return 2;
 }
 
-static const char *section_code(twin_writer *w, const twin_section *section, size_t index,
+static const char *section_code(twin_c_writer *w, const twin_section *section, size_t index,
                                 size_t grid)
 {
     return twin_string(w, "%s_kernel%zu_code%zu", section->name, index, grid);
 }
 
-static void write_section(const twin_writer *outer, const translation *t,
+static void write_section(const twin_c_writer *outer, const translation *t,
                           const twin_section *section)
 {
-    twin_writer w;
+    twin_c_writer w;
     size_t start = t->out->length;
     twin_section_start(&w, outer, section);
     for (size_t i = 0; i < w.input->module->kernel_count; i++) {
@@ -159,7 +159,7 @@ static void write_section(const twin_writer *outer, const translation *t,
     twin_section_finish(&w, start, section);
 }
 
-static const char *grid_condition(twin_writer *w, const twin_grid *grid)
+static const char *grid_condition(twin_c_writer *w, const twin_grid *grid)
 {
     if (!grid->lanes) {
         return "";
@@ -170,7 +170,7 @@ static const char *grid_condition(twin_writer *w, const twin_grid *grid)
         grid->one_row ? " && launch->local[1] * launch->local[2] == 1" : "");
 }
 
-static void write_choice(twin_writer *w, const translation *t, size_t index)
+static void write_choice(twin_c_writer *w, const translation *t, size_t index)
 {
     twin_write(w, "static const tw_code *%s(const tw_launch *launch, const tw_code *code)",
                twin_name(w, kernel_name(w, index), "fastest", (uint32_t)index));
@@ -190,7 +190,7 @@ static void write_choice(twin_writer *w, const translation *t, size_t index)
     twin_write(w, "}\n");
 }
 
-static void write_fast_code(twin_writer *w, const translation *t)
+static void write_fast_code(twin_c_writer *w, const translation *t)
 {
     twin_write_support(w->out, "isa.h");
     twin_write(w, "#ifdef __x86_64__");
@@ -209,9 +209,9 @@ static void translate(twin_arena *arena, void *context)
 {
     const translation *t = context;
     twin_emit_input input;
-    twin_writer w;
+    twin_c_writer w;
     twin_emit_input_make(&input, arena, twin_module_ir(t->module));
-    twin_writer_start(&w, arena, &input, t->out);
+    twin_c_writer_start(&w, arena, &input, t->out);
     w.quotes_source = true;
     twin_text_add(t->out, preamble);
     size_t start = t->out->length;

@@ -4,7 +4,7 @@
 
 #include "core/file.h"
 #include "emu/front/preprocess.h"
-#include "emu/module.h"
+#include "emu/module/module.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -14,7 +14,7 @@ typedef struct twin_emit_input {
     const twin_ir_module *module;
     const twin_traits *traits;
     twin_statics statics;
-    twin_settling settling;
+    twin_stripping stripping;
 } twin_emit_input;
 
 void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir_module *module);

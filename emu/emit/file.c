@@ -35,12 +35,12 @@ void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir
 {
     *out = (twin_emit_input){.module = module,
                              .traits = twin_traits_for_lanes(arena, module),
-                             .settling = TWIN_SETTLE_ALL};
+                             .stripping = TWIN_STRIP_ALL};
     twin_statics_place(&out->statics, arena, module);
 }
 
 /* The first primitives that suit the compiler and its target are the ones that count. */
-static void write_lanes_support(twin_writer *w)
+static void write_lanes_support(twin_c_writer *w)
 {
     twin_write(w, "#define TW_LANES %u", w->lanes);
     for (size_t i = 0; i < w->element_count; i++) {
@@ -56,7 +56,7 @@ static void write_lanes_support(twin_writer *w)
     twin_write_support(w->out, "lanes_memory.h");
 }
 
-static void write_own_maths(twin_writer *w, const char *preparation)
+static void write_own_maths(twin_c_writer *w, const char *preparation)
 {
     if (w->uses_own_floats || w->uses_own_doubles) {
         twin_write_support(w->out, preparation);
@@ -76,7 +76,7 @@ void twin_write_shared_support(twin_text *out)
     twin_write_support(out, "half.h");
 }
 
-void twin_write_isa_support(twin_writer *w)
+void twin_write_isa_support(twin_c_writer *w)
 {
     twin_write_support(w->out, "scalar.h");
     if (w->lanes) {
@@ -91,7 +91,7 @@ void twin_write_isa_support(twin_writer *w)
     }
 }
 
-void twin_write_head(twin_writer *w, size_t start)
+void twin_write_head(twin_c_writer *w, size_t start)
 {
     size_t middle = w->out->length;
     twin_write_shared_support(w->out);
@@ -102,10 +102,10 @@ void twin_write_head(twin_writer *w, size_t start)
 void twin_emit_kernel(twin_text *out, twin_arena *arena, const twin_emit_input *input,
                       size_t kernel, const twin_grid *grid)
 {
-    twin_writer w;
+    twin_c_writer w;
     size_t start = out->length;
     const twin_ir_func *entry = input->module->kernels[kernel].entry;
-    twin_writer_start(&w, arena, input, out);
+    twin_c_writer_start(&w, arena, input, out);
     if (grid->lanes) {
         twin_write_lanes(&w, entry, grid, TWIN_CODE_SYMBOL, "");
     } else {

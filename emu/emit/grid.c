@@ -43,14 +43,14 @@ twin_grid twin_grid_of(const uint64_t global[3], const uint64_t size[3], bool fi
     return grid;
 }
 
-twin_grid twin_grid_turn(twin_grid grid)
+twin_grid twin_grid_transpose(twin_grid grid)
 {
     const uint64_t size[3] = {grid.local[1], grid.local[0], grid.local[2]};
-    twin_grid turned = size[0] ? twin_grid_of(size, size, true) : twin_grid_any(0, 0);
-    memcpy(grid.local, turned.local, sizeof grid.local);
-    memcpy(grid.divides, turned.divides, sizeof grid.divides);
-    grid.width = turned.width;
-    grid.one_row = turned.one_row;
+    twin_grid transposed = size[0] ? twin_grid_of(size, size, true) : twin_grid_any(0, 0);
+    memcpy(grid.local, transposed.local, sizeof grid.local);
+    memcpy(grid.divides, transposed.divides, sizeof grid.divides);
+    grid.width = transposed.width;
+    grid.one_row = transposed.one_row;
     return grid;
 }
 

@@ -29,7 +29,7 @@ twin_grid twin_grid_any(uint32_t lanes, uint32_t sub_group_size);
 twin_grid twin_grid_of(const uint64_t global[3], const uint64_t size[3], bool fixed);
 
 /* What holds of the same launches with their first two dimensions exchanged. */
-twin_grid twin_grid_turn(twin_grid grid);
+twin_grid twin_grid_transpose(twin_grid grid);
 
 /* Whether one warp can hold a whole sub-group. */
 bool twin_grid_fits(const twin_grid *grid);

@@ -28,22 +28,22 @@ const char *twin_lanes_obstacle(const twin_emit_input *input, size_t kernel, con
                                                          : NULL;
 }
 
-void twin_write_lanes(twin_writer *w, const twin_ir_func *entry, const twin_grid *grid,
+void twin_write_lanes(twin_c_writer *w, const twin_ir_func *entry, const twin_grid *grid,
                       const char *name, const char *linkage)
 {
-    twin_warped form = twin_warp_choose(w->arena, w->input, entry, *grid, w->quotes_source);
-    if (form.loses && w->remarks) {
+    twin_vectorised form = twin_warp_choose(w->arena, w->input, entry, *grid, w->quotes_source);
+    if (form.prefer_scalar && w->remarks) {
         w->remarks->declined = "it does little but walk along lists of unequal length, which is "
                                "faster one work-item at a time";
     }
-    if (form.loses && !w->quotes_source) {
+    if (form.prefer_scalar && !w->quotes_source) {
         twin_write_plain(w, entry, name, linkage);
         return;
     }
     const twin_ir_func *func = form.func;
-    twin_lanes l = {.w = w, .func = func, .warp = form.warp};
+    twin_lanes_emitter l = {.w = w, .func = func, .warp = form.warp};
     l.parts = l.warp.columns * l.warp.rows;
-    twin_shapes_find(&l.shapes, w->arena, func, &l.warp);
+    twin_uniformity_find(&l.uniformity, w->arena, func, &l.warp);
     twin_liveness_find(&l.live, w->arena, func);
     const uint32_t *local = l.warp.local;
     uint32_t width = twin_warp_width(&l.warp);
@@ -55,7 +55,7 @@ void twin_write_lanes(twin_writer *w, const twin_ir_func *entry, const twin_grid
                          .width = width,
                          .rows = l.warp.flat ? 0 : l.warp.rows,
                          .by_rows = form.by_rows,
-                         .turned = l.warp.turned,
+                         .transposed = l.warp.transposed,
                          .resumes = !alone && l.live.barriers_before[l.live.end] > 0,
                          .linkage = linkage};
     w->lanes = l.warp.lanes;

@@ -20,7 +20,7 @@ typedef struct exit_label {
 } exit_label;
 
 typedef struct control {
-    twin_lanes *l;
+    twin_lanes_emitter *l;
     const char **vars;    /* NULL until it is declared */
     const char **targets; /* by id: a construct's label, or the mask of those that have left it */
     exit_label *idle;
@@ -55,7 +55,7 @@ static void assign_masks(control *c, const char *to, const char *pattern, const 
 static const char *declare(control *c, const char *type, const char *name, uint32_t count,
                            twin_span span)
 {
-    twin_lanes *l = c->l;
+    twin_lanes_emitter *l = c->l;
     bool in_frame = twin_lanes_waits(l, span);
     const char *list = "";
     for (uint32_t i = 0; i < count; i++) {
@@ -103,7 +103,7 @@ static bool runs_without_a_test(const twin_ir_block *arm)
 
 static void write_arm(control *c, const twin_ir_inst *branch, const twin_ir_block *arm)
 {
-    twin_lanes *l = c->l;
+    twin_lanes_emitter *l = c->l;
     exit_label *outer = c->idle;
     exit_label idle = {.name = new_label(c, arm == &branch->body ? "then" : "else"), .block = arm};
     bool tested = !runs_without_a_test(arm);
@@ -122,7 +122,7 @@ static void write_arm(control *c, const twin_ir_inst *branch, const twin_ir_bloc
 
 static void write_divergent_if(control *c, const twin_ir_inst *inst)
 {
-    bool leaks = c->l->shapes.leaks[inst->id];
+    bool leaks = c->l->uniformity.leaks[inst->id];
     const char *after = declare_mask(c, "after", inst);
     const char *others = inst->otherwise.first ? declare_mask(c, "others", inst) : after;
     if (others != after || leaks) {
@@ -145,13 +145,13 @@ static void write_divergent_if(control *c, const twin_ir_inst *inst)
 
 static void write_braces(control *c, const twin_ir_inst *inst)
 {
-    twin_lanes *l = c->l;
+    twin_lanes_emitter *l = c->l;
     bool full = l->full;
     if (inst->op == TWIN_IR_IF) {
         twin_write(l->w, "if (%s) {", twin_lanes_scalar(l, inst->args[0], 0));
     } else if (inst->op == TWIN_IR_LOOP) {
         twin_write(l->w, "for (;;) {");
-        l->full = full && !l->shapes.diverges[inst->id] && !l->shapes.leaks[inst->id];
+        l->full = full && !l->uniformity.diverges[inst->id] && !l->uniformity.leaks[inst->id];
     } else {
         twin_write(l->w, "{");
     }
@@ -167,8 +167,8 @@ static void write_braces(control *c, const twin_ir_inst *inst)
 /* If nobody can leave for further out, those that come out are those that went in. */
 static void write_divergent_target(control *c, const twin_ir_inst *inst)
 {
-    twin_lanes *l = c->l;
-    bool leaks = l->shapes.leaks[inst->id];
+    twin_lanes_emitter *l = c->l;
+    bool leaks = l->uniformity.leaks[inst->id];
     exit_label *outer = c->idle;
     exit_label idle = {.name = new_label(c, "end"),
                        .block = inst->op == TWIN_IR_BLOCK ? &inst->body : NULL};
@@ -185,9 +185,9 @@ static void write_divergent_target(control *c, const twin_ir_inst *inst)
 
 static void write_construct(control *c, const twin_ir_inst *inst, bool ends_anyway)
 {
-    twin_lanes *l = c->l;
+    twin_lanes_emitter *l = c->l;
     bool full = l->full;
-    bool diverges = l->shapes.diverges[inst->id];
+    bool diverges = l->uniformity.diverges[inst->id];
     const twin_ir_inst *outer = l->loop;
     l->loop = inst->op == TWIN_IR_LOOP ? inst : outer;
     c->targets[inst->id] = NULL;
@@ -207,17 +207,17 @@ static void write_construct(control *c, const twin_ir_inst *inst, bool ends_anyw
         write_divergent_target(c, inst);
     }
     l->loop = outer;
-    l->full = full && !l->shapes.leaks[inst->id];
-    if (diverges && l->shapes.leaks[inst->id] && !ends_anyway) {
+    l->full = full && !l->uniformity.leaks[inst->id];
+    if (diverges && l->uniformity.leaks[inst->id] && !ends_anyway) {
         skip_if_idle(c);
     }
 }
 
 static void write_break(control *c, const twin_ir_inst *inst, bool ends_anyway)
 {
-    twin_lanes *l = c->l;
+    twin_lanes_emitter *l = c->l;
     const char **target = &c->targets[inst->target->id];
-    if (!l->shapes.diverges[inst->target->id]) {
+    if (!l->uniformity.diverges[inst->target->id]) {
         *target = *target ? *target : new_label(c, "end");
         twin_write(l->w, "goto %s;", *target);
         return;
@@ -235,12 +235,12 @@ static void write_break(control *c, const twin_ir_inst *inst, bool ends_anyway)
 /* Where paths join, only the work-items that came by this one take its value. */
 static void write_set(control *c, const twin_ir_inst *set)
 {
-    twin_lanes *l = c->l;
+    twin_lanes_emitter *l = c->l;
     const twin_ir_var *var = set->var;
-    twin_shape shape = l->shapes.var[var->id];
+    twin_lane_shape shape = l->uniformity.var[var->id];
     uint32_t count = twin_lanes_count(l, shape);
     bool first = !c->vars[var->id];
-    bool blends = !first && !l->full && !var->carried && l->shapes.diverges[var->join->id];
+    bool blends = !first && !l->full && !var->carried && l->uniformity.diverges[var->join->id];
     if (first) {
         c->vars[var->id] = declare(c, twin_lanes_type(var->type, shape), twin_var_name(l->w, var),
                                    count, l->live.var[var->id]);
@@ -249,8 +249,9 @@ static void write_set(control *c, const twin_ir_inst *set)
     }
     for (uint32_t i = 0; i < count; i++) {
         const char *name = twin_lanes_part(l, c->vars[var->id], i, count);
-        const char *value = twin_shape_is_vector(shape) ? twin_lanes_vector(l, set->args[0], i)
-                                                        : twin_lanes_scalar(l, set->args[0], i);
+        const char *value = twin_lane_shape_is_vector(shape)
+                                ? twin_lanes_vector(l, set->args[0], i)
+                                : twin_lanes_scalar(l, set->args[0], i);
         if (blends) {
             value = twin_string(l->w, "tw_select_%s(%s, %s, %s)", twin_vector_type(var->type),
                                 twin_lanes_mask(l, i), value, name);
@@ -269,7 +270,7 @@ static void write_get(control *c, const twin_ir_inst *get)
 
 static void write_barrier(control *c, const twin_ir_inst *barrier)
 {
-    twin_lanes *l = c->l;
+    twin_lanes_emitter *l = c->l;
     if (!l->step.resumes) {
         return;
     }
@@ -286,7 +287,7 @@ static void write_barrier(control *c, const twin_ir_inst *barrier)
 }
 
 /* `item` is the warp's first work-item, so the ids of later rows are further on. */
-static const char *scalar_code(twin_lanes *l, const twin_ir_inst *inst, uint32_t row)
+static const char *scalar_code(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t row)
 {
     const char *args[3] = {0};
     for (uint32_t i = 0; i < inst->arg_count; i++) {
@@ -302,12 +303,12 @@ static const char *scalar_code(twin_lanes *l, const twin_ir_inst *inst, uint32_t
     return inst->op == TWIN_IR_LANE ? twin_string(l->w, "%uu", row * l->step.width) : code;
 }
 
-static void write_computation(twin_lanes *l, const twin_ir_inst *inst)
+static void write_computation(twin_lanes_emitter *l, const twin_ir_inst *inst)
 {
-    twin_shape shape = twin_lanes_shape(l, inst);
+    twin_lane_shape shape = twin_lanes_shape(l, inst);
     for (uint32_t i = 0; i < twin_lanes_count(l, shape); i++) {
         const char *code = NULL;
-        if (!twin_shape_is_vector(shape)) {
+        if (!twin_lane_shape_is_vector(shape)) {
             code = scalar_code(l, inst, i);
         } else if (twin_ir_op_is(inst->op, TWIN_OP_PURE)) {
             code = twin_lanes_operation(l, inst, i);
@@ -358,13 +359,13 @@ static void write_instruction(control *c, const twin_ir_inst *inst, bool ends_an
 }
 
 /* The vector accesses from `inst` on that run under the mask that it does. */
-static uint32_t count_accesses(const twin_lanes *l, const twin_ir_inst *inst)
+static uint32_t count_accesses(const twin_lanes_emitter *l, const twin_ir_inst *inst)
 {
     uint32_t count = 0;
-    for (; inst && !l->shapes.leaks[inst->id]; inst = inst->next) {
+    for (; inst && !l->uniformity.leaks[inst->id]; inst = inst->next) {
         if (twin_inst_is_access(inst)) {
-            count += !twin_shape_is_uniform(twin_lanes_shape(l, inst->args[0]));
-        } else if (!l->shapes.diverges[inst->id]) {
+            count += !twin_lane_shape_is_uniform(twin_lanes_shape(l, inst->args[0]));
+        } else if (!l->uniformity.diverges[inst->id]) {
             count += count_accesses(l, inst->body.first) + count_accesses(l, inst->otherwise.first);
         }
     }
@@ -375,7 +376,7 @@ static uint32_t count_accesses(const twin_lanes *l, const twin_ir_inst *inst)
  */
 static bool takes_a_copy(control *c, const twin_ir_block *block, const twin_ir_inst *first)
 {
-    const twin_lanes *l = c->l;
+    const twin_lanes_emitter *l = c->l;
     twin_span rest = {l->live.extent[first->id].start - 1, l->live.extent[block->last->id].end};
     uint32_t size = rest.end - rest.start;
     if (l->full || l->partial || l->w->quotes_source || twin_lanes_waits(l, rest) ||
@@ -391,7 +392,7 @@ static void write_from(control *c, const twin_ir_block *block, const twin_ir_ins
 
 static void write_twice(control *c, const twin_ir_block *block, const twin_ir_inst *first)
 {
-    twin_lanes *l = c->l;
+    twin_lanes_emitter *l = c->l;
     const char **vars = twin_arena_copy(l->w->arena, c->vars, l->func->var_count * sizeof *vars);
     twin_write(l->w, "if (%s) {", twin_lanes_all(l));
     l->full = true;
@@ -417,7 +418,7 @@ static void write_from(control *c, const twin_ir_block *block, const twin_ir_ins
             !(inst->flags & TWIN_IR_ADDRESSES)) {
             write_instruction(c, inst, !inst->next && block == c->idle->block);
         }
-        narrowed = c->l->shapes.leaks[inst->id];
+        narrowed = c->l->uniformity.leaks[inst->id];
     }
 }
 
@@ -428,7 +429,7 @@ static void write_block(control *c, const twin_ir_block *block)
 
 void twin_lanes_body(void *lanes)
 {
-    twin_lanes *l = lanes;
+    twin_lanes_emitter *l = lanes;
     twin_arena *arena = l->w->arena;
     control c = {.l = l,
                  .vars = TWIN_NEW_ARRAY(arena, const char *, l->func->var_count),

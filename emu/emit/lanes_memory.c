@@ -18,14 +18,14 @@ typedef struct transfer {
     const twin_ir_inst *const *fields;
     uint32_t count;
     const twin_ir_inst *address;
-    twin_shape shape;
+    twin_lane_shape shape;
     unsigned size;
     const char *element; /* its kind in support/lanes_elements.h */
     bool consecutive;
     bool by_call; /* what takes each lane's element by itself is not written out */
 } transfer;
 
-const char *twin_lanes_address(twin_lanes *l, const twin_ir_inst *address, const char *root,
+const char *twin_lanes_address(twin_lanes_emitter *l, const twin_ir_inst *address, const char *root,
                                const char *offset)
 {
     const twin_ir_inst *term = address->args[1];
@@ -39,14 +39,14 @@ const char *twin_lanes_address(twin_lanes *l, const twin_ir_inst *address, const
     return code == root ? code : twin_string(l->w, "(%s)", code);
 }
 
-static const char *row_address(twin_lanes *l, const twin_ir_inst *address, uint32_t row)
+static const char *row_address(twin_lanes_emitter *l, const twin_ir_inst *address, uint32_t row)
 {
     return twin_lanes_address(l, address, twin_lanes_scalar(l, address->args[0], row),
                               twin_lanes_scalar(l, address->args[1], row));
 }
 
 /* Once for the warp or for each row. A row in which nobody is on must not touch memory. */
-static void write_scalar(twin_lanes *l, const twin_ir_inst *access, bool by_row)
+static void write_scalar(twin_lanes_emitter *l, const twin_ir_inst *access, bool by_row)
 {
     for (uint32_t row = 0; row < (by_row ? l->warp.rows : 1); row++) {
         const char *args[2] = {row_address(l, access->args[0], row)};
@@ -67,13 +67,13 @@ static void write_scalar(twin_lanes *l, const twin_ir_inst *access, bool by_row)
 /* The patterns for a transfer: $a is its kind of element, $b its address, $c its stride or its
  * vector of offsets, $d the mask, and $e the value to store. */
 
-static const char *gather_pattern(const twin_lanes *l, const transfer *t)
+static const char *gather_pattern(const twin_lanes_emitter *l, const transfer *t)
 {
     bool small = t->size <= 8;
     if (small && t->consecutive) {
         return l->full ? "tw_load_near_$a($b, $c, $d, 1)" : "tw_load_near_$a($b, $c, $d, 0)";
     }
-    if (small && t->shape.kind == TWIN_SHAPE_NEAR && t->shape.stride == 0 && !t->by_call) {
+    if (small && t->shape.kind == TWIN_LANES_NEAR && t->shape.stride == 0 && !t->by_call) {
         return "tw_load_alike_$a($b, $c, $d)";
     }
     return l->full && !t->by_call && t->size != 4 ? "tw_gather_all_$a($b, $c)"
@@ -85,9 +85,9 @@ static bool is_integer(const transfer *t)
     return t->count == 1 && t->size != 3;
 }
 
-static const char *load_pattern(const twin_lanes *l, const transfer *t)
+static const char *load_pattern(const twin_lanes_emitter *l, const transfer *t)
 {
-    if (twin_shape_is_vector(t->shape)) {
+    if (twin_lane_shape_is_vector(t->shape)) {
         return gather_pattern(l, t);
     }
     if (t->consecutive && t->size <= 8) {
@@ -104,9 +104,9 @@ static const char *load_pattern(const twin_lanes *l, const transfer *t)
                    : "(tw_all($d) ? tw_load_strided_$a($b, $c) : tw_load_any_$a($b, $c, $d))";
 }
 
-static const char *store_pattern(const twin_lanes *l, const transfer *t)
+static const char *store_pattern(const twin_lanes_emitter *l, const transfer *t)
 {
-    if (twin_shape_is_vector(t->shape)) {
+    if (twin_lane_shape_is_vector(t->shape)) {
         return t->consecutive && t->size <= 8 ? "tw_store_near_$a($b, $c, $e, $d)"
                : l->full && !t->by_call       ? "tw_scatter_all_$a($b, $c, $e)"
                                               : "tw_scatter_$a($b, $c, $e, $d)";
@@ -129,12 +129,12 @@ static const char *store_pattern(const twin_lanes *l, const transfer *t)
 }
 
 /* One part's code. With a scalar offset, the address is that of the part's first lane. */
-static const char *expand(twin_lanes *l, const transfer *t, const char *pattern, uint32_t part,
-                          const char *value)
+static const char *expand(twin_lanes_emitter *l, const transfer *t, const char *pattern,
+                          uint32_t part, const char *value)
 {
     uint32_t row = part / l->warp.columns;
     const char *args[] = {t->element, NULL, NULL, twin_lanes_mask(l, part), value};
-    if (twin_shape_is_vector(t->shape)) {
+    if (twin_lane_shape_is_vector(t->shape)) {
         args[1] =
             twin_lanes_address(l, t->address, twin_lanes_scalar(l, t->address->args[0], row), NULL);
         args[2] = twin_lanes_vector(l, t->address->args[1], part);
@@ -147,9 +147,9 @@ static const char *expand(twin_lanes *l, const transfer *t, const char *pattern,
     return twin_expand(l->w, pattern, NULL, args);
 }
 
-static void write_load(twin_lanes *l, const transfer *t, uint32_t part)
+static void write_load(twin_lanes_emitter *l, const transfer *t, uint32_t part)
 {
-    twin_writer *w = l->w;
+    twin_c_writer *w = l->w;
     const twin_ir_inst *first = t->fields[0];
     const char *code = expand(l, t, load_pattern(l, t), part, NULL);
     if (t->count == 1) {
@@ -166,9 +166,9 @@ static void write_load(twin_lanes *l, const transfer *t, uint32_t part)
     }
 }
 
-static void write_store(twin_lanes *l, const transfer *t, uint32_t part)
+static void write_store(twin_lanes_emitter *l, const transfer *t, uint32_t part)
 {
-    twin_writer *w = l->w;
+    twin_c_writer *w = l->w;
     twin_ir_type type = twin_access_type(t->fields[0]);
     const char *value = twin_lanes_vector(l, t->fields[0]->args[1], part);
     if (type == TWIN_IR_F32 || type == TWIN_IR_F64) {
@@ -183,7 +183,7 @@ static void write_store(twin_lanes *l, const transfer *t, uint32_t part)
     twin_write(w, "%s;", expand(l, t, store_pattern(l, t), part, value));
 }
 
-static const char *use_element(twin_writer *w, uint32_t count, unsigned size)
+static const char *use_element(twin_c_writer *w, uint32_t count, unsigned size)
 {
     const char *element = count == 1 ? twin_string(w, "u%u", 8 * size)
                                      : twin_string(w, "u%ux%u", 8 * size / count, count);
@@ -196,7 +196,7 @@ static const char *use_element(twin_writer *w, uint32_t count, unsigned size)
     return element;
 }
 
-static bool goes_by_call(twin_lanes *l, const transfer *t)
+static bool goes_by_call(twin_lanes_emitter *l, const transfer *t)
 {
     if (l->partial || (t->consecutive && t->size <= 8)) {
         return l->partial;
@@ -206,15 +206,15 @@ static bool goes_by_call(twin_lanes *l, const transfer *t)
     return over;
 }
 
-static void remark_on(twin_lanes *l, const transfer *t)
+static void remark_on(twin_lanes_emitter *l, const transfer *t)
 {
     bool loads = t->fields[0]->op == TWIN_IR_LOAD;
     const char *kind = loads ? "load" : "store";
     const char *text;
-    if (!l->w->remarks || (t->consecutive && !twin_shape_is_vector(t->shape))) {
+    if (!l->w->remarks || (t->consecutive && !twin_lane_shape_is_vector(t->shape))) {
         return;
     }
-    if (!twin_shape_is_vector(t->shape)) {
+    if (!twin_lane_shape_is_vector(t->shape)) {
         text = twin_string(l->w,
                            "a %s of %u byte%s is made lane by lane: neighbouring work-items' "
                            "addresses are %" PRId64 " bytes apart",
@@ -235,7 +235,7 @@ static void remark_on(twin_lanes *l, const transfer *t)
     twin_write_remark(l->w, t->fields[0], text);
 }
 
-static void write_transfer(twin_lanes *l, const twin_ir_inst *const *fields, uint32_t count,
+static void write_transfer(twin_lanes_emitter *l, const twin_ir_inst *const *fields, uint32_t count,
                            unsigned size)
 {
     transfer t = {.fields = fields,
@@ -253,7 +253,7 @@ static void write_transfer(twin_lanes *l, const twin_ir_inst *const *fields, uin
     }
 }
 
-static void take_field(twin_lanes *l, const twin_ir_inst *access)
+static void take_field(twin_lanes_emitter *l, const twin_ir_inst *access)
 {
     l->fields[l->field_count++] = access;
     if (l->field_count * twin_access_size(access) < access->bits) {
@@ -266,19 +266,19 @@ static void take_field(twin_lanes *l, const twin_ir_inst *access)
     l->field_count = 0;
 }
 
-void twin_lanes_access(twin_lanes *l, const twin_ir_inst *access)
+void twin_lanes_access(twin_lanes_emitter *l, const twin_ir_inst *access)
 {
     const twin_ir_inst *address = access->args[0];
-    twin_shape shape = twin_lanes_shape(l, address);
-    twin_shape value = twin_lanes_shape(l, access->args[access->arg_count - 1]);
+    twin_lane_shape shape = twin_lanes_shape(l, address);
+    twin_lane_shape value = twin_lanes_shape(l, access->args[access->arg_count - 1]);
     if (access->flags & TWIN_IR_FIELD) {
         take_field(l, access);
         return;
     }
-    if (twin_shape_is_flat(shape) && twin_shape_is_flat(value)) {
+    if (twin_lane_shape_is_flat(shape) && twin_lane_shape_is_flat(value)) {
         write_scalar(l, access, shape.by_row || value.by_row);
-    } else if (twin_shape_is_vector(shape) &&
-               !twin_shape_is_flat(twin_lanes_shape(l, address->args[0]))) {
+    } else if (twin_lane_shape_is_vector(shape) &&
+               !twin_lane_shape_is_flat(twin_lanes_shape(l, address->args[0]))) {
         twin_lanes_serial(l, access);
     } else {
         write_transfer(l, &access, 1, twin_access_size(access));

@@ -17,30 +17,30 @@ const char *twin_vector_type(twin_ir_type type)
     }
 }
 
-uint32_t twin_lanes_count(const twin_lanes *l, twin_shape shape)
+uint32_t twin_lanes_count(const twin_lanes_emitter *l, twin_lane_shape shape)
 {
-    if (twin_shape_is_vector(shape)) {
+    if (twin_lane_shape_is_vector(shape)) {
         return l->parts;
     }
     return shape.by_row ? l->warp.rows : 1;
 }
 
-const char *twin_lanes_type(twin_ir_type type, twin_shape shape)
+const char *twin_lanes_type(twin_ir_type type, twin_lane_shape shape)
 {
-    return twin_shape_is_vector(shape) ? twin_vector_type(type) : twin_ir_type_name(type);
+    return twin_lane_shape_is_vector(shape) ? twin_vector_type(type) : twin_ir_type_name(type);
 }
 
-const char *twin_lanes_part(twin_lanes *l, const char *name, uint32_t index, uint32_t count)
+const char *twin_lanes_part(twin_lanes_emitter *l, const char *name, uint32_t index, uint32_t count)
 {
     return count == 1 ? name : twin_string(l->w, "%s%c", name, (char)('a' + index));
 }
 
-twin_shape twin_lanes_shape(const twin_lanes *l, const twin_ir_inst *value)
+twin_lane_shape twin_lanes_shape(const twin_lanes_emitter *l, const twin_ir_inst *value)
 {
-    return l->shapes.value[value->id];
+    return l->uniformity.value[value->id];
 }
 
-static const char *name_of(twin_lanes *l, const twin_ir_inst *value, uint32_t index)
+static const char *name_of(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t index)
 {
     const char *fixed = twin_fixed_value(l->w, l->func, value);
     if (fixed) {
@@ -53,15 +53,15 @@ static const char *name_of(twin_lanes *l, const twin_ir_inst *value, uint32_t in
                            twin_lanes_count(l, twin_lanes_shape(l, value)));
 }
 
-const char *twin_lanes_scalar(twin_lanes *l, const twin_ir_inst *value, uint32_t row)
+const char *twin_lanes_scalar(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t row)
 {
     return name_of(l, value, row);
 }
 
-const char *twin_lanes_vector(twin_lanes *l, const twin_ir_inst *value, uint32_t part)
+const char *twin_lanes_vector(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t part)
 {
-    twin_shape shape = twin_lanes_shape(l, value);
-    if (twin_shape_is_vector(shape)) {
+    twin_lane_shape shape = twin_lanes_shape(l, value);
+    if (twin_lane_shape_is_vector(shape)) {
         return name_of(l, value, part);
     }
     const char *type = twin_vector_type(value->type);
@@ -73,12 +73,12 @@ const char *twin_lanes_vector(twin_lanes *l, const twin_ir_inst *value, uint32_t
                        part % l->warp.columns * l->warp.lanes);
 }
 
-const char *twin_lanes_mask(twin_lanes *l, uint32_t part)
+const char *twin_lanes_mask(twin_lanes_emitter *l, uint32_t part)
 {
     return l->full ? "TW_ALL" : twin_lanes_part(l, "on", part, l->parts);
 }
 
-static const char *join_masks(twin_lanes *l, uint32_t first, uint32_t count, char symbol)
+static const char *join_masks(twin_lanes_emitter *l, uint32_t first, uint32_t count, char symbol)
 {
     const char *code = twin_lanes_part(l, "on", first, l->parts);
     for (uint32_t part = first + 1; part < first + count; part++) {
@@ -88,33 +88,34 @@ static const char *join_masks(twin_lanes *l, uint32_t first, uint32_t count, cha
     return code;
 }
 
-const char *twin_lanes_any(twin_lanes *l, uint32_t first, uint32_t count)
+const char *twin_lanes_any(twin_lanes_emitter *l, uint32_t first, uint32_t count)
 {
     return twin_string(l->w, "tw_any(%s)", join_masks(l, first, count, '|'));
 }
 
-const char *twin_lanes_all(twin_lanes *l)
+const char *twin_lanes_all(twin_lanes_emitter *l)
 {
     return twin_string(l->w, "tw_all(%s)", join_masks(l, 0, l->parts, '&'));
 }
 
-void twin_lanes_define(twin_lanes *l, const twin_ir_inst *value, uint32_t index, const char *code)
+void twin_lanes_define(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t index,
+                       const char *code)
 {
     twin_write(l->w, "%s %s = %s;", twin_lanes_type(value->type, twin_lanes_shape(l, value)),
                name_of(l, value, index), twin_bare(l->w, code));
 }
 
-bool twin_lanes_waits(const twin_lanes *l, twin_span span)
+bool twin_lanes_waits(const twin_lanes_emitter *l, twin_span span)
 {
     return l->step.resumes && twin_span_has_barrier(&l->live, span);
 }
 
-void twin_lanes_keep(twin_lanes *l, const twin_ir_inst *value)
+void twin_lanes_keep(twin_lanes_emitter *l, const twin_ir_inst *value)
 {
     if (!twin_lanes_waits(l, l->live.value[value->id])) {
         return;
     }
-    twin_shape shape = twin_lanes_shape(l, value);
+    twin_lane_shape shape = twin_lanes_shape(l, value);
     TWIN_PUSH(l->w->arena, l->kept, l->kept_count, value);
     for (uint32_t i = 0; i < twin_lanes_count(l, shape); i++) {
         const char *name = name_of(l, value, i);
@@ -123,7 +124,7 @@ void twin_lanes_keep(twin_lanes *l, const twin_ir_inst *value)
     }
 }
 
-void twin_lanes_reload(twin_lanes *l, const twin_ir_inst *barrier)
+void twin_lanes_reload(twin_lanes_emitter *l, const twin_ir_inst *barrier)
 {
     for (size_t k = 0; k < l->kept_count; k++) {
         const twin_ir_inst *value = l->kept[k];

@@ -88,14 +88,15 @@ static const char *native_type(twin_ir_type type)
     return twin_vector_type(type);
 }
 
-static const char *narrowed(twin_lanes *l, twin_ir_type type, const char *code)
+static const char *narrowed(twin_lanes_emitter *l, twin_ir_type type, const char *code)
 {
     return is_narrow(type) ? twin_string(l->w, "(%s) & %#" PRIx64, code, twin_ir_type_mask(type))
                            : code;
 }
 
 /* An operand of up to 32 bits, in all 32 of its lanes. */
-static const char *operand(twin_lanes *l, const twin_ir_inst *value, uint32_t part, bool is_signed)
+static const char *operand(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t part,
+                           bool is_signed)
 {
     const char *code = twin_lanes_vector(l, value, part);
     if (value->type == TWIN_IR_BOOL) {
@@ -108,7 +109,7 @@ static const char *operand(twin_lanes *l, const twin_ir_inst *value, uint32_t pa
 }
 
 /* The pattern on one of the processor's vectors: the whole part, or its `half`. */
-static const char *apply(twin_lanes *l, const twin_ir_inst *inst, uint32_t part,
+static const char *apply(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t part,
                          const char *pattern, const char *half)
 {
     twin_ir_type type = inst->args[0]->type;
@@ -116,7 +117,7 @@ static const char *apply(twin_lanes *l, const twin_ir_inst *inst, uint32_t part,
     const char *args[5] = {[3] = native_type(type), [4] = half ? "hi64" : "vi32"};
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         const twin_ir_inst *arg = inst->args[i];
-        if (half && twin_shape_is_flat(twin_lanes_shape(l, arg))) {
+        if (half && twin_lane_shape_is_flat(twin_lanes_shape(l, arg))) {
             args[i] = twin_string(l->w, "tw_splat_%s(%s)", args[3],
                                   twin_lanes_scalar(l, arg, part / l->warp.columns));
         } else {
@@ -127,7 +128,7 @@ static const char *apply(twin_lanes *l, const twin_ir_inst *inst, uint32_t part,
     return twin_expand(l->w, pattern, inst, args);
 }
 
-static const char *elementwise(twin_lanes *l, const twin_ir_inst *inst, uint32_t part,
+static const char *elementwise(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t part,
                                const char *pattern)
 {
     if (is_wide(inst->type)) {
@@ -182,12 +183,12 @@ static const char *shortcut(const twin_ir_inst *inst)
     return inst->op == TWIN_IR_FMIN ? "tw_lesser_$d($a, $b)" : "tw_greater_$d($a, $b)";
 }
 
-static const char *by_uniform(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
+static const char *by_uniform(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t part)
 {
     bool divides = inst->op == TWIN_IR_SDIV || inst->op == TWIN_IR_UDIV ||
                    inst->op == TWIN_IR_SREM || inst->op == TWIN_IR_UREM;
     if (!divides || inst->type != TWIN_IR_I32 ||
-        !twin_shape_is_flat(twin_lanes_shape(l, inst->args[1]))) {
+        !twin_lane_shape_is_flat(twin_lanes_shape(l, inst->args[1]))) {
         return NULL;
     }
     return twin_string(l->w, "tw_%s_by(%s, %s)", twin_ir_op_name(inst->op),
@@ -195,7 +196,7 @@ static const char *by_uniform(twin_lanes *l, const twin_ir_inst *inst, uint32_t 
                        twin_lanes_scalar(l, inst->args[1], part / l->warp.columns));
 }
 
-static const char *arithmetic(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
+static const char *arithmetic(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t part)
 {
     unsigned rules = operations[inst->op].rules;
     const char *pattern = shortcut(inst);
@@ -210,7 +211,7 @@ static const char *arithmetic(twin_lanes *l, const twin_ir_inst *inst, uint32_t 
     return pattern ? elementwise(l, inst, part, pattern) : NULL;
 }
 
-static const char *comparison(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
+static const char *comparison(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t part)
 {
     const char *type = comparisons[inst->op].is_signed ? "$e" : "$d";
     const char *symbol = comparisons[inst->op].symbol;
@@ -225,7 +226,7 @@ static const char *comparison(twin_lanes *l, const twin_ir_inst *inst, uint32_t 
         NULL);
 }
 
-static const char *logic(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
+static const char *logic(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t part)
 {
     static const char *const patterns[TWIN_IR_OP_COUNT] = {
         [TWIN_IR_AND] = "$a & $b",    [TWIN_IR_OR] = "$a | $b", [TWIN_IR_XOR] = "$a ^ $b",
@@ -237,7 +238,7 @@ static const char *logic(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
 }
 
 /* `x < y ? x : y` and `x < y ? y : x` are one instruction. */
-static const char *extreme(twin_lanes *l, const twin_ir_inst *select, uint32_t part)
+static const char *extreme(twin_lanes_emitter *l, const twin_ir_inst *select, uint32_t part)
 {
     const twin_ir_inst *test = select->args[0];
     if (test->op != TWIN_IR_FLT) {
@@ -252,7 +253,7 @@ static const char *extreme(twin_lanes *l, const twin_ir_inst *select, uint32_t p
     return greater ? elementwise(l, &arms, part, "tw_greater_$d($a, $b)") : NULL;
 }
 
-static const char *selection(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
+static const char *selection(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t part)
 {
     const char *single = extreme(l, inst, part);
     if (single) {
@@ -260,7 +261,7 @@ static const char *selection(twin_lanes *l, const twin_ir_inst *inst, uint32_t p
     }
     const char *a = twin_lanes_vector(l, inst->args[1], part);
     const char *b = twin_lanes_vector(l, inst->args[2], part);
-    if (twin_shape_is_flat(twin_lanes_shape(l, inst->args[0]))) {
+    if (twin_lane_shape_is_flat(twin_lanes_shape(l, inst->args[0]))) {
         return twin_string(l->w, "%s ? %s : %s",
                            twin_lanes_scalar(l, inst->args[0], part / l->warp.columns), a, b);
     }
@@ -268,7 +269,7 @@ static const char *selection(twin_lanes *l, const twin_ir_inst *inst, uint32_t p
                        twin_lanes_vector(l, inst->args[0], part), a, b);
 }
 
-static const char *from_float(twin_lanes *l, const twin_ir_inst *inst, const char *a)
+static const char *from_float(twin_lanes_emitter *l, const twin_ir_inst *inst, const char *a)
 {
     uint64_t most = twin_ir_type_mask(inst->type);
     const char *from = twin_vector_type(inst->args[0]->type);
@@ -349,7 +350,7 @@ static const char *conversion_pattern(const twin_ir_inst *inst)
     }
 }
 
-static const char *conversion(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
+static const char *conversion(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t part)
 {
     const char *a =
         operand(l, inst->args[0], part, inst->op == TWIN_IR_SEXT || inst->op == TWIN_IR_STOF);
@@ -360,7 +361,7 @@ static const char *conversion(twin_lanes *l, const twin_ir_inst *inst, uint32_t 
     return pattern ? narrowed(l, inst->type, twin_expand(l->w, pattern, inst, &a)) : NULL;
 }
 
-static const char *displacement(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
+static const char *displacement(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t part)
 {
     const char *offset = twin_lanes_vector(l, inst->args[1], part);
     return twin_string(
@@ -368,7 +369,7 @@ static const char *displacement(twin_lanes *l, const twin_ir_inst *inst, uint32_
         twin_lanes_vector(l, inst->args[0], part), offset);
 }
 
-const char *twin_lanes_operation(twin_lanes *l, const twin_ir_inst *inst, uint32_t part)
+const char *twin_lanes_operation(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t part)
 {
     if (inst->op == TWIN_IR_SELECT) {
         return selection(l, inst, part);

@@ -17,7 +17,7 @@ static bool is_short(int64_t step)
 }
 
 /* Whether a value is likely to be far from what it was in the last turn of the innermost loop. */
-static bool leaps(const twin_lanes *l, const twin_ir_inst *value, int depth)
+static bool leaps(const twin_lanes_emitter *l, const twin_ir_inst *value, int depth)
 {
     if (l->live.extent[value->id].start < l->live.extent[l->loop->id].start ||
         depth == DEEPEST_SEARCH) {
@@ -30,23 +30,23 @@ static bool leaps(const twin_lanes *l, const twin_ir_inst *value, int depth)
     bool found =
         value->op == TWIN_IR_MUL &&
         !(value->args[1]->op == TWIN_IR_CONST && is_short(twin_ir_const_signed(value->args[1]))) &&
-        twin_shape_is_flat(twin_lanes_shape(l, value));
+        twin_lane_shape_is_flat(twin_lanes_shape(l, value));
     for (uint32_t i = 0; !found && i < value->arg_count; i++) {
         found = leaps(l, value->args[i], depth + 1);
     }
     return found;
 }
 
-void twin_lanes_prefetch(twin_lanes *l, const twin_ir_inst *access, unsigned size)
+void twin_lanes_prefetch(twin_lanes_emitter *l, const twin_ir_inst *access, unsigned size)
 {
     const twin_ir_inst *address = access->args[0];
-    twin_shape shape = twin_lanes_shape(l, address);
+    twin_lane_shape shape = twin_lanes_shape(l, address);
     /* What several rows share is in the cache already. */
     if (!l->loop || l->warp.rows > 1 || l->w->quotes_source || access->space != TWIN_SPACE_GLOBAL ||
         shape.stride != size || !leaps(l, address->args[1], 0)) {
         return;
     }
-    const char *offset = twin_shape_is_vector(shape)
+    const char *offset = twin_lane_shape_is_vector(shape)
                              ? twin_string(l->w, "%s[0]", twin_lanes_vector(l, address->args[1], 0))
                              : twin_lanes_scalar(l, address->args[1], 0);
     const char *first =

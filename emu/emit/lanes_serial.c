@@ -4,7 +4,8 @@
 
 #include "emu/passes/rewrite.h"
 
-static void declare_array(twin_lanes *l, twin_ir_type type, const char *name, const char *parts)
+static void declare_array(twin_lanes_emitter *l, twin_ir_type type, const char *name,
+                          const char *parts)
 {
     const char *vector = type == TWIN_IR_BOOL ? "vu32" : twin_vector_type(type);
     twin_write(l->w, "TW_ARRAY(%s, %s, %u) %s = {{%s}};", vector,
@@ -12,14 +13,14 @@ static void declare_array(twin_lanes *l, twin_ir_type type, const char *name, co
 }
 
 /* The C for the running lane's value. */
-static const char *lane_of(twin_lanes *l, const twin_ir_inst *value, const char *name)
+static const char *lane_of(twin_lanes_emitter *l, const twin_ir_inst *value, const char *name)
 {
-    twin_writer *w = l->w;
+    twin_c_writer *w = l->w;
     if (value->flags & TWIN_IR_ADDRESSES) {
         const char *root = lane_of(l, value->args[0], "roots");
         return twin_lanes_address(l, value, root, lane_of(l, value->args[1], "offsets"));
     }
-    if (twin_shape_is_uniform(twin_lanes_shape(l, value))) {
+    if (twin_lane_shape_is_uniform(twin_lanes_shape(l, value))) {
         return twin_lanes_scalar(l, value, 0);
     }
     const char *parts = "";
@@ -31,7 +32,7 @@ static const char *lane_of(twin_lanes *l, const twin_ir_inst *value, const char 
     return twin_string(w, "(%s)%s.at[lane]", twin_ir_type_name(value->type), name);
 }
 
-static void open_loop(twin_lanes *l)
+static void open_loop(twin_lanes_emitter *l)
 {
     if (l->full) {
         twin_write(l->w, "for (u32 lane = 0; lane < %u; lane++) {", twin_warp_items(&l->warp));
@@ -45,7 +46,7 @@ static void open_loop(twin_lanes *l)
     twin_write(l->w, "TW_FOR_BITS(lane, %s) {", bits);
 }
 
-static const char *result_array(twin_lanes *l, const twin_ir_inst *result)
+static const char *result_array(twin_lanes_emitter *l, const twin_ir_inst *result)
 {
     return twin_string(l->w, "each%u", result->id);
 }
@@ -60,9 +61,9 @@ static const twin_ir_inst *next_result(const twin_ir_inst *inst, const twin_ir_i
     return next && next->op == TWIN_IR_RESULT ? next : NULL;
 }
 
-static void write_call(twin_lanes *l, const twin_ir_inst *call, const char *const *args)
+static void write_call(twin_lanes_emitter *l, const twin_ir_inst *call, const char *const *args)
 {
-    twin_writer *w = l->w;
+    twin_c_writer *w = l->w;
     const twin_ir_func *callee = call->callee;
     const char **results = TWIN_NEW_ARRAY(w->arena, const char *, callee->result_count);
     twin_write(w, "const tw_item own = tw_lane_item(item, lane, %u, %u), *item = &own;",
@@ -77,9 +78,9 @@ static void write_call(twin_lanes *l, const twin_ir_inst *call, const char *cons
     }
 }
 
-static void write_lane(twin_lanes *l, const twin_ir_inst *inst, const char *const *args)
+static void write_lane(twin_lanes_emitter *l, const twin_ir_inst *inst, const char *const *args)
 {
-    twin_writer *w = l->w;
+    twin_c_writer *w = l->w;
     open_loop(l);
     if (inst->op == TWIN_IR_CALL) {
         write_call(l, inst, args);
@@ -91,17 +92,17 @@ static void write_lane(twin_lanes *l, const twin_ir_inst *inst, const char *cons
     twin_write(w, "}");
 }
 
-static bool updates_one_place(const twin_lanes *l, const twin_ir_inst *inst)
+static bool updates_one_place(const twin_lanes_emitter *l, const twin_ir_inst *inst)
 {
     return twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) && inst->op != TWIN_IR_ATOMIC_LOAD &&
            inst->op != TWIN_IR_ATOMIC_STORE &&
-           twin_shape_is_uniform(twin_lanes_shape(l, inst->args[0]));
+           twin_lane_shape_is_uniform(twin_lanes_shape(l, inst->args[0]));
 }
 
 /* The lanes update a copy in turn, and memory is changed once, which is one of their orders. */
-static void write_combined(twin_lanes *l, const twin_ir_inst *atomic, const char **args)
+static void write_combined(twin_lanes_emitter *l, const twin_ir_inst *atomic, const char **args)
 {
-    twin_writer *w = l->w;
+    twin_c_writer *w = l->w;
     const char *type = twin_ir_type_name(atomic->type);
     twin_ir_inst on_copy = *atomic;
     on_copy.space = TWIN_SPACE_PRIVATE;
@@ -133,7 +134,7 @@ static void write_combined(twin_lanes *l, const twin_ir_inst *atomic, const char
     }
 }
 
-static const char *reason_for(twin_lanes *l, const twin_ir_inst *inst)
+static const char *reason_for(twin_lanes_emitter *l, const twin_ir_inst *inst)
 {
     if (inst->op == TWIN_IR_CALL) {
         return inst->callee->builtin
@@ -154,9 +155,9 @@ static const char *reason_for(twin_lanes *l, const twin_ir_inst *inst)
                        twin_ir_op_name(inst->op));
 }
 
-static void write_loop(twin_lanes *l, const twin_ir_inst *inst)
+static void write_loop(twin_lanes_emitter *l, const twin_ir_inst *inst)
 {
-    twin_writer *w = l->w;
+    twin_c_writer *w = l->w;
     const char **args = TWIN_NEW_ARRAY(w->arena, const char *, inst->arg_count);
     /* An atomic's order and scope are for the checks alone. */
     uint32_t count = inst->arg_count - (twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) ? 2 : 0);
@@ -173,7 +174,7 @@ static void write_loop(twin_lanes *l, const twin_ir_inst *inst)
     twin_write(w, "}");
 }
 
-void twin_lanes_serial(twin_lanes *l, const twin_ir_inst *inst)
+void twin_lanes_serial(twin_lanes_emitter *l, const twin_ir_inst *inst)
 {
     for (const twin_ir_inst *r = next_result(inst, NULL); r; r = next_result(inst, r)) {
         declare_array(l, r->type, result_array(l, r), "0");

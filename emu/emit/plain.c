@@ -2,7 +2,7 @@
  * with barriers are inlined, and what lives across a barrier is kept in the work-item's frame. */
 #include "emu/emit/writer.h"
 
-#include "emu/passes/liveness.h"
+#include "emu/analysis/liveness.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct plain {
-    twin_writer *w;
+    twin_c_writer *w;
     const twin_ir_func *func;
     twin_step *step; /* NULL in a helper */
     twin_liveness live;
@@ -46,7 +46,7 @@ static bool in_frame(const plain *p, twin_span span)
 static const char *declare(plain *p, twin_ir_type type, const char *name, twin_span span,
                            const char *initial)
 {
-    twin_writer *w = p->w;
+    twin_c_writer *w = p->w;
     if (!in_frame(p, span)) {
         twin_write(w, "%s %s%s%s;", twin_ir_type_name(type), name, initial ? " = " : "",
                    initial ? twin_bare(w, initial) : "");
@@ -84,7 +84,7 @@ static const char *const *operands(plain *p, const twin_ir_inst *inst)
     return args;
 }
 
-const char *twin_call_code(twin_writer *w, const twin_ir_inst *call, const char *const *args,
+const char *twin_call_code(twin_c_writer *w, const twin_ir_inst *call, const char *const *args,
                            const char *const *results)
 {
     size_t result_count = call->callee->result_count;
@@ -119,7 +119,7 @@ static void write_call(plain *p, const twin_ir_inst *call, const char *const *ar
 
 static void write_construct(plain *p, const twin_ir_inst *inst, const char *const *args)
 {
-    twin_writer *w = p->w;
+    twin_c_writer *w = p->w;
     if (inst->op == TWIN_IR_IF) {
         twin_write(w, "if (%s) {", twin_bare(w, args[0]));
     } else {
@@ -138,7 +138,7 @@ static void write_construct(plain *p, const twin_ir_inst *inst, const char *cons
 
 static void write_inst(plain *p, const twin_ir_inst *inst)
 {
-    twin_writer *w = p->w;
+    twin_c_writer *w = p->w;
     const char *const *args = operands(p, inst);
     twin_write_source(w, inst);
     switch (inst->op) {
@@ -198,13 +198,11 @@ static void write_body(void *context)
     write_block(p, &func->body);
 }
 
-static void prepare(plain *p, twin_writer *w, const twin_ir_func *original)
+static void prepare(plain *p, twin_c_writer *w, const twin_ir_func *original)
 {
     twin_arena *arena = w->arena;
-    twin_ir_func *func = twin_pass_inline(arena, original, w->input->traits, TWIN_INLINE_GROUPED);
-    twin_pass_settle(arena, func, w->input->settling);
-    twin_pass_prune(arena, func, TWIN_PRUNE_ALL);
-    twin_pass_reconverge(arena, func);
+    const twin_ir_func *func =
+        twin_passes_for_plain(arena, original, w->input->traits, w->input->stripping);
     *p = (plain){.w = w,
                  .func = func,
                  .values = TWIN_NEW_ARRAY(arena, const char *, func->inst_count),
@@ -218,7 +216,7 @@ static void prepare(plain *p, twin_writer *w, const twin_ir_func *original)
 }
 
 /* One result is returned. Several go through pointers. */
-static void write_helper(twin_writer *w, const twin_ir_func *original)
+static void write_helper(twin_c_writer *w, const twin_ir_func *original)
 {
     plain p;
     prepare(&p, w, original);
@@ -252,19 +250,19 @@ static void write_helper(twin_writer *w, const twin_ir_func *original)
 
 static void write_if_new(twin_ir_inst *inst, void *context)
 {
-    twin_writer *w = context;
+    twin_c_writer *w = context;
     if (inst->op == TWIN_IR_CALL && !w->written[inst->callee->id]) {
         w->written[inst->callee->id] = true;
         write_helper(w, inst->callee);
     }
 }
 
-void twin_write_callees(twin_writer *w, const twin_ir_func *func)
+void twin_write_callees(twin_c_writer *w, const twin_ir_func *func)
 {
     twin_ir_walk(&func->body, write_if_new, w);
 }
 
-void twin_write_plain(twin_writer *w, const twin_ir_func *entry, const char *name,
+void twin_write_plain(twin_c_writer *w, const twin_ir_func *entry, const char *name,
                       const char *linkage)
 {
     plain p;

@@ -144,7 +144,7 @@ static const char *placeholder(char letter, const twin_ir_inst *inst, const char
     }
 }
 
-const char *twin_expand(twin_writer *w, const char *pattern, const twin_ir_inst *inst,
+const char *twin_expand(twin_c_writer *w, const char *pattern, const twin_ir_inst *inst,
                         const char *const *args)
 {
     size_t length = 0;
@@ -164,7 +164,7 @@ const char *twin_expand(twin_writer *w, const char *pattern, const twin_ir_inst 
 }
 
 /* Without printf's %a and %g, whose decimal point follows the application's locale. */
-static const char *float_literal(twin_writer *w, const twin_ir_inst *constant)
+static const char *float_literal(twin_c_writer *w, const twin_ir_inst *constant)
 {
     const char *suffix = constant->type == TWIN_IR_F32 ? "f" : "";
     double value;
@@ -191,7 +191,7 @@ static const char *float_literal(twin_writer *w, const twin_ir_inst *constant)
     return signbit(value) ? twin_string(w, "(-%s)", size) : size;
 }
 
-static const char *literal(twin_writer *w, const twin_ir_inst *constant)
+static const char *literal(twin_c_writer *w, const twin_ir_inst *constant)
 {
     uint64_t bits = constant->bits;
     switch (constant->type) {
@@ -209,7 +209,7 @@ static const char *literal(twin_writer *w, const twin_ir_inst *constant)
     }
 }
 
-const char *twin_fixed_value(twin_writer *w, const twin_ir_func *func, const twin_ir_inst *value)
+const char *twin_fixed_value(twin_c_writer *w, const twin_ir_func *func, const twin_ir_inst *value)
 {
     switch (value->op) {
     case TWIN_IR_CONST:
@@ -224,7 +224,7 @@ const char *twin_fixed_value(twin_writer *w, const twin_ir_func *func, const twi
     }
 }
 
-const char *twin_math_pattern(twin_writer *w, const twin_ir_inst *inst, const char *type)
+const char *twin_math_pattern(twin_c_writer *w, const twin_ir_inst *inst, const char *type)
 {
     const char *own = twin_ir_own_math(inst->text), *name = own ? own : inst->text;
     size_t length = strcspn(name, "_");
@@ -236,7 +236,7 @@ const char *twin_math_pattern(twin_writer *w, const twin_ir_inst *inst, const ch
                        inst->arg_count == 1 ? "$a" : "$a, $b");
 }
 
-static const char *atomic_code(twin_writer *w, const twin_ir_inst *inst, const char *const *args)
+static const char *atomic_code(twin_c_writer *w, const twin_ir_inst *inst, const char *const *args)
 {
     bool owned = inst->space == TWIN_SPACE_LOCAL || inst->space == TWIN_SPACE_PRIVATE;
     if (!updates[inst->op] || (patterns[inst->op] && !owned)) {
@@ -248,7 +248,7 @@ static const char *atomic_code(twin_writer *w, const twin_ir_inst *inst, const c
 }
 
 /* The patterns that depend on more than the operation. */
-static const char *pattern_of(twin_writer *w, const twin_ir_inst *inst)
+static const char *pattern_of(twin_c_writer *w, const twin_ir_inst *inst)
 {
     twin_ir_type from = inst->arg_count ? inst->args[0]->type : TWIN_IR_VOID;
     bool is_volatile = (inst->flags & TWIN_IR_VOLATILE) != 0;
@@ -285,7 +285,7 @@ static const char *pattern_of(twin_writer *w, const twin_ir_inst *inst)
     }
 }
 
-const char *twin_scalar_code(twin_writer *w, const twin_ir_inst *inst, const char *const *args)
+const char *twin_scalar_code(twin_c_writer *w, const twin_ir_inst *inst, const char *const *args)
 {
     if (twin_ir_op_is(inst->op, TWIN_OP_ATOMIC)) {
         return atomic_code(w, inst, args);

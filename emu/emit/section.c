@@ -17,9 +17,9 @@ const twin_section twin_sections[2] = {
      AVX2_MACROS " __AVX512F__ __AVX512DQ__ __AVX512BW__ __AVX512VL__ __AVX512CD__"},
 };
 
-void twin_section_start(twin_writer *w, const twin_writer *outer, const twin_section *section)
+void twin_section_start(twin_c_writer *w, const twin_c_writer *outer, const twin_section *section)
 {
-    twin_writer_start(w, outer->arena, outer->input, outer->out);
+    twin_c_writer_start(w, outer->arena, outer->input, outer->out);
     w->helper_kind = section->letter;
 }
 
@@ -31,7 +31,7 @@ static size_t piece_length(const char *text)
     return end ? (size_t)(end + 2 - text) : word ? word : 1;
 }
 
-static void find_shared_words(twin_writer *w, twin_map *words)
+static void find_shared_words(twin_c_writer *w, twin_map *words)
 {
     size_t start = w->out->length;
     twin_write_shared_support(w->out);
@@ -72,7 +72,7 @@ static void write_renamed_word(twin_text *out, const char *word, size_t length, 
     }
 }
 
-static void write_renamed(twin_writer *w, const char *text, const twin_section *section)
+static void write_renamed(twin_c_writer *w, const char *text, const twin_section *section)
 {
     twin_map shared = {0};
     find_shared_words(w, &shared);
@@ -86,7 +86,7 @@ static void write_renamed(twin_writer *w, const char *text, const twin_section *
     }
 }
 
-void twin_section_finish(twin_writer *w, size_t start, const twin_section *section)
+void twin_section_finish(twin_c_writer *w, size_t start, const twin_section *section)
 {
     size_t middle = w->out->length;
     for (const char *macro = section->macros; *macro; macro += strspn(macro, " ")) {

@@ -17,10 +17,10 @@ typedef struct twin_section {
 extern const twin_section twin_sections[2];
 
 /* Starts a writer for the section's code. */
-void twin_section_start(twin_writer *w, const twin_writer *outer, const twin_section *section);
+void twin_section_start(twin_c_writer *w, const twin_c_writer *outer, const twin_section *section);
 
 /* Makes a section of what that writer has written from `start` on. The file must already have the
  * support headers that depend on no instruction set. */
-void twin_section_finish(twin_writer *w, size_t start, const twin_section *section);
+void twin_section_finish(twin_c_writer *w, size_t start, const twin_section *section);
 
 #endif

@@ -10,12 +10,12 @@ enum {
     STRICTEST_FRAME_ALIGN = 128
 };
 
-void twin_step_add_field(twin_writer *w, twin_step *step, const char *type, const char *name)
+void twin_step_add_field(twin_c_writer *w, twin_step *step, const char *type, const char *name)
 {
     TWIN_PUSH(w->arena, step->fields, step->field_count, twin_string(w, "%s %s", type, name));
 }
 
-static void write_private(twin_writer *w, const twin_ir_object *object, const char *name,
+static void write_private(twin_c_writer *w, const twin_ir_object *object, const char *name,
                           twin_step *step, uint64_t *stack_bytes)
 {
     uint64_t size = object->size ? object->size : 1;
@@ -37,7 +37,7 @@ static void write_private(twin_writer *w, const twin_ir_object *object, const ch
     }
 }
 
-void twin_write_objects(twin_writer *w, const twin_ir_func *func, twin_step *step)
+void twin_write_objects(twin_c_writer *w, const twin_ir_func *func, twin_step *step)
 {
     uint64_t stack_bytes = 0;
     for (const twin_ir_inst *inst = func->body.first; inst; inst = inst->next) {
@@ -61,7 +61,7 @@ void twin_write_objects(twin_writer *w, const twin_ir_func *func, twin_step *ste
     }
 }
 
-void twin_write_pause(twin_writer *w, twin_step *step, const twin_ir_inst *barrier)
+void twin_write_pause(twin_c_writer *w, twin_step *step, const twin_ir_inst *barrier)
 {
     bool sub_group = barrier->op == TWIN_IR_SUB_GROUP_BARRIER;
     uint32_t point = 2 * ((uint32_t)step->resume_point_count + 1) + sub_group;
@@ -71,7 +71,7 @@ void twin_write_pause(twin_writer *w, twin_step *step, const twin_ir_inst *barri
     twin_write(w, "resume%u:;", point);
 }
 
-static void write_arguments(twin_writer *w, const twin_ir_func *func)
+static void write_arguments(twin_c_writer *w, const twin_ir_func *func)
 {
     const twin_ir_kernel *kernel = w->input->module->kernels;
     while (kernel->entry->id != func->id) {
@@ -88,7 +88,7 @@ static void write_arguments(twin_writer *w, const twin_ir_func *func)
     }
 }
 
-static void write_frame(twin_writer *w, const twin_step *step)
+static void write_frame(twin_c_writer *w, const twin_step *step)
 {
     twin_write(w, "struct %s_frame {", step->name);
     twin_write(w, "u32 at;");
@@ -98,7 +98,7 @@ static void write_frame(twin_writer *w, const twin_step *step)
     twin_write(w, "};\n");
 }
 
-static void write_resumption(twin_writer *w, const twin_step *step)
+static void write_resumption(twin_c_writer *w, const twin_step *step)
 {
     twin_write(w, "switch (at) {");
     for (size_t i = 0; i < step->resume_point_count; i++) {
@@ -107,7 +107,7 @@ static void write_resumption(twin_writer *w, const twin_step *step)
     twin_write(w, "}");
 }
 
-static void write_group(twin_writer *w, const twin_step *step)
+static void write_group(twin_c_writer *w, const twin_step *step)
 {
     const char *name = step->name;
     const char *frame_bytes = step->resumes ? twin_string(w, "sizeof(struct %s_frame)", name) : "0";
@@ -133,10 +133,10 @@ static void write_group(twin_writer *w, const twin_step *step)
     twin_write(w,
                "%sconst tw_code %s = {%s_group, %" PRIu64 ", %s, %" PRIu64 ", %u, %u, %d, %d};\n",
                step->linkage, name, name, step->local_bytes, frame_bytes, w->spill_bytes,
-               step->width, step->rows, step->by_rows, step->turned);
+               step->width, step->rows, step->by_rows, step->transposed);
 }
 
-void twin_write_step(twin_writer *w, twin_step *step, void (*body)(void *context), void *context)
+void twin_write_step(twin_c_writer *w, twin_step *step, void (*body)(void *context), void *context)
 {
     twin_write_callees(w, step->func);
     size_t start = w->out->length;

@@ -2,8 +2,8 @@
  * it has, and from how many rows. None of that changes a result. */
 #include "emu/emit/warp.h"
 
-#include "emu/passes/rewrite.h"
-#include "emu/passes/shapes.h"
+#include "emu/analysis/uniformity.h"
+#include "emu/ir/query.h"
 
 #include <stdlib.h>
 
@@ -30,39 +30,40 @@ typedef struct cost {
     uint64_t all, gathers;
 } cost;
 
-static unsigned cost_of_access(twin_shape address, unsigned size)
+static unsigned cost_of_access(twin_lane_shape address, unsigned size)
 {
-    if (address.kind == TWIN_SHAPE_VARYING || address.guessed ||
+    if (address.kind == TWIN_LANES_VARYING || address.guessed ||
         llabs(address.stride) > LONGEST_CHEAP_STRIDE) {
         return GATHER_COST;
     }
     if (address.stride && address.stride != size) {
         return STRIDED_COST;
     }
-    return address.kind == TWIN_SHAPE_NEAR ? CHECKED_COST : VECTOR_COST;
+    return address.kind == TWIN_LANES_NEAR ? CHECKED_COST : VECTOR_COST;
 }
 
-static void add_costs(cost *sum, const twin_shapes *shapes, const twin_ir_block *block,
+static void add_costs(cost *sum, const twin_uniformity *uniformity, const twin_ir_block *block,
                       uint64_t turns)
 {
     for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
         if (twin_inst_is_access(inst)) {
-            unsigned own = cost_of_access(shapes->value[inst->args[0]->id], twin_access_size(inst));
+            unsigned own =
+                cost_of_access(uniformity->value[inst->args[0]->id], twin_access_size(inst));
             sum->all += turns * own;
             sum->gathers += own == GATHER_COST ? turns * own : 0;
         }
         bool repeats = inst->op == TWIN_IR_LOOP && turns < MOST_TURNS;
-        add_costs(sum, shapes, &inst->body, repeats ? turns * TURNS : turns);
-        add_costs(sum, shapes, &inst->otherwise, turns);
+        add_costs(sum, uniformity, &inst->body, repeats ? turns * TURNS : turns);
+        add_costs(sum, uniformity, &inst->otherwise, turns);
     }
 }
 
-static cost cost_of(twin_arena *arena, const twin_warped *form)
+static cost cost_of(twin_arena *arena, const twin_vectorised *form)
 {
-    twin_shapes shapes;
+    twin_uniformity uniformity;
     cost sum = {0};
-    twin_shapes_find(&shapes, arena, form->func, &form->warp);
-    add_costs(&sum, &shapes, &form->func->body, 1);
+    twin_uniformity_find(&uniformity, arena, form->func, &form->warp);
+    add_costs(&sum, &uniformity, &form->func->body, 1);
     return sum;
 }
 
@@ -73,7 +74,8 @@ static void note_order(twin_ir_inst *inst, void *context)
 }
 
 /* Not where the order of work-items could show, nor where a called function reads their ids. */
-static bool may_turn(const twin_warped *form, const twin_grid *grid, const twin_traits *traits)
+static bool may_transpose(const twin_vectorised *form, const twin_grid *grid,
+                          const twin_traits *traits)
 {
     bool ordered = !grid->tall || grid->sub_group_size || traits->signals;
     twin_ir_walk(&form->func->body, note_order, &ordered);
@@ -81,41 +83,42 @@ static bool may_turn(const twin_warped *form, const twin_grid *grid, const twin_
 }
 
 /* Many kernels take their row from the first id and their column from the second. */
-static twin_warped choose_direction(twin_arena *arena, const twin_emit_input *input,
-                                    const twin_ir_func *entry, twin_grid *grid)
+static twin_vectorised choose_direction(twin_arena *arena, const twin_emit_input *input,
+                                        const twin_ir_func *entry, twin_grid *grid)
 {
-    twin_warped straight = {.warp = twin_warp_begin(grid)};
+    twin_vectorised straight = {.warp = twin_warp_begin(grid)};
     straight.func =
-        twin_passes_for_lanes(arena, entry, input->traits, &straight.warp, input->settling);
-    if (!may_turn(&straight, grid, &input->traits[entry->id])) {
+        twin_passes_for_lanes(arena, entry, input->traits, &straight.warp, input->stripping);
+    if (!may_transpose(&straight, grid, &input->traits[entry->id])) {
         return straight;
     }
     cost usual = cost_of(arena, &straight);
     if (3 * usual.gathers < usual.all) {
         return straight;
     }
-    twin_grid other = twin_grid_turn(*grid);
-    twin_warped turned = {.warp = twin_warp_begin(&other)};
-    turned.warp.turned = true;
-    turned.func = twin_passes_for_lanes(arena, entry, input->traits, &turned.warp, input->settling);
-    if (3 * cost_of(arena, &turned).all >= 2 * usual.all) {
+    twin_grid other = twin_grid_transpose(*grid);
+    twin_vectorised transposed = {.warp = twin_warp_begin(&other)};
+    transposed.warp.transposed = true;
+    transposed.func =
+        twin_passes_for_lanes(arena, entry, input->traits, &transposed.warp, input->stripping);
+    if (3 * cost_of(arena, &transposed).all >= 2 * usual.all) {
         return straight;
     }
     *grid = other;
-    return turned;
+    return transposed;
 }
 
 /* The most registers that one vector's worth of work-items carries round any loop. */
 static uint32_t carried_registers(twin_arena *arena, const twin_ir_func *func,
                                   const twin_warp *warp)
 {
-    twin_shapes shapes;
+    twin_uniformity uniformity;
     uint32_t *by_loop = TWIN_NEW_ARRAY(arena, uint32_t, func->inst_count);
     uint32_t most = 0;
-    twin_shapes_find(&shapes, arena, func, warp);
+    twin_uniformity_find(&uniformity, arena, func, warp);
     for (size_t i = 0; i < func->var_count; i++) {
         const twin_ir_var *var = func->vars[i];
-        if (var->carried && twin_shape_is_vector(shapes.var[i])) {
+        if (var->carried && twin_lane_shape_is_vector(uniformity.var[i])) {
             uint32_t *count = &by_loop[var->join->id];
             *count += twin_ir_type_size(var->type) == 8 ? 2 : 1;
             most = *count > most ? *count : most;
@@ -125,7 +128,7 @@ static uint32_t carried_registers(twin_arena *arena, const twin_ir_func *func,
 }
 
 typedef struct loop_survey {
-    twin_shapes one, several;
+    twin_uniformity one, several;
     bool loops, diverges, gathers; /* some loop does */
     bool parts;    /* several rows would leave a loop at different times, and one would not */
     bool shares;   /* a loop loads the same in every row */
@@ -152,8 +155,8 @@ static void survey_loops(loop_survey *s, const twin_ir_block *block, const twin_
         if (inst->op == TWIN_IR_LOAD && loop) {
             const twin_ir_inst *address = inst->args[0];
             bool looks_up =
-                s->one.value[address->id].kind == TWIN_SHAPE_VARYING && comes_from_load(address, 0);
-            s->shares |= !twin_shape_is_uniform(s->several.value[address->id]) &&
+                s->one.value[address->id].kind == TWIN_LANES_VARYING && comes_from_load(address, 0);
+            s->shares |= !twin_lane_shape_is_uniform(s->several.value[address->id]) &&
                          !s->several.of_row[address->id];
             s->gathers |=
                 cost_of_access(s->one.value[address->id], twin_access_size(inst)) >= STRIDED_COST;
@@ -172,9 +175,9 @@ static loop_survey survey_of(twin_arena *arena, const twin_ir_func *func, twin_w
     if (!twin_block_has(&func->body, TWIN_IR_LOOP)) {
         return s;
     }
-    twin_shapes_find(&s.one, arena, func, &warp);
+    twin_uniformity_find(&s.one, arena, func, &warp);
     warp.rows = 2;
-    twin_shapes_find(&s.several, arena, func, &warp);
+    twin_uniformity_find(&s.several, arena, func, &warp);
     survey_loops(&s, &func->body, NULL);
     return s;
 }
@@ -195,18 +198,18 @@ static uint32_t vectors_in_flight(twin_arena *arena, const twin_ir_func *func,
     return vectors;
 }
 
-twin_warped twin_warp_choose(twin_arena *arena, const twin_emit_input *input,
-                             const twin_ir_func *entry, twin_grid grid, bool brief)
+twin_vectorised twin_warp_choose(twin_arena *arena, const twin_emit_input *input,
+                                 const twin_ir_func *entry, twin_grid grid, bool brief)
 {
-    twin_warped form = choose_direction(arena, input, entry, &grid);
+    twin_vectorised form = choose_direction(arena, input, entry, &grid);
     loop_survey survey = survey_of(arena, form.func, form.warp);
     twin_rows rows = survey.parts    ? TWIN_ROWS_PART
                      : survey.shares ? TWIN_ROWS_SHARE
                                      : TWIN_ROWS_FILL;
     uint32_t size = twin_block_size(&form.func->body);
     bool walks = survey.loops && twin_passes_for_loops(arena, form.func, &form.warp, !brief);
-    form.loses = walks && survey.sparse && size <= SHORT_KERNEL &&
-                 !twin_block_has(&form.func->body, TWIN_IR_BARRIER) && !grid.sub_group_size;
+    form.prefer_scalar = walks && survey.sparse && size <= SHORT_KERNEL &&
+                         !twin_block_has(&form.func->body, TWIN_IR_BARRIER) && !grid.sub_group_size;
     uint32_t vectors = brief ? 1 : vectors_in_flight(arena, form.func, &form.warp, &survey);
     /* Each lane that walks needs a cache line of its own, and they often fall into one set. That
      * matters less than the latency of a look-up. */

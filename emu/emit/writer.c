@@ -13,17 +13,17 @@ enum {
     LONGEST_QUOTE = 160
 };
 
-void twin_writer_start(twin_writer *w, twin_arena *arena, const twin_emit_input *input,
-                       twin_text *out)
+void twin_c_writer_start(twin_c_writer *w, twin_arena *arena, const twin_emit_input *input,
+                         twin_text *out)
 {
-    *w = (twin_writer){.arena = arena,
-                       .input = input,
-                       .out = out,
-                       .helper_kind = "fn",
-                       .written = TWIN_NEW_ARRAY(arena, bool, input->module->func_count)};
+    *w = (twin_c_writer){.arena = arena,
+                         .input = input,
+                         .out = out,
+                         .helper_kind = "fn",
+                         .written = TWIN_NEW_ARRAY(arena, bool, input->module->func_count)};
 }
 
-void twin_write(twin_writer *w, const char *format, ...)
+void twin_write(twin_c_writer *w, const char *format, ...)
 {
     size_t length = strlen(format);
     w->depth -= format[0] == '}';
@@ -38,7 +38,7 @@ void twin_write(twin_writer *w, const char *format, ...)
     w->depth += format[length - 1] == '{';
 }
 
-void twin_write_rotate(twin_writer *w, size_t start, size_t middle)
+void twin_write_rotate(twin_c_writer *w, size_t start, size_t middle)
 {
     if (w->out->failed) {
         return;
@@ -50,7 +50,7 @@ void twin_write_rotate(twin_writer *w, size_t start, size_t middle)
     twin_text_append(w->out, copy, middle - start);
 }
 
-void twin_write_source(twin_writer *w, const twin_ir_inst *inst)
+void twin_write_source(twin_c_writer *w, const twin_ir_inst *inst)
 {
     if (!w->quotes_source || !inst->site || !inst->site->statement ||
         inst->site->statement == w->quoted) {
@@ -68,7 +68,7 @@ void twin_write_source(twin_writer *w, const twin_ir_inst *inst)
     twin_write(w, "/* line %u: %s */", inst->site->place.line, text);
 }
 
-void twin_write_remark(twin_writer *w, const twin_ir_inst *inst, const char *text)
+void twin_write_remark(twin_c_writer *w, const twin_ir_inst *inst, const char *text)
 {
     if (w->remarks) {
         TWIN_PUSH(w->arena, w->remarks->items, w->remarks->count,
@@ -97,7 +97,7 @@ static bool is_letter(char c)
 
 /* No name of the support headers or of a compiler's own starts with a letter and ends like this, so
  * long as `kind` is not the start of a type, as "f" is of f32. */
-const char *twin_name(twin_writer *w, const char *name, const char *kind, uint32_t id)
+const char *twin_name(twin_c_writer *w, const char *name, const char *kind, uint32_t id)
 {
     name = name ? name : "";
     while (*name && !is_letter(*name)) {
@@ -112,17 +112,17 @@ const char *twin_name(twin_writer *w, const char *name, const char *kind, uint32
     return safe;
 }
 
-const char *twin_var_name(twin_writer *w, const twin_ir_var *var)
+const char *twin_var_name(twin_c_writer *w, const twin_ir_var *var)
 {
     return twin_name(w, var->name, "", var->id);
 }
 
-const char *twin_func_name(twin_writer *w, const twin_ir_func *func)
+const char *twin_func_name(twin_c_writer *w, const twin_ir_func *func)
 {
     return twin_name(w, func->name, w->helper_kind, func->id);
 }
 
-const char *twin_bare(twin_writer *w, const char *expression)
+const char *twin_bare(twin_c_writer *w, const char *expression)
 {
     if (expression[0] != '(') {
         return expression;

@@ -25,26 +25,26 @@ typedef struct twin_init {
     size_t count;
 } twin_init;
 
-typedef enum twin_storage {
+typedef enum twin_storage_class {
     TWIN_STORAGE_PRIVATE, /* a parameter, or a variable of one call */
     TWIN_STORAGE_LOCAL,   /* one for each work-group; never initialised */
     TWIN_STORAGE_STATIC   /* global or constant, in any scope; every item of `init` is constant */
-} twin_storage;
+} twin_storage_class;
 
 /* All declarations of one variable in a unit share one of these. */
 typedef struct twin_var {
     const char *name;      /* "" for a literal or an unnamed parameter */
     const twin_type *type; /* with its space */
     const twin_token *at;
-    twin_storage storage;
+    twin_storage_class storage;
     uint32_t id; /* unique in the unit, and below its `var_count` */
     uint64_t align;
     const twin_init *init; /* or NULL; a static variable then holds zeros */
     const char *string; /* of a string literal, in place of `init`: all its bytes, with the NUL */
-    const struct twin_constant *value; /* where twin_constant_evaluate() knows it; else NULL */
-    bool external;                     /* other units know it by `name` */
-    bool defined;                      /* else it is only declared `extern` here */
-    bool address_taken;                /* `&` is applied to it or to a part of it */
+    const struct twin_const_value *value; /* where twin_constant_evaluate() knows it; else NULL */
+    bool external;                        /* other units know it by `name` */
+    bool defined;                         /* else it is only declared `extern` here */
+    bool address_taken;                   /* `&` is applied to it or to a part of it */
     bool indexed; /* a vector that is subscripted by something other than a constant */
 } twin_var;
 
@@ -166,13 +166,13 @@ typedef struct twin_label {
 } twin_label;
 
 /* `case low ... high:`, or `default:`. The values are twin_number bits of the switch's type. */
-typedef struct twin_case {
+typedef struct twin_switch_case {
     uint64_t low, high;
     bool is_default;
     bool nested;    /* it does not stand directly in the switch's body: Duff's device */
     uint32_t index; /* in its switch's `cases` */
     const twin_token *at;
-} twin_case;
+} twin_switch_case;
 
 typedef enum twin_stmt_kind {
     TWIN_STMT_BLOCK,   /* `body` is the first of a list, or NULL */
@@ -206,8 +206,8 @@ struct twin_stmt {
         twin_label *label;
         twin_stmt *target;
     };
-    twin_case *entry;
-    twin_case **cases;
+    twin_switch_case *entry;
+    twin_switch_case **cases;
     size_t case_count;
     bool has_break, has_continue; /* of a loop or switch: some statement has it as its `target` */
     bool has_label; /* a LABEL, or a CASE of a switch outside it, stands somewhere inside */

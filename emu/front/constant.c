@@ -8,7 +8,7 @@ enum {
     SHORT_CHAIN = 16
 };
 
-static bool evaluate(twin_arena *arena, const twin_expr *expr, twin_constant *out);
+static bool evaluate(twin_arena *arena, const twin_expr *expr, twin_const_value *out);
 
 static double real_operation(twin_operator op, double x, double y)
 {
@@ -144,9 +144,9 @@ static bool component(const twin_expr *expr, twin_number *x, twin_number y)
     }
 }
 
-static bool each_component(twin_arena *arena, const twin_expr *expr, twin_constant *value)
+static bool each_component(twin_arena *arena, const twin_expr *expr, twin_const_value *value)
 {
-    twin_constant other = {0};
+    twin_const_value other = {0};
     if (value->base || (expr->b && (!evaluate(arena, expr->b, &other) || other.base))) {
         return false;
     }
@@ -158,7 +158,7 @@ static bool each_component(twin_arena *arena, const twin_expr *expr, twin_consta
     return true;
 }
 
-static void bitcast(const twin_type *from, const twin_type *to, twin_constant *value)
+static void bitcast(const twin_type *from, const twin_type *to, twin_const_value *value)
 {
     uint8_t bytes[MAX_VECTOR_BYTES] = {0};
     size_t size = twin_scalars[from->scalar].size;
@@ -176,18 +176,18 @@ static void bitcast(const twin_type *from, const twin_type *to, twin_constant *v
     }
 }
 
-static void swizzle(const twin_expr *expr, twin_constant *value)
+static void swizzle(const twin_expr *expr, twin_const_value *value)
 {
-    const twin_constant whole = *value;
+    const twin_const_value whole = *value;
     for (size_t i = 0; i < expr->type->count; i++) {
         value->components[i] = whole.components[expr->components[i]];
     }
 }
 
-static bool pointer_operation(twin_arena *arena, const twin_expr *expr, twin_constant *value)
+static bool pointer_operation(twin_arena *arena, const twin_expr *expr, twin_const_value *value)
 {
     const uint64_t size = twin_type_size(expr->a->type->base);
-    twin_constant other;
+    twin_const_value other;
     if (!evaluate(arena, expr->b, &other)) {
         return false;
     }
@@ -206,9 +206,9 @@ static bool pointer_operation(twin_arena *arena, const twin_expr *expr, twin_con
     return true;
 }
 
-static bool choose_components(twin_arena *arena, const twin_expr *expr, twin_constant *mask)
+static bool choose_components(twin_arena *arena, const twin_expr *expr, twin_const_value *mask)
 {
-    twin_constant yes, no;
+    twin_const_value yes, no;
     if (!evaluate(arena, expr->b, &yes) || !evaluate(arena, expr->c, &no)) {
         return false;
     }
@@ -218,11 +218,11 @@ static bool choose_components(twin_arena *arena, const twin_expr *expr, twin_con
     return true;
 }
 
-static bool convert(twin_arena *arena, const twin_expr *expr, twin_constant *value)
+static bool convert(twin_arena *arena, const twin_expr *expr, twin_const_value *value)
 {
     if (value->base && expr->type->kind == TWIN_TYPE_SCALAR &&
         expr->type->scalar == TWIN_SCALAR_BOOL) {
-        *value = (twin_constant){.components = {{.bits = 1}}};
+        *value = (twin_const_value){.components = {{.bits = 1}}};
         return true;
     }
     if (expr->type->kind == TWIN_TYPE_POINTER && expr->a->type->kind == TWIN_TYPE_POINTER) {
@@ -232,7 +232,7 @@ static bool convert(twin_arena *arena, const twin_expr *expr, twin_constant *val
 }
 
 /* Turns `value`, that of expr->a, into that of expr. */
-static bool apply(twin_arena *arena, const twin_expr *expr, twin_constant *value)
+static bool apply(twin_arena *arena, const twin_expr *expr, twin_const_value *value)
 {
     switch (expr->kind) {
     case TWIN_EXPR_DEREF:
@@ -270,7 +270,7 @@ static bool apply(twin_arena *arena, const twin_expr *expr, twin_constant *value
     }
 }
 
-static bool load(const twin_expr *place, twin_constant *out)
+static bool load(const twin_expr *place, twin_const_value *out)
 {
     const twin_expr *whole = place->kind == TWIN_EXPR_SWIZZLE ? place->a : place;
     if ((whole->kind != TWIN_EXPR_VAR && whole->kind != TWIN_EXPR_LITERAL) || !whole->var->value) {
@@ -283,11 +283,11 @@ static bool load(const twin_expr *place, twin_constant *out)
     return true;
 }
 
-static bool gather(twin_arena *arena, const twin_expr *expr, twin_constant *out)
+static bool gather(twin_arena *arena, const twin_expr *expr, twin_const_value *out)
 {
     size_t filled = 0;
     for (size_t i = 0; i < expr->arg_count; i++) {
-        twin_constant part;
+        twin_const_value part;
         if (!evaluate(arena, expr->args[i], &part)) {
             return false;
         }
@@ -307,9 +307,9 @@ static bool is_leaf(const twin_expr *expr)
     return !expr->a || expr->kind == TWIN_EXPR_LOAD || expr->never_constant;
 }
 
-static bool leaf(twin_arena *arena, const twin_expr *expr, twin_constant *out)
+static bool leaf(twin_arena *arena, const twin_expr *expr, twin_const_value *out)
 {
-    *out = (twin_constant){0};
+    *out = (twin_const_value){0};
     if (expr->never_constant) {
         return false;
     }
@@ -333,7 +333,7 @@ static bool leaf(twin_arena *arena, const twin_expr *expr, twin_constant *out)
 
 /* Chains run down the first operand, or down the branch of a choice, and can be far longer than
  * the stack would take. So the nodes that wait for their first operand are kept in a list. */
-static bool evaluate(twin_arena *arena, const twin_expr *expr, twin_constant *out)
+static bool evaluate(twin_arena *arena, const twin_expr *expr, twin_const_value *out)
 {
     const twin_expr *short_list[SHORT_CHAIN];
     const twin_expr **waiting = short_list;
@@ -363,7 +363,7 @@ static bool evaluate(twin_arena *arena, const twin_expr *expr, twin_constant *ou
     return true;
 }
 
-bool twin_constant_evaluate(twin_arena *arena, const twin_expr *expr, twin_constant *out)
+bool twin_constant_evaluate(twin_arena *arena, const twin_expr *expr, twin_const_value *out)
 {
     return !expr->is_lvalue && !twin_type_is_aggregate(expr->type) && evaluate(arena, expr, out);
 }

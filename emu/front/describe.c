@@ -1,7 +1,7 @@
 /* Types as people and hosts see them: their names and their layouts. */
 #include "emu/front/types.h"
 
-static const char *record_name(twin_arena *arena, const twin_record *record)
+static const char *record_name(twin_arena *arena, const twin_record_type *record)
 {
     if (!record->tag && record->typedef_name) {
         return record->typedef_name;
@@ -79,7 +79,7 @@ const char *twin_type_name(twin_arena *arena, const twin_type *type)
 }
 
 /* Kept in the record, or a struct that holds another twice would double the work at each level. */
-static const twin_field *fields_of(twin_arena *arena, twin_record *record)
+static const twin_field *fields_of(twin_arena *arena, twin_record_type *record)
 {
     if (!record->fields) {
         twin_field *fields = TWIN_NEW_ARRAY(arena, twin_field, record->member_count);
@@ -93,7 +93,7 @@ static const twin_field *fields_of(twin_arena *arena, twin_record *record)
     return record->fields;
 }
 
-static void describe_record(twin_arena *arena, twin_record *record, twin_layout *layout)
+static void describe_record(twin_arena *arena, twin_record_type *record, twin_layout *layout)
 {
     layout->place = record->place;
     if (!record->complete) {

@@ -175,7 +175,7 @@ static bool same_text(const char *a, const char *b)
     return a == b || (a && b && strcmp(a, b) == 0);
 }
 
-static bool records_match(const twin_record *a, const twin_record *b, bool across_units)
+static bool records_match(const twin_record_type *a, const twin_record_type *b, bool across_units)
 {
     if (!across_units) {
         return a == b;

@@ -41,7 +41,7 @@ typedef struct twin_member {
 } twin_member;
 
 /* What all the types that name one struct, union or enum share. */
-typedef struct twin_record {
+typedef struct twin_record_type {
     const char *tag;          /* NULL if it has none */
     const char *typedef_name; /* the first typedef of one without a tag */
     bool is_union, is_enum;
@@ -55,7 +55,7 @@ typedef struct twin_record {
     twin_map member_paths;    /* the parser's index of names, those of anonymous members included */
     const twin_field *fields; /* made by twin_type_layout() */
     twin_place place;
-} twin_record;
+} twin_record_type;
 
 /* Types are never changed once made, and are compared with twin_type_same(), not by address. */
 struct twin_type {
@@ -64,8 +64,8 @@ struct twin_type {
     twin_scalar scalar;
     /* Components (1 for a scalar or pointer, 3 for a 3-vector), elements, or parameters. */
     uint64_t count;
-    const twin_type *base; /* what is pointed to, an array's element, or a function's result */
-    twin_record *record;   /* of a record or an enum */
+    const twin_type *base;    /* what is pointed to, an array's element, or a function's result */
+    twin_record_type *record; /* of a record or an enum */
     const twin_type **params;
 
     /* An array has the qualifiers and the space of its elements. `space` is set in the type of

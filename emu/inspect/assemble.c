@@ -66,7 +66,7 @@ static twin_op with_operands(function *f, twin_opcode code, const twin_ir_inst *
 
 static bool is_free(const twin_ir_inst *inst)
 {
-    return twin_ir_type_is_float(inst->type) || twin_ir_op_is(inst->op, TWIN_OP_NOTE) ||
+    return twin_ir_type_is_float(inst->type) || twin_ir_op_is(inst->op, TWIN_OP_ANNOTATION) ||
            (inst->arg_count && twin_ir_type_is_float(inst->args[0]->type));
 }
 
@@ -464,8 +464,8 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
         code->draw_count += site->draws;
     }
     if (as->options.unchecked) {
-        twin_pass_settle(as->arena, func, as->options.settling);
-        twin_pass_prune(as->arena, func, TWIN_PRUNE_ALL);
+        twin_pass_strip_annotations(as->arena, func, as->options.stripping);
+        twin_pass_remove_dead_code(as->arena, func, TWIN_REMOVE_LOADS);
     }
     twin_pass_reconverge(as->arena, func);
     f->first_private = code->private_count;
@@ -473,13 +473,14 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
         TWIN_PUSH(as->arena, code->privates, code->private_count, func->objects[i]);
     }
     if (!as->options.bounded) {
-        twin_pass_settle(as->arena, func, TWIN_SETTLE_ROUNDINGS);
+        twin_pass_strip_annotations(as->arena, func, TWIN_STRIP_ACCURACY);
     }
     if (!func->has_labels) {
-        (as->options.bounded ? twin_passes_to_selects : twin_pass_forward)(as->arena, func);
+        (as->options.bounded ? twin_passes_to_selects : twin_pass_propagate_copies)(as->arena,
+                                                                                    func);
         twin_pass_hoist(as->arena, func);
     }
-    twin_pass_prune(as->arena, func, TWIN_PRUNE_KEEPING_LOADS);
+    twin_pass_remove_dead_code(as->arena, func, TWIN_KEEP_LOADS);
     if (code->draw_count > 1) {
         twin_draws_delay(&func->body);
     }

@@ -3,8 +3,8 @@
 #define TWIN_EMU_INSPECT_ASSEMBLER_H
 
 #include "core/map.h"
+#include "emu/analysis/liveness.h"
 #include "emu/inspect/code.h"
-#include "emu/passes/liveness.h"
 
 /* A function that has been assembled. */
 typedef struct twin_routine {

@@ -335,7 +335,7 @@ static bool has_freedom(const step *s)
 {
     twin_ir_op op = s->inst->op;
     const twin_freedom *f = s->freedom;
-    return op == TWIN_IR_FMULADD || op == TWIN_IR_MATH || twin_ir_op_is(op, TWIN_OP_NOTE) ||
+    return op == TWIN_IR_FMULADD || op == TWIN_IR_MATH || twin_ir_op_is(op, TWIN_OP_ANNOTATION) ||
            may_flush(s->inst->type, f) ||
            (s->users && rounds(op) && (op == TWIN_IR_FMUL || f->reorders || f->truncates));
 }

@@ -153,7 +153,7 @@ typedef struct twin_code_options {
 
     /* For emu/interpret, whose pointers are the host's, and how it settles every note. */
     bool unchecked;
-    twin_settling settling;
+    twin_stripping stripping;
 } twin_code_options;
 
 /* Turns are counted for this many nested loops with barriers. */

@@ -2,7 +2,7 @@
 #include "emu/inspect/compute.h"
 
 #include "emu/emit/support/half.h"
-#include "emu/passes/evaluate.h"
+#include "emu/ir/evaluate.h"
 
 #include <math.h>
 
@@ -128,7 +128,7 @@ uint64_t twin_compute(const twin_ir_inst *inst, const uint64_t args[3])
     twin_ir_type type = inst->args[0]->type;
     unsigned width = width_of(type);
     uint64_t result;
-    if (twin_ir_op_is(inst->op, TWIN_OP_NOTE) || inst->op == TWIN_IR_BITCAST) {
+    if (twin_ir_op_is(inst->op, TWIN_OP_ANNOTATION) || inst->op == TWIN_IR_BITCAST) {
         return args[0];
     }
     if (twin_ir_type_is_float(type)) {
@@ -156,6 +156,6 @@ uint64_t twin_compute(const twin_ir_inst *inst, const uint64_t args[3])
     case TWIN_IR_PTRDIFF:
         return args[0] - args[1];
     default:
-        return twin_evaluate(inst, args, &result) ? result : args[0];
+        return twin_ir_evaluate(inst, args, &result) ? result : args[0];
     }
 }

@@ -5,7 +5,7 @@
 #include "core/range.h"
 #include "emu/emit/emit.h"
 #include "emu/emit/support/float_mode.h"
-#include "emu/module.h"
+#include "emu/module/module.h"
 
 #include <math.h>
 #include <omp.h>

@@ -280,8 +280,8 @@ void twin_swaps_find(twin_arena *arena, twin_ir_func *copy, twin_site *sites,
         twin_ir_walk(&copy->body, excuse, &f);
         return;
     }
-    twin_pass_settle(arena, copy, TWIN_SETTLE_ALL);
-    twin_passes_to_values(arena, copy);
+    twin_pass_strip_annotations(arena, copy, TWIN_STRIP_ALL);
+    twin_passes_to_ssa(arena, copy);
     f.roles = TWIN_NEW_ARRAY(arena, uint8_t, copy->inst_count);
     f.slot_vars = TWIN_NEW_ARRAY(arena, bool, copy->var_count);
     twin_ir_walk(&copy->body, examine, &f);

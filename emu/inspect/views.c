@@ -1,7 +1,7 @@
 /* Everything that a launch's pointers can point into. */
 #include "emu/inspect/machine.h"
 
-#include "emu/ir/reach.h"
+#include "emu/analysis/reach.h"
 #include "emu/ir/statics.h"
 
 enum {
@@ -113,8 +113,8 @@ void twin_views_make(twin_inspection *in)
     }
     in->private_bytes = (in->private_bytes + 7) / 8 * 8;
 
-    twin_ir_reach reach;
-    twin_ir_reach_find(&reach, &in->arena, ir->kernels[in->kernel].entry);
+    twin_reach reach;
+    twin_reach_find(&reach, &in->arena, ir->kernels[in->kernel].entry);
     for (size_t i = 0; i < reach.local_count; i++) {
         view_object(&objects[reach.locals[i]->id], reach.locals[i]);
     }

@@ -108,9 +108,10 @@ void twin_interpreted_make(twin_interpreted *out, twin_arena *arena, const twin_
 {
     twin_script *script = TWIN_NEW(arena, twin_script);
     script->signature = input->module->kernels[kernel].signature;
-    twin_code_make(&script->code, arena, input->module, kernel,
-                   (twin_code_options){.unchecked = true,
-                                       .settling = fuses ? input->settling : TWIN_SETTLE_UNFUSED});
+    twin_code_make(
+        &script->code, arena, input->module, kernel,
+        (twin_code_options){.unchecked = true,
+                            .stripping = fuses ? input->stripping : TWIN_STRIP_AND_UNFUSE});
     survey_operations(script, fuses);
     uint64_t local_bytes = place_objects(script, arena, &input->statics);
     bool pauses = script->code.pauses;

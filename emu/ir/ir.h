@@ -30,7 +30,7 @@ enum {
     TWIN_OP_COMMUTES = 4,
     TWIN_OP_ATOMIC = 8,
     TWIN_OP_GROUPING = 16, /* depends on how the range is cut into groups */
-    TWIN_OP_NOTE = 32
+    TWIN_OP_ANNOTATION = 32
 };
 
 typedef enum twin_ir_op {

@@ -121,7 +121,7 @@ static void move_array(twin_lowering *f, const transfer *array)
 
 static void move_record(twin_lowering *f, const transfer *whole)
 {
-    const twin_record *record = whole->to.type->record;
+    const twin_record_type *record = whole->to.type->record;
     bool by_members = !record->is_union && accesses(whole->to.type) <= LONGEST_TYPED;
     transfer gaps = *whole;
     gaps.to.flags |= by_members ? TWIN_IR_GAP : 0;

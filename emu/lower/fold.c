@@ -50,7 +50,7 @@ static bool converts_out_of_range(twin_lowering *f, const twin_expr *expr)
     if (!expr) {
         return false;
     }
-    twin_constant operand;
+    twin_const_value operand;
     if (expr->kind == TWIN_EXPR_CONVERT && twin_type_is_integer(expr->type) &&
         expr->type->scalar != TWIN_SCALAR_BOOL && twin_type_is_float(expr->a->type) &&
         twin_constant_evaluate(f->b.arena, expr->a, &operand) &&
@@ -66,7 +66,7 @@ static bool converts_out_of_range(twin_lowering *f, const twin_expr *expr)
            converts_out_of_range(f, expr->c);
 }
 
-static bool evaluate(twin_lowering *f, const twin_expr *expr, twin_constant *out)
+static bool evaluate(twin_lowering *f, const twin_expr *expr, twin_const_value *out)
 {
     const twin_type *type = expr->type;
     if (expr->never_constant || expr->height > TALLEST_FOLDED ||
@@ -83,7 +83,7 @@ static bool evaluate(twin_lowering *f, const twin_expr *expr, twin_constant *out
 bool twin_lower_fold(twin_lowering *f, const twin_expr *expr, twin_value *out)
 {
     const twin_type *type = expr->type;
-    twin_constant constant = {0};
+    twin_const_value constant = {0};
     if (expr->kind == TWIN_EXPR_CONST) {
         constant.components[0] = expr->value;
     } else if (!evaluate(f, expr, &constant)) {
@@ -99,7 +99,7 @@ bool twin_lower_fold(twin_lowering *f, const twin_expr *expr, twin_value *out)
 
 bool twin_lower_fold_condition(twin_lowering *f, const twin_expr *expr, bool *out)
 {
-    twin_constant constant;
+    twin_const_value constant;
     if (!evaluate(f, expr, &constant)) {
         return false;
     }

@@ -1,12 +1,12 @@
 /* How a function takes its parameters and gives its result: see twin_ir_func and twin_ir_kernel. */
 #include "emu/lower/state.h"
 
-static bool is_passed_by_address(const twin_routine *routine, const twin_type *type)
+static bool is_passed_by_address(const twin_lower_function *routine, const twin_type *type)
 {
     return type->kind == TWIN_TYPE_RECORD || (routine->is_entry && type->kind == TWIN_TYPE_VECTOR);
 }
 
-void twin_lower_signature(twin_lower *program, twin_routine *routine)
+void twin_lower_signature(twin_lower *program, twin_lower_function *routine)
 {
     const twin_function *source = routine->source;
     const twin_type *result = source->type->base;
@@ -77,7 +77,7 @@ static void receive_params(twin_lowering *f)
     }
 }
 
-void twin_lower_body(twin_lower *program, twin_routine *routine)
+void twin_lower_body(twin_lower *program, twin_lower_function *routine)
 {
     twin_ir_func *func = routine->func;
     twin_lowering f = {

@@ -1,11 +1,11 @@
 /* Finds the functions that the kernels reach, has each lowered, and checks the graph of calls. */
 #include "emu/lower/state.h"
 
-static twin_routine *add_routine(twin_lower *program, twin_lower_unit *unit,
-                                 const twin_function *source, bool is_entry)
+static twin_lower_function *add_routine(twin_lower *program, twin_lower_unit *unit,
+                                        const twin_function *source, bool is_entry)
 {
-    twin_routine *routine = TWIN_NEW(program->arena, twin_routine);
-    *routine = (twin_routine){.unit = unit, .source = source, .is_entry = is_entry};
+    twin_lower_function *routine = TWIN_NEW(program->arena, twin_lower_function);
+    *routine = (twin_lower_function){.unit = unit, .source = source, .is_entry = is_entry};
     twin_lower_signature(program, routine);
     TWIN_PUSH(program->arena, program->routines, program->routine_count, routine);
     return routine;
@@ -16,7 +16,7 @@ twin_ir_func *twin_lower_callee(twin_lowering *f, const twin_function *function,
 {
     twin_lower_unit *unit = f->unit;
     function = twin_link_function(f->program, &unit, function, at);
-    twin_routine **callee = &unit->routines[function->id];
+    twin_lower_function **callee = &unit->routines[function->id];
     if (!*callee) {
         *callee = add_routine(f->program, unit, function, false);
     }
@@ -26,13 +26,13 @@ twin_ir_func *twin_lower_callee(twin_lowering *f, const twin_function *function,
 }
 
 /* OpenCL C forbids recursion (6.9.i), and the later stages recurse down the calls. */
-static void check_calls(const twin_lower *program, twin_routine *routine, unsigned depth)
+static void check_calls(const twin_lower *program, twin_lower_function *routine, unsigned depth)
 {
     twin_diag *diag = &routine->unit->parsed->diag;
     unsigned below = 0;
     routine->on_path = true;
     for (size_t i = 0; i < routine->call_count; i++) {
-        twin_routine *callee = routine->calls[i].callee;
+        twin_lower_function *callee = routine->calls[i].callee;
         const twin_token *at = routine->calls[i].at;
         if (callee->on_path) {
             twin_diag_token_error(diag, at, "recursion is not allowed: `%s` is called from itself",
@@ -68,10 +68,10 @@ static void add_unit(twin_lower *program, twin_lower_unit *unit, twin_parsed_uni
     const twin_unit *tree = parsed->tree;
     unit->parsed = parsed;
     unit->slots = TWIN_NEW_ARRAY(program->arena, twin_slot, tree->var_count);
-    unit->routines = TWIN_NEW_ARRAY(program->arena, twin_routine *, tree->function_count);
+    unit->routines = TWIN_NEW_ARRAY(program->arena, twin_lower_function *, tree->function_count);
     module->math |= math_options(&parsed->options);
     for (size_t i = 0; i < tree->kernel_count; i++) {
-        twin_routine *entry = add_routine(program, unit, tree->kernels[i], true);
+        twin_lower_function *entry = add_routine(program, unit, tree->kernels[i], true);
         TWIN_PUSH(program->arena, module->kernels, module->kernel_count,
                   ((twin_ir_kernel){entry->source->signature, entry->func}));
     }

@@ -34,17 +34,17 @@ typedef struct twin_slot {
 
 typedef struct twin_lower_unit {
     twin_parsed_unit *parsed;
-    twin_slot *slots;               /* by the variable's id */
-    struct twin_routine **routines; /* by the function's id */
+    twin_slot *slots;                      /* by the variable's id */
+    struct twin_lower_function **routines; /* by the function's id */
 } twin_lower_unit;
 
 typedef struct twin_call_edge {
-    struct twin_routine *callee;
+    struct twin_lower_function *callee;
     const twin_token *at;
 } twin_call_edge;
 
 /* A function that some kernel reaches. */
-typedef struct twin_routine {
+typedef struct twin_lower_function {
     twin_lower_unit *unit;
     const twin_function *source;
     twin_ir_func *func;
@@ -54,7 +54,7 @@ typedef struct twin_routine {
     unsigned height; /* of the calls below it, plus one; 0 until that is known */
     bool on_path;
     bool traps; /* it can end the work-item */
-} twin_routine;
+} twin_lower_function;
 
 /* An object whose initial bytes are still to be worked out. */
 typedef struct twin_pending_object {
@@ -70,7 +70,7 @@ typedef struct twin_lower {
     twin_lower_unit *units;
     size_t unit_count;
     twin_map symbols; /* link.c's */
-    twin_routine **routines;
+    twin_lower_function **routines;
     size_t routine_count;
     twin_pending_object *pending;
     size_t pending_count;
@@ -90,7 +90,7 @@ typedef struct twin_lowering {
     twin_ir_builder b;
     twin_lower *program;
     twin_lower_unit *unit;
-    twin_routine *routine;
+    twin_lower_function *routine;
     bool builtin;
     twin_ir_type address_type; /* the integer of an address's width */
 
@@ -131,11 +131,11 @@ const twin_ir_site *twin_lower_declaration_site(twin_lower *program, const twin_
                                                 const twin_token *at);
 
 /* function.c */
-void twin_lower_signature(twin_lower *program, twin_routine *routine);
-void twin_lower_body(twin_lower *program, twin_routine *routine);
+void twin_lower_signature(twin_lower *program, twin_lower_function *routine);
+void twin_lower_body(twin_lower *program, twin_lower_function *routine);
 
 /* traps.c. It must already have been called for the routine's callees. */
-void twin_lower_unwind_traps(const twin_lower *program, twin_routine *routine);
+void twin_lower_unwind_traps(const twin_lower *program, twin_lower_function *routine);
 
 /* flow.c */
 

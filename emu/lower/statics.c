@@ -58,7 +58,7 @@ static void clear(image *im, uint64_t offset, uint64_t size)
     }
 }
 
-static void write_pointer(image *im, uint64_t offset, const twin_constant *value)
+static void write_pointer(image *im, uint64_t offset, const twin_const_value *value)
 {
     twin_arena *arena = im->program->arena;
     twin_ir_reloc *reloc = TWIN_NEW(arena, twin_ir_reloc);
@@ -68,7 +68,7 @@ static void write_pointer(image *im, uint64_t offset, const twin_constant *value
     TWIN_PUSH(arena, im->written, im->written_count, reloc);
 }
 
-static void write_components(uint8_t *bytes, const twin_type *type, const twin_constant *value)
+static void write_components(uint8_t *bytes, const twin_type *type, const twin_const_value *value)
 {
     unsigned size = twin_scalars[type->scalar].size;
     for (unsigned i = 0; i < twin_lower_width(type); i++) {
@@ -84,7 +84,7 @@ static void write_items(image *im, uint64_t base, const twin_init *init);
 static void write_item(image *im, uint64_t offset, const twin_expr *value)
 {
     twin_ir_object *object = im->object;
-    twin_constant constant;
+    twin_const_value constant;
     uint64_t size = twin_type_size(value->type);
     if (offset > object->size || size > object->size - offset) {
         twin_diag_token_error(&im->unit->parsed->diag, value->at,

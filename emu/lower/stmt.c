@@ -249,7 +249,8 @@ static twin_ir_inst *either(twin_lowering *f, twin_ir_inst *a, twin_ir_inst *b)
     return a ? twin_ir_build2(&f->b, TWIN_IR_OR, TWIN_IR_BOOL, a, b) : b;
 }
 
-static twin_ir_inst *matches(twin_lowering *f, twin_ir_inst *selector, const twin_case *entry)
+static twin_ir_inst *matches(twin_lowering *f, twin_ir_inst *selector,
+                             const twin_switch_case *entry)
 {
     twin_ir_builder *b = &f->b;
     twin_ir_inst *low = twin_ir_const(b, selector->type, entry->low);
@@ -262,14 +263,14 @@ static twin_ir_inst *matches(twin_lowering *f, twin_ir_inst *selector, const twi
 }
 
 /* `case 5 ... 1:` takes nothing. */
-static bool is_empty_range(const twin_stmt *stmt, const twin_case *entry)
+static bool is_empty_range(const twin_stmt *stmt, const twin_switch_case *entry)
 {
     return twin_type_is_signed(stmt->expr->type) ? (int64_t)entry->low > (int64_t)entry->high
                                                  : entry->low > entry->high;
 }
 
 static twin_ir_inst *is_chosen(twin_lowering *f, const twin_stmt *stmt, twin_ir_inst *selector,
-                               const twin_case *entry)
+                               const twin_switch_case *entry)
 {
     if (!entry->is_default) {
         return is_empty_range(stmt, entry) ? twin_ir_const(&f->b, TWIN_IR_BOOL, 0)

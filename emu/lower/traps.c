@@ -46,7 +46,7 @@ static void update_last(twin_ir_block *block)
     }
 }
 
-void twin_lower_unwind_traps(const twin_lower *program, twin_routine *routine)
+void twin_lower_unwind_traps(const twin_lower *program, twin_lower_function *routine)
 {
     twin_ir_func *func = routine->func;
     const bool is_trap = func->builtin && strcmp(func->name, "__end_work_item") == 0;

@@ -1,7 +1,7 @@
 /* Folds constants, applies the rules, and shares a value that has been computed before. */
 #include "emu/passes/fold.h"
 
-#include "emu/passes/evaluate.h"
+#include "emu/ir/evaluate.h"
 #include "emu/passes/rewrite.h"
 
 /* Bounds the work for one instruction, since a rule can make two that it applies to. */
@@ -11,7 +11,7 @@ enum {
 
 typedef struct known_value {
     twin_ir_inst *value;
-    const twin_scope *scope; /* NULL for a constant */
+    const twin_fold_scope *scope; /* NULL for a constant */
 } known_value;
 
 static known_value *look_up(twin_folder *f, const twin_ir_inst *inst)
@@ -48,7 +48,7 @@ static twin_ir_inst *evaluate(twin_folder *f, const twin_ir_inst *inst)
         }
         args[i] = inst->args[i]->bits;
     }
-    return twin_evaluate(inst, args, &result) ? twin_fold_const(f, inst->type, result) : NULL;
+    return twin_ir_evaluate(inst, args, &result) ? twin_fold_const(f, inst->type, result) : NULL;
 }
 
 twin_ir_inst *twin_fold(twin_folder *f, const twin_ir_inst *inst)
@@ -67,7 +67,7 @@ twin_ir_inst *twin_fold(twin_folder *f, const twin_ir_inst *inst)
     twin_ir_inst *simpler = evaluate(f, &ordered);
     if (!simpler && inst->arg_count && f->depth < DEEPEST_RULE) {
         f->depth++;
-        simpler = twin_fold_limits(f, &ordered);
+        simpler = twin_fold_ranges(f, &ordered);
         simpler = simpler ? simpler : twin_fold_algebra(f, &ordered);
         simpler = simpler ? simpler : twin_fold_widths(f, &ordered);
         f->depth--;

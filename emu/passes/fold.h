@@ -6,13 +6,13 @@
 #include "emu/ir/ir.h"
 
 /* A block in which values can be shared until it is closed. */
-typedef struct twin_scope {
+typedef struct twin_fold_scope {
     bool closed;
-} twin_scope;
+} twin_fold_scope;
 
 typedef struct twin_folder {
     twin_ir_builder *b;
-    twin_scope *scope; /* of the builder's block */
+    twin_fold_scope *scope; /* of the builder's block */
     twin_map known;
     int depth; /* of rules that make instructions for rules */
 } twin_folder;
@@ -29,7 +29,7 @@ twin_ir_inst *twin_fold_make(twin_folder *f, twin_ir_op op, twin_ir_type type, t
 twin_ir_inst *twin_fold_const(twin_folder *f, twin_ir_type type, uint64_t bits);
 
 /* The rules. Each gives a simpler value, or NULL. */
-twin_ir_inst *twin_fold_limits(twin_folder *f, const twin_ir_inst *inst);
+twin_ir_inst *twin_fold_ranges(twin_folder *f, const twin_ir_inst *inst);
 twin_ir_inst *twin_fold_algebra(twin_folder *f, const twin_ir_inst *inst);
 twin_ir_inst *twin_fold_widths(twin_folder *f, const twin_ir_inst *inst);
 

@@ -40,7 +40,7 @@ static bool reads_the_same(const hoister *h, const twin_ir_inst *load)
 {
     bool same = !h->opaque && !(load->flags & TWIN_IR_VOLATILE);
     for (size_t i = 0; same && i < h->store_count; i++) {
-        same = !twin_accesses_may_meet(h->stores[i], load);
+        same = !twin_accesses_may_alias(h->stores[i], load);
     }
     return same;
 }
@@ -101,7 +101,7 @@ static void hoist_all(twin_arena *arena, twin_ir_func *func, bool takes_loads)
     hoister h = {.takes_loads = takes_loads,
                  .made_in = TWIN_NEW_ARRAY(arena, const twin_ir_inst *, func->inst_count),
                  .set_in = TWIN_NEW_ARRAY(arena, const twin_ir_inst *, func->var_count)};
-    twin_rewrite(&h.base, arena, func, hoist);
+    twin_rewrite(&h.base, arena, func, hoist, __func__);
 }
 
 void twin_pass_hoist(twin_arena *arena, twin_ir_func *func)

@@ -187,5 +187,6 @@ twin_ir_func *twin_pass_inline(twin_arena *arena, const twin_ir_func *func,
     copy->result_count = func->result_count;
     twin_block_move(&copy->body, &in.addresses);
     twin_block_move(&copy->body, &body);
+    twin_pass_verify(arena, copy, __func__);
     return copy;
 }

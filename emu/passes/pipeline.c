@@ -1,6 +1,9 @@
 /* The orders in which passes are run. */
 #include "emu/passes/passes.h"
 
+#include "emu/analysis/liveness.h"
+#include "emu/ir/query.h"
+
 /* Each round can enable the next. Stopping early costs speed, and nothing else. */
 enum {
     MOST_TIDYING_ROUNDS = 8,
@@ -14,19 +17,19 @@ static void repeat(twin_arena *arena, twin_ir_func *func,
     bool changed = true;
     for (int round = 0; changed; round++) {
         twin_pass_promote(arena, func);
-        twin_pass_prune(arena, func, TWIN_PRUNE_ALL);
+        twin_pass_remove_dead_code(arena, func, TWIN_REMOVE_LOADS);
         changed = round < MOST_TIDYING_ROUNDS && pass(arena, func);
-        twin_pass_prune(arena, func, TWIN_PRUNE_ALL);
+        twin_pass_remove_dead_code(arena, func, TWIN_REMOVE_LOADS);
     }
 }
 
-static void make_values(twin_arena *arena, twin_ir_func *func, bool unrolls)
+static void to_ssa(twin_arena *arena, twin_ir_func *func, bool unrolls)
 {
     bool changed = true;
     for (int round = 0; changed; round++) {
         repeat(arena, func, twin_pass_simplify);
         changed = round < MOST_MEMORY_ROUNDS &&
-                  (twin_pass_roots(arena, func) || twin_pass_scalarize(arena, func) ||
+                  (twin_pass_pointers_to_offsets(arena, func) || twin_pass_scalarize(arena, func) ||
                    (unrolls && twin_pass_unroll(arena, func)));
     }
 }
@@ -36,34 +39,55 @@ void twin_passes_to_selects(twin_arena *arena, twin_ir_func *func)
     repeat(arena, func, twin_pass_flatten);
 }
 
-void twin_passes_to_values(twin_arena *arena, twin_ir_func *func)
+void twin_passes_to_ssa(twin_arena *arena, twin_ir_func *func)
 {
-    make_values(arena, func, false);
+    to_ssa(arena, func, false);
+}
+
+twin_ir_func *twin_passes_for_plain(twin_arena *arena, const twin_ir_func *original,
+                                    const twin_traits *traits, twin_stripping stripping)
+{
+    twin_ir_func *func = twin_pass_inline(arena, original, traits, TWIN_INLINE_GROUPED);
+    twin_pass_strip_annotations(arena, func, stripping);
+    twin_pass_remove_dead_code(arena, func, TWIN_REMOVE_LOADS);
+    twin_pass_reconverge(arena, func);
+    return func;
+}
+
+static void replace_cas_loops(twin_arena *arena, twin_ir_func *func)
+{
+    to_ssa(arena, func, false);
+    twin_pass_hoist(arena, func);
+    twin_pass_cas_to_atomic(arena, func);
+    to_ssa(arena, func, false);
 }
 
 static twin_ir_func *prepare(twin_arena *arena, const twin_ir_func *entry,
                              const twin_traits *traits, const twin_warp *warp,
-                             twin_settling settling, twin_inlining inlining)
+                             twin_stripping stripping, twin_inlining inlining)
 {
     twin_ir_func *func = twin_pass_inline(arena, entry, traits, inlining);
-    twin_pass_settle(arena, func, settling);
+    twin_pass_strip_annotations(arena, func, stripping);
     if (traits[entry->id].swaps) {
-        twin_pass_retries(arena, func);
+        replace_cas_loops(arena, func);
     }
-    twin_pass_range(arena, func, warp);
-    twin_pass_images(arena, func, warp);
-    make_values(arena, func, true);
+    twin_pass_ndrange(arena, func, warp);
+    if (warp->images->channel_order) {
+        twin_pass_promote(arena, func);
+        twin_pass_image_formats(arena, func, warp);
+    }
+    to_ssa(arena, func, true);
     return func;
 }
 
 twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry,
                                     const twin_traits *traits, const twin_warp *warp,
-                                    twin_settling settling)
+                                    twin_stripping stripping)
 {
-    twin_ir_func *func = prepare(arena, entry, traits, warp, settling, TWIN_INLINE_LANES);
+    twin_ir_func *func = prepare(arena, entry, traits, warp, stripping, TWIN_INLINE_LANES);
     /* The converters are long until the format is filled in, and common formats need none. */
     if (warp->images->channel_order && twin_calls_texel_converter(func)) {
-        func = prepare(arena, entry, traits, warp, settling, TWIN_INLINE_TEXELS);
+        func = prepare(arena, entry, traits, warp, stripping, TWIN_INLINE_TEXELS);
     }
     return func;
 }
@@ -72,16 +96,53 @@ bool twin_passes_for_loops(twin_arena *arena, twin_ir_func *func, const twin_war
                            bool copies)
 {
     twin_pass_hoist_loads(arena, func);
-    bool walks = twin_pass_walks(arena, func, warp, copies);
+    bool walks = twin_pass_unroll_unit_stride(arena, func, warp, copies);
     repeat(arena, func, twin_pass_simplify);
     return walks;
 }
 
 void twin_passes_for_warp(twin_arena *arena, twin_ir_func *func, const twin_warp *warp)
 {
-    twin_pass_privates(arena, func, twin_warp_items(warp));
+    twin_pass_widen_privates(arena, func, twin_warp_items(warp));
     repeat(arena, func, twin_pass_simplify);
-    twin_pass_merge(arena, func, warp);
-    twin_pass_addresses(arena, func);
-    twin_pass_prune(arena, func, TWIN_PRUNE_ALL);
+    twin_pass_merge_accesses(arena, func, warp);
+    twin_pass_split_addresses(arena, func);
+    twin_pass_remove_dead_code(arena, func, TWIN_REMOVE_LOADS);
+}
+
+/* Whether a loop uses what it polls. */
+static bool waits(const twin_traits *traits, const twin_liveness *live, const twin_ir_block *block,
+                  bool in_loop)
+{
+    for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
+        const twin_traits *called = inst->op == TWIN_IR_CALL ? &traits[inst->callee->id] : NULL;
+        bool adds_nothing = twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) &&
+                            inst->args[1]->op == TWIN_IR_CONST && inst->args[1]->bits == 0;
+        bool polls = live->uses[inst->id] && (twin_inst_polls(inst) || adds_nothing);
+        if ((called && called->spins) || (in_loop && (called ? called->polls : polls)) ||
+            waits(traits, live, &inst->body, in_loop || inst->op == TWIN_IR_LOOP) ||
+            waits(traits, live, &inst->otherwise, in_loop)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const twin_traits *twin_traits_for_lanes(twin_arena *arena, const twin_ir_module *module)
+{
+    twin_traits *traits = twin_arena_copy(arena, twin_traits_find(arena, module),
+                                          module->func_count * sizeof *traits);
+    for (size_t i = 0; i < module->kernel_count; i++) {
+        const twin_ir_func *entry = module->kernels[i].entry;
+        twin_traits *own = &traits[entry->id];
+        if (own->spins && own->swaps && !own->jumps && own->size <= TWIN_LANES_LARGEST_KERNEL) {
+            twin_liveness live;
+            twin_ir_func *func = twin_pass_inline(arena, entry, traits, TWIN_INLINE_LANES);
+            twin_pass_strip_annotations(arena, func, TWIN_STRIP_ALL);
+            replace_cas_loops(arena, func);
+            twin_liveness_find(&live, arena, func);
+            own->spins = waits(traits, &live, &func->body, false);
+        }
+    }
+    return traits;
 }

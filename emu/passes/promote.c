@@ -6,7 +6,7 @@
  * the only way on is moved out into the enclosing block. */
 #include "emu/passes/passes.h"
 
-#include "emu/passes/liveness.h"
+#include "emu/analysis/liveness.h"
 #include "emu/passes/rewrite.h"
 
 /* One way to the end of a construct. */
@@ -239,7 +239,7 @@ void twin_pass_promote(twin_arena *arena, twin_ir_func *func)
     /* No old variable is left afterwards, so the new ones are numbered afresh. */
     func->vars = NULL;
     func->var_count = 0;
-    twin_rewrite(&p.base, arena, func, rule);
+    twin_rewrite(&p.base, arena, func, rule, __func__);
     for (size_t i = 0; i < func->result_count; i++) {
         const twin_ir_var *old = func->results[i];
         func->results[i] = twin_ir_var_add(&p.base.b, old->type, old->name);

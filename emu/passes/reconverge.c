@@ -6,6 +6,8 @@
  * next round unseen. */
 #include "emu/passes/passes.h"
 
+#include "emu/passes/rewrite.h"
+
 /* Returns whether the block has a sub-group barrier, at any depth. */
 static bool visit(twin_ir_builder *b, const twin_ir_block *block)
 {
@@ -27,4 +29,5 @@ void twin_pass_reconverge(twin_arena *arena, twin_ir_func *func)
 {
     twin_ir_builder b = {.arena = arena, .func = func};
     visit(&b, &func->body);
+    twin_pass_verify(arena, func, __func__);
 }

@@ -88,6 +88,6 @@ bool twin_pass_scalarize(twin_arena *arena, twin_ir_func *func)
     scalarizer s = {.arena = arena,
                     .candidates = TWIN_NEW_ARRAY(arena, candidate, func->object_count)};
     twin_ir_walk(&func->body, survey, &s);
-    twin_rewrite(&s.base, arena, func, rule);
+    twin_rewrite(&s.base, arena, func, rule, __func__);
     return s.changed;
 }

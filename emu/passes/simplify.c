@@ -21,8 +21,8 @@ typedef struct simplifier {
 
 static void simplify_block(simplifier *s, twin_ir_block *block)
 {
-    twin_scope *outer = s->folder.scope;
-    s->folder.scope = TWIN_NEW(s->base.b.arena, twin_scope);
+    twin_fold_scope *outer = s->folder.scope;
+    s->folder.scope = TWIN_NEW(s->base.b.arena, twin_fold_scope);
     twin_rewrite_block(&s->base, block);
     s->folder.scope->closed = true;
     s->folder.scope = outer;
@@ -130,8 +130,8 @@ static bool simplify(twin_arena *arena, twin_ir_func *func, bool folds)
 {
     simplifier s = {.folds = folds,
                     .if_true = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->var_count)};
-    s.folder = (twin_folder){.b = &s.base.b, .scope = TWIN_NEW(arena, twin_scope)};
-    twin_rewrite(&s.base, arena, func, rule);
+    s.folder = (twin_folder){.b = &s.base.b, .scope = TWIN_NEW(arena, twin_fold_scope)};
+    twin_rewrite(&s.base, arena, func, rule, __func__);
     return s.changed;
 }
 

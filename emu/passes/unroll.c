@@ -5,7 +5,7 @@
  * Assumes promoted variables. Promoting and simplifying again folds the copies. */
 #include "emu/passes/passes.h"
 
-#include "emu/passes/evaluate.h"
+#include "emu/ir/evaluate.h"
 #include "emu/passes/rewrite.h"
 
 enum {
@@ -46,7 +46,7 @@ static fact deduce(const unroller *u, const twin_ir_inst *inst, const twin_ir_in
         result.known = fact_of(u, inst->args[i]).known;
         args[i] = fact_of(u, inst->args[i]).bits;
     }
-    result.known = result.known && twin_evaluate(inst, args, &result.bits);
+    result.known = result.known && twin_ir_evaluate(inst, args, &result.bits);
     return result;
 }
 
@@ -127,6 +127,6 @@ bool twin_pass_unroll(twin_arena *arena, twin_ir_func *func)
                   .vars = TWIN_NEW_ARRAY(arena, fact, func->var_count),
                   .copier = twin_copier_make(arena, func),
                   .size = twin_block_size(&func->body)};
-    twin_rewrite(&u.base, arena, func, rule);
+    twin_rewrite(&u.base, arena, func, rule, __func__);
     return u.unrolled > 0;
 }

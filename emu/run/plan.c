@@ -84,7 +84,7 @@ twin_grid twin_plan_grid(const twin_emu_program *program, size_t kernel, const t
     return grid;
 }
 
-static void turn(uint64_t sizes[3])
+static void transpose(uint64_t sizes[3])
 {
     uint64_t first = sizes[0];
     sizes[0] = sizes[1];
@@ -122,10 +122,10 @@ twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twi
     if (status != TWIN_OK) {
         return status;
     }
-    if ((*code)->turned) {
-        turn(range.global);
-        turn(range.offset);
-        turn(range.local);
+    if ((*code)->transposed) {
+        transpose(range.global);
+        transpose(range.offset);
+        transpose(range.local);
     }
     if (!grouped) {
         choose_tiles(&range, *code, traits->loops);

@@ -1,9 +1,9 @@
 /* A program of the twin: its module, its variables, and the C of its kernels. */
 #include "emu/run/program.h"
 
-#include "emu/module.h"
+#include "emu/module/module.h"
+#include "emu/passes/simulated_faults.h"
 #include "emu/run/engine.h"
-#include "emu/simulated/plant.h"
 
 #include <stdlib.h>
 
@@ -18,7 +18,7 @@ static void survey(twin_arena *arena, void *context)
     const twin_ir_module *ir =
         twin_defect_plant(arena, twin_module_ir(program->module), program->options.fault);
     twin_emit_input_make(&program->input, arena, ir);
-    program->input.settling = program->options.unfused ? TWIN_SETTLE_UNFUSED : TWIN_SETTLE_ALL;
+    program->input.stripping = program->options.unfused ? TWIN_STRIP_AND_UNFUSE : TWIN_STRIP_ALL;
     program->variants = TWIN_NEW_ARRAY(arena, struct twin_variant *, ir->kernel_count);
 
     const twin_statics *statics = &program->input.statics;

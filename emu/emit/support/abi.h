@@ -102,8 +102,8 @@ typedef struct tw_code {
     /* A frame serves `width` work-items in each of `rows` rows, or `width` consecutive ones
      * if `rows` is 0. */
     u32 width, rows;
-    b1 by_rows; /* no loop reads the same in every row, so long rows suit it better than tiles */
-    b1 turned;  /* its launch must have the first two dimensions exchanged */
+    b1 by_rows;    /* no loop reads the same in every row, so long rows suit it better than tiles */
+    b1 transposed; /* its launch must have the first two dimensions exchanged */
 } tw_code;
 
 #endif

@@ -11,7 +11,7 @@ static bool is_printf(const twin_token *name)
 /* A variable or a type of the user's hides a built-in of its name. */
 bool twin_parser_names_function(const twin_parser *p, const twin_token *name)
 {
-    const twin_binding *binding = twin_scope_find(p, name->name);
+    const twin_name_binding *binding = twin_scope_find(p, name->name);
     if (binding) {
         return binding->kind == TWIN_BINDING_FUNCTIONS;
     }
@@ -96,7 +96,7 @@ twin_expr *twin_parse_call(twin_parser *p, const twin_token *name)
             p, name, "the function `%s` can only be called: OpenCL C has no pointers to functions",
             name->name->text);
     }
-    const twin_binding *binding = twin_scope_find(p, name->name);
+    const twin_name_binding *binding = twin_scope_find(p, name->name);
     const twin_function_set *own = binding ? binding->functions : NULL;
     twin_expr *call = twin_parse_arguments(p, name);
     const bool prints = is_printf(name) && (!own || own->items[0]->type->variadic);

@@ -22,7 +22,7 @@ static void declare_typedef(twin_parser *p, const twin_declarator *declarator)
 {
     twin_name *name = declarator->name->name;
     twin_type *type = twin_type_copy(p->types, declarator->type);
-    const twin_binding *earlier = twin_scope_find(p, name);
+    const twin_name_binding *earlier = twin_scope_find(p, name);
     if (twin_scope_is_innermost(p, earlier) && earlier->kind == TWIN_BINDING_TYPEDEF) {
         if (!twin_type_same(earlier->type, type) || earlier->type->qualifiers != type->qualifiers) {
             twin_parser_error(p, declarator->at, "`%s` already names another type", name->text);

@@ -30,7 +30,7 @@ static value_range range_of(twin_scalar scalar, twin_number number)
 }
 
 /* enumerator: name attributes ('=' constant)? */
-static twin_binding *parse_enumerator(twin_parser *p, const twin_binding *previous)
+static twin_name_binding *parse_enumerator(twin_parser *p, const twin_name_binding *previous)
 {
     const twin_token *name = twin_parser_expect_name(p);
     twin_attributes ignored = {0};
@@ -45,7 +45,7 @@ static twin_binding *parse_enumerator(twin_parser *p, const twin_binding *previo
         scalar = TWIN_SCALAR_ULONG;
     }
     const bool is_int = holds(TWIN_SCALAR_INT, range_of(scalar, number));
-    twin_binding *binding = twin_scope_bind_new(p, name, TWIN_BINDING_NUMBER);
+    twin_name_binding *binding = twin_scope_bind_new(p, name, TWIN_BINDING_NUMBER);
     binding->type = twin_type_scalar(p->types, is_int ? TWIN_SCALAR_INT : scalar);
     binding->number = number;
     twin_phrase *phrase = twin_phrase_add(p, TWIN_SYNTAX_ENUMERATOR, name);
@@ -60,7 +60,7 @@ const twin_type *twin_parse_enumerators(twin_parser *p, const twin_type *declare
                                         twin_attributes *attributes)
 {
     value_range all = {0, 0};
-    twin_binding *last = NULL, **wide = NULL;
+    twin_name_binding *last = NULL, **wide = NULL;
     size_t wide_count = 0;
     const twin_token *brace = twin_parser_take(p);
     do {

@@ -9,7 +9,7 @@ static twin_expr *parse_name(twin_parser *p)
     if (twin_parser_names_function(p, name)) {
         return twin_phrase_of(p, TWIN_SYNTAX_CALL, name, name, twin_parse_call(p, name));
     }
-    const twin_binding *binding = twin_scope_find(p, name->name);
+    const twin_name_binding *binding = twin_scope_find(p, name->name);
     if (!binding) {
         twin_parser_error(p, name, "use of undeclared %s `%s`",
                           twin_parser_at(p, TWIN_TOKEN_LPAREN) ? "function" : "name",

@@ -73,7 +73,7 @@ twin_function *twin_declare_function(twin_parser *p, const twin_specifiers *spec
     if (declarator->type->variadic && strcmp(name->name->text, "printf") != 0) {
         twin_parser_error(p, name, "OpenCL C has no variadic functions but printf");
     }
-    twin_binding *binding = twin_scope_link(p, name, TWIN_BINDING_FUNCTIONS);
+    twin_name_binding *binding = twin_scope_link(p, name, TWIN_BINDING_FUNCTIONS);
     if (!binding->functions) {
         binding->functions = TWIN_NEW(p->arena, twin_function_set);
     }

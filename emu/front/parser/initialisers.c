@@ -87,7 +87,7 @@ static void clear_if_given(filler *f, object target, const twin_token *at)
 
 static void add_constant(filler *f, uint64_t offset, twin_expr *value)
 {
-    twin_constant ignored;
+    twin_const_value ignored;
     if (value->kind == TWIN_EXPR_LOAD && value->a->kind == TWIN_EXPR_LITERAL) {
         const twin_init *inner = value->a->var->init;
         for (size_t i = 0; i < inner->count; i++) {

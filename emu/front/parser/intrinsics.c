@@ -187,7 +187,7 @@ static twin_expr *parse_trait(twin_parser *p, const twin_token *at, twin_keyword
 
 static twin_expr *parse_operands(twin_parser *p, const twin_token *at, twin_keyword keyword)
 {
-    twin_constant ignored;
+    twin_const_value ignored;
     switch (keyword) {
     case TWIN_KW_SELECTION:
         return parse_selection(p, at);
@@ -234,7 +234,7 @@ static const twin_type *reinterpreted_type(twin_parser *p, const twin_token *tok
             return lacking && !p->in.library ? NULL : twin_type_scalar(p->types, scalar);
         }
     }
-    const twin_binding *binding =
+    const twin_name_binding *binding =
         twin_scope_find(p, twin_name_intern(p->diag->lexicon, text, strlen(text)));
     return binding && binding->kind == TWIN_BINDING_TYPEDEF && binding->realm != TWIN_REALM_USER
                ? binding->type

@@ -50,7 +50,7 @@ static uint64_t parse_case_value(twin_parser *p, const twin_stmt *selection)
 static void parse_case(twin_parser *p, twin_stmt_list *list)
 {
     twin_stmt *selection = p->in.body->selection;
-    twin_case *entry = TWIN_NEW(p->arena, twin_case);
+    twin_switch_case *entry = TWIN_NEW(p->arena, twin_switch_case);
     entry->is_default = twin_parser_keyword(p) == TWIN_KW_DEFAULT;
     entry->at = twin_parser_take(p);
     if (!selection) {
@@ -92,7 +92,7 @@ bool twin_parse_label(twin_parser *p, twin_stmt_list *list)
 /* A case whose values are shifted so that they compare as unsigned numbers. */
 typedef struct span {
     uint64_t low, high;
-    const twin_case *entry;
+    const twin_switch_case *entry;
 } span;
 
 static int by_low(const void *a, const void *b)
@@ -110,7 +110,7 @@ static void check_cases(twin_parser *p, const twin_stmt *selection)
     span *spans = TWIN_NEW_ARRAY(p->arena, span, selection->case_count);
     size_t count = 0, defaults = 0;
     for (size_t i = 0; i < selection->case_count; i++) {
-        const twin_case *entry = selection->cases[i];
+        const twin_switch_case *entry = selection->cases[i];
         const span values = {entry->low + shift, entry->high + shift, entry};
         if (entry->is_default && defaults++ > 0) {
             twin_parser_error(p, entry->at, "this switch already has a `default`");

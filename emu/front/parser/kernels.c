@@ -19,7 +19,7 @@ static const char *pointer_obstacle(const twin_parser *p, const twin_type *type)
 /* Why a host cannot pass a value of this type, or NULL. */
 static const char *obstacle(const twin_parser *p, const twin_type *type)
 {
-    const twin_record *record = type->kind == TWIN_TYPE_RECORD ? type->record : NULL;
+    const twin_record_type *record = type->kind == TWIN_TYPE_RECORD ? type->record : NULL;
     if ((type->kind == TWIN_TYPE_SCALAR && type->scalar == TWIN_SCALAR_BOOL) ||
         (record && record->has_bool)) {
         return "the size of `bool` differs between devices";

@@ -75,10 +75,10 @@ bool twin_library_has(const twin_parser *p, const twin_name *name)
 }
 
 /* Gives the reader that it replaces. */
-static twin_reader enter(twin_parser *p, const twin_token *at)
+static twin_parser_state enter(twin_parser *p, const twin_token *at)
 {
-    const twin_reader outer = p->in;
-    p->in = (twin_reader){
+    const twin_parser_state outer = p->in;
+    p->in = (twin_parser_state){
         .realm = TWIN_REALM_LIBRARY + ++p->realm_count, .library = true, .half_enabled = true};
     twin_parser_seek(p, at);
     return outer;
@@ -171,7 +171,7 @@ static twin_function *parse_prototype(twin_parser *p, const heading *head)
 
 static void instantiate(twin_parser *p, builtin *entry, const twin_token *start)
 {
-    const twin_reader outer = enter(p, start);
+    const twin_parser_state outer = enter(p, start);
     heading head;
     parse_heading(p, &head);
     const twin_token *prototype = p->in.cursor;
@@ -294,7 +294,7 @@ static void read_bodies(twin_parser *p)
 {
     for (size_t i = 0; i < p->unread_count; i++) {
         overload *next = p->unread[i];
-        const twin_reader outer = enter(p, next->body);
+        const twin_parser_state outer = enter(p, next->body);
         p->in.substitutions = next->substitutions;
         p->in.substitution_count = next->substitution_count;
         twin_parse_function_body(p, &next->function);

@@ -38,7 +38,7 @@ static void define_keywords(twin_parser *p)
 static void define_type(twin_parser *p, const char *text, const twin_type *type, bool offered)
 {
     twin_name *name = twin_name_intern(p->diag->lexicon, text, strlen(text));
-    twin_binding *binding = twin_scope_bind(p, name, TWIN_BINDING_TYPEDEF);
+    twin_name_binding *binding = twin_scope_bind(p, name, TWIN_BINDING_TYPEDEF);
     binding->type = type;
     binding->realm = offered ? TWIN_REALM_ALL : TWIN_REALM_LIBRARY;
 }

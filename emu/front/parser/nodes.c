@@ -114,7 +114,7 @@ twin_expr *twin_expr_unsupported(twin_parser *p, const twin_type *type, const tw
 
 twin_expr *twin_expr_hold(twin_parser *p, twin_expr *value, twin_stmt_list *held)
 {
-    twin_constant known;
+    twin_const_value known;
     const bool is_known = twin_constant_evaluate(p->arena, value, &known);
     if (!p->in.body && !is_known) {
         twin_parser_error(p, value->at, "outside a function, this must be a constant");
@@ -148,7 +148,7 @@ twin_expr *twin_expr_release(twin_parser *p, const twin_stmt_list *held, twin_ex
 
 bool twin_expr_known_integer(twin_parser *p, const twin_expr *value, uint64_t *bits)
 {
-    twin_constant known;
+    twin_const_value known;
     if (value->type->kind != TWIN_TYPE_SCALAR || !twin_type_is_integer(value->type) ||
         !twin_constant_evaluate(p->arena, value, &known)) {
         return false;

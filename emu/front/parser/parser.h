@@ -35,19 +35,19 @@ typedef enum twin_binding_kind {
     TWIN_BINDING_TAG
 } twin_binding_kind;
 
-typedef struct twin_binding {
+typedef struct twin_name_binding {
     twin_binding_kind kind;
     twin_name *name;
     uint32_t realm, depth;
-    struct twin_binding *shadowed; /* of the same name */
-    struct twin_binding *older;    /* of any name */
-    const twin_type *type;         /* of a typedef, number or tag */
+    struct twin_name_binding *shadowed; /* of the same name */
+    struct twin_name_binding *older;    /* of any name */
+    const twin_type *type;              /* of a typedef, number or tag */
     union {
         twin_var *var;
         twin_function_set *functions;
         twin_number number;
     };
-} twin_binding;
+} twin_name_binding;
 
 /* A token that stands for a name of a __for. */
 typedef struct twin_substitution {
@@ -73,7 +73,7 @@ typedef struct twin_body {
 } twin_body;
 
 /* Where the parser reads, and under which rules. Set aside while it reads a built-in. */
-typedef struct twin_reader {
+typedef struct twin_parser_state {
     const twin_token *cursor;   /* in the array of tokens */
     const twin_token *token;    /* the same, or what is substituted for it */
     const twin_token *previous; /* in the array */
@@ -86,10 +86,10 @@ typedef struct twin_reader {
     /* What the pragmas say. */
     bool contract, half_enabled, double_enabled, storage_classes_enabled;
     uint32_t pack;
-} twin_reader;
+} twin_parser_state;
 
 typedef struct twin_parser {
-    twin_reader in;
+    twin_parser_state in;
     twin_arena *arena;
     twin_diag *diag;
     twin_types *types;
@@ -97,9 +97,9 @@ typedef struct twin_parser {
     const twin_build_options *options;
     bool has_double, has_half, has_generic, has_global_variables;
 
-    twin_binding *bindings; /* the newest */
-    uint32_t depth;         /* of scopes: 0 at program scope */
-    twin_map linked;        /* from a name to the binding that all its declarations share */
+    twin_name_binding *bindings; /* the newest */
+    uint32_t depth;              /* of scopes: 0 at program scope */
+    twin_map linked;             /* from a name to the binding that all its declarations share */
 
     uint32_t nesting;
     uint32_t open_chain; /* the links of `else if` round this place */
@@ -138,13 +138,14 @@ _Noreturn void twin_parser_expected(twin_parser *p, const char *what);
 /* scope.c: what names mean. Tags are apart from the other names. */
 void twin_scope_open(twin_parser *p);
 void twin_scope_close(twin_parser *p);
-twin_binding *twin_scope_bind(twin_parser *p, twin_name *name, twin_binding_kind kind);
-twin_binding *twin_scope_bind_new(twin_parser *p, const twin_token *name, twin_binding_kind kind);
-twin_binding *twin_scope_find(const twin_parser *p, const twin_name *name);
-twin_binding *twin_scope_find_tag(const twin_parser *p, const twin_name *name);
-bool twin_scope_is_innermost(const twin_parser *p, const twin_binding *binding);
+twin_name_binding *twin_scope_bind(twin_parser *p, twin_name *name, twin_binding_kind kind);
+twin_name_binding *twin_scope_bind_new(twin_parser *p, const twin_token *name,
+                                       twin_binding_kind kind);
+twin_name_binding *twin_scope_find(const twin_parser *p, const twin_name *name);
+twin_name_binding *twin_scope_find_tag(const twin_parser *p, const twin_name *name);
+bool twin_scope_is_innermost(const twin_parser *p, const twin_name_binding *binding);
 const twin_type *twin_scope_typedef(const twin_parser *p, const twin_token *token);
-twin_binding *twin_scope_link(twin_parser *p, const twin_token *name, twin_binding_kind kind);
+twin_name_binding *twin_scope_link(twin_parser *p, const twin_token *name, twin_binding_kind kind);
 
 /* names.c: the keywords and the predefined types. */
 void twin_names_define(twin_parser *p);

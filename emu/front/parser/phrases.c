@@ -60,7 +60,7 @@ twin_expr *twin_phrase_of(twin_parser *p, twin_syntax_kind kind, const twin_toke
     } else if (kind == TWIN_SYNTAX_MEMBER && expr->kind == TWIN_EXPR_MEMBER) {
         phrase->symbol = (twin_symbol){expr->a->type->record, expr->member->name};
     } else if (kind == TWIN_SYNTAX_NAME) {
-        const twin_binding *binding = twin_scope_find(p, at->name);
+        const twin_name_binding *binding = twin_scope_find(p, at->name);
         phrase->symbol.owner =
             binding->kind == TWIN_BINDING_VAR ? (const void *)binding->var : binding;
     }

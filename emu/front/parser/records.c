@@ -11,7 +11,7 @@ typedef struct member_request {
 
 /* A record while its members are read. They are placed at the end, after its last attribute. */
 typedef struct draft {
-    twin_record *record;
+    twin_record_type *record;
     member_request *requests;
     size_t request_count;
 } draft;
@@ -46,7 +46,7 @@ static void check_member_type(twin_parser *p, const twin_type *type, const twin_
 
 static void add_member(twin_parser *p, draft *d, const twin_declarator *declarator)
 {
-    twin_record *record = d->record;
+    twin_record_type *record = d->record;
     check_member_type(p, declarator->type, declarator->at);
     if (record->has_flexible_array || (declarator->type->unsized && record->is_union)) {
         twin_parser_error(p, declarator->at, "an array of unknown length must end a struct");
@@ -94,7 +94,7 @@ static void parse_members(twin_parser *p, draft *d)
 }
 
 /* Files the name of `member`, or those inside it if it is anonymous, under `holder`. */
-static void index_names(twin_parser *p, twin_record *record, twin_member *holder,
+static void index_names(twin_parser *p, twin_record_type *record, twin_member *holder,
                         const twin_member *member, const twin_token *at)
 {
     if (!member->name[0]) {
@@ -111,7 +111,7 @@ static void index_names(twin_parser *p, twin_record *record, twin_member *holder
     *slot = holder;
 }
 
-static void inherit_traits(twin_record *record, const twin_type *type)
+static void inherit_traits(twin_record_type *record, const twin_type *type)
 {
     const twin_type *element = element_of(type);
     record->has_const_member |= (type->qualifiers & TWIN_CONST) != 0;
@@ -143,7 +143,7 @@ static uint64_t member_alignment(const twin_type *type, const member_request *re
 static void lay_out(twin_parser *p, const draft *d, const twin_attributes *attributes,
                     uint32_t pack)
 {
-    twin_record *record = d->record;
+    twin_record_type *record = d->record;
     record->align = attributes->align ? attributes->align : 1;
     record->depth = 1;
     for (size_t i = 0; i < d->request_count; i++) {
@@ -168,7 +168,7 @@ static void lay_out(twin_parser *p, const draft *d, const twin_attributes *attri
 }
 
 /* record-body: '{' (members | static-assert | ';')* '}' attributes */
-static void parse_record_body(twin_parser *p, twin_record *record, twin_attributes *attributes)
+static void parse_record_body(twin_parser *p, twin_record_type *record, twin_attributes *attributes)
 {
     const uint32_t pack = p->in.pack;
     draft d = {.record = record};
@@ -189,7 +189,7 @@ static void parse_record_body(twin_parser *p, twin_record *record, twin_attribut
 
 static twin_type *new_tagged_type(twin_parser *p, twin_keyword keyword, const twin_token *tag)
 {
-    twin_record *record = TWIN_NEW(p->arena, twin_record);
+    twin_record_type *record = TWIN_NEW(p->arena, twin_record_type);
     record->tag = tag ? tag->name->text : NULL;
     record->is_union = keyword == TWIN_KW_UNION;
     record->is_enum = keyword == TWIN_KW_ENUM;
@@ -206,13 +206,13 @@ static twin_type *new_tagged_type(twin_parser *p, twin_keyword keyword, const tw
 /* C99 6.7.2.3: a body or a bare `struct s;` declares the tag in this scope. */
 static const twin_type *find_or_declare(twin_parser *p, twin_keyword keyword, const twin_token *tag)
 {
-    const twin_binding *binding = tag ? twin_scope_find_tag(p, tag->name) : NULL;
+    const twin_name_binding *binding = tag ? twin_scope_find_tag(p, tag->name) : NULL;
     const bool declares =
         twin_parser_at(p, TWIN_TOKEN_LBRACE) || twin_parser_at(p, TWIN_TOKEN_SEMICOLON);
     if (!binding || (declares && !twin_scope_is_innermost(p, binding))) {
         return new_tagged_type(p, keyword, tag);
     }
-    const twin_record *record = binding->type->record;
+    const twin_record_type *record = binding->type->record;
     if (record->is_union != (keyword == TWIN_KW_UNION) ||
         record->is_enum != (keyword == TWIN_KW_ENUM)) {
         twin_parser_error(p, tag, "this tag is already that of `%s`",
@@ -234,7 +234,7 @@ const twin_type *twin_parse_tagged_type(twin_parser *p)
     if (!twin_parser_at(p, TWIN_TOKEN_LBRACE)) {
         return type;
     }
-    twin_record *record = type->record;
+    twin_record_type *record = type->record;
     if (record->begun) {
         twin_parser_error(p, at, "`%s` is already defined", twin_parser_spell(p, type));
     }

@@ -20,21 +20,21 @@ void twin_scope_close(twin_parser *p)
     p->depth--;
 }
 
-twin_binding *twin_scope_bind(twin_parser *p, twin_name *name, twin_binding_kind kind)
+twin_name_binding *twin_scope_bind(twin_parser *p, twin_name *name, twin_binding_kind kind)
 {
     void **slot = slot_of(name, kind);
-    twin_binding *binding = TWIN_NEW(p->arena, twin_binding);
-    *binding = (twin_binding){.kind = kind,
-                              .name = name,
-                              .realm = p->in.realm,
-                              .depth = p->depth,
-                              .shadowed = *slot,
-                              .older = p->bindings};
+    twin_name_binding *binding = TWIN_NEW(p->arena, twin_name_binding);
+    *binding = (twin_name_binding){.kind = kind,
+                                   .name = name,
+                                   .realm = p->in.realm,
+                                   .depth = p->depth,
+                                   .shadowed = *slot,
+                                   .older = p->bindings};
     *slot = p->bindings = binding;
     return binding;
 }
 
-static twin_binding *visible(const twin_parser *p, twin_binding *binding)
+static twin_name_binding *visible(const twin_parser *p, twin_name_binding *binding)
 {
     while (binding && binding->realm != p->in.realm && binding->realm != TWIN_REALM_ALL &&
            !(binding->realm == TWIN_REALM_LIBRARY && p->in.library)) {
@@ -43,22 +43,23 @@ static twin_binding *visible(const twin_parser *p, twin_binding *binding)
     return binding;
 }
 
-twin_binding *twin_scope_find(const twin_parser *p, const twin_name *name)
+twin_name_binding *twin_scope_find(const twin_parser *p, const twin_name *name)
 {
     return visible(p, name->binding);
 }
 
-twin_binding *twin_scope_find_tag(const twin_parser *p, const twin_name *name)
+twin_name_binding *twin_scope_find_tag(const twin_parser *p, const twin_name *name)
 {
     return visible(p, name->tag);
 }
 
-bool twin_scope_is_innermost(const twin_parser *p, const twin_binding *binding)
+bool twin_scope_is_innermost(const twin_parser *p, const twin_name_binding *binding)
 {
     return binding && binding->depth == p->depth;
 }
 
-twin_binding *twin_scope_bind_new(twin_parser *p, const twin_token *name, twin_binding_kind kind)
+twin_name_binding *twin_scope_bind_new(twin_parser *p, const twin_token *name,
+                                       twin_binding_kind kind)
 {
     if (twin_scope_is_innermost(p, twin_scope_find(p, name->name))) {
         twin_parser_error(p, name, "`%s` is already declared in this scope", name->name->text);
@@ -69,17 +70,17 @@ twin_binding *twin_scope_bind_new(twin_parser *p, const twin_token *name, twin_b
 /* NULL unless the token names a type. */
 const twin_type *twin_scope_typedef(const twin_parser *p, const twin_token *token)
 {
-    const twin_binding *binding =
+    const twin_name_binding *binding =
         token->kind == TWIN_TOKEN_NAME ? twin_scope_find(p, token->name) : NULL;
     return binding && binding->kind == TWIN_BINDING_TYPEDEF ? binding->type : NULL;
 }
 
 /* Declares a name with linkage (C99 6.2.2), in any scope, and gives the unit's first binding of it.
  * Where that is new, the caller fills it in. */
-twin_binding *twin_scope_link(twin_parser *p, const twin_token *name, twin_binding_kind kind)
+twin_name_binding *twin_scope_link(twin_parser *p, const twin_token *name, twin_binding_kind kind)
 {
     void **slot = twin_map_slot(&p->linked, p->arena, name->name->text, name->name->length);
-    twin_binding *first = *slot;
+    twin_name_binding *first = *slot;
     if (!first) {
         return *slot = twin_scope_bind_new(p, name, kind);
     }
@@ -87,7 +88,7 @@ twin_binding *twin_scope_link(twin_parser *p, const twin_token *name, twin_bindi
         twin_parser_error(p, name, "`%s` is declared both as a function and as a variable",
                           name->name->text);
     }
-    const twin_binding *seen = twin_scope_find(p, name->name);
+    const twin_name_binding *seen = twin_scope_find(p, name->name);
     if (!twin_scope_is_innermost(p, seen) || seen->kind != kind || seen->var != first->var) {
         twin_scope_bind_new(p, name, kind)->var = first->var;
     }

@@ -72,7 +72,7 @@ void twin_parse_library_repeat(twin_parser *p, twin_stmt_list *list)
 
     const twin_token *block = p->in.cursor;
     twin_scope_open(p);
-    twin_binding *counter = twin_scope_bind(p, name->name, TWIN_BINDING_NUMBER);
+    twin_name_binding *counter = twin_scope_bind(p, name->name, TWIN_BINDING_NUMBER);
     counter->type = twin_type_scalar(p->types, TWIN_SCALAR_INT);
     do {
         twin_parser_seek(p, block);

@@ -76,7 +76,7 @@ static void check_type(twin_parser *p, const twin_type *type, const twin_token *
 
 static void remember_value(twin_parser *p, twin_var *var)
 {
-    twin_constant value;
+    twin_const_value value;
     if (!twin_type_is_aggregate(var->type) && !(var->type->qualifiers & TWIN_VOLATILE) &&
         twin_constant_evaluate(p->arena, var->init->items[0].value, &value)) {
         var->value = twin_arena_copy(p->arena, &value, sizeof value);
@@ -96,7 +96,7 @@ static void initialise(twin_parser *p, twin_var *var)
 static twin_var *declare_linked(twin_parser *p, const twin_specifiers *specifiers,
                                 const twin_token *name, const twin_type *type)
 {
-    twin_binding *binding = twin_scope_link(p, name, TWIN_BINDING_VAR);
+    twin_name_binding *binding = twin_scope_link(p, name, TWIN_BINDING_VAR);
     if (!binding->var) {
         binding->var = twin_var_create(p, name, name, type);
         binding->var->external = specifiers->storage != TWIN_KW_STATIC;

@@ -2,7 +2,7 @@
 #ifndef TWIN_TESTS_EMITTERS_FIXTURE_H
 #define TWIN_TESTS_EMITTERS_FIXTURE_H
 
-#include "emu/module.h"
+#include "emu/module/module.h"
 #include "tests/tools/support/harness.h"
 
 #include <criterion/criterion.h>

@@ -27,7 +27,7 @@ static void verify_passes(twin_arena *arena, void *context)
         return;
     }
     twin_warp warp = {.lanes = 8, .columns = 2, .rows = 1, .flat = true};
-    twin_ir_func *lanes = twin_passes_for_lanes(arena, entry, traits, &warp, TWIN_SETTLE_ALL);
+    twin_ir_func *lanes = twin_passes_for_lanes(arena, entry, traits, &warp, TWIN_STRIP_ALL);
     twin_passes_for_warp(arena, lanes, &warp);
     twin_ir_func *selects = twin_pass_inline(arena, entry, traits, TWIN_INLINE_LANES);
     twin_passes_to_selects(arena, selects);

@@ -11,7 +11,7 @@ static void store(twin_arena *arena, const twin_init_item *item, uint8_t *bytes)
 {
     const twin_type *type = item->value->type;
     const size_t size = twin_scalars[type->scalar].size;
-    twin_constant value;
+    twin_const_value value;
     cr_assert(twin_constant_evaluate(arena, item->value, &value));
     for (size_t i = 0; i < type->count; i++) {
         const uint64_t bits = twin_number_encode(type->scalar, value.components[i]);

@@ -1,6 +1,6 @@
 /* What the IR of a program looks like, and what its module says of it. Nothing here is compiled. */
 #include "emu/lower/lower.h"
-#include "emu/module.h"
+#include "emu/module/module.h"
 #include "tests/tools/support/harness.h"
 
 #include <criterion/criterion.h>

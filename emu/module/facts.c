@@ -1,0 +1,114 @@
+/* Works out what a kernel does from its IR. */
+#include "emu/module/facts.h"
+
+#include "emu/analysis/escape.h"
+
+#include <string.h>
+
+/* Saturates, since a source can declare more than 64 bits count. */
+static uint64_t add_objects(uint64_t total, twin_ir_object *const *objects, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t padding = -total % objects[i]->align;
+        if (__builtin_add_overflow(total, padding + objects[i]->size, &total)) {
+            return UINT64_MAX;
+        }
+    }
+    return total;
+}
+
+/* printf takes each float as a double, which says nothing of the kernel. */
+static void note_types(twin_ir_inst *inst, void *context)
+{
+    twin_kernel_facts *facts = context;
+    bool stores = inst->op == TWIN_IR_STORE && inst->space != TWIN_SPACE_PRIVATE;
+    twin_ir_type type = stores ? inst->args[1]->type : inst->type;
+    facts->uses_double |= type == TWIN_IR_F64 && inst->op != TWIN_IR_FCONV;
+    facts->uses_half |= type == TWIN_IR_F16;
+    facts->uses_floats |= type == TWIN_IR_F16 || type == TWIN_IR_F32 || type == TWIN_IR_F64;
+}
+
+/* The sub-group functions ask too, so only the program's own code is looked at. */
+static void note_sub_groups(twin_ir_inst *inst, void *context)
+{
+    twin_kernel_facts *facts = context;
+    const char *name = inst->op == TWIN_IR_CALL && inst->callee->builtin ? inst->callee->name : "";
+    facts->asks_for_sub_groups |= inst->op == TWIN_IR_MAX_SUB_GROUP_SIZE ||
+                                  (strstr(name, "get_") == name && strstr(name, "sub_group"));
+}
+
+static void note_dims(twin_ir_inst *inst, void *context)
+{
+    twin_kernel_facts *facts = context;
+    bool is_id = inst->op == TWIN_IR_GLOBAL_ID || inst->op == TWIN_IR_LOCAL_ID ||
+                 inst->op == TWIN_IR_GROUP_ID;
+    if (is_id && inst->args[0]->op == TWIN_IR_CONST && inst->args[0]->bits < 3 &&
+        inst->args[0]->bits >= facts->dims) {
+        facts->dims = (uint32_t)inst->args[0]->bits + 1;
+    }
+}
+
+static bool has_param(const twin_signature *signature, twin_param_kind kind)
+{
+    for (size_t i = 0; i < signature->param_count; i++) {
+        if (signature->params[i].kind == kind) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *why_unsupported(twin_arena *arena, const twin_reach *reach,
+                                   const twin_signature *signature)
+{
+    if (!reach->unsupported) {
+        return NULL;
+    }
+    twin_place at = reach->unsupported_site ? reach->unsupported_site->place : signature->place;
+    return twin_arena_format(arena, "%s:%u:%u: the twin does not support %s", at.file, at.line,
+                             at.column, reach->unsupported->text);
+}
+
+void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scratch,
+                     const twin_ir_kernel *kernel, const twin_build_options *options,
+                     const twin_profile *target)
+{
+    const twin_signature *signature = kernel->signature;
+    twin_reach reach;
+    twin_reach_find(&reach, scratch, kernel->entry);
+    const bool *uses = reach.uses;
+    bool shares_memory =
+        reach.local_count || uses[TWIN_IR_SCRATCH] || has_param(signature, TWIN_PARAM_LOCAL);
+    twin_escapes flow = twin_escapes_find(scratch, &reach);
+    *out = (twin_kernel_facts){
+        .unsupported = why_unsupported(arena, &reach, signature),
+        .local_bytes = add_objects(0, reach.locals, reach.local_count),
+        .sub_group_size =
+            signature->required_sub_group ? signature->required_sub_group : target->sub_group_size,
+        .observes_groups = twin_reach_has(&reach, TWIN_OP_GROUPING) || uses[TWIN_IR_BARRIER] ||
+                           uses[TWIN_IR_SUB_GROUP_BARRIER] || shares_memory ||
+                           signature->required_local[0],
+        .non_uniform_groups = options->c_version >= 200 && target->non_uniform_groups &&
+                              !options->uniform_work_group_size,
+        .uses_atomics = twin_reach_has(&reach, TWIN_OP_ATOMIC),
+        .uses_images = has_param(signature, TWIN_PARAM_IMAGE),
+        .uses_sub_groups = uses[TWIN_IR_MAX_SUB_GROUP_SIZE] || uses[TWIN_IR_SUB_GROUP_BARRIER],
+        .uses_printf = uses[TWIN_IR_PRINTF],
+        .uses_old_values = flow.uses_old_values,
+        .only_read = flow.only_read,
+    };
+    for (size_t i = 0; i < reach.func_count; i++) {
+        const twin_ir_func *func = reach.funcs[i];
+        out->private_bytes = add_objects(out->private_bytes, func->objects, func->object_count);
+        if (!func->builtin) {
+            twin_ir_walk(&func->body, note_types, out);
+            twin_ir_walk(&func->body, note_dims, out);
+            twin_ir_walk(&func->body, note_sub_groups, out);
+        }
+    }
+}
+
+bool twin_facts_only_read(const twin_kernel_facts *facts, size_t param)
+{
+    return param < 64 && (facts->only_read >> param & 1);
+}
