@@ -2,6 +2,15 @@
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 
+# core/os/parallel.c loads the compiler's OpenMP runtime when it is first needed.
+if(OpenMP_omp_LIBRARY)
+    file(REAL_PATH ${OpenMP_omp_LIBRARY} TWIN_OPENMP_LIBRARY)
+    set(TWIN_OPENMP_PACKAGE libomp5)
+else()
+    set(TWIN_OPENMP_LIBRARY libgomp.so.1)
+    set(TWIN_OPENMP_PACKAGE libgomp1)
+endif()
+
 # Makes the target twin_dep::NAME from a header and, if one is named, a library.
 function(twin_dependency name header package)
     find_path(TWIN_${name}_INCLUDE ${header})
@@ -23,4 +32,4 @@ twin_dependency(opencl_headers CL/cl_icd.h opencl-c-headers)
 
 # What a program needs beside the static library, by path where CMake had to search for it.
 set(TWIN_SYSTEM_LIBRARIES ${TWIN_jansson_LIBRARY} ${TWIN_xxhash_LIBRARY} ${TWIN_sleef_LIBRARY}
-    ${OpenMP_C_LIBRARIES} ${CMAKE_DL_LIBS} resolv m)
+    ${CMAKE_DL_LIBS} resolv m)

@@ -14,11 +14,14 @@ double twin_clock_deadline(double seconds);
 /* NULL where the variable is unset or empty, and in a set-user-id program. */
 const char *twin_environment_get(const char *name);
 
-/* The bytes of physical memory. */
+/* The bytes of memory that this process may use: the least of RAM, its cgroups' and its rlimits. */
 uint64_t twin_machine_memory(void);
 
-/* The cores that this process may use. */
+/* The cores that this process may use, by its affinity and its cgroups' quota. */
 uint32_t twin_machine_cores(void);
+
+/* The size that no file may pass. Passing it raises SIGXFSZ, which would kill the host. */
+uint64_t twin_machine_file_limit(void);
 
 /* How many times as long work takes now as on an idle machine, by the load: at least 1. */
 double twin_machine_slowdown(void);
@@ -64,12 +67,20 @@ typedef struct twin_shared {
 twin_status twin_shared_create(twin_shared *out, uint64_t size);
 void twin_shared_release(twin_shared *shared);
 
+/* Every child may use all of this process's cores, and its OpenMP binds no threads. It is killed,
+ * with its process group if it leads one, when this process ends in any way. A fork of this
+ * process does not inherit it. */
+
 /* Runs argv[0], found on PATH, with no shell and no input. What it prints on either stream is
  * appended to `output`, which may be NULL. If it exits, its status goes to `exit_code`. Otherwise:
  * TWIN_ERR_IO if it cannot start, TWIN_ERR_CRASH if a signal ends it, and TWIN_ERR_TIMEOUT if it
  * had to be killed after `seconds` (0 for no limit). */
 twin_status twin_process_run(const char *const *argv, double seconds, twin_text *output,
                              int *exit_code);
+
+/* The same, with `folder` as the program's folder for temporary files. */
+twin_status twin_process_run_in(const char *folder, const char *const *argv, double seconds,
+                                twin_text *output, int *exit_code);
 
 /* The path of the program that is running. The caller frees it. */
 twin_status twin_process_own_path(char **out);
@@ -101,9 +112,6 @@ twin_status twin_child_start_beside(twin_child **out, const char *const *argv,
 /* Waits for its end. TWIN_ERR_CRASH, calling it `name`, if that is by a signal. */
 twin_status twin_child_finish(twin_child *child, const char *name);
 
-/* For such a child: has it killed when the thread that started it is gone. */
-void twin_process_end_with_parent(void);
-
 /* Runs a program that leaves its work to a process of its own, through twin_process_detach(), and
  * waits until it has. `descriptors` become its numbers 3 and up; there are at most 4. */
 twin_status twin_process_hand_over(const char *const *argv, const char *const *environment,
@@ -134,7 +142,7 @@ double twin_child_work(twin_child *child);
 twin_text *twin_child_output(twin_child *child);
 twin_text *twin_child_errors(twin_child *child);
 
-/* The child's side. Once attached, it and its group are killed as soon as the parent is gone. */
+/* The child's side. */
 twin_status twin_parent_attach(void);
 twin_status twin_parent_send(const void *bytes, size_t size);
 

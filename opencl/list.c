@@ -38,10 +38,21 @@ static void find_on_platform(const twin_cl *cl, cl_platform_id platform, found_d
     }
 }
 
+/* PoCL tells a second thread that it has no devices while the first is setting them up. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void reset_in_child(void)
+{
+    pthread_mutex_init(&lock, NULL);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, reset_in_child);
+}
+
 static void find_devices(const twin_cl *cl, found_devices *found)
 {
-    /* PoCL tells a second thread that it has no devices while the first is setting them up. */
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     cl_platform_id platforms[MAX_DEVICES];
     cl_uint count = 0;
     found->count = 0;

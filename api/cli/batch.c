@@ -55,9 +55,6 @@ twin_status twin_batch_read(twin_batch *batch, const twin_command_line *line)
     batch->records = twin_flag_value(line, "--resume");
     batch->resumes = batch->records != NULL;
     batch->records = batch->resumes ? batch->records : batch->claims;
-    if (batch->is_job) {
-        twin_process_end_with_parent();
-    }
     return status == TWIN_OK && batch->resumes ? twin_folder_create(batch->records, 0777) : status;
 }
 

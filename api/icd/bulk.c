@@ -1,7 +1,7 @@
 /* Cuts a box of bytes into pieces, and has threads copy or fill them. */
 #include "api/icd/bulk.h"
 
-#include "core/processor.h"
+#include "core/os/parallel.h"
 
 #include <string.h>
 
@@ -51,19 +51,20 @@ static void move_piece(const transfer *t, uint64_t row, uint64_t at)
     }
 }
 
-static void move(const transfer *t)
+static void move_share(void *context, uint32_t thread, uint32_t threads)
 {
-    uint64_t rows = t->extent[1] * t->extent[2];
+    const transfer *t = context;
     uint64_t pieces = (t->extent[0] + LONGEST_PIECE - 1) / LONGEST_PIECE;
-    const twin_seat seat = twin_seat_take();
-#pragma omp parallel if (rows * t->extent[0] >= ENOUGH_FOR_THREADS)
-    {
-        twin_seat_avoid(&seat);
-#pragma omp for nowait
-        for (uint64_t i = 0; i < rows * pieces; i++) {
-            move_piece(t, i / pieces, i % pieces * LONGEST_PIECE);
-        }
+    uint64_t all = t->extent[1] * t->extent[2] * pieces;
+    for (uint64_t i = all * thread / threads; i < all * (thread + 1) / threads; i++) {
+        move_piece(t, i / pieces, i % pieces * LONGEST_PIECE);
     }
+}
+
+static void move(transfer *t)
+{
+    bool is_large = t->extent[0] * t->extent[1] * t->extent[2] >= ENOUGH_FOR_THREADS;
+    twin_parallel_run(is_large ? 0 : 1, move_share, t);
 }
 
 void twin_icd_bulk_copy(void *to, const twin_region *to_region, const void *from,

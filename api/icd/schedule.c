@@ -28,6 +28,20 @@ static struct {
 } scheduler = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
                STAILQ_HEAD_INITIALIZER(scheduler.ready), false};
 
+/* A forked child has none of the threads that may have held the lock or been running commands. */
+static void reset_in_child(void)
+{
+    pthread_mutex_init(&scheduler.lock, NULL);
+    pthread_cond_init(&scheduler.ended, NULL);
+    STAILQ_INIT(&scheduler.ready);
+    scheduler.has_worker = false;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, reset_in_child);
+}
+
 cl_ulong twin_icd_now(void)
 {
     return (cl_ulong)(twin_clock_now() * 1e9);

@@ -68,6 +68,7 @@ if(TWIN_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS ${TWIN_OPENMP_PACKAGE})
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
         "gcc, libc6-dev, libjansson-dev, libsleef-dev, libxxhash-dev, ocl-icd-libopencl1")
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS pocl-opencl-icd)

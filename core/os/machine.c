@@ -1,5 +1,5 @@
 /* The machine and this process, on Linux: clock, memory, libraries and paths. */
-#include "core/os/handles.h"
+#include "core/os/linux.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -9,7 +9,6 @@
 #include <link.h>
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,17 +36,6 @@ const char *twin_environment_get(const char *name)
 {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;
-}
-
-uint64_t twin_machine_memory(void)
-{
-    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-}
-
-uint32_t twin_machine_cores(void)
-{
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
 }
 
 double twin_machine_slowdown(void)
@@ -126,14 +114,18 @@ twin_status twin_os_call_deep(twin_status (*work)(void *context), void *context)
 
 twin_status twin_library_open(twin_library **out, const char *path)
 {
+    twin_fork_block();
     *out = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    twin_fork_unblock();
     return *out ? TWIN_OK : twin_fail(TWIN_ERR_IO, "%s", dlerror());
 }
 
 void twin_library_close(twin_library *library)
 {
     if (library) {
+        twin_fork_block();
         dlclose(library);
+        twin_fork_unblock();
     }
 }
 
@@ -161,9 +153,11 @@ bool twin_address_is_mapped(uintptr_t address)
 
 void twin_descriptor_close(int *descriptor)
 {
-    if (*descriptor >= 0) {
-        close(*descriptor);
+    /* In this order, so that a fork never copies a number that has been closed. */
+    const int number = *descriptor;
+    if (number >= 0) {
         *descriptor = -1;
+        close(number);
     }
 }
 
@@ -181,6 +175,10 @@ bool twin_shared_map(twin_shared *out, int handle, uint64_t size)
 twin_status twin_shared_create(twin_shared *out, uint64_t size)
 {
     *out = (twin_shared){0};
+    if (size > twin_machine_file_limit()) {
+        return twin_fail(TWIN_ERR_MEMORY,
+                         "cannot share %" PRIu64 " bytes of memory: `ulimit -f` is lower", size);
+    }
     int handle = memfd_create("cltwin", MFD_CLOEXEC);
     if (handle >= 0 && ftruncate(handle, (off_t)size) != 0) {
         twin_descriptor_close(&handle);

@@ -1,8 +1,9 @@
 /* Other processes, on Linux: starting them, and the channel between a parent and a child. */
-#include "core/os/handles.h"
+#include "core/os/linux.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
@@ -11,7 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
+#include <sys/queue.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -20,19 +21,77 @@
 
 enum {
     PARENT_CHANNEL = 3, /* the child's descriptor for its channel */
+    LIFELINE = 9,       /* its last descriptor: see tie_to_parent() */
     OUTPUT_LIMIT = 64 << 20,
     ERRORS_KEPT = 4096,
     PIPE_BYTES = 65536,
 };
 
 struct twin_child {
+    LIST_ENTRY(twin_child) in_children;
     pid_t pid; /* 0 once it has been waited for */
     int ending;
     double worked; /* see twin_child_work() */
     bool leads_group;
-    int channel, output_pipe, errors_pipe; /* -1 where closed */
+    bool is_inherited;                               /* this process is a fork of its parent */
+    int channel, output_pipe, errors_pipe, lifeline; /* -1 where closed */
     twin_text output, errors;
 };
+
+static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_INITIALIZER;
+static pthread_mutex_t children_lock = PTHREAD_MUTEX_INITIALIZER; /* taken with forks blocked */
+static LIST_HEAD(, twin_child) children;
+
+void twin_fork_block(void)
+{
+    pthread_rwlock_rdlock(&fork_lock);
+}
+
+void twin_fork_unblock(void)
+{
+    pthread_rwlock_unlock(&fork_lock);
+}
+
+static void lock_for_fork(void)
+{
+    pthread_rwlock_wrlock(&fork_lock);
+}
+
+static void close_descriptors(twin_child *child)
+{
+    twin_descriptor_close(&child->channel);
+    twin_descriptor_close(&child->output_pipe);
+    twin_descriptor_close(&child->errors_pipe);
+    twin_descriptor_close(&child->lifeline);
+}
+
+/* A fork must not talk to the children of its parent, kill them, or keep them alive. */
+static void disown_children(void)
+{
+    pthread_rwlock_init(&fork_lock, NULL);
+    for (twin_child *child = LIST_FIRST(&children); child; child = LIST_NEXT(child, in_children)) {
+        child->pid = 0;
+        child->is_inherited = true;
+        close_descriptors(child);
+    }
+    LIST_INIT(&children);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(lock_for_fork, twin_fork_unblock, disown_children);
+}
+
+static bool is_named_in(const char *const *changes, const char *variable)
+{
+    const size_t name = strcspn(variable, "=");
+    for (; changes && *changes; changes++) {
+        if (strcspn(*changes, "=") == name && strncmp(*changes, variable, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
 
 /* The caller frees the array, but not its strings. */
 static const char **environment_change(const char *const *changes)
@@ -49,12 +108,7 @@ static const char **environment_change(const char *const *changes)
         return NULL;
     }
     for (size_t i = 0; i < old_count; i++) {
-        bool changed = false;
-        for (size_t j = 0; j < change_count; j++) {
-            size_t name = strcspn(changes[j], "=");
-            changed |= strncmp(environ[i], changes[j], name) == 0 && environ[i][name] == '=';
-        }
-        if (!changed) {
+        if (!is_named_in(changes, environ[i]) && !is_named_in(twin_binding_variables, environ[i])) {
             result[count++] = environ[i];
         }
     }
@@ -66,15 +120,27 @@ static const char **environment_change(const char *const *changes)
     return result;
 }
 
-/* `ends`, up to a -1, become the child's descriptors from 1 on. Returns an errno value. */
-static int spawn(twin_child *child, const char *const *argv, const char **environment,
-                 const int *ends)
+/* `ends` are what the child's descriptors from 1 to LIFELINE are to be, or -1 for no change.
+ * Returns an errno value. */
+static int spawn(twin_child *child, const char *const *argv, const char *const *changes,
+                 const int ends[LIFELINE + 1])
 {
+    const char **environment = environment_change(changes);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    int error = posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
-    for (int i = 0; !error && ends[i] >= 0; i++) {
-        error = posix_spawn_file_actions_adddup2(&actions, ends[i], i + 1);
+    int error = environment
+                    ? posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0)
+                    : ENOMEM;
+
+    /* An end may itself have a number that is to be assigned, so each goes by way of a copy. */
+    int copies[LIFELINE + 1];
+    for (int i = 1; i <= LIFELINE; i++) {
+        const bool is_wanted = !error && ends[i] >= 0;
+        copies[i] = is_wanted ? fcntl(ends[i], F_DUPFD_CLOEXEC, LIFELINE + 1) : -1;
+        if (is_wanted) {
+            error =
+                copies[i] < 0 ? errno : posix_spawn_file_actions_adddup2(&actions, copies[i], i);
+        }
     }
 
     /* Signals that the application blocks or ignores must work in the child. */
@@ -88,48 +154,82 @@ static int spawn(twin_child *child, const char *const *argv, const char **enviro
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
                                               (child->leads_group ? POSIX_SPAWN_SETPGROUP : 0));
     if (!error) {
+        const cpu_set_t affinity = twin_affinity_widen();
         error = posix_spawnp(&child->pid, argv[0], &actions, &attributes, (char *const *)argv,
                              (char *const *)environment);
+        twin_affinity_set(&affinity);
     }
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
+    for (int i = 1; i <= LIFELINE; i++) {
+        twin_descriptor_close(&copies[i]);
+    }
+    free((void *)environment);
     return error;
 }
 
-/* Keeps the child's end clear of the numbers that spawn() assigns, which are free in a program
- * that has closed its standard streams. */
-static bool connect_ends(bool both_ways, int *ours, int *theirs)
+/* A host that has closed a standard stream may still write to its number, so ours is above them. */
+static bool connect_ends(bool both_ways, int ours_at, int *ours, int *theirs)
 {
     int ends[2];
     if ((both_ways ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)
                    : pipe2(ends, O_CLOEXEC)) != 0) {
         return false;
     }
-    *ours = ends[0];
-    *theirs = fcntl(ends[1], F_DUPFD_CLOEXEC, PARENT_CHANNEL + 1);
-    close(ends[1]);
-    return *theirs >= 0 && fcntl(*ours, F_SETFL, O_NONBLOCK) == 0;
+    *theirs = ends[1 - ours_at];
+    *ours = fcntl(ends[ours_at], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(ends[ours_at]);
+    return *ours >= 0 && fcntl(*ours, F_SETFL, O_NONBLOCK) == 0;
 }
 
-/* Without a channel, both streams go to `output`. On failure too, child_release() must follow. */
-static twin_status child_start(twin_child *child, const char *const *argv,
-                               const char *const *changes, bool channel)
+/* The child holds the reading end of a pipe to which nothing is written. When our end closes, as it
+ * does however we die, the system sends the signal of F_SETSIG to the owner of the child's end.
+ * This needs no help from the child, and unlike PR_SET_PDEATHSIG it reaches a whole group. */
+static void tie_to_parent(const twin_child *child, int reading_end)
 {
-    *child =
-        (twin_child){.leads_group = channel, .channel = -1, .output_pipe = -1, .errors_pipe = -1};
-    int ends[3] = {-1, -1, -1};
-    const char **environment = environment_change(changes);
-    bool ready = environment && connect_ends(false, &child->output_pipe, &ends[0]);
-    if (ready && channel) {
-        ready = connect_ends(false, &child->errors_pipe, &ends[1]) &&
-                connect_ends(true, &child->channel, &ends[2]);
+    fcntl(reading_end, F_SETSIG, SIGKILL);
+    fcntl(reading_end, F_SETOWN, child->leads_group ? -child->pid : child->pid);
+    fcntl(reading_end, F_SETFL, O_ASYNC);
+}
+
+typedef enum child_kind {
+    CHILD_BESIDE,   /* shares our streams and our process group */
+    CHILD_CAPTURED, /* both of its streams go to `output` */
+    CHILD_WITH_CHANNEL
+} child_kind;
+
+/* On failure too, child_release() must follow. */
+static twin_status child_start(twin_child *child, child_kind kind, const char *const *argv,
+                               const char *const *changes)
+{
+    *child = (twin_child){.leads_group = kind != CHILD_BESIDE,
+                          .channel = -1,
+                          .output_pipe = -1,
+                          .errors_pipe = -1,
+                          .lifeline = -1};
+    int ends[LIFELINE + 1];
+    memset(ends, -1, sizeof ends);
+    twin_fork_block();
+    pthread_mutex_lock(&children_lock);
+    LIST_INSERT_HEAD(&children, child, in_children);
+    pthread_mutex_unlock(&children_lock);
+    bool ready = connect_ends(false, 1, &child->lifeline, &ends[LIFELINE]) &&
+                 (kind == CHILD_BESIDE || connect_ends(false, 0, &child->output_pipe, &ends[1]));
+    if (ready && kind == CHILD_CAPTURED) {
+        ends[2] = fcntl(ends[1], F_DUPFD_CLOEXEC, 0);
+        ready = ends[2] >= 0;
+    } else if (ready && kind == CHILD_WITH_CHANNEL) {
+        ready = connect_ends(false, 0, &child->errors_pipe, &ends[2]) &&
+                connect_ends(true, 0, &child->channel, &ends[PARENT_CHANNEL]);
     }
-    const int streams[] = {ends[0], channel ? ends[1] : ends[0], ends[2], -1};
-    int error = ready ? spawn(child, argv, environment, streams) : errno;
-    for (int i = 0; i < 3; i++) {
+    const int error = ready ? spawn(child, argv, changes, ends) : errno;
+    if (ready && !error) {
+        tie_to_parent(child, ends[LIFELINE]);
+    }
+    for (int i = 1; i <= LIFELINE; i++) {
         twin_descriptor_close(&ends[i]);
     }
-    free((void *)environment);
+    twin_fork_unblock();
     if (!ready || error) {
         child->pid = 0;
         return twin_fail(TWIN_ERR_IO, "cannot run %s: %s", argv[0], strerror(error));
@@ -211,14 +311,24 @@ static void child_kill(twin_child *child)
 static void child_release(twin_child *child)
 {
     child_kill(child);
-    twin_descriptor_close(&child->output_pipe);
-    twin_descriptor_close(&child->errors_pipe);
+    twin_fork_block();
+    close_descriptors(child);
+    if (!child->is_inherited) {
+        pthread_mutex_lock(&children_lock);
+        LIST_REMOVE(child, in_children);
+        pthread_mutex_unlock(&children_lock);
+    }
+    twin_fork_unblock();
     twin_text_release(&child->output);
     twin_text_release(&child->errors);
 }
 
 static twin_status child_fail_ended(const twin_child *child, const char *name)
 {
+    if (child->is_inherited) {
+        return twin_fail(TWIN_ERR_IO, "%s belongs to the process that this one was forked from",
+                         name);
+    }
     if (!WIFSIGNALED(child->ending)) {
         return twin_fail(TWIN_ERR_CRASH, "%s exited with status %d", name,
                          WEXITSTATUS(child->ending));
@@ -232,9 +342,18 @@ static twin_status child_fail_ended(const twin_child *child, const char *name)
 twin_status twin_process_run(const char *const *argv, double seconds, twin_text *output,
                              int *exit_code)
 {
+    return twin_process_run_in(NULL, argv, seconds, output, exit_code);
+}
+
+twin_status twin_process_run_in(const char *folder, const char *const *argv, double seconds,
+                                twin_text *output, int *exit_code)
+{
+    char variable[PATH_MAX + sizeof "TMPDIR="];
+    snprintf(variable, sizeof variable, "TMPDIR=%s", folder ? folder : "");
     twin_child child;
     double deadline = twin_clock_deadline(seconds);
-    twin_status status = child_start(&child, argv, NULL, false);
+    twin_status status =
+        child_start(&child, CHILD_CAPTURED, argv, (const char *[]){folder ? variable : NULL, NULL});
     while (status == TWIN_OK && child.output_pipe >= 0) {
         if (!child_poll(&child, 0, deadline)) {
             status = twin_fail(TWIN_ERR_TIMEOUT, "%s ran for more than %g s", argv[0], seconds);
@@ -252,11 +371,11 @@ twin_status twin_process_run(const char *const *argv, double seconds, twin_text 
     return status;
 }
 
-twin_status twin_child_start(twin_child **out, const char *const *argv,
-                             const char *const *environment)
+static twin_status child_create(twin_child **out, child_kind kind, const char *const *argv,
+                                const char *const *environment)
 {
     *out = malloc(sizeof **out);
-    twin_status status = *out ? child_start(*out, argv, environment, true) : twin_fail_memory();
+    twin_status status = *out ? child_start(*out, kind, argv, environment) : twin_fail_memory();
     if (status != TWIN_OK) {
         twin_child_destroy(*out);
         *out = NULL;
@@ -264,24 +383,16 @@ twin_status twin_child_start(twin_child **out, const char *const *argv,
     return status;
 }
 
+twin_status twin_child_start(twin_child **out, const char *const *argv,
+                             const char *const *environment)
+{
+    return child_create(out, CHILD_WITH_CHANNEL, argv, environment);
+}
+
 twin_status twin_child_start_beside(twin_child **out, const char *const *argv,
                                     const char *const *environment)
 {
-    *out = NULL;
-    twin_child *child = malloc(sizeof *child);
-    const char **changed = environment_change(environment);
-    int error = ENOMEM;
-    if (child && changed) {
-        *child = (twin_child){.channel = -1, .output_pipe = -1, .errors_pipe = -1};
-        error = spawn(child, argv, changed, (const int[]){-1});
-    }
-    free((void *)changed);
-    if (error) {
-        free(child);
-        return twin_fail(TWIN_ERR_IO, "cannot run %s: %s", argv[0], strerror(error));
-    }
-    *out = child;
-    return TWIN_OK;
+    return child_create(out, CHILD_BESIDE, argv, environment);
 }
 
 twin_status twin_child_finish(twin_child *child, const char *name)
@@ -290,37 +401,18 @@ twin_status twin_child_finish(twin_child *child, const char *name)
     return WIFSIGNALED(child->ending) ? child_fail_ended(child, name) : TWIN_OK;
 }
 
-void twin_process_end_with_parent(void)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
-
 twin_status twin_process_hand_over(const char *const *argv, const char *const *environment,
                                    const int *descriptors, size_t count)
 {
-    enum {
-        STREAMS = 2,
-        MOST = STREAMS + 4
-    };
     /* It must not keep our streams open, unless the user wants its log. */
-    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC), ends[MOST + 1];
-    int streams[STREAMS] = {nowhere, twin_environment_get("CLTWIN_LOG") ? STDERR_FILENO : nowhere};
-    const char **changed = environment_change(environment);
-    int error = changed ? 0 : ENOMEM;
-    for (size_t i = 0; i <= MOST; i++) {
-        bool is_used = i < STREAMS + count && i < MOST;
-        ends[i] = is_used ? fcntl(i < STREAMS ? streams[i] : descriptors[i - STREAMS],
-                                  F_DUPFD_CLOEXEC, MOST + 1)
-                          : -1;
-        error = is_used && ends[i] < 0 ? errno : error;
-    }
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC), ends[LIFELINE + 1];
+    memset(ends, -1, sizeof ends);
+    ends[1] = nowhere;
+    ends[2] = twin_environment_get("CLTWIN_LOG") ? -1 : nowhere;
+    memcpy(ends + PARENT_CHANNEL, descriptors, count * sizeof *ends);
     twin_child child = {0};
-    error = error ? error : spawn(&child, argv, changed, ends);
-    for (size_t i = 0; i < MOST; i++) {
-        twin_descriptor_close(&ends[i]);
-    }
+    const int error = nowhere < 0 ? errno : spawn(&child, argv, environment, ends);
     twin_descriptor_close(&nowhere);
-    free((void *)changed);
     if (error) {
         return twin_fail(TWIN_ERR_IO, "cannot run %s: %s", argv[0], strerror(error));
     }
@@ -439,18 +531,7 @@ twin_text *twin_child_errors(twin_child *child)
 
 static twin_status parent_gone(void)
 {
-    kill(-getpid(), SIGKILL);
     return twin_fail(TWIN_ERR_IO, "the parent process is gone");
-}
-
-/* PR_SET_PDEATHSIG would fire when the thread that started us ends, not its process. */
-static void *parent_watch(void *unused)
-{
-    struct pollfd channel = {PARENT_CHANNEL, POLLRDHUP, 0};
-    while (poll(&channel, 1, -1) < 1) {
-    }
-    parent_gone();
-    return unused;
 }
 
 twin_status twin_parent_attach(void)
@@ -468,13 +549,6 @@ twin_status twin_parent_attach(void)
     signal(SIGBUS, SIG_DFL);
     struct rlimit limit = {0, 0};
     setrlimit(RLIMIT_CORE, &limit);
-
-    pthread_t watcher;
-    int error = pthread_create(&watcher, NULL, parent_watch, NULL);
-    if (error) {
-        return twin_fail(TWIN_ERR_IO, "cannot start a thread: %s", strerror(error));
-    }
-    pthread_detach(watcher);
     return TWIN_OK;
 }
 

@@ -4,8 +4,9 @@
 #include "diffcheck/reduce/search.h"
 
 #include "core/os.h"
+#include "core/os/parallel.h"
 
-#include <omp.h>
+#include <pthread.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -43,6 +44,9 @@ typedef struct run {
     attempt winner;
 } run;
 
+/* Over what the threads of a search share. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
 bool twin_search_is_over(const twin_search *search)
 {
     const atomic_bool *stop = search->request->stop;
@@ -55,16 +59,16 @@ void twin_search_report(twin_search *search, bool has_improved)
     const twin_specimen *best = search->best;
     const twin_reduced_launch better = {&best->launch, best->module, best->signature};
     twin_reduce_progress progress;
-#pragma omp critical(cltwin_reduce)
-    {
-        search->progress.seconds = twin_clock_now() - search->started;
-        progress = search->progress;
-    }
+    pthread_mutex_lock(&lock);
+    search->progress.seconds = twin_clock_now() - search->started;
+    progress = search->progress;
+    pthread_mutex_unlock(&lock);
     if (search->request->report && search->status == TWIN_OK) {
         const twin_status status = search->request->report(search->request->context, &progress,
                                                            has_improved ? &better : NULL);
-#pragma omp critical(cltwin_reduce)
+        pthread_mutex_lock(&lock);
         search->status = status;
+        pthread_mutex_unlock(&lock);
     }
 }
 
@@ -250,7 +254,7 @@ static cursor after_success(const run *r, cursor at)
 static bool take_turn(run *r, cursor *at)
 {
     bool has_turn = false;
-#pragma omp critical(cltwin_reduce)
+    pthread_mutex_lock(&lock);
     if (!r->winner.specimen && r->next.first < r->survey.count && !twin_search_is_over(r->search)) {
         const size_t left = r->survey.count - r->next.first;
         *at = r->next;
@@ -258,6 +262,7 @@ static bool take_turn(run *r, cursor *at)
         r->next = after_refusal(r, *at);
         has_turn = true;
     }
+    pthread_mutex_unlock(&lock);
     return has_turn;
 }
 
@@ -265,18 +270,18 @@ static twin_tried test(run *r, twin_bench *bench, twin_specimen *child)
 {
     twin_search *search = r->search;
     bool is_known = true;
-#pragma omp critical(cltwin_reduce)
+    pthread_mutex_lock(&lock);
     is_known = has_key(&search->seen, child->key, sizeof child->key);
+    pthread_mutex_unlock(&lock);
     const twin_tried tried =
         is_known ? TWIN_TRIED_INVALID : twin_goal_try(&search->goal, bench, child);
-#pragma omp critical(cltwin_reduce)
-    {
-        search->progress.device_runs +=
-            tried != TWIN_TRIED_INVALID && search->goal.test != TWIN_TEST_KERNEL;
-        if (tried != TWIN_TRIED_FAILS) {
-            add_key(&search->seen, &search->arena, child->key, sizeof child->key);
-        }
+    pthread_mutex_lock(&lock);
+    search->progress.device_runs +=
+        tried != TWIN_TRIED_INVALID && search->goal.test != TWIN_TEST_KERNEL;
+    if (tried != TWIN_TRIED_FAILS) {
+        add_key(&search->seen, &search->arena, child->key, sizeof child->key);
     }
+    pthread_mutex_unlock(&lock);
     return tried;
 }
 
@@ -305,14 +310,17 @@ static twin_specimen *record(run *r, attempt made, twin_tried tried)
     return made.specimen;
 }
 
-static void take_turns(run *r, size_t thread)
+static void take_turns(void *context, uint32_t thread, uint32_t threads)
 {
+    (void)threads;
+    run *r = context;
     for (cursor at; take_turn(r, &at);) {
         twin_specimen *child = cut_best(r, at);
         const twin_tried tried =
             child ? test(r, &r->search->benches[thread], child) : TWIN_TRIED_INVALID;
-#pragma omp critical(cltwin_reduce)
+        pthread_mutex_lock(&lock);
         child = record(r, (attempt){at, child}, tried);
+        pthread_mutex_unlock(&lock);
         twin_specimen_destroy(child);
         if (thread == 0) {
             twin_search_report(r->search, false);
@@ -347,8 +355,7 @@ static bool step(run *r)
             r->next.length = r->survey.count / (boldness == TWIN_SOME_AT_ONCE ? BOLD_SHARE : 1);
         }
         r->next.length = at_least_one(r->next.length);
-#pragma omp parallel num_threads((int)search->request->runner_count)
-        take_turns(r, (size_t)omp_get_thread_num());
+        twin_parallel_run((uint32_t)search->request->runner_count, take_turns, r);
     }
     if (r->winner.specimen) {
         keep_winner(r);

@@ -4,7 +4,9 @@
 
 #include "core/file.h"
 #include "core/os.h"
+#include "core/os/parallel.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -98,6 +100,21 @@ static twin_status prepare(twin_arena *arena, const twin_object *object, const c
     return twin_file_write(source, piece->text, piece->length);
 }
 
+typedef struct command_queue {
+    command *commands;
+    size_t count;
+    atomic_size_t next;
+} command_queue;
+
+static void run_queued(void *context, uint32_t thread, uint32_t threads)
+{
+    (void)thread, (void)threads;
+    command_queue *queue = context;
+    for (size_t i; (i = queue->next++) < queue->count;) {
+        run(&queue->commands[i]);
+    }
+}
+
 static twin_status compile_all(twin_arena *arena, const twin_object *object, const char *folder)
 {
     size_t count = object->piece_count + 1;
@@ -114,10 +131,7 @@ static twin_status compile_all(twin_arena *arena, const twin_object *object, con
     if (status != TWIN_OK) {
         return status;
     }
-#pragma omp parallel for schedule(dynamic)
-    for (size_t i = 0; i < count; i++) {
-        run(&commands[i]);
-    }
+    twin_parallel_run(0, run_queued, &(command_queue){commands, count, 0});
     for (size_t i = 0; i < count; i++) {
         status = conclude(&commands[i], status);
     }

@@ -2,13 +2,14 @@
 #include "emu/inspect/machine.h"
 
 #include "core/os.h"
+#include "core/os/parallel.h"
 #include "core/range.h"
 #include "emu/emit/emit.h"
 #include "emu/emit/support/float_mode.h"
 #include "emu/module/module.h"
 
 #include <math.h>
-#include <omp.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -67,6 +68,10 @@ typedef struct queue {
     uint64_t next, done, operations;
     uint32_t clock; /* where the checks have come to */
     twin_stop stop;
+    twin_inspection *in;
+    twin_pass pass;
+    bool shares;
+    pthread_mutex_t lock; /* held to add up a thread's results */
 } queue;
 
 /* `*told` is the count of operations at the last call. */
@@ -89,17 +94,18 @@ static void note_long_loop(const twin_machine *m)
 /* Takes groups until none is left, some machine has stopped or the budget is spent, and adds up
  * what it found. Groups that are taken are finished, so those that have run are the first ones: no
  * fault that a single thread would meet within the budget is missed. */
-static void take_groups(twin_inspection *in, twin_pass pass, bool shares, queue *q)
+static void take_groups(void *context, uint32_t thread, uint32_t threads)
 {
+    queue *q = context;
+    twin_inspection *in = q->in;
     twin_machine m;
     u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
-    uint32_t threads = (uint32_t)omp_get_num_threads();
     uint32_t ticks = (INT32_MAX - q->clock) / threads;
     uint64_t groups = in->report.groups;
     uint64_t step = groups / threads / TURNS_PER_THREAD + 1;
     uint64_t told = 0;
-    twin_machine_start(&m, in, pass, shares);
-    m.clock = q->clock + ticks * (uint32_t)omp_get_thread_num();
+    twin_machine_start(&m, in, q->pass, q->shares);
+    m.clock = q->clock + ticks * thread;
     m.clock_limit = m.clock + ticks;
     for (uint64_t first; !m.stop &&
                          __atomic_load_n(&q->operations, __ATOMIC_RELAXED) <= in->budget &&
@@ -109,7 +115,7 @@ static void take_groups(twin_inspection *in, twin_pass pass, bool shares, queue 
             twin_group_run(&m, group);
             __atomic_fetch_add(&q->operations, m.operations - before, __ATOMIC_RELAXED);
             uint64_t done = __atomic_add_fetch(&q->done, !m.stop, __ATOMIC_RELAXED);
-            if (omp_get_thread_num() == 0) {
+            if (thread == 0) {
                 tell_progress(&m, &told, done);
             }
         }
@@ -117,14 +123,13 @@ static void take_groups(twin_inspection *in, twin_pass pass, bool shares, queue 
     if (m.stop) {
         __atomic_store_n(&q->next, groups, __ATOMIC_RELAXED);
     }
-#pragma omp critical(cltwin_inspect)
-    {
-        note_long_loop(&m);
-        q->stop = m.stop > q->stop ? m.stop : q->stop;
-        in->strays = m.strays > UINT64_MAX - in->strays ? UINT64_MAX : in->strays + m.strays;
-        in->staged += m.staged;
-        in->delivered += m.delivered;
-    }
+    pthread_mutex_lock(&q->lock);
+    note_long_loop(&m);
+    q->stop = m.stop > q->stop ? m.stop : q->stop;
+    in->strays = m.strays > UINT64_MAX - in->strays ? UINT64_MAX : in->strays + m.strays;
+    in->staged += m.staged;
+    in->delivered += m.delivered;
+    pthread_mutex_unlock(&q->lock);
     twin_machine_release(&m);
     tw_float_mode_swap(mode);
 }
@@ -134,12 +139,18 @@ static void take_groups(twin_inspection *in, twin_pass pass, bool shares, queue 
 static uint64_t share_checks(twin_machine *m, uint64_t first)
 {
     twin_inspection *in = m->in;
-    queue q = {.next = first, .done = first, .operations = m->operations, .clock = m->clock};
+    queue q = {.next = first,
+               .done = first,
+               .operations = m->operations,
+               .clock = m->clock,
+               .in = in,
+               .pass = TWIN_PASS_CHECKS,
+               .shares = true,
+               .lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t i = 0; i < in->storage_count; i++) {
         in->storages[i].read_untracked = !in->storages[i].writes;
     }
-#pragma omp parallel
-    take_groups(in, TWIN_PASS_CHECKS, true, &q);
+    twin_parallel_run(0, take_groups, &q);
     m->stop = q.stop;
     m->operations = q.operations;
     twin_progress_charge(m);
@@ -223,7 +234,7 @@ static twin_stop run_turn(twin_inspection *in)
 {
     twin_stop stop = TWIN_STOP_RESTART;
     bool shares = !in->code.has_atomics && !in->code.waits && !in->options.watches &&
-                  in->report.groups >= FEWEST_SHARED_GROUPS && omp_get_max_threads() > 1;
+                  in->report.groups >= FEWEST_SHARED_GROUPS && twin_parallel_threads() > 1;
     while (stop == TWIN_STOP_RESTART) {
         stop = run_checks_once(in, TWIN_PASS_CHECKS, &shares);
     }
@@ -372,7 +383,8 @@ bool twin_inspection_last_store(const twin_inspection *inspection, twin_fault_si
 /* What the checks wrote is made ready first, since threads cannot do that as they go. */
 static twin_stop run_bounds_once(twin_inspection *in, bool shares)
 {
-    queue q = {0};
+    queue q = {
+        .in = in, .pass = TWIN_PASS_BOUNDS, .shares = shares, .lock = PTHREAD_MUTEX_INITIALIZER};
     in->strays = in->staged = in->delivered = 0;
     for (size_t i = 0; i < in->storage_count; i++) {
         twin_storage *storage = &in->storages[i];
@@ -382,8 +394,7 @@ static twin_stop run_bounds_once(twin_inspection *in, bool shares)
             return TWIN_STOP_MEMORY;
         }
     }
-#pragma omp parallel if (shares)
-    take_groups(in, TWIN_PASS_BOUNDS, shares, &q);
+    twin_parallel_run(shares ? 0 : 1, take_groups, &q);
     return !q.stop && q.operations > in->budget ? TWIN_STOP_BUDGET : q.stop;
 }
 

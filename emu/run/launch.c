@@ -2,7 +2,7 @@
 #include "emu/run/launch.h"
 
 #include "core/os.h"
-#include "core/processor.h"
+#include "core/os/parallel.h"
 #include "core/range.h"
 #include "emu/emit/support/run.h"
 #include "emu/run/plan.h"
@@ -143,21 +143,34 @@ static void *binding_create(binding *b, const twin_call *call)
     return block;
 }
 
+typedef struct team {
+    /* Every thread writes this, so nothing else shares its cache line. */
+    _Alignas(TW_ALIGN) u64 next_group;
+    _Alignas(TW_ALIGN) const tw_launch *launch;
+    const tw_code *code;
+    u64 groups;
+} team;
+
+static void take_groups(void *context, uint32_t thread, uint32_t threads)
+{
+    (void)thread;
+    team *t = context;
+    tw_run_thread(t->launch, t->code, t->groups, &t->next_group, threads);
+}
+
 static twin_status run(tw_launch launch, const tw_code *code, twin_launch_output *output)
 {
     printer sink = {.lock = PTHREAD_MUTEX_INITIALIZER, .text = output ? &output->printed : NULL};
     launch.print = print;
     launch.sink = &sink;
-    const twin_seat seat = twin_seat_take();
-    launch.arrive = twin_seat_avoid;
-    launch.seat = &seat;
+    team t = {0, &launch, code, launch.groups[0] * launch.groups[1] * launch.groups[2]};
     double start = twin_clock_now();
-    int failed = tw_run(&launch, code);
+    twin_parallel_run(t.groups == 1 ? 1 : launch.threads, take_groups, &t);
     if (output) {
         output->seconds = twin_clock_now() - start;
         twin_emu_code_describe(code, output);
     }
-    return failed
+    return t.next_group < t.groups
                ? twin_fail(TWIN_ERR_MEMORY, "no memory for a group's local and private variables")
                : TWIN_OK;
 }

@@ -76,10 +76,6 @@ typedef struct tw_launch {
     int (*print)(void *sink, const char *format, const u64 *words, u32 count);
     void *sink;
     b1 chained; /* groups may wait for earlier ones, so threads take them one at a time */
-
-    /* Optional. Each thread calls it with `seat` before it takes any group. */
-    void (*arrive)(const void *seat);
-    const void *seat;
 } tw_launch;
 
 /* The group that a thread is running, and that thread's memory. */

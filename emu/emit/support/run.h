@@ -83,9 +83,6 @@ TW_OUTLINE void tw_run_thread(const tw_launch *launch, const tw_code *code, u64 
                               u64 threads)
 {
     tw_group group = {.launch = launch, .code = code, .stack = __builtin_frame_address(0)};
-    if (launch->arrive) {
-        launch->arrive(launch->seat);
-    }
     void *block = tw_group_allocate(&group, code);
     if (!block) {
         return;
@@ -102,6 +99,8 @@ TW_OUTLINE void tw_run_thread(const tw_launch *launch, const tw_code *code, u64 
     tw_float_mode_swap(mode);
     __builtin_free(block);
 }
+
+/* The rest is for the files that `cltwin translate` writes. */
 
 #ifdef _OPENMP
 int omp_get_max_threads(void);
@@ -120,7 +119,9 @@ TW_INLINE int tw_run(const tw_launch *launch, const tw_code *code)
     if (total == 1 || threads == 1) {
         tw_run_thread(launch, code, total, next, 1);
     } else {
+#ifdef _OPENMP
 #pragma omp parallel num_threads(threads)
+#endif
         tw_run_thread(launch, code, total, next, threads);
     }
     return *next >= total ? 0 : -1;

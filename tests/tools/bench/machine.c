@@ -3,7 +3,7 @@
 
 #include "core/file.h"
 #include "core/os.h"
-#include "core/processor.h"
+#include "core/os/parallel.h"
 
 #include <math.h>
 #include <omp.h>
@@ -42,12 +42,15 @@ void bench_rest(void)
 
 typedef float stream_vector __attribute__((vector_size(STREAM_LANES * sizeof(float)), aligned(4)));
 
-/* As the twin does, so that the loops are no easier to match. */
+static void idle(void *context, uint32_t thread, uint32_t threads)
+{
+    (void)context, (void)thread, (void)threads;
+}
+
+/* Over the CPUs, as the twin does, so that the loops are no easier to match. */
 static void spread_threads(void)
 {
-    const twin_seat seat = twin_seat_take();
-#pragma omp parallel
-    twin_seat_avoid(&seat);
+    twin_parallel_run(0, idle, NULL);
 }
 
 static double stream(stream_vector *a, size_t count)

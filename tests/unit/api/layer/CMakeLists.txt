@@ -22,4 +22,4 @@ target_compile_definitions(test_layer PRIVATE
 
 # The program whose time `scripts/run-programs cost` takes.
 add_executable(layer_replay cost/replay.c ${PROJECT_SOURCE_DIR}/tests/tools/bench/subject.c ${PROJECT_SOURCE_DIR}/tests/tools/bench/machine.c)
-target_link_libraries(layer_replay PRIVATE twin_diffcheck)
+target_link_libraries(layer_replay PRIVATE twin_diffcheck OpenMP::OpenMP_C)

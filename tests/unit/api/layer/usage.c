@@ -39,6 +39,17 @@ Test(usage, the_programs_own_status_comes_first)
     ASSERT_SAYS("no launch was seen");
 }
 
+Test(usage, the_program_keeps_its_cores_and_its_openmp_variables)
+{
+    ASSERT_EXITS(cli_spawn((const char *[]){"sh", "-c", "nproc >alone; echo close >>alone", NULL}),
+                 0);
+    ASSERT_EXITS(
+        cli_spawn((const char *[]){"env", "OMP_PROC_BIND=close", TWIN_PROGRAM, "run", "--", "sh",
+                                   "-c", "nproc >under; echo $OMP_PROC_BIND >>under", NULL}),
+        3);
+    cr_assert_str_eq(cli_read("under"), cli_read("alone"));
+}
+
 Test(usage, mistakes_are_refused_before_the_program_starts)
 {
     static const char *const mistakes[][3] = {

@@ -1,0 +1,38 @@
+/* What the Linux files of core/os share. */
+#ifndef TWIN_CORE_OS_LINUX_H
+#define TWIN_CORE_OS_LINUX_H
+
+#include "core/os.h"
+
+#include <sched.h>
+
+/* Closes it, unless it is -1, and leaves it so. */
+void twin_descriptor_close(int *descriptor);
+
+/* Takes over the descriptor. */
+bool twin_shared_map(twin_shared *out, int handle, uint64_t size);
+
+/* Between these, a fork() in another thread waits. For steps that a child must not inherit half
+ * done, such as loading a library. They nest, and any number of threads may be between them. */
+void twin_fork_block(void);
+void twin_fork_unblock(void);
+
+/* The variables that make an OpenMP runtime bind threads to CPUs, up to a NULL. */
+extern const char *const twin_binding_variables[];
+
+/* Lets the calling thread use all the CPUs of its process, even where an OpenMP runtime has bound
+ * it to one. Returns its former affinity, for twin_affinity_set(). */
+cpu_set_t twin_affinity_widen(void);
+void twin_affinity_set(const cpu_set_t *cpus);
+
+/* The tightest limits of a process's cgroups and their ancestors; UINT64_MAX where there is none.
+ */
+typedef struct twin_cgroup_limits {
+    uint64_t memory; /* bytes */
+    uint64_t cores;  /* the CPU quota, rounded up */
+} twin_cgroup_limits;
+
+/* `process` is the process's folder under /proc. */
+twin_cgroup_limits twin_cgroup_read(const char *process);
+
+#endif
