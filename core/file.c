@@ -69,9 +69,32 @@ twin_status twin_file_load(twin_arena *arena, const char *path, uint64_t limit, 
     return status;
 }
 
-static bool write_whole(const char *path, const char *mode, const void *bytes, size_t length)
+bool twin_file_read_start(const char *path, void *bytes, size_t size)
 {
-    FILE *file = fopen(path, mode);
+    FILE *file = fopen(path, "rbe");
+    const bool is_read = file && (fread(bytes, 1, size, file) == size || !ferror(file));
+    if (file) {
+        fclose(file);
+    }
+    return is_read;
+}
+
+twin_status twin_file_check_size(const char *what, uint64_t size)
+{
+    const uint64_t limit = twin_machine_file_limit();
+    if (size > limit) {
+        return twin_fail(TWIN_ERR_IO,
+                         "%s needs %" PRIu64 " bytes, and the limit on a file's size (ulimit -f) "
+                         "is %" PRIu64,
+                         what, size, limit);
+    }
+    return TWIN_OK;
+}
+
+static bool write_whole(const char *path, int flags, mode_t mode, const void *bytes, size_t length)
+{
+    const int handle = open(path, flags | O_WRONLY | O_CREAT | O_CLOEXEC, mode);
+    FILE *file = handle >= 0 ? fdopen(handle, "wb") : NULL;
     if (!file) {
         return false;
     }
@@ -79,46 +102,106 @@ static bool write_whole(const char *path, const char *mode, const void *bytes, s
     return fclose(file) == 0 && written;
 }
 
-twin_status twin_file_write(const char *path, const void *bytes, size_t length)
+/* Writes a file beside `target` and renames it. An `old` file passes its permissions on. */
+static bool replace(const char *target, const struct stat *old, mode_t mode, const void *bytes,
+                    size_t length)
 {
-    struct stat old;
-    bool replaces = lstat(path, &old) == 0;
-    if (replaces && !S_ISREG(old.st_mode)) {
-        return write_whole(path, "wbe", bytes, length) ? TWIN_OK : fail_errno("write", path);
-    }
     static atomic_uint serial;
     char *draft;
-    if (asprintf(&draft, "%s.%ld-%u.tmp", path, (long)getpid(), serial++) < 0) {
-        return twin_fail_memory();
+    if (asprintf(&draft, "%s.%ld-%u.tmp", target, (long)getpid(), serial++) < 0) {
+        return false;
     }
-    twin_status status = TWIN_OK;
+    mode = old ? old->st_mode & (mode | S_IXUSR) : mode;
     unlink(draft);
-    if (!write_whole(draft, "wbxe", bytes, length) ||
-        (replaces && chmod(draft, old.st_mode & ACCESSPERMS) != 0) || rename(draft, path) != 0) {
-        status = fail_errno("write", path);
+    const bool is_done = write_whole(draft, O_EXCL, mode, bytes, length) &&
+                         (!old || chmod(draft, mode) == 0) && rename(draft, target) == 0;
+    const int error = errno;
+    if (!is_done) {
         unlink(draft);
     }
     free(draft);
+    errno = error;
+    return is_done;
+}
+
+static twin_status write_file(const char *path, mode_t mode, const void *bytes, size_t length)
+{
+    struct stat entry, old;
+    const bool exists = stat(path, &old) == 0;
+    const bool is_link = lstat(path, &entry) == 0 && S_ISLNK(entry.st_mode);
+    const bool is_stream = exists && !S_ISREG(old.st_mode);
+    if (!is_stream && twin_file_check_size(path, length) != TWIN_OK) {
+        return TWIN_ERR_IO;
+    }
+    /* Behind a link such as /dev/fd/3, somebody holds an empty file open for what we write. */
+    if (is_stream || (is_link && (!exists || old.st_size == 0))) {
+        return write_whole(path, 0, mode, bytes, length) ? TWIN_OK : fail_errno("write", path);
+    }
+    char *target = is_link ? realpath(path, NULL) : strdup(path);
+    const twin_status status = target && replace(target, exists ? &old : NULL, mode, bytes, length)
+                                   ? TWIN_OK
+                                   : fail_errno("write", path);
+    free(target);
     return status;
+}
+
+twin_status twin_file_write(const char *path, const void *bytes, size_t length)
+{
+    return write_file(path, DEFFILEMODE, bytes, length);
+}
+
+twin_status twin_file_write_private(const char *path, const void *bytes, size_t length)
+{
+    return write_file(path, S_IRUSR | S_IWUSR, bytes, length);
+}
+
+twin_status twin_file_check_writable(twin_arena *arena, const char *path)
+{
+    const char *folder = twin_path_folder(arena, path);
+    if (!*path) {
+        return twin_fail(TWIN_ERR_IO, "the file's name is empty");
+    }
+    if (!twin_folder_exists(folder)) {
+        return twin_fail(TWIN_ERR_IO, "cannot write %s: its folder does not exist", path);
+    }
+    return access(twin_file_exists(path) ? path : folder, W_OK) == 0 ? TWIN_OK
+                                                                     : fail_errno("write", path);
+}
+
+static twin_file_info info_of(const struct stat *facts)
+{
+    const mode_t mode = facts->st_mode;
+    const twin_file_type type = S_ISREG(mode)                      ? TWIN_FILE_REGULAR
+                                : S_ISDIR(mode)                    ? TWIN_FILE_FOLDER
+                                : S_ISFIFO(mode) || S_ISSOCK(mode) ? TWIN_FILE_PIPE
+                                                                   : TWIN_FILE_DEVICE;
+    return (twin_file_info){type, {facts->st_dev, facts->st_ino}, (uint64_t)facts->st_size};
+}
+
+twin_file_info twin_file_stat(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 ? info_of(&facts) : (twin_file_info){0};
+}
+
+bool twin_file_is_stream(const char *path, FILE *stream)
+{
+    struct stat facts;
+    const twin_file_info file = twin_file_stat(path);
+    return (file.type == TWIN_FILE_REGULAR || file.type == TWIN_FILE_PIPE) &&
+           fstat(fileno(stream), &facts) == 0 && facts.st_dev == file.id.device &&
+           facts.st_ino == file.id.inode;
 }
 
 bool twin_file_exists(const char *path)
 {
-    struct stat facts;
-    return stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode);
-}
-
-bool twin_file_is_same(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    const twin_file_type type = twin_file_stat(path).type;
+    return type != TWIN_FILE_MISSING && type != TWIN_FILE_FOLDER;
 }
 
 bool twin_folder_exists(const char *path)
 {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    return twin_file_stat(path).type == TWIN_FILE_FOLDER;
 }
 
 twin_status twin_folder_create(const char *path, unsigned mode)
@@ -135,7 +218,8 @@ twin_status twin_folder_create(const char *path, unsigned mode)
         part[end] = '\0';
         int error = mkdir(part, mode) == 0 ? 0 : errno;
         if (error && !twin_folder_exists(part)) {
-            status = twin_fail(TWIN_ERR_IO, "cannot make the folder %s: %s", part, strerror(error));
+            status = twin_fail(TWIN_ERR_IO, "cannot make the folder %s: %s", part,
+                               error == EEXIST ? "a file has that name" : strerror(error));
         }
         part[end] = path[end];
     } while (status == TWIN_OK && path[end]);

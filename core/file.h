@@ -5,6 +5,8 @@
 #include "core/arena.h"
 #include "core/text.h"
 
+#include <stdio.h>
+
 /* Appends the file's bytes. One of more than `limit` bytes is refused. */
 twin_status twin_file_read(twin_text *out, const char *path, uint64_t limit);
 
@@ -12,16 +14,56 @@ twin_status twin_file_read(twin_text *out, const char *path, uint64_t limit);
 twin_status twin_file_load(twin_arena *arena, const char *path, uint64_t limit, const char **bytes,
                            size_t *length);
 
-/* Others see the old file or the whole new one, never a part. What is not a regular file, such as
- * /dev/stdout, is written in place. */
+/* Reads as much of the first `size` bytes as there is. False if the file cannot be opened. */
+bool twin_file_read_start(const char *path, void *bytes, size_t size);
+
+/* Others see the old file or the whole new one, never a part, even if the write fails. A link is
+ * followed. What is not a regular file, such as a pipe, is written in place. For a file that the
+ * user has named, see core/output.h. */
 twin_status twin_file_write(const char *path, const void *bytes, size_t length);
+
+/* The same for a file that only its owner may read. */
+twin_status twin_file_write_private(const char *path, const void *bytes, size_t length);
+
+/* Fails if a write is bound to: the folder is missing, or it or the file is read-only. */
+twin_status twin_file_check_writable(twin_arena *arena, const char *path);
+
+/* Fails for a size over the limit of `ulimit -f`, where the system would end the process instead.
+ * `what` is the file's name in the message. */
+twin_status twin_file_check_size(const char *what, uint64_t size);
+
+typedef enum twin_file_type {
+    TWIN_FILE_MISSING,
+    TWIN_FILE_REGULAR,
+    TWIN_FILE_FOLDER,
+    TWIN_FILE_PIPE, /* or a socket */
+    TWIN_FILE_DEVICE
+} twin_file_type;
+
+/* The same by whatever path a file is reached. */
+typedef struct twin_file_id {
+    uint64_t device, inode;
+} twin_file_id;
+
+typedef struct twin_file_info {
+    twin_file_type type;
+    twin_file_id id;
+    uint64_t size;
+} twin_file_info;
+
+/* Follows links. All zero for a missing file. */
+twin_file_info twin_file_stat(const char *path);
+
+/* Whether the path leads to the regular file or pipe that a stream is open on. */
+bool twin_file_is_stream(const char *path, FILE *stream);
 
 /* Whether something other than a folder is there. */
 bool twin_file_exists(const char *path);
 bool twin_folder_exists(const char *path);
 
-/* Whether both lead to one file that exists. */
-bool twin_file_is_same(const char *a, const char *b);
+enum {
+    TWIN_FOLDER_PRIVATE = 0700
+};
 
 /* Makes the folder and its missing parents, with `mode` less the umask. */
 twin_status twin_folder_create(const char *path, unsigned mode);

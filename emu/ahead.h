@@ -3,6 +3,7 @@
 #ifndef TWIN_EMU_AHEAD_H
 #define TWIN_EMU_AHEAD_H
 
+#include "core/output.h"
 #include "emu/emu.h"
 
 /* A local size that launches will have. */
@@ -24,10 +25,12 @@ typedef struct twin_ahead_request {
     size_t hint_count;
 
     const char *const *compiler; /* its command, up to a NULL; it decides the processor */
-    const char *output;
+    twin_files *files;           /* is told of the headers before anything is compiled */
 } twin_ahead_request;
 
 typedef struct twin_ahead_result {
+    const char *object; /* the bytes of the object file */
+    size_t object_size;
     const char **headers; /* the paths of those that were embedded */
     size_t header_count;
     const char **warnings;

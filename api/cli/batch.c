@@ -40,6 +40,21 @@ static twin_status read_shard(twin_batch *batch, const char *text)
                      text);
 }
 
+/* The next run would take the records for cases, if they were among them. */
+static twin_status create_records_folder(const twin_batch *batch)
+{
+    const twin_file_info folder = twin_file_stat(batch->records);
+    for (size_t i = 0; folder.type == TWIN_FILE_FOLDER && i < batch->line->operand_count; i++) {
+        const twin_file_id operand = twin_file_stat(batch->line->operands[i]).id;
+        if (memcmp(&operand, &folder.id, sizeof operand) == 0) {
+            return twin_fail(TWIN_ERR_ARGUMENT,
+                             "--resume: %s is an input, and the results need a folder of their own",
+                             batch->records);
+        }
+    }
+    return twin_folder_create(batch->records, 0777);
+}
+
 twin_status twin_batch_read(twin_batch *batch, const twin_command_line *line)
 {
     *batch = (twin_batch){.line = line, .shard_count = 1, .jobs = 1};
@@ -55,7 +70,7 @@ twin_status twin_batch_read(twin_batch *batch, const twin_command_line *line)
     batch->records = twin_flag_value(line, "--resume");
     batch->resumes = batch->records != NULL;
     batch->records = batch->resumes ? batch->records : batch->claims;
-    return status == TWIN_OK && batch->resumes ? twin_folder_create(batch->records, 0777) : status;
+    return status == TWIN_OK && batch->resumes ? create_records_folder(batch) : status;
 }
 
 static const char **own_command(const twin_command_line *line, const char *program)
@@ -161,7 +176,8 @@ twin_claim twin_batch_claim(twin_batch *batch, const char *name, const twin_case
     batch->walked++;
     batch->name = twin_cache_key_of(name, strlen(name));
     batch->fingerprint = batch->name;
-    bool is_known = !batch->resumes || twin_case_fingerprint(self, &batch->fingerprint) == TWIN_OK;
+    bool is_known = !batch->resumes ||
+                    twin_case_fingerprint(self, batch->line->arena, &batch->fingerprint) == TWIN_OK;
     bool is_done = batch->records && is_known && is_recorded(batch);
     if (batch->is_job && (is_done || mkdir(claim_path(batch), 0700) != 0)) {
         return TWIN_CLAIM_ANOTHERS;
@@ -191,7 +207,10 @@ twin_status twin_batch_settle(twin_batch *batch, const twin_report *report)
     remove(stamp);
     twin_text text = {0};
     twin_report_write_record(&gained, &text);
-    twin_status status = twin_cli_write(record_path(batch, ".json"), &text);
+    twin_status status = text.failed
+                             ? twin_fail_memory()
+                             : twin_file_write(record_path(batch, ".json"), text.data, text.length);
+    twin_text_release(&text);
 
     /* Bad input may be mended in ways that no fingerprint shows, so a later run tries it again. */
     if (status == TWIN_OK && !(batch->resumes && gained.error_count)) {

@@ -5,11 +5,12 @@
 static int run_check(const twin_command_line *line)
 {
     twin_session session;
-    twin_status status =
-        line->operand_count
-            ? twin_inputs_check_usage(line)
-            : twin_fail(TWIN_ERR_ARGUMENT, "check needs a case file, a .cl file or a folder");
-    if (status != TWIN_OK || twin_session_start(&session, line) != TWIN_OK) {
+    twin_status status = twin_session_open(&session, line);
+    if (status == TWIN_OK && line->operand_count == 0) {
+        status = twin_fail(TWIN_ERR_ARGUMENT, "check needs a case file, a .cl file or a folder");
+    }
+    if (status != TWIN_OK || twin_inputs_declare(line) != TWIN_OK ||
+        twin_session_start(&session) != TWIN_OK) {
         return twin_cli_refuse();
     }
     twin_inputs_walk(&(twin_inputs){&session, twin_inputs_check_case, &session});

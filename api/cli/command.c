@@ -168,28 +168,45 @@ int twin_cli_refuse(void)
     return TWIN_EXIT_BAD_INPUT;
 }
 
-twin_status twin_cli_check_output(const twin_command_line *line, const char *flag)
+twin_status twin_cli_add_inputs(const twin_command_line *line)
 {
-    const char *path = twin_flag_value(line, flag);
-    if (path && !twin_folder_exists(twin_path_folder(line->arena, path))) {
-        return twin_fail(TWIN_ERR_IO, "%s %s: its folder does not exist", flag, path);
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < line->operand_count && status == TWIN_OK; i++) {
+        status = twin_files_add_input(line->files, line->operands[i]);
     }
-    for (size_t i = 0; path && i < line->operand_count; i++) {
-        if (twin_file_is_same(path, line->operands[i])) {
-            return twin_fail(TWIN_ERR_ARGUMENT, "%s %s would overwrite an input", flag, path);
+    for (size_t i = 0; i < line->flag_count && status == TWIN_OK; i++) {
+        const char *name = line->flags[i].flag->name;
+        if (strcmp(name, "--profile") == 0 || strcmp(name, "--suppressions") == 0) {
+            status = twin_files_add_input(line->files, line->flags[i].value);
         }
     }
-    return TWIN_OK;
+    return status;
 }
 
-twin_status twin_cli_write(const char *path, twin_text *text)
+twin_status twin_cli_add_output(const twin_command_line *line, const char *flag,
+                                twin_output_kind kind)
+{
+    const char *path = twin_flag_value(line, flag);
+    if (!path) {
+        return TWIN_OK;
+    }
+    const bool is_flag = path[0] == '-' && path[1] == '-';
+    const twin_status status =
+        is_flag ? twin_fail(TWIN_ERR_ARGUMENT, "%s: %s looks like an option", flag, path)
+                : twin_files_add_output(line->files, flag, kind, path, NULL, 0);
+    if (status != TWIN_OK && (is_flag || twin_file_stat(path).size)) {
+        twin_error_set("%s. Was the output's name after %s left out?", twin_last_error(), flag);
+    }
+    return status;
+}
+
+twin_status twin_cli_write(const twin_command_line *line, twin_output_kind kind, const char *path,
+                           twin_text *text)
 {
     twin_status status = twin_text_status(text);
-    if (status == TWIN_OK && strcmp(path, "-") == 0) {
-        fputs(twin_text_string(text), stdout);
-    } else if (status == TWIN_OK) {
-        fflush(stdout);
-        status = twin_file_write(path, twin_text_string(text), text->length);
+    fflush(stdout);
+    if (status == TWIN_OK) {
+        status = twin_output_write(line->files, kind, path, twin_text_string(text), text->length);
     }
     twin_text_release(text);
     return status;

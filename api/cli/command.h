@@ -2,7 +2,7 @@
 #ifndef TWIN_API_CLI_COMMAND_H
 #define TWIN_API_CLI_COMMAND_H
 
-#include "core/arena.h"
+#include "core/output.h"
 #include "core/text.h"
 
 #include <stdatomic.h>
@@ -41,6 +41,7 @@ typedef struct twin_command_line {
     size_t flag_count;
     const char **operands;
     size_t operand_count;
+    twin_files *files; /* what the command reads and writes */
 } twin_command_line;
 
 struct twin_command {
@@ -94,11 +95,15 @@ void twin_cli_warn(const char *format, ...) TWIN_PRINTF(1, 2);
 /* Prints twin_last_error() likewise, and gives TWIN_EXIT_BAD_INPUT. */
 int twin_cli_refuse(void);
 
-/* Refuses a flag's file if its folder is missing or it is one of the operands, so that a mistyped
- * path comes to light before the work, and destroys nothing. */
-twin_status twin_cli_check_output(const twin_command_line *line, const char *flag);
+/* Declares the files that the operands, --profile and --suppressions name. */
+twin_status twin_cli_add_inputs(const twin_command_line *line);
 
-/* Writes a text to a file, or for "-" to standard output, and releases it. */
-twin_status twin_cli_write(const char *path, twin_text *text);
+/* Declares the file that a flag names, if it was given. */
+twin_status twin_cli_add_output(const twin_command_line *line, const char *flag,
+                                twin_output_kind kind);
+
+/* Writes a text as twin_output_write() does, and releases it. */
+twin_status twin_cli_write(const twin_command_line *line, twin_output_kind kind, const char *path,
+                           twin_text *text);
 
 #endif

@@ -56,7 +56,8 @@ static void print_faults(void)
     }
 }
 
-static twin_status save_profile(const twin_device_list *list, const char *path)
+static twin_status save_profile(const twin_command_line *line, const twin_device_list *list,
+                                const char *path)
 {
     if (list->count != 1) {
         return twin_fail(TWIN_ERR_NO_DEVICE, "--save-profile needs one device, and there are %zu%s",
@@ -64,7 +65,7 @@ static twin_status save_profile(const twin_device_list *list, const char *path)
     }
     twin_text text = {0};
     twin_status status = twin_profile_to_json(&list->devices[0].profile, &text);
-    status = status == TWIN_OK ? twin_cli_write(path, &text) : status;
+    status = status == TWIN_OK ? twin_cli_write(line, TWIN_OUTPUT_PROFILE, path, &text) : status;
     twin_text_release(&text);
     return status;
 }
@@ -100,12 +101,13 @@ static int run_devices(const twin_command_line *line)
     const char *text = twin_flag_value(line, "--device");
     const char *path = twin_flag_value(line, "--save-profile");
     twin_device_list list = {0};
-    twin_status status = twin_cli_list_devices(line->arena, &list);
+    twin_status status = twin_cli_add_output(line, "--save-profile", TWIN_OUTPUT_PROFILE);
+    status = status == TWIN_OK ? twin_cli_list_devices(line->arena, &list) : status;
     if (status == TWIN_OK && text) {
         status = keep_named(&list, text);
     }
     if (status == TWIN_OK) {
-        status = path ? save_profile(&list, path) : print_all(&list);
+        status = path ? save_profile(line, &list, path) : print_all(&list);
     }
     twin_device_list_release(&list);
     return status == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();

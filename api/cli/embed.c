@@ -96,12 +96,12 @@ static void write_make_word(twin_text *out, const char *path)
     }
 }
 
-static twin_status write_depfile(const char *path, const twin_ahead_request *request,
-                                 const twin_ahead_result *result)
+static twin_status write_depfile(const twin_command_line *line, const char *path,
+                                 const twin_ahead_request *request, const twin_ahead_result *result)
 {
     const twin_source_unit *unit = &request->unit;
     twin_text text = {0};
-    write_make_word(&text, request->output);
+    write_make_word(&text, twin_flag_value(line, "-o"));
     twin_text_add(&text, ":");
     for (size_t i = 0; i < unit->file_count + result->header_count; i++) {
         twin_text_add(&text, " \\\n  ");
@@ -109,7 +109,7 @@ static twin_status write_depfile(const char *path, const twin_ahead_request *req
                                                     : result->headers[i - unit->file_count]);
     }
     twin_text_add(&text, "\n");
-    return twin_cli_write(path, &text);
+    return twin_cli_write(line, TWIN_OUTPUT_DEPFILE, path, &text);
 }
 
 static twin_status embed(const twin_command_line *line, twin_ahead_request *request)
@@ -120,8 +120,9 @@ static twin_status embed(const twin_command_line *line, twin_ahead_request *requ
     }
     const char *depfile = twin_flag_value(line, "--depfile");
     twin_ahead_result result = {0};
-    twin_status status = twin_cli_check_output(line, "-o");
-    status = status == TWIN_OK ? twin_cli_check_output(line, "--depfile") : status;
+    twin_status status = twin_cli_add_output(line, "-o", TWIN_OUTPUT_OBJECT);
+    status =
+        status == TWIN_OK ? twin_cli_add_output(line, "--depfile", TWIN_OUTPUT_DEPFILE) : status;
     status = status == TWIN_OK ? read_variants(line, request) : status;
     status = status == TWIN_OK ? read_targets(line, request) : status;
     status = status == TWIN_OK ? read_hints(line, request) : status;
@@ -132,15 +133,19 @@ static twin_status embed(const twin_command_line *line, twin_ahead_request *requ
     for (size_t i = 0; i < result.warning_count; i++) {
         twin_cli_warn("%s", result.warnings[i]);
     }
-    return status == TWIN_OK && depfile ? write_depfile(depfile, request, &result) : status;
+    if (status == TWIN_OK) {
+        status = twin_output_write(line->files, TWIN_OUTPUT_OBJECT, twin_flag_value(line, "-o"),
+                                   result.object, result.object_size);
+    }
+    return status == TWIN_OK && depfile ? write_depfile(line, depfile, request, &result) : status;
 }
 
 static int run_embed(const twin_command_line *line)
 {
     twin_ahead_request request = {.name = twin_flag_value(line, "--name"),
                                   .compiler = read_compiler(line),
-                                  .output = twin_flag_value(line, "-o")};
-    if (line->operand_count == 0 || !request.name || !request.output) {
+                                  .files = line->files};
+    if (line->operand_count == 0 || !request.name || !twin_flag_value(line, "-o")) {
         twin_cli_warn("embed needs a source, a name and an output: "
                       "cltwin embed FILE.cl --name NAME -o FILE.o");
         return TWIN_EXIT_BAD_INPUT;

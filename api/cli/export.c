@@ -1,7 +1,7 @@
 /* `cltwin export` and `cltwin import`: a case as a program for another machine, and the verdict on
  * what that program has saved there. */
 #include "api/cli/session.h"
-#include "core/file.h"
+#include "api/cli/sources.h"
 #include "diffcheck/export/standalone.h"
 
 #include <string.h>
@@ -51,6 +51,7 @@ static twin_status choose_target(shipment *self, const twin_command_line *line)
 static twin_status prepare(shipment *self, const twin_command_line *line)
 {
     twin_status status = twin_case_load(&self->input, line->operands[0], NULL);
+    status = status == TWIN_OK ? twin_cli_add_case(line, self->input) : status;
     status = status == TWIN_OK ? choose_target(self, line) : status;
     status = status == TWIN_OK ? twin_cli_runner_create(&self->runner, &self->target) : status;
     if (status == TWIN_OK) {
@@ -78,17 +79,11 @@ static twin_status write_program(shipment *self, const char *path)
 {
     const twin_standalone_request request = {&self->trial.request, &self->portable,
                                              self->trial.result.seed, false};
-    const twin_source *source = &self->input->source;
     twin_text text = {0}, doubt = {0};
-    for (size_t i = 0; i < source->unit_count; i++) {
-        for (size_t j = 0; j < source->units[i].file_count; j++) {
-            if (twin_file_is_same(path, source->units[i].files[j].name)) {
-                return twin_fail(TWIN_ERR_ARGUMENT, "-o: %s is the case's own source", path);
-            }
-        }
-    }
     twin_status status = twin_standalone_write(&text, &request, &doubt);
-    status = status == TWIN_OK ? twin_cli_write(path, &text) : status;
+    status = status == TWIN_OK
+                 ? twin_cli_write(self->session.line, TWIN_OUTPUT_STANDALONE, path, &text)
+                 : status;
     if (status == TWIN_OK && doubt.length) {
         twin_cli_warn("the program will call no result wrong, since %s", doubt.data);
     }
@@ -104,7 +99,7 @@ static int run_export(const twin_command_line *line)
     const char *path = twin_flag_value(line, "-o");
     twin_status status =
         line->operand_count == 1 && path
-            ? twin_cli_check_output(line, "-o")
+            ? twin_cli_add_output(line, "-o", TWIN_OUTPUT_STANDALONE)
             : twin_fail(TWIN_ERR_ARGUMENT, "export needs one case file, and -o FILE.c");
     status = status == TWIN_OK ? twin_flag_integer(line, "--seed", &self.session.seed) : status;
     status = status == TWIN_OK ? prepare(&self, line) : status;
@@ -187,7 +182,7 @@ static int run_import(const twin_command_line *line)
     twin_saved_outputs saved = {0};
     twin_status status =
         line->operand_count == 2
-            ? twin_session_start_reporting(&self.session, line)
+            ? twin_session_open(&self.session, line)
             : twin_fail(TWIN_ERR_ARGUMENT,
                         "import needs a case file, and the outputs of its program");
     status = status == TWIN_OK ? twin_saved_outputs_load(&saved, line->operands[1]) : status;

@@ -25,6 +25,7 @@ typedef struct fuzzer {
     twin_campaign campaign;
     twin_generator *generator;
     uint64_t first, count;
+    twin_map names; /* of the cases that have been varied */
 } fuzzer;
 
 static twin_status force_features(const twin_command_line *line, twin_generator *generator,
@@ -51,8 +52,7 @@ static twin_status read_flags(fuzzer *self, const twin_command_line *line)
     bool valid = twin_flag_integer(line, "--first", &self->first) == TWIN_OK &&
                  twin_flag_integer(line, "--count", &self->count) == TWIN_OK &&
                  force_features(line, self->generator, "--with", true) == TWIN_OK &&
-                 force_features(line, self->generator, "--without", false) == TWIN_OK &&
-                 twin_inputs_check_usage(line) == TWIN_OK;
+                 force_features(line, self->generator, "--without", false) == TWIN_OK;
     if (valid && self->count > UINT64_MAX - self->first) {
         return twin_fail(TWIN_ERR_ARGUMENT,
                          "--first and --count together are past the last number");
@@ -110,11 +110,13 @@ static void vary_case(void *context, const twin_case *original, const char *oper
     twin_baseline baseline = {.original = original};
     twin_campaign_run(&self->campaign, original,
                       twin_arena_format(session->line->arena, "%s --count 0", operands), &baseline);
+    twin_case named = *original;
+    named.name = twin_unique_name(&self->names, session->line->arena, original->name);
     twin_status status = TWIN_OK;
     for (uint64_t number = self->first; status == TWIN_OK && advance(self, &number); number++) {
         twin_variation made;
-        status = twin_variation_make(&made, original, &session->targets->entry.profile,
-                                     session->seed, number);
+        status = twin_variation_make(&made, &named, &session->targets->entry.profile, session->seed,
+                                     number);
         if (status == TWIN_OK) {
             twin_campaign_run(&self->campaign, &made.self, operands_of(self, operands, number),
                               &baseline);
@@ -138,7 +140,9 @@ static int fuzz(fuzzer *self, const twin_command_line *line)
     if (twin_flag_value(line, "--list-features")) {
         return list_features(self->generator);
     }
-    if (twin_campaign_start(&self->campaign, &self->session, line) != TWIN_OK) {
+    if (twin_session_open(&self->session, line) != TWIN_OK ||
+        twin_inputs_declare(line) != TWIN_OK ||
+        twin_campaign_start(&self->campaign, &self->session, line) != TWIN_OK) {
         return twin_cli_refuse();
     }
     if (line->operand_count) {

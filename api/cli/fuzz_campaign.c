@@ -54,8 +54,9 @@ static twin_status read_flags(twin_campaign *campaign, const twin_command_line *
     if (status == TWIN_OK && campaign->saves_all && !campaign->folder) {
         return twin_fail(TWIN_ERR_ARGUMENT, "--save-all needs --save DIR");
     }
-    return status == TWIN_OK && campaign->folder ? twin_folder_create(campaign->folder, 0777)
-                                                 : status;
+    return status == TWIN_OK && campaign->folder
+               ? twin_folder_create(campaign->folder, TWIN_FOLDER_PRIVATE)
+               : status;
 }
 
 twin_status twin_campaign_start(twin_campaign *campaign, twin_session *session,
@@ -64,7 +65,7 @@ twin_status twin_campaign_start(twin_campaign *campaign, twin_session *session,
     *campaign = (twin_campaign){.session = session};
     twin_cli_catch_interrupts();
     twin_status status = read_flags(campaign, line);
-    status = status == TWIN_OK ? twin_session_start(session, line) : status;
+    status = status == TWIN_OK ? twin_session_start(session) : status;
     if (status != TWIN_OK) {
         return status;
     }
@@ -192,7 +193,9 @@ static twin_status keep_reduction(const twin_campaign *campaign, const char *nam
     if (campaign->folder) {
         const char *folder = twin_path_join(arena, campaign->folder, "reduced");
         path = twin_arena_format(arena, "%s/%s.json", folder, name);
-        status = twin_reduction_write(reduction, folder, name);
+        status = twin_reduction_write(reduction,
+                                      &(twin_store_target){folder, name, TWIN_OUTPUT_REDUCTION,
+                                                           campaign->session->line->files});
     }
     show_reduction(result, reduction, path);
     return status;
@@ -293,6 +296,9 @@ static twin_status save(const turn *t, const twin_baseline *baseline, const twin
 {
     const twin_campaign *campaign = t->campaign;
     const twin_case *self = t->self;
+    const twin_command_line *line = campaign->session->line;
+    const twin_store_target target = {campaign->folder, self->name, TWIN_OUTPUT_FUZZED,
+                                      line->files};
     if (baseline) {
         twin_store_request request = {.launch = &own->binding.launch,
                                       .module = own->module,
@@ -300,15 +306,12 @@ static twin_status save(const turn *t, const twin_baseline *baseline, const twin
                                       .assumed = self->assumed,
                                       .tolerance = self->tolerance,
                                       .suppressions = self->suppressions};
-        return own->signature ? twin_launch_store(&request, campaign->folder, self->name) : TWIN_OK;
+        return own->signature ? twin_launch_store(&request, &target) : TWIN_OK;
     }
-    twin_status status = TWIN_OK;
-    for (const twin_embedded_file *file = self->files; file->name && status == TWIN_OK; file++) {
-        status = twin_file_write(
-            twin_path_join(campaign->session->line->arena, campaign->folder, file->name),
-            file->text, file->length);
-    }
-    return status;
+    const twin_embedded_file *source = &self->files[0], *document = &self->files[1];
+    const twin_source_file files[] = {{source->name, source->text, source->length},
+                                      {document->name, document->text, document->length}};
+    return twin_store_write(line->arena, &target, files, TWIN_COUNT(files));
 }
 
 static bool is_fit_to_vary(twin_campaign *campaign, twin_baseline *baseline)

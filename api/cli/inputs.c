@@ -27,6 +27,9 @@ static void visit_source_file(const twin_inputs *inputs, const char *path)
     twin_case **cases = NULL;
     size_t count = 0;
     twin_status status = twin_cli_derive_cases(session->line, path, &cases, &count);
+    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
+        status = twin_cli_save_case(session->line, cases[i], false);
+    }
     if (status != TWIN_OK) {
         twin_session_refuse(session, path, twin_last_error());
     }
@@ -51,7 +54,7 @@ static bool is_source(const char *path)
            (extension && strcasecmp(extension, ".cl") == 0 && !twin_folder_exists(path));
 }
 
-twin_status twin_inputs_check_usage(const twin_command_line *line)
+static twin_status check_usage(const twin_command_line *line)
 {
     const twin_flag *const source_only[] = {twin_build_flags, twin_launch_flags};
     for (size_t i = 0; i < line->operand_count; i++) {
@@ -66,6 +69,74 @@ twin_status twin_inputs_check_usage(const twin_command_line *line)
         }
     }
     return TWIN_OK;
+}
+
+/* What twin_inputs_declare() learns of the cases. */
+typedef struct survey {
+    const twin_command_line *line;
+    twin_map array_stems;
+} survey;
+
+static twin_status declare_path(survey *self, const char *path)
+{
+    const twin_command_line *line = self->line;
+    twin_case *loaded = NULL, **cases = &loaded;
+    size_t count = 1;
+    const bool is_derived = is_source(path);
+    const bool is_valid = (is_derived ? twin_cli_derive_cases(line, path, &cases, &count)
+                                      : twin_case_load(&loaded, path, NULL)) == TWIN_OK;
+    twin_status status = twin_files_add_input(line->files, path);
+    for (size_t i = 0; i < count; i++) {
+        if (is_valid && status == TWIN_OK) {
+            twin_array_stem(&self->array_stems, line->arena, cases[i]);
+            status = twin_cli_add_case(line, cases[i]);
+        }
+        if (is_valid && is_derived && status == TWIN_OK) {
+            status = twin_cli_save_case(line, cases[i], true);
+        }
+        twin_case_destroy(cases[i]);
+    }
+    return status;
+}
+
+/* The files that exist, and are named as the saved arrays of one of the cases are. */
+static twin_status check_saved_arrays(const survey *self, const char *folder)
+{
+    const char **paths = NULL;
+    size_t count = 0;
+    twin_status status = twin_folder_list(self->line->arena, folder, ".npy", &paths, &count);
+    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
+        const char *name = twin_path_name(paths[i]);
+        const char *side = strstr(name, ".twin") ? strstr(name, ".twin") : strstr(name, ".device");
+        if (side && twin_map_get(&self->array_stems, name, (size_t)(side - name))) {
+            status = twin_files_add_output(self->line->files, "--save-outputs", TWIN_OUTPUT_ARRAY,
+                                           paths[i], NULL, 0);
+        }
+    }
+    return status;
+}
+
+twin_status twin_inputs_declare(const twin_command_line *line)
+{
+    survey self = {.line = line};
+    const char *arrays = twin_flag_value(line, "--save-outputs");
+    const bool may_replace = line->files->replaces || arrays ||
+                             twin_flag_value(line, "--save-case") ||
+                             twin_flag_value(line, "--save");
+    twin_status status = check_usage(line);
+    for (size_t i = 0; may_replace && i < line->operand_count; i++) {
+        const char **paths = &line->operands[i];
+        size_t count = 1;
+        if (twin_folder_exists(*paths)) {
+            twin_folder_list(line->arena, *paths, ".json", &paths, &count);
+        }
+        for (size_t j = 0; j < count && status == TWIN_OK; j++) {
+            status = declare_path(&self, paths[j]);
+        }
+    }
+    return status == TWIN_OK && arrays && twin_folder_exists(arrays)
+               ? check_saved_arrays(&self, arrays)
+               : status;
 }
 
 void twin_inputs_walk(const twin_inputs *inputs)

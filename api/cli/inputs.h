@@ -16,8 +16,9 @@ typedef struct twin_inputs {
 void twin_inputs_check_case(void *context, const twin_case *self, const char *operands,
                             bool is_made_up);
 
-/* Refuses twin_build_flags and twin_launch_flags beside an operand that they do not apply to. */
-twin_status twin_inputs_check_usage(const twin_command_line *line);
+/* Before any work: declares every file that the cases read, and checks those that --save-case and
+ * --save-outputs will write. A bad case is left for the walk to refuse. */
+twin_status twin_inputs_declare(const twin_command_line *line);
 
 void twin_inputs_walk(const twin_inputs *inputs);
 

@@ -74,7 +74,8 @@ static int dispatch(twin_arena *arena, const char *const *words)
         return TWIN_EXIT_OK;
     }
     words += wants_help;
-    twin_command_line line = {find_command(arena, words[0]), .arena = arena};
+    twin_files files = {.arena = arena};
+    twin_command_line line = {find_command(arena, words[0]), .arena = arena, .files = &files};
     if (!line.command || twin_command_parse(&line, words + 1) != TWIN_OK) {
         return twin_cli_refuse();
     }
@@ -86,7 +87,7 @@ static int dispatch(twin_arena *arena, const char *const *words)
         twin_cli_warn("%s takes no operand such as \"%s\"", words[0], line.operands[0]);
         return TWIN_EXIT_BAD_INPUT;
     }
-    return line.command->run(&line);
+    return twin_cli_add_inputs(&line) == TWIN_OK ? line.command->run(&line) : twin_cli_refuse();
 }
 
 static int dispatch_guarded(twin_arena *arena, const char *const *words)

@@ -78,7 +78,9 @@ static int run_manual(const twin_command_line *line)
     }
     twin_text_add(&page, twin_embedded_find(twin_manual_files, "closing.man")->text);
     const char *path = twin_flag_value(line, "-o");
-    return twin_cli_write(path ? path : "-", &page) == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
+    return twin_cli_write(line, TWIN_OUTPUT_MANUAL, path ? path : "-", &page) == TWIN_OK
+               ? TWIN_EXIT_OK
+               : twin_cli_refuse();
 }
 
 static const twin_flag flags[] = {{"-o", "FILE", "write it there", false}, {0}};

@@ -39,11 +39,15 @@ static int run_merge(const twin_command_line *line)
         twin_cli_warn("merge needs a JSON report, or a folder of them");
         return TWIN_EXIT_BAD_INPUT;
     }
-    if (twin_session_start_reporting(&session, line) != TWIN_OK) {
+    if (twin_session_open(&session, line) != TWIN_OK) {
         return twin_cli_refuse();
     }
     const char **paths = twin_session_expand_folders(&session, "report");
     for (size_t i = 0; paths && i < session.input_count; i++) {
+        if (twin_files_add_input(line->files, paths[i]) != TWIN_OK) {
+            twin_report_release(&session.report);
+            return twin_cli_refuse();
+        }
         add_report(&session, paths[i]);
     }
     twin_text text = {0};

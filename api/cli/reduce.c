@@ -1,13 +1,13 @@
 /* `cltwin reduce`: finds the device that fails, shows the progress, and keeps the best on disk. */
 #include "diffcheck/reduce/reduce.h"
 #include "api/cli/session.h"
+#include "api/cli/sources.h"
 #include "core/file.h"
 #include "core/os.h"
 #include "diffcheck/case/store.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,7 +36,7 @@ typedef struct reducer {
     twin_session session;
     twin_arena *arena;
     twin_case *input;
-    const char *folder, *name;
+    twin_store_target output;
     double deadline, seconds;
     uint64_t thread_count;
     twin_trial trial;
@@ -47,8 +47,8 @@ typedef struct reducer {
 
 static const char *output_path(const reducer *self, const char *suffix)
 {
-    return twin_path_join(self->arena, self->folder,
-                          twin_arena_format(self->arena, "%s%s", self->name, suffix));
+    return twin_path_join(self->arena, self->output.folder,
+                          twin_arena_format(self->arena, "%s%s", self->output.name, suffix));
 }
 
 static const char *step_suffix(unsigned save)
@@ -66,15 +66,20 @@ static twin_status save_step(reducer *self, const twin_reduced_launch *best)
         options->assumed,     options->tolerance,
         options->suppressions};
     const char *step = step_suffix(++self->saves);
-    const char *name = twin_arena_format(self->arena, "%s%s/%s", self->name, step, self->name);
+    const char *name =
+        twin_arena_format(self->arena, "%s%s/%s", self->output.name, step, self->output.name);
     const char *path = output_path(self, ".json");
-    twin_status status = twin_launch_store(&request, self->folder, name);
+    twin_store_target target = self->output;
+    target.name = name;
+    twin_folder_remove(output_path(self, step));
+    twin_status status = twin_launch_store(&request, &target);
     if (status != TWIN_OK) {
         return status;
     }
     remove(output_path(self, ".c"));
     remove(output_path(self, ".md"));
-    if (rename(twin_arena_format(self->arena, "%s/%s.json", self->folder, name), path) != 0) {
+    if (rename(twin_arena_format(self->arena, "%s/%s.json", self->output.folder, name), path) !=
+        0) {
         return twin_fail(TWIN_ERR_IO, "cannot write %s: %s", path, strerror(errno));
     }
     twin_folder_remove(output_path(self, step_suffix(self->saves + 1)));
@@ -109,32 +114,25 @@ static twin_status follow(void *context, const twin_reduce_progress *progress,
     return status;
 }
 
-/* A path in the case that leads to a file of ours, or NULL. */
-static const char *find_clash(const reducer *self, json_t *value)
+static twin_status check_outputs(reducer *self, const twin_command_line *line)
 {
-    const char *text = json_string_value(value), *key = NULL, *clash = NULL;
-    const char *ours = text ? strstr(text, self->name) : NULL;
-    if (ours) {
-        const char *path =
-            twin_path_join(self->arena, twin_path_folder(self->arena, self->input->path), text);
-        return twin_file_is_same(path, twin_path_join(self->arena, self->folder, ours)) ? path
-                                                                                        : NULL;
+    twin_status status = twin_cli_add_case(line, self->input);
+    status = status == TWIN_OK ? twin_store_check(self->arena, &self->output) : status;
+    if (status == TWIN_OK) {
+        status = twin_output_check(line->files, TWIN_OUTPUT_STANDALONE, output_path(self, ".c"),
+                                   NULL, 0);
     }
-    for (size_t i = 0; i < json_array_size(value) && !clash; i++) {
-        clash = find_clash(self, json_array_get(value, i));
+    if (status == TWIN_OK) {
+        status = twin_output_check(line->files, TWIN_OUTPUT_BUG_REPORT, output_path(self, ".md"),
+                                   NULL, 0);
     }
-    json_t *member = NULL;
-    json_object_foreach(value, key, member)
-    {
-        clash = clash ? clash : find_clash(self, member);
-    }
-    return clash;
+    return status == TWIN_OK ? status : twin_fail(status, "-o: %s", twin_last_error());
 }
 
 static twin_status read_request(reducer *self, const twin_command_line *line)
 {
-    self->folder = twin_flag_value(line, "-o");
-    if (line->operand_count != 1 || !self->folder || !*self->folder) {
+    self->output.folder = twin_flag_value(line, "-o");
+    if (line->operand_count != 1 || !self->output.folder || !*self->output.folder) {
         return twin_fail(TWIN_ERR_ARGUMENT, "reduce needs one case file, and -o DIR");
     }
     const uint32_t cores = twin_machine_cores();
@@ -145,20 +143,17 @@ static twin_status read_request(reducer *self, const twin_command_line *line)
     if (status == TWIN_OK && (self->thread_count < 1 || self->thread_count > MOST_THREADS)) {
         return twin_fail(TWIN_ERR_ARGUMENT, "--threads needs a number from 1 to %d", MOST_THREADS);
     }
-    if (status == TWIN_OK && twin_file_exists(self->folder)) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "-o: %s is a file, and not a folder", self->folder);
+    if (status == TWIN_OK && twin_file_exists(self->output.folder)) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "-o: %s is a file, and not a folder",
+                         self->output.folder);
     }
     status = status == TWIN_OK ? twin_case_load(&self->input, line->operands[0], NULL) : status;
     if (status != TWIN_OK) {
         return status;
     }
     self->deadline = twin_clock_deadline(self->seconds);
-    self->name = twin_arena_format(self->arena, "%s-reduced", self->input->name);
-    const char *clash = twin_file_is_same(self->input->path, output_path(self, ".json"))
-                            ? self->input->path
-                            : find_clash(self, self->input->root);
-    return clash ? twin_fail(TWIN_ERR_ARGUMENT, "-o: the results would overwrite %s", clash)
-                 : TWIN_OK;
+    self->output.name = twin_arena_format(self->arena, "%s-reduced", self->input->name);
+    return check_outputs(self, line);
 }
 
 static void print_result(reducer *self, twin_result *result, const twin_source *source,
@@ -174,8 +169,8 @@ static twin_status hand_over(reducer *self, twin_reduction *reduction)
 {
     const twin_reduce_progress *progress = &reduction->progress;
     const twin_reduce_size *start = &progress->start, *size = &progress->size;
-    print_result(self, &reduction->result, &reduction->best.launch->source, self->name);
-    twin_status status = twin_reduction_write(reduction, self->folder, self->name);
+    print_result(self, &reduction->result, &reduction->best.launch->source, self->output.name);
+    twin_status status = twin_reduction_write(reduction, &self->output);
     if (status != TWIN_OK) {
         return status;
     }
@@ -203,7 +198,7 @@ static twin_status run_reduction(reducer *self, twin_runner *const *runners, twi
         .options = check->options,
         .runners = runners,
         .runner_count = self->thread_count,
-        .source_name = twin_arena_format(self->arena, "%s.cl", self->name),
+        .source_name = twin_arena_format(self->arena, "%s.cl", self->output.name),
         .seconds = self->seconds == 0 ? 0 : (left > 1e-3 ? left : 1e-3),
         .stop = &twin_cli_interrupted,
         .report = follow,
@@ -270,12 +265,14 @@ static int reduce_first_failure(reducer *self)
 
 static int run_reduce(const twin_command_line *line)
 {
-    reducer self = {.arena = line->arena};
+    reducer self = {.arena = line->arena,
+                    .output = {.kind = TWIN_OUTPUT_REDUCTION, .files = line->files}};
     const char *caches = NULL;
     int exit_status = TWIN_EXIT_BAD_INPUT;
     if (read_request(&self, line) == TWIN_OK &&
         twin_cli_divert_caches(line->arena, &caches) == TWIN_OK &&
-        twin_session_start(&self.session, line) == TWIN_OK) {
+        twin_session_open(&self.session, line) == TWIN_OK &&
+        twin_session_start(&self.session) == TWIN_OK) {
         twin_cli_catch_interrupts();
         exit_status = reduce_first_failure(&self);
     } else {

@@ -63,7 +63,7 @@ static twin_status export_flag(const twin_command_line *line, const twin_flag *f
 /* The program may change its folder. */
 static twin_status export_save_folder(twin_arena *arena, const char *folder)
 {
-    twin_status status = twin_folder_create(folder, 0777);
+    twin_status status = twin_folder_create(folder, TWIN_FOLDER_PRIVATE);
     char *whole = status == TWIN_OK ? realpath(folder, NULL) : NULL;
     if (whole && access(whole, W_OK) == 0) {
         status = set_variable(twin_run_variable(arena, "--save"), whole, true);
@@ -138,7 +138,8 @@ static twin_status export_folder(const twin_session *session, const char *folder
     twin_text_append(&options, &session->options, sizeof session->options);
     twin_text_add(&options, session->options.suppressions);
     twin_status status =
-        twin_cli_write(twin_path_join(arena, folder, TWIN_RUN_OPTIONS_FILE), &options);
+        twin_cli_write(session->line, TWIN_OUTPUT_NONE,
+                       twin_path_join(arena, folder, TWIN_RUN_OPTIONS_FILE), &options);
     return status == TWIN_OK ? set_variable(twin_run_variable(arena, "--reports"), folder, true)
                              : status;
 }
@@ -267,7 +268,7 @@ static twin_status prepare(twin_session *session, const twin_command_line *line)
     if (line->operand_count == 0) {
         return twin_fail(TWIN_ERR_ARGUMENT, "run needs a program: cltwin run -- PROGRAM [ARG]...");
     }
-    twin_status status = twin_session_start_reporting(session, line);
+    twin_status status = twin_session_open(session, line);
     twin_session_use_errors(session);
     status = status == TWIN_OK ? twin_session_read_options(session) : status;
     return status == TWIN_OK ? export_settings(line) : status;

@@ -9,10 +9,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static twin_status add_file(twin_scan *scan, const char *path)
+static twin_status add_file(twin_files *files, twin_scan *scan, const char *path)
 {
     twin_text text = {0};
-    twin_status status = twin_file_read(&text, path, TWIN_SCAN_MAX_FILE_BYTES);
+    twin_status status = twin_files_add_input(files, path);
+    status = status == TWIN_OK ? twin_file_read(&text, path, TWIN_SCAN_MAX_FILE_BYTES) : status;
     if (status == TWIN_OK) {
         twin_scan_add(scan, path, twin_text_string(&text), text.length);
     }
@@ -21,18 +22,18 @@ static twin_status add_file(twin_scan *scan, const char *path)
 }
 
 /* A link to a folder is not followed, since it may lead back here. */
-static twin_status add_folder(twin_arena *arena, twin_scan *scan, const char *folder)
+static twin_status add_folder(twin_files *files, twin_scan *scan, const char *folder)
 {
     const char **paths = NULL;
     size_t count = 0;
-    twin_status status = twin_folder_list(arena, folder, "", &paths, &count);
+    twin_status status = twin_folder_list(files->arena, folder, "", &paths, &count);
     for (size_t i = 0; i < count && status == TWIN_OK; i++) {
         struct stat facts;
         if (lstat(paths[i], &facts) == 0 && S_ISDIR(facts.st_mode)) {
-            status = add_folder(arena, scan, paths[i]);
+            status = add_folder(files, scan, paths[i]);
         } else if (twin_scan_takes(paths[i]) && stat(paths[i], &facts) == 0 &&
                    S_ISREG(facts.st_mode)) {
-            status = add_file(scan, paths[i]);
+            status = add_file(files, scan, paths[i]);
         }
         if (status == TWIN_ERR_IO) {
             twin_cli_warn("%s; it is left out", twin_last_error());
@@ -42,13 +43,13 @@ static twin_status add_folder(twin_arena *arena, twin_scan *scan, const char *fo
     return status;
 }
 
-twin_status twin_cli_scan(twin_arena *arena, const char *const *paths, twin_scan_findings *out)
+twin_status twin_cli_scan(twin_files *files, const char *const *paths, twin_scan_findings *out)
 {
-    twin_scan *scan = twin_scan_create(arena);
+    twin_scan *scan = twin_scan_create(files->arena);
     twin_status status = TWIN_OK;
     for (; *paths && status == TWIN_OK; paths++) {
-        status =
-            twin_folder_exists(*paths) ? add_folder(arena, scan, *paths) : add_file(scan, *paths);
+        status = twin_folder_exists(*paths) ? add_folder(files, scan, *paths)
+                                            : add_file(files, scan, *paths);
     }
     *out = status == TWIN_OK ? twin_scan_finish(scan) : (twin_scan_findings){0};
     return status;
@@ -116,14 +117,14 @@ static int report(const twin_command_line *line, const twin_scan_findings *findi
             count++;
         }
     }
-    fprintf(path && strcmp(path, "-") == 0 ? stderr : stdout, "%s%zu use%s in %zu kernel%s\n",
-            twin_text_string(&text), count, count == 1 ? "" : "s", findings->kernel_count,
-            findings->kernel_count == 1 ? "" : "s");
+    fprintf(path && twin_output_is_standard(path) ? stderr : stdout,
+            "%s%zu use%s in %zu kernel%s\n", twin_text_string(&text), count, count == 1 ? "" : "s",
+            findings->kernel_count, findings->kernel_count == 1 ? "" : "s");
     twin_text_release(&text);
     twin_json_write(json_pack("{s:i,s:I,s:o}", "format", 1, "kernels",
                               (json_int_t)findings->kernel_count, "uses", uses),
                     &text);
-    twin_status status = path ? twin_cli_write(path, &text) : TWIN_OK;
+    twin_status status = path ? twin_cli_write(line, TWIN_OUTPUT_SCAN, path, &text) : TWIN_OK;
     twin_text_release(&text);
     if (status != TWIN_OK) {
         return twin_cli_refuse();
@@ -145,8 +146,8 @@ static int run_scan(const twin_command_line *line)
     bool chosen[TWIN_IDIOM_COUNT];
     twin_scan_findings findings = {0};
     bool is_done = choose_idioms(line, chosen) == TWIN_OK &&
-                   twin_cli_check_output(line, "--json") == TWIN_OK &&
-                   twin_cli_scan(line->arena, paths, &findings) == TWIN_OK;
+                   twin_cli_add_output(line, "--json", TWIN_OUTPUT_SCAN) == TWIN_OK &&
+                   twin_cli_scan(line->files, paths, &findings) == TWIN_OK;
     return is_done ? report(line, &findings, chosen) : twin_cli_refuse();
 }
 

@@ -147,7 +147,7 @@ static int check_cases(const twin_command_line *line, const char *const *names, 
                        const twin_scan_findings *findings)
 {
     twin_session session;
-    if (twin_session_start(&session, line) != TWIN_OK) {
+    if (twin_session_open(&session, line) != TWIN_OK || twin_session_start(&session) != TWIN_OK) {
         return twin_cli_refuse();
     }
     session.input_count = count;
@@ -169,7 +169,7 @@ static int run_selftest(const twin_command_line *line)
     twin_scan_findings findings = {0};
     bool is_ready =
         choose_cases(line, &names, &count) == TWIN_OK &&
-        twin_cli_scan(line->arena, twin_flag_values(line, "--scan"), &findings) == TWIN_OK;
+        twin_cli_scan(line->files, twin_flag_values(line, "--scan"), &findings) == TWIN_OK;
     return is_ready ? check_cases(line, names, count, &findings) : twin_cli_refuse();
 }
 

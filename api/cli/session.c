@@ -18,28 +18,12 @@ const twin_flag twin_report_flags[] = {
 
 static const struct {
     const char *flag;
+    twin_output_kind kind;
     void (*write)(const twin_report *report, twin_text *out);
-} formats[] = {{"--json", twin_report_write_json},
-               {"--junit", twin_report_write_junit},
-               {"--html", twin_report_write_html},
-               {"--sarif", twin_report_write_sarif}};
-
-static twin_status prepare_outputs(twin_session *session)
-{
-    const twin_command_line *line = session->line;
-    for (size_t i = 0; i < TWIN_COUNT(formats); i++) {
-        const char *path = twin_flag_value(line, formats[i].flag);
-        twin_status status = twin_cli_check_output(line, formats[i].flag);
-        if (status != TWIN_OK) {
-            return status;
-        }
-        if (path && strcmp(path, "-") == 0) {
-            session->stream = stderr;
-        }
-    }
-    const char *folder = twin_flag_value(line, "--save-outputs");
-    return folder ? twin_folder_create(folder, 0777) : TWIN_OK;
-}
+} formats[] = {{"--json", TWIN_OUTPUT_JSON, twin_report_write_json},
+               {"--junit", TWIN_OUTPUT_JUNIT, twin_report_write_junit},
+               {"--html", TWIN_OUTPUT_HTML, twin_report_write_html},
+               {"--sarif", TWIN_OUTPUT_SARIF, twin_report_write_sarif}};
 
 static bool is_terminal(FILE *stream)
 {
@@ -77,18 +61,26 @@ void twin_session_use_errors(twin_session *session)
     session->colour = takes_colour(stderr);
 }
 
-twin_status twin_session_start_reporting(twin_session *session, const twin_command_line *line)
+twin_status twin_session_open(twin_session *session, const twin_command_line *line)
 {
-    *session = (twin_session){.line = line, .stream = stdout};
-    twin_status status = prepare_outputs(session);
-    session->colour = takes_colour(session->stream);
+    *session = (twin_session){.line = line, .stream = stdout, .colour = takes_colour(stdout)};
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < TWIN_COUNT(formats) && status == TWIN_OK; i++) {
+        const char *path = twin_flag_value(line, formats[i].flag);
+        status = twin_cli_add_output(line, formats[i].flag, formats[i].kind);
+        if (path && twin_output_is_standard(path)) {
+            twin_session_use_errors(session);
+        }
+    }
     return status;
 }
 
-twin_status twin_session_start(twin_session *session, const twin_command_line *line)
+twin_status twin_session_start(twin_session *session)
 {
-    twin_status status = twin_session_start_reporting(session, line);
-    status = status == TWIN_OK ? twin_session_read_options(session) : status;
+    const twin_command_line *line = session->line;
+    const char *folder = twin_flag_value(line, "--save-outputs");
+    twin_status status = twin_session_read_options(session);
+    status = status == TWIN_OK && folder ? twin_folder_create(folder, TWIN_FOLDER_PRIVATE) : status;
     status = status == TWIN_OK ? twin_batch_read(&session->batch, line) : status;
     if (status == TWIN_OK) {
         status = twin_cli_find_targets(line, &session->targets, &session->target_count);
@@ -174,7 +166,7 @@ static void write_reports(twin_session *session)
         if (path) {
             formats[i].write(&session->report, &text);
         }
-        if (path && twin_cli_write(path, &text) != TWIN_OK) {
+        if (path && twin_cli_write(session->line, formats[i].kind, path, &text) != TWIN_OK) {
             session->bad_input = true;
             twin_cli_refuse();
         }

@@ -23,6 +23,9 @@ typedef struct twin_session {
     bool has_tolerance, has_seed; /* from the command line, and so above a case's own */
     uint64_t seed;
 
+    twin_map array_stems;   /* of --save-outputs, so far */
+    const char *array_stem; /* of the case in hand */
+
     twin_batch batch;
     twin_report report;
     bool bad_input;
@@ -31,22 +34,28 @@ typedef struct twin_session {
     bool colour, shows_progress, shows_only_failures;
 } twin_session;
 
-/* Reads twin_check_flags, twin_judging_flags, twin_report_flags and twin_batch_flags, finds the
- * targets, and runs the jobs: see batch.h. */
-twin_status twin_session_start(twin_session *session, const twin_command_line *line);
+/* Reads twin_report_flags, and declares the reports as outputs. */
+twin_status twin_session_open(twin_session *session, const twin_command_line *line);
 
-/* For a command that checks nothing itself: reads only twin_report_flags. */
-twin_status twin_session_start_reporting(twin_session *session, const twin_command_line *line);
+/* After that, for a command that checks cases: reads twin_check_flags, twin_judging_flags and
+ * twin_batch_flags, finds the targets, and runs the jobs (see batch.h). */
+twin_status twin_session_start(twin_session *session);
 
-/* After that: has the text go to standard error. */
+/* Sends the text to standard error. */
 void twin_session_use_errors(twin_session *session);
 
-/* Likewise after that: reads twin_judging_flags into `options`. */
+/* Reads twin_judging_flags into `options`. */
 twin_status twin_session_read_options(twin_session *session);
 
 /* The operands, with each folder replaced by its .json files; there are `input_count`. `noun` is
  * what such a file is. */
 const char **twin_session_expand_folders(twin_session *session, const char *noun);
+
+/* `name`, or NAME_2 and so on if `used` has it already. */
+const char *twin_unique_name(twin_map *used, twin_arena *arena, const char *name);
+
+/* What the names of the arrays that --save-outputs saves for the next case start with. */
+const char *twin_array_stem(twin_map *used, twin_arena *arena, const twin_case *self);
 
 /* Whether this process is to check the case. If so, twin_session_settle() follows all that is done
  * and shown for it. If not, any results that it has are in the report. `operands` selects this case

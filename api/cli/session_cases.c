@@ -1,6 +1,7 @@
 /* One case of a session: claiming it, running it on each target, and recording the results. */
 #include "api/cli/session.h"
 
+#include "api/cli/sources.h"
 #include "core/file.h"
 #include "diffcheck/case/save.h"
 #include "diffcheck/report/exhibits.h"
@@ -36,24 +37,39 @@ static const char *again_command(const twin_session *session, const twin_cli_tar
     return command;
 }
 
+const char *twin_unique_name(twin_map *used, twin_arena *arena, const char *name)
+{
+    const char *unique = name;
+    for (unsigned copy = 2; twin_map_get(used, unique, strlen(unique)); copy++) {
+        unique = twin_arena_format(arena, "%s_%u", name, copy);
+    }
+    return *twin_map_slot(used, arena, unique, strlen(unique)) =
+               twin_arena_format(arena, "%s", unique);
+}
+
+const char *twin_array_stem(twin_map *used, twin_arena *arena, const twin_case *self)
+{
+    return twin_unique_name(used, arena,
+                            strcmp(self->name, self->kernel) == 0
+                                ? self->name
+                                : twin_arena_format(arena, "%s.%s", self->name, self->kernel));
+}
+
 static twin_status save_outputs(const twin_session *session, const twin_trial *trial, size_t target)
 {
     twin_arena *arena = session->line->arena;
+    const twin_files *files = session->line->files;
     const char *folder = twin_flag_value(session->line, "--save-outputs");
     if (!folder) {
         return TWIN_OK;
     }
-    const twin_result *result = &trial->result;
-    const char *stem = twin_path_join(arena, folder, result->case_name);
-    if (strcmp(result->case_name, result->kernel) != 0) {
-        stem = twin_arena_format(arena, "%s.%s", stem, result->kernel);
-    }
+    const char *stem = twin_path_join(arena, folder, session->array_stem);
     const char *number =
         session->target_count > 1 ? twin_arena_format(arena, "%zu", target + 1) : "";
-    twin_status status = twin_trial_save(trial, &trial->outputs.twin,
+    twin_status status = twin_trial_save(trial, &trial->outputs.twin, files,
                                          twin_arena_format(arena, "%s.twin%s", stem, number));
     return status == TWIN_OK
-               ? twin_trial_save(trial, &trial->outputs.device,
+               ? twin_trial_save(trial, &trial->outputs.device, files,
                                  twin_arena_format(arena, "%s.device%s", stem, number))
                : status;
 }
@@ -129,6 +145,10 @@ twin_status twin_session_record(twin_session *session, twin_trial *trial, size_t
     if (save_outputs(session, trial, target) != TWIN_OK) {
         twin_session_refuse(session, self->path, twin_last_error());
     }
+    /* Only this device's macros may have led to a header. */
+    if (trial->module) {
+        twin_cli_add_headers(session->line, trial->module, self->source.unit_count);
+    }
     twin_status status = gather_exhibits(session, trial);
     return status == TWIN_OK ? twin_report_add(&session->report, result) : status;
 }
@@ -153,6 +173,9 @@ bool twin_session_claim(twin_session *session, const twin_case *self, const char
     size_t known = report->result_count;
     twin_claim claim = TWIN_CLAIM_ANOTHERS;
     twin_text text = {0};
+    if (twin_flag_value(session->line, "--save-outputs")) {
+        session->array_stem = twin_array_stem(&session->array_stems, session->line->arena, self);
+    }
     if (name_check(session, self, operands, &text) == TWIN_OK) {
         claim = twin_batch_claim(&session->batch, text.data, self, report);
     } else {

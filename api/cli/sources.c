@@ -90,6 +90,44 @@ twin_status twin_cli_read_unit(twin_source_unit *out, const twin_command_line *l
     return TWIN_OK;
 }
 
+twin_status twin_cli_add_headers(const twin_command_line *line, const twin_module *module,
+                                 size_t unit_count)
+{
+    twin_status status = TWIN_OK;
+    for (size_t unit = 0; unit < unit_count; unit++) {
+        const char *path = NULL;
+        for (size_t i = 0; status == TWIN_OK && (path = twin_module_header_path(module, unit, i));
+             i++) {
+            status = twin_files_add_input(line->files, path);
+        }
+    }
+    return status;
+}
+
+twin_status twin_cli_add_case(const twin_command_line *line, const twin_case *self)
+{
+    const twin_source *source = &self->source;
+    size_t count = 0;
+    const char **paths = twin_case_data_files(self, line->arena, &count);
+    for (size_t i = 0; i < source->unit_count; i++) {
+        for (size_t j = 0; j < source->units[i].file_count; j++) {
+            TWIN_PUSH(line->arena, paths, count, source->units[i].files[j].name);
+        }
+    }
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
+        status = twin_files_add_input(line->files, paths[i]);
+    }
+    twin_profile own;
+    twin_module *module = NULL;
+    twin_emu_profile(&own);
+    if (status == TWIN_OK && twin_module_create(&module, source, &own, NULL) == TWIN_OK) {
+        status = twin_cli_add_headers(line, module, source->unit_count);
+    }
+    twin_module_destroy(module);
+    return status;
+}
+
 twin_status twin_cli_module_create(twin_module **out, const twin_command_line *line,
                                    const char *const *paths, size_t count,
                                    const twin_profile *target, const char **text)
@@ -320,19 +358,30 @@ static const char *case_path(const derivation *self, size_t kernel)
 
 static twin_status make_case(const derivation *self, size_t kernel, twin_case **out)
 {
-    const char *path = case_path(self, kernel);
     json_t *document = json_object();
     twin_status status = fill_document(self, kernel, document);
-    status = status == TWIN_OK ? twin_case_create(out, document, path, NULL) : status;
-    if (status == TWIN_OK && twin_flag_value(self->line, "--save-case")) {
-        twin_text text = {0};
-        twin_text_add(&text, "{\n");
-        add_members(&text, document, 2);
-        twin_text_add(&text, "}\n");
-        status = twin_cli_write(path, &text);
-    }
+    status =
+        status == TWIN_OK ? twin_case_create(out, document, case_path(self, kernel), NULL) : status;
     json_decref(document);
     return status;
+}
+
+twin_status twin_cli_save_case(const twin_command_line *line, const twin_case *derived,
+                               bool only_declares)
+{
+    if (!twin_flag_value(line, "--save-case")) {
+        return TWIN_OK;
+    }
+    twin_text text = {0};
+    twin_text_add(&text, "{\n");
+    add_members(&text, derived->root, 2);
+    twin_text_add(&text, "}\n");
+    if (!only_declares) {
+        return twin_cli_write(line, TWIN_OUTPUT_DRAFT_CASE, derived->path, &text);
+    }
+    const char *bytes = twin_text_keep(&text, line->arena);
+    return twin_files_add_output(line->files, "--save-case", TWIN_OUTPUT_DRAFT_CASE, derived->path,
+                                 bytes, strlen(bytes));
 }
 
 static twin_status prepare_saving(derivation *self)

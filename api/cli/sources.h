@@ -24,10 +24,19 @@ twin_status twin_cli_module_create(twin_module **out, const twin_command_line *l
 /* Whether the path names one of Oclgrind's .sim files. */
 bool twin_cli_is_sim(const char *path);
 
-/* A case for each kernel of a .cl file that twin_launch_flags ask for, or that of a .sim file,
- * saved if they say so. The caller destroys the cases, whatever the status. */
+/* A case for each kernel of a .cl file that twin_launch_flags ask for, or that of a .sim file.
+ * The caller destroys the cases, whatever the status. */
 twin_status twin_cli_derive_cases(const twin_command_line *line, const char *path,
                                   twin_case ***cases, size_t *count);
+
+/* Saves such a case if --save-case asks for that, or only declares its file as an output. */
+twin_status twin_cli_save_case(const twin_command_line *line, const twin_case *derived,
+                               bool only_declares);
+
+/* These declare inputs: the headers of a module, and the sources, headers and data of a case. */
+twin_status twin_cli_add_headers(const twin_command_line *line, const twin_module *module,
+                                 size_t unit_count);
+twin_status twin_cli_add_case(const twin_command_line *line, const twin_case *self);
 
 /* The launch of a case, for someone who did not write it. */
 void twin_cli_describe_case(const twin_case *derived, twin_text *out);

@@ -10,11 +10,7 @@ static twin_status explain(twin_module *module, const char *output)
 {
     twin_text text = {0};
     twin_status status = twin_module_explain(module, &text);
-    if (status == TWIN_OK && output && strcmp(output, "-") == 0) {
-        fputs(twin_text_string(&text), stderr);
-    } else if (status == TWIN_OK) {
-        status = twin_cli_write("-", &text);
-    }
+    fputs(twin_text_string(&text), output && twin_output_is_standard(output) ? stderr : stdout);
     twin_text_release(&text);
     return status;
 }
@@ -31,6 +27,7 @@ static twin_status translate(const twin_command_line *line, const char *output)
         status = twin_cli_module_create(&module, line, line->operands, line->operand_count, &target,
                                         NULL);
     }
+    status = status == TWIN_OK ? twin_cli_add_headers(line, module, 1) : status;
     for (size_t i = 0; status == TWIN_OK && i < twin_module_kernel_count(module); i++) {
         const char *reason = twin_module_facts(module, i)->unsupported;
         if (reason) {
@@ -45,7 +42,8 @@ static twin_status translate(const twin_command_line *line, const char *output)
         status = twin_module_translate(
             module, twin_flag_value(line, "--fast") ? TWIN_TRANSLATE_FAST : TWIN_TRANSLATE_READABLE,
             &text);
-        status = status == TWIN_OK ? twin_cli_write(output, &text) : status;
+        status = status == TWIN_OK ? twin_cli_write(line, TWIN_OUTPUT_TRANSLATION, output, &text)
+                                   : status;
     }
     twin_text_release(&text);
     twin_module_destroy(module);
@@ -59,7 +57,8 @@ static int run_translate(const twin_command_line *line)
         twin_cli_warn("translate needs a source and an output: cltwin translate FILE.cl -o FILE.c");
         return TWIN_EXIT_BAD_INPUT;
     }
-    if (twin_cli_check_output(line, "-o") != TWIN_OK || translate(line, output) != TWIN_OK) {
+    if (twin_cli_add_output(line, "-o", TWIN_OUTPUT_TRANSLATION) != TWIN_OK ||
+        translate(line, output) != TWIN_OK) {
         return twin_cli_refuse();
     }
     return TWIN_EXIT_OK;

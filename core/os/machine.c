@@ -1,4 +1,5 @@
 /* The machine and this process, on Linux: clock, memory, libraries and paths. */
+#include "core/file.h"
 #include "core/os/linux.h"
 
 #include <dlfcn.h>
@@ -175,9 +176,8 @@ bool twin_shared_map(twin_shared *out, int handle, uint64_t size)
 twin_status twin_shared_create(twin_shared *out, uint64_t size)
 {
     *out = (twin_shared){0};
-    if (size > twin_machine_file_limit()) {
-        return twin_fail(TWIN_ERR_MEMORY,
-                         "cannot share %" PRIu64 " bytes of memory: `ulimit -f` is lower", size);
+    if (twin_file_check_size("memory that is shared with a worker", size) != TWIN_OK) {
+        return TWIN_ERR_MEMORY;
     }
     int handle = memfd_create("cltwin", MFD_CLOEXEC);
     if (handle >= 0 && ftruncate(handle, (off_t)size) != 0) {

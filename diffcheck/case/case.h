@@ -37,6 +37,9 @@ twin_status twin_case_create(twin_case **out, struct json_t *root, const char *p
                              const twin_embedded_file *files);
 void twin_case_destroy(twin_case *self);
 
+/* The paths of the data files that it names, in an arena whose `escape` is set. */
+const char **twin_case_data_files(const twin_case *self, twin_arena *arena, size_t *count);
+
 /* A case's launch for one target. It borrows from the case and the signature. */
 typedef struct twin_binding {
     twin_launch launch;

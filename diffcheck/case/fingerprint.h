@@ -6,6 +6,6 @@
 #include "emu/run/cache.h"
 
 /* Covers the case file, its sources with their headers, and its data files. */
-twin_status twin_case_fingerprint(const twin_case *self, twin_cache_key *out);
+twin_status twin_case_fingerprint(const twin_case *self, twin_arena *arena, twin_cache_key *out);
 
 #endif

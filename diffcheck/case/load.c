@@ -235,6 +235,26 @@ twin_status twin_case_load(twin_case **out, const char *path, const twin_embedde
     return twin_case_create(out, NULL, path, files);
 }
 
+const char **twin_case_data_files(const twin_case *self, twin_arena *arena, size_t *count)
+{
+    static const char *const sections[] = {"args", "expect"}, *const keys[] = {"file", "unset"};
+    const char *folder = twin_path_folder(arena, self->path), **paths = NULL, *parameter;
+    json_t *value;
+    *count = 0;
+    for (size_t i = 0; i < TWIN_COUNT(sections); i++) {
+        json_object_foreach(json_object_get(self->root, sections[i]), parameter, value)
+        {
+            for (size_t j = 0; j < TWIN_COUNT(keys); j++) {
+                const char *name = json_string_value(json_object_get(value, keys[j]));
+                if (name) {
+                    TWIN_PUSH(arena, paths, *count, twin_path_join(arena, folder, name));
+                }
+            }
+        }
+    }
+    return paths;
+}
+
 void twin_case_destroy(twin_case *self)
 {
     if (self) {

@@ -1,7 +1,6 @@
 /* Buffers and images as .npy files. */
 #include "diffcheck/case/save.h"
 
-#include "core/file.h"
 #include "diffcheck/case/npy.h"
 
 /* The last axis is a vector's components, a texel's channels or a struct's bytes. */
@@ -32,7 +31,7 @@ static void add_array(twin_text *out, const twin_arg *arg, const twin_layout *el
 }
 
 twin_status twin_trial_save(const twin_trial *trial, const twin_outcome *outcome,
-                            const char *prefix)
+                            const twin_files *files, const char *prefix)
 {
     const twin_launch *launch = &trial->binding.launch;
     twin_status status = TWIN_OK;
@@ -47,7 +46,8 @@ twin_status twin_trial_save(const twin_trial *trial, const twin_outcome *outcome
         add_array(&file, arg, trial->binding.args[i].layout,
                   (const char *)twin_outcome_bytes(outcome, launch, arg->memory) + arg->offset);
         status = path.failed || file.failed ? twin_fail_memory()
-                                            : twin_file_write(path.data, file.data, file.length);
+                                            : twin_output_write(files, TWIN_OUTPUT_ARRAY, path.data,
+                                                                file.data, file.length);
         twin_text_release(&path);
         twin_text_release(&file);
     }

@@ -2,6 +2,7 @@
 #ifndef TWIN_DIFFCHECK_STORE_H
 #define TWIN_DIFFCHECK_STORE_H
 
+#include "core/output.h"
 #include "diffcheck/check/check.h"
 
 typedef struct twin_store_request {
@@ -16,10 +17,23 @@ typedef struct twin_store_request {
     const char *suppressions;
 } twin_store_request;
 
-/* Writes FOLDER/NAME.json, and its sources, headers and larger buffers in files whose names start
- * with NAME. It makes the folder if need be. The case file comes last, so that one which exists is
- * whole. Unset bytes are stored as zeros. */
-twin_status twin_launch_store(const twin_store_request *request, const char *folder,
-                              const char *name);
+/* Where a case goes: FOLDER/NAME.json, with its other files under names that start with NAME. */
+typedef struct twin_store_target {
+    const char *folder, *name;
+    twin_output_kind kind;   /* of the case file */
+    const twin_files *files; /* or NULL */
+} twin_store_target;
+
+/* Writes the case with its sources, headers and larger buffers. Unset bytes are stored as zeros. */
+twin_status twin_launch_store(const twin_store_request *request, const twin_store_target *target);
+
+/* Writes the files of a case, named as in the folder, of which the last is the case file. It makes
+ * the folders if need be, and writes nothing unless the rule of core/output.h allows them all. The
+ * arena has its `escape` set. */
+twin_status twin_store_write(twin_arena *arena, const twin_store_target *target,
+                             const twin_source_file *files, size_t count);
+
+/* Applies that rule, before the work, to the files in the folder that such a case could replace. */
+twin_status twin_store_check(twin_arena *arena, const twin_store_target *target);
 
 #endif

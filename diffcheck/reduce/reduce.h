@@ -3,7 +3,7 @@
 #ifndef TWIN_DIFFCHECK_REDUCE_H
 #define TWIN_DIFFCHECK_REDUCE_H
 
-#include "diffcheck/check/check.h"
+#include "diffcheck/case/store.h"
 
 #include <stdatomic.h>
 
@@ -69,7 +69,6 @@ void twin_reduction_release(twin_reduction *reduction);
 
 /* Writes the case FOLDER/NAME.json with its source, the standalone program NAME.c and the bug
  * report NAME.md. */
-twin_status twin_reduction_write(const twin_reduction *reduction, const char *folder,
-                                 const char *name);
+twin_status twin_reduction_write(const twin_reduction *reduction, const twin_store_target *target);
 
 #endif

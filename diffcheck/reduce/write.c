@@ -11,7 +11,7 @@
 
 typedef struct writer {
     const twin_reduction *reduction;
-    const char *folder, *name;
+    const twin_store_target *target;
     twin_arena arena;
     twin_text page;
 } writer;
@@ -117,7 +117,7 @@ static void add_evidence(writer *w)
 {
     twin_result result = w->reduction->result;
     twin_text text = {0};
-    result.case_name = w->name;
+    result.case_name = w->target->name;
     twin_result_write_text(&result, &w->reduction->best.launch->source, false, &text);
     const char *evidence = twin_text_keep(&text, &w->arena);
     twin_text_add(&w->page, "## Evidence\n\nThe twin is cltwin's reference: the same source, run "
@@ -130,7 +130,7 @@ static void add_recipe(writer *w)
     twin_arena *arena = &w->arena;
     const char *simulated = strstr(w->reduction->target.name, "simulated fault: ");
     const char *fault = simulated ? strchr(simulated, ':') + 2 : "";
-    const char *name = twin_shell_quote(arena, w->name);
+    const char *name = twin_shell_quote(arena, w->target->name);
     const char *device = twin_shell_quote(arena, w->reduction->target.name);
     fault = twin_arena_string(arena, fault, strcspn(fault, ")"));
     twin_text_add(&w->page,
@@ -155,12 +155,13 @@ static void require(writer *w, twin_status status)
     }
 }
 
-static void write_page(writer *w, const char *suffix)
+static void write_page(writer *w, twin_output_kind kind, const char *suffix)
 {
-    const char *name = twin_arena_format(&w->arena, "%s%s", w->name, suffix);
+    const char *name = twin_arena_format(&w->arena, "%s%s", w->target->name, suffix);
     require(w, twin_text_status(&w->page));
-    require(w, twin_file_write(twin_path_join(&w->arena, w->folder, name), w->page.data,
-                               w->page.length));
+    require(w, twin_output_write(w->target->files, kind,
+                                 twin_path_join(&w->arena, w->target->folder, name), w->page.data,
+                                 w->page.length));
     twin_text_release(&w->page);
 }
 
@@ -185,7 +186,7 @@ static void write_program(writer *w)
     }
     twin_portable_launch_release(&portable);
     require(w, status);
-    write_page(w, ".c");
+    write_page(w, TWIN_OUTPUT_STANDALONE, ".c");
 }
 
 static void write_all(void *context)
@@ -202,19 +203,18 @@ static void write_all(void *context)
         reduction->options.assumed,
         reduction->options.tolerance,
         reduction->options.suppressions};
-    require(w, twin_launch_store(&request, w->folder, w->name));
+    require(w, twin_launch_store(&request, w->target));
     write_program(w);
     add_summary(w);
     add_source(w);
     add_evidence(w);
     add_recipe(w);
-    write_page(w, ".md");
+    write_page(w, TWIN_OUTPUT_BUG_REPORT, ".md");
 }
 
-twin_status twin_reduction_write(const twin_reduction *reduction, const char *folder,
-                                 const char *name)
+twin_status twin_reduction_write(const twin_reduction *reduction, const twin_store_target *target)
 {
-    writer w = {reduction, folder, .name = name};
+    writer w = {reduction, .target = target};
     const twin_status status = twin_arena_guard(&w.arena, write_all, &w);
     twin_text_release(&w.page);
     twin_arena_release(&w.arena);

@@ -194,6 +194,9 @@ static twin_status gather(builder *b)
     twin_text_release(&options);
     b->result->headers = bundle->paths;
     b->result->header_count = bundle->path_count;
+    for (size_t i = 0; i < bundle->path_count && status == TWIN_OK; i++) {
+        status = twin_files_add_input(b->request->files, bundle->paths[i]);
+    }
     return status;
 }
 
@@ -223,5 +226,5 @@ twin_status twin_ahead_compile(const twin_ahead_request *request, twin_arena *ar
     status = status == TWIN_OK ? gather(&b) : status;
     status = status == TWIN_OK ? with_each_program(&b, &b.object.unit, add_program) : status;
     status = status == TWIN_OK ? check_hints(&b) : status;
-    return status == TWIN_OK ? twin_object_compile(arena, &b.object) : status;
+    return status == TWIN_OK ? twin_object_compile(arena, &b.object, out) : status;
 }

@@ -8,7 +8,6 @@
 
 #include <stdatomic.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     OUTPUT_SHOWN = 6000
@@ -138,32 +137,33 @@ static twin_status compile_all(twin_arena *arena, const twin_object *object, con
     return status;
 }
 
-static twin_status join(twin_arena *arena, const twin_object *object, const char *folder)
+static twin_status join(twin_arena *arena, const twin_object *object, const char *folder,
+                        twin_ahead_result *out)
 {
+    const char *path = twin_path_join(arena, folder, "joined.o");
     command link = {0};
     add_words(arena, &link, object->request->compiler);
     for (size_t i = 0; i <= object->piece_count; i++) {
         TWIN_PUSH(arena, link.words, link.count, work_file(arena, folder, i, 'o'));
     }
-    finish_words(arena, &link,
-                 (const char *[]){"-r", "-nostdlib", "-o", object->request->output, NULL});
+    finish_words(arena, &link, (const char *[]){"-r", "-nostdlib", "-o", path, NULL});
     run(&link);
-    return conclude(&link, TWIN_OK);
+    const twin_status status = conclude(&link, TWIN_OK);
+    return status == TWIN_OK
+               ? twin_file_load(arena, path, INT32_MAX, &out->object, &out->object_size)
+               : status;
 }
 
-twin_status twin_object_compile(twin_arena *arena, const twin_object *object)
+twin_status twin_object_compile(twin_arena *arena, const twin_object *object,
+                                twin_ahead_result *out)
 {
-    twin_cache work;
-    twin_status status = twin_cache_open_temporary(&work);
+    const char *folder = NULL;
+    twin_status status = twin_folder_create_temporary(arena, &folder);
     if (status != TWIN_OK) {
         return status;
     }
-    status = compile_all(arena, object, work.folder);
-    status = status == TWIN_OK ? join(arena, object, work.folder) : status;
-    for (size_t i = 0; i <= object->piece_count; i++) {
-        unlink(work_file(arena, work.folder, i, 'c'));
-        unlink(work_file(arena, work.folder, i, 'o'));
-    }
-    twin_cache_close(&work);
+    status = compile_all(arena, object, folder);
+    status = status == TWIN_OK ? join(arena, object, folder, out) : status;
+    twin_folder_remove(folder);
     return status;
 }

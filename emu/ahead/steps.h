@@ -63,7 +63,8 @@ void twin_object_write_table(twin_text *out, twin_arena *arena, const twin_objec
 twin_status twin_compiler_isas(twin_arena *arena, const char *const *compiler,
                                const twin_isa **isas, size_t *count);
 
-/* Compiles the pieces and the table, and joins them as the request's output. */
-twin_status twin_object_compile(twin_arena *arena, const twin_object *object);
+/* Compiles the pieces and the table, and joins them as the result's object. */
+twin_status twin_object_compile(twin_arena *arena, const twin_object *object,
+                                twin_ahead_result *out);
 
 #endif

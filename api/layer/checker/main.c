@@ -192,7 +192,7 @@ static twin_status sign_in(twin_checker *checker)
     twin_status status = twin_run_settings_read(&checker->settings, &checker->arena);
     const char *folder = checker->settings.report_folder;
     if (status == TWIN_OK && folder) {
-        twin_folder_create(folder, 0777);
+        twin_folder_create(folder, TWIN_FOLDER_PRIVATE);
         const char *path = twin_path_join(&checker->arena, folder, TWIN_RUN_LOCK_FILE);
         flock(path ? open(path, O_RDONLY | O_CLOEXEC) : -1, LOCK_SH);
     }

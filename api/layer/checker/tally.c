@@ -54,7 +54,8 @@ static const char *claim_name(twin_hearing *self, const char *folder, const char
         if (handle >= 0) {
             close(handle);
         }
-        if (!twin_file_exists(twin_arena_format(arena, "%s/%s.json", folder, name))) {
+        if (!twin_file_exists(twin_arena_format(arena, "%s/%s.json", folder, name)) &&
+            !twin_file_exists(twin_arena_format(arena, "%s/%s.cl", folder, name))) {
             return name;
         }
         unlink(*claim);
@@ -68,7 +69,7 @@ void twin_hearing_save(twin_hearing *self)
     if (!folder || self->saved || !self->launch.memories) {
         return;
     }
-    twin_folder_create(folder, 0777);
+    twin_folder_create(folder, TWIN_FOLDER_PRIVATE);
     const char *name = claim_name(self, folder, &claim);
     const twin_store_request request = {
         &self->launch,
@@ -80,7 +81,8 @@ void twin_hearing_save(twin_hearing *self)
         options->tolerance,
         options->suppressions};
     const char *path = twin_arena_format(&self->arena, "%s/%s.json", folder, name);
-    if (twin_launch_store(&request, folder, name) == TWIN_OK) {
+    const twin_store_target target = {folder, name, TWIN_OUTPUT_CAPTURE, NULL};
+    if (twin_launch_store(&request, &target) == TWIN_OK) {
         self->saved = path;
     } else {
         twin_report_add_error(&self->checker->report, path, twin_last_error());

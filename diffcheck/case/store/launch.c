@@ -21,7 +21,7 @@ static const char *store_headers(twin_case_writer *writer, const twin_source_uni
         twin_store_file(writer, twin_arena_format(arena, "%s.include/%s", tag, header->name),
                         header->text, header->length);
     }
-    const char *folder = twin_arena_format(arena, "%s%s.include", writer->name, tag);
+    const char *folder = twin_arena_format(arena, "%s%s.include", writer->target->name, tag);
     twin_text options = {0};
     twin_text_add(&options, unit->options + strspn(unit->options, " "));
     if (unit->header_count) {
@@ -133,8 +133,9 @@ static void add_declarations(twin_case_writer *writer)
     add_suppressions(writer, request->suppressions ? request->suppressions : "");
 }
 
-static void write_case(twin_case_writer *writer, const twin_source *source)
+static void write_case(void *context)
 {
+    twin_case_writer *writer = context;
     const twin_store_request *request = writer->request;
     const twin_call *call = &request->launch->call;
     twin_text_format(&writer->json, "{\n  \"format\": %d", TWIN_CASE_FORMAT);
@@ -144,7 +145,7 @@ static void write_case(twin_case_writer *writer, const twin_source *source)
         add_key(writer, "description");
         twin_store_string(writer, twin_text_keep(&clean, &writer->arena));
     }
-    add_source(writer, source);
+    add_source(writer, &writer->source);
     add_key(writer, "kernel");
     twin_store_string(writer, call->kernel);
     add_range(writer, &call->range);
@@ -161,28 +162,19 @@ static void write_case(twin_case_writer *writer, const twin_source *source)
         twin_arena_escape(&writer->arena, twin_fail_memory());
     }
     twin_store_file(writer, ".json", writer->json.data, writer->json.length);
-}
-
-static twin_status write_guarded(twin_case_writer *writer, const twin_source *source)
-{
-    jmp_buf escape;
-    writer->arena.escape = &escape;
-    int jumped = setjmp(escape);
-    if (!jumped) {
-        write_case(writer, source);
+    const twin_status status =
+        twin_store_write(&writer->arena, writer->target, writer->files, writer->file_count);
+    if (status != TWIN_OK) {
+        twin_arena_escape(&writer->arena, status);
     }
-    writer->arena.escape = NULL;
-    return (twin_status)jumped;
 }
 
-twin_status twin_launch_store(const twin_store_request *request, const char *folder,
-                              const char *name)
+twin_status twin_launch_store(const twin_store_request *request, const twin_store_target *target)
 {
-    twin_case_writer writer = {.request = request, .folder = folder, .name = name};
-    twin_source source;
+    twin_case_writer writer = {.request = request, .target = target};
     twin_status status = twin_module_detach_source(request->module, &request->launch->source,
-                                                   &writer.arena, &source);
-    status = status == TWIN_OK ? write_guarded(&writer, &source) : status;
+                                                   &writer.arena, &writer.source);
+    status = status == TWIN_OK ? twin_arena_guard(&writer.arena, write_case, &writer) : status;
     twin_text_release(&writer.json);
     twin_arena_release(&writer.arena);
     return status;

@@ -1,8 +1,6 @@
 /* The strings, numbers and files of a case that is being stored. */
 #include "diffcheck/case/store/writer.h"
 
-#include "core/file.h"
-
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
@@ -48,13 +46,8 @@ void twin_store_sizes(twin_case_writer *writer, const uint64_t *sizes, size_t co
 const char *twin_store_file(twin_case_writer *writer, const char *suffix, const void *bytes,
                             size_t size)
 {
-    twin_arena *arena = &writer->arena;
-    const char *name = twin_arena_format(arena, "%s%s", writer->name, suffix);
-    const char *path = twin_path_join(arena, writer->folder, name);
-    twin_status status = twin_folder_create(twin_path_folder(arena, path), 0777);
-    status = status == TWIN_OK ? twin_file_write(path, bytes, size) : status;
-    if (status != TWIN_OK) {
-        twin_arena_escape(arena, status);
-    }
+    const char *name = twin_arena_format(&writer->arena, "%s%s", writer->target->name, suffix);
+    TWIN_PUSH(&writer->arena, writer->files, writer->file_count,
+              ((twin_source_file){name, bytes, size}));
     return name;
 }

@@ -7,9 +7,12 @@
 
 typedef struct twin_case_writer {
     const twin_store_request *request;
-    const char *folder, *name;
+    const twin_store_target *target;
+    twin_source source; /* the launch's, needing no file on disk */
     twin_arena arena;
     twin_text json;
+    twin_source_file *files;
+    size_t file_count;
 } twin_case_writer;
 
 /* Appends a JSON string. */
@@ -17,7 +20,7 @@ void twin_store_string(twin_case_writer *writer, const char *text);
 void twin_store_number(twin_case_writer *writer, twin_datum number, twin_scalar type);
 void twin_store_sizes(twin_case_writer *writer, const uint64_t *sizes, size_t count);
 
-/* Writes the file NAME`suffix`, making its folders, and gives its path from the case. */
+/* Adds the file NAME`suffix`, whose bytes are borrowed, and gives its path from the case. */
 const char *twin_store_file(twin_case_writer *writer, const char *suffix, const void *bytes,
                             size_t size);
 

@@ -72,9 +72,20 @@ static void save_device(void)
     }
 }
 
+/* Only an empty file, or the outputs of an earlier run, may be replaced. A pipe has no size. */
 static void start_saving(const char *path)
 {
+    char word[16] = "";
+    FILE *old = fopen(path, "a+");
+    if (old && fseek(old, 0, SEEK_END) == 0 && ftell(old) > 0 && fseek(old, 0, SEEK_SET) == 0 &&
+        (fscanf(old, "%15s", word) != 1 || strcmp(word, "cltwin-outputs") != 0)) {
+        fprintf(stderr, "--save: %s holds something else, and is not replaced\n", path);
+        exit(STATUS_TROUBLE);
+    }
     saved = fopen(path, "w");
+    if (old) {
+        fclose(old);
+    }
     if (!saved) {
         perror(path);
         exit(STATUS_TROUBLE);

@@ -36,7 +36,7 @@ Test(folder, is_made_with_its_parents_and_listed_in_order)
     cr_assert_eq(count, 2);
     cr_assert_str_eq(twin_path_name(paths[0]), "a.json");
     cr_assert_str_eq(twin_path_name(paths[1]), "b.json");
-    TWIN_ASSERT_FAILS(twin_folder_create(file, 0700), TWIN_ERR_IO, "File exists");
+    TWIN_ASSERT_FAILS(twin_folder_create(file, 0700), TWIN_ERR_IO, "a file has that name");
     twin_scratch_destroy(&scratch);
 }
 

@@ -207,5 +207,5 @@ Test(reduce, a_case_that_passes_and_bad_usage_write_nothing)
     cr_assert_eq(rename("k.cl", "k-reduced.cl"), 0);
     cli_write("k.json", "{'source': 'k-reduced.cl', 'kernel': 'k', 'global': [4], 'args': {}}");
     ASSERT_EXITS(CLI_RUN("reduce", "k.json", "-o", "."), 2);
-    ASSERT_SAYS("would overwrite k-reduced.cl");
+    ASSERT_SAYS("k-reduced.cl is an input");
 }

@@ -123,7 +123,7 @@ Test(usage, bad_command_lines_name_the_cause)
         {"1 to 3 sizes", "check", "k.cl", "--global", "4,0"},
         {"no parameter \"outt\"; did you mean \"out\"?", "check", "k.cl", "--arg", "outt=1"},
         {"args.n: 1.5 is not an integer", "check", "k.cl", "--arg", "n=1.5"},
-        {"would overwrite an input", "check", "k.json", "--json", "./k.json"},
+        {"./k.json is the input k.json", "check", "k.json", "--json", "./k.json"},
         {"folder does not exist", "check", "k.json", "--json", "gone/r.json"},
         {"did you mean \"reduce\"?", "selftest", "redcue"},
         {"needs a source and an output", "translate", "k.cl"},

@@ -30,7 +30,9 @@ static void trip_store(trip *self, const twin_launch *launch, twin_store_request
     request.launch = launch;
     request.module = module;
     request.signature = twin_module_signature(module, 0);
-    cr_assert_eq(twin_launch_store(&request, twin_scratch_path(&self->scratch, "new/out"), "a b"),
+    cr_assert_eq(twin_launch_store(
+                     &request, &(twin_store_target){twin_scratch_path(&self->scratch, "new/out"),
+                                                    "a b", TWIN_OUTPUT_CAPTURE, NULL}),
                  TWIN_OK, "%s", twin_last_error());
     twin_module_destroy(module);
 }
