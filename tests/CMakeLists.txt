@@ -21,7 +21,7 @@ endif()
 function(twin_suite name)
     file(GLOB sources CONFIGURE_DEPENDS *.c)
     add_executable(test_${name} ${sources})
-    target_link_libraries(test_${name} PRIVATE ${TWIN_criterion_LIBRARY} twin_flags ${ARGN})
+    target_link_libraries(test_${name} PRIVATE ${TWIN_criterion_LIBRARY} twin_flags twin_only_pocl ${ARGN})
     target_compile_definitions(test_${name} PRIVATE
         TWIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TWIN_BINARY_DIR="${PROJECT_BINARY_DIR}"
         TWIN_C_COMPILER="${CMAKE_C_COMPILER}" TWIN_SANITIZE_FLAG="${sanitize_flag}")

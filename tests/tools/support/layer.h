@@ -42,4 +42,19 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
     return CL_SUCCESS;
 }
 
+/* Current loaders call this instead. Debian 12's headers lack it. */
+EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint, const cl_icd_dispatch *, cl_uint *,
+                                                    const cl_icd_dispatch **,
+                                                    const cl_properties *);
+
+EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
+                                                    const cl_icd_dispatch *target_dispatch,
+                                                    cl_uint *num_entries_ret,
+                                                    const cl_icd_dispatch **layer_dispatch_ret,
+                                                    const cl_properties *properties)
+{
+    (void)properties;
+    return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
 #endif

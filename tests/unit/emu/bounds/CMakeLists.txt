@@ -5,5 +5,5 @@ if(NOT CLTWIN_SANITIZE)
     add_test(NAME allowed_on_pocl COMMAND cltwin_cli check
         ${PROJECT_SOURCE_DIR}/tests/corpus/allowed)
     set_tests_properties(allowed_on_pocl PROPERTIES ENVIRONMENT
-        "CLTWIN_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd")
+        "CLTWIN_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
 endif()

@@ -3,16 +3,12 @@
  * $SABOTAGE is "build" for every build, compile and link, or else what befalls each launch of the
  * kernel `bump`: "refuse", "crash" or "hang". With "crash-once", only a process's third one does.
  */
-#include <CL/cl_layer.h>
+#include "tests/tools/support/layer.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define EXPORT __attribute__((visibility("default")))
-
-static const cl_icd_dispatch *below;
-static cl_icd_dispatch own;
 
 static bool is_asked(const char *fault)
 {
@@ -65,27 +61,9 @@ static cl_int CL_API_CALL spoil_launch(cl_command_queue queue, cl_kernel kernel,
                                          never ? 1 : count, never ? &never : waits, event);
 }
 
-EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
-                                         void *param_value, size_t *param_value_size_ret)
+static void layer_install(cl_icd_dispatch *own)
 {
-    (void)param_value_size_ret;
-    if (param_name != CL_LAYER_API_VERSION || param_value_size != sizeof(cl_layer_api_version)) {
-        return CL_INVALID_VALUE;
-    }
-    *(cl_layer_api_version *)param_value = CL_LAYER_API_VERSION_100;
-    return CL_SUCCESS;
-}
-
-EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                                      cl_uint *num_entries_ret,
-                                      const cl_icd_dispatch **layer_dispatch_ret)
-{
-    const cl_uint own_entries = sizeof own / sizeof(void *);
-    below = target_dispatch;
-    own.clBuildProgram = is_asked("build") ? fail_build : NULL;
-    own.clCompileProgram = is_asked("build") ? fail_compile : NULL;
-    own.clEnqueueNDRangeKernel = spoil_launch;
-    *num_entries_ret = num_entries < own_entries ? num_entries : own_entries;
-    *layer_dispatch_ret = &own;
-    return CL_SUCCESS;
+    own->clBuildProgram = is_asked("build") ? fail_build : NULL;
+    own->clCompileProgram = is_asked("build") ? fail_compile : NULL;
+    own->clEnqueueNDRangeKernel = spoil_launch;
 }

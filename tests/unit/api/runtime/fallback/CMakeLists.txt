@@ -22,7 +22,7 @@ endforeach()
 function(fallback_test name)
     add_test(NAME fallback_${name} COMMAND fallback_stress ${name} ${ARGN})
     set_tests_properties(fallback_${name} PROPERTIES ENVIRONMENT
-        "CLTWIN_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd")
+        "CLTWIN_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
 endfunction()
 fallback_test(faults)
 fallback_test(calls 10)
