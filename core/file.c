@@ -227,18 +227,12 @@ twin_status twin_folder_create(const char *path, unsigned mode)
     return status;
 }
 
-/* Not alphasort(), whose order depends on the locale. */
-static int compare_entries(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-twin_status twin_folder_list(twin_arena *arena, const char *path, const char *suffix,
-                             const char ***paths, size_t *count)
+twin_status twin_folder_list_unsorted(twin_arena *arena, const char *path, const char *suffix,
+                                      const char ***paths, size_t *count)
 {
     struct dirent **entries;
     *count = 0;
-    int entry_count = scandir(path, &entries, NULL, compare_entries);
+    int entry_count = scandir(path, &entries, NULL, NULL);
     if (entry_count < 0) {
         return fail_errno("list", path);
     }
@@ -258,6 +252,28 @@ twin_status twin_folder_list(twin_arena *arena, const char *path, const char *su
     arena->escape = escape;
     *paths = found;
     return complete ? TWIN_OK : twin_fail_memory();
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void twin_paths_sort(const char **paths, size_t count)
+{
+    if (count) {
+        qsort((void *)paths, count, sizeof *paths, compare_paths);
+    }
+}
+
+twin_status twin_folder_list(twin_arena *arena, const char *path, const char *suffix,
+                             const char ***paths, size_t *count)
+{
+    twin_status status = twin_folder_list_unsorted(arena, path, suffix, paths, count);
+    if (status == TWIN_OK) {
+        twin_paths_sort(*paths, *count);
+    }
+    return status;
 }
 
 char *twin_path_join(twin_arena *arena, const char *folder, const char *name)

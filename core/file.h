@@ -78,6 +78,13 @@ void twin_folder_remove(const char *path);
 twin_status twin_folder_list(twin_arena *arena, const char *path, const char *suffix,
                              const char ***paths, size_t *count);
 
+/* The same in the file system's own order. */
+twin_status twin_folder_list_unsorted(twin_arena *arena, const char *path, const char *suffix,
+                                      const char ***paths, size_t *count);
+
+/* By their bytes, whatever the locale. */
+void twin_paths_sort(const char **paths, size_t count);
+
 /* These two fail as the arena does. An absolute `name`, or the folder "" or ".", gives `name`. */
 char *twin_path_join(twin_arena *arena, const char *folder, const char *name);
 

@@ -54,6 +54,9 @@ twin_entry_point twin_library_function(twin_library *library, const char *name);
 /* The file that a loaded function came from, or NULL. */
 const char *twin_library_path_of(twin_entry_point function);
 
+/* Lifts the write protection from data of a loaded library, for good. */
+twin_status twin_memory_make_writable(void *bytes, size_t size);
+
 /* Whether the page that holds `address` is part of this process. */
 bool twin_address_is_mapped(uintptr_t address);
 

@@ -59,7 +59,14 @@ static void find_devices(const twin_cl *cl, found_devices *found)
     pthread_mutex_lock(&lock);
     if (cl && cl->GetPlatformIDs(MAX_DEVICES, platforms, &count) == CL_SUCCESS) {
         for (cl_uint i = 0; i < count && i < MAX_DEVICES; i++) {
-            find_on_platform(cl, platforms[i], found);
+            /* ocl-icd lists a platform again for each time that its driver is named. */
+            cl_uint first = 0;
+            while (platforms[first] != platforms[i]) {
+                first++;
+            }
+            if (first == i) {
+                find_on_platform(cl, platforms[i], found);
+            }
         }
     }
     pthread_mutex_unlock(&lock);

@@ -8,18 +8,24 @@
 static twin_cl functions;
 static bool loaded;
 
-static void load(void)
+static bool load_from(const char *path)
 {
     twin_library *library;
-    if (twin_library_open(&library, "libOpenCL.so.1") != TWIN_OK) {
-        return;
+    if (!path || twin_library_open(&library, path) != TWIN_OK) {
+        return false;
     }
-    loaded = true;
+    bool is_whole = true;
 #define LOAD(name)                                                                                 \
     functions.name = (__typeof__(functions.name))twin_library_function(library, "cl" #name);       \
-    loaded &= functions.name != NULL;
+    is_whole &= functions.name != NULL;
     TWIN_CL_FUNCTIONS(LOAD)
 #undef LOAD
+    return is_whole;
+}
+
+static void load(void)
+{
+    loaded = load_from(twin_environment_get(TWIN_LOADER_VARIABLE)) || load_from("libOpenCL.so.1");
 }
 
 const twin_cl *twin_cl_load(void)

@@ -28,6 +28,9 @@ typedef struct twin_cl {
 #undef TWIN_CL_FIELD
 } twin_cl;
 
+/* Names a loader to try before libOpenCL.so.1. The layer gives its workers the program's own. */
+#define TWIN_LOADER_VARIABLE "CLTWIN_LOADER"
+
 /* NULL where there is no usable loader. It stays loaded, since drivers do not survive unloading. */
 const twin_cl *twin_cl_load(void);
 

@@ -86,27 +86,7 @@ static twin_status provide_device(twin_arena *arena)
     }
     const char *driver = twin_part_find(arena, TWIN_DRIVER_FILE);
     twin_cli_warn("there is no OpenCL device, so the twin stands in for one");
-    status = driver ? set_variable("OCL_ICD_VENDORS", driver, true) : TWIN_ERR_IO;
-    return status == TWIN_OK ? set_variable("OCL_ICD_FILENAMES", driver, true) : status;
-}
-
-/* The last layer in the list is the nearest to the program. */
-static twin_status export_layer(twin_arena *arena)
-{
-    const char *layer = twin_part_find(arena, TWIN_LAYER_FILE);
-    if (!layer) {
-        return TWIN_ERR_IO;
-    }
-    if (strchr(layer, ':')) {
-        return twin_fail(TWIN_ERR_IO, "OPENCL_LAYERS cannot hold the colon in %s", layer);
-    }
-    twin_text layers = {0};
-    twin_other_layers(twin_environment_get("OPENCL_LAYERS"), &layers);
-    twin_text_format(&layers, "%s%s", layers.length ? ":" : "", layer);
-    twin_status status =
-        layers.failed ? twin_fail_memory() : set_variable("OPENCL_LAYERS", layers.data, true);
-    twin_text_release(&layers);
-    return status;
+    return driver ? set_variable("OCL_ICD_VENDORS", driver, true) : TWIN_ERR_IO;
 }
 
 static twin_status export_settings(const twin_command_line *line)
@@ -125,10 +105,7 @@ static twin_status export_settings(const twin_command_line *line)
         status = twin_policy_read_environment(&policy);
         status = status == TWIN_OK ? provide_device(line->arena) : status;
     }
-    /* These keep binaries on disk, perhaps from before cltwin could see their source. */
-    status = status == TWIN_OK ? set_variable("OPENCV_OPENCL_CACHE_ENABLE", "0", false) : status;
-    status = status == TWIN_OK ? set_variable("PYOPENCL_NO_CACHE", "1", false) : status;
-    return status == TWIN_OK ? export_layer(line->arena) : status;
+    return status;
 }
 
 static twin_status export_folder(const twin_session *session, const char *folder)
@@ -216,7 +193,7 @@ static int compare_results(const void *left, const void *right)
     return order ? order : strcmp(a->kernel, b->kernel);
 }
 
-static void show(twin_session *session)
+static void show(twin_session *session, const char *why_unseen)
 {
     twin_report *report = &session->report;
     twin_text text = {0};
@@ -234,10 +211,7 @@ static void show(twin_session *session)
         }
     }
     if (report->result_count == 0 && report->error_count == 0) {
-        twin_text_add(
-            &text, "cltwin: no launch was seen. The program may have run no kernel, or "
-                   "use an OpenCL loader that ignores OPENCL_LAYERS, as the CUDA toolkit's does. "
-                   "Name the system's libOpenCL.so.1 in LD_PRELOAD to use that instead.\n");
+        twin_text_format(&text, "cltwin: no launch was seen: %s\n", why_unseen);
     }
     twin_text_format(&text, "cltwin: %" PRIu64 " of %" PRIu64 " launch%s checked",
                      launches - skipped, launches, launches == 1 ? "" : "es");
@@ -287,6 +261,7 @@ static int run_program(const twin_command_line *line)
     bool ran = export_folder(&session, scratch.folder) == TWIN_OK &&
                twin_cli_run_program(argv, scratch.folder, &ending) == TWIN_OK;
     int own = ran ? WEXITSTATUS(ending) : twin_cli_refuse();
+    const char *why_unseen = twin_cli_why_unseen(scratch.folder);
     gather(&session, scratch.folder, ending);
     if (!ran) {
         return own;
@@ -295,7 +270,7 @@ static int run_program(const twin_command_line *line)
         own = SIGNAL_STATUS + WTERMSIG(ending);
         twin_cli_warn("%s: %s", argv[0], strsignal(WTERMSIG(ending)));
     }
-    show(&session);
+    show(&session, why_unseen);
     twin_exit found = verdict_status(&session.report);
     bool is_bad = twin_session_finish(&session) == TWIN_EXIT_BAD_INPUT;
     return own ? own : (int)(is_bad ? TWIN_EXIT_BAD_INPUT : found);

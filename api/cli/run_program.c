@@ -1,6 +1,5 @@
-/* Starts the program and sees it out. A signal that would end us ends it, so that there is a
- * report.
- */
+/* Starts the program and waits for it. A signal that would end `cltwin run` goes to the program
+ * instead, so that there is still a report. */
 #include "api/cli/run_program.h"
 
 #include "api/layer/settings.h"
@@ -10,6 +9,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/wait.h>
@@ -71,12 +71,12 @@ static int await_program(pid_t program, const sigset_t *signals, const char *fol
 static void await_checkers(int lock, const sigset_t *signals)
 {
     enum {
-        DEAF_POLLS = 200
+        GRACE_POLLS = 200
     };
     const struct timespec pause = {.tv_nsec = CHECKER_POLL_NANOSECONDS};
     for (uint64_t polls = 0; flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; polls++) {
         int number = sigtimedwait(signals, NULL, &pause);
-        if (number > 0 && number != SIGCHLD && polls >= DEAF_POLLS) {
+        if (number > 0 && number != SIGCHLD && polls >= GRACE_POLLS) {
             return;
         }
         if (polls == QUIET_CHECKER_POLLS && isatty(STDERR_FILENO)) {
@@ -86,16 +86,70 @@ static void await_checkers(int lock, const sigset_t *signals)
     }
 }
 
-twin_status twin_cli_run_program(const char *const *argv, const char *folder, int *ending)
+static bool has_file(const char *folder, const char *suffix)
 {
-    static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
+    twin_arena arena = {0};
+    const char **paths = NULL;
+    size_t count = 0;
+    twin_folder_list(&arena, folder, suffix, &paths, &count);
+    twin_arena_release(&arena);
+    return count > 0;
+}
+
+/* Gives its descriptor, or -1. */
+static int create_file(const char *folder, const char *name)
+{
     twin_text path = {0};
-    twin_text_format(&path, "%s/" TWIN_RUN_LOCK_FILE, folder);
-    int lock = open(twin_text_string(&path), O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+    twin_text_format(&path, "%s/%s", folder, name);
+    int file = open(twin_text_string(&path), O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
     twin_text_release(&path);
+    return file;
+}
+
+static twin_status run_once(const char *const *argv, const char *folder, const sigset_t *signals,
+                            const sigset_t *program_mask, int *ending)
+{
+    int lock = create_file(folder, TWIN_RUN_LOCK_FILE);
     if (lock < 0) {
         return twin_fail(TWIN_ERR_IO, "cannot write in %s: %s", folder, strerror(errno));
     }
+    pid_t program = 0;
+    twin_status status = start(argv, program_mask, &program);
+    if (status == TWIN_OK) {
+        *ending = await_program(program, signals, folder);
+        await_checkers(lock, signals);
+        show_notices(folder);
+    }
+    close(lock);
+    return status;
+}
+
+/* Nothing tells beforehand whether a program can build from source. One that failed at a refusal
+ * is started again with its binaries, unless it had launched kernels or its input may be used up.
+ */
+static bool should_restart(const char *folder, int ending, off_t input_start)
+{
+    bool is_interrupted =
+        WIFSIGNALED(ending) && WTERMSIG(ending) != SIGABRT && WTERMSIG(ending) != SIGSEGV;
+    if (ending == 0 || is_interrupted || !has_file(folder, TWIN_RUN_REFUSED)) {
+        return false;
+    }
+    bool restarts = !has_file(folder, ".json") &&
+                    (isatty(STDIN_FILENO) || lseek(STDIN_FILENO, input_start, SEEK_SET) >= 0);
+    twin_cli_warn("--rebuild refused a binary, and the program failed without building from "
+                  "source; %s",
+                  restarts ? "starting it again with its binaries" : "run it without --rebuild");
+    return restarts;
+}
+
+twin_status twin_cli_run_program(const char *const *argv, const char *folder, int *ending)
+{
+    static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
+    twin_status status = twin_cli_export_layer(folder);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    close(create_file(folder, TWIN_RUN_UNLOADED_FILE));
     sigset_t signals, before;
     sigemptyset(&signals);
     for (size_t i = 0; i < TWIN_COUNT(numbers); i++) {
@@ -103,13 +157,24 @@ twin_status twin_cli_run_program(const char *const *argv, const char *folder, in
     }
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, &before);
-    pid_t program = 0;
-    twin_status status = start(argv, &before, &program);
-    if (status == TWIN_OK) {
-        *ending = await_program(program, &signals, folder);
-        await_checkers(lock, &signals);
-        show_notices(folder);
+    off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    status = run_once(argv, folder, &signals, &before, ending);
+    if (status == TWIN_OK && should_restart(folder, *ending, input_start)) {
+        unsetenv("CLTWIN_RUN_REBUILD");
+        status = run_once(argv, folder, &signals, &before, ending);
     }
-    close(lock);
     return status;
+}
+
+const char *twin_cli_why_unseen(const char *folder)
+{
+    if (getenv("CLTWIN_RUN_REBUILD") && has_file(folder, TWIN_RUN_REFUSED)) {
+        return "--rebuild refused a binary, and the program did not build from source instead";
+    }
+    if (!has_file(folder, TWIN_RUN_UNLOADED_FILE)) {
+        return "the program started OpenCL, and launched no kernel";
+    }
+    return "no OpenCL loader loaded cltwin's layer. Either the program did not use OpenCL, or it "
+           "found no driver, or it cleared its environment, or it calls a driver directly. If it "
+           "has its own copy of ocl-icd 2.2, choose its drivers with OCL_ICD_VENDORS";
 }

@@ -10,4 +10,7 @@ target_link_options(cltwin_icd PRIVATE
     "LINKER:--version-script=${exports}" "LINKER:-Bsymbolic" "LINKER:-z,nodelete")
 set_target_properties(cltwin_icd PROPERTIES OUTPUT_NAME cltwin-icd LINK_DEPENDS ${exports})
 
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/cltwin.icd CONTENT "$<TARGET_FILE:cltwin_icd>\n")
+# Only ocl-icd takes a file in OCL_ICD_VENDORS. Every loader takes a folder.
+foreach(folder IN ITEMS ${PROJECT_BINARY_DIR} ${PROJECT_BINARY_DIR}/vendors)
+    file(GENERATE OUTPUT ${folder}/cltwin.icd CONTENT "$<TARGET_FILE:cltwin_icd>\n")
+endforeach()

@@ -1,7 +1,7 @@
 /* Writes and reads program binaries. */
 #include "api/icd/binary.h"
 
-#include "api/icd/platform.h"
+#include "emu/emu.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -16,7 +16,7 @@ typedef struct header {
     char magic[sizeof MAGIC - 1];
     uint32_t format;
     uint32_t type;
-    uint64_t target;   /* a hash of the settings that preprocessing depends on */
+    uint64_t target;
     uint64_t checksum; /* of the records, seeded with the hash of the fields above */
 } header;
 
@@ -58,30 +58,14 @@ twin_status twin_icd_units_read(twin_source *out, twin_arena *arena, const twin_
     return TWIN_OK;
 }
 
-/* The twin's own extensions and features are left out: a later release that has more of them still
- * runs text that was preprocessed for fewer. */
-static uint64_t target_hash(void)
-{
-    const twin_icd_settings *settings = twin_icd_current_settings();
-    const twin_profile *p = twin_icd_profile();
-    const uint32_t numbers[] = {p->address_bits, p->opencl_version, p->c_version,
-                                p->embedded,     p->images,         p->fused_multiply_add};
-    const char *texts[] = {p->macros, settings->extra_options};
-    uint64_t hash = XXH3_64bits_withSeed(numbers, sizeof numbers, settings->lists_hash);
-    for (size_t i = 0; i < TWIN_COUNT(texts); i++) {
-        hash = XXH3_64bits_withSeed(texts[i], strlen(texts[i]), hash);
-    }
-    return hash;
-}
-
 static uint64_t checksum(const header *head, const void *records, size_t size)
 {
     return XXH3_64bits_withSeed(records, size, XXH3_64bits(head, offsetof(header, checksum)));
 }
 
-void twin_icd_binary_write(twin_text *out, cl_program_binary_type type, const twin_text *units)
+void twin_icd_binary_write(twin_text *out, twin_icd_binary_info info, const twin_text *units)
 {
-    header head = {MAGIC, BINARY_FORMAT, type, target_hash(), 0};
+    header head = {MAGIC, BINARY_FORMAT, info.type, info.target, 0};
     head.checksum = checksum(&head, units->data, units->length);
     twin_text_append(out, &head, sizeof head);
     twin_text_append(out, units->data, units->length);
@@ -89,7 +73,7 @@ void twin_icd_binary_write(twin_text *out, cl_program_binary_type type, const tw
 }
 
 twin_status twin_icd_binary_read(const unsigned char *bytes, size_t size,
-                                 cl_program_binary_type *type, twin_text *units)
+                                 twin_icd_binary_info *info, twin_text *units)
 {
     header head;
     if (size <= sizeof head || memcmp(bytes, MAGIC, sizeof head.magic) != 0) {
@@ -106,11 +90,7 @@ twin_status twin_icd_binary_read(const unsigned char *bytes, size_t size,
         count_strings(records, length) % 2 != 0) {
         return twin_fail(TWIN_ERR_ARGUMENT, "the binary is damaged");
     }
-    if (head.target != target_hash()) {
-        return twin_fail(TWIN_ERR_ARGUMENT,
-                         "the binary was made under another profile or other CLTWIN_OPTIONS");
-    }
-    *type = head.type;
+    *info = (twin_icd_binary_info){head.type, head.target};
     twin_text_append(units, records, length);
     return twin_text_status(units);
 }

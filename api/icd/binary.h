@@ -2,7 +2,6 @@
 #ifndef TWIN_API_ICD_BINARY_H
 #define TWIN_API_ICD_BINARY_H
 
-#include "api/icd/object.h"
 #include "core/arena.h"
 #include "core/launch.h"
 #include "core/text.h"
@@ -13,10 +12,15 @@ void twin_icd_units_add(twin_text *units, const char *options, const twin_text *
 /* What `out` points to lies in `units` and in the arena. */
 twin_status twin_icd_units_read(twin_source *out, twin_arena *arena, const twin_text *units);
 
-void twin_icd_binary_write(twin_text *out, cl_program_binary_type type, const twin_text *units);
+typedef struct twin_icd_binary_info {
+    uint32_t type;   /* a cl_program_binary_type */
+    uint64_t target; /* a hash of the settings that preprocessing depends on */
+} twin_icd_binary_info;
 
-/* Refuses a binary that is damaged, or was made for a device that sees source differently. */
+void twin_icd_binary_write(twin_text *out, twin_icd_binary_info info, const twin_text *units);
+
+/* Appends its units. Refuses a binary that is damaged, or is not cltwin's. */
 twin_status twin_icd_binary_read(const unsigned char *bytes, size_t size,
-                                 cl_program_binary_type *type, twin_text *units);
+                                 twin_icd_binary_info *info, twin_text *units);
 
 #endif

@@ -2,8 +2,10 @@
 #include "api/icd/program.h"
 
 #include "api/icd/binary.h"
+#include "api/icd/platform.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 void twin_icd_program_unbuild(cl_program program)
 {
@@ -64,13 +66,35 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     return twin_icd_created(program, code, errcode_ret);
 }
 
+/* The twin's own extensions and features are left out: a later release that has more of them still
+ * runs text that was preprocessed for fewer. */
+static uint64_t target_hash(void)
+{
+    const twin_icd_settings *settings = twin_icd_current_settings();
+    const twin_profile *p = twin_icd_profile();
+    const uint32_t numbers[] = {p->address_bits, p->opencl_version, p->c_version,
+                                p->embedded,     p->images,         p->fused_multiply_add};
+    const char *texts[] = {p->macros, settings->extra_options};
+    uint64_t hash = XXH3_64bits_withSeed(numbers, sizeof numbers, settings->lists_hash);
+    for (size_t i = 0; i < TWIN_COUNT(texts); i++) {
+        hash = XXH3_64bits_withSeed(texts[i], strlen(texts[i]), hash);
+    }
+    return hash;
+}
+
 static cl_int load_binary(cl_program program, const unsigned char *bytes, size_t size)
 {
     if (!bytes || size == 0) {
         return CL_INVALID_VALUE;
     }
     twin_text_release(&program->units);
-    twin_status status = twin_icd_binary_read(bytes, size, &program->binary_type, &program->units);
+    twin_icd_binary_info info = {0};
+    twin_status status = twin_icd_binary_read(bytes, size, &info, &program->units);
+    if (status == TWIN_OK && info.target != target_hash()) {
+        status = twin_fail(TWIN_ERR_ARGUMENT,
+                           "the binary was made under another profile or other CLTWIN_OPTIONS");
+    }
+    program->binary_type = info.type;
     if (status != TWIN_OK) {
         return twin_icd_report(program->object.context, status == TWIN_ERR_MEMORY
                                                             ? CL_OUT_OF_HOST_MEMORY
@@ -172,7 +196,8 @@ static cl_int reply_binary(twin_icd_reply reply, cl_program program, cl_program_
         if (twin_icd_program_units(program) != TWIN_OK) {
             return CL_OUT_OF_RESOURCES;
         }
-        twin_icd_binary_write(&binary, program->binary_type, &program->units);
+        twin_icd_binary_write(&binary, (twin_icd_binary_info){program->binary_type, target_hash()},
+                              &program->units);
     }
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     if (!binary.failed) {

@@ -1,6 +1,6 @@
 # The loader layer, and the checker process that does its work. opencl/worker/find.c finds both.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(twin_layer_shared STATIC ${sources})
+add_library(twin_layer_shared STATIC ${sources} ../icd/binary.c)
 target_link_libraries(twin_layer_shared PUBLIC twin_emu twin_opencl)
 
 file(GLOB sources CONFIGURE_DEPENDS checker/*.c)

@@ -2,6 +2,7 @@
  * kind, a name and a text. */
 #include "api/layer/recipe.h"
 
+#include "api/icd/binary.h"
 #include "core/file.h"
 #include "core/map.h"
 #include "core/option.h"
@@ -210,8 +211,25 @@ void twin_recipe_remember(const twin_text *recipe, const void *binary, size_t si
     twin_cache_note_write(TOPIC, &key, recipe->data, recipe->length);
 }
 
+static bool read_own_binary(twin_text *out, const void *binary, size_t size)
+{
+    twin_arena arena = {0};
+    twin_text units = {0};
+    twin_icd_binary_info info;
+    twin_source source = {0};
+    bool is_own = twin_icd_binary_read(binary, size, &info, &units) == TWIN_OK &&
+                  twin_icd_units_read(&source, &arena, &units) == TWIN_OK;
+    for (size_t i = 0; i < source.unit_count; i++) {
+        const twin_source_unit *unit = &source.units[i];
+        put(out, RECORD_UNIT, unit->options, unit->files->text, unit->files->length);
+    }
+    twin_text_release(&units);
+    twin_arena_release(&arena);
+    return is_own && !out->failed;
+}
+
 bool twin_recipe_recall(twin_text *out, const void *binary, size_t size)
 {
     twin_cache_key key = twin_cache_key_of(binary, size);
-    return twin_cache_note_read(TOPIC, &key, out);
+    return twin_cache_note_read(TOPIC, &key, out) || read_own_binary(out, binary, size);
 }

@@ -19,7 +19,8 @@ void twin_recipe_add_link_options(twin_text *recipe, const char *options);
  * The arena's `escape` is set. */
 twin_source twin_recipe_read(const twin_text *recipe, twin_arena *arena);
 
-/* Recipes are kept in the cache under the program binaries that were made from them. */
+/* Recipes are kept in the cache under the program binaries that were made from them. A binary of
+ * the twin's driver needs no such entry, as it holds its source. */
 void twin_recipe_remember(const twin_text *recipe, const void *binary, size_t size);
 bool twin_recipe_recall(twin_text *out, const void *binary, size_t size);
 

@@ -5,8 +5,8 @@
 
 #include "core/arena.h"
 #include "core/text.h"
+#include "opencl/vendors.h"
 
-#define TWIN_LAYER_FILE "libcltwin-layer.so"
 #define TWIN_DRIVER_FILE "libcltwin-icd.so"
 #define TWIN_CHECKER_FILE "cltwin-checker"
 
@@ -14,7 +14,9 @@
 #define TWIN_RUN_LOCK_FILE "lock"         /* each checker holds a shared lock on it */
 #define TWIN_RUN_OPTIONS_FILE "options"   /* a twin_check_options and its suppressions, if any */
 #define TWIN_RUN_UNFINISHED ".unfinished" /* why a process has no report, or no whole one */
-#define TWIN_RUN_NOTICE ".notice"         /* what the user should hear of at once */
+#define TWIN_RUN_UNLOADED_FILE "unloaded" /* the layer removes it when a loader loads it */
+#define TWIN_RUN_REFUSED ".refused" /* --rebuild refused a binary, and no source has followed */
+#define TWIN_RUN_NOTICE ".notice"   /* what the user should hear of at once */
 
 /* The reason for skipping a launch that may, or may not, have brought its program down. */
 #define TWIN_RUN_IN_FLIGHT                                                                         \
@@ -48,7 +50,7 @@ twin_status twin_run_settings_read(twin_run_settings *out, twin_arena *arena);
 const char *twin_run_settings_exclude(const twin_run_settings *settings, const char *kernel,
                                       uint64_t number, uint64_t *turn);
 
-/* Appends a value of OPENCL_LAYERS, which may be NULL, without this layer. */
+/* Appends a list of libraries, which may be NULL, without this layer. */
 void twin_other_layers(const char *layers, twin_text *out);
 
 #endif

@@ -146,6 +146,14 @@ const char *twin_library_path_of(twin_entry_point function)
     return dladdr((void *)function, &info) ? info.dli_fname : NULL;
 }
 
+twin_status twin_memory_make_writable(void *bytes, size_t size)
+{
+    const size_t before = (uintptr_t)bytes % (uintptr_t)sysconf(_SC_PAGESIZE);
+    return mprotect((char *)bytes - before, before + size, PROT_READ | PROT_WRITE) == 0
+               ? TWIN_OK
+               : twin_fail(TWIN_ERR_IO, "cannot make memory writable: %s", strerror(errno));
+}
+
 bool twin_address_is_mapped(uintptr_t address)
 {
     const uintptr_t page = address - address % (uintptr_t)sysconf(_SC_PAGESIZE);

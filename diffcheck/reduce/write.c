@@ -137,10 +137,10 @@ static void add_recipe(writer *w)
                   "## How to repeat it\n\nThe program holds the kernel, its arguments and the "
                   "expected values, and needs only OpenCL. It prints the values that are wrong, "
                   "and exits with 1 on the fault.\n\n");
-    const char *commands =
-        twin_arena_format(arena, "cc %s.c -o repro -lOpenCL\n%s%s%s./repro %s\n", name,
-                          simulated ? "OCL_ICD_VENDORS=/path/to/cltwin.icd CLTWIN_SIMULATE=" : "",
-                          fault, simulated ? " " : "", device);
+    const char *commands = twin_arena_format(
+        arena, "cc %s.c -o repro -lOpenCL\n%s%s%s./repro %s\n", name,
+        simulated ? "OCL_ICD_VENDORS=/usr/local/share/cltwin/ CLTWIN_SIMULATE=" : "", fault,
+        simulated ? " " : "", device);
     add_block(w, "sh", commands, strlen(commands));
     twin_text_add(&w->page, "On Windows, link with `OpenCL.lib`. With cltwin:\n\n");
     commands = twin_arena_format(arena, "cltwin check %s.json %s %s\n", name,

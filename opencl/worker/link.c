@@ -33,7 +33,7 @@ twin_status twin_link_open(twin_link *link, const twin_worker_options *options, 
         return twin_child_start(&link->child, options->command, NULL);
     }
     /* ocl-icd takes a library in the first. Khronos's loader finds no folder there, and takes the
-     * library in the second. */
+     * library in the second. ocl-icd 2.3.5 takes both, and opencl/list.c drops the repeat. */
     twin_arena arena = {0};
     const char *environment[] = {twin_arena_format(&arena, "OCL_ICD_VENDORS=%s", library),
                                  twin_arena_format(&arena, "OCL_ICD_FILENAMES=%s", library), NULL};

@@ -35,7 +35,4 @@ twin_status twin_link_exchange(twin_link *link, twin_exchange *exchange);
 /* TWIN_OK while the worker lives. */
 twin_status twin_link_status(const twin_link *link);
 
-/* The library that a driver stands for: what its .icd file names, or else the driver itself. */
-twin_status twin_driver_library(const char *driver, twin_text *out);
-
 #endif

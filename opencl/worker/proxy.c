@@ -1,4 +1,5 @@
 /* The back end whose every call goes to a worker. */
+#include "opencl/vendors.h"
 #include "opencl/worker/link.h"
 
 #include <math.h>

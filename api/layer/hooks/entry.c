@@ -1,12 +1,47 @@
-/* The layer's two entry points, and the calls through which a program can get round it. */
+/* The layer's entry points, for loaders with layers and without, and the hooks that notice when a
+ * program asks for a function that gets round the layer. */
 #include "api/layer/hooks/capture.h"
+#include "core/file.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* An address in the loader, for use in an entry point. */
+#define CALLER ((twin_entry_point)__builtin_return_address(0))
+
+/* Debian 12's headers lack these two. */
+TWIN_API cl_int CL_API_CALL clInitLayerWithProperties(cl_uint, const cl_icd_dispatch *, cl_uint *,
+                                                      const cl_icd_dispatch **,
+                                                      const cl_properties *);
+TWIN_API cl_int CL_API_CALL clDeinitLayer(void);
 
 twin_layer_state twin_layer = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static cl_icd_dispatch hooks;
+/* Two loaders may start at once. */
+static pthread_mutex_t attach_lock = PTHREAD_MUTEX_INITIALIZER;
+
+twin_text twin_layer_report_path(const char *suffix)
+{
+    twin_text path = {0};
+    if (twin_layer.settings.report_folder) {
+        twin_text_format(&path, "%s/%ld%s", twin_layer.settings.report_folder, (long)getpid(),
+                         suffix);
+    }
+    return path;
+}
+
+void twin_layer_report_unfinished(void)
+{
+    twin_text path = twin_layer_report_path(TWIN_RUN_UNFINISHED), cause = {0};
+    twin_text_format(&cause, "its launches were not all checked: %s", twin_last_error());
+    if (path.length) {
+        twin_file_write(path.data, cause.data, cause.length);
+    }
+    twin_text_release(&path);
+    twin_text_release(&cause);
+}
 
 /* An extension's function goes straight to the driver. These launch kernels, or set arguments. */
 static void *note_extension(const char *name, void *function)
@@ -55,25 +90,48 @@ static void reset_after_fork(void)
     unlock_after_fork();
 }
 
-static void start(const cl_icd_dispatch *below)
+static void install_hooks(cl_icd_dispatch *hooks)
 {
-    twin_layer.below = below;
+    hooks->clGetExtensionFunctionAddress = find_extension;
+    hooks->clGetExtensionFunctionAddressForPlatform = find_platform_extension;
+    twin_layer_hook_memory(hooks);
+    twin_layer_hook_transfers(hooks);
+    twin_layer_hook_programs(hooks);
+    twin_layer_hook_kernels(hooks);
+    twin_layer_hook_events(hooks);
+    twin_layer_hook_launches(hooks);
+    if (twin_layer.settings.repairs) {
+        twin_layer_hook_stand_ins(hooks);
+    }
+}
+
+static void start(void)
+{
+    twin_layer.below = &twin_layer.loader_table;
     if (twin_run_settings_read(&twin_layer.settings, &twin_layer.arena) != TWIN_OK) {
         /* `cltwin run` has checked them, so these were set by hand. */
         fprintf(stderr, "cltwin: the layer is off: %s\n", twin_last_error());
         return;
     }
     pthread_atfork(lock_for_fork, unlock_after_fork, reset_after_fork);
-    hooks.clGetExtensionFunctionAddress = find_extension;
-    hooks.clGetExtensionFunctionAddressForPlatform = find_platform_extension;
-    twin_layer_hook_memory(&hooks);
-    twin_layer_hook_transfers(&hooks);
-    twin_layer_hook_programs(&hooks);
-    twin_layer_hook_kernels(&hooks);
-    twin_layer_hook_events(&hooks);
-    twin_layer_hook_launches(&hooks);
-    if (twin_layer.settings.repairs) {
-        twin_layer_hook_stand_ins(&hooks);
+    install_hooks(&twin_layer.hooks);
+    const char *folder = twin_layer.settings.report_folder;
+    const char *flag =
+        folder ? twin_path_join(&twin_layer.arena, folder, TWIN_RUN_UNLOADED_FILE) : NULL;
+    if (flag) {
+        unlink(flag);
+    }
+}
+
+/* The hooks call into the loader for as long as the process lives, so it is kept loaded even if the
+ * program closes it. A loader that is linked into the program has no file of its own. */
+static void adopt_loader(twin_entry_point code)
+{
+    const char *path = twin_library_path_of(code);
+    twin_library *kept;
+    if (path && twin_library_open(&kept, path) == TWIN_OK) {
+        free(twin_layer.loader_path);
+        twin_layer.loader_path = realpath(path, NULL);
     }
 }
 
@@ -94,22 +152,73 @@ TWIN_API cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t para
     }
 }
 
-/* A process may hold two loaders, or list the layer twice. Only the first gets the hooks. */
+/* A process may hold several loaders. Each gets the hooks, which call down through the first, so a
+ * launch is seen once whichever loader it came through. */
+static cl_int attach(twin_entry_point loader, cl_uint count, const cl_icd_dispatch *target,
+                     cl_uint *count_out, const cl_icd_dispatch **hooks_out)
+{
+    const cl_uint own_count = sizeof twin_layer.hooks / sizeof(void *);
+    if (!target || !count_out || !hooks_out) {
+        return CL_INVALID_VALUE;
+    }
+    *count_out = count < own_count ? count : own_count;
+    *hooks_out = &twin_layer.hooks;
+    pthread_mutex_lock(&attach_lock);
+    if (!twin_layer.below) {
+        start();
+    }
+    if (!twin_layer.loader_table.clGetPlatformIDs) {
+        memcpy(&twin_layer.loader_table, target, *count_out * sizeof(void *));
+        adopt_loader(loader);
+    }
+    pthread_mutex_unlock(&attach_lock);
+    return CL_SUCCESS;
+}
+
+/* For ocl-icd up to 2.3.4, and Khronos's loader before 2026. */
 TWIN_API cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                                         cl_uint *num_entries_ret,
                                         const cl_icd_dispatch **layer_dispatch_ret)
 {
-    static const cl_icd_dispatch none;
-    static cl_icd_dispatch below;
-    const cl_uint own_entries = sizeof hooks / sizeof(void *);
-    if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret) {
-        return CL_INVALID_VALUE;
-    }
-    *num_entries_ret = num_entries < own_entries ? num_entries : own_entries;
-    *layer_dispatch_ret = twin_layer.below ? &none : &hooks;
-    if (!twin_layer.below) {
-        memcpy(&below, target_dispatch, *num_entries_ret * sizeof(void *));
-        start(&below);
-    }
+    return attach(CALLER, num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+/* For later loaders. They pass no properties yet. One that is unknown is ignored, since a refusal
+ * would leave the program unchecked without a word. */
+TWIN_API cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
+                                                      const cl_icd_dispatch *target_dispatch,
+                                                      cl_uint *num_entries_ret,
+                                                      const cl_icd_dispatch **layer_dispatch_ret,
+                                                      const cl_properties *properties)
+{
+    (void)properties;
+    return attach(CALLER, num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+/* A loader that is being unloaded may unload its drivers next, so no call of ours may be in one. */
+TWIN_API cl_int CL_API_CALL clDeinitLayer(void)
+{
+    twin_captures_settle();
     return CL_SUCCESS;
+}
+
+/* The first thing that a loader asks of a driver. The layer is listed as one so that a loader with
+ * no layers also runs some of its code. It offers no platform, and the loader passes over it. */
+TWIN_API void *CL_API_CALL clGetExtensionFunctionAddress(const char *func_name)
+{
+    twin_entry_point loader = CALLER;
+    if (!func_name || strcmp(func_name, "clIcdGetPlatformIDsKHR") != 0 ||
+        twin_loader_uses(loader, "OPENCL_LAYERS")) {
+        return NULL;
+    }
+    pthread_mutex_lock(&attach_lock);
+    if (!twin_layer.below) {
+        start();
+        adopt_loader(loader);
+    }
+    if (twin_layer_interpose() != TWIN_OK) {
+        twin_layer_report_unfinished();
+    }
+    pthread_mutex_unlock(&attach_lock);
+    return NULL;
 }

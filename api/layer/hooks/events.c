@@ -22,7 +22,7 @@ static void dispose(twin_record *record)
 
 void twin_event_disguise(cl_event event, cl_event real, cl_command_type type)
 {
-    event_record made = {{event, TWIN_RECORD_EVENT, .dispose = dispose}, real, type};
+    event_record made = {{NULL, event, TWIN_RECORD_EVENT, .dispose = dispose}, real, type};
     event_record *self = malloc(sizeof *self);
     if (self) {
         *self = made;

@@ -30,7 +30,8 @@ twin_kernel_record *twin_kernel_record_create(cl_kernel handle, cl_program progr
     if (parent) {
         parent->kernel_count++;
     }
-    self->record = (twin_record){handle ? (void *)handle : self, TWIN_RECORD_KERNEL, 0,
+    self->record = (twin_record){&twin_layer.hooks,     handle ? (void *)handle : self,
+                                 TWIN_RECORD_KERNEL,    0,
                                  (twin_record *)parent, dispose};
     self->args = args;
     self->arg_count = arg_count;

@@ -246,11 +246,11 @@ static const char *decide(twin_capture *capture, const twin_kernel_record *kerne
     notice->role = kernel->is_stand_in ? TWIN_LAUNCH_UNBUILT : TWIN_LAUNCH_OBSERVED;
     excluded = kernel->is_stand_in ? NULL : excluded;
     if (!build || !build->recipe.length) {
-        obstacle = "its program was made from a binary, or in another way that hides its source";
+        obstacle = twin_binary_why_no_source(build);
     }
     const twin_profile *profile =
         twin_link_introduce(capture->device, excluded || obstacle ? NULL : build, &notice->device);
-    if (!profile || excluded || obstacle) {
+    if (!profile || !build || excluded || obstacle) {
         return excluded ? excluded : obstacle ? obstacle : "the checker is lost";
     }
     notice->program = build->key;

@@ -19,7 +19,10 @@
 
 /* A layer's entry points have no argument of their own, so there is one of these. */
 typedef struct twin_layer_state {
-    const cl_icd_dispatch *below;
+    const cl_icd_dispatch *below; /* what the hooks call */
+    cl_icd_dispatch hooks;        /* NULL where a call is not hooked */
+    cl_icd_dispatch loader_table; /* of the first loader with layers; or all NULL */
+    char *loader_path;            /* of that loader, or else of the first; or NULL */
     twin_run_settings settings;
 
     pthread_mutex_t lock; /* for the rest, and for every record */
@@ -34,6 +37,16 @@ typedef struct twin_layer_state {
 } twin_layer_state;
 
 extern twin_layer_state twin_layer;
+
+/* The path of this process's file with that suffix in the reports' folder. Empty if there is none.
+ */
+twin_text twin_layer_report_path(const char *suffix);
+
+/* Tells `cltwin run` that launches went unchecked, with the latest error as the cause. */
+void twin_layer_report_unfinished(void);
+
+/* Puts the hooks into the dispatch tables of the drivers that a loader is about to use. */
+twin_status twin_layer_interpose(void);
 
 /* Each puts its hooks into the table. */
 void twin_layer_hook_memory(cl_icd_dispatch *table);
@@ -56,6 +69,7 @@ typedef enum twin_record_kind {
 
 /* The first member of each kind's record. */
 typedef struct twin_record {
+    const cl_icd_dispatch *dispatch; /* lets a loader call the hooks if this is its own handle */
     const void *handle;
     twin_record_kind kind;
     size_t references;                           /* the program's, and the layer's */
@@ -149,6 +163,22 @@ twin_build *twin_program_build_for(const twin_program_record *program, cl_device
 /* After a failed compile or build: whether the twin can take the place of the device, which is then
  * recorded in `build`. */
 bool twin_build_stand_in(twin_build *build, cl_program program, twin_question_kind question);
+
+/* binaries.c */
+
+void twin_binary_remember(const twin_text *recipe, const void *binary, size_t size);
+
+/* Appends the binary's recipe, if it is known. */
+bool twin_binary_recall(twin_text *out, const void *binary, size_t size);
+
+/* Whether --rebuild refuses these arguments of clCreateProgramWithBinary. */
+bool twin_binaries_refuse(cl_uint count, const size_t *lengths, const unsigned char **binaries);
+
+/* The program has made a program from source, which answers any refusal. */
+void twin_binaries_note_source(void);
+
+/* The cause and the cure, for a build that is NULL or has no recipe. */
+const char *twin_binary_why_no_source(const twin_build *build);
 
 typedef struct twin_argument {
     enum {

@@ -1,6 +1,5 @@
 /* The layer's end of the link to its checker, and the thread that listens there. */
 #include "api/layer/hooks/capture.h"
-#include "core/file.h"
 #include "core/os.h"
 #include "opencl/driver.h"
 
@@ -101,19 +100,6 @@ static void say_goodbye(void)
     }
 }
 
-static void leave_excuse(void)
-{
-    const char *folder = twin_layer.settings.report_folder;
-    if (folder) {
-        twin_text path = {0}, excuse = {0};
-        twin_text_format(&path, "%s/%ld" TWIN_RUN_UNFINISHED, folder, (long)getpid());
-        twin_text_format(&excuse, "its launches were not all checked: %s", twin_last_error());
-        twin_file_write(twin_text_string(&path), excuse.data, excuse.length);
-        twin_text_release(&path);
-        twin_text_release(&excuse);
-    }
-}
-
 static twin_status start(void)
 {
     int ends[2];
@@ -149,7 +135,7 @@ static bool is_running(void)
     if (self.state == NOT_STARTED) {
         self.state = start() == TWIN_OK ? RUNNING : LOST;
         if (self.state == LOST) {
-            leave_excuse();
+            twin_layer_report_unfinished();
         }
     }
     return self.state == RUNNING;
@@ -169,7 +155,7 @@ static void flush(void)
         if (kept->failed || (errno != EPIPE && errno != ECONNRESET)) {
             twin_error_set("the link to its checker broke: %s",
                            strerror(kept->failed ? ENOMEM : errno));
-            leave_excuse();
+            twin_layer_report_unfinished();
         }
         if (kept->failed) {
             shutdown(self.channel, SHUT_RDWR);

@@ -42,7 +42,8 @@ static cl_mem add(cl_mem handle, cl_mem_flags flags, bool has_properties, cl_mem
         return handle;
     }
     *self = shape;
-    self->record = (twin_record){handle, TWIN_RECORD_MEMORY, 0, (twin_record *)above, dispose};
+    self->record =
+        (twin_record){NULL, handle, TWIN_RECORD_MEMORY, 0, (twin_record *)above, dispose};
     self->root = above ? above->root : self;
     self->offset += above ? above->offset : 0;
     self->may_be_unset = !above && !has_properties && !(flags & ~empty_flags);
@@ -214,7 +215,7 @@ static cl_sampler add_sampler(cl_sampler handle)
     twin_sampler_record *self = handle ? malloc(sizeof *self) : NULL;
     if (self) {
         *self = (twin_sampler_record){
-            {handle, .kind = TWIN_RECORD_SAMPLER},
+            {.handle = handle, .kind = TWIN_RECORD_SAMPLER},
             twin_sampler_bits(ask_sampler(handle, CL_SAMPLER_NORMALIZED_COORDS),
                               ask_sampler(handle, CL_SAMPLER_ADDRESSING_MODE),
                               ask_sampler(handle, CL_SAMPLER_FILTER_MODE))};

@@ -32,7 +32,7 @@ static twin_program_record *add_program(cl_program handle)
 {
     twin_program_record *self = handle ? calloc(1, sizeof *self) : NULL;
     if (self) {
-        self->record = (twin_record){handle, TWIN_RECORD_PROGRAM, .dispose = dispose};
+        self->record = (twin_record){NULL, handle, TWIN_RECORD_PROGRAM, .dispose = dispose};
         twin_record_add(&self->record);
     }
     return self;
@@ -68,6 +68,7 @@ static cl_program CL_API_CALL create_from_source(cl_context context, cl_uint cou
 {
     cl_program handle =
         twin_layer.below->clCreateProgramWithSource(context, count, strings, lengths, code);
+    twin_binaries_note_source();
     twin_program_record *self = add_program(handle);
     for (cl_uint i = 0; self && i < count; i++) {
         /* Programs count the final NUL in a length, and drivers stop there. */
@@ -79,23 +80,12 @@ static cl_program CL_API_CALL create_from_source(cl_context context, cl_uint cou
     return handle;
 }
 
-static bool are_known(cl_uint count, const size_t *lengths, const unsigned char **binaries)
-{
-    bool known = true;
-    for (cl_uint i = 0; lengths && binaries && i < count; i++) {
-        twin_text recipe = {0};
-        known &= !binaries[i] || twin_recipe_recall(&recipe, binaries[i], lengths[i]);
-        twin_text_release(&recipe);
-    }
-    return known;
-}
-
 static cl_program CL_API_CALL create_from_binary(cl_context context, cl_uint count,
                                                  const cl_device_id *devices, const size_t *lengths,
                                                  const unsigned char **binaries, cl_int *statuses,
                                                  cl_int *code)
 {
-    if (twin_layer.settings.rebuilds && !are_known(count, lengths, binaries)) {
+    if (twin_binaries_refuse(count, lengths, binaries)) {
         for (cl_uint i = 0; statuses && i < count; i++) {
             statuses[i] = CL_INVALID_BINARY;
         }
@@ -109,7 +99,7 @@ static cl_program CL_API_CALL create_from_binary(cl_context context, cl_uint cou
     twin_program_record *self = add_program(handle);
     for (cl_uint i = 0; self && i < count; i++) {
         twin_text recipe = {0};
-        twin_recipe_recall(&recipe, binaries[i], lengths[i]);
+        twin_binary_recall(&recipe, binaries[i], lengths[i]);
         add_build(self, devices[i], &recipe);
         twin_text_release(&recipe);
     }
@@ -304,7 +294,7 @@ static void remember_binaries(cl_program handle, unsigned char *const *binaries,
     for (size_t i = 0; known && i < count; i++) {
         const twin_build *build = twin_program_build_for(program, devices[i]);
         if (sizes[i] && binaries[i] && build && build->recipe.length) {
-            twin_recipe_remember(&build->recipe, binaries[i], sizes[i]);
+            twin_binary_remember(&build->recipe, binaries[i], sizes[i]);
         }
     }
     free((void *)devices);

@@ -35,7 +35,7 @@ passes diff \
     <(nm -D --defined-only "$prefix/lib/libcltwin.so.0" | sed -nE 's/.* T (\w+)@@CLTWIN_.*/\1/p' | sort)
 
 echo 'The driver, the man page and the completion work.'
-passes env OCL_ICD_VENDORS="$prefix/share/cltwin/cltwin.icd" clinfo -l
+passes env OCL_ICD_VENDORS="$prefix/share/cltwin/" clinfo -l
 said cltwin
 passes cat "$prefix/share/man/man1/cltwin.1"
 said '.SS cltwin check [OPTION]... PATH...'

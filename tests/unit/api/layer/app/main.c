@@ -242,7 +242,7 @@ int main(int argc, char **argv)
                   SCENE(images),    SCENE(shared),      SCENE(twofold),  SCENE(unset),
                   SCENE(all_set),   SCENE(user_events), SCENE(queues),   SCENE(threads),
                   SCENE(callbacks), SCENE(cancelled),   SCENE(linked),   SCENE(included),
-                  SCENE(cached),    SCENE(clones)};
+                  SCENE(cached),    SCENE(only_binary), SCENE(clones)};
     app self = {.path = argv[0]};
     app_open(&self);
     for (int i = 1; i < argc; i++) {

@@ -62,27 +62,44 @@ void scene_included(app *self)
     use(self, program);
 }
 
+static unsigned char binary[4 << 20];
+
+/* NULL if the file is missing or its binary is refused. */
+static cl_program load_binary(const app *self)
+{
+    FILE *file = fopen("cached.bin", "rb");
+    size_t size = file ? fread(binary, 1, sizeof binary, file) : 0;
+    if (!file || fclose(file) != 0) {
+        return NULL;
+    }
+    return clCreateProgramWithBinary(self->context, 1, &self->device, &size,
+                                     (const unsigned char *[]){binary}, NULL, NULL);
+}
+
+/* Needs the file that scene_cached() leaves. */
+void scene_only_binary(app *self)
+{
+    cl_program program = load_binary(self);
+    EXPECT(program);
+    CALL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    use(self, program);
+}
+
 /* Keeps the binary in a file, and builds from source only if that is missing or refused. */
 void scene_cached(app *self)
 {
-    static unsigned char binary[4 << 20];
-    FILE *file = fopen("cached.bin", "rb");
-    size_t size = file ? fread(binary, 1, sizeof binary, file) : 0;
-    cl_program program = NULL;
-    if (file && fclose(file) == 0) {
-        program = clCreateProgramWithBinary(self->context, 1, &self->device, &size,
-                                            (const unsigned char *[]){binary}, NULL, NULL);
-    }
+    cl_program program = load_binary(self);
     if (program) {
         CALL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
         puts("from the binary");
     } else {
+        size_t size = 0;
         program = build_with_header(self);
         CALL(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
         EXPECT(size <= sizeof binary);
         CALL(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(void *),
                               (void *)(unsigned char *[]){binary}, NULL));
-        file = fopen("cached.bin", "wb");
+        FILE *file = fopen("cached.bin", "wb");
         EXPECT(file && fwrite(binary, 1, size, file) == size && fclose(file) == 0);
         remove_header();
     }
