@@ -41,6 +41,7 @@ static void add_call(survey *s, twin_traits *sum, const twin_ir_func *callee, bo
     sum->spins |= called->spins || (in_loop && called->polls);
     sum->signals |= called->signals;
     sum->swaps |= called->swaps;
+    sum->writes |= called->writes;
     sum->loops |= called->loops;
     if (!sum->obstacle_site && (called->spins || (called->grouped && called->jumps))) {
         sum->obstacle_site = called->obstacle_site;
@@ -59,6 +60,9 @@ static void add_block(survey *s, twin_traits *sum, const twin_ir_block *block, b
         sum->signals |=
             twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) || twin_inst_is_shared_volatile(inst);
         sum->swaps |= inst->op == TWIN_IR_ATOMIC_CMPXCHG;
+        sum->writes |= sum->signals || sum->grouped || inst->op == TWIN_IR_PRINTF ||
+                       inst->op == TWIN_IR_FENCE ||
+                       (inst->op == TWIN_IR_STORE && inst->space != TWIN_SPACE_PRIVATE);
         sum->spins |= in_loop && polls(s, inst);
         if (inst->op == TWIN_IR_CALL) {
             add_call(s, sum, inst->callee, in_loop);

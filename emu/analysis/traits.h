@@ -13,6 +13,7 @@ typedef struct twin_traits {
     bool spins;   /* polls in a loop: work-items in lock-step might wait for ever */
     bool signals; /* has an atomic, or a volatile access to shared memory */
     bool swaps;   /* has a compare-and-swap */
+    bool writes;  /* has an effect outside private memory, which includes barriers and printf */
     bool loops;
     const twin_ir_site *obstacle_site; /* where it first `jumps` or `spins`; may be NULL */
 } twin_traits;

@@ -231,9 +231,11 @@ twin_ir_inst *twin_fold_algebra(twin_folder *f, const twin_ir_inst *inst)
         return selection(f, a, b, inst->args[2]);
     case TWIN_IR_PTRADD:
         return displacement(f, a, b);
-    case TWIN_IR_PTRDIFF:
     case TWIN_IR_EQ:
     case TWIN_IR_NE:
+        return a == b ? twin_fold_const(f, TWIN_IR_BOOL, inst->op == TWIN_IR_EQ)
+                      : between_pointers(f, inst->op, a, b);
+    case TWIN_IR_PTRDIFF:
     case TWIN_IR_ULT:
     case TWIN_IR_ULE:
         return between_pointers(f, inst->op, a, b);

@@ -4,7 +4,7 @@
 #ifndef TWIN_EMU_PASSES_PASSES_H
 #define TWIN_EMU_PASSES_PASSES_H
 
-#include "emu/analysis/traits.h"
+#include "emu/analysis/cas.h"
 #include "emu/analysis/warp.h"
 
 /* For plain: ends each loop that has a sub-group barrier with one more, which orders no memory. */
@@ -39,6 +39,9 @@ typedef enum twin_dead_loads {
 /* Removes what has no effect on memory or on the function's results. */
 void twin_pass_remove_dead_code(twin_arena *arena, twin_ir_func *func, twin_dead_loads dead_loads);
 
+/* Removes the labels that are only jumped to from within their own block. */
+void twin_pass_structure_gotos(twin_arena *arena, twin_ir_func *func);
+
 /* The rest take a function without labels. */
 
 /* Makes every query of the range I32 with a constant dimension, and fills in what `warp` fixes.
@@ -67,7 +70,7 @@ void twin_pass_hoist(twin_arena *arena, twin_ir_func *func);
 void twin_pass_hoist_loads(twin_arena *arena, twin_ir_func *func);
 
 /* Turns loops that retry a compare-and-swap into single atomics. Promotes and simplifies. */
-void twin_pass_cas_to_atomic(twin_arena *arena, twin_ir_func *func);
+void twin_pass_cas_to_atomic(twin_arena *arena, twin_ir_func *func, const twin_traits *traits);
 
 /* Folds constants, shares equal values, flattens control flow, and makes every PTRADD one I32
  * offset from a pointer that is no PTRADD. Assumes promoted variables, and says whether they must
@@ -111,6 +114,11 @@ void twin_passes_to_selects(twin_arena *arena, twin_ir_func *func);
 
 /* Promotes and simplifies, private objects too. Accesses that are left keep their ids. */
 void twin_passes_to_ssa(twin_arena *arena, twin_ir_func *func);
+
+/* Takes a fresh copy to SSA form and gives twin_cas_find() of it. Accesses keep their ids, so the
+ * facts hold for any other copy that twin_pass_inline() makes in the same way. */
+const twin_cas_facts *twin_passes_find_cas(twin_arena *arena, twin_ir_func *copy,
+                                           const twin_traits *traits);
 
 /* All of these in their order. The first two do not depend on how many vectors the warp has, and
  * the second gives what twin_pass_unroll_unit_stride() does. Each leaves the function promoted. */

@@ -44,6 +44,17 @@ void twin_passes_to_ssa(twin_arena *arena, twin_ir_func *func)
     to_ssa(arena, func, false);
 }
 
+const twin_cas_facts *twin_passes_find_cas(twin_arena *arena, twin_ir_func *copy,
+                                           const twin_traits *traits)
+{
+    twin_pass_structure_gotos(arena, copy);
+    if (!copy->has_labels) {
+        twin_pass_strip_annotations(arena, copy, TWIN_STRIP_ALL);
+        to_ssa(arena, copy, false);
+    }
+    return twin_cas_find(arena, copy, traits);
+}
+
 twin_ir_func *twin_passes_for_plain(twin_arena *arena, const twin_ir_func *original,
                                     const twin_traits *traits, twin_stripping stripping)
 {
@@ -54,11 +65,11 @@ twin_ir_func *twin_passes_for_plain(twin_arena *arena, const twin_ir_func *origi
     return func;
 }
 
-static void replace_cas_loops(twin_arena *arena, twin_ir_func *func)
+static void replace_cas_loops(twin_arena *arena, twin_ir_func *func, const twin_traits *traits)
 {
     to_ssa(arena, func, false);
     twin_pass_hoist(arena, func);
-    twin_pass_cas_to_atomic(arena, func);
+    twin_pass_cas_to_atomic(arena, func, traits);
     to_ssa(arena, func, false);
 }
 
@@ -69,7 +80,7 @@ static twin_ir_func *prepare(twin_arena *arena, const twin_ir_func *entry,
     twin_ir_func *func = twin_pass_inline(arena, entry, traits, inlining);
     twin_pass_strip_annotations(arena, func, stripping);
     if (traits[entry->id].swaps) {
-        replace_cas_loops(arena, func);
+        replace_cas_loops(arena, func, traits);
     }
     twin_pass_ndrange(arena, func, warp);
     if (warp->images->channel_order) {
@@ -139,7 +150,7 @@ const twin_traits *twin_traits_for_lanes(twin_arena *arena, const twin_ir_module
             twin_liveness live;
             twin_ir_func *func = twin_pass_inline(arena, entry, traits, TWIN_INLINE_LANES);
             twin_pass_strip_annotations(arena, func, TWIN_STRIP_ALL);
-            replace_cas_loops(arena, func);
+            replace_cas_loops(arena, func, traits);
             twin_liveness_find(&live, arena, func);
             own->spins = waits(traits, &live, &func->body, false);
         }

@@ -147,7 +147,9 @@ static const twin_ir_module *plant_local_cas(twin_arena *arena, const twin_ir_mo
     }
     twin_ir_module *copy = copy_module(arena, module, inlined);
     for (size_t i = 0; i < copy->kernel_count; i++) {
-        twin_defect_plant_local_cas(arena, copy->kernels[i].entry, copy->kernels[i].signature);
+        twin_ir_func *analysed = copy_function(arena, module->kernels[i].entry, inlined);
+        twin_defect_plant_local_cas(arena, copy->kernels[i].entry, copy->kernels[i].signature,
+                                    twin_passes_find_cas(arena, analysed, traits));
     }
     return copy;
 }

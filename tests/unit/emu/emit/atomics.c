@@ -70,3 +70,18 @@ Test(atomics, retry_loops_lose_no_update)
     float wanted[] = {ITEMS, ITEMS / -4.0f, ITEMS / -4.0f, ITEMS - 1};
     cr_expect_arr_eq(cells, wanted, sizeof wanted);
 }
+
+Test(atomics, a_loop_that_ends_by_a_flag_updates_once)
+{
+    static const char source[] = "kernel void k(volatile global uint *cells, global uint *out) {"
+                                 "    uint i = get_global_id(0), old = *cells; bool done = false;"
+                                 "    if (i & 1) while (!done) {"
+                                 "        uint now = atomic_cmpxchg(cells, old, old + 5);"
+                                 "        if (now == old) done = true; else old = now; }"
+                                 "    out[i] = old; }";
+    static uint32_t out[ITEMS];
+    uint32_t cell = 0;
+    run(source, "", &cell, sizeof cell, out);
+    expect_tickets(out, 5);
+    cr_expect_eq(cell, 5 * ITEMS / 2);
+}

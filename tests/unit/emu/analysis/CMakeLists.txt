@@ -1,0 +1,1 @@
+twin_suite(analysis twin_test_support)
