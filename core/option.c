@@ -73,7 +73,7 @@ twin_status twin_option_rewrite_folders(twin_text *out, const char *options,
         }
         if (!folder || reader.unclosed) {
             twin_text_append(out, options, (size_t)(reader.next - options));
-        } else if (write) {
+        } else {
             twin_text_add(out, out->length ? " -I " : "-I ");
             status = write(context, folder, out);
         }

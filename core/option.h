@@ -19,8 +19,7 @@ void twin_option_write(twin_text *out, const char *word);
 /* What gives a program the library's twin_index, of 32 or 64 bits. */
 const char *twin_index_options(uint32_t bits);
 
-/* Appends `options`, with `write` appending each folder of a -I in place of its old spelling. If
- * `write` is NULL, each -I is left out. */
+/* Appends `options`, with `write` appending each folder of a -I in place of its old spelling. */
 twin_status twin_option_rewrite_folders(twin_text *out, const char *options,
                                         twin_status (*write)(void *context, const char *folder,
                                                              twin_text *out),

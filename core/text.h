@@ -20,6 +20,10 @@ void twin_text_add(twin_text *text, const char *string);
 void twin_text_format(twin_text *text, const char *format, ...) TWIN_PRINTF(2, 3);
 void twin_text_vformat(twin_text *text, const char *format, va_list args) TWIN_PRINTF(2, 0);
 
+/* Any bytes as UTF-8 that a terminal, JSON and XML all take: what is invalid, and each control
+ * character but tab and newline, becomes U+FFFD, and carriage returns are dropped. */
+void twin_text_add_printable(twin_text *out, const char *bytes, size_t length);
+
 /* Never NULL. */
 const char *twin_text_string(const twin_text *text);
 twin_status twin_text_status(const twin_text *text);

@@ -58,15 +58,6 @@ uint64_t twin_module_global_bytes(const twin_module *module);
 /* The names that the source tested with #if, #ifdef or defined() and that nothing had defined. */
 const char *const *twin_module_undefined_macros(const twin_module *module, size_t *count);
 
-/* The path of a header that a unit read from disk, counting from 0; NULL past the last. */
-const char *twin_module_header_path(const twin_module *module, size_t unit, size_t index);
-
-/* A copy of the module's own `source` that needs no file: each unit holds the headers that it
- * included, under relative names that stay inside one folder, and has no -I. A unit whose headers
- * cannot be named so is preprocessed for the module's target instead. `arena` has no `escape`. */
-twin_status twin_module_detach_source(const twin_module *module, const twin_source *source,
-                                      twin_arena *arena, twin_source *out);
-
 typedef enum twin_translation {
     TWIN_TRANSLATE_READABLE,
     TWIN_TRANSLATE_FAST /* with code for AVX2 and AVX-512 too, chosen when it runs */

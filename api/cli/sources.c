@@ -8,6 +8,7 @@
 #include "diffcheck/case/derive.h"
 #include "diffcheck/case/oclgrind/sim.h"
 #include "diffcheck/case/trial.h"
+#include "emu/source/source.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,8 +4,8 @@
 
 #include "api/icd/binary.h"
 #include "core/file.h"
-#include "core/map.h"
 #include "core/option.h"
+#include "emu/source/source.h"
 #include "opencl/worker/wire.h"
 
 #include <stdlib.h>
@@ -15,8 +15,7 @@
 #define TOPIC "recipe 1"
 
 enum {
-    MOST_HEADER_BYTES = 64 << 20,
-    MOST_HEADERS = 4096
+    MOST_HEADER_BYTES = 64 << 20
 };
 
 typedef enum record_kind {
@@ -35,107 +34,63 @@ static void put(twin_text *recipe, record_kind kind, const char *name, const cha
     twin_wire_put_bytes(recipe, text, length);
 }
 
-/* The search for one unit's included files. It takes no account of #if, so it finds more than a
- * compiler would, but none that is named through a macro. */
-typedef struct search {
+/* One unit on its way into a recipe. */
+typedef struct unit_writer {
     twin_text *recipe;
-    twin_arena arena;
+    const twin_text *text;
+    const char *given_options;
+    const twin_source_file *given;
+    size_t given_count;
     const char *current; /* the program's folder at this moment */
-    const char **folders;
-    size_t folder_count;
-    twin_map seen;
+    twin_arena arena;
+    twin_bundle bundle;
     twin_text options;
-} search;
+} unit_writer;
 
 static twin_status write_folder(void *context, const char *folder, twin_text *out)
 {
-    search *self = context;
+    unit_writer *self = context;
     const char *path = twin_path_join(&self->arena, self->current, folder);
-    TWIN_PUSH(&self->arena, self->folders, self->folder_count, path);
+    TWIN_PUSH(&self->arena, self->bundle.folders, self->bundle.folder_count, path);
     twin_option_write(out, path);
     return TWIN_OK;
 }
 
-static void add_includes(search *self, const char *text, size_t length, const char *beside);
-
-static void add_file(search *self, const char *name, const char *beside)
+/* The checker may be in another folder, so each that is searched gets its whole path. A header that
+ * cannot be read now is left for the checker to look for. */
+static void add_unit(void *context)
 {
-    twin_arena *arena = &self->arena;
-    const char *path = beside ? twin_path_join(arena, beside, name) : "";
-    for (size_t i = 0; i < self->folder_count && !twin_file_exists(path); i++) {
-        path = twin_path_join(arena, self->folders[i], name);
-    }
-    void **seen = twin_map_slot(&self->seen, arena, name, strlen(name));
-    const char *text = NULL;
-    size_t length = 0;
-    if (*seen || self->seen.count > MOST_HEADERS || !twin_file_exists(path) ||
-        twin_file_load(arena, path, MOST_HEADER_BYTES, &text, &length) != TWIN_OK) {
-        return;
-    }
-    *seen = self;
-    put(self->recipe, RECORD_PATH, path, "", 0);
-    put(self->recipe, RECORD_FILE, name, text, length);
-    add_includes(self, text, length, twin_path_folder(arena, path));
-}
-
-/* The text is followed by a NUL. */
-static void add_includes(search *self, const char *text, size_t length, const char *beside)
-{
-    static const char word[] = "include";
-    const char *end = text + length;
-    while ((text = memmem(text, (size_t)(end - text), word, strlen(word)))) {
-        text += strlen(word);
-        text += strspn(text, " \t");
-        size_t size = *text == '"' || *text == '<' ? strcspn(text + 1, "\">\n") : 0;
-        if (size) {
-            add_file(self, twin_arena_string(&self->arena, text + 1, size), beside);
-        }
-    }
-}
-
-/* The checker may be in another folder, so each that is searched gets its whole path. */
-static void add_unit(search *self, const twin_text *text, const char *options,
-                     const twin_source_file *given, size_t given_count)
-{
-    twin_option_rewrite_folders(&self->options, options, write_folder, self);
-    if (strstr(twin_text_string(text), "include")) {
+    unit_writer *self = context;
+    const twin_source_file file = {"", twin_text_string(self->text), self->text->length};
+    twin_bundle *bundle = &self->bundle;
+    bundle->arena = &self->arena;
+    twin_option_rewrite_folders(&self->options, self->given_options, write_folder, self);
+    if (strstr(file.text, "include")) {
         twin_text_add(&self->options, " -I ");
         write_folder(self, self->current, &self->options);
     }
-    put(self->recipe, RECORD_UNIT, twin_text_string(&self->options), text->data, text->length);
-    for (size_t i = 0; i < given_count; i++) {
-        const char *name = given[i].name;
-        put(self->recipe, RECORD_GIVEN, name, given[i].text, given[i].length);
-        *twin_map_slot(&self->seen, &self->arena, name, strlen(name)) = self;
+    put(self->recipe, RECORD_UNIT, twin_text_string(&self->options), file.text, file.length);
+    for (size_t i = 0; i < self->given_count; i++) {
+        const twin_source_file *given = &self->given[i];
+        put(self->recipe, RECORD_GIVEN, given->name, given->text, given->length);
+        twin_bundle_add(bundle, &(twin_source_file){"", given->text, given->length});
     }
-    for (size_t i = 0; i < given_count; i++) {
-        add_includes(self, given[i].text, given[i].length, NULL);
+    twin_bundle_add(bundle, &file);
+    for (size_t i = 0; i < bundle->use_count; i++) {
+        const twin_header_use *use = &bundle->uses[i];
+        put(self->recipe, RECORD_PATH, use->path, "", 0);
+        put(self->recipe, RECORD_FILE, use->file.name, use->file.text, use->file.length);
     }
-    add_includes(self, twin_text_string(text), text->length, NULL);
-}
-
-static bool add_unit_guarded(search *self, const twin_text *text, const char *options,
-                             const twin_source_file *given, size_t given_count)
-{
-    jmp_buf escape;
-    self->arena.escape = &escape;
-    if (setjmp(escape)) {
-        self->arena.escape = NULL;
-        return false;
-    }
-    add_unit(self, text, options, given, given_count);
-    self->arena.escape = NULL;
-    return !self->options.failed && !text->failed;
 }
 
 void twin_recipe_add_unit(twin_text *recipe, const twin_text *text, const char *options,
                           const twin_source_file *given, size_t given_count)
 {
     char *current = get_current_dir_name();
-    search self = {recipe, .current = current ? current : "."};
-    if (!add_unit_guarded(&self, text, options ? options : "", given, given_count)) {
-        recipe->failed = true;
-    }
+    unit_writer self = {recipe, text,        options ? options : "",
+                        given,  given_count, .current = current ? current : "."};
+    const twin_status status = twin_arena_guard(&self.arena, add_unit, &self);
+    recipe->failed |= status != TWIN_OK || self.options.failed || text->failed;
     twin_text_release(&self.options);
     twin_arena_release(&self.arena);
     free(current);

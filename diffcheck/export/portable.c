@@ -1,7 +1,7 @@
 /* Frees a launch of all that differs from one machine to the next. */
 #include "core/range.h"
-#include "diffcheck/export/flatten.h"
 #include "diffcheck/export/standalone.h"
+#include "emu/source/source.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -47,12 +47,7 @@ static void make_unit(maker *m, twin_source_unit *unit)
                                    .options = twin_options_without(arena, unit->options, "I")};
         return;
     }
-    const twin_source_unit given = *unit;
-    const twin_status status =
-        twin_unit_flatten(unit, arena, &given, m->request->target, "<exported>");
-    if (status != TWIN_OK) {
-        twin_arena_escape(arena, status);
-    }
+    *unit = twin_unit_flatten(arena, unit, m->request->target, "<exported>");
     m->out->is_expanded = true;
 }
 

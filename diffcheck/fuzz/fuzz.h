@@ -38,8 +38,6 @@ void twin_generated_release(twin_generated *generated);
 typedef struct twin_variation {
     twin_case self; /* the original's, with another name and source; not to be destroyed */
     twin_source_unit unit;
-    twin_source_file file;
-    twin_text text;
     twin_arena arena;
 } twin_variation;
 

@@ -4,6 +4,7 @@
  */
 #include "diffcheck/case/series.h"
 #include "diffcheck/fuzz/fuzz.h"
+#include "emu/source/source.h"
 #include "emu/syntax.h"
 
 #include <inttypes.h>
@@ -15,6 +16,9 @@ enum {
 };
 
 typedef struct varier {
+    twin_variation *out;
+    const twin_profile *target;
+    uint64_t seed, number;
     twin_arena *arena;
     const twin_syntax *syntax;
     const twin_case *original;
@@ -265,9 +269,8 @@ static void walk_reached(varier *self, const bool *reached)
     }
 }
 
-static void choose_edits(void *context)
+static void choose_edits(varier *self)
 {
-    varier *self = context;
     bool *reached = TWIN_NEW_ARRAY(self->arena, bool, self->syntax->node_count);
     for (const twin_syntax_node *node = self->syntax->nodes->child; node; node = node->next) {
         if (node->kind == TWIN_SYNTAX_FUNCTION &&
@@ -283,31 +286,24 @@ static void choose_edits(void *context)
     }
 }
 
-/* Makes the variation's source what `syntax` is with the edits. */
-static twin_status set_source(twin_variation *out, const twin_syntax *syntax,
-                              twin_syntax_edit *edits, size_t edit_count)
+/* The edited text is flattened once more, which gives it a statement to a line. */
+static void make_variation(void *context)
 {
-    twin_text_release(&out->text);
-    twin_syntax_write(&out->text, syntax, edits, edit_count);
-    out->file.text = out->text.data;
-    out->file.length = out->text.length;
-    return twin_text_status(&out->text);
-}
-
-static twin_status name_variation(twin_variation *out, uint64_t seed, uint64_t number)
-{
-    twin_text options = {0};
-    twin_options_after_preprocessing(&options, out->self.source.units->options);
-    out->unit = (twin_source_unit){.files = &out->file, .file_count = 1};
-    out->unit.options = twin_arena_format(&out->arena, "%s", twin_text_string(&options));
+    varier *self = context;
+    twin_variation *out = self->out;
+    choose_edits(self);
+    twin_text text = {0};
+    twin_syntax_write(&text, self->syntax, self->edits, self->edit_count);
+    twin_source_file file = {.length = text.length};
+    file.text = twin_text_keep(&text, self->arena);
+    out->self.name = twin_arena_format(self->arena, "%s-%" PRIu64 "-%" PRIu64, out->self.name,
+                                       self->seed, self->number);
+    file.name = twin_arena_format(self->arena, "%s.cl", out->self.name);
+    const twin_source_unit edited = {
+        &file, 1,
+        .options = twin_options_without(self->arena, out->self.source.units->options, "DUI")};
+    out->unit = twin_unit_flatten(self->arena, &edited, self->target, file.name);
     out->self.source = (twin_source){&out->unit, 1};
-    out->self.name =
-        twin_arena_format(&out->arena, "%s-%" PRIu64 "-%" PRIu64, out->self.name, seed, number);
-    out->file.name =
-        out->self.name ? twin_arena_format(&out->arena, "%s.cl", out->self.name) : NULL;
-    bool failed = options.failed || !out->unit.options || !out->file.name;
-    twin_text_release(&options);
-    return failed ? twin_fail_memory() : TWIN_OK;
 }
 
 twin_status twin_variation_make(twin_variation *out, const twin_case *original,
@@ -316,25 +312,20 @@ twin_status twin_variation_make(twin_variation *out, const twin_case *original,
     *out = (twin_variation){.self = *original};
     twin_syntax *syntax = NULL;
     twin_status status = twin_syntax_create(&syntax, original->source.units, target);
-    varier self = {.arena = &out->arena,
+    varier self = {.out = out,
+                   .target = target,
+                   .seed = seed,
+                   .number = number,
+                   .arena = &out->arena,
                    .syntax = syntax,
                    .original = original,
                    .stream = twin_random_bits(twin_random_stream(seed, "variation"), number)};
-    status = status == TWIN_OK ? twin_arena_guard(self.arena, choose_edits, &self) : status;
-    status = status == TWIN_OK ? name_variation(out, seed, number) : status;
-    status = status == TWIN_OK ? set_source(out, syntax, self.edits, self.edit_count) : status;
-    twin_syntax_destroy(syntax);
-
-    /* Read again, it is written with a statement to a line. */
-    syntax = NULL;
-    status = status == TWIN_OK ? twin_syntax_create(&syntax, &out->unit, target) : status;
-    status = status == TWIN_OK ? set_source(out, syntax, NULL, 0) : status;
+    status = status == TWIN_OK ? twin_arena_guard(self.arena, make_variation, &self) : status;
     twin_syntax_destroy(syntax);
     return status;
 }
 
 void twin_variation_release(twin_variation *variation)
 {
-    twin_text_release(&variation->text);
     twin_arena_release(&variation->arena);
 }

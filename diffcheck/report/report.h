@@ -61,8 +61,4 @@ void twin_report_write_table(const twin_report *report, twin_text *out);
 void twin_report_write_html(const twin_report *report, twin_text *out);
 void twin_report_write_sarif(const twin_report *report, twin_text *out);
 
-/* Any bytes as UTF-8 that a terminal, JSON and XML all take: what is invalid, and each control
- * character but tab and newline, becomes U+FFFD, and carriage returns are dropped. */
-void twin_text_add_printable(twin_text *out, const char *bytes, size_t length);
-
 #endif

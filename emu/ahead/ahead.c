@@ -2,7 +2,6 @@
  * be compiled. A kernel that comes out alike in several of them is compiled once. */
 #include "emu/ahead/steps.h"
 
-#include "core/option.h"
 #include "emu/front/options.h"
 
 #include <string.h>
@@ -184,14 +183,9 @@ static twin_status gather(builder *b)
         status = twin_bundle_add(bundle, &given->files[i]);
     }
     status = status == TWIN_OK ? with_each_program(b, given, note_headers) : status;
-    twin_text options = {0};
-    if (status == TWIN_OK) {
-        status = twin_option_rewrite_folders(&options, given->options, NULL, NULL);
-    }
-    b->object.unit = (twin_source_unit){
-        bundle->files, bundle->file_count, bundle->headers, bundle->header_count,
-        .options = twin_arena_string(b->arena, twin_text_string(&options), options.length)};
-    twin_text_release(&options);
+    b->object.unit =
+        (twin_source_unit){bundle->files, bundle->file_count, bundle->headers, bundle->header_count,
+                           .options = twin_options_without(b->arena, given->options, "I")};
     b->result->headers = bundle->paths;
     b->result->header_count = bundle->path_count;
     for (size_t i = 0; i < bundle->path_count && status == TWIN_OK; i++) {

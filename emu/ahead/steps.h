@@ -5,25 +5,7 @@
 #include "core/map.h"
 #include "emu/ahead.h"
 #include "emu/run/program.h"
-
-/* Sources, and all that they include, as files that need no folder. */
-typedef struct twin_bundle {
-    twin_arena *arena;
-    const char **folders; /* of -I */
-    size_t folder_count;
-    twin_source_file *files, *headers;
-    size_t file_count, header_count;
-    const char **paths; /* of the headers, each once */
-    size_t path_count;
-    twin_map by_path, by_name;
-    bool has_computed_include;
-} twin_bundle;
-
-/* Adds a source and its headers, also those in branches that only another device would take. */
-twin_status twin_bundle_add(twin_bundle *bundle, const twin_source_file *source);
-
-/* Adds the headers that a module of those sources named through a macro. */
-twin_status twin_bundle_add_computed(twin_bundle *bundle, const twin_module *module);
+#include "emu/source/source.h"
 
 /* The grids to compile a kernel for with the program's instruction set, the best first. */
 twin_grid *twin_ahead_grids(twin_arena *arena, const twin_ahead_request *request,

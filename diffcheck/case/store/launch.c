@@ -2,7 +2,7 @@
 #include "core/option.h"
 #include "diffcheck/case/case.h"
 #include "diffcheck/case/store/writer.h"
-#include "diffcheck/report/report.h"
+#include "emu/source/source.h"
 
 #include <string.h>
 
@@ -23,7 +23,7 @@ static const char *store_headers(twin_case_writer *writer, const twin_source_uni
     }
     const char *folder = twin_arena_format(arena, "%s%s.include", writer->target->name, tag);
     twin_text options = {0};
-    twin_text_add(&options, unit->options + strspn(unit->options, " "));
+    twin_text_add(&options, unit->options);
     if (unit->header_count) {
         twin_text_add(&options, options.length ? " -I " : "-I ");
         twin_option_write(&options, folder);
@@ -145,7 +145,9 @@ static void write_case(void *context)
         add_key(writer, "description");
         twin_store_string(writer, twin_text_keep(&clean, &writer->arena));
     }
-    add_source(writer, &writer->source);
+    const twin_source source =
+        twin_source_detach(&writer->arena, &request->launch->source, request->module);
+    add_source(writer, &source);
     add_key(writer, "kernel");
     twin_store_string(writer, call->kernel);
     add_range(writer, &call->range);
@@ -172,9 +174,7 @@ static void write_case(void *context)
 twin_status twin_launch_store(const twin_store_request *request, const twin_store_target *target)
 {
     twin_case_writer writer = {.request = request, .target = target};
-    twin_status status = twin_module_detach_source(request->module, &request->launch->source,
-                                                   &writer.arena, &writer.source);
-    status = status == TWIN_OK ? twin_arena_guard(&writer.arena, write_case, &writer) : status;
+    const twin_status status = twin_arena_guard(&writer.arena, write_case, &writer);
     twin_text_release(&writer.json);
     twin_arena_release(&writer.arena);
     return status;

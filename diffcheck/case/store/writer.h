@@ -8,7 +8,6 @@
 typedef struct twin_case_writer {
     const twin_store_request *request;
     const twin_store_target *target;
-    twin_source source; /* the launch's, needing no file on disk */
     twin_arena arena;
     twin_text json;
     twin_source_file *files;

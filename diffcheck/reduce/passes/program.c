@@ -1,7 +1,7 @@
 /* Changes the program as a whole: expands its macros, joins its units and drops its options. */
 #include "core/option.h"
-#include "diffcheck/export/flatten.h"
 #include "diffcheck/reduce/pass.h"
+#include "emu/source/source.h"
 
 #include <string.h>
 
@@ -9,11 +9,8 @@ static void flatten(twin_specimen *child, const twin_cut *cut)
 {
     const twin_survey *s = cut->data;
     for (size_t i = 0; i < child->launch.source.unit_count; i++) {
-        const twin_status status = twin_unit_flatten(
-            &child->units[i], &child->arena, &child->parent->units[i], s->target, s->source_name);
-        if (status != TWIN_OK) {
-            twin_arena_escape(&child->arena, status);
-        }
+        child->units[i] =
+            twin_unit_flatten(&child->arena, &child->units[i], s->target, s->source_name);
     }
     child->is_flat = true;
 }

@@ -9,9 +9,10 @@ static void expect_equivalent(const twin_case *original, uint64_t count)
     for (uint64_t number = 1; number <= count; number++) {
         twin_variation made;
         TWIN_ASSERT_OK(twin_variation_make(&made, original, &target, 1, number));
-        cr_assert(strstr(made.file.text, "(0) > ") || strstr(made.file.text, "barrier"), "%s",
-                  made.file.text);
-        cr_assert_eq(run_clean(&made.self, 64), expected, "%s", made.file.text);
+        cr_assert(strstr(made.unit.files->text, "(0) > ") ||
+                      strstr(made.unit.files->text, "barrier"),
+                  "%s", made.unit.files->text);
+        cr_assert_eq(run_clean(&made.self, 64), expected, "%s", made.unit.files->text);
         twin_variation_release(&made);
     }
 }

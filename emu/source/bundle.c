@@ -1,10 +1,9 @@
 /* Gathers the headers of a program. Drivers take headers from memory only by plain names, so each
  * gets one of its own, and an #include that spells it otherwise is changed to that. */
-#include "emu/ahead/steps.h"
-
 #include "core/file.h"
 #include "emu/front/preprocess.h"
 #include "emu/module/module.h"
+#include "emu/source/source.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -15,6 +14,7 @@
 typedef struct header {
     const char *name;
     size_t index;
+    twin_source_file original;
 } header;
 
 /* Where a file was found. `next_folder` is where its #include_next starts to look. */
@@ -27,7 +27,8 @@ typedef struct location {
 /* The operand of an #include or a __has_include. */
 typedef struct mention {
     const char *keyword_end; /* after "include" */
-    const char *open, *end;  /* its quote or bracket, and past the closing one */
+    const char *name;
+    const char *open, *end; /* its quote or bracket, and past the closing one */
     bool is_next;
 } mention;
 
@@ -44,11 +45,10 @@ static bool exists(const char *path, size_t next_folder, location *out)
 static bool locate(twin_bundle *bundle, location from, const mention *wanted, location *out)
 {
     twin_arena *arena = bundle->arena;
-    const char *name =
-        twin_arena_string(arena, wanted->open + 1, (size_t)(wanted->end - wanted->open) - 2);
+    const char *name = wanted->name;
     bool is_next = wanted->is_next && from.depth > 0;
     out->depth = from.depth + 1;
-    if (*wanted->open == '"' && !is_next &&
+    if (*wanted->open == '"' && !is_next && *from.path &&
         exists(twin_path_join(arena, twin_path_folder(arena, from.path), name), 0, out)) {
         return true;
     }
@@ -78,8 +78,18 @@ static header *add_header(twin_bundle *bundle, const char *path)
     return added;
 }
 
-/* Takes a file once, by whatever paths it is reached. */
-static twin_status header_at(twin_bundle *bundle, location at, header **out)
+static void note_use(twin_bundle *bundle, const char *name, const char *path, const header *used)
+{
+    void **seen = twin_map_slot(&bundle->by_spelling, bundle->arena, name, strlen(name));
+    if (!*seen && used->original.name) {
+        const twin_header_use use = {path, {name, used->original.text, used->original.length}};
+        TWIN_PUSH(bundle->arena, bundle->uses, bundle->use_count, use);
+        *seen = bundle;
+    }
+}
+
+/* Takes a file once, by whatever paths and names it is reached. */
+static twin_status header_at(twin_bundle *bundle, const char *name, location at, header **out)
 {
     char real[PATH_MAX];
     if (!realpath(at.path, real)) {
@@ -88,6 +98,7 @@ static twin_status header_at(twin_bundle *bundle, location at, header **out)
     void **slot = twin_map_slot(&bundle->by_path, bundle->arena, real, strlen(real));
     *out = *slot;
     if (*out) {
+        note_use(bundle, name, at.path, *out);
         return TWIN_OK;
     }
     *slot = *out = add_header(bundle, at.path);
@@ -95,7 +106,11 @@ static twin_status header_at(twin_bundle *bundle, location at, header **out)
     twin_source_file file = {.name = (*out)->name};
     twin_status status =
         twin_file_load(bundle->arena, at.path, TWIN_MAX_SOURCE_BYTES, &file.text, &file.length);
-    status = status == TWIN_OK ? take(bundle, at, &file) : status;
+    if (status == TWIN_OK) {
+        (*out)->original = file;
+        note_use(bundle, name, at.path, *out);
+        status = take(bundle, at, &file);
+    }
     bundle->headers[(*out)->index] = file;
     return status;
 }
@@ -143,6 +158,8 @@ static bool next_mention(twin_bundle *bundle, const twin_source_file *file, ment
             out->end = out->open + 1;
             out->end += strcspn(out->end, *out->open == '"' ? "\"\n" : ">\n");
             if (*out->end == '"' || *out->end == '>') {
+                out->name = twin_arena_string(bundle->arena, out->open + 1,
+                                              (size_t)(out->end - out->open) - 1);
                 out->end++;
                 return true;
             }
@@ -167,7 +184,7 @@ static twin_status take(twin_bundle *bundle, location at, twin_source_file *file
         location found;
         header *included = NULL;
         if (locate(bundle, at, &wanted, &found)) {
-            status = header_at(bundle, found, &included);
+            status = header_at(bundle, wanted.name, found, &included);
         }
         if (included) {
             const char *rest = wanted.keyword_end + (wanted.is_next ? strlen("_next") : 0);
@@ -202,7 +219,7 @@ twin_status twin_bundle_add_computed(twin_bundle *bundle, const twin_module *mod
         location at = {twin_arena_format(bundle->arena, "%s", included->path), .depth = 1};
         size_t known = bundle->path_count;
         header *found;
-        twin_status status = header_at(bundle, at, &found);
+        twin_status status = header_at(bundle, name, at, &found);
         if (status != TWIN_OK) {
             return status;
         }

@@ -1,5 +1,5 @@
 /* Sources, paths and drivers' logs may hold any bytes; reports may not. */
-#include "diffcheck/report/report.h"
+#include "core/text.h"
 
 /* The length of the UTF-8 character at `bytes` if XML 1.0 allows it and it is no control, else 0.
  */
