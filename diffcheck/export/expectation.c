@@ -144,12 +144,13 @@ static twin_expected_run scalar_at(builder *b, uint64_t at)
     if (allowed.kind == TWIN_ALLOW_EXACT && !allowed.is_float) {
         const bool is_whole = is_all_exact(b, at, twin_scalars[declared].size);
         return (twin_expected_run){is_whole ? declared : TWIN_SCALAR_UCHAR,
-                                   is_compared(b, at, 1) ? TWIN_ALLOW_EXACT : TWIN_ALLOW_ANY, 1};
+                                   is_compared(b, at, 1) ? TWIN_ALLOW_EXACT : TWIN_EXPECT_IGNORED,
+                                   1};
     }
     if (allowed.offset != at || !is_compared(b, at, allowed.size)) {
-        return (twin_expected_run){
-            TWIN_SCALAR_UCHAR, allowed.kind >= TWIN_ALLOW_PLACE ? TWIN_ALLOW_PLACE : TWIN_ALLOW_ANY,
-            1};
+        const unsigned rule = is_compared(b, at, 1) ? TWIN_ALLOW_ANY : TWIN_EXPECT_IGNORED;
+        return (twin_expected_run){TWIN_SCALAR_UCHAR,
+                                   allowed.kind >= TWIN_ALLOW_PLACE ? TWIN_ALLOW_PLACE : rule, 1};
     }
     if (allowed.kind == TWIN_ALLOW_RANGE || allowed.kind == TWIN_ALLOW_MEMBER) {
         set_range(b, at, &allowed);
@@ -172,18 +173,28 @@ static void list_runs(builder *b)
     }
 }
 
-/* An array of structs repeats its runs, of which one round is enough. */
-static void keep_one_round(twin_expectation *out)
+/* An array of structs repeats its runs, of which one period is enough. */
+static void keep_one_period(twin_expectation *out)
 {
     enum {
-        LONGEST_ROUND = 256
+        LONGEST_PERIOD = 256
     };
-    for (size_t round = 1; round <= LONGEST_ROUND && round < out->run_count; round++) {
-        if (memcmp(out->runs, out->runs + round, (out->run_count - round) * sizeof *out->runs) ==
+    for (size_t period = 1; period <= LONGEST_PERIOD && period < out->run_count; period++) {
+        if (memcmp(out->runs, out->runs + period, (out->run_count - period) * sizeof *out->runs) ==
             0) {
-            out->run_count = round;
+            out->run_count = period;
         }
     }
+}
+
+/* Asks the checker's own judge about a memory with every value at one end of its range. */
+static bool is_undecided(const builder *b, const void *ends)
+{
+    twin_judgement judgement;
+    void *nearest = twin_arena_alloc(b->arena, 1, b->size);
+    return twin_inspection_judge(b->view->inspection, b->memory, ends, nearest, &judgement) !=
+               TWIN_OK ||
+           judgement.differing_vague || judgement.differing_unchecked;
 }
 
 twin_expectation twin_expectation_of(twin_arena *arena, const twin_view *view,
@@ -205,6 +216,7 @@ twin_expectation twin_expectation_of(twin_arena *arena, const twin_view *view,
     b.out.strays = twin_inspection_strays(view->inspection, memory);
     ignore_unset(&b);
     list_runs(&b);
-    keep_one_round(&b.out);
+    keep_one_period(&b.out);
+    b.out.is_loose = b.out.low && (is_undecided(&b, b.out.low) || is_undecided(&b, b.out.high));
     return b.out;
 }

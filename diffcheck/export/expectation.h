@@ -5,9 +5,13 @@
 #include "diffcheck/check/check.h"
 #include "diffcheck/check/verdict/view.h"
 
+enum {
+    TWIN_EXPECT_IGNORED = TWIN_ALLOW_MEMBER + 1 /* padding, or bytes that were never set */
+};
+
 typedef struct twin_expected_run {
     twin_scalar type;
-    twin_allowance_kind rule;
+    unsigned rule; /* a twin_allowance_kind, or TWIN_EXPECT_IGNORED */
     uint64_t count;
 } twin_expected_run;
 
@@ -18,9 +22,10 @@ typedef struct twin_expectation {
 
     const void *expected;    /* NULL where nothing is known */
     void *low, *high;        /* NULL unless some value has a range */
-    twin_expected_run *runs; /* taken round and round to the memory's end */
+    twin_expected_run *runs; /* repeated up to the memory's end */
     size_t run_count;
     uint64_t strays; /* as in twin_judgement */
+    bool is_loose;   /* some range has values that the checker would not accept as right */
 } twin_expectation;
 
 /* `args` is as in twin_check_request. The arena's `escape` is set. */

@@ -31,6 +31,7 @@ typedef struct writer {
     const twin_launch *launch;
     twin_view view;
     const char *doubt;
+    bool is_faulty;
     twin_arena arena;
 } writer;
 
@@ -149,11 +150,10 @@ static const char *add_blob(writer *w, const char *name, twin_scalar type, const
 
 static void add_runs(writer *w, size_t index, const twin_expectation *expectation)
 {
-    static const char *const rules[] = {[TWIN_ALLOW_EXACT] = "EXACT",
-                                        [TWIN_ALLOW_RANGE] = "RANGE",
-                                        [TWIN_ALLOW_ANY] = "ANY",
-                                        [TWIN_ALLOW_PLACE] = "PLACE",
-                                        [TWIN_ALLOW_MEMBER] = "MEMBER"};
+    static const char *const rules[] = {
+        [TWIN_ALLOW_EXACT] = "EXACT",   [TWIN_ALLOW_RANGE] = "RANGE",
+        [TWIN_ALLOW_ANY] = "UNCHECKED", [TWIN_ALLOW_PLACE] = "PLACE",
+        [TWIN_ALLOW_MEMBER] = "MEMBER", [TWIN_EXPECT_IGNORED] = "IGNORED"};
     twin_text_format(w->out, "static const run_data runs_%zu[] = {\n", index);
     for (size_t i = 0; i < expectation->run_count; i++) {
         const twin_expected_run *run = &expectation->runs[i];
@@ -162,7 +162,7 @@ static void add_runs(writer *w, size_t index, const twin_expectation *expectatio
                          type->is_float ? "REAL" : (type->is_signed ? "SIGNED" : "UNSIGNED"),
                          rules[run->rule]);
     }
-    twin_text_add(w->out, "    {0, 1, UNSIGNED, ANY}};\n");
+    twin_text_add(w->out, "    {0, 1, UNSIGNED, IGNORED}};\n");
 }
 
 /* Defines its arrays, and gives the initialiser of its `memory_data` but for the name. */
@@ -186,10 +186,10 @@ static const char *add_memory(writer *w, size_t index, const char **name)
     twin_text_add(w->out, "\n");
     return twin_arena_format(arena,
                              ", .size = %" PRIu64 ", .first = %" PRIu64 ", .element = %" PRIu64
-                             ", .runs = runs_%zu, .strays = %" PRIu64 "ull,\n"
+                             ", .runs = runs_%zu, .strays = %" PRIu64 "ull, .is_loose = %d,\n"
                              "     .initial = %s, .expected = %s,\n     .low = %s, .high = %s},\n",
-                             memory->size, e.first, e.element_size, index, e.strays, blobs[0],
-                             blobs[1], blobs[2], blobs[3]);
+                             memory->size, e.first, e.element_size, index, e.strays, e.is_loose,
+                             blobs[0], blobs[1], blobs[2], blobs[3]);
 }
 
 static void add_memories(writer *w)
@@ -319,6 +319,7 @@ static void add_launch(writer *w)
     add_field(w, "failed_device", request->has_failed ? target->name : "");
     add_field(w, "failed_driver", request->has_failed ? target->driver_version : "");
     add_field(w, "doubt", w->doubt ? w->doubt : "");
+    twin_text_format(w->out, "    .is_faulty = %d,\n", w->is_faulty);
     add_field(w, "key", request->portable->key.digits);
     twin_text_format(w->out,
                      "    .seed = %" PRIu64 "ull,\n    .seconds = %.0f,\n    .address_bits = %u,\n"
@@ -354,6 +355,7 @@ static const char *inspect(writer *w)
                                           .lockstep = w->request->check->options.assumed.lockstep};
     twin_status status = twin_view_inspect(&w->view, options);
     const char *fault = find_fault(w);
+    w->is_faulty = fault != NULL;
     if (status == TWIN_OK) {
         status = twin_view_is_complete(&w->view)
                      ? twin_view_bound(&w->view)

@@ -1,17 +1,19 @@
 /* Judging the results. */
 
-typedef struct inquiry {
+typedef struct comparison {
     const memory_data *memory;
     const unsigned char *actual;
     unsigned char *expected, *low, *high;
     size_t compared, wrong;
+    size_t undecided;              /* values that differ, and are neither right nor wrong */
     size_t wrong_words, last_word; /* of 8 bytes, which one stray store may cover */
 
     /* The values that may come in any order, and the bytes that they may be in. */
     run_data member;
     cl_ulong *members;
     size_t member_count, places_start, places_end;
-} inquiry;
+    size_t moved; /* places that differ, until they prove to be the same values in another order */
+} comparison;
 
 static cl_ulong top_bit(const run_data *run)
 {
@@ -74,26 +76,30 @@ static void print_place(const memory_data *memory, size_t at, const run_data *ru
     }
 }
 
-static int is_allowed(const inquiry *in, size_t at, const run_data *run)
+static int is_same(const comparison *in, size_t at, const run_data *run)
 {
     const cl_ulong bits = bits_at(in->actual, at, run), expected = bits_at(in->expected, at, run);
     const cl_ulong rank = rank_of(bits, run);
-    if (bits == expected ||
-        (run->type == REAL && rank == all_bits(run) && rank == rank_of(expected, run))) {
-        return 1;
-    }
-    if (run->rule != RANGE) {
-        return 0;
-    }
+    return bits == expected ||
+           (run->type == REAL && rank == all_bits(run) && rank == rank_of(expected, run));
+}
+
+static int is_in_range(const comparison *in, size_t at, const run_data *run)
+{
+    const cl_ulong rank = rank_of(bits_at(in->actual, at, run), run);
     const cl_ulong low = rank_of(bits_at(in->low, at, run), run);
     const cl_ulong high = rank_of(bits_at(in->high, at, run), run);
     return ((rank - low) & all_bits(run)) <= ((high - low) & all_bits(run));
 }
 
-static void judge_value(inquiry *in, size_t at, const run_data *run)
+static void judge_value(comparison *in, size_t at, const run_data *run)
 {
     in->compared++;
-    if (is_allowed(in, at, run)) {
+    if (is_same(in, at, run)) {
+        return;
+    }
+    if (run->rule == UNCHECKED || (run->rule == RANGE && is_in_range(in, at, run))) {
+        in->undecided += run->rule == UNCHECKED || in->memory->is_loose;
         return;
     }
     in->wrong_words += in->wrong == 0 || in->last_word != at / 8;
@@ -111,10 +117,11 @@ static void judge_value(inquiry *in, size_t at, const run_data *run)
     }
 }
 
-static void note_place(inquiry *in, size_t at, const run_data *run)
+static void note_place(comparison *in, size_t at, const run_data *run)
 {
     in->places_start = in->places_end ? in->places_start : at;
     in->places_end = at + run->size;
+    in->moved += !is_same(in, at, run);
     if (run->rule == MEMBER && !in->members) {
         in->member = *run;
         in->members = allocate(in->memory->size / run->size * sizeof(cl_ulong));
@@ -133,17 +140,32 @@ static int by_rank(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Gives how many of the members are in none of the places. */
-static size_t count_missing(inquiry *in)
+/* The values in the members' places, in order. The caller frees them. */
+static cl_ulong *sort_places(const comparison *in, const unsigned char *bytes, size_t *count)
 {
-    const run_data *run = sorted_type = &in->member;
+    const run_data *run = &in->member;
     cl_ulong *values = allocate(in->memory->size / run->size * sizeof(cl_ulong));
-    size_t count = 0, next = 0, missing = 0;
+    *count = 0;
     for (size_t at = in->places_start / run->size * run->size; at + run->size <= in->places_end;
          at += run->size) {
-        values[count++] = bits_at(in->actual, at, run);
+        values[(*count)++] = bits_at(bytes, at, run);
     }
-    qsort(values, count, sizeof *values, by_rank);
+    qsort(values, *count, sizeof *values, by_rank);
+    return values;
+}
+
+/* Gives how many of the members are in none of the places. */
+static size_t count_missing(comparison *in)
+{
+    const run_data *run = sorted_type = &in->member;
+    size_t count = 0, next = 0, missing = 0, unlike = 0;
+    cl_ulong *expected = sort_places(in, in->expected, &count);
+    cl_ulong *values = sort_places(in, in->actual, &count);
+    for (size_t i = 0; i < count; i++) {
+        unlike += by_rank(&values[i], &expected[i]) != 0;
+    }
+    in->moved = unlike ? in->moved : 0;
+    free(expected);
     qsort(in->members, in->member_count, sizeof *values, by_rank);
     for (size_t i = 0; i < in->member_count; i++) {
         while (next < count && by_rank(&values[next], &in->members[i]) < 0) {
@@ -162,15 +184,15 @@ static size_t count_missing(inquiry *in)
     return missing;
 }
 
-static void judge_values(inquiry *in)
+static void judge_values(comparison *in)
 {
     const run_data *run = in->memory->runs;
     for (size_t at = 0; at < in->memory->size; run = run[1].count ? run + 1 : in->memory->runs) {
         for (size_t i = 0; i < run->count && at < in->memory->size; i++, at += run->size) {
-            if (run->rule == EXACT || run->rule == RANGE) {
-                judge_value(in, at, run);
-            } else if (run->rule != ANY) {
+            if (run->rule == PLACE || run->rule == MEMBER) {
                 note_place(in, at, run);
+            } else if (run->rule != IGNORED) {
+                judge_value(in, at, run);
             }
         }
     }
@@ -178,9 +200,9 @@ static void judge_values(inquiry *in)
 
 static int judge_memory(const memory_data *memory, const unsigned char *actual)
 {
-    inquiry in;
+    comparison in;
     if (!memory->expected.size) {
-        return memory->size ? STATUS_UNKNOWN : STATUS_RIGHT;
+        return memory->size ? STATUS_INCONCLUSIVE : STATUS_RIGHT;
     }
     memset(&in, 0, sizeof in);
     in.memory = memory;
@@ -193,6 +215,11 @@ static int judge_memory(const memory_data *memory, const unsigned char *actual)
     printf("%s: %llu of %llu values are not as expected\n", memory->name,
            (unsigned long long)in.wrong + missing,
            (unsigned long long)in.compared + in.member_count);
+    in.undecided += missing ? 0 : in.moved;
+    if (in.undecided) {
+        printf("%s: %llu values differ where too much is allowed to tell right from wrong\n",
+               memory->name, (unsigned long long)in.undecided);
+    }
     free(in.expected);
     free(in.low);
     free(in.high);
@@ -200,7 +227,7 @@ static int judge_memory(const memory_data *memory, const unsigned char *actual)
     if (in.wrong_words > memory->strays || missing > memory->strays) {
         return STATUS_FAULT;
     }
-    return in.wrong + missing ? STATUS_UNKNOWN : STATUS_RIGHT;
+    return in.wrong + missing + in.undecided ? STATUS_INCONCLUSIVE : STATUS_RIGHT;
 }
 
 static int judge(void)
@@ -211,13 +238,15 @@ static int judge(void)
         const int own = judge_memory(&launch.memories[i], memory_objects[i].bytes);
         status = status == STATUS_FAULT || own == STATUS_RIGHT ? status : own;
     }
-    if (status == STATUS_RIGHT) {
+    if (status == STATUS_RIGHT && !launch.is_faulty) {
         puts("PASSED: no value is outside what is allowed");
     } else if (status == STATUS_FAULT && !doubt) {
         puts("FAILED: the device's results are wrong");
     } else {
-        printf("UNDECIDED: %s\n", doubt ? doubt : "a device may legally take other paths here");
-        status = STATUS_UNKNOWN;
+        printf("INCONCLUSIVE: %s\n", doubt ? doubt
+                                           : "values differ that this program cannot judge; give "
+                                             "what --save writes to `cltwin import`");
+        status = STATUS_INCONCLUSIVE;
     }
     return status;
 }

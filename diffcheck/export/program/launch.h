@@ -12,7 +12,8 @@ typedef struct unit_data {
 } unit_data;
 
 /* Scalars in a row. A RANGE is from `low` to `high`. The MEMBER values, as `low` has them, may come
- * in any order, in the places of their own kind and of PLACE. */
+ * in any order, in the places of their own kind and of PLACE. UNCHECKED values have no known bound,
+ * and IGNORED ones are padding or were never set. */
 typedef struct run_data {
     size_t count, size;
     enum {
@@ -23,9 +24,10 @@ typedef struct run_data {
     enum {
         EXACT,
         RANGE,
-        ANY,
+        UNCHECKED,
         PLACE,
-        MEMBER
+        MEMBER,
+        IGNORED
     } rule;
 } run_data;
 
@@ -34,6 +36,7 @@ typedef struct memory_data {
     size_t size, first, element; /* in bytes: of it all, before `name[0]`, and of an element */
     const run_data *runs;        /* taken again from the start at a count of 0 */
     unsigned long long strays;   /* so many wrong values may come from a legal difference of path */
+    int is_loose;                /* some RANGE is too wide to tell right from wrong */
     blob initial, expected, low, high;
 } memory_data;
 
@@ -73,6 +76,7 @@ typedef struct launch_data {
     size_t global[3], local[3], offset[3];
     const char *kernel, *failed_device, *failed_driver;
     const char *doubt; /* unless empty, why no device can be blamed */
+    int is_faulty;     /* the kernel is wrong, so no result of it is right */
     const char *key;
     unsigned long long seed;
     unsigned seconds;

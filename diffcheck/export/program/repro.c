@@ -12,7 +12,7 @@
  * together.
  *
  * Exit status: 0, the results are allowed; 1, they are wrong, or the device failed or hung; 2, the
- * kernel could not be started; 3, the results are not known to be either right or wrong. */
+ * kernel could not be started; 4, the results are not known to be either right or wrong. */
 #ifdef _WIN32
 #define _CRT_SECURE_NO_WARNINGS
 #endif

@@ -77,6 +77,27 @@ Test(export, a_value_that_may_come_anywhere_must_come_somewhere)
     ASSERT_SAYS("list: expected somewhere 4294967296, actual nowhere");
 }
 
+/* Both loops widen the bound on the sine until it takes in the simulated fault. */
+Test(export, a_difference_that_no_bound_decides_is_inconclusive)
+{
+    static const char *const bodies[] = {
+        "float x = sin(*out); for (int i = 0; i < 40; i++) x = 3.9f * x * (1 - x); *out = x;",
+        "float x = sin(*out); for (int i = 0; i < 16; i++) x = (x + x * 0.999f) - x; *out = x;"};
+    for (size_t i = 0; i < TWIN_COUNT(bodies); i++) {
+        char source[256];
+        snprintf(source, sizeof source, "kernel void k(global float *out) { %s }", bodies[i]);
+        cli_write("k.cl", source);
+        cli_write("k.json", "{'source': 'k.cl', 'kernel': 'k', 'global': [1],"
+                            " 'args': {'out': {'values': [0.5]}}}");
+        export_case("k.json");
+        cli_use_twin_driver(NULL);
+        ASSERT_EXITS(CLI_REPRO("0"), 0);
+        cli_use_twin_driver("inaccurate-builtin");
+        ASSERT_EXITS(CLI_REPRO("0", "--save", "saved"), 4);
+        ASSERT_SAYS("out: 1 values differ where too much is allowed");
+    }
+}
+
 static void assert_refused(const char *saved, const char *words)
 {
     cli_write("changed", saved);
@@ -133,7 +154,7 @@ Test(export, failures_of_the_device_are_faults_and_of_the_kernel_are_not)
     ASSERT_EXITS(CLI_REPRO("--seconds", "1"), 1);
     ASSERT_SAYS("has not finished in its time");
     cli_use_twin_driver(NULL);
-    cr_assert_neq(CLI_REPRO("--save", "saved"), 1);
+    ASSERT_EXITS(CLI_REPRO("--save", "saved"), 4);
     ASSERT_EXITS(CLI_RUN("import", "k.json", "saved", "--json", "report.out"), 1);
     ASSERT_FIELD(0, "kind", "data-race");
     ASSERT_FIELD(0, "file", "k.cl");
