@@ -1,6 +1,6 @@
 /* The optional parts of OpenCL that the device lacks. Each call gives the answer that the
  * specification's appendix "OpenCL 3.0 Backwards Compatibility", or its extension, asks for. */
-#include "api/icd/object.h"
+#include "api/icd/platform.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
@@ -10,7 +10,7 @@
 cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_property *properties,
                           cl_uint num_devices, cl_device_id *out_devices, cl_uint *num_devices_ret)
 {
-    return CL_INVALID_VALUE;
+    return in_device == &twin_icd_device ? CL_INVALID_VALUE : CL_INVALID_DEVICE;
 }
 
 cl_int clCreateSubDevicesEXT(cl_device_id in_device,
@@ -24,7 +24,10 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_dev
                                              const cl_device_id *device_list,
                                              const char *kernel_names, cl_int *errcode_ret)
 {
-    return twin_icd_created(NULL, CL_INVALID_VALUE, errcode_ret);
+    cl_int code = twin_icd_is(context, TWIN_ICD_CONTEXT)
+                      ? twin_icd_check_devices(num_devices, device_list)
+                      : CL_INVALID_CONTEXT;
+    return twin_icd_created(NULL, code == CL_SUCCESS ? CL_INVALID_VALUE : code, errcode_ret);
 }
 
 cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void(CL_CALLBACK *user_func)(void *),
@@ -63,7 +66,7 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_
 cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size,
                      void *param_value, size_t *param_value_size_ret)
 {
-    return CL_INVALID_OPERATION;
+    return CL_INVALID_MEM_OBJECT;
 }
 
 /* Shared virtual memory. */

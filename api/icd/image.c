@@ -43,6 +43,12 @@ static cl_int check_format(const cl_image_format *format)
     }
     bool is_opencl =
         order >= CL_R && order <= CL_ABGR && type >= CL_SNORM_INT8 && type <= CL_UNORM_INT_101010_2;
+    /* A packed type fixes the order of its channels. */
+    if (type >= CL_UNORM_SHORT_565 && type <= CL_UNORM_INT_101010) {
+        is_opencl = order == CL_RGB || order == CL_RGBx;
+    } else if (type == CL_UNORM_INT_101010_2) {
+        is_opencl = order == CL_RGBA;
+    }
     return is_opencl ? CL_IMAGE_FORMAT_NOT_SUPPORTED : CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
 }
 
@@ -229,7 +235,10 @@ static bool kernels_can_use(cl_mem_flags flags, cl_mem_object_type type)
         !twin_profile_has(p, "__opencl_c_read_write_images")) {
         return false;
     }
-    if (type == CL_MEM_OBJECT_IMAGE3D && (flags & CL_MEM_WRITE_ONLY) &&
+    /* Before 3.0, CL_MEM_READ_WRITE lists the formats that kernels can read or write. */
+    cl_mem_flags writing = CL_MEM_WRITE_ONLY | CL_MEM_KERNEL_READ_AND_WRITE |
+                           (p->opencl_version >= 300 ? CL_MEM_READ_WRITE : 0U);
+    if (type == CL_MEM_OBJECT_IMAGE3D && (flags & writing) &&
         !twin_profile_has(p, "cl_khr_3d_image_writes")) {
         return false;
     }

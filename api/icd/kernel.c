@@ -227,9 +227,6 @@ static cl_int set_handle(cl_context context, const twin_param *param, twin_icd_a
                          size_t size, const void *value)
 {
     void *handle = NULL;
-    if (!value && param->kind != TWIN_PARAM_BUFFER) {
-        return CL_INVALID_ARG_VALUE;
-    }
     if (size != sizeof handle) {
         return CL_INVALID_ARG_SIZE;
     }
