@@ -4,26 +4,48 @@
 #include "core/os.h"
 #include "opencl/worker.h"
 
-/* The checker's workers get the program's loader and its other layers, so they see the same device.
+/* The loader may have a vendors' folder of its own, as conda's has, which the checker cannot know.
  */
+static void add_loaded_drivers(twin_text *list)
+{
+    cl_platform_id platforms[64];
+    cl_uint count = 0;
+    if (twin_layer.loader_table.clGetPlatformIDs) {
+        twin_layer.loader_table.clGetPlatformIDs(TWIN_COUNT(platforms), platforms, &count);
+    }
+    for (cl_uint i = 0; i < count && i < TWIN_COUNT(platforms); i++) {
+        const cl_icd_dispatch *table = *(const cl_icd_dispatch **)platforms[i];
+        const char *path =
+            table ? twin_library_path_of((twin_entry_point)table->clGetDeviceIDs) : NULL;
+        twin_text_format(list, ":%s", path ? path : "");
+    }
+}
+
+/* The checker's workers get the program's loader, drivers and other layers, so that they see the
+ * same device. */
 twin_status twin_checker_spawn(int channel, int space)
 {
     twin_arena arena = {0};
-    twin_text layers = {0}, loader = {0};
+    twin_text layers = {0}, drivers = {0};
     twin_text_add(&layers, "OPENCL_LAYERS=");
     twin_other_layers(twin_environment_get("OPENCL_LAYERS"), &layers);
-    twin_text_format(&loader, TWIN_LOADER_VARIABLE "=%s",
-                     twin_layer.loader_path ? twin_layer.loader_path : "");
-    layers.failed |= loader.failed;
+    twin_text_add(&drivers, "OCL_ICD_FILENAMES=");
+    twin_other_layers(twin_environment_get("OCL_ICD_FILENAMES"), &drivers);
+    add_loaded_drivers(&drivers);
+    const char *loader = twin_arena_format(&arena, TWIN_LOADER_VARIABLE "=%s",
+                                           twin_layer.loader_path ? twin_layer.loader_path : "");
     const char *path = twin_part_find(&arena, TWIN_CHECKER_FILE);
-    twin_status status = path ? twin_text_status(&layers) : TWIN_ERR_IO;
+    twin_status status = path ? TWIN_OK : TWIN_ERR_IO;
+    if (!loader || layers.failed || drivers.failed) {
+        status = twin_fail_memory();
+    }
     if (status == TWIN_OK) {
         const twin_cache_key signature = twin_protocol_signature();
         status = twin_process_hand_over((const char *[]){path, signature.digits, NULL},
-                                        (const char *[]){layers.data, loader.data, NULL},
+                                        (const char *[]){layers.data, drivers.data, loader, NULL},
                                         (const int[]){channel, space}, 2);
     }
-    twin_text_release(&loader);
+    twin_text_release(&drivers);
     twin_text_release(&layers);
     twin_arena_release(&arena);
     return status;

@@ -58,6 +58,15 @@ Test(loaders, a_users_layer_is_part_of_the_device_under_a_new_loader)
     ASSERT_COUNT("bump", "device-bug", "launches", 1);
 }
 
+Test(loaders, the_checker_finds_a_driver_that_only_the_programs_loader_knows)
+{
+    cli_use_no_driver();
+    setenv("MOCK_OWN_DRIVERS", "libpocl.so.2", 1);
+    cli_alter_source("+= 10", "+= 20");
+    ASSERT_EXITS(RUN(HOST, TWIN_NEW_LOADER), 1);
+    ASSERT_SAYS("run again: the same wrong result");
+}
+
 Test(loaders, a_shipped_layer_repairs_under_a_new_loader)
 {
     cli_alter_source("+= 10", "+= 20");

@@ -99,6 +99,7 @@ const cl_icd_dispatch *mock_start(cl_platform_id *out)
 {
     if (!top) {
         add_each("OCL_ICD_FILENAMES", add_driver);
+        add_each("MOCK_OWN_DRIVERS", add_driver); /* as conda's loader has a folder of its own */
         const char *folder = getenv("OCL_ICD_VENDORS");
         DIR *entries = folder ? opendir(folder) : NULL;
         for (const struct dirent *entry; entries && (entry = readdir(entries));) {
