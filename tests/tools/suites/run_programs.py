@@ -20,6 +20,7 @@ from debian_packages import install
 
 LEAST_SHARE_CHECKED = 0.99
 MOST_COST = 2
+WHEELS = ["pyopencl", "tinygrad", "pyclesperanto", "nvidia-cuda-opencl"]
 
 # True findings, as docs/run.md lists them: the kernel, and the kind.
 KNOWN_FINDINGS = {
@@ -156,6 +157,33 @@ def planted(bench: Bench) -> bool:
     return all(claims.values())
 
 
+def wheels(bench: Bench) -> bool:
+    """Today's releases from pip, in a fresh environment. Each wheel brings its own loader."""
+    home = bench.work / "wheels"
+    python = str(home / "bin/python")
+    subprocess.run([sys.executable, "-m", "venv", "--clear", str(home)], check=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", *WHEELS], check=True)
+    cuda_loader = next(home.glob("lib/*/site-packages/nvidia/*/lib/libOpenCL.so.1"))
+    cuda = {"LD_LIBRARY_PATH": str(cuda_loader.parent)}
+    claims = {}
+    for part, python_path, loader, expected in [
+        ("overrun", python, {}, ("kernel-bug", 1)),
+        ("overrun", sys.executable, cuda, ("kernel-bug", 1)),
+        ("tinygrad", python, cuda, ("match", 0)),
+        ("pyclesperanto", python, {}, ("match", 0)),
+    ]:
+        name = f"wheels-{part}{'-cuda' if loader else ''}"
+        command = [python_path, str(HERE / "wheel_checks.py"), part]
+        environment = {**loader, "XDG_CACHE_HOME": str(home / "cache")}
+        bench.execute(f"{name}-alone", command, **environment)  # fills the program's cache
+        run = bench.cltwin(name, ["run", "--", *command], **environment)
+        verdicts = {(result["verdict"], run.status) for result in run.results}
+        claims[f"{name} gives {expected[0]}"] = verdicts == {expected}
+    for claim, holds in claims.items():
+        print(f"{claim}: {'yes' if holds else 'NO'}")
+    return all(claims.values())
+
+
 def darktable(bench: Bench) -> bool:
     home = bench.work / "darktable"
     shutil.rmtree(home, ignore_errors=True)
@@ -205,6 +233,7 @@ PROGRAMS: dict[str, tuple[Callable[[Bench], bool], list[str]]] = {
     "pyopencl": (pyopencl, ["python3-pyopencl", "python3-mako"]),
     "opencv": (opencv, ["python3-opencv"]),
     "planted": (planted, ["python3-opencv"]),
+    "wheels": (wheels, ["python3-venv", "python3-pyopencl"]),
     "darktable": (darktable, ["darktable"]),
     "clblast": (clblast, ["clblast-tests"]),
     "cost": (cost, []),
