@@ -306,10 +306,15 @@ bool twin_path_has_suffix(const char *path, const char *suffix)
     return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
 }
 
+const char *twin_folder_for_temporaries(void)
+{
+    const char *named = twin_environment_get("TMPDIR");
+    return named && *named == '/' && twin_folder_exists(named) ? named : "/tmp";
+}
+
 twin_status twin_folder_create_temporary(twin_arena *arena, const char **out)
 {
-    const char *base = twin_environment_get("TMPDIR");
-    base = base && *base == '/' && twin_folder_exists(base) ? base : "/tmp";
+    const char *base = twin_folder_for_temporaries();
     char *path = twin_path_join(arena, base, "cltwin-XXXXXX");
     *out = path ? mkdtemp(path) : NULL;
     return *out ? TWIN_OK

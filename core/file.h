@@ -68,7 +68,8 @@ enum {
 /* Makes the folder and its missing parents, with `mode` less the umask. */
 twin_status twin_folder_create(const char *path, unsigned mode);
 
-/* A new private folder under $TMPDIR or /tmp. */
+/* $TMPDIR or /tmp, and a new private folder in it. */
+const char *twin_folder_for_temporaries(void);
 twin_status twin_folder_create_temporary(twin_arena *arena, const char **out);
 
 /* Removes a folder with all that it holds, as far as it can. Links are not followed. */

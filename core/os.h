@@ -35,10 +35,10 @@ void twin_memory_advise_soon(void *bytes, uint64_t size);
 /* The same for a mapping that is used again: from `*ready` up to `size`, which it then becomes. */
 void twin_memory_advise_needed(void *mapping, uint64_t *ready, uint64_t size);
 
-/* Runs `work` on a thread with a stack of 256 MiB, waits for it, and gives its status with its
- * message. For recursion as deep as the input's nesting, however small the caller's stack is.
+/* Runs `work` on a thread whose stack suits a recursion `levels` deep, however small the caller's
+ * is. Waits for it, and gives its status with its message. Even with 0 levels the stack has 8 MiB.
  * The thread rounds to nearest and keeps subnormals, whatever the caller has set. */
-twin_status twin_os_call_deep(twin_status (*work)(void *context), void *context);
+twin_status twin_os_call_deep(uint64_t levels, twin_status (*work)(void *context), void *context);
 
 typedef struct twin_library twin_library;
 typedef void (*twin_entry_point)(void);
@@ -69,6 +69,13 @@ typedef struct twin_shared {
 
 twin_status twin_shared_create(twin_shared *out, uint64_t size);
 void twin_shared_release(twin_shared *shared);
+
+/* Shared memory that takes addresses only as it is extended, up to `capacity`. It lasts as long as
+ * the process, and is left out of core files and forks. */
+twin_status twin_shared_reserve(twin_shared *out, uint64_t capacity);
+
+/* Makes `bytes` reach at least `size` bytes. It may change, but earlier pointers stay valid. */
+twin_status twin_shared_extend(twin_shared *shared, uint64_t size);
 
 /* Every child may use all of this process's cores, and its OpenMP binds no threads. It is killed,
  * with its process group if it leads one, when this process ends in any way. A fork of this

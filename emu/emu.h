@@ -112,7 +112,7 @@ twin_module *twin_emu_program_module(twin_backend_program *program);
 /* Compiles and loads a kernel now, as this call would. One with only a name is a typical launch. */
 twin_status twin_emu_program_prepare(twin_backend_program *program, const twin_call *call);
 
-/* Why its kernels cannot be compiled on this machine, once one has been tried; else NULL. */
-const char *twin_emu_program_obstacle(twin_backend_program *program);
+/* A sentence for the user, once a kernel could not be compiled or cached; else NULL. */
+const char *twin_emu_program_warning(twin_backend_program *program);
 
 #endif

@@ -234,7 +234,8 @@ static void translate(twin_arena *arena, void *context)
 twin_status twin_module_translate(twin_module *module, twin_translation kind, twin_text *out)
 {
     twin_arena arena = {0};
-    twin_status status = twin_emit_guarded(&arena, translate, &(translation){module, kind, out});
+    twin_status status = twin_emit_guarded(&arena, twin_module_ir(module), translate,
+                                           &(translation){module, kind, out});
     twin_arena_release(&arena);
     return status == TWIN_OK ? twin_text_status(out) : status;
 }

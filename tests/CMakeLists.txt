@@ -24,7 +24,8 @@ function(twin_suite name)
     target_link_libraries(test_${name} PRIVATE ${TWIN_criterion_LIBRARY} twin_flags twin_only_pocl ${ARGN})
     target_compile_definitions(test_${name} PRIVATE
         TWIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TWIN_BINARY_DIR="${PROJECT_BINARY_DIR}"
-        TWIN_C_COMPILER="${CMAKE_C_COMPILER}" TWIN_SANITIZE_FLAG="${sanitize_flag}")
+        TWIN_C_COMPILER="${CMAKE_C_COMPILER}" TWIN_SANITIZE_FLAG="${sanitize_flag}"
+        TWIN_SANITIZED=$<BOOL:${CLTWIN_SANITIZE}>)
     add_test(NAME ${name} COMMAND test_${name})
     # A leak is found after its test has passed, so Criterion's exit status does not show it.
     set_tests_properties(${name} PROPERTIES

@@ -251,18 +251,22 @@ static twin_status prepare(twin_session *session, const twin_command_line *line)
 static int run_program(const twin_command_line *line)
 {
     twin_session session;
-    twin_cache scratch;
-    if (prepare(&session, line) != TWIN_OK || twin_cache_open_temporary(&scratch) != TWIN_OK) {
+    const char *folder = NULL;
+    if (prepare(&session, line) != TWIN_OK ||
+        twin_folder_create_temporary(line->arena, &folder) != TWIN_OK) {
         return twin_cli_refuse();
+    }
+    if (twin_cache_open(&(twin_cache){0}) != TWIN_OK) {
+        twin_cli_warn("twins are compiled without the cache, which is slow: %s", twin_last_error());
     }
     const char **argv = TWIN_NEW_ARRAY(line->arena, const char *, line->operand_count + 1);
     memcpy((void *)argv, (void *)line->operands, line->operand_count * sizeof *argv);
     int ending = 0;
-    bool ran = export_folder(&session, scratch.folder) == TWIN_OK &&
-               twin_cli_run_program(argv, scratch.folder, &ending) == TWIN_OK;
+    bool ran = export_folder(&session, folder) == TWIN_OK &&
+               twin_cli_run_program(argv, folder, &ending) == TWIN_OK;
     int own = ran ? WEXITSTATUS(ending) : twin_cli_refuse();
-    const char *why_unseen = twin_cli_why_unseen(scratch.folder);
-    gather(&session, scratch.folder, ending);
+    const char *why_unseen = twin_cli_why_unseen(folder);
+    gather(&session, folder, ending);
     if (!ran) {
         return own;
     }

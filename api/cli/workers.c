@@ -62,7 +62,7 @@ static twin_status prepare_and_warn(void *context, twin_backend *backend,
     twin_status status = twin_worker_inspect(backend, program, call, buffers, "", 0, &answer);
     static atomic_flag told = ATOMIC_FLAG_INIT;
     if (answer.length && !atomic_flag_test_and_set(&told)) {
-        twin_cli_warn("twins are interpreted, which is slow: %s", answer.data);
+        twin_cli_warn("%s", answer.data);
     }
     twin_text_release(&answer);
     return status;

@@ -15,7 +15,7 @@ struct _cl_context {
     void *user_data;
     twin_icd_destructors destructors;
     atomic_uint_least64_t allocated; /* bytes in memory objects */
-    atomic_bool told_of_interpreter;
+    atomic_bool has_warned;
 };
 
 /* Tells twin_last_error() to the context's callback, and returns `code`. */

@@ -83,11 +83,10 @@ static launch *capture(cl_kernel kernel, twin_range range)
 }
 
 /* Once for each context, since it is no error. */
-static void tell_of_interpreter(cl_context context, const char *reason)
+static void warn(cl_context context, const char *warning)
 {
-    if (context->notify && !atomic_exchange(&context->told_of_interpreter, true)) {
-        twin_error_set("kernels are interpreted, which is slow: %s", reason);
-        context->notify(twin_last_error(), NULL, 0, context->user_data);
+    if (warning && context->notify && !atomic_exchange(&context->has_warned, true)) {
+        context->notify(warning, NULL, 0, context->user_data);
     }
 }
 
@@ -99,8 +98,8 @@ static cl_int run(const void *data)
     twin_status status = context->backend->ops->launch(
         context->backend, self->kernel->program->built, &self->call, self->buffers, &output);
     bool interpreted = output.engine == TWIN_ENGINE_INTERPRETED;
-    if (interpreted) {
-        tell_of_interpreter(context, output.engine_note);
+    if (output.engine_note) {
+        warn(context, twin_emu_program_warning(self->kernel->program->built));
     }
     if (status == TWIN_OK && twin_icd_current_settings()->verbose) {
         fprintf(stderr, "cltwin: ran %s over %" PRIu64 " work-items in %.3f ms%s\n",

@@ -64,7 +64,8 @@ typedef enum twin_launch_role {
 
 /* The call's arguments are of the kinds that their values suggest. Each `memory` is a snapshot. */
 typedef struct twin_launch_notice {
-    uint64_t number; /* from 1, in each process */
+    uint64_t number;      /* from 1, in each process */
+    uint64_t space_bytes; /* so much of the shared space must be mapped to reach its snapshots */
     twin_launch_role role;
     uint32_t device;
     twin_cache_key program;

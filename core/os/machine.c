@@ -17,8 +17,12 @@
 #include <time.h>
 #include <unistd.h>
 
+/* GCC's frames take about 400 bytes for each level of a chain, and as much for each of the
+ * parser's. The rest is for other compilers and flags, and for the sanitizers. */
 enum {
-    DEEP_STACK_BYTES = 256 << 20,
+    LEAST_STACK_BYTES = 8 << 20,
+    MOST_STACK_BYTES = 256 << 20,
+    STACK_BYTES_PER_LEVEL = 2048
 };
 
 double twin_clock_now(void)
@@ -93,13 +97,14 @@ static void *run_deep_call(void *argument)
     return NULL;
 }
 
-twin_status twin_os_call_deep(twin_status (*work)(void *context), void *context)
+twin_status twin_os_call_deep(uint64_t levels, twin_status (*work)(void *context), void *context)
 {
     deep_call call = {.work = work, .context = context};
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, DEEP_STACK_BYTES);
+    const uint64_t bytes = LEAST_STACK_BYTES + levels * STACK_BYTES_PER_LEVEL;
+    pthread_attr_setstacksize(&attributes, bytes < MOST_STACK_BYTES ? bytes : MOST_STACK_BYTES);
     int error = pthread_create(&thread, &attributes, run_deep_call, &call);
     pthread_attr_destroy(&attributes);
     if (error) {
@@ -181,19 +186,48 @@ bool twin_shared_map(twin_shared *out, int handle, uint64_t size)
     return true;
 }
 
-twin_status twin_shared_create(twin_shared *out, uint64_t size)
+static twin_status create_shared(twin_shared *out, uint64_t capacity, uint64_t mapped)
 {
     *out = (twin_shared){0};
-    if (twin_file_check_size("memory that is shared with a worker", size) != TWIN_OK) {
+    if (twin_file_check_size("memory that is shared with a worker", capacity) != TWIN_OK) {
         return TWIN_ERR_MEMORY;
     }
     int handle = memfd_create("cltwin", MFD_CLOEXEC);
-    if (handle >= 0 && ftruncate(handle, (off_t)size) != 0) {
+    if (handle >= 0 && ftruncate(handle, (off_t)capacity) != 0) {
         twin_descriptor_close(&handle);
     }
-    if (handle < 0 || !twin_shared_map(out, handle, size)) {
-        return twin_fail(TWIN_ERR_MEMORY, "cannot share %" PRIu64 " bytes of memory: %s", size,
+    if (handle < 0 || !twin_shared_map(out, handle, mapped)) {
+        return twin_fail(TWIN_ERR_MEMORY, "cannot share %" PRIu64 " bytes of memory: %s", capacity,
                          strerror(errno));
+    }
+    return TWIN_OK;
+}
+
+twin_status twin_shared_create(twin_shared *out, uint64_t size)
+{
+    return create_shared(out, size, size);
+}
+
+twin_status twin_shared_reserve(twin_shared *out, uint64_t capacity)
+{
+    const twin_status status = create_shared(out, capacity, 1);
+    if (status == TWIN_OK) {
+        madvise(out->bytes, out->size, MADV_DONTDUMP);
+        madvise(out->bytes, out->size, MADV_DONTFORK);
+    }
+    return status;
+}
+
+/* With an old size of 0, mremap() maps the same pages once more, and needs no descriptor. */
+twin_status twin_shared_extend(twin_shared *shared, uint64_t size)
+{
+    if (size > shared->size) {
+        void *bytes = mremap(shared->bytes, 0, size, MREMAP_MAYMOVE);
+        if (bytes == MAP_FAILED) {
+            return twin_fail(TWIN_ERR_MEMORY, "cannot map %" PRIu64 " bytes of shared memory: %s",
+                             size, strerror(errno));
+        }
+        *shared = (twin_shared){bytes, size, shared->handle};
     }
     return TWIN_OK;
 }

@@ -17,8 +17,8 @@ static twin_status serve_inspect(twin_backend *backend, twin_backend_program *pr
 {
     (void)backend, (void)buffers, (void)question, (void)size;
     twin_status status = twin_emu_program_prepare(program, call);
-    const char *obstacle = twin_emu_program_obstacle(program);
-    twin_text_add(answer, obstacle ? obstacle : "");
+    const char *warning = twin_emu_program_warning(program);
+    twin_text_add(answer, warning ? warning : "");
     return status;
 }
 

@@ -5,9 +5,9 @@
 #include "emu/emit/grid.h"
 #include "emu/ir/statics.h"
 
-/* Runs `work` on a deep stack, with the arena's `escape` and limit set. */
-twin_status twin_emit_guarded(twin_arena *arena, void (*work)(twin_arena *arena, void *context),
-                              void *context);
+/* Runs `work` on a stack that suits the module, with the arena's `escape` and limit set. */
+twin_status twin_emit_guarded(twin_arena *arena, const twin_ir_module *module,
+                              void (*work)(twin_arena *arena, void *context), void *context);
 
 /* A module, with what is worked out once for all of its kernels. */
 typedef struct twin_emit_input {

@@ -93,7 +93,7 @@ twin_status twin_module_explain(twin_module *module, twin_text *out)
 {
     twin_arena arena = {0};
     explanation e = {.module = module, .out = out};
-    twin_status status = twin_emit_guarded(&arena, explain, &e);
+    twin_status status = twin_emit_guarded(&arena, twin_module_ir(module), explain, &e);
     twin_arena_release(&arena);
     twin_text_release(&e.code);
     return status == TWIN_OK ? twin_text_status(out) : status;

@@ -25,10 +25,16 @@ static twin_status run_guarded(void *context)
     return status;
 }
 
-twin_status twin_emit_guarded(twin_arena *arena, void (*work)(twin_arena *arena, void *context),
-                              void *context)
+/* No function calls itself, so even inlined code is nested no deeper than there are instructions.
+ */
+twin_status twin_emit_guarded(twin_arena *arena, const twin_ir_module *module,
+                              void (*work)(twin_arena *arena, void *context), void *context)
 {
-    return twin_os_call_deep(run_guarded, &(guarded){arena, work, context});
+    uint64_t instructions = 0;
+    for (size_t i = 0; i < module->func_count; i++) {
+        instructions += module->funcs[i]->inst_count;
+    }
+    return twin_os_call_deep(instructions, run_guarded, &(guarded){arena, work, context});
 }
 
 void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir_module *module)

@@ -332,7 +332,7 @@ twin_status twin_inspection_create(twin_inspection **out, const twin_module *mod
     in->options = *options;
     twin_status status = describe_launch(in, module);
     if (status == TWIN_OK) {
-        status = twin_emit_guarded(&in->arena, prepare_checks, in);
+        status = twin_emit_guarded(&in->arena, in->ir, prepare_checks, in);
     }
     if (status != TWIN_OK) {
         twin_inspection_destroy(in);
@@ -471,7 +471,7 @@ twin_status twin_inspection_bound(twin_inspection *inspection)
     if (in->bounded) {
         return TWIN_OK;
     }
-    twin_status status = twin_emit_guarded(&in->arena, prepare_bounds, in);
+    twin_status status = twin_emit_guarded(&in->arena, in->ir, prepare_bounds, in);
     if (status != TWIN_OK) {
         in->report.bounds_stop =
             status == TWIN_ERR_MEMORY ? TWIN_INSPECT_MEMORY : TWIN_INSPECT_CAPACITY;

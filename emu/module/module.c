@@ -27,7 +27,9 @@ struct twin_module {
 
 /* What lasts only while a module is made, or a unit checked. */
 typedef struct translation {
-    void (*steps)(struct translation *t);
+    void (*stage)(void *translation);
+    bool lowers;
+    uint64_t token_count; /* of the user's source */
     twin_module *module;
     const twin_source *source;
     twin_text *log, *preprocessed;
@@ -76,6 +78,7 @@ static void parse_unit(translation *t, size_t index)
     twin_tokens *tokens = TWIN_NEW(arena, twin_tokens);
     twin_preprocess_unit(tokens, &unit->diag, source, &unit->options, target);
     note_undefined(t, tokens);
+    t->token_count += tokens->count - tokens->user_start;
     t->module->tokens[index] = tokens;
     t->module->lexicons[index] = lexicon;
     if (!shares) {
@@ -90,8 +93,9 @@ static void parse_unit(translation *t, size_t index)
     }
 }
 
-static void parse_units(translation *t)
+static void parse_units(void *context)
 {
+    translation *t = context;
     t->units = TWIN_NEW_ARRAY(&t->module->arena, twin_parsed_unit, t->source->unit_count);
     t->module->lexicons =
         TWIN_NEW_ARRAY(&t->module->arena, const twin_lexicon *, t->source->unit_count);
@@ -114,10 +118,10 @@ static void describe_kernel(translation *t, size_t index, const twin_build_optio
     twin_arena_release(&t->scratch);
 }
 
-static void make_module(translation *t)
+static void lower_units(void *context)
 {
+    translation *t = context;
     twin_module *module = t->module;
-    parse_units(t);
     module->ir =
         twin_lower_program(&module->arena, t->units, t->source->unit_count, &module->target);
     module->facts = TWIN_NEW_ARRAY(&module->arena, twin_kernel_facts, module->ir->kernel_count);
@@ -130,17 +134,10 @@ static void make_module(translation *t)
     }
 }
 
-static twin_status run_steps(void *context)
+static twin_status run_stage(void *context)
 {
     translation *t = context;
-    jmp_buf escape;
-    t->module->arena.escape = &escape;
-    int status = setjmp(escape);
-    if (!status) {
-        t->steps(t);
-    }
-    t->module->arena.escape = NULL;
-    return (twin_status)status;
+    return twin_arena_guard(&t->module->arena, t->stage, t);
 }
 
 /* Leaves t->module for the caller to destroy, whatever the outcome. */
@@ -152,7 +149,15 @@ static twin_status translate(translation *t, const twin_profile *target)
     }
     t->module->arena.limit = WORKING_MEMORY;
     t->module->target = *target;
-    twin_status status = twin_os_call_deep(run_steps, t);
+
+    /* The parser limits its own depth. The lowering recurses down chains of operators, and into the
+     * functions that they call, by at most one level for each token. */
+    t->stage = parse_units;
+    twin_status status = twin_os_call_deep(0, run_stage, t);
+    if (status == TWIN_OK && t->lowers) {
+        t->stage = lower_units;
+        status = twin_os_call_deep(t->token_count, run_stage, t);
+    }
     twin_arena_release(&t->scratch);
 
     /* The errors in the source have logged themselves. */
@@ -165,7 +170,7 @@ static twin_status translate(translation *t, const twin_profile *target)
 twin_status twin_module_create(twin_module **out, const twin_source *source,
                                const twin_profile *target, twin_text *log)
 {
-    translation t = {.steps = make_module, .source = source, .log = log};
+    translation t = {.lowers = true, .source = source, .log = log};
     twin_status status = translate(&t, target);
     if (status != TWIN_OK) {
         twin_module_destroy(t.module);
@@ -187,8 +192,7 @@ twin_status twin_unit_check(const twin_source_unit *unit, const twin_profile *ta
                             twin_text *preprocessed, twin_text *log)
 {
     twin_source source = {unit, 1};
-    translation t = {
-        .steps = parse_units, .source = &source, .log = log, .preprocessed = preprocessed};
+    translation t = {.source = &source, .log = log, .preprocessed = preprocessed};
     twin_status status = translate(&t, target);
     twin_module_destroy(t.module);
     return status == TWIN_OK && preprocessed ? twin_text_status(preprocessed) : status;
@@ -198,7 +202,7 @@ twin_status twin_syntax_create(twin_syntax **out, const twin_source_unit *unit,
                                const twin_profile *target)
 {
     twin_source source = {unit, 1};
-    translation t = {.steps = parse_units, .source = &source, .syntax = calloc(1, sizeof **out)};
+    translation t = {.source = &source, .syntax = calloc(1, sizeof **out)};
     twin_status status = t.syntax ? translate(&t, target) : twin_fail_memory();
     twin_module_destroy(t.module);
     if (status != TWIN_OK) {

@@ -130,13 +130,13 @@ twin_status twin_emu_program_prepare(twin_backend_program *program, const twin_c
                             &code);
 }
 
-const char *twin_emu_program_obstacle(twin_backend_program *program)
+const char *twin_emu_program_warning(twin_backend_program *program)
 {
     twin_emu_program *own = (twin_emu_program *)program;
     pthread_mutex_lock(&own->lock);
-    const char *obstacle = own->obstacle;
+    const char *warning = own->warning;
     pthread_mutex_unlock(&own->lock);
-    return obstacle;
+    return warning;
 }
 
 static twin_status kernel_limits(twin_backend *backend, twin_backend_program *program,

@@ -7,20 +7,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 enum {
-    KEY_DIGITS = sizeof(twin_cache_key) - 1,
-    LOCK_SECONDS = 600,
-    LOCK_POLL_NANOSECONDS = 2000000
+    KEY_DIGITS = sizeof(twin_cache_key) - 1
 };
 
 typedef struct seal {
@@ -60,44 +55,55 @@ static bool choose_folder(char *out, size_t size)
     return false;
 }
 
+static bool is_private_folder(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode) && is_private(&facts);
+}
+
+static twin_status fail_shared(const char *folder)
+{
+    return twin_fail(TWIN_ERR_IO, "other users can write in the cache folder %s", folder);
+}
+
 twin_status twin_cache_open(twin_cache *out)
 {
     char chosen[PATH_MAX];
     if (!choose_folder(chosen, sizeof chosen)) {
         return twin_fail(TWIN_ERR_IO, "there is no cache folder: set CLTWIN_CACHE_DIR");
     }
-    const twin_status status =
-        twin_folder_exists(chosen) ? TWIN_OK : twin_folder_create(chosen, S_IRWXU);
-    if (status != TWIN_OK) {
+    twin_status status = twin_folder_exists(chosen) ? TWIN_OK : twin_folder_create(chosen, S_IRWXU);
+    if (status == TWIN_OK && !realpath(chosen, out->folder)) {
+        status = twin_fail(TWIN_ERR_IO, "cannot find %s: %s", chosen, strerror(errno));
+    }
+    out->is_in_shared_folder = status == TWIN_OK && !is_private_folder(out->folder);
+    if (!out->is_in_shared_folder) {
         return status;
     }
+    const size_t end = strlen(out->folder);
+    snprintf(out->folder + end, sizeof out->folder - end, "/user-%u", (unsigned)geteuid());
     struct stat facts;
-    out->temporary = false;
-    if (!realpath(chosen, out->folder) || stat(out->folder, &facts) != 0 || !is_private(&facts)) {
-        return twin_fail(TWIN_ERR_IO, "the cache folder %s is not private to this user", chosen);
+    if ((mkdir(out->folder, S_IRWXU) != 0 && errno != EEXIST) || lstat(out->folder, &facts) != 0) {
+        return twin_fail(TWIN_ERR_IO, "cannot make the folder %s: %s", out->folder,
+                         strerror(errno));
     }
-    return TWIN_OK;
+    return S_ISDIR(facts.st_mode) && is_private(&facts) ? TWIN_OK : fail_shared(out->folder);
 }
 
-twin_status twin_cache_open_temporary(twin_cache *out)
+twin_status twin_cache_pin(twin_cache *cache, twin_folder_alias *alias)
 {
-    twin_arena arena = {0};
-    const char *folder = NULL;
-    const twin_status status = twin_folder_create_temporary(&arena, &folder);
+    *alias = (twin_folder_alias){.handle = -1};
+    if (!cache->is_in_shared_folder) {
+        return TWIN_OK;
+    }
+    twin_status status = twin_folder_alias_create(alias, cache->folder);
+    if (status == TWIN_OK && !is_private_folder(alias->path)) {
+        status = fail_shared(cache->folder);
+    }
     if (status == TWIN_OK) {
-        snprintf(out->folder, sizeof out->folder, "%s", folder);
-        out->temporary = true;
+        snprintf(cache->folder, sizeof cache->folder, "%s", alias->path);
     }
-    twin_arena_release(&arena);
     return status;
-}
-
-void twin_cache_close(twin_cache *cache)
-{
-    if (cache->temporary) {
-        twin_cache_trim(cache, 0);
-        rmdir(cache->folder);
-    }
 }
 
 static twin_cache_path path_of(const twin_cache *cache, const twin_cache_key *key,
@@ -111,19 +117,6 @@ static twin_cache_path path_of(const twin_cache *cache, const twin_cache_key *ke
 twin_cache_path twin_cache_entry(const twin_cache *cache, const twin_cache_key *key)
 {
     return path_of(cache, key, "so");
-}
-
-/* The clock tells apart processes of one number, in containers that share the folder. */
-twin_cache_path twin_cache_draft(const twin_cache *cache, const twin_cache_key *key,
-                                 const char *suffix)
-{
-    static atomic_uint serial;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    char unique[30];
-    snprintf(unique, sizeof unique, "%x-%x-%x.%.3s", (unsigned)getpid(), (unsigned)now.tv_nsec,
-             serial++ & 0xffffU, suffix);
-    return path_of(cache, key, unique);
 }
 
 static seal seal_of(const twin_cache_key *key, const char *bytes, size_t length)
@@ -162,27 +155,19 @@ bool twin_cache_has(const twin_cache *cache, const twin_cache_key *key)
     return read_sealed(twin_cache_entry(cache, key), key, NULL);
 }
 
-static twin_status write_sealed(const twin_cache *cache, twin_cache_path entry,
-                                const twin_cache_key *key, twin_text *library)
+static twin_status write_sealed(const char *path, const twin_cache_key *key, twin_text *contents)
 {
-    const seal mark = seal_of(key, library->data, library->length);
-    twin_text_append(library, &mark, sizeof mark);
-    const twin_cache_path draft = twin_cache_draft(cache, key, "new");
-    twin_status status = twin_text_status(library);
-    if (status == TWIN_OK) {
-        status = twin_file_write(draft.text, library->data, library->length);
-    }
-    if (status == TWIN_OK &&
-        (chmod(draft.text, S_IRUSR | S_IWUSR) != 0 || rename(draft.text, entry.text) != 0)) {
-        status = twin_fail(TWIN_ERR_IO, "cannot write %s: %s", entry.text, strerror(errno));
-        unlink(draft.text);
-    }
-    return status;
+    const seal mark = seal_of(key, contents->data, contents->length);
+    twin_text_append(contents, &mark, sizeof mark);
+    const twin_status status = twin_text_status(contents);
+    return status == TWIN_OK ? twin_file_write_private(path, contents->data, contents->length)
+                             : status;
 }
 
 twin_status twin_cache_put(const twin_cache *cache, const twin_cache_key *key, twin_text *library)
 {
-    return write_sealed(cache, twin_cache_entry(cache, key), key, library);
+    const twin_cache_path entry = twin_cache_entry(cache, key);
+    return write_sealed(entry.text, key, library);
 }
 
 static twin_cache_key note_key(const char *topic, const twin_cache_key *key)
@@ -199,7 +184,8 @@ void twin_cache_note_write(const char *topic, const twin_cache_key *key, const v
     twin_text note = {0};
     twin_text_append(&note, bytes, length);
     if (twin_cache_open(&cache) == TWIN_OK) {
-        write_sealed(&cache, path_of(&cache, &own, "note"), &own, &note);
+        const twin_cache_path path = path_of(&cache, &own, "note");
+        write_sealed(path.text, &own, &note);
     }
     twin_text_release(&note);
 }
@@ -223,30 +209,6 @@ bool twin_cache_note_load(const char *topic, const twin_cache_key *key, void *ou
     return found;
 }
 
-/* A flock() belongs to the open file, so it keeps threads apart too, and dies with its holder. */
-int twin_cache_lock(const twin_cache *cache, const twin_cache_key *key)
-{
-    const twin_cache_path path = path_of(cache, key, "lock");
-    const int lock = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
-    const double deadline = twin_clock_deadline(LOCK_SECONDS);
-    while (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
-           twin_clock_now() < deadline) {
-        nanosleep(&(struct timespec){.tv_nsec = LOCK_POLL_NANOSECONDS}, NULL);
-    }
-    return lock;
-}
-
-/* Closing is not enough, if the application has forked meanwhile. */
-void twin_cache_unlock(const twin_cache *cache, const twin_cache_key *key, int lock)
-{
-    if (lock >= 0) {
-        const twin_cache_path path = path_of(cache, key, "lock");
-        unlink(path.text);
-        flock(lock, LOCK_UN);
-        close(lock);
-    }
-}
-
 static int compare_use(const void *left, const void *right)
 {
     const struct timespec *a = &((const cached_file *)left)->used;
@@ -260,8 +222,7 @@ static int compare_use(const void *left, const void *right)
 /* The user may have named a folder that holds other things. */
 static bool is_our_name(const char *name)
 {
-    static const char *const suffixes[] = {".so",  ".c",    ".out",  ".new",
-                                           ".tmp", ".lock", ".note", ".passed.json"};
+    static const char *const suffixes[] = {".so", ".tmp", ".note", ".passed.json"};
     bool known = false;
     for (size_t i = 0; i < TWIN_COUNT(suffixes); i++) {
         known |= twin_path_has_suffix(name, suffixes[i]);

@@ -5,7 +5,7 @@
 #ifndef TWIN_EMU_RUN_CACHE_H
 #define TWIN_EMU_RUN_CACHE_H
 
-#include "core/text.h"
+#include "core/os.h"
 
 #include <limits.h>
 
@@ -22,35 +22,27 @@ typedef struct twin_cache_path {
 
 typedef struct twin_cache {
     char folder[PATH_MAX]; /* absolute */
-    bool temporary;
+    bool is_in_shared_folder;
 } twin_cache;
 
 twin_cache_key twin_cache_key_of(const void *bytes, size_t length);
 
 /* $CLTWIN_CACHE_DIR, else $XDG_CACHE_HOME/cltwin, else ~/.cache/cltwin, made if need be. We run
- * what is in it, so a folder that another user owns or can write is refused. */
+ * what is in it, so where another user owns that folder or can write in it, the cache is a private
+ * folder inside it. */
 twin_status twin_cache_open(twin_cache *out);
 
-/* A private folder, which closing removes. */
-twin_status twin_cache_open_temporary(twin_cache *out);
-void twin_cache_close(twin_cache *cache);
+/* Others could exchange a folder inside a shared one for their own. This makes `folder` a name that
+ * leads to the same folder until the alias is released, which must follow even a failure. */
+twin_status twin_cache_pin(twin_cache *cache, twin_folder_alias *alias);
 
 twin_cache_path twin_cache_entry(const twin_cache *cache, const twin_cache_key *key);
-
-/* A name for work in progress that no other thread or process has. */
-twin_cache_path twin_cache_draft(const twin_cache *cache, const twin_cache_key *key,
-                                 const char *suffix);
 
 /* Whether the entry is there, ours and whole. If so, it now counts as just used. */
 bool twin_cache_has(const twin_cache *cache, const twin_cache_key *key);
 
 /* Seals `library`, by appending to it, and makes it the entry. */
 twin_status twin_cache_put(const twin_cache *cache, const twin_cache_key *key, twin_text *library);
-
-/* Waits while another thread or process is making this entry. It only saves work, so where locking
- * fails or the wait grows too long, it returns anyway. Pass the result to twin_cache_unlock(). */
-int twin_cache_lock(const twin_cache *cache, const twin_cache_key *key);
-void twin_cache_unlock(const twin_cache *cache, const twin_cache_key *key, int lock);
 
 /* Notes, KEY.note, are sealed like entries, and hold whatever else is worth keeping between runs.
  * `topic` names their format and its version. One that cannot be written, or read, is only absent.

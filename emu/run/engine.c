@@ -5,6 +5,7 @@
 #include "core/os.h"
 #include "emu/interpret/interpret.h"
 #include "emu/run/embedded.h"
+#include "emu/run/jit.h"
 
 #include <string.h>
 
@@ -18,7 +19,7 @@ struct twin_variant {
     twin_grid grid;
     twin_engine engine;
     const char *note;
-    twin_jit_library *library;
+    twin_library *library;
 };
 
 typedef struct interpretation {
@@ -68,21 +69,44 @@ static twin_status find_embedded(const twin_emu_program *program, size_t kernel,
     return status;
 }
 
-static twin_status compile(const twin_emu_program *program, size_t kernel,
-                           struct twin_variant *variant)
+/* Says why a better engine does not run the variant. */
+static twin_status add_note(twin_emu_program *program, struct twin_variant *variant,
+                            const char *note)
 {
-    twin_text text = {0};
+    variant->note = twin_arena_format(&program->arena, "%s%s%s", variant->note ? variant->note : "",
+                                      variant->note ? ", and " : "", note);
+    return variant->note ? TWIN_OK : twin_fail_memory();
+}
+
+/* The same for what slows a program down on this machine, which its user is to be told. */
+static twin_status add_warning(twin_emu_program *program, struct twin_variant *variant,
+                               const char *effect, const char *cause)
+{
+    program->warning = twin_arena_format(&program->arena, "%s, which is slow: %s", effect, cause);
+    return program->warning ? add_note(program, variant, cause) : twin_fail_memory();
+}
+
+static twin_status compile(twin_emu_program *program, size_t kernel, struct twin_variant *variant)
+{
+    twin_text text = {0}, why_uncached = {0};
     twin_status status = twin_emu_program_emit(program, kernel, &variant->grid, &text);
     if (status == TWIN_OK) {
-        status = twin_isa_compile(&variant->library, program->isa, text.data, text.length);
+        const twin_compiler_flags flags = twin_isa_flags(program->isa, text.length);
+        status =
+            twin_jit_load(&variant->library, text.data, text.length, flags.words, &why_uncached);
     }
+    if (status == TWIN_OK && why_uncached.length) {
+        add_warning(program, variant, "twins are compiled without the cache", why_uncached.data);
+    }
+    twin_text_release(&why_uncached);
     twin_text_release(&text);
     if (status != TWIN_OK) {
         return status;
     }
-    const tw_code *code = twin_jit_symbol(variant->library, TWIN_CODE_SYMBOL);
+    const tw_code *code = twin_library_data(variant->library, TWIN_CODE_SYMBOL);
     if (!code) {
-        twin_jit_unload(variant->library);
+        twin_library_close(variant->library);
+        variant->library = NULL;
         return twin_fail(TWIN_ERR_BUILD, "the compiled twin does not export " TWIN_CODE_SYMBOL);
     }
     variant->code = *code;
@@ -107,27 +131,10 @@ static twin_status interpret(twin_emu_program *program, size_t kernel, struct tw
     variant->engine = TWIN_ENGINE_INTERPRETED;
     if (earlier) {
         variant->interpreted = earlier->interpreted;
-        variant->note = earlier->note;
         return TWIN_OK;
     }
-    const char *obstacle = program->obstacle ? program->obstacle : "CLTWIN_ENGINE asks for it";
-    variant->note = twin_arena_format(&program->arena, "%s%s%s", variant->note ? variant->note : "",
-                                      variant->note ? ", and " : "", obstacle);
-    return variant->note ? twin_emit_guarded(&program->arena, make_interpreted,
-                                             &(interpretation){program, kernel, variant})
-                         : twin_fail_memory();
-}
-
-/* After a failure to compile. If the simplest twin fails too, the machine is at fault and the
- * program notes why. Otherwise the fault is cltwin's, which the interpreter must not hide. */
-static twin_status find_obstacle(twin_emu_program *program, twin_status failure)
-{
-    const char *message = twin_arena_format(&program->arena, "%s", twin_last_error());
-    if (message && twin_jit_probe() != TWIN_OK) {
-        program->obstacle = message;
-        return TWIN_OK;
-    }
-    return message ? twin_fail(failure, "%s", message) : twin_fail_memory();
+    return twin_emit_guarded(&program->arena, program->input.module, make_interpreted,
+                             &(interpretation){program, kernel, variant});
 }
 
 static twin_status obtain(twin_emu_program *program, size_t kernel, struct twin_variant *variant)
@@ -140,18 +147,27 @@ static twin_status obtain(twin_emu_program *program, size_t kernel, struct twin_
         return twin_fail(TWIN_ERR_BUILD, "CLTWIN_ENGINE is embedded, but %s",
                          variant->note ? variant->note : "the program is not");
     }
-    if (!program->obstacle && allows(program, TWIN_ENGINE_COMPILED)) {
+    if (allows(program, TWIN_ENGINE_COMPILED)) {
         status = compile(program, kernel, variant);
         if (status == TWIN_OK || !allows(program, TWIN_ENGINE_INTERPRETED)) {
             return status;
         }
-        status = find_obstacle(program, status);
     }
+    /* A failure to compile is never the kernel's fault, since it has been translated. */
+    const char *cause = twin_arena_format(&program->arena, "%s", twin_last_error());
+    const bool has_failed = status != TWIN_OK;
+    status = cause ? TWIN_OK : twin_fail_memory();
+
     /* Embedded plain serves any launch, and is far faster than the interpreter. */
     if (status == TWIN_OK && variant->grid.lanes) {
         status = find_embedded(program, kernel, &(twin_grid){0}, variant);
     }
-    return status != TWIN_OK || variant->engine ? status : interpret(program, kernel, variant);
+    if (status != TWIN_OK || variant->engine) {
+        return status;
+    }
+    status = has_failed ? add_warning(program, variant, "twins are interpreted", cause)
+                        : add_note(program, variant, "CLTWIN_ENGINE asks for it");
+    return status == TWIN_OK ? interpret(program, kernel, variant) : status;
 }
 
 twin_status twin_emu_program_code(twin_emu_program *program, size_t kernel, const twin_grid *grid,
@@ -187,6 +203,6 @@ void twin_emu_code_describe(const tw_code *code, twin_launch_output *output)
 void twin_variants_release(struct twin_variant *variants)
 {
     for (; variants; variants = variants->next) {
-        twin_jit_unload(variants->library);
+        twin_library_close(variants->library);
     }
 }

@@ -75,10 +75,3 @@ twin_compiler_flags twin_isa_flags(const twin_isa *isa, size_t length)
          "-fno-math-errno", "-fno-trapping-math", "-fno-delete-null-pointer-checks",
          "-fno-stack-protector", "-fno-plt", NULL}};
 }
-
-twin_status twin_isa_compile(twin_jit_library **out, const twin_isa *isa, const char *c_text,
-                             size_t length)
-{
-    const twin_compiler_flags flags = twin_isa_flags(isa, length);
-    return twin_jit_load(out, c_text, length, flags.words);
-}

@@ -2,7 +2,7 @@
 #ifndef TWIN_EMU_RUN_HOST_H
 #define TWIN_EMU_RUN_HOST_H
 
-#include "emu/run/jit.h"
+#include "core/status.h"
 
 #include <stdbool.h>
 
@@ -28,8 +28,5 @@ typedef struct twin_compiler_flags {
 
 /* For a twin of `length` bytes of C. */
 twin_compiler_flags twin_isa_flags(const twin_isa *isa, size_t length);
-
-twin_status twin_isa_compile(twin_jit_library **out, const twin_isa *isa, const char *c_text,
-                             size_t length);
 
 #endif

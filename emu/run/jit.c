@@ -2,7 +2,7 @@
 #include "emu/run/jit.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/workspace.h"
 #include "emu/run/cache.h"
 
 #include <link.h>
@@ -111,8 +111,8 @@ static twin_status make_key(job *work)
     return status;
 }
 
-static twin_status run_compiler(const job *work, const char *source, const char *result,
-                                twin_text *output, int *exit_code)
+static twin_status run_compiler(const job *work, const char *folder, const char *source,
+                                const char *result, twin_text *output, int *exit_code)
 {
     const char *const tail[] = {"-shared", "-fPIC", "-pipe",     "-o", result,
                                 source,    "-lm",   work->sleef, NULL};
@@ -127,7 +127,8 @@ static twin_status run_compiler(const job *work, const char *source, const char 
     argv[0] = work->compiler;
     memcpy(argv + 1, work->flags, count * sizeof *argv);
     memcpy(argv + 1 + count, tail, sizeof tail);
-    const twin_status status = twin_process_run(argv, COMPILE_SECONDS, output, exit_code);
+    const twin_status status =
+        twin_process_run_in(folder, argv, COMPILE_SECONDS, output, exit_code);
     free(argv);
     return status == TWIN_OK ? TWIN_OK : twin_fail(TWIN_ERR_BUILD, "%s", twin_last_error());
 }
@@ -146,103 +147,113 @@ static bool read_whole_library(twin_text *library, const char *path)
            header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize <= library->length;
 }
 
-/* Source that fails to compile stays in the cache, where the message points. */
-static twin_status compile(const twin_cache *cache, const job *work)
+/* Leaves the library in the workspace, at `*path`, and appends its bytes to `library`. */
+static twin_status compile(twin_workspace *workspace, const job *work, const char **path,
+                           twin_text *library)
 {
-    const twin_cache_path source = twin_cache_draft(cache, &work->key, "c");
-    const twin_cache_path result = twin_cache_draft(cache, &work->key, "out");
-    twin_text output = {0};
-    twin_text library = {0};
-    int exit_code = 0;
-    twin_status status = twin_file_write(source.text, work->text, work->length);
-    if (status == TWIN_OK) {
-        status = run_compiler(work, source.text, result.text, &output, &exit_code);
+    const char *source = twin_path_join(&workspace->arena, workspace->folder, "twin.c");
+    *path = twin_path_join(&workspace->arena, workspace->folder, "twin.so");
+    if (!source || !*path) {
+        return twin_fail_memory();
     }
-    if (status == TWIN_OK && (exit_code != 0 || !read_whole_library(&library, result.text))) {
+    twin_text output = {0};
+    int exit_code = 0;
+    twin_status status = twin_file_write(source, work->text, work->length);
+    if (status == TWIN_OK) {
+        status = run_compiler(work, workspace->folder, source, *path, &output, &exit_code);
+    }
+    if (status == TWIN_OK && (exit_code != 0 || !read_whole_library(library, *path))) {
         status = twin_fail(TWIN_ERR_BUILD, "%s could not compile the twin:\n%.*s", work->compiler,
                            OUTPUT_SHOWN, twin_text_string(&output));
-    } else {
-        unlink(source.text);
-    }
-    unlink(result.text);
-    if (status == TWIN_OK) {
-        status = twin_cache_put(cache, &work->key, &library);
     }
     twin_text_release(&output);
-    twin_text_release(&library);
     return status;
 }
 
-static twin_status fill(const twin_cache *cache, const job *work)
+/* The workspace is named for the entry, so others who want it wait here, and then find it. */
+static twin_status add_to_cache(const twin_cache *cache, const job *work)
 {
     /* Listing the folder is slow, so one miss in 16 does it. */
     if (work->key.digits[0] == '0') {
         twin_cache_trim(cache, TWIN_CACHE_BYTES);
     }
-    const int lock = twin_cache_lock(cache, &work->key);
-    const twin_status status = twin_cache_has(cache, &work->key) ? TWIN_OK : compile(cache, work);
-    twin_cache_unlock(cache, &work->key, lock);
-    return status;
-}
-
-static twin_status load_through(twin_status (*open_cache)(twin_cache *), const job *work,
-                                twin_library **out)
-{
-    twin_cache cache;
-    twin_status status = open_cache(&cache);
+    twin_cache_path parent;
+    twin_workspace workspace;
+    snprintf(parent.text, sizeof parent.text, "%s/.work", cache->folder);
+    twin_status status = twin_folder_create(parent.text, TWIN_FOLDER_PRIVATE);
+    if (status == TWIN_OK) {
+        status = twin_workspace_open(&workspace, parent.text, work->key.digits);
+    }
     if (status != TWIN_OK) {
         return status;
     }
-    if (!twin_cache_has(&cache, &work->key)) {
-        status = fill(&cache, work);
+    if (!twin_cache_has(cache, &work->key)) {
+        const char *path;
+        twin_text library = {0};
+        status = compile(&workspace, work, &path, &library);
+        status = status == TWIN_OK ? twin_cache_put(cache, &work->key, &library) : status;
+        twin_text_release(&library);
+    }
+    twin_workspace_close(&workspace);
+    return status;
+}
+
+static twin_status load_cached(twin_library **out, const job *work)
+{
+    twin_cache cache;
+    twin_status status = twin_cache_open(&cache);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    twin_folder_alias alias;
+    status = twin_cache_pin(&cache, &alias);
+    if (status == TWIN_OK && !twin_cache_has(&cache, &work->key)) {
+        status = add_to_cache(&cache, work);
     }
     if (status == TWIN_OK) {
         const twin_cache_path entry = twin_cache_entry(&cache, &work->key);
         status = twin_library_open(out, entry.text);
     }
-    twin_cache_close(&cache);
+    twin_folder_alias_release(&alias);
     return status;
 }
 
-twin_status twin_jit_load(twin_jit_library **out, const char *c_text, size_t length,
-                          const char *const *flags)
+static twin_status load_uncached(twin_library **out, const job *work)
+{
+    twin_workspace workspace;
+    twin_status status = twin_workspace_open(&workspace, NULL, NULL);
+    if (status == TWIN_OK) {
+        const char *path;
+        twin_text library = {0};
+        status = compile(&workspace, work, &path, &library);
+        status = status == TWIN_OK ? twin_library_open(out, path) : status;
+        twin_text_release(&library);
+        twin_workspace_close(&workspace);
+    }
+    return status;
+}
+
+twin_status twin_jit_load(twin_library **out, const char *c_text, size_t length,
+                          const char *const *flags, twin_text *why_uncached)
 {
     job work = {.text = c_text, .length = length, .flags = flags};
     if (memmem(c_text, length, "Sleef_", strlen("Sleef_"))) {
         work.sleef = twin_library_path_of((twin_entry_point)Sleef_sin_u10);
     }
-    twin_library *library = NULL;
+    *out = NULL;
     twin_status status = find_compiler(work.compiler, sizeof work.compiler);
     if (status == TWIN_OK) {
         status = make_key(&work);
     }
     if (status == TWIN_OK) {
-        status = load_through(twin_cache_open, &work, &library);
+        status = load_cached(out, &work);
     }
-    /* The folder may be unsafe, read-only or mounted noexec, or the entry just evicted. */
+    /* The folder may be unsafe, full, read-only or mounted noexec, or the entry just evicted. */
     if (status == TWIN_ERR_IO) {
-        status = load_through(twin_cache_open_temporary, &work, &library);
+        if (why_uncached) {
+            twin_text_add(why_uncached, twin_last_error());
+        }
+        status = load_uncached(out, &work);
     }
-    *out = (twin_jit_library *)library;
     return status;
-}
-
-twin_status twin_jit_probe(void)
-{
-    static const char text[] = "double Sleef_sin_u10(double x);\n"
-                               "double probe(double x) { return Sleef_sin_u10(x); }\n";
-    twin_jit_library *library;
-    const twin_status status = twin_jit_load(&library, text, strlen(text), (const char *[]){NULL});
-    twin_jit_unload(library);
-    return status;
-}
-
-void *twin_jit_symbol(twin_jit_library *library, const char *name)
-{
-    return twin_library_data((twin_library *)library, name);
-}
-
-void twin_jit_unload(twin_jit_library *library)
-{
-    twin_library_close((twin_library *)library);
 }

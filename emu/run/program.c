@@ -49,7 +49,8 @@ twin_status twin_emu_program_create(twin_emu_program **out, const twin_source *s
         status = twin_module_create(&program->module, source, &options->profile, log);
     }
     if (status == TWIN_OK) {
-        status = twin_emit_guarded(&program->arena, survey, program);
+        status =
+            twin_emit_guarded(&program->arena, twin_module_ir(program->module), survey, program);
     }
     if (status != TWIN_OK) {
         twin_emu_program_destroy(program);
@@ -100,8 +101,8 @@ twin_status twin_emu_program_emit(const twin_emu_program *program, size_t kernel
                                   const twin_grid *grid, twin_text *out)
 {
     twin_arena arena = {0};
-    twin_status status =
-        twin_emit_guarded(&arena, emit, &(emission){&program->input, kernel, grid, out});
+    twin_status status = twin_emit_guarded(&arena, program->input.module, emit,
+                                           &(emission){&program->input, kernel, grid, out});
     twin_arena_release(&arena);
     return status == TWIN_OK ? twin_text_status(out) : status;
 }

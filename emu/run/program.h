@@ -21,7 +21,7 @@ typedef struct twin_emu_program {
     uint8_t *statics;
     pthread_mutex_t lock;           /* over the rest */
     struct twin_variant **variants; /* by kernel: a list */
-    const char *obstacle;           /* once it is known why nothing can be compiled */
+    const char *warning;            /* see twin_emu_program_warning() */
 } twin_emu_program;
 
 twin_status twin_emu_program_create(twin_emu_program **out, const twin_source *source,

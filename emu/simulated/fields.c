@@ -104,7 +104,7 @@ twin_status twin_launch_shifted(twin_emu_program *program, const twin_call *call
     shifted_call shifted = {.given = call,
                             .given_buffers = buffers,
                             .params = twin_module_signature(program->module, kernel)->params};
-    status = twin_emit_guarded(&arena, shift_args, &shifted);
+    status = twin_emit_guarded(&arena, program->input.module, shift_args, &shifted);
     if (status == TWIN_OK) {
         twin_call own = {call->kernel, call->range, shifted.args, call->arg_count};
         status = twin_emu_launch(program, &own, shifted.buffers, output);

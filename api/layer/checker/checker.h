@@ -6,6 +6,7 @@
 #include "api/layer/protocol.h"
 #include "api/layer/settings.h"
 #include "core/map.h"
+#include "core/os.h"
 #include "diffcheck/check/check.h"
 #include "diffcheck/policy/trust.h"
 #include "diffcheck/report/report.h"
@@ -124,7 +125,7 @@ struct twin_checker {
     twin_run_settings settings;
     twin_check_options options;
     twin_worker_options worker;
-    char *space;
+    twin_shared space;
     pid_t program;
     bool is_watched; /* `cltwin run` started the program */
     bool is_bypassed, said_goodbye;

@@ -82,8 +82,9 @@ static bool has_snapshots(const twin_checker *checker, const twin_flight *flight
 {
     for (size_t i = 0; i < flight->snapshot_count; i++) {
         const twin_snapshot *snapshot = &flight->snapshots[i];
-        if (twin_snapshot_is_marked(
-                checker->space + (is_after ? snapshot->after : snapshot->before), snapshot->size)) {
+        if (twin_snapshot_is_marked((char *)checker->space.bytes +
+                                        (is_after ? snapshot->after : snapshot->before),
+                                    snapshot->size)) {
             return false;
         }
     }

@@ -65,9 +65,9 @@ static void list_memories(twin_hearing *self)
     self->after = TWIN_NEW_ARRAY(&self->arena, void *, count + 1);
     for (size_t i = 0; i < count; i++) {
         const twin_snapshot *snapshot = &flight->snapshots[i];
-        memories[i] =
-            (twin_memory){"", self->checker->space + snapshot->before, snapshot->size, NULL};
-        self->after[i] = self->checker->space + snapshot->after;
+        memories[i] = (twin_memory){"", (char *)self->checker->space.bytes + snapshot->before,
+                                    snapshot->size, NULL};
+        self->after[i] = (char *)self->checker->space.bytes + snapshot->after;
         if (!flight->is_overtaken && !self->checker->is_bypassed) {
             memories[i].unset = twin_unset_get(self->checker, snapshot, &self->arena);
         }

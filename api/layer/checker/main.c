@@ -90,6 +90,15 @@ static void send_some(twin_text *outbox)
     }
 }
 
+static twin_status map_snapshots(twin_checker *checker, twin_message message)
+{
+    if (message.kind != TWIN_MESSAGE_LAUNCH) {
+        return TWIN_OK;
+    }
+    const twin_launch_notice *notice = twin_wire_take_bytes(&message.body, NULL);
+    return twin_shared_extend(&checker->space, notice->space_bytes);
+}
+
 static twin_status serve(twin_checker *checker)
 {
     double next_draft = twin_clock_deadline(DRAFT_SECONDS);
@@ -107,6 +116,10 @@ static twin_status serve(twin_checker *checker)
         if (!(channel.revents & ~POLLOUT)) {
             twin_checker_watch(checker);
         } else if (twin_message_receive(TWIN_CHECKER_CHANNEL, &message)) {
+            if (map_snapshots(checker, message) != TWIN_OK) {
+                free(message.body);
+                return TWIN_ERR_MEMORY;
+            }
             take(checker, message);
         } else {
             twin_checker_salvage(checker);
@@ -134,10 +147,10 @@ static void read_options(twin_checker *checker)
 
 static twin_status prepare(twin_checker *checker)
 {
-    checker->space = mmap(NULL, (size_t)lseek(TWIN_CHECKER_SPACE, 0, SEEK_END),
-                          PROT_READ | PROT_WRITE, MAP_SHARED, TWIN_CHECKER_SPACE, 0);
+    checker->space = (twin_shared){
+        mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, TWIN_CHECKER_SPACE, 0), 1, -1};
     close(TWIN_CHECKER_SPACE);
-    if (checker->space == MAP_FAILED) {
+    if (checker->space.bytes == MAP_FAILED) {
         return twin_fail(TWIN_ERR_MEMORY, "cannot map the snapshots: %s", strerror(errno));
     }
     read_options(checker);

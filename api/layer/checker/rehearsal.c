@@ -94,7 +94,7 @@ static twin_status get_ready(twin_checker *checker, twin_checked_program *progra
     }
     if (status == TWIN_OK && size > performer->size) {
         /* Pages cost nothing until they are used. */
-        uint64_t room = size + checker->settings.memory_bytes / 2;
+        uint64_t room = 2 * size;
         backend->ops->buffer_destroy(backend, performer->buffer);
         status = backend->ops->buffer_create(backend, &performer->buffer, room);
         performer->size = status == TWIN_OK ? room : 0;

@@ -38,7 +38,8 @@ typedef struct twin_capture {
     twin_part *parts; /* which hold their roots */
     twin_snapshot *snapshots;
     size_t part_count;
-    uint64_t place, size; /* in the shared space */
+    char *space;          /* a mapping of the shared space that reaches its snapshots */
+    uint64_t place, size; /* in that */
 
     uint64_t turn; /* among the launches of kernels of its name, from 1 */
     twin_writer writer;

@@ -109,6 +109,27 @@ static uint64_t padded(uint64_t size)
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
+/* With the lock held. The space is mapped only as far as launches need it, doubling each time. */
+static bool map_space(twin_capture *capture, uint64_t end)
+{
+    twin_shared *space = twin_link_space();
+    if (end > space->size) {
+        const uint64_t limit = twin_layer.settings.memory_bytes;
+        const uint64_t doubled = 2 * space->size < limit ? 2 * space->size : limit;
+        if (twin_shared_extend(space, end > doubled ? end : doubled) != TWIN_OK) {
+            return false;
+        }
+        flight.ready = 0;
+    }
+    if (end > flight.ready) {
+        twin_memory_advise_soon((char *)space->bytes + flight.ready, end - flight.ready);
+        flight.ready = end;
+    }
+    capture->space = space->bytes;
+    capture->notice.space_bytes = space->size;
+    return true;
+}
+
 bool twin_capture_board(twin_capture *capture)
 {
     uint64_t half = 0;
@@ -128,12 +149,12 @@ bool twin_capture_board(twin_capture *capture)
         room = survey_for(2 * half);
     }
     vain_waits += room.link && room.is_crowded && room.is_running;
-    if (room.link) {
+    const bool fits = room.link && map_space(capture, room.place + 2 * half);
+    if (fits) {
         capture->place = room.place;
         capture->size = 2 * half;
         capture->next = *room.link;
         *room.link = capture;
-        twin_memory_advise_needed(twin_link_space(), &flight.ready, capture->place + capture->size);
     }
     pthread_mutex_unlock(&twin_layer.lock);
     for (size_t i = 0; i < capture->part_count; i++) {
@@ -141,7 +162,7 @@ bool twin_capture_board(twin_capture *capture)
         capture->snapshots[i].after = room.place + half;
         room.place += padded(capture->parts[i].size);
     }
-    return room.link != NULL;
+    return fits;
 }
 
 static bool share_memory(const twin_capture *a, const twin_capture *b)
@@ -323,7 +344,7 @@ static void write_back(twin_capture *capture, const twin_patch *patches, size_t 
     chain.queue = below->clCreateCommandQueue(capture->context, capture->device, 0, &chain.code);
     for (const twin_patch *patch = patches; patch < patches + count; patch++) {
         twin_chain_write(&chain, &capture->parts[patch->snapshot], patch,
-                         twin_link_space() + capture->snapshots[patch->snapshot].after);
+                         capture->space + capture->snapshots[patch->snapshot].after);
     }
     if (chain.code == CL_SUCCESS) {
         below->clFlush(chain.queue);

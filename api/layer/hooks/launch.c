@@ -59,7 +59,7 @@ static void take_snapshots(twin_chain *chain, const twin_capture *capture, bool 
     for (size_t i = 0; i < capture->part_count; i++) {
         const twin_snapshot *snapshot = &capture->snapshots[i];
         twin_chain_read(chain, &capture->parts[i],
-                        twin_link_space() + (is_after ? snapshot->after : snapshot->before));
+                        capture->space + (is_after ? snapshot->after : snapshot->before));
     }
 }
 
@@ -68,8 +68,8 @@ static void take_inputs(twin_chain *chain, twin_capture *capture)
 {
     for (size_t i = 0; i < capture->part_count; i++) {
         const twin_snapshot *snapshot = &capture->snapshots[i];
-        twin_snapshot_mark(twin_link_space() + snapshot->before, snapshot->size);
-        twin_snapshot_mark(twin_link_space() + snapshot->after, snapshot->size);
+        twin_snapshot_mark(capture->space + snapshot->before, snapshot->size);
+        twin_snapshot_mark(capture->space + snapshot->after, snapshot->size);
     }
     size_t count = 0;
     twin_held_event **ends = twin_capture_order(capture, &count);
@@ -262,7 +262,9 @@ static const char *decide(twin_capture *capture, const twin_kernel_record *kerne
     if (notice->role == TWIN_LAUNCH_UNCHECKED) {
         return "left out by the policy";
     }
-    return twin_capture_board(capture) ? NULL : "its snapshots did not fit into --memory";
+    return twin_capture_board(capture)
+               ? NULL
+               : "its snapshots did not fit into --memory, or into the limits of ulimit";
 }
 
 /* A call that is plainly invalid is no launch, and the driver says what is wrong with it. */

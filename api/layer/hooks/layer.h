@@ -231,8 +231,8 @@ const twin_profile *twin_link_introduce(cl_device_id device, const twin_build *b
 /* Waits for the answer, and appends it. */
 void twin_link_ask(const twin_question *question, const char *kernel, twin_text *answer);
 
-/* The shared space, once twin_link_introduce() has succeeded. */
-char *twin_link_space(void);
+/* The shared space, once twin_link_introduce() has succeeded. Under the layer's lock. */
+struct twin_shared *twin_link_space(void);
 
 void twin_link_reset_after_fork(void);
 

@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -103,15 +102,13 @@ static void say_goodbye(void)
 static twin_status start(void)
 {
     int ends[2];
-    twin_status status = twin_shared_create(&self.space, twin_layer.settings.memory_bytes);
+    twin_status status = twin_shared_reserve(&self.space, twin_layer.settings.memory_bytes);
     if (status == TWIN_OK && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         return twin_fail(TWIN_ERR_IO, "cannot make a channel: %s", strerror(errno));
     }
     if (status != TWIN_OK) {
         return status;
     }
-    /* A core file of the program's would otherwise hold all of it. */
-    madvise(self.space.bytes, self.space.size, MADV_DONTDUMP);
     /* A program that has closed a standard stream may still write to its number. */
     self.channel = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     close(ends[0]);
@@ -263,9 +260,9 @@ void twin_link_ask(const twin_question *question, const char *kernel, twin_text 
     }
 }
 
-char *twin_link_space(void)
+twin_shared *twin_link_space(void)
 {
-    return self.space.bytes;
+    return &self.space;
 }
 
 /* The parent's checker must see the channel close when the parent ends. Another thread may have
@@ -274,7 +271,6 @@ void twin_link_reset_after_fork(void)
 {
     if (self.state == RUNNING) {
         close(self.channel);
-        twin_shared_release(&self.space);
     }
     self = (link_state)FRESH_LINK;
 }

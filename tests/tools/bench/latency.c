@@ -2,7 +2,7 @@
  * them: in a new process, which has made its context and its buffers. */
 #include "tests/tools/bench/bench.h"
 
-#include "emu/run/cache.h"
+#include "core/os/workspace.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -36,13 +36,13 @@ static twin_status time_start(const bench_plan *plan, const bench_setup *setup,
 static twin_status time_cold_start(const bench_plan *plan, const bench_setup *setup,
                                    const bench_subject *subject, twin_text *samples)
 {
-    twin_cache empty;
-    twin_status status = twin_cache_open_temporary(&empty);
+    twin_workspace empty;
+    twin_status status = twin_workspace_open(&empty, NULL, NULL);
     if (status == TWIN_OK) {
         bench_setup cold = *setup;
         snprintf(cold.cold, sizeof cold.cold, "%s", empty.folder);
         status = time_start(plan, &cold, subject, samples);
-        twin_cache_close(&empty);
+        twin_workspace_close(&empty);
     }
     return status;
 }

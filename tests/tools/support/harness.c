@@ -193,6 +193,10 @@ twin_status twin_test_launch(twin_test_program *program, const char *kernel, twi
         twin_text_release(&program->output.printed);
         status = backend->ops->launch(backend, program->program, &call, buffers, &program->output);
     }
+    /* The interpreter must not hide C that the compiler refuses. */
+    if (program->output.engine == TWIN_ENGINE_INTERPRETED && !getenv("CLTWIN_ENGINE")) {
+        status = twin_fail(TWIN_ERR_BUILD, "%s", program->output.engine_note);
+    }
     for (size_t i = 0; i < arg_count; i++) {
         if (buffers[i] && args[i].out && !args[i].in_place && status == TWIN_OK) {
             status = backend->ops->buffer_read(backend, buffers[i], 0, args[i].size, args[i].out);

@@ -78,8 +78,7 @@ static void *keep_busy(void *stop)
 }
 
 /* The sanitizers' own allocators are not safe across such a fork. */
-Test(fork, other_threads_may_be_anywhere_at_the_fork,
-     .disabled = sizeof TWIN_SANITIZE_FLAG != sizeof "-fno-sanitize=all")
+Test(fork, other_threads_may_be_anywhere_at_the_fork, .disabled = TWIN_SANITIZED)
 {
     atomic_bool stop = false;
     pthread_t thread;

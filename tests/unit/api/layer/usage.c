@@ -50,6 +50,15 @@ Test(usage, the_program_keeps_its_cores_and_its_openmp_variables)
     cr_assert_str_eq(cli_read("under"), cli_read("alone"));
 }
 
+Test(usage, snapshots_take_only_the_addresses_that_they_need, .disabled = TWIN_SANITIZED)
+{
+    ASSERT_EXITS(
+        cli_spawn((const char *[]){"prlimit", "--as=8000000000", TWIN_PROGRAM, "run", "--json",
+                                   "report.out", "--memory", "64000", APP, "thrice", NULL}),
+        0);
+    ASSERT_COUNT("bump", "match", "launches", 3);
+}
+
 Test(usage, mistakes_are_refused_before_the_program_starts)
 {
     static const char *const mistakes[][3] = {

@@ -57,7 +57,7 @@ static void expect(const char *wanted, const char *body)
     twin_emu_profile(&profile);
     TWIN_ASSERT_OK(twin_module_create(&module, &(twin_source){&unit, 1}, &profile, NULL));
     summary s = {.module = twin_module_ir(module)};
-    TWIN_ASSERT_OK(twin_emit_guarded(&arena, analyse, &s));
+    TWIN_ASSERT_OK(twin_emit_guarded(&arena, s.module, analyse, &s));
     const char *got = twin_arena_format(&arena, "%s %s%s", s.races ? "race" : "clean",
                                         kinds[s.kind], s.is_atomic ? " atomic" : "");
     cr_expect_str_eq(got, wanted, "`%s`, not `%s`: %s", got, wanted, body);

@@ -42,7 +42,7 @@ Test(passes, random_kernels_stay_well_formed)
         twin_random_kernel kernel;
         TWIN_ASSERT_OK(twin_random_kernel_make(&kernel, seed, twin_test_targets[1]));
         job j = {.module = kernel.module};
-        TWIN_ASSERT_OK(twin_emit_guarded(&arena, verify_passes, &j));
+        TWIN_ASSERT_OK(twin_emit_guarded(&arena, twin_module_ir(j.module), verify_passes, &j));
         cr_assert_eq(j.verified, TWIN_OK, "seed %d", (int)seed);
         twin_arena_release(&arena);
         twin_random_kernel_release(&kernel);
@@ -70,7 +70,7 @@ static void expect_lanes(const char *body, const char *wanted, const char *unwan
         "int i = get_global_id(0); %s }",
         body));
     job j = {.module = module};
-    TWIN_ASSERT_OK(twin_emit_guarded(&arena, emit, &j));
+    TWIN_ASSERT_OK(twin_emit_guarded(&arena, twin_module_ir(j.module), emit, &j));
     const char *code = j.obstacle ? j.obstacle : strstr(j.text.data, TWIN_CODE_SYMBOL "_step");
     cr_assert_not_null(code);
     cr_expect(strstr(code, wanted), "%s: no `%s` in\n%s", body, wanted, code);

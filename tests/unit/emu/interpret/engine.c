@@ -88,11 +88,27 @@ Test(engine, with_no_folder_to_write_in_the_kernel_is_interpreted)
     expect_interpreted("cannot make a folder");
 }
 
-Test(engine, a_twin_that_a_working_compiler_refuses_is_an_error)
+Test(engine, if_the_compiler_is_killed_the_kernel_is_interpreted)
 {
-    use_compiler("#!/bin/sh\ncase \"$*\" in *-march*) echo 'bad twin'; exit 1;; esac\n"
+    use_compiler("#!/bin/sh\ncase \"$*\" in *-march*) kill -KILL $$;; esac\nexec cc \"$@\"\n");
+    expect_interpreted("SIGKILL");
+    cr_assert(strstr(twin_emu_program_warning(program), "twins are interpreted"));
+}
+
+Test(engine, if_the_compiler_fails_on_one_twin_that_one_is_interpreted)
+{
+    use_compiler("#!/bin/sh\ncase \"$*\" in *-march*) echo 'cc1: out of memory'; exit 1;; esac\n"
                  "exec cc \"$@\"\n");
-    TWIN_ASSERT_FAILS(launch(), TWIN_ERR_BUILD, "bad twin");
+    expect_interpreted("cc1: out of memory");
+}
+
+Test(engine, a_cache_that_cannot_be_used_is_told_of)
+{
+    setenv("CLTWIN_CACHE_DIR", "/proc/cache", 1);
+    TWIN_ASSERT_OK(launch());
+    cr_assert_eq(output.engine, TWIN_ENGINE_COMPILED);
+    cr_assert(strstr(output.engine_note, "/proc/cache"));
+    cr_assert(strstr(twin_emu_program_warning(program), "without the cache"));
 }
 
 Test(engine, the_environment_can_forbid_the_interpreter)

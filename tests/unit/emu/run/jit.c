@@ -6,6 +6,7 @@
 
 #include <criterion/criterion.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@
 static const char answer_source[] = "int answer(void) { return 6 * FACTOR; }";
 
 static twin_arena arena;
+static _Thread_local twin_text why_uncached;
 static char root[] = "/tmp/cltwin test $(x)-XXXXXX";
 
 static const char *in_root(const char *name)
@@ -46,6 +48,7 @@ static void tear_down(void)
 {
     int exit_code;
     twin_process_run((const char *[]){"rm", "-rf", root, NULL}, 0, NULL, &exit_code);
+    twin_text_release(&why_uncached);
     twin_arena_release(&arena);
 }
 
@@ -69,13 +72,14 @@ static size_t list(const char *folder, const char ***paths)
 /* -1 where it does not load. */
 static int run(const char *source, const char *flag)
 {
-    twin_jit_library *library;
-    if (twin_jit_load(&library, source, strlen(source), (const char *[]){flag, NULL}) != TWIN_OK) {
+    twin_library *library;
+    if (twin_jit_load(&library, source, strlen(source), (const char *[]){flag, NULL},
+                      &why_uncached) != TWIN_OK) {
         return library ? -2 : -1;
     }
-    int (*answer)(void) = (int (*)(void))twin_jit_symbol(library, "answer");
-    const int result = answer && !twin_jit_symbol(library, "absent") ? answer() : -2;
-    twin_jit_unload(library);
+    int (*answer)(void) = (int (*)(void))twin_library_data(library, "answer");
+    const int result = answer && !twin_library_data(library, "absent") ? answer() : -2;
+    twin_library_close(library);
     return result;
 }
 
@@ -145,13 +149,64 @@ Test(jit, a_damaged_entry_is_rebuilt)
     cr_assert_eq(compiler_runs(), 4);
 }
 
-Test(jit, a_folder_that_others_can_write_is_not_used)
+Test(jit, a_folder_that_others_can_write_gets_a_private_one_inside)
 {
     cr_assert_eq(run_answer(), 42);
-    cr_assert_eq(chmod(in_root("cache"), 0777), 0);
+    cr_assert_eq(chmod(in_root("cache"), 0775), 0);
     cr_assert_eq(run_answer(), 42);
-    cr_assert_eq(compiler_runs(), 2);
+    cr_assert_eq(run_answer(), 42);
+    cr_assert_eq(run(answer_source, "-DFACTOR=8"), 48);
+    cr_assert_eq(compiler_runs(), 3, "the entry that others could have written is not used");
+    cr_assert_eq(why_uncached.length, 0);
+
+    const char *own = twin_arena_format(&arena, "cache/user-%u", (unsigned)geteuid());
+    cr_assert_eq(list(own, NULL), 2);
+    cr_assert_eq(chmod(in_root(own), 0777), 0);
+    cr_assert_eq(run_answer(), 42);
+    cr_assert_eq(compiler_runs(), 4);
+    cr_assert(strstr(twin_text_string(&why_uncached), "other users can write"));
     cr_assert_eq(list("tmp", NULL), 0);
+}
+
+/* The simulated compiler writes more than a pipe holds, so the host is waiting for it by the time
+ * that it starts its own child. That child holds a FIFO open for as long as it lives. */
+static void kill_host_while_it_compiles(void)
+{
+    write_compiler("head -c 1000000 /dev/zero; mktemp\n"
+                   "(echo started; exec sleep 600) >\"$0.fifo\" & wait");
+    cr_assert_eq(mkfifo(in_root("cc.fifo"), 0600), 0);
+    const pid_t host = fork();
+    if (host == 0) {
+        _exit(run_answer());
+    }
+    char bytes[16];
+    const int fifo = open(in_root("cc.fifo"), O_RDONLY);
+    cr_assert_gt(read(fifo, bytes, sizeof bytes), 0);
+    kill(host, SIGKILL);
+    waitpid(host, NULL, 0);
+    cr_assert_eq(poll(&(struct pollfd){fifo, POLLIN, 0}, 1, 300000), 1, "the compiler lives on");
+    cr_assert_eq(read(fifo, bytes, sizeof bytes), 0);
+    close(fifo);
+    write_compiler("exec cc \"$@\"");
+}
+
+Test(jit, the_compiler_dies_with_its_host_and_the_next_removes_its_files)
+{
+    kill_host_while_it_compiles();
+    cr_assert_eq(list("tmp", NULL), 0);
+    cr_assert_gt(list("cache/.work", NULL), 0);
+    cr_assert_eq(run_answer(), 42);
+    cr_assert_eq(list("cache/.work", NULL), 0);
+    cr_assert_eq(list("cache", NULL), 1);
+}
+
+Test(jit, files_that_a_killed_host_left_outside_the_cache_are_removed_too)
+{
+    setenv("CLTWIN_CACHE_DIR", in_root("cc/below a file"), 1);
+    kill_host_while_it_compiles();
+    cr_assert_eq(twin_file_write(in_root("tmp/other.lock"), "", 0), TWIN_OK);
+    cr_assert_eq(run_answer(), 42);
+    cr_assert_eq(list("tmp", NULL), 1);
 }
 
 Test(jit, with_no_folder_a_temporary_one_is_used_and_removed)
