@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(cltwin VERSION 0.1.0 LANGUAGES C DESCRIPTION "An OpenMP twin for every OpenCL kernel")
+project(cltwin VERSION 0.2.0 LANGUAGES C DESCRIPTION "An OpenMP twin for every OpenCL kernel")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" TWIN_TOP_LEVEL)
 option(CLTWIN_TESTS "Build the tests, where Criterion is installed" ${TWIN_TOP_LEVEL})

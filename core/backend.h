@@ -9,6 +9,9 @@
 #include "core/profile.h"
 #include "core/text.h"
 
+/* The name of a kernel, and of its source, that any usable device can build and run. */
+#define TWIN_TRIVIAL_KERNEL "twin_trivial"
+
 typedef struct twin_backend twin_backend;
 
 /* Each back end casts its own records to and from these. */
@@ -23,8 +26,9 @@ typedef struct twin_kernel_limits {
 } twin_kernel_limits;
 
 typedef struct twin_launch_output {
-    twin_text printed; /* from printf, appended; the caller releases it */
-    double seconds;    /* in the kernel, without building or copying */
+    twin_text printed;      /* from printf, appended; the caller releases it */
+    bool printed_elsewhere; /* a driver in this process has written that to standard output */
+    double seconds;         /* in the kernel, without building or copying */
     /* From a worker, even a lost one: the seconds for which a CPU driver was busy before it started
      * the kernel, as when it compiles. Infinite if it still was, and 0 where that is not known. */
     double delay;

@@ -16,6 +16,9 @@ typedef enum twin_device_type {
 /* The vendor of the twin's own OpenCL platform, whatever profile its device has taken on. */
 #define TWIN_PLATFORM_VENDOR "cltwin"
 
+/* In the name of a simulated device, before the name of its fault. */
+#define TWIN_SIMULATED_MARK "simulated fault: "
+
 /* Holds no pointers, so it can be copied and sent to another process as it is. */
 typedef struct twin_profile {
     char name[256], vendor[256], version[256], driver_version[256];

@@ -90,8 +90,9 @@ typedef enum twin_defect {
 typedef struct twin_emu_options {
     twin_profile profile;
     twin_emitter emitter;
-    uint32_t threads; /* 0: as OpenMP chooses */
-    bool unfused;     /* rounds twice in `a * b + c`, as a device may */
+    uint32_t threads;   /* 0: as OpenMP chooses */
+    bool unfused;       /* rounds twice in `a * b + c`, as a device may */
+    bool marks_records; /* puts a NUL after what each call of printf prints */
 
     /* Set only by twin_simulation_choose(). */
     twin_defect fault;

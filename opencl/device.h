@@ -52,7 +52,8 @@ typedef struct twin_device_answer {
 twin_status twin_device_describe_answers(twin_profile *out, const twin_device_answer *answers,
                                          size_t count);
 
-/* Whether it is the twin behind its own OpenCL driver, and so no independent witness. */
+/* Whether it is the twin behind its own OpenCL driver, with no simulated fault, and so no
+ * independent witness. */
 bool twin_device_is_twin(const twin_profile *profile);
 
 /* Asks any back end which of `names` its compiler defines under `options`, and adds them to

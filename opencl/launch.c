@@ -249,6 +249,7 @@ static twin_status kernel_run(const twin_cl_device *device, cl_kernel kernel,
     }
     if (status == TWIN_OK && output) {
         output->seconds = event_seconds(cl, event);
+        output->printed_elsewhere = true;
     }
     cl->ReleaseEvent(event);
     return status;

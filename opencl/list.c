@@ -143,5 +143,6 @@ void twin_device_list_release(twin_device_list *list)
 
 bool twin_device_is_twin(const twin_profile *profile)
 {
-    return strcmp(profile->platform_vendor, TWIN_PLATFORM_VENDOR) == 0;
+    return strcmp(profile->platform_vendor, TWIN_PLATFORM_VENDOR) == 0 &&
+           !strstr(profile->name, TWIN_SIMULATED_MARK);
 }

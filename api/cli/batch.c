@@ -193,6 +193,19 @@ twin_claim twin_batch_claim(twin_batch *batch, const char *name, const twin_case
     return TWIN_CLAIM_TAKEN;
 }
 
+/* Bad input may be mended in ways that no fingerprint shows, and a machine may have more time or
+ * memory, or a device that works, when the run is resumed. */
+static bool is_final(const twin_report *gained)
+{
+    bool final = !gained->error_count;
+    for (size_t i = 0; i < gained->result_count; i++) {
+        const twin_result *result = &gained->results[i];
+        final &= result->gap != TWIN_GAP_TIME_LIMIT && result->gap != TWIN_GAP_RESOURCES &&
+                 !result->is_device_unusable;
+    }
+    return final;
+}
+
 twin_status twin_batch_settle(twin_batch *batch, const twin_report *report)
 {
     batch->is_open = false;
@@ -212,8 +225,7 @@ twin_status twin_batch_settle(twin_batch *batch, const twin_report *report)
                              : twin_file_write(record_path(batch, ".json"), text.data, text.length);
     twin_text_release(&text);
 
-    /* Bad input may be mended in ways that no fingerprint shows, so a later run tries it again. */
-    if (status == TWIN_OK && !(batch->resumes && gained.error_count)) {
+    if (status == TWIN_OK && (!batch->resumes || is_final(&gained))) {
         status =
             twin_file_write(stamp, batch->fingerprint.digits, strlen(batch->fingerprint.digits));
     }

@@ -9,9 +9,10 @@
 
 typedef enum twin_exit {
     TWIN_EXIT_OK = 0,
-    TWIN_EXIT_FOUND = 1, /* a verdict other than match or skipped */
+    TWIN_EXIT_FOUND = 1, /* kernel-bug, non-portable, device-bug or mismatch */
     TWIN_EXIT_BAD_INPUT = 2,
-    TWIN_EXIT_NOTHING_COMPARED = 3
+    TWIN_EXIT_NOTHING_COMPARED = 3,
+    TWIN_EXIT_INCONCLUSIVE = 4
 } twin_exit;
 
 /* A table of these ends with a NULL name. */

@@ -106,7 +106,7 @@ static twin_status attempt(twin_campaign *campaign, twin_cli_target *target, twi
 static bool was_confirmed_afresh(const twin_result *result)
 {
     const twin_finding_kind kind = result->findings[0].kind;
-    return result->verdict == TWIN_VERDICT_DEVICE_BUG &&
+    return twin_result_verdict(result) == TWIN_VERDICT_DEVICE_BUG &&
            (kind == TWIN_FINDING_CRASH || kind == TWIN_FINDING_HANG);
 }
 
@@ -153,7 +153,8 @@ static twin_status test_cltwin(twin_campaign *campaign, const twin_baseline *bas
                                const twin_case *self, twin_trial *trial)
 {
     twin_status status = try_on_twin(campaign, self, trial);
-    if (status == TWIN_OK && baseline && trial->result.verdict == TWIN_VERDICT_MATCH) {
+    if (status == TWIN_OK && baseline &&
+        twin_result_verdict(&trial->result) == TWIN_VERDICT_MATCH) {
         status = compare_with_original(campaign, baseline, trial);
     }
     if (status == TWIN_ERR_SOURCE) {
@@ -280,7 +281,7 @@ static twin_status test_targets(turn *t, twin_trial *own)
         twin_trial trial = {0};
         status = try_on(campaign, &session->targets[i], &campaign->runners[i], own != NULL, t->self,
                         &trial);
-        const twin_verdict verdict = trial.result.verdict;
+        const twin_verdict verdict = twin_result_verdict(&trial.result);
         if (status == TWIN_OK && twin_result_is_failure(&trial.result) &&
             session->targets[i].is_device && (own || verdict == TWIN_VERDICT_DEVICE_BUG)) {
             status = investigate(campaign, i, t->self, &trial);
@@ -320,7 +321,8 @@ static bool is_fit_to_vary(twin_campaign *campaign, twin_baseline *baseline)
         baseline->status = try_on_twin(campaign, baseline->original, &baseline->trial);
         baseline->is_known = true;
     }
-    return baseline->status == TWIN_OK && baseline->trial.result.verdict == TWIN_VERDICT_MATCH;
+    return baseline->status == TWIN_OK &&
+           twin_result_verdict(&baseline->trial.result) == TWIN_VERDICT_MATCH;
 }
 
 static twin_status test_kernel(turn *t, twin_baseline *baseline)

@@ -53,7 +53,7 @@ static int run_merge(const twin_command_line *line)
     twin_text text = {0};
     for (size_t i = 0; twin_flag_value(line, "--failures") && i < session.report.result_count;
          i++) {
-        if (twin_result_is_failure(&session.report.results[i])) {
+        if (twin_result_needs_attention(&session.report.results[i])) {
             twin_result_write_text(&session.report.results[i], NULL, session.colour, &text);
         }
     }

@@ -206,7 +206,7 @@ static twin_status run_reduction(reducer *self, twin_runner *const *runners, twi
     twin_reduction reduction;
     twin_status status = twin_reduce(&reduction, &request);
     fputs(self->session.shows_progress ? "\r\033[K" : "", stderr);
-    *verdict = reduction.result.verdict;
+    *verdict = twin_result_verdict(&reduction.result);
     if (status == TWIN_OK && reduction.best.launch) {
         status = hand_over(self, &reduction);
     } else if (status == TWIN_OK) {

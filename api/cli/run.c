@@ -29,7 +29,7 @@ static const twin_flag layer_flags[] = {
     {"--launch", "LIST", "check only these launches, as in 3,10-20,100-", false},
     {"--sample", "N", "check one in N of each kernel's launches, from its first", false},
     {"--quick", NULL, "check the kernel itself only after a difference", false},
-    {"--thorough", NULL, "check the kernel itself in every launch, whatever it costs", false},
+    {"--thorough", NULL, "examine the kernel in every launch (the default)", false},
     {"--rebuild", NULL, "refuse program binaries whose source is unknown", false},
     {"--memory", "MIB", "the limit of the snapshots (default: a quarter of the memory)", false},
     {0},
@@ -128,24 +128,15 @@ static bool is_crash(int ending)
            number == SIGABRT || number == SIGTRAP;
 }
 
-/* A checker cannot tell a crash from an interrupt, as it is not the program's parent. */
-static void suspect_launch(twin_result *result, int ending)
-{
-    if (is_crash(ending) && result->reason && strcmp(result->reason, TWIN_RUN_IN_FLIGHT) == 0) {
-        result->reason = NULL;
-        twin_result_report(result, TWIN_VERDICT_MISMATCH, TWIN_FINDING_CRASH, (twin_place){0},
-                           "the program was killed by SIG%s while this launch was running; run "
-                           "again by itself, it shows no fault",
-                           sigabbrev_np(WTERMSIG(ending)));
-    }
-}
-
 static void gather_report(twin_session *session, const char *path, int ending)
 {
     twin_report own = {0};
     twin_status status = twin_report_read(&own, path);
     for (size_t i = 0; i < own.result_count && status == TWIN_OK; i++) {
-        suspect_launch(&own.results[i], ending);
+        /* A checker cannot tell a crash from an interrupt, as it is not the program's parent. */
+        if (is_crash(ending)) {
+            twin_result_note_crash(&own.results[i], sigabbrev_np(WTERMSIG(ending)));
+        }
         status = twin_report_absorb(&session->report, &own.results[i]);
     }
     for (size_t i = 0; i < own.error_count; i++) {
@@ -187,7 +178,8 @@ static void gather(twin_session *session, const char *folder, int ending)
 static int compare_results(const void *left, const void *right)
 {
     const twin_result *a = left, *b = right;
-    int order = twin_result_is_failure(a) - twin_result_is_failure(b);
+    int order = twin_result_needs_attention(a) + twin_result_is_failure(a) -
+                twin_result_needs_attention(b) - twin_result_is_failure(b);
     order =
         order ? order : (a->first_launch > b->first_launch) - (a->first_launch < b->first_launch);
     return order ? order : strcmp(a->kernel, b->kernel);
@@ -197,44 +189,40 @@ static void show(twin_session *session, const char *why_unseen)
 {
     twin_report *report = &session->report;
     twin_text text = {0};
-    uint64_t launches = 0, skipped = 0, repaired = 0;
+    uint64_t launches = 0, checked = 0, repaired = 0;
     if (report->result_count) {
         qsort(report->results, report->result_count, sizeof *report->results, compare_results);
     }
     for (size_t i = 0; i < report->result_count; i++) {
         const twin_result *result = &report->results[i];
         launches += result->launches;
-        skipped += result->verdict == TWIN_VERDICT_SKIPPED ? result->launches : 0;
+        twin_verdict verdict = twin_result_verdict(result);
+        checked +=
+            verdict == TWIN_VERDICT_MATCH || twin_result_is_failure(result) ? result->launches : 0;
         repaired += result->repaired;
-        if (result->verdict != TWIN_VERDICT_MATCH || twin_flag_value(session->line, "--verbose")) {
+        if (verdict != TWIN_VERDICT_MATCH || twin_flag_value(session->line, "--verbose")) {
             twin_result_write_text(result, NULL, session->colour, &text);
         }
     }
     if (report->result_count == 0 && report->error_count == 0) {
         twin_text_format(&text, "cltwin: no launch was seen: %s\n", why_unseen);
     }
-    twin_text_format(&text, "cltwin: %" PRIu64 " of %" PRIu64 " launch%s checked",
-                     launches - skipped, launches, launches == 1 ? "" : "es");
+    twin_text_format(&text, "cltwin: %" PRIu64 " of %" PRIu64 " launch%s checked", checked,
+                     launches, launches == 1 ? "" : "es");
+    const twin_coverage coverage = twin_report_coverage(report);
+    if (coverage.examined + coverage.examined_in_part < checked &&
+        twin_flag_value(session->line, "--quick")) {
+        twin_text_format(&text, ", %" PRIu64 " of them without examining the kernel",
+                         checked - coverage.examined - coverage.examined_in_part);
+    }
+    if (coverage.left_out) {
+        twin_text_format(&text, ", %" PRIu64 " left out", coverage.left_out);
+    }
     if (repaired) {
         twin_text_format(&text, ", %" PRIu64 " repaired", repaired);
     }
     twin_text_add(&text, "; ");
     twin_session_print(session, &text);
-}
-
-/* A repaired launch has had a right result, unless the kernel itself is wrong. */
-static twin_exit verdict_status(const twin_report *report)
-{
-    twin_exit status = TWIN_EXIT_NOTHING_COMPARED;
-    for (size_t i = 0; i < report->result_count; i++) {
-        const twin_result *result = &report->results[i];
-        if (twin_result_is_failure(result) &&
-            (result->repaired < result->launches || result->verdict == TWIN_VERDICT_KERNEL_BUG)) {
-            return TWIN_EXIT_FOUND;
-        }
-        status = result->verdict == TWIN_VERDICT_MATCH || result->repaired ? TWIN_EXIT_OK : status;
-    }
-    return status;
 }
 
 static twin_status prepare(twin_session *session, const twin_command_line *line)
@@ -275,9 +263,8 @@ static int run_program(const twin_command_line *line)
         twin_cli_warn("%s: %s", argv[0], strsignal(WTERMSIG(ending)));
     }
     show(&session, why_unseen);
-    twin_exit found = verdict_status(&session.report);
-    bool is_bad = twin_session_finish(&session) == TWIN_EXIT_BAD_INPUT;
-    return own ? own : (int)(is_bad ? TWIN_EXIT_BAD_INPUT : found);
+    int found = twin_session_finish(&session);
+    return own ? own : found;
 }
 
 const twin_command twin_run_command = {
@@ -288,8 +275,9 @@ const twin_command twin_run_command = {
         "Runs the program, and each of its launches on the twin as well, from the same inputs. "
         "The\n"
         "summary goes to standard error when the program has ended.\n\n"
-        "Exit status: the program's own if that is not 0. Else 2 for bad usage, 1 for a verdict "
-        "other\nthan match or skipped that was not repaired, 3 if nothing could be compared, or 0.",
+        "The exit status is the program's own unless that is 0. A launch that was repaired does "
+        "not\n"
+        "count against it." TWIN_EXIT_STATUS_HELP,
     .groups =
         (const twin_flag_group[]){
             {"Options", layer_flags},

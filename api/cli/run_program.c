@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -39,6 +40,25 @@ static void show_notices(const char *folder)
     twin_arena_release(&arena);
 }
 
+/* Shows how far a long check has got, on the terminal's last line, or wipes that line. */
+static void show_progress(const char *folder, bool *is_shown)
+{
+    twin_arena arena = {0};
+    const char **paths = NULL;
+    size_t count = 0;
+    twin_text line = {0};
+    if (isatty(STDERR_FILENO) &&
+        twin_folder_list(&arena, folder, TWIN_RUN_PROGRESS, &paths, &count) == TWIN_OK && count) {
+        twin_file_read(&line, paths[0], NOTICE_BYTES);
+    }
+    if (line.length || *is_shown) {
+        fprintf(stderr, "%s%s\033[K\r", line.length ? "cltwin: " : "", twin_text_string(&line));
+    }
+    *is_shown = line.length > 0;
+    twin_text_release(&line);
+    twin_arena_release(&arena);
+}
+
 static twin_status start(const char *const *argv, const sigset_t *mask, pid_t *out)
 {
     posix_spawnattr_t attributes;
@@ -50,7 +70,8 @@ static twin_status start(const char *const *argv, const sigset_t *mask, pid_t *o
     return error ? twin_fail(TWIN_ERR_IO, "cannot run %s: %s", argv[0], strerror(error)) : TWIN_OK;
 }
 
-static int await_program(pid_t program, const sigset_t *signals, const char *folder)
+static int await_program(pid_t program, const sigset_t *signals, const char *folder,
+                         bool *shows_progress)
 {
     int ending = 0;
     while (waitpid(program, &ending, WNOHANG) == 0) {
@@ -62,13 +83,15 @@ static int await_program(pid_t program, const sigset_t *signals, const char *fol
             kill(program, number);
         }
         show_notices(folder);
+        show_progress(folder, shows_progress);
     }
     return ending;
 }
 
 /* A signal ends the wait, and the checkers that are still at work count as unfinished. One that
  * comes with the program's end, as when it was sent to both of us, does not. */
-static void await_checkers(int lock, const sigset_t *signals)
+static void await_checkers(int lock, const sigset_t *signals, const char *folder,
+                           bool *shows_progress)
 {
     enum {
         GRACE_POLLS = 200
@@ -79,7 +102,10 @@ static void await_checkers(int lock, const sigset_t *signals)
         if (number > 0 && number != SIGCHLD && polls >= GRACE_POLLS) {
             return;
         }
-        if (polls == QUIET_CHECKER_POLLS && isatty(STDERR_FILENO)) {
+        if (polls % GRACE_POLLS == 0) {
+            show_progress(folder, shows_progress);
+        }
+        if (polls == QUIET_CHECKER_POLLS && !*shows_progress && isatty(STDERR_FILENO)) {
             twin_cli_warn("the program has ended; waiting for the last checks, and for any "
                           "process of its own that still uses OpenCL");
         }
@@ -116,8 +142,10 @@ static twin_status run_once(const char *const *argv, const char *folder, const s
     pid_t program = 0;
     twin_status status = start(argv, program_mask, &program);
     if (status == TWIN_OK) {
-        *ending = await_program(program, signals, folder);
-        await_checkers(lock, signals);
+        bool shows_progress = false;
+        *ending = await_program(program, signals, folder, &shows_progress);
+        await_checkers(lock, signals, folder, &shows_progress);
+        fputs(shows_progress ? "\033[K" : "", stderr);
         show_notices(folder);
     }
     close(lock);

@@ -65,7 +65,7 @@ static twin_idiom idiom_of(const char *name)
 
 static bool shows_known_fault(twin_arena *arena, const twin_result *result)
 {
-    return result->verdict == TWIN_VERDICT_DEVICE_BUG &&
+    return twin_result_verdict(result) == TWIN_VERDICT_DEVICE_BUG &&
            (holder_of(arena, result->case_name) == twin_fault_files ||
             idiom_of(result->case_name) != TWIN_IDIOM_COUNT);
 }
@@ -109,7 +109,7 @@ static void list_uses(twin_session *session, const twin_scan_findings *findings,
         bool is_at_risk = false;
         for (size_t j = 0; j < session->report.result_count; j++) {
             twin_result *result = &session->report.results[j];
-            if (result->verdict == TWIN_VERDICT_DEVICE_BUG &&
+            if (twin_result_verdict(result) == TWIN_VERDICT_DEVICE_BUG &&
                 idiom_of(result->case_name) == use->idiom) {
                 twin_result_report(result, TWIN_VERDICT_MATCH, TWIN_FINDING_NOTE, use->kernel_place,
                                    "%s", twin_cli_describe_use(arena, use));

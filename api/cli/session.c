@@ -13,6 +13,7 @@ const twin_flag twin_report_flags[] = {
     {"--junit", "FILE", "write the report as JUnit XML", false},
     {"--html", "FILE", "write the report as one web page, with source and pictures", false},
     {"--sarif", "FILE", "write the report as SARIF, for code review", false},
+    {"--allow-inconclusive", NULL, "do not fail for an inconclusive result", false},
     {0},
 };
 
@@ -64,6 +65,7 @@ void twin_session_use_errors(twin_session *session)
 twin_status twin_session_open(twin_session *session, const twin_command_line *line)
 {
     *session = (twin_session){.line = line, .stream = stdout, .colour = takes_colour(stdout)};
+    session->report.allows_inconclusive = twin_flag_value(line, "--allow-inconclusive") != NULL;
     twin_status status = TWIN_OK;
     for (size_t i = 0; i < TWIN_COUNT(formats) && status == TWIN_OK; i++) {
         const char *path = twin_flag_value(line, formats[i].flag);
@@ -139,16 +141,29 @@ const char **twin_session_expand_folders(twin_session *session, const char *noun
     return paths;
 }
 
+/* A launch that was repaired has had a right result, unless the kernel itself is wrong. */
 static twin_exit exit_status(const twin_session *session)
 {
-    if (session->bad_input || session->report.error_count) {
+    const twin_report *report = &session->report;
+    if (session->bad_input || report->error_count) {
         return TWIN_EXIT_BAD_INPUT;
     }
-    if (twin_report_failures(&session->report)) {
-        return TWIN_EXIT_FOUND;
+    bool has_compared = false, is_inconclusive = false;
+    for (size_t i = 0; i < report->result_count; i++) {
+        const twin_result *result = &report->results[i];
+        twin_verdict verdict = twin_result_verdict(result);
+        bool is_repaired = result->repaired && result->repaired == result->launches &&
+                           verdict != TWIN_VERDICT_KERNEL_BUG;
+        if (twin_result_is_failure(result) && !is_repaired) {
+            return TWIN_EXIT_FOUND;
+        }
+        is_inconclusive |= verdict == TWIN_VERDICT_INCONCLUSIVE && !is_repaired;
+        has_compared |= verdict == TWIN_VERDICT_MATCH || result->agreement || result->repaired;
     }
-    return twin_report_count(&session->report, TWIN_VERDICT_MATCH) ? TWIN_EXIT_OK
-                                                                   : TWIN_EXIT_NOTHING_COMPARED;
+    if (is_inconclusive && !report->allows_inconclusive) {
+        return TWIN_EXIT_INCONCLUSIVE;
+    }
+    return has_compared ? TWIN_EXIT_OK : TWIN_EXIT_NOTHING_COMPARED;
 }
 
 static void write_reports(twin_session *session)

@@ -12,8 +12,9 @@
 extern const twin_flag twin_check_flags[], twin_judging_flags[], twin_report_flags[];
 
 #define TWIN_EXIT_STATUS_HELP                                                                      \
-    "\n\nExit status: 2 for bad input, else 1 for a verdict other than match or skipped, else 3\n" \
-    "if nothing could be compared, else 0."
+    "\n\nExit status, the first that applies: 2 for bad input; 1 for a kernel-bug, "               \
+    "non-portable,\n"                                                                              \
+    "device-bug or mismatch; 3 if every result is skipped; 4 for an inconclusive one; else 0."
 
 typedef struct twin_session {
     const twin_command_line *line;

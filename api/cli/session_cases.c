@@ -3,6 +3,7 @@
 
 #include "api/cli/sources.h"
 #include "core/file.h"
+#include "core/os.h"
 #include "diffcheck/case/save.h"
 #include "diffcheck/report/exhibits.h"
 
@@ -94,16 +95,36 @@ twin_status twin_session_prepare(const twin_session *session, const twin_cli_tar
                                                           : status;
 }
 
+typedef struct progress_line {
+    const char *start;
+    double next;
+} progress_line;
+
+static void show_progress(void *context, uint64_t done, uint64_t groups)
+{
+    progress_line *line = context;
+    if (twin_clock_now() >= line->next) {
+        fprintf(stderr, "\r%s: %" PRIu64 " of %" PRIu64 " groups\033[K", line->start, done, groups);
+        line->next = twin_clock_deadline(0.25);
+    }
+}
+
 twin_status twin_session_try(const twin_session *session, const twin_cli_target *target,
                              twin_runner *runner, const twin_case *self, twin_trial *trial)
 {
-    const twin_check_options options = options_for(session, self);
+    twin_check_options options = options_for(session, self);
+    progress_line line = {.next = twin_clock_deadline(1)};
     if (session->shows_progress) {
-        fprintf(stderr, "[%zu/%zu] %.24s on %.36s", session->inputs_done + 1, session->input_count,
-                self->kernel, target->entry.profile.name);
+        line.start = twin_arena_format(session->line->arena, "[%zu/%zu] %.18s on %.20s",
+                                       session->inputs_done + 1, session->input_count, self->kernel,
+                                       target->entry.profile.name);
+        fputs(line.start, stderr);
+        options.progress = show_progress;
+        options.progress_context = &line;
     }
     twin_status status = twin_trial_run(trial, runner, &target->entry.profile, self,
                                         session->has_seed ? session->seed : self->seed, &options);
+    trial->request.options.progress = NULL;
     if (session->shows_progress) {
         fputs("\r\033[K", stderr);
     }
@@ -138,7 +159,7 @@ twin_status twin_session_record(twin_session *session, twin_trial *trial, size_t
     twin_result *result = &trial->result;
     result->again = again_command(session, &session->targets[target], operands, result->seed);
     twin_text text = {0};
-    if (!session->shows_only_failures || twin_result_is_failure(result)) {
+    if (!session->shows_only_failures || twin_result_needs_attention(result)) {
         twin_result_write_text(result, &self->source, session->colour, &text);
     }
     twin_session_print(session, &text);
@@ -183,7 +204,7 @@ bool twin_session_claim(twin_session *session, const twin_case *self, const char
     }
     twin_text_release(&text);
     for (size_t i = known; claim == TWIN_CLAIM_EARLIER && i < report->result_count; i++) {
-        if (twin_result_is_failure(&report->results[i])) {
+        if (twin_result_needs_attention(&report->results[i])) {
             twin_result_write_text(&report->results[i], &self->source, session->colour, &text);
         }
     }

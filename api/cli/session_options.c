@@ -17,6 +17,7 @@ const twin_flag twin_check_flags[] = {
 const twin_flag twin_judging_flags[] = {
     {"--timeout", "SECONDS", "the limit of a launch (default: scaled from the twin's time)", true},
     {"--build-timeout", "SECONDS", "the limit of a build (default: 120)", true},
+    {"--budget", "N", "the most operations of a launch that is examined (default: 2^40)", true},
     {"--rtol", "X", "accept this relative difference in floating-point values", true},
     {"--atol", "X", "accept this absolute difference", true},
     {"--ulps", "N", "accept a difference of N ULPs", true},
@@ -88,6 +89,7 @@ twin_status twin_session_read_options(twin_session *session)
     bool valid = twin_flag_integer(line, "--seed", &session->seed) == TWIN_OK &&
                  read_seconds(line, "--timeout", &options->timeout) == TWIN_OK &&
                  read_seconds(line, "--build-timeout", &options->build_timeout) == TWIN_OK &&
+                 twin_flag_integer(line, "--budget", &options->budget) == TWIN_OK &&
                  twin_flag_real(line, "--rtol", &options->tolerance.relative) == TWIN_OK &&
                  twin_flag_real(line, "--atol", &options->tolerance.absolute) == TWIN_OK &&
                  twin_flag_integer(line, "--ulps", &options->tolerance.ulps) == TWIN_OK &&

@@ -1,7 +1,8 @@
 # cltwin_add_tests(FOLDER [PREFIX text] [OPTIONS word...] [PROPERTIES name value...])
 #
 # Registers each case file in FOLDER as the CTest test PREFIXname, which runs `cltwin check OPTIONS`
-# on it. PREFIX is "cltwin." by default. A case of which nothing could be compared is skipped.
+# on it. PREFIX is "cltwin." by default. A case of which nothing could be compared is skipped,
+# and one that is inconclusive fails unless OPTIONS has --allow-inconclusive.
 include_guard(GLOBAL)
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)

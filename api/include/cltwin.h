@@ -309,11 +309,13 @@ typedef struct twin_launch_options {
     uint32_t assume_sub_group_size; /**< 1 to 128 */
     uint32_t assume_address_bits;   /**< 32 or 64 */
     uint32_t reserved_;
+
+    uint64_t budget; /**< the most operations of a launch that is examined; 0 for 2^40 */
 } twin_launch_options;
 
 /* clang-format off */
 #define TWIN_LAUNCH_OPTIONS_INIT(mode) \
-    {sizeof(twin_launch_options), mode, 0, {0, 0, 0}, NULL, 0, 0, 0, 0}
+    {sizeof(twin_launch_options), mode, 0, {0, 0, 0}, NULL, 0, 0, 0, 0, 0}
 /* clang-format on */
 
 /** Runs the kernel. `options` may be NULL.
@@ -333,18 +335,22 @@ TWIN_API twin_status twin_kernel_launch(twin_kernel *kernel, const twin_range *r
 typedef struct twin_run {
     twin_verdict verdict; /**< TWIN_VERDICT_SKIPPED where nothing was compared */
     twin_mode kept;       /**< whose results the buffers hold: HOST, DEVICE, or DEFAULT for none */
-    const char *reason;   /**< why it was skipped; else NULL */
+    const char *reason;   /**< why it was skipped or inconclusive; else NULL */
     const char *device;   /**< what the twin was compared with; else NULL */
     uint64_t compared;    /**< elements and texels */
     size_t finding_count;
     double host_seconds, device_seconds; /**< in the kernel alone; 0 for a side that did not run */
     uint64_t bytes_moved;                /**< to bring the buffers to the side that needed them */
-    const char *printed;     /**< from printf; a driver in this process prints it itself */
-    twin_agreement outputs;  /**< whether the two sides agreed, whatever the verdict */
-    size_t suppressed;       /**< findings that were set aside */
-    twin_engine engine;      /**< what ran the twin */
-    const char *engine_note; /**< why it was not embedded, or not compiled; else NULL */
-    twin_reason fallback;    /**< what `on_fallback` was told of this launch */
+    const char *printed;              /**< from printf; a driver in this process prints it itself */
+    twin_agreement outputs;           /**< whether the two sides agreed, whatever the verdict */
+    size_t suppressed;                /**< findings that were set aside */
+    twin_engine engine;               /**< what ran the twin */
+    const char *engine_note;          /**< why it was not embedded, or not compiled; else NULL */
+    twin_reason fallback;             /**< what `on_fallback` was told of this launch */
+    twin_evidence evidence;           /**< what acquitted the device's result */
+    twin_gap gap;                     /**< why something went unchecked */
+    uint64_t groups, groups_examined; /**< both 0 where the kernel itself was not examined */
+    uint64_t unchecked; /**< values that differ, and that nothing acquits or convicts */
 } twin_run;
 
 /** How one buffer or image differs. */
@@ -383,6 +389,7 @@ typedef struct twin_run_finding {
     const twin_run_difference *difference; /**< or NULL */
     const char *variable;                  /**< or NULL */
     size_t site_count;
+    twin_severity severity;
 } twin_run_finding;
 
 /** The kernel's latest launch, failed or not; NULL before the first. It and all that it leads to

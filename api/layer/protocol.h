@@ -67,6 +67,7 @@ typedef struct twin_launch_notice {
     uint64_t number;      /* from 1, in each process */
     uint64_t space_bytes; /* so much of the shared space must be mapped to reach its snapshots */
     twin_launch_role role;
+    twin_gap gap; /* why it is UNCHECKED; NONE if the user has left it out */
     uint32_t device;
     twin_cache_key program;
     bool waits;   /* a user event was open, so it may run after commands that are enqueued later */

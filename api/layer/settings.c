@@ -101,9 +101,8 @@ twin_status twin_run_settings_read(twin_run_settings *out, twin_arena *arena)
     if (is_quick && is_thorough) {
         return twin_fail(TWIN_ERR_ARGUMENT, "--quick and --thorough exclude each other");
     }
-    out->depth = is_quick      ? TWIN_DEPTH_QUICK
-                 : is_thorough ? TWIN_DEPTH_THOROUGH
-                               : TWIN_DEPTH_AFFORDABLE;
+    out->is_quick = is_quick;
+    out->is_thorough = is_thorough;
     if (out->saves_all && !out->save_folder) {
         return twin_fail(TWIN_ERR_ARGUMENT, "--save-all needs a folder, from --save");
     }

@@ -15,24 +15,14 @@
 #define TWIN_RUN_OPTIONS_FILE "options"   /* a twin_check_options and its suppressions, if any */
 #define TWIN_RUN_UNFINISHED ".unfinished" /* why a process has no report, or no whole one */
 #define TWIN_RUN_UNLOADED_FILE "unloaded" /* the layer removes it when a loader loads it */
-#define TWIN_RUN_REFUSED ".refused" /* --rebuild refused a binary, and no source has followed */
-#define TWIN_RUN_NOTICE ".notice"   /* what the user should hear of at once */
-
-/* The reason for skipping a launch that may, or may not, have brought its program down. */
-#define TWIN_RUN_IN_FLIGHT                                                                         \
-    "the program ended while it was running; run again by itself, it shows no fault"
-
-/* Which launches have the kernel itself checked. All do after a difference. */
-typedef enum twin_run_depth {
-    TWIN_DEPTH_AFFORDABLE,
-    TWIN_DEPTH_QUICK,
-    TWIN_DEPTH_THOROUGH
-} twin_run_depth;
+#define TWIN_RUN_REFUSED ".refused"   /* --rebuild refused a binary, and no source has followed */
+#define TWIN_RUN_NOTICE ".notice"     /* what the user should hear of at once */
+#define TWIN_RUN_PROGRESS ".progress" /* how far a long check has got */
 
 /* Its texts are NULL where they are not given. */
 typedef struct twin_run_settings {
     bool repairs, rebuilds, saves_all;
-    twin_run_depth depth;
+    bool is_quick, is_thorough;
     const char *kernels, *launches; /* lists with commas */
     uint64_t sample;                /* one launch in this many of each kernel is checked */
     uint64_t memory_bytes;          /* for snapshots */

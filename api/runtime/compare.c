@@ -37,31 +37,30 @@ static twin_status fail_without_results(const twin_result *result, const twin_ou
                      result->reason ? result->reason : "it did not run");
 }
 
-static twin_status results_keep(twin_kernel *kernel, const twin_bound_call *bound,
-                                twin_check_outputs *outputs)
+twin_status twin_kernel_keep(twin_kernel *kernel, const twin_bound_call *bound,
+                             twin_check_outputs *outputs)
 {
     twin_run_record *record = &kernel->last;
-    twin_verdict verdict = record->result.verdict;
-    bool has_twin = outputs->twin.step == TWIN_STEP_DONE;
-    bool has_device = outputs->device.step == TWIN_STEP_DONE &&
-                      twin_context_has_witness(kernel->program->context);
-    if (!has_twin && !has_device) {
-        return fail_without_results(&record->result, &outputs->twin);
-    }
-    bool doubted = verdict == TWIN_VERDICT_DEVICE_BUG || verdict == TWIN_VERDICT_MISMATCH;
-    bool keeps_twin = has_twin && (doubted || !has_device);
+    bool keeps_twin = outputs->decision.kept == TWIN_KEEP_TWIN;
     const twin_outcome *kept = keeps_twin ? &outputs->twin : &outputs->device;
-    for (size_t i = 0; i < bound->buffer_count; i++) {
-        if (kept->changed[i]) {
-            memcpy(bound->buffers[i]->storage->bytes, kept->changed[i], bound->buffers[i]->size);
-            twin_buffer_changed(bound->buffers[i], TWIN_SIDE_HOST);
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < bound->buffer_count && status == TWIN_OK; i++) {
+        twin_buffer *buffer = bound->buffers[i];
+        status = kept->changed[i] ? twin_buffer_thaw(buffer, false) : TWIN_OK;
+        if (status == TWIN_OK && kept->changed[i]) {
+            memcpy(buffer->storage->bytes, kept->changed[i], buffer->size);
+        }
+        /* A device that was not acquitted may have written anywhere. */
+        if (kept->changed[i] || outputs->decision.reason) {
+            twin_buffer_changed(buffer, TWIN_SIDE_HOST);
         }
     }
-    record->run.kept = keeps_twin ? TWIN_MODE_HOST : TWIN_MODE_DEVICE;
-    record->run.engine = outputs->twin.engine;
+    bool is_device = !keeps_twin && twin_context_has_witness(kernel->program->context);
+    record->run.kept = is_device ? TWIN_MODE_DEVICE : TWIN_MODE_HOST;
+    twin_text_release(&record->printed);
     record->printed = outputs->twin.printed;
     outputs->twin.printed = (twin_text){0};
-    return TWIN_OK;
+    return status;
 }
 
 twin_status twin_launch_options_checks(const twin_launch_options *options,
@@ -70,6 +69,8 @@ twin_status twin_launch_options_checks(const twin_launch_options *options,
     out->threads = context->twin_options.threads;
     out->tolerance = options->tolerance;
     out->quick = options->quick != 0;
+    out->budget = options->budget;
+    out->prefers_twin = context->prefers_twin;
     out->suppressions = options->suppress;
     twin_status status = twin_suppressions_check(options->suppress);
     return status == TWIN_OK
@@ -98,7 +99,11 @@ twin_status twin_kernel_check(twin_kernel *kernel, twin_side side, twin_bound_ca
     };
     twin_runner *runner = request.hand_written ? context->stand_in_runner : context->runner;
     twin_status status = memories_gather(kernel, bound, &launch);
-    return status == TWIN_OK ? twin_check(runner, &request, &kernel->last.result, outputs) : status;
+    status =
+        status == TWIN_OK ? twin_check(runner, &request, &kernel->last.result, outputs) : status;
+    kernel->last.run.engine = outputs->twin.engine;
+    kernel->last.run.engine_note = outputs->twin.engine_note;
+    return status == TWIN_OK ? twin_run_publish(&kernel->last) : status;
 }
 
 twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
@@ -114,8 +119,10 @@ twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
     if (status == TWIN_OK) {
         status = twin_kernel_check(kernel, side, &bound, &checks, NULL, &outputs);
     }
-    status = status == TWIN_OK ? twin_run_publish(&kernel->last) : status;
-    status = status == TWIN_OK ? results_keep(kernel, &bound, &outputs) : status;
+    if (status == TWIN_OK) {
+        status = outputs.decision.kept ? twin_kernel_keep(kernel, &bound, &outputs)
+                                       : fail_without_results(&kernel->last.result, &outputs.twin);
+    }
     twin_check_outputs_release(&outputs);
     twin_arena_release(&bound.arena);
     return status;

@@ -8,7 +8,6 @@
 #include "core/os.h"
 #include "core/range.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
@@ -17,10 +16,6 @@ enum {
 
 /* How much slower than a device the twin is taken to be, until that has been measured. */
 static const double guessed_gpu_ratio = 50, guessed_cpu_ratio = 2;
-
-/* A launch has hung when it has had the twin's time times a margin. The first covers a device that
- * interprets; the others are for one whose pace is known. */
-static const double blind_margin = 1000, least_margin = 50, pace_margin = 10;
 
 static void decline(twin_attempt *attempt, twin_reason reason, const char *message)
 {
@@ -62,7 +57,7 @@ static twin_status trust_find(twin_attempt *attempt)
     twin_kernel *kernel = attempt->kernel;
     const twin_program *program = kernel->program;
     twin_text terms = {0};
-    twin_trust_terms_write(&attempt->checks, &terms);
+    twin_check_options_write(&attempt->checks, &terms);
     if (kernel->stand_in.function) {
         twin_text_add(&terms, "\nhand-written");
     }
@@ -143,27 +138,35 @@ static twin_status call_admit(twin_attempt *attempt)
     return status;
 }
 
+/* The twin's time for the launch, on copies of what it writes; 0 if it fails. */
+static double twin_seconds(twin_attempt *attempt)
+{
+    twin_bound_call *bound = &attempt->bound;
+    twin_storage **storages = TWIN_NEW_ARRAY(&bound->arena, twin_storage *, bound->buffer_count);
+    bool is_ready = storages && twin_attempt_has_twin(attempt) &&
+                    twin_journal_replay(&attempt->context->journal) == TWIN_OK;
+    for (size_t i = 0; is_ready && i < bound->buffer_count; i++) {
+        const twin_buffer *buffer = bound->buffers[i];
+        is_ready = twin_buffer_new_storage(buffer, buffer->storage->bytes, &storages[i]) == TWIN_OK;
+    }
+    twin_launch_output output = {0};
+    is_ready = is_ready &&
+               twin_program_run(attempt->kernel->program, &attempt->kernel->stand_in, &bound->call,
+                                storages, bound->buffer_count, &output) == TWIN_OK;
+    for (size_t i = 0; storages && i < bound->buffer_count; i++) {
+        twin_storage_release(storages[i]);
+    }
+    twin_text_release(&output.printed);
+    return is_ready ? output.seconds : 0;
+}
+
 /* Asked while the device is still at a launch, past the least time limit. */
 static double patience(void *context)
 {
     twin_attempt *attempt = context;
-    twin_bound_call *bound = &attempt->bound;
-    twin_storage **copies = TWIN_NEW_ARRAY(&bound->arena, twin_storage *, bound->buffer_count);
-    twin_launch_output output = {0};
-    bool is_timed = copies && twin_attempt_has_twin(attempt) &&
-                    twin_journal_replay(&attempt->context->journal) == TWIN_OK &&
-                    twin_attempt_run_twin(attempt, copies, &output) == TWIN_OK;
-    for (size_t i = 0; copies && i < bound->buffer_count; i++) {
-        twin_storage_release(copies[i]);
-    }
-    twin_text_release(&output.printed);
-    double ratio = twin_trust_twin_ratio(attempt->kernel->trust);
-    double margin = ratio > 0 ? fmax(least_margin, pace_margin / ratio) : blind_margin;
-
-    /* Drivers finish compiling in a launch. */
-    double compiling = 2 * attempt->kernel->program->build_seconds;
-    return compiling + (is_timed ? margin * output.seconds
-                                 : least_margin * attempt->context->settings.hang_seconds);
+    return twin_guarded_launch_extension(
+        attempt->context->settings.hang_seconds, attempt->kernel->program->build_seconds,
+        twin_seconds(attempt), twin_trust_twin_ratio(attempt->kernel->trust));
 }
 
 /* A failed launch may have written a part of its buffers. */
@@ -293,12 +296,15 @@ static twin_status run_trusted(twin_attempt *attempt)
     return TWIN_OK;
 }
 
-static twin_status results_download(twin_attempt *attempt, twin_storage **results)
+/* A faulty device may also write to a buffer that the kernel only reads. */
+static twin_status results_download(twin_attempt *attempt, bool with_inputs, twin_storage **results)
 {
     const twin_bound_call *bound = &attempt->bound;
     twin_status status = TWIN_OK;
     for (size_t i = 0; i < bound->buffer_count && status == TWIN_OK; i++) {
-        status = bound->written[i] ? twin_buffer_download(bound->buffers[i], &results[i]) : TWIN_OK;
+        if (bound->written[i] || with_inputs) {
+            status = twin_buffer_download(bound->buffers[i], &results[i]);
+        }
     }
     status = status == TWIN_OK ? status : transfer_failed(attempt, status);
     return status == TWIN_OK && attempt->cause.reason ? buffers_restore(attempt) : status;
@@ -308,7 +314,7 @@ static void keep_unverified(twin_attempt *attempt, twin_storage **results, doubl
 {
     twin_kernel *kernel = attempt->kernel;
     const char *unsupported = kernel->views[TWIN_SIDE_DEVICE].facts->unsupported;
-    twin_attempt_keep(attempt, results, TWIN_MODE_DEVICE);
+    twin_attempt_keep_device(attempt, results);
     twin_trust_ran(kernel->trust, seconds);
     kernel->last.run.reason = "it ran on the device alone";
     if (!twin_attempt_has_twin(attempt) || kernel->twin_fails) {
@@ -332,10 +338,10 @@ static twin_status run_watched(twin_attempt *attempt, bool verifies)
         status = device_run(attempt, &seconds);
     }
     if (status == TWIN_OK && !attempt->cause.reason) {
-        status = results_download(attempt, results);
+        status = results_download(attempt, verifies, results);
     }
     if (status == TWIN_OK && !attempt->cause.reason && verifies) {
-        twin_attempt_verify(attempt, results, start + seconds);
+        status = twin_attempt_verify(attempt, results, start + seconds);
     } else if (status == TWIN_OK && !attempt->cause.reason) {
         keep_unverified(attempt, results, seconds);
     }

@@ -15,17 +15,12 @@ typedef struct twin_attempt {
 /* Whether the kernel has a twin, translated or hand-written. */
 bool twin_attempt_has_twin(const twin_attempt *attempt);
 
-/* Runs the twin over what the buffers' storages hold, with a copy of each that it may write.
- * `copies` gets those, by buffer, and the caller releases them whatever the status. */
-twin_status twin_attempt_run_twin(twin_attempt *attempt, twin_storage **copies,
-                                  twin_launch_output *output);
+/* The device has run the launch on what the host still holds, and left `from_device` in the
+ * buffers. Has the checker judge that, and gives the buffers the results that stand; a storage that
+ * they take is replaced by NULL. The check began at the time `start`. */
+twin_status twin_attempt_verify(twin_attempt *attempt, twin_storage **from_device, double start);
 
-/* The device has run the launch on what the host still holds, and left `from_device`, by buffer,
- * where it may have written. Compares that with the twin's results, and gives the buffers one
- * side's; a storage that they take is replaced by NULL. The check began at the time `start`. */
-void twin_attempt_verify(twin_attempt *attempt, twin_storage **from_device, double start);
-
-/* Gives the written buffers one side's results, likewise. */
-void twin_attempt_keep(twin_attempt *attempt, twin_storage **results, twin_mode side);
+/* Gives the written buffers the device's results, likewise. */
+void twin_attempt_keep_device(twin_attempt *attempt, twin_storage **results);
 
 #endif

@@ -93,6 +93,7 @@ twin_status twin_kernel_run_on_device(twin_kernel *kernel, twin_bound_call *boun
     twin_status status = device->ops->launch(device, kernel->program->views[TWIN_SIDE_DEVICE].built,
                                              &bound->call, bound->handles, &output);
     kernel->last.printed = output.printed;
+    kernel->last.printed_elsewhere = output.printed_elsewhere;
     kernel->last.run.device_seconds = output.seconds;
     return status;
 }

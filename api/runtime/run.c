@@ -43,6 +43,7 @@ static bool finding_publish(twin_arena *arena, const twin_finding *from, finding
         .difference = from->difference ? difference_publish(arena, from->difference) : NULL,
         .variable = from->variable,
         .site_count = from->site_count,
+        .severity = twin_finding_severity(from),
     };
     out->sites = TWIN_NEW_ARRAY(arena, twin_run_site, from->site_count);
     for (size_t i = 0; out->sites && i < from->site_count; i++) {
@@ -66,10 +67,15 @@ twin_status twin_run_publish(twin_run_record *record)
         }
     }
     twin_run *run = &record->run;
-    run->verdict = result->verdict;
-    run->reason = result->verdict == TWIN_VERDICT_SKIPPED ? result->reason : NULL;
+    run->verdict = twin_result_verdict(result);
+    run->reason = twin_result_is_failure(result) ? NULL : result->reason;
+    run->evidence = result->evidence;
+    run->gap = result->gap;
+    run->groups = result->coverage.groups;
+    run->groups_examined = result->coverage.groups_examined;
+    run->unchecked = result->coverage.unchecked;
     run->device = result->device;
-    run->compared = result->compared;
+    run->compared = result->coverage.compared;
     run->finding_count = result->finding_count;
     run->outputs = result->agreement;
     run->suppressed = result->suppressed;

@@ -150,6 +150,7 @@ typedef struct twin_run_record {
     struct twin_finding_record *findings; /* in the result's arena */
     twin_result result;
     twin_text printed;
+    bool printed_elsewhere; /* as in twin_launch_output */
 } twin_run_record;
 
 /* A kernel as one side sees it. `signature` is NULL until that is needed. */
@@ -328,6 +329,10 @@ twin_status twin_kernel_run_on_device(twin_kernel *kernel, twin_bound_call *boun
 twin_status twin_kernel_check(twin_kernel *kernel, twin_side side, twin_bound_call *bound,
                               const twin_check_options *checks, const twin_outcome *observed,
                               twin_check_outputs *outputs);
+
+/* Gives the buffers the outputs that the checker has decided on. */
+twin_status twin_kernel_keep(twin_kernel *kernel, const twin_bound_call *bound,
+                             twin_check_outputs *outputs);
 
 twin_status twin_launch_options_checks(const twin_launch_options *options,
                                        const twin_context *context, twin_check_options *out);

@@ -105,8 +105,40 @@ typedef enum twin_verdict {
     TWIN_VERDICT_NON_PORTABLE, /**< right only on some devices */
     TWIN_VERDICT_DEVICE_BUG,   /**< the kernel is clean and the device is wrong */
     TWIN_VERDICT_MISMATCH,     /**< the runs differ and the cause is not established */
-    TWIN_VERDICT_SKIPPED       /**< nothing was compared */
+    TWIN_VERDICT_SKIPPED,      /**< nothing was compared */
+    TWIN_VERDICT_INCONCLUSIVE  /**< no fault was found, but something went unchecked */
 } twin_verdict;
+
+/** Why something went unchecked. Values keep their numbers; new ones are added at the end. */
+typedef enum twin_gap {
+    TWIN_GAP_NONE = 0,
+    TWIN_GAP_LOOSE_BOUND,    /**< a value differs, and its bound is too loose to judge it */
+    TWIN_GAP_BUDGET,         /**< the launch takes more operations than the budget */
+    TWIN_GAP_TIME_LIMIT,     /**< a wall-clock limit passed */
+    TWIN_GAP_RESOURCES,      /**< the machine lacked memory, disk space or processes */
+    TWIN_GAP_UNSUPPORTED,    /**< the launch uses something that cltwin cannot follow */
+    TWIN_GAP_UNKNOWN_SOURCE, /**< the program came from a binary whose source is not known */
+    TWIN_GAP_DEVICE_CHOICE,  /**< the result depends on a choice that the device does not tell */
+    TWIN_GAP_INTERFERENCE,   /**< other commands may have changed the launch's memory */
+    TWIN_GAP_PRINTED,        /**< what the kernel printed could not be judged */
+    TWIN_GAP_UNFINISHED      /**< the application ended during the launch */
+} twin_gap;
+
+/** What acquitted a device's result. Values keep their numbers; new ones are added at the end. */
+typedef enum twin_evidence {
+    TWIN_EVIDENCE_NONE = 0,
+    TWIN_EVIDENCE_BITS,     /**< it has the twin's bits */
+    TWIN_EVIDENCE_WITNESS,  /**< it has those of another legal evaluation, such as an unfused one */
+    TWIN_EVIDENCE_BOUND,    /**< it is within what the specification allows for these inputs */
+    TWIN_EVIDENCE_TOLERANCE /**< it is within the tolerance that the user gave */
+} twin_evidence;
+
+/** How much a finding matters. Only an error decides the verdict. */
+typedef enum twin_severity {
+    TWIN_SEVERITY_ERROR = 0,
+    TWIN_SEVERITY_WARNING,
+    TWIN_SEVERITY_NOTE
+} twin_severity;
 
 /** What a finding is about. Values keep their numbers; new ones are added at the end. */
 typedef enum twin_finding_kind {
@@ -141,6 +173,9 @@ typedef enum twin_agreement {
 /** The words of the reports: "kernel-bug", "data-race". Never NULL. */
 TWIN_API const char *twin_verdict_name(twin_verdict verdict);
 TWIN_API const char *twin_finding_kind_name(twin_finding_kind kind);
+TWIN_API const char *twin_gap_name(twin_gap gap);
+TWIN_API const char *twin_evidence_name(twin_evidence evidence);
+TWIN_API const char *twin_severity_name(twin_severity severity);
 
 /** How far a device is believed. Under each, the twin runs what the device cannot. */
 typedef enum twin_policy {

@@ -2,8 +2,9 @@
 #ifndef TWIN_DIFFCHECK_CHECK_H
 #define TWIN_DIFFCHECK_CHECK_H
 
-#include "diffcheck/check/result.h"
+#include "diffcheck/check/deadlines.h"
 #include "diffcheck/check/runner.h"
+#include "diffcheck/check/verdict.h"
 
 /* What is known of a buffer or image argument beyond its parameter. Zeroed, it adds nothing. */
 typedef struct twin_arg_check {
@@ -16,34 +17,6 @@ typedef struct twin_arg_check {
     uint64_t expected_first, expected_size;
     const twin_tolerance *expected_tolerance; /* NULL: as between the two sides */
 } twin_arg_check;
-
-/* What the user declares of every device that a kernel is meant for. 0 declares nothing. */
-typedef struct twin_assumptions {
-    uint32_t lockstep; /* this many work-items run in lock-step */
-    uint32_t sub_group_size;
-    uint32_t address_bits;
-} twin_assumptions;
-
-/* TWIN_ERR_ARGUMENT for a value that no device has. */
-twin_status twin_assumptions_check(uint64_t lockstep, uint64_t sub_group_size,
-                                   uint64_t address_bits, twin_assumptions *out);
-
-/* Zeroed, these are the defaults. */
-typedef struct twin_check_options {
-    twin_tolerance tolerance; /* for floating-point values */
-    bool quick;               /* check the kernel itself only after a difference */
-    double timeout;           /* seconds for a launch; 0 scales it from the twin's time */
-    double build_timeout;     /* seconds for a build; 0 for the default */
-    uint32_t threads;         /* of the twin; 0 as OpenMP chooses */
-    twin_assumptions assumed;
-    const char *suppressions; /* checked rules, as in diffcheck/policy/suppress.h; or NULL */
-} twin_check_options;
-
-enum {
-    TWIN_DEFAULT_BUILD_SECONDS = 120
-};
-
-double twin_check_build_seconds(const twin_check_options *options);
 
 typedef struct twin_check_request {
     /* Its arguments are of the kinds that the signature has. A struct may have the wrong size,
@@ -61,6 +34,10 @@ typedef struct twin_check_request {
     /* Where the caller has run the launch on the device already, what that left; else NULL. */
     const twin_outcome *observed;
 
+    /* Unless NULL, why `observed` may not be the result of this launch alone. The device is then
+     * blamed only if it is also wrong when the runner runs the launch. */
+    const char *interference;
+
     /* The runner's twin is the user's own function, on whose word nobody is blamed. */
     bool hand_written;
 
@@ -74,6 +51,7 @@ typedef struct twin_check_request {
  * DONE. `device` is not run where the request has `observed`. */
 typedef struct twin_check_outputs {
     twin_outcome twin, device;
+    twin_decision decision;
 
     /* By memory, the bytes that are unset after the launch, as in twin_memory: NULL for one that
      * has none. The array itself is NULL if that is not known, because the kernel was not checked
@@ -84,8 +62,8 @@ typedef struct twin_check_outputs {
 
 /* With no device in the runner and none observed, the twin's variants are compared with each
  * other. `result` starts zeroed. `outputs` may be NULL. The caller releases both, whatever the
- * status. A crash, a hang or a failed build is a result; the call itself fails only for an
- * impossible range (TWIN_ERR_ARGUMENT) or for want of memory. */
+ * status. A crash, a hang, a failed build or a lack of memory is a result; the call itself fails
+ * only for an impossible range (TWIN_ERR_ARGUMENT), or if the result could not be written. */
 twin_status twin_check(twin_runner *runner, const twin_check_request *request, twin_result *result,
                        twin_check_outputs *outputs);
 

@@ -1,60 +1,22 @@
-/* Collecting findings, and the verdict that they lead to. */
+/* Collecting what a check establishes. */
 #include "diffcheck/check/result.h"
 
-const char *twin_verdict_name(twin_verdict verdict)
+twin_severity twin_finding_severity(const twin_finding *finding)
 {
-    static const char *const names[] = {
-        [TWIN_VERDICT_MATCH] = "match",
-        [TWIN_VERDICT_KERNEL_BUG] = "kernel-bug",
-        [TWIN_VERDICT_NON_PORTABLE] = "non-portable",
-        [TWIN_VERDICT_DEVICE_BUG] = "device-bug",
-        [TWIN_VERDICT_MISMATCH] = "mismatch",
-        [TWIN_VERDICT_SKIPPED] = "skipped",
-    };
-    return (size_t)verdict < TWIN_COUNT(names) ? names[verdict] : "unknown";
-}
-
-const char *twin_finding_kind_name(twin_finding_kind kind)
-{
-    static const char *const names[] = {
-        [TWIN_FINDING_NOTE] = "note",
-        [TWIN_FINDING_ORDER_DEPENDENT] = "order-dependent",
-        [TWIN_FINDING_WRONG_RESULT] = "wrong-result",
-        [TWIN_FINDING_CRASH] = "crash",
-        [TWIN_FINDING_HANG] = "hang",
-        [TWIN_FINDING_BUILD_FAILURE] = "build-failure",
-        [TWIN_FINDING_DATA_RACE] = "data-race",
-        [TWIN_FINDING_OUT_OF_BOUNDS] = "out-of-bounds",
-        [TWIN_FINDING_UNINITIALIZED] = "uninitialized",
-        [TWIN_FINDING_MISALIGNED] = "misaligned",
-        [TWIN_FINDING_BARRIER_DIVERGENCE] = "barrier-divergence",
-        [TWIN_FINDING_INDEX_OVERFLOW] = "index-overflow",
-        [TWIN_FINDING_UNDEFINED_VALUE] = "undefined-value",
-        [TWIN_FINDING_LAYOUT_MISMATCH] = "layout-mismatch",
-        [TWIN_FINDING_ADDRESS_WIDTH] = "address-width",
-        [TWIN_FINDING_LOCKSTEP] = "lockstep",
-        [TWIN_FINDING_FORWARD_PROGRESS] = "forward-progress",
-        [TWIN_FINDING_IMPLEMENTATION_DEFINED] = "implementation-defined",
-    };
-    return (size_t)kind < TWIN_COUNT(names) ? names[kind] : "unknown";
+    if (finding->verdict == TWIN_VERDICT_MATCH) {
+        return TWIN_SEVERITY_NOTE;
+    }
+    return finding->is_warning ? TWIN_SEVERITY_WARNING : TWIN_SEVERITY_ERROR;
 }
 
 /* A fault of the kernel explains a difference, so it outranks what the difference suggests. */
-static int gravity(twin_verdict verdict)
+static int gravity(const twin_finding *finding)
 {
-    static const int ranks[] = {
-        [TWIN_VERDICT_MATCH] = 0,        [TWIN_VERDICT_SKIPPED] = 1,
-        [TWIN_VERDICT_MISMATCH] = 2,     [TWIN_VERDICT_DEVICE_BUG] = 3,
-        [TWIN_VERDICT_NON_PORTABLE] = 4, [TWIN_VERDICT_KERNEL_BUG] = 5,
-    };
-    return ranks[verdict];
-}
-
-static void raise_verdict(twin_result *result, twin_verdict verdict)
-{
-    if (gravity(verdict) > gravity(result->verdict)) {
-        result->verdict = verdict;
-    }
+    static const int ranks[TWIN_VERDICT_COUNT] = {[TWIN_VERDICT_MISMATCH] = 2,
+                                                  [TWIN_VERDICT_DEVICE_BUG] = 3,
+                                                  [TWIN_VERDICT_NON_PORTABLE] = 4,
+                                                  [TWIN_VERDICT_KERNEL_BUG] = 5};
+    return finding->is_warning ? 1 : ranks[finding->verdict];
 }
 
 TWIN_PRINTF(2, 0) static const char *vformat(twin_result *result, const char *format, va_list args)
@@ -93,7 +55,6 @@ static const twin_fault_site *copy_sites(twin_result *result, const twin_finding
 
 void twin_result_add(twin_result *result, const twin_finding *finding)
 {
-    raise_verdict(result, finding->verdict);
     twin_finding own = *finding;
     own.place.file = copy(result, finding->place.file);
     own.message = copy(result, finding->message);
@@ -108,7 +69,7 @@ void twin_result_add(twin_result *result, const twin_finding *finding)
         return;
     }
     size_t at = result->finding_count++;
-    for (; at > 0 && gravity(findings[at - 1].verdict) < gravity(own.verdict); at--) {
+    for (; at > 0 && gravity(&findings[at - 1]) < gravity(&own); at--) {
         findings[at] = findings[at - 1];
     }
     findings[at] = own;
@@ -138,9 +99,48 @@ void twin_result_skip(twin_result *result, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    result->reason = vformat(result, format, args);
+    result->reason = result->gap ? result->reason : vformat(result, format, args);
     va_end(args);
-    raise_verdict(result, TWIN_VERDICT_SKIPPED);
+    result->is_skipped = true;
+}
+
+void twin_result_leave_out(twin_result *result, const char *reason)
+{
+    twin_result_skip(result, "%s", reason);
+    result->coverage.left_out = 1;
+}
+
+void twin_result_give_up(twin_result *result, twin_gap gap, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (!result->gap) {
+        result->gap = gap;
+        result->reason = vformat(result, format, args);
+    }
+    va_end(args);
+}
+
+void twin_result_note_crash(twin_result *result, const char *signal)
+{
+    if (result->gap == TWIN_GAP_UNFINISHED) {
+        twin_result_report(result, TWIN_VERDICT_MISMATCH, TWIN_FINDING_CRASH, result->place,
+                           "the program was killed by SIG%s while this launch was running", signal);
+    }
+}
+
+twin_gap twin_gap_of(twin_status status)
+{
+    switch (status) {
+    case TWIN_ERR_TIMEOUT:
+        return TWIN_GAP_TIME_LIMIT;
+    case TWIN_ERR_MEMORY:
+    case TWIN_ERR_IO:
+    case TWIN_ERR_CRASH:
+        return TWIN_GAP_RESOURCES;
+    default:
+        return TWIN_GAP_UNSUPPORTED;
+    }
 }
 
 void twin_result_set_target(twin_result *result, const twin_profile *target, bool is_device)
@@ -155,9 +155,16 @@ void twin_result_set_target(twin_result *result, const twin_profile *target, boo
     result->platform = copy(result, target->platform);
 }
 
-bool twin_result_is_failure(const twin_result *result)
+void twin_coverage_add(twin_coverage *sum, const twin_coverage *part)
 {
-    return gravity(result->verdict) > gravity(TWIN_VERDICT_SKIPPED);
+    sum->examined += part->examined;
+    sum->examined_in_part += part->examined_in_part;
+    sum->left_out += part->left_out;
+    sum->groups += part->groups;
+    sum->groups_examined += part->groups_examined;
+    sum->compared += part->compared;
+    sum->unchecked += part->unchecked;
+    sum->records += part->records;
 }
 
 void twin_result_release(twin_result *result)

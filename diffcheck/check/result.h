@@ -1,9 +1,11 @@
-/* What checking one launch on one device came to: a verdict, and the findings behind it. */
+/* What checking one launch on one device established: the findings, the evidence for the device's
+ * result, and how much was checked. verdict.h draws the conclusions. */
 #ifndef TWIN_DIFFCHECK_RESULT_H
 #define TWIN_DIFFCHECK_RESULT_H
 
 #include "core/arena.h"
 #include "core/launch.h"
+#include "core/names.h"
 #include "core/profile.h"
 #include "emu/inspect.h"
 
@@ -43,26 +45,63 @@ typedef struct twin_finding {
     const twin_fault_site *sites;      /* the statements that take part, where they are known */
     size_t site_count;
     const char *variable; /* or NULL */
+    bool is_warning;      /* it is reported, and leaves the verdict as it is */
 } twin_finding;
 
-/* A zeroed one is an empty match. Everything that it points to is in its arena. */
+twin_severity twin_finding_severity(const twin_finding *finding);
+
+/* What a device did when a launch that it got wrong was run again. */
+typedef enum twin_rerun {
+    TWIN_RERUN_NOT_TRIED,
+    TWIN_RERUN_SAME,      /* the same wrong result */
+    TWIN_RERUN_DIFFERENT, /* another wrong result */
+    TWIN_RERUN_RIGHT,     /* an allowed result or, after a failed build, a build */
+    TWIN_RERUN_UNDECIDED, /* another result, which could not be judged */
+    TWIN_RERUN_FAILS,
+    TWIN_RERUN_HANGS,
+    TWIN_RERUN_COUNT
+} twin_rerun;
+
+/* How much was checked. The counts of a result that stands for several launches are sums. */
+typedef struct twin_coverage {
+    uint64_t examined, examined_in_part; /* launches that the instrumented twin has run */
+    uint64_t left_out;                   /* launches that the user's filter or policy left out */
+    uint64_t groups, groups_examined;
+    uint64_t compared;  /* elements and texels */
+    uint64_t unchecked; /* values that differ, and that nothing acquits or convicts */
+    uint64_t records;   /* that the kernel printed, and that were compared */
+} twin_coverage;
+
+void twin_coverage_add(twin_coverage *sum, const twin_coverage *part);
+
+/* A zeroed one has established nothing. Everything that it points to is in its arena. */
 typedef struct twin_result {
     twin_arena arena;
     bool failed; /* an allocation did: later additions may be lost, so check once at the end */
 
     const char *case_name, *kernel;
     const char *device, *device_version, *driver_version, *platform;
+    twin_place place; /* the kernel's; line 0 where it is not known */
     twin_range range; /* as it ran */
-    twin_verdict verdict;
-    const char *reason; /* why it was skipped */
-    twin_agreement agreement;
-    bool says_little;  /* the kernel changed nothing, or nearly any result was allowed */
-    uint64_t compared; /* elements and texels */
-    double twin_seconds, device_seconds;
+
     twin_finding *findings; /* the gravest first */
     size_t finding_count;
-    uint64_t examined, glanced; /* launches whose kernel was checked: to its end, and in part */
-    size_t suppressed;          /* findings that the user has set aside */
+    size_t suppressed; /* findings that the user has set aside */
+    twin_agreement agreement;
+    twin_evidence evidence;
+    twin_coverage coverage;
+    bool is_quick;                    /* the user did not ask for the kernel to be examined */
+    bool is_skipped;                  /* there was nothing to compare */
+    bool is_device_unusable;          /* that is because the device runs no kernel at all */
+    twin_gap gap;                     /* the first reason why something went unchecked */
+    const char *reason;               /* the gap, or why it was skipped, in words */
+    bool changed_nothing;             /* the kernel left every buffer as it was */
+    twin_rerun repeated, unoptimised; /* as it was, and with -cl-opt-disable */
+    double twin_seconds, device_seconds;
+
+    /* A result that is read from a report keeps the verdict that it was given then. */
+    bool is_recorded;
+    twin_verdict recorded;
 
     /* Set by the door that asked for the check, where it has them. */
     bool has_seed;
@@ -70,7 +109,7 @@ typedef struct twin_result {
     uint64_t launches;     /* that this result stands for, under `cltwin run`; else 0 */
     uint64_t first_launch; /* the number of the first of those, from 1 */
     uint64_t repaired;     /* of those: were given the twin's result */
-    uint64_t tolerated;    /* of those: passed by a precedent, and not by a bound of their own */
+    uint64_t tolerated;    /* of those: passed by a precedent, which only 0.1.0's reports have */
     const char *again;     /* the command that repeats it */
     const struct twin_exhibits *exhibits; /* quoted source and pictures, for the reports */
 } twin_result;
@@ -79,8 +118,7 @@ typedef struct twin_result {
 const char *twin_result_format(twin_result *result, const char *format, ...) TWIN_PRINTF(2, 3);
 
 /* Adds a finding, copying its texts, place and sites; a difference must be in the arena already.
- * The result takes on the gravest verdict of its findings: kernel-bug, non-portable, device-bug,
- * mismatch, in that order. */
+ * Errors are kept in the order kernel-bug, non-portable, device-bug, mismatch. */
 void twin_result_add(twin_result *result, const twin_finding *finding);
 
 /* The same, for a finding that is only a message. */
@@ -88,14 +126,25 @@ void twin_result_report(twin_result *result, twin_verdict verdict, twin_finding_
                         twin_place place, const char *format, ...) TWIN_PRINTF(5, 6);
 void twin_result_note(twin_result *result, const char *format, ...) TWIN_PRINTF(2, 3);
 
-/* Makes the verdict `skipped`, unless a finding has decided it or later does. */
+/* Records that there is nothing to compare, as when the device cannot take the launch. */
 void twin_result_skip(twin_result *result, const char *format, ...) TWIN_PRINTF(2, 3);
+
+/* Records that the user's filter or policy has left the launch out. */
+void twin_result_leave_out(twin_result *result, const char *reason);
+
+/* Records that something went unchecked: what, why, and what the user can do. The first gap is the
+ * result's reason, and later ones are dropped, since they follow from it. */
+void twin_result_give_up(twin_result *result, twin_gap gap, const char *format, ...)
+    TWIN_PRINTF(3, 4);
+
+/* Where the program ended during the result's launches, records that a signal killed it. */
+void twin_result_note_crash(twin_result *result, const char *signal);
+
+/* The gap that a failed call of ours leaves. */
+twin_gap twin_gap_of(twin_status status);
 
 /* Names the device. If there is none, the name says that the twin's variants stood in. */
 void twin_result_set_target(twin_result *result, const twin_profile *target, bool is_device);
-
-/* Whether the verdict is neither `match` nor `skipped`. */
-bool twin_result_is_failure(const twin_result *result);
 
 void twin_result_release(twin_result *result);
 

@@ -13,6 +13,7 @@
 enum {
     KEPT_TWINS = 6,
     KEPT_PROGRAMS = 16,
+    KEPT_MODULES = 32,
     PIECE_BYTES = 4 << 20
 };
 
@@ -30,10 +31,16 @@ typedef struct side {
     size_t next_program;
 } side;
 
+typedef struct parsed {
+    XXH128_hash_t key;
+    twin_module *module;
+} parsed;
+
 struct twin_runner {
     twin_supplier supplier;
     side device, twins[KEPT_TWINS];
     size_t next_twin;
+    parsed modules[KEPT_MODULES]; /* the latest to be used first */
 };
 
 /* One run in progress. */
@@ -129,6 +136,9 @@ void twin_runner_destroy(twin_runner *runner)
     for (size_t i = 0; i < KEPT_TWINS; i++) {
         close_side(&runner->supplier, &runner->twins[i]);
     }
+    for (size_t i = 0; i < KEPT_MODULES; i++) {
+        twin_module_destroy(runner->modules[i].module);
+    }
     free(runner);
 }
 
@@ -218,6 +228,30 @@ static XXH128_hash_t source_key(const twin_source *source)
         absorb(&hash, unit->options, strlen(unit->options));
     }
     return hash;
+}
+
+twin_status twin_runner_parse(twin_runner *runner, const twin_source *source,
+                              const twin_profile *target, const twin_module **out)
+{
+    parsed found = {source_key(source), NULL};
+    absorb(&found.key, (const char *)target, sizeof *target);
+    size_t at = 0;
+    while (at + 1 < KEPT_MODULES && !XXH128_isEqual(runner->modules[at].key, found.key)) {
+        at++;
+    }
+    if (XXH128_isEqual(runner->modules[at].key, found.key)) {
+        found = runner->modules[at];
+    } else {
+        twin_status status = twin_module_create(&found.module, source, target, NULL);
+        if (status != TWIN_OK) {
+            return status;
+        }
+        twin_module_destroy(runner->modules[at].module);
+    }
+    memmove(runner->modules + 1, runner->modules, at * sizeof found);
+    runner->modules[0] = found;
+    *out = found.module;
+    return TWIN_OK;
 }
 
 static twin_status build(attempt *self)
@@ -322,7 +356,9 @@ static twin_status launch_kernel(const attempt *self)
     self->out->printed = output.printed;
     self->out->seconds = output.seconds;
     self->out->delay = output.delay;
+    self->out->printed_elsewhere = output.printed_elsewhere;
     self->out->engine = output.engine;
+    self->out->engine_note = output.engine_note;
     allow(self, self->limits.build_seconds);
     return status;
 }

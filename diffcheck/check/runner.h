@@ -3,6 +3,7 @@
 #ifndef TWIN_DIFFCHECK_RUNNER_H
 #define TWIN_DIFFCHECK_RUNNER_H
 
+#include "diffcheck/check/deadlines.h"
 #include "emu/emu.h"
 
 /* Where back ends come from: this process, or workers. */
@@ -41,9 +42,12 @@ typedef enum twin_run_step {
 typedef struct twin_outcome {
     twin_run_step step; /* DONE, or the one that failed */
     twin_status status;
-    twin_text error, build_log, printed;
-    double seconds, delay; /* as in twin_launch_output */
-    twin_engine engine;    /* of a twin in this process */
+    twin_text error, build_log;
+    twin_text printed;
+    bool printed_elsewhere;  /* as in twin_launch_output */
+    double seconds, delay;   /* as in twin_launch_output */
+    twin_engine engine;      /* of a twin in this process */
+    const char *engine_note; /* likewise; it lasts until the runner's next run */
 
     /* When DONE, each memory's new contents, or NULL for one that the kernel left as it was. */
     void **changed;
@@ -75,11 +79,6 @@ void twin_runner_close_device(twin_runner *runner);
 /* Whether a kernel that crashes or hangs leaves this process unharmed. */
 bool twin_runner_is_isolated(const twin_runner *runner);
 
-typedef struct twin_time_limits {
-    double build_seconds; /* also for opening and copying */
-    double launch_seconds;
-} twin_time_limits;
-
 /* Runs the launch on that variant of the twin or, if `twin` is NULL, on the device. A failure is
  * an outcome like any other. The launch's memories are not changed. */
 void twin_runner_run(twin_runner *runner, const twin_emu_options *twin, const twin_launch *launch,
@@ -89,6 +88,11 @@ void twin_runner_run(twin_runner *runner, const twin_emu_options *twin, const tw
  */
 void twin_runner_kernel_limits(twin_runner *runner, const twin_launch *launch, double seconds,
                                twin_kernel_limits *limits, twin_outcome *failure);
+
+/* The source, parsed for a target, as twin_module_create() gives it. The module is the runner's,
+ * and lasts for seven more calls at least. */
+twin_status twin_runner_parse(twin_runner *runner, const twin_source *source,
+                              const twin_profile *target, const twin_module **out);
 
 /* twin_device_probe_macros() on the device. */
 twin_status twin_runner_probe_macros(twin_runner *runner, const char *options,

@@ -339,8 +339,8 @@ static const char *find_fault(writer *w)
     for (size_t i = 0; report && i < report->fault_count; i++) {
         const twin_finding finding = twin_fault_finding(&report->faults[i]);
         if (finding.kind != TWIN_FINDING_DATA_RACE ||
-            !twin_suppressions_cover(w->request->check->options.suppressions, &finding,
-                                     w->launch->call.kernel)) {
+            !twin_suppressions_cover(w->request->check->options.suppressions, finding.kind,
+                                     finding.variable, finding.sites, finding.site_count)) {
             return twin_arena_format(&w->arena, "the kernel has a fault of its own: %s",
                                      finding.message);
         }

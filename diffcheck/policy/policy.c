@@ -25,26 +25,6 @@ const char *twin_policy_name(twin_policy policy)
     return (size_t)policy < TWIN_COUNT(policy_names) ? policy_names[policy] : "unknown";
 }
 
-const char *twin_reason_name(twin_reason reason)
-{
-    static const char *const names[] = {
-        [TWIN_REASON_NONE] = "none",
-        [TWIN_REASON_NO_DEVICE] = "no-device",
-        [TWIN_REASON_UNSUPPORTED] = "unsupported",
-        [TWIN_REASON_BUILD_FAILED] = "build-failed",
-        [TWIN_REASON_NO_MEMORY] = "no-memory",
-        [TWIN_REASON_LAUNCH_FAILED] = "launch-failed",
-        [TWIN_REASON_WRONG_RESULT] = "wrong-result",
-        [TWIN_REASON_DISTRUSTED] = "distrusted",
-        [TWIN_REASON_CRASH] = "crash",
-        [TWIN_REASON_HANG] = "hang",
-        [TWIN_REASON_DEVICE_LOST] = "device-lost",
-        [TWIN_REASON_KERNEL_FAULT] = "kernel-fault",
-        [TWIN_REASON_UNVERIFIED] = "unverified",
-    };
-    return (size_t)reason < TWIN_COUNT(names) ? names[reason] : "unknown";
-}
-
 static twin_status parse_policy(const char *name, twin_policy *out)
 {
     for (size_t i = 0; i < TWIN_COUNT(policy_names); i++) {
@@ -118,22 +98,6 @@ twin_status twin_policy_read_environment(twin_policy_settings *settings)
     return status == TWIN_OK ? read_numbers(settings) : status;
 }
 
-twin_reason twin_policy_reason(const twin_result *result)
-{
-    switch (result->verdict) {
-    case TWIN_VERDICT_MATCH:
-        return TWIN_REASON_NONE;
-    case TWIN_VERDICT_KERNEL_BUG:
-    case TWIN_VERDICT_NON_PORTABLE:
-        return TWIN_REASON_KERNEL_FAULT;
-    case TWIN_VERDICT_DEVICE_BUG:
-    case TWIN_VERDICT_MISMATCH:
-        return TWIN_REASON_WRONG_RESULT;
-    default:
-        return TWIN_REASON_UNVERIFIED;
-    }
-}
-
 /* PoCL, for one, compiles for each local size, for a zero offset, and for ids below 2^16 - 1. */
 uint32_t twin_range_shape(const twin_range *range)
 {
@@ -201,24 +165,23 @@ void twin_sampling_ran(twin_sampling *self, const twin_policy_settings *settings
     self->waited++;
 }
 
-void twin_sampling_checked(twin_sampling *self, uint32_t shape, const twin_result *result,
-                           double seconds)
+void twin_sampling_checked(twin_sampling *self, uint32_t shape, const twin_verification *check)
 {
     /* A sample that cost more than was expected leaves a debt. */
     bool was_sample = self->credit > self->next * self->check_seconds;
-    self->credit = was_sample ? fmin(self->credit - seconds, 0) : self->credit;
+    self->credit = was_sample ? fmin(self->credit - check->seconds, 0) : self->credit;
     self->next = 0.5 + erand48(self->random);
-    self->check_seconds = seconds;
+    self->check_seconds = check->seconds;
     self->waited = 0;
 
     /* A launch that repeats an earlier one changes nothing, and so can only add to a real pass. */
-    if (result->verdict != TWIN_VERDICT_MATCH || (result->says_little && !self->passes)) {
+    if (check->reason || (check->changed_nothing && !self->passes)) {
         self->undecided++;
         return;
     }
     self->undecided = 0;
     self->passes++;
-    self->is_costly |= result->agreement == TWIN_OUTPUTS_CLOSE && seconds > costly_seconds;
+    self->is_costly |= check->bits_differ && check->seconds > costly_seconds;
     if (is_new_shape(self, shape)) {
         self->shapes[self->shape_count++] = shape;
     }

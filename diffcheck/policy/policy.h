@@ -5,7 +5,9 @@
 #ifndef TWIN_DIFFCHECK_POLICY_H
 #define TWIN_DIFFCHECK_POLICY_H
 
-#include "diffcheck/check/result.h"
+#include "core/status.h"
+
+#include <stdbool.h>
 
 typedef struct twin_policy_settings {
     twin_policy policy;       /* CLTWIN_POLICY */
@@ -24,9 +26,15 @@ twin_policy_settings twin_policy_defaults(void);
  * TWIN_ERR_ARGUMENT, naming the variable. */
 twin_status twin_policy_read_environment(twin_policy_settings *settings);
 
-/* What a check means for the launch: NONE for a match, KERNEL_FAULT, WRONG_RESULT (for a mismatch
- * too, as only the twin's result is then known to be sound), or UNVERIFIED. */
-twin_reason twin_policy_reason(const twin_result *result);
+/* What the check of one launch came to. */
+typedef struct twin_verification {
+    twin_reason reason; /* NONE for a pass; KERNEL_FAULT, WRONG_RESULT or UNVERIFIED */
+    twin_verdict verdict;
+    const char *finding; /* the gravest one's message, or "" */
+    bool changed_nothing, bits_differ;
+    double seconds;    /* that it cost beyond the launch */
+    double twin_ratio; /* the twin's time over the device's; 0 if that is not known */
+} twin_verification;
 
 enum {
     TWIN_MOST_SHAPES = 32
@@ -65,8 +73,7 @@ bool twin_sampling_is_due(const twin_sampling *self, const twin_policy_settings 
 /* A launch that was not verified took this long. */
 void twin_sampling_ran(twin_sampling *self, const twin_policy_settings *settings, double seconds);
 
-/* A check came to `result`, and cost `seconds` beyond the launch. Only a match earns trust. */
-void twin_sampling_checked(twin_sampling *self, uint32_t shape, const twin_result *result,
-                           double seconds);
+/* Only a pass earns trust. */
+void twin_sampling_checked(twin_sampling *self, uint32_t shape, const twin_verification *check);
 
 #endif

@@ -2,6 +2,7 @@
 #include "diffcheck/policy/suppress.h"
 
 #include "core/file.h"
+#include "core/names.h"
 #include "core/suggest.h"
 
 #include <fnmatch.h>
@@ -48,10 +49,10 @@ static twin_status choose(const char *noun, const char *word, const char *const 
 
 static twin_status check_kind(const char *word)
 {
-    const char *names[TWIN_FINDING_IMPLEMENTATION_DEFINED + 1];
+    const char *names[TWIN_FINDING_KIND_COUNT];
     size_t count = 0;
     names[count++] = twin_finding_kind_name(TWIN_FINDING_HANG);
-    for (int kind = TWIN_FINDING_DATA_RACE; kind <= TWIN_FINDING_IMPLEMENTATION_DEFINED; kind++) {
+    for (int kind = TWIN_FINDING_DATA_RACE; kind < TWIN_FINDING_KIND_COUNT; kind++) {
         names[count++] = twin_finding_kind_name((twin_finding_kind)kind);
     }
     size_t index = 0;
@@ -130,23 +131,18 @@ static bool covers_place(const rule *self, const char *function, const twin_plac
            (!*line || strtoull(line, NULL, 10) == place->line);
 }
 
-static bool covers(const rule *self, const twin_finding *finding, const char *kernel)
-{
-    bool placed = !finding->site_count && covers_place(self, kernel, &finding->place);
-    for (size_t i = 0; i < finding->site_count; i++) {
-        placed |= covers_place(self, finding->sites[i].function, &finding->sites[i].place);
-    }
-    return placed && fits(self, KEY_KIND, twin_finding_kind_name(finding->kind)) &&
-           fits(self, KEY_VARIABLE, finding->variable);
-}
-
-bool twin_suppressions_cover(const char *rules, const twin_finding *finding, const char *kernel)
+bool twin_suppressions_cover(const char *rules, twin_finding_kind kind, const char *variable,
+                             const twin_fault_site *sites, size_t site_count)
 {
     while (rules && *rules) {
         rule each;
-        if (read_rule(&each, &rules) == TWIN_OK && each.has_words &&
-            covers(&each, finding, kernel)) {
-            return true;
+        bool applies = read_rule(&each, &rules) == TWIN_OK && each.has_words &&
+                       fits(&each, KEY_KIND, twin_finding_kind_name(kind)) &&
+                       fits(&each, KEY_VARIABLE, variable);
+        for (size_t i = 0; applies && i < site_count; i++) {
+            if (covers_place(&each, sites[i].function, &sites[i].place)) {
+                return true;
+            }
         }
     }
     return false;

@@ -4,12 +4,13 @@
 #ifndef TWIN_DIFFCHECK_SUPPRESS_H
 #define TWIN_DIFFCHECK_SUPPRESS_H
 
-#include "diffcheck/check/result.h"
+#include "emu/inspect.h"
 
 /* TWIN_ERR_ARGUMENT, quoting the first rule that is wrong. `rules` may be NULL. */
 twin_status twin_suppressions_check(const char *rules);
 
-/* For checked rules. A finding with no statements counts as being in the function `kernel`. */
-bool twin_suppressions_cover(const char *rules, const twin_finding *finding, const char *kernel);
+/* Whether checked rules take a finding, by any one of its sites. `variable` may be NULL. */
+bool twin_suppressions_cover(const char *rules, twin_finding_kind kind, const char *variable,
+                             const twin_fault_site *sites, size_t site_count);
 
 #endif

@@ -90,23 +90,6 @@ twin_status twin_trust_program_key(const twin_source *source, const twin_profile
     return status == TWIN_OK ? made : status;
 }
 
-void twin_trust_terms_write(const twin_check_options *checks, twin_text *out)
-{
-    const twin_tolerance *tolerance = &checks->tolerance;
-    const twin_assumptions *assumed = &checks->assumed;
-    if (tolerance->relative > 0 || tolerance->absolute > 0 || tolerance->ulps) {
-        twin_cache_key key = twin_cache_key_of(tolerance, sizeof *tolerance);
-        twin_text_format(out, "tolerance %s\n", key.digits);
-    }
-    if (assumed->lockstep || assumed->sub_group_size || assumed->address_bits) {
-        twin_text_format(out, "assuming %u %u %u\n", assumed->lockstep, assumed->sub_group_size,
-                         assumed->address_bits);
-    }
-    if (checks->suppressions) {
-        twin_text_add(out, checks->suppressions);
-    }
-}
-
 static twin_trust_entry *entry_create(twin_trust *trust, const twin_cache_key *key,
                                       const twin_trust_subject *subject)
 {
@@ -169,33 +152,25 @@ void twin_trust_ran(twin_trust_entry *entry, double seconds)
     pthread_mutex_unlock(&entry->trust->lock);
 }
 
-static const char *objection_to(twin_arena *arena, const twin_result *result)
-{
-    const char *text = twin_arena_format(arena, "%s: %s", twin_verdict_name(result->verdict),
-                                         result->finding_count ? result->findings[0].message : "");
-    return text ? text : twin_verdict_name(result->verdict);
-}
-
-twin_reason twin_trust_checked(twin_trust_entry *entry, const twin_range *range,
-                               const twin_result *result, double seconds)
+void twin_trust_checked(twin_trust_entry *entry, const twin_range *range,
+                        const twin_verification *check)
 {
     twin_trust *trust = entry->trust;
     twin_trust_record *record = &entry->record;
     twin_sampling *sampling = &record->sampling;
-    twin_reason reason = twin_policy_reason(result);
     pthread_mutex_lock(&trust->lock);
     const twin_sampling before = *sampling;
-    twin_sampling_checked(sampling, twin_range_shape(range), result, seconds);
+    twin_sampling_checked(sampling, twin_range_shape(range), check);
     record->time = time(NULL);
-    if (result->twin_seconds > 0 && result->device_seconds > 0) {
-        record->twin_ratio = result->twin_seconds / result->device_seconds;
-    }
+    record->twin_ratio = check->twin_ratio > 0 ? check->twin_ratio : record->twin_ratio;
     bool is_news =
         sampling->passes > before.passes &&
         (!twin_sampling_is_trusted(&before, &trust->settings) ||
          sampling->shape_count > before.shape_count || twin_clock_now() >= entry->next_saving);
-    if (reason == TWIN_REASON_WRONG_RESULT && !record->objection) {
-        record->objection = objection_to(&trust->arena, result);
+    if (check->reason == TWIN_REASON_WRONG_RESULT && !record->objection) {
+        const char *verdict = twin_verdict_name(check->verdict);
+        const char *text = twin_arena_format(&trust->arena, "%s: %s", verdict, check->finding);
+        record->objection = text ? text : verdict;
         is_news = true;
     }
     if (is_news && trust->folder) {
@@ -203,7 +178,6 @@ twin_reason twin_trust_checked(twin_trust_entry *entry, const twin_range *range,
         entry->next_saving = twin_clock_deadline(saving_seconds);
     }
     pthread_mutex_unlock(&trust->lock);
-    return reason;
 }
 
 const char *twin_trust_objection(twin_trust_entry *entry)

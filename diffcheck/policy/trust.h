@@ -3,7 +3,8 @@
 #ifndef TWIN_DIFFCHECK_TRUST_H
 #define TWIN_DIFFCHECK_TRUST_H
 
-#include "diffcheck/check/check.h"
+#include "core/launch.h"
+#include "core/profile.h"
 #include "diffcheck/policy/policy.h"
 #include "emu/run/cache.h"
 
@@ -20,9 +21,6 @@ void twin_trust_destroy(twin_trust *trust);
  * source. Fails as twin_module_create() does. */
 twin_status twin_trust_program_key(const twin_source *source, const twin_profile *target,
                                    twin_cache_key *out);
-
-/* Appends the options that bear on a verdict, for a subject's `terms`. */
-void twin_trust_terms_write(const twin_check_options *checks, twin_text *out);
 
 typedef struct twin_trust_subject {
     twin_cache_key program;
@@ -50,10 +48,9 @@ twin_advice twin_trust_advise(twin_trust_entry *entry, const twin_range *range);
 /* `seconds` is what the launch took. */
 void twin_trust_ran(twin_trust_entry *entry, double seconds);
 
-/* `seconds` is what the check cost beyond the launch. Gives twin_policy_reason(); after a wrong
- * result, the kernel is to be avoided from then on. */
-twin_reason twin_trust_checked(twin_trust_entry *entry, const twin_range *range,
-                               const twin_result *result, double seconds);
+/* After a wrong result, the kernel is to be avoided from then on. */
+void twin_trust_checked(twin_trust_entry *entry, const twin_range *range,
+                        const twin_verification *check);
 
 /* What was wrong with the kernel's result, or NULL. */
 const char *twin_trust_objection(twin_trust_entry *entry);

@@ -115,14 +115,15 @@ static const char *variable_of(const twin_finding *finding)
 bool twin_goal_is_met(const twin_goal *goal, const twin_result *result, const twin_outcome *device)
 {
     /* A smaller kernel may show whose fault a mismatch is. */
-    const bool is_settled =
-        goal->verdict == TWIN_VERDICT_MISMATCH && result->verdict == TWIN_VERDICT_DEVICE_BUG;
-    if ((result->verdict != goal->verdict && !is_settled) || (kinds_of(result) & ~goal->kinds)) {
+    const bool is_settled = goal->verdict == TWIN_VERDICT_MISMATCH &&
+                            twin_result_verdict(result) == TWIN_VERDICT_DEVICE_BUG;
+    if ((twin_result_verdict(result) != goal->verdict && !is_settled) ||
+        (kinds_of(result) & ~goal->kinds)) {
         return false;
     }
     for (size_t i = 0; i < result->finding_count; i++) {
         const twin_finding *finding = &result->findings[i];
-        if (finding->kind == goal->kind && finding->verdict == result->verdict &&
+        if (finding->kind == goal->kind && finding->verdict == twin_result_verdict(result) &&
             (is_breakdown(goal)
                  ? fails_alike(goal, device)
                  : strncmp(variable_of(finding), goal->symptom, TWIN_SYMPTOM_BYTES - 1) == 0)) {

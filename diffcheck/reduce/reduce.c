@@ -184,7 +184,7 @@ static bool wavers(twin_search *search, const twin_reduction *out)
 static twin_status check_first(twin_search *search, twin_reduction *out)
 {
     twin_status status = check_best(search, out);
-    if (status == TWIN_OK && out->result.verdict == TWIN_VERDICT_MATCH &&
+    if (status == TWIN_OK && twin_result_verdict(&out->result) == TWIN_VERDICT_MATCH &&
         out->outputs.device.step == TWIN_STEP_DONE && wavers(search, out)) {
         for (int i = 0; i < FLAKY_CHECKS && status == TWIN_OK && !twin_search_is_over(search) &&
                         !twin_result_is_failure(&out->result);

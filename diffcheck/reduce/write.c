@@ -81,10 +81,11 @@ static void add_summary(writer *w)
     const twin_profile *target = &w->reduction->target;
     const twin_launch *launch = w->reduction->best.launch;
     const twin_range *range = &launch->call.range;
-    twin_text_format(&w->page, "# %s: %s on ", twin_verdict_name(result->verdict),
+    twin_text_format(&w->page, "# %s: %s on ", twin_verdict_name(twin_result_verdict(result)),
                      twin_finding_kind_name(result->findings[0].kind));
     add_plain(w, result->device);
-    twin_text_format(&w->page, "\n\n%s\n\n| | |\n|---|---|\n", blame_text(result->verdict));
+    twin_text_format(&w->page, "\n\n%s\n\n| | |\n|---|---|\n",
+                     blame_text(twin_result_verdict(result)));
     add_row(w, "Device", target->name);
     add_row(w, "Vendor", target->vendor);
     add_row(w, "Device version", target->version);
@@ -128,7 +129,7 @@ static void add_evidence(writer *w)
 static void add_recipe(writer *w)
 {
     twin_arena *arena = &w->arena;
-    const char *simulated = strstr(w->reduction->target.name, "simulated fault: ");
+    const char *simulated = strstr(w->reduction->target.name, TWIN_SIMULATED_MARK);
     const char *fault = simulated ? strchr(simulated, ':') + 2 : "";
     const char *name = twin_shell_quote(arena, w->target->name);
     const char *device = twin_shell_quote(arena, w->reduction->target.name);
@@ -198,7 +199,8 @@ static void write_all(void *context)
         reduction->best.launch,
         reduction->best.module,
         reduction->best.signature,
-        twin_arena_format(&w->arena, "Reduced: %s (%s) on %s", twin_verdict_name(result->verdict),
+        twin_arena_format(&w->arena, "Reduced: %s (%s) on %s",
+                          twin_verdict_name(twin_result_verdict(result)),
                           twin_finding_kind_name(result->findings[0].kind), result->device),
         reduction->options.assumed,
         reduction->options.tolerance,

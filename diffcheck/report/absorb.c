@@ -15,16 +15,24 @@ static bool is_same_text(const char *a, const char *b)
 
 static bool is_same_row(const twin_result *a, const twin_result *b)
 {
-    return a->verdict == b->verdict && is_same_text(a->kernel, b->kernel) &&
+    return twin_result_verdict(a) == twin_result_verdict(b) && is_same_text(a->kernel, b->kernel) &&
            is_same_text(a->device, b->device);
+}
+
+/* The words for these gaps hold counts, which differ from launch to launch. */
+static bool is_same_reason(const twin_result *a, const twin_result *b)
+{
+    bool has_counts = a->gap == TWIN_GAP_LOOSE_BOUND || a->gap == TWIN_GAP_BUDGET ||
+                      a->gap == TWIN_GAP_TIME_LIMIT || a->gap == TWIN_GAP_PRINTED;
+    return twin_result_is_failure(a) ||
+           (a->gap == b->gap && (has_counts || is_same_text(a->reason, b->reason)));
 }
 
 static twin_result *find_row(const twin_report *report, const twin_result *result)
 {
     for (size_t i = 0; i < report->result_count; i++) {
         twin_result *row = &report->results[i];
-        if (is_same_row(row, result) &&
-            (row->verdict != TWIN_VERDICT_SKIPPED || is_same_text(row->reason, result->reason))) {
+        if (is_same_row(row, result) && is_same_reason(row, result)) {
             return row;
         }
     }
@@ -62,16 +70,15 @@ bool twin_report_is_news(const twin_report *report, const twin_result *result)
 static void add_counts(twin_result *row, const twin_result *result)
 {
     row->launches += result->launches;
-    row->examined += result->examined;
-    row->glanced += result->glanced;
+    twin_coverage_add(&row->coverage, &result->coverage);
     row->tolerated += result->tolerated;
     row->repaired += result->repaired;
-    row->compared += result->compared;
     row->suppressed += result->suppressed;
     row->twin_seconds += result->twin_seconds;
     row->device_seconds += result->device_seconds;
     row->agreement = result->agreement > row->agreement ? result->agreement : row->agreement;
-    if (result->first_launch < row->first_launch && !twin_result_is_failure(row)) {
+    row->evidence = result->evidence > row->evidence ? result->evidence : row->evidence;
+    if (result->first_launch < row->first_launch && !twin_result_needs_attention(row)) {
         row->first_launch = result->first_launch;
     }
 }

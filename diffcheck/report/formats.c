@@ -3,6 +3,12 @@
 
 #include <string.h>
 
+const char *const twin_rerun_names[] = {
+    [TWIN_RERUN_NOT_TRIED] = "not-tried", [TWIN_RERUN_SAME] = "same",
+    [TWIN_RERUN_DIFFERENT] = "different", [TWIN_RERUN_RIGHT] = "right",
+    [TWIN_RERUN_UNDECIDED] = "undecided", [TWIN_RERUN_FAILS] = "fails",
+    [TWIN_RERUN_HANGS] = "hangs"};
+
 const char *const twin_agreement_names[] = {"unknown", "identical", "close", "different"};
 
 void twin_markup_add(twin_text *out, const char *text)

@@ -11,6 +11,7 @@ enum {
     TWIN_REPORT_FORMAT = 1
 };
 
+extern const char *const twin_rerun_names[TWIN_RERUN_COUNT];
 extern const char *const twin_agreement_names[TWIN_OUTPUTS_DIFFERENT + 1];
 
 /* Any bytes as text of XML or HTML, or as an attribute's value between double quotes. NULL adds

@@ -41,7 +41,7 @@ static void add_row(twin_text *out, const twin_report *report, const twin_verdic
             const twin_result *result = row->entries[i].result;
             if (row->entries[i].column == column) {
                 twin_text_format(out, "<a href=\"#result-%td\">", result - report->results + 1);
-                add_badge(out, result->verdict);
+                add_badge(out, twin_result_verdict(result));
                 twin_text_add(out, "</a> ");
             }
         }
@@ -102,7 +102,11 @@ static void add_facts(twin_text *out, const twin_result *result)
     }
     if (result->agreement != TWIN_OUTPUTS_UNKNOWN) {
         twin_text_format(out, "<dt>Outputs</dt><dd>%s; %" PRIu64 " elements compared</dd>\n",
-                         agreements[result->agreement], result->compared);
+                         agreements[result->agreement], result->coverage.compared);
+    }
+    if (result->coverage.groups) {
+        twin_text_format(out, "<dt>Examined</dt><dd>%" PRIu64 " of %" PRIu64 " groups</dd>\n",
+                         result->coverage.groups_examined, result->coverage.groups);
     }
     if (result->range.dims) {
         add_sizes(out, "<dt>Range</dt><dd>", result->range.global, result->range.dims);
@@ -117,16 +121,17 @@ static void add_facts(twin_text *out, const twin_result *result)
 
 static void add_results(twin_text *out, const twin_report *report, bool failures)
 {
-    const char *title = failures ? "<h2>Failures</h2>\n" : "<h2>Matched or skipped</h2>\n";
+    const char *title =
+        failures ? "<h2>Failed or inconclusive</h2>\n" : "<h2>Matched or skipped</h2>\n";
     unsigned pictures_left = failures ? MOST_PICTURES : 0;
     for (size_t i = 0; i < report->result_count; i++) {
         const twin_result *result = &report->results[i];
-        if (twin_result_is_failure(result) != failures) {
+        if (twin_result_needs_attention(result) != failures) {
             continue;
         }
         twin_text_format(out, "%s<section class=\"card\" id=\"result-%zu\">\n<h3>", title, i + 1);
         title = "";
-        add_badge(out, result->verdict);
+        add_badge(out, twin_result_verdict(result));
         twin_text_add(out, " ");
         add_case_name(out, result);
         twin_text_add(out, " <span class=\"faint\">on ");

@@ -64,20 +64,39 @@ static json_t *finding_object(const twin_finding *finding)
     const twin_place *place = &finding->place;
     bool placed = place->file && place->line;
     return json_pack(
-        "{s:s,s:s,s:o*,s:o*,s:o*,s:o,s:o*,s:o*,s:o*,s:o*}", "kind",
-        twin_finding_kind_name(finding->kind), "verdict", twin_verdict_name(finding->verdict),
-        "file", placed ? twin_json_text(place->file) : NULL, "line",
-        placed ? number(place->line) : NULL, "column", placed ? number(place->column) : NULL,
-        "message", twin_json_text(finding->message), "detail", twin_json_text(finding->detail),
-        "difference", finding->difference ? difference_object(finding->difference) : NULL,
-        "variable", twin_json_text(finding->variable), "sites", site_list(finding));
+        "{s:s,s:s,s:s,s:o*,s:o*,s:o*,s:o,s:o*,s:o*,s:o*,s:o*}", "kind",
+        twin_finding_kind_name(finding->kind), "severity",
+        twin_severity_name(twin_finding_severity(finding)), "verdict",
+        twin_verdict_name(finding->verdict), "file", placed ? twin_json_text(place->file) : NULL,
+        "line", placed ? number(place->line) : NULL, "column",
+        placed ? number(place->column) : NULL, "message", twin_json_text(finding->message),
+        "detail", twin_json_text(finding->detail), "difference",
+        finding->difference ? difference_object(finding->difference) : NULL, "variable",
+        twin_json_text(finding->variable), "sites", site_list(finding));
 }
 
 static json_t *launch_counts(const twin_result *result)
 {
-    return json_pack("{s:o,s:o,s:o,s:o}", "examined", number(result->examined), "examined_in_part",
-                     number(result->glanced), "tolerated", number(result->tolerated), "repaired",
-                     number(result->repaired));
+    return json_pack("{s:o,s:o,s:o}", "left_out", number(result->coverage.left_out), "tolerated",
+                     number(result->tolerated), "repaired", number(result->repaired));
+}
+
+static json_t *evidence_fields(const twin_result *result)
+{
+    const twin_coverage *coverage = &result->coverage;
+    const twin_place *place = &result->place;
+    bool placed = place->file && place->line;
+    return json_pack(
+        "{s:o*,s:o*,s:o*,s:s,s:s*,s:o,s:o,s:o,s:o,s:o,s:o,s:s*,s:s*}", "file",
+        placed ? twin_json_text(place->file) : NULL, "line", placed ? number(place->line) : NULL,
+        "column", placed ? number(place->column) : NULL, "evidence",
+        twin_evidence_name(result->evidence), "gap",
+        result->gap ? twin_gap_name(result->gap) : NULL, "examined", number(coverage->examined),
+        "examined_in_part", number(coverage->examined_in_part), "groups", number(coverage->groups),
+        "groups_examined", number(coverage->groups_examined), "unchecked",
+        number(coverage->unchecked), "printed", number(coverage->records), "repeated",
+        result->repeated ? twin_rerun_names[result->repeated] : NULL, "unoptimised",
+        result->unoptimised ? twin_rerun_names[result->unoptimised] : NULL);
 }
 
 static json_t *result_object(const twin_result *result, bool with_exhibits)
@@ -89,13 +108,13 @@ static json_t *result_object(const twin_result *result, bool with_exhibits)
     json_t *object = json_pack(
         "{s:o*,s:o,s:o,s:s,s:o*,s:o*,s:o*,s:o}", "case", twin_json_text(result->case_name),
         "kernel", twin_json_text(result->kernel), "device", twin_json_text(result->device),
-        "verdict", twin_verdict_name(result->verdict), "launches",
+        "verdict", twin_verdict_name(twin_result_verdict(result)), "launches",
         result->launches ? number(result->launches) : NULL, "first_launch",
         result->first_launch ? number(result->first_launch) : NULL, "reason",
         twin_json_text(result->reason), "findings", findings);
     json_t *circumstances = json_pack(
         "{s:s,s:o,s:o*,s:o*,s:o*,s:o*,s:o*,s:o*,s:f,s:f,s:o*,s:o*}", "outputs",
-        twin_agreement_names[result->agreement], "compared", number(result->compared),
+        twin_agreement_names[result->agreement], "compared", number(result->coverage.compared),
         "device_version", twin_json_text(result->device_version), "driver_version",
         twin_json_text(result->driver_version), "platform", twin_json_text(result->platform),
         "global", sizes(result->range.global, result->range.dims), "local",
@@ -104,6 +123,7 @@ static json_t *result_object(const twin_result *result, bool with_exhibits)
         "device_seconds", result->device_seconds, "again", twin_json_text(result->again),
         "suppressed", result->suppressed ? number(result->suppressed) : NULL);
     if (json_object_update_new(object, circumstances) != 0 ||
+        json_object_update_new(object, evidence_fields(result)) != 0 ||
         (result->launches && json_object_update_new(object, launch_counts(result)) != 0) ||
         (with_exhibits && result->exhibits &&
          json_object_set_new(object, "exhibits", twin_exhibits_object(result->exhibits)) != 0)) {

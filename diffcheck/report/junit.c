@@ -10,17 +10,8 @@ static void add_attribute(twin_text *out, const char *name, const char *value)
     twin_text_add(out, "\"");
 }
 
-static const char *first_fault(const twin_result *result)
-{
-    for (size_t i = 0; i < result->finding_count; i++) {
-        if (result->findings[i].verdict == result->verdict) {
-            return result->findings[i].message;
-        }
-    }
-    return "";
-}
-
-static void add_result(twin_text *out, const twin_result *result)
+/* An inconclusive result is never a pass: where the user accepts it, it counts as skipped. */
+static void add_result(twin_text *out, const twin_result *result, bool allows_inconclusive)
 {
     twin_text_add(out, "    <testcase");
     add_attribute(out, "classname", result->device);
@@ -36,13 +27,16 @@ static void add_result(twin_text *out, const twin_result *result)
     twin_text_format(out, "\" time=\"%lu.%03lu\">\n      <", milliseconds / 1000,
                      milliseconds % 1000);
 
+    bool is_inconclusive = twin_result_verdict(result) == TWIN_VERDICT_INCONCLUSIVE;
     const char *tag = "system-out";
-    if (twin_result_is_failure(result)) {
+    if (twin_result_is_failure(result) || (is_inconclusive && !allows_inconclusive)) {
         tag = "failure";
         twin_text_add(out, tag);
-        add_attribute(out, "type", twin_verdict_name(result->verdict));
-        add_attribute(out, "message", first_fault(result));
-    } else if (result->verdict == TWIN_VERDICT_SKIPPED) {
+        add_attribute(out, "type", twin_verdict_name(twin_result_verdict(result)));
+        add_attribute(out, "message",
+                      is_inconclusive || !result->finding_count ? result->reason
+                                                                : result->findings[0].message);
+    } else if (twin_result_verdict(result) != TWIN_VERDICT_MATCH) {
         tag = "skipped";
         twin_text_add(out, tag);
         add_attribute(out, "message", result->reason);
@@ -62,14 +56,17 @@ static void add_result(twin_text *out, const twin_result *result)
 
 void twin_report_write_junit(const twin_report *report, twin_text *out)
 {
+    size_t failures = twin_report_failures(report);
+    size_t skipped = twin_report_count(report, TWIN_VERDICT_SKIPPED);
+    *(report->allows_inconclusive ? &skipped : &failures) +=
+        twin_report_count(report, TWIN_VERDICT_INCONCLUSIVE);
     twin_text_format(
         out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite "
         "name=\"cltwin\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
-        report->result_count + report->error_count, twin_report_failures(report),
-        report->error_count, twin_report_count(report, TWIN_VERDICT_SKIPPED));
+        report->result_count + report->error_count, failures, report->error_count, skipped);
     for (size_t i = 0; i < report->result_count; i++) {
-        add_result(out, &report->results[i]);
+        add_result(out, &report->results[i], report->allows_inconclusive);
     }
     for (size_t i = 0; i < report->error_count; i++) {
         twin_text_add(out, "    <testcase classname=\"input\"");

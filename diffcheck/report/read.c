@@ -30,23 +30,16 @@ static double seconds_at(const twin_node *object, const char *key)
     return node.json ? twin_node_number(&node).real : 0;
 }
 
-static twin_verdict read_verdict(const twin_node *node)
+/* The index of a key's value among `names`, or `absent`. */
+static size_t choice_at(const twin_node *object, const char *key, const char *const *names,
+                        size_t count, size_t absent)
 {
-    const char *names[TWIN_VERDICT_SKIPPED + 1];
-    for (size_t i = 0; i < TWIN_COUNT(names); i++) {
-        names[i] = twin_verdict_name((twin_verdict)i);
-    }
-    return (twin_verdict)twin_node_choice(node, names, TWIN_COUNT(names));
+    twin_node node = twin_node_get(object, key);
+    return node.json ? twin_node_choice(&node, names, count) : absent;
 }
 
-static twin_finding_kind read_kind(const twin_node *node)
-{
-    const char *names[TWIN_FINDING_IMPLEMENTATION_DEFINED + 1];
-    for (size_t i = 0; i < TWIN_COUNT(names); i++) {
-        names[i] = twin_finding_kind_name((twin_finding_kind)i);
-    }
-    return (twin_finding_kind)twin_node_choice(node, names, TWIN_COUNT(names));
-}
+#define CHOICE_AT(object, key, names, absent)                                                      \
+    choice_at(object, key, names, TWIN_COUNT(names), absent)
 
 static twin_place read_place(const twin_node *object)
 {
@@ -89,8 +82,7 @@ static const twin_difference *read_difference(const twin_node *object)
 
 static twin_finding read_finding(const twin_node *object, twin_verdict usual)
 {
-    twin_node kind = twin_node_require(object, "kind");
-    twin_node verdict = twin_node_get(object, "verdict");
+    twin_node_require(object, "kind");
     twin_node difference = twin_node_get(object, "difference");
     twin_node list = twin_node_list(object, "sites");
     size_t count = json_array_size(list.json);
@@ -101,15 +93,18 @@ static twin_finding read_finding(const twin_node *object, twin_verdict usual)
                                      required_text_at(&item, "statement"),
                                      required_text_at(&item, "action")};
     }
-    return (twin_finding){.kind = read_kind(&kind),
-                          .verdict = verdict.json ? read_verdict(&verdict) : usual,
-                          .place = read_place(object),
-                          .message = required_text_at(object, "message"),
-                          .detail = text_at(object, "detail"),
-                          .difference = difference.json ? read_difference(&difference) : NULL,
-                          .sites = sites,
-                          .site_count = count,
-                          .variable = text_at(object, "variable")};
+    return (twin_finding){
+        .kind = (twin_finding_kind)CHOICE_AT(object, "kind", twin_finding_kind_names, 0),
+        .verdict = (twin_verdict)CHOICE_AT(object, "verdict", twin_verdict_names, usual),
+        .is_warning =
+            CHOICE_AT(object, "severity", twin_severity_names, 0) == TWIN_SEVERITY_WARNING,
+        .place = read_place(object),
+        .message = required_text_at(object, "message"),
+        .detail = text_at(object, "detail"),
+        .difference = difference.json ? read_difference(&difference) : NULL,
+        .sites = sites,
+        .site_count = count,
+        .variable = text_at(object, "variable")};
 }
 
 static uint32_t read_sizes(const twin_node *object, const char *key, uint64_t out[3])
@@ -123,14 +118,25 @@ static uint32_t read_sizes(const twin_node *object, const char *key, uint64_t ou
     return count;
 }
 
+static void read_evidence(const twin_node *object, twin_result *result)
+{
+    result->agreement = (twin_agreement)CHOICE_AT(object, "outputs", twin_agreement_names, 0);
+    result->evidence = (twin_evidence)CHOICE_AT(object, "evidence", twin_evidence_names, 0);
+    result->gap = (twin_gap)CHOICE_AT(object, "gap", twin_gap_names, 0);
+    result->repeated = (twin_rerun)CHOICE_AT(object, "repeated", twin_rerun_names, 0);
+    result->unoptimised = (twin_rerun)CHOICE_AT(object, "unoptimised", twin_rerun_names, 0);
+    result->coverage = (twin_coverage){.examined = count_at(object, "examined"),
+                                       .examined_in_part = count_at(object, "examined_in_part"),
+                                       .left_out = count_at(object, "left_out"),
+                                       .groups = count_at(object, "groups"),
+                                       .groups_examined = count_at(object, "groups_examined"),
+                                       .compared = count_at(object, "compared"),
+                                       .unchecked = count_at(object, "unchecked"),
+                                       .records = count_at(object, "printed")};
+}
+
 static void read_circumstances(const twin_node *object, twin_result *result)
 {
-    twin_node outputs = twin_node_get(object, "outputs");
-    if (outputs.json) {
-        result->agreement = (twin_agreement)twin_node_choice(&outputs, twin_agreement_names,
-                                                             TWIN_COUNT(twin_agreement_names));
-    }
-    result->compared = count_at(object, "compared");
     result->device_version = text_at(object, "device_version");
     result->driver_version = text_at(object, "driver_version");
     result->platform = text_at(object, "platform");
@@ -144,8 +150,6 @@ static void read_circumstances(const twin_node *object, twin_result *result)
     result->suppressed = count_at(object, "suppressed");
     result->launches = count_at(object, "launches");
     result->first_launch = count_at(object, "first_launch");
-    result->examined = count_at(object, "examined");
-    result->glanced = count_at(object, "examined_in_part");
     result->tolerated = count_at(object, "tolerated");
     result->repaired = count_at(object, "repaired");
 }
@@ -153,19 +157,22 @@ static void read_circumstances(const twin_node *object, twin_result *result)
 /* The node's reader has the result's arena. */
 static void read_result(const twin_node *object, twin_result *result)
 {
-    twin_node verdict = twin_node_require(object, "verdict");
+    twin_node_require(object, "verdict");
     twin_node findings = twin_node_list(object, "findings");
     twin_node exhibits = twin_node_get(object, "exhibits");
-    result->verdict = read_verdict(&verdict);
+    result->is_recorded = true;
+    result->recorded = (twin_verdict)CHOICE_AT(object, "verdict", twin_verdict_names, 0);
     result->case_name = text_at(object, "case");
     result->kernel = required_text_at(object, "kernel");
     result->device = required_text_at(object, "device");
+    result->place = read_place(object);
     result->reason = text_at(object, "reason");
     for (size_t i = 0; i < json_array_size(findings.json); i++) {
         twin_node item = twin_node_item(&findings, i);
         TWIN_PUSH(&result->arena, result->findings, result->finding_count,
-                  read_finding(&item, result->verdict));
+                  read_finding(&item, result->recorded));
     }
+    read_evidence(object, result);
     read_circumstances(object, result);
     result->exhibits = exhibits.json ? twin_exhibits_read(&exhibits) : NULL;
 }

@@ -32,15 +32,27 @@ size_t twin_report_count(const twin_report *report, twin_verdict verdict)
 {
     size_t count = 0;
     for (size_t i = 0; i < report->result_count; i++) {
-        count += report->results[i].verdict == verdict;
+        count += twin_result_verdict(&report->results[i]) == verdict;
     }
     return count;
 }
 
 size_t twin_report_failures(const twin_report *report)
 {
-    return report->result_count - twin_report_count(report, TWIN_VERDICT_MATCH) -
-           twin_report_count(report, TWIN_VERDICT_SKIPPED);
+    size_t count = 0;
+    for (size_t i = 0; i < report->result_count; i++) {
+        count += twin_result_is_failure(&report->results[i]);
+    }
+    return count;
+}
+
+twin_coverage twin_report_coverage(const twin_report *report)
+{
+    twin_coverage sum = {0};
+    for (size_t i = 0; i < report->result_count; i++) {
+        twin_coverage_add(&sum, &report->results[i].coverage);
+    }
+    return sum;
 }
 
 void twin_report_release(twin_report *report)

@@ -3,7 +3,7 @@
 #define TWIN_DIFFCHECK_REPORT_H
 
 #include "core/text.h"
-#include "diffcheck/check/result.h"
+#include "diffcheck/check/verdict.h"
 
 /* An input that gave no result. */
 typedef struct twin_report_error {
@@ -17,6 +17,7 @@ typedef struct twin_report {
     twin_report_error *errors;
     size_t error_count;
     twin_arena arena;
+    bool allows_inconclusive; /* the user accepts that verdict */
 } twin_report;
 
 /* Takes the result over and zeroes it, unless it fails. */
@@ -24,14 +25,16 @@ twin_status twin_report_add(twin_report *report, twin_result *result);
 twin_status twin_report_add_error(twin_report *report, const char *input, const char *message);
 size_t twin_report_count(const twin_report *report, twin_verdict verdict);
 size_t twin_report_failures(const twin_report *report);
+
+/* The sum of the results' coverage. */
+twin_coverage twin_report_coverage(const twin_report *report);
 void twin_report_release(twin_report *report);
 
 /* Adds what a JSON report or a record holds. One that is refused adds nothing. */
 twin_status twin_report_read(twin_report *report, const char *path);
 
 /* For results that count launches. This is twin_report_add(), unless there is a result for the same
- * kernel, device, verdict and reason for skipping: that then gets the counts and the new findings.
- */
+ * kernel, device, verdict and kind of reason: that then gets the counts and the new findings. */
 twin_status twin_report_absorb(twin_report *report, twin_result *result);
 
 /* Whether absorbing the result would add more than its counts. */

@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #define BASE_ID "%SRCROOT%"
+#define INCONCLUSIVE_ID "inconclusive"
 
 /* A rule for each kind of finding. */
 static const char *const rules[] = {
@@ -38,12 +39,13 @@ typedef struct sarif_writer {
     twin_map written; /* the keys of the findings so far */
 } sarif_writer;
 
-static const char *level_of(twin_verdict verdict)
+static const char *level_of(const twin_finding *finding)
 {
-    if (verdict == TWIN_VERDICT_KERNEL_BUG || verdict == TWIN_VERDICT_DEVICE_BUG) {
-        return "error";
-    }
-    return verdict == TWIN_VERDICT_MATCH ? "note" : "warning";
+    bool is_certain =
+        finding->verdict == TWIN_VERDICT_KERNEL_BUG || finding->verdict == TWIN_VERDICT_DEVICE_BUG;
+    twin_severity severity = twin_finding_severity(finding);
+    return twin_severity_name(severity == TWIN_SEVERITY_ERROR && !is_certain ? TWIN_SEVERITY_WARNING
+                                                                             : severity);
 }
 
 static json_t *take_text(twin_text *text)
@@ -230,11 +232,26 @@ static json_t *finding_object(const sarif_writer *self, const twin_finding *find
                   twin_json_text(result->case_name), "kernel", twin_json_text(result->kernel),
                   "device", twin_json_text(result->device), "again", twin_json_text(result->again));
     return json_pack("{s:s,s:s,s:o,s:[o],s:o*,s:{s:o},s:o}", "ruleId",
-                     twin_finding_kind_name(finding->kind), "level", level_of(finding->verdict),
-                     "message", finding_message(result, finding), "locations",
-                     location(self, &site), "relatedLocations", related_locations(self, finding),
-                     "partialFingerprints", "cltwin/v1", json_sprintf("%016" PRIx64, hash),
-                     "properties", properties);
+                     twin_finding_kind_name(finding->kind), "level", level_of(finding), "message",
+                     finding_message(result, finding), "locations", location(self, &site),
+                     "relatedLocations", related_locations(self, finding), "partialFingerprints",
+                     "cltwin/v1", json_sprintf("%016" PRIx64, hash), "properties", properties);
+}
+
+/* Code-review tools show results and no notifications, so what went unchecked is a result too. */
+static json_t *inconclusive_object(const sarif_writer *self)
+{
+    const twin_result *result = self->result;
+    twin_text text = {0};
+    twin_text_format(&text, "inconclusive: %s (on %s)", result->reason ? result->reason : "",
+                     result->device);
+    twin_fault_site site = {.place = result->place, .function = result->kernel};
+    return json_pack("{s:s,s:s,s:o,s:[o],s:{s:s,s:s,s:o*,s:o,s:o,s:o*}}", "ruleId", INCONCLUSIVE_ID,
+                     "level", "warning", "message", plain_message(&text), "locations",
+                     location(self, &site), "properties", "verdict", INCONCLUSIVE_ID, "gap",
+                     twin_gap_name(result->gap), "case", twin_json_text(result->case_name),
+                     "kernel", twin_json_text(result->kernel), "device",
+                     twin_json_text(result->device), "again", twin_json_text(result->again));
 }
 
 /* A note with no place says nothing about the code. */
@@ -243,6 +260,9 @@ static json_t *result_list(sarif_writer *self, const twin_report *report)
     json_t *list = json_array();
     for (size_t i = 0; i < report->result_count; i++) {
         self->result = &report->results[i];
+        if (twin_result_verdict(self->result) == TWIN_VERDICT_INCONCLUSIVE) {
+            list = twin_json_append(list, inconclusive_object(self));
+        }
         for (size_t j = 0; j < self->result->finding_count; j++) {
             const twin_finding *finding = &self->result->findings[j];
             uint64_t hash = fingerprint(self, finding);
@@ -262,7 +282,9 @@ static json_t *rule_list(void)
         list = twin_json_append(list, json_pack("{s:s,s:{s:s}}", "id", twin_finding_kind_name(kind),
                                                 "shortDescription", "text", rules[kind]));
     }
-    return list;
+    return twin_json_append(list,
+                            json_pack("{s:s,s:{s:s}}", "id", INCONCLUSIVE_ID, "shortDescription",
+                                      "text", "Values or work-groups went unchecked"));
 }
 
 static json_t *add_notification(json_t *list, const char *level, twin_text *text)
@@ -282,7 +304,7 @@ static json_t *invocation(const twin_report *report)
     }
     for (size_t i = 0; i < report->result_count; i++) {
         const twin_result *result = &report->results[i];
-        if (result->verdict == TWIN_VERDICT_SKIPPED) {
+        if (twin_result_verdict(result) == TWIN_VERDICT_SKIPPED) {
             twin_text_format(&text, "%s was skipped on %s: %s", result->kernel, result->device,
                              result->reason);
             list = add_notification(list, "warning", &text);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_ROWS = 100, /* beyond these, only failures are shown */
+    MOST_ROWS = 100, /* beyond these, only those that fail or are inconclusive are shown */
     MOST_NAME_COLUMNS = 48,
     CELL_COLUMNS = 14
 };
@@ -30,7 +30,7 @@ static bool is_shown(const twin_verdict_grid *grid, const twin_grid_row *row)
 {
     bool fails = false;
     for (size_t i = 0; i < row->entry_count; i++) {
-        fails |= twin_result_is_failure(row->entries[i].result);
+        fails |= twin_result_needs_attention(row->entries[i].result);
     }
     return fails || grid->row_count <= MOST_ROWS;
 }
@@ -51,7 +51,7 @@ static void add_cell(twin_text *out, const twin_grid_row *row, size_t column)
 {
     unsigned seen = 0;
     for (size_t i = 0; i < row->entry_count; i++) {
-        twin_verdict verdict = row->entries[i].result->verdict;
+        twin_verdict verdict = twin_result_verdict(row->entries[i].result);
         if (row->entries[i].column == column && !(seen >> verdict & 1)) {
             twin_text_format(out, "%s%s", seen ? "/" : "", twin_verdict_name(verdict));
             seen |= 1U << verdict;
@@ -106,7 +106,7 @@ static void add_table(twin_text *out, const twin_verdict_grid *grid)
         }
     }
     if (left_out) {
-        twin_text_format(out, "(and %zu with no failure)\n", left_out);
+        twin_text_format(out, "(and %zu that match or were skipped)\n", left_out);
     }
     twin_text_add(out, "\n");
 }

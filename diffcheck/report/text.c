@@ -19,7 +19,7 @@ static void add(twin_text *out, const char *text)
 static void add_verdict(twin_text *out, twin_verdict verdict, const char *word, bool colour)
 {
     const char *code = "1;31";
-    if (verdict == TWIN_VERDICT_MATCH || verdict == TWIN_VERDICT_SKIPPED) {
+    if (verdict == TWIN_VERDICT_MATCH || verdict >= TWIN_VERDICT_SKIPPED) {
         code = verdict == TWIN_VERDICT_MATCH ? "32" : "33";
     }
     if (colour) {
@@ -144,7 +144,8 @@ static void add_finding(twin_text *out, const twin_finding *finding, quarry from
         twin_text_add(out, "  ");
     }
     if (finding->verdict != TWIN_VERDICT_MATCH) {
-        add_verdict(out, finding->verdict, twin_verdict_name(finding->verdict), colour);
+        add_verdict(out, finding->is_warning ? TWIN_VERDICT_SKIPPED : finding->verdict,
+                    finding->is_warning ? "warning" : twin_verdict_name(finding->verdict), colour);
         twin_text_add(out, ": ");
     }
     twin_text_format(out, "%s: ", twin_finding_kind_name(finding->kind));
@@ -161,8 +162,8 @@ static void add_finding(twin_text *out, const twin_finding *finding, quarry from
 
 static void add_heading(twin_text *out, const twin_result *result, bool colour)
 {
-    const char *verdict = twin_verdict_name(result->verdict);
-    add_verdict(out, result->verdict, verdict, colour);
+    const char *verdict = twin_verdict_name(twin_result_verdict(result));
+    add_verdict(out, twin_result_verdict(result), verdict, colour);
     twin_text_format(out, "%*s", (int)(strlen("non-portable ") - strlen(verdict)), "");
     if (result->case_name && strcmp(result->case_name, result->kernel) != 0) {
         add(out, result->case_name);
@@ -171,10 +172,12 @@ static void add_heading(twin_text *out, const twin_result *result, bool colour)
     add(out, result->kernel);
     twin_text_add(out, " on ");
     add(out, result->device);
+    bool is_unexamined = result->is_quick && !result->launches && !result->coverage.examined;
     if (result->agreement == TWIN_OUTPUTS_IDENTICAL || result->agreement == TWIN_OUTPUTS_CLOSE) {
-        twin_text_format(out, " (%" PRIu64 " elements %s)", result->compared,
+        twin_text_format(out, " (%" PRIu64 " elements %s%s)", result->coverage.compared,
                          result->agreement == TWIN_OUTPUTS_IDENTICAL ? "identical"
-                                                                     : "within what is allowed");
+                                                                     : "within what is allowed",
+                         is_unexamined ? "; the kernel was not examined" : "");
     } else if (result->agreement == TWIN_OUTPUTS_DIFFERENT) {
         twin_text_add(out, " (the outputs differ)");
     } else if (twin_result_is_failure(result)) {
@@ -188,8 +191,8 @@ void twin_result_write_launches(const twin_result *result, twin_text *out)
     const struct {
         uint64_t count;
         const char *what;
-    } parts[] = {{result->examined, "with the kernel examined"},
-                 {result->glanced, "with it examined in part"},
+    } parts[] = {{result->coverage.examined, "with the kernel examined"},
+                 {result->coverage.examined_in_part, "with it examined in part"},
                  {result->tolerated, "passed by a precedent"},
                  {result->repaired, "repaired"}};
     if (result->launches == 1) {
@@ -222,7 +225,7 @@ void twin_result_write_text(const twin_result *result, const twin_source *source
     for (size_t i = 0; i < result->finding_count; i++) {
         add_finding(out, &result->findings[i], (quarry){source, result}, colour);
     }
-    if (result->again && twin_result_is_failure(result)) {
+    if (result->again && twin_result_needs_attention(result)) {
         twin_text_add(out, "  again: ");
         add(out, result->again);
         twin_text_add(out, "\n");
@@ -248,7 +251,7 @@ void twin_report_write_summary(const twin_report *report, twin_text *out)
     twin_text_format(out, "%zu result%s", report->result_count,
                      report->result_count == 1 ? "" : "s");
     const char *separator = ": ";
-    for (twin_verdict verdict = 0; verdict <= TWIN_VERDICT_SKIPPED; verdict++) {
+    for (twin_verdict verdict = 0; verdict < (twin_verdict)TWIN_VERDICT_COUNT; verdict++) {
         size_t count = twin_report_count(report, verdict);
         if (count) {
             twin_text_format(out, "%s%zu %s", separator, count, twin_verdict_name(verdict));

@@ -24,6 +24,7 @@ _Static_assert((int)TW_PRIVATE == TWIN_SPACE_PRIVATE && (int)TW_GLOBAL == TWIN_S
 typedef struct printer {
     pthread_mutex_t lock;
     twin_text *text; /* may be NULL */
+    bool marks_records;
 } printer;
 
 /* The arrays of one launch, in one block. */
@@ -46,6 +47,7 @@ static int print(void *sink, const char *format, const u64 *words, u32 count)
         result = -1;
     } else if (p->text) {
         twin_text_append(p->text, line.data, line.length);
+        twin_text_append(p->text, "", p->marks_records);
     }
     pthread_mutex_unlock(&p->lock);
     twin_text_release(&line);
@@ -158,9 +160,10 @@ static void take_groups(void *context, uint32_t thread, uint32_t threads)
     tw_run_thread(t->launch, t->code, t->groups, &t->next_group, threads);
 }
 
-static twin_status run(tw_launch launch, const tw_code *code, twin_launch_output *output)
+static twin_status run(tw_launch launch, const tw_code *code, bool marks_records,
+                       twin_launch_output *output)
 {
-    printer sink = {.lock = PTHREAD_MUTEX_INITIALIZER, .text = output ? &output->printed : NULL};
+    printer sink = {PTHREAD_MUTEX_INITIALIZER, output ? &output->printed : NULL, marks_records};
     launch.print = print;
     launch.sink = &sink;
     team t = {0, &launch, code, launch.groups[0] * launch.groups[1] * launch.groups[2]};
@@ -223,7 +226,7 @@ twin_status twin_emu_launch(twin_emu_program *program, const twin_call *call,
     if (program->input.module->address_bits == 32 && b.next_address > UINT32_MAX) {
         status = twin_fail(TWIN_ERR_UNSUPPORTED, "the buffers do not fit 32 address bits");
     } else {
-        status = run(launch, code, output);
+        status = run(launch, code, program->options.marks_records, output);
     }
     free(block);
     return status;

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct simulated_device {
@@ -19,6 +20,12 @@ typedef struct simulated_device {
 static twin_backend *twin_of(twin_backend *backend)
 {
     return ((simulated_device *)backend)->twin;
+}
+
+/* A simulated device is faulty and not unusable, so it runs the kernel that tells the two apart. */
+static bool is_trivial(const char *text, size_t length)
+{
+    return memmem(text, length, TWIN_TRIVIAL_KERNEL, strlen(TWIN_TRIVIAL_KERNEL)) != NULL;
 }
 
 static twin_status check_present(twin_backend *backend)
@@ -76,7 +83,8 @@ static twin_status program_build(twin_backend *backend, twin_backend_program **o
     twin_backend *twin = twin_of(backend);
     twin_status status = check_present(backend);
     *out = NULL;
-    if (status == TWIN_OK && ((simulated_device *)backend)->fault == TWIN_DEFECT_FAILED_BUILD) {
+    if (status == TWIN_OK && ((simulated_device *)backend)->fault == TWIN_DEFECT_FAILED_BUILD &&
+        !is_trivial(source->units[0].files[0].text, source->units[0].files[0].length)) {
         status = twin_fail(TWIN_ERR_BUILD, "internal compiler error (simulated)");
         if (log) {
             twin_text_format(log, "error: %s\n", twin_last_error());
@@ -98,7 +106,8 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
                           twin_launch_output *output)
 {
     simulated_device *self = (simulated_device *)backend;
-    bool strikes = self->launches++ >= self->sound_launches;
+    bool strikes =
+        !is_trivial(call->kernel, strlen(call->kernel)) && self->launches++ >= self->sound_launches;
     if (strikes && self->fault == TWIN_DEFECT_CRASH) {
         raise(SIGSEGV);
         /* The program's handler returned, or it blocks the signal. */

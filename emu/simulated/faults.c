@@ -74,7 +74,7 @@ twin_status twin_simulation_choose(twin_emu_options *options, const char *text)
 
     twin_profile *profile = &options->profile;
     char name[sizeof profile->name];
-    snprintf(name, sizeof name, "%.180s (simulated fault: %.40s)", profile->name, text);
+    snprintf(name, sizeof name, "%.180s (" TWIN_SIMULATED_MARK "%.40s)", profile->name, text);
     memcpy(profile->name, name, strlen(name) + 1);
     snprintf(profile->platform_vendor, sizeof profile->platform_vendor, "cltwin simulation");
     return TWIN_OK;

@@ -19,8 +19,9 @@ Test(reports, every_field_comes_through)
     TWIN_ASSERT_OK(twin_report_read(&report, "report.json"));
     cr_assert(report.result_count == 6 && report.error_count == 1);
     const twin_result *result = &report.results[0];
-    cr_assert_eq(result->verdict, TWIN_VERDICT_DEVICE_BUG);
-    cr_assert(result->seed == UINT64_MAX && result->launches == 40 && result->glanced == 5);
+    cr_assert_eq(twin_result_verdict(result), TWIN_VERDICT_DEVICE_BUG);
+    cr_assert(result->seed == UINT64_MAX && result->launches == 40 &&
+              result->coverage.examined_in_part == 5);
     cr_assert_eq(result->findings[0].kind, TWIN_FINDING_WRONG_RESULT);
     cr_assert_eq(result->findings[0].sites[0].place.line, 21);
     cr_assert_eq(result->findings[0].difference->worst.ulps, 200);

@@ -68,7 +68,7 @@ Test(trust, passes_are_earned_again)
 {
     twin_trust_entry *entry = entry_of("right");
     cr_assert_eq(twin_trust_advise(entry, &range), TWIN_ADVICE_VERIFY);
-    twin_trust_checked(entry, &range, &(twin_result){0}, 1);
+    twin_trust_checked(entry, &range, &(twin_verification){.seconds = 1});
     ASSERT_EXITS(CLI_RUN("trust", "--folder", "trust"), 0);
     ASSERT_SAYS("1 launch verified\n");
     ASSERT_SAYS("2 records");
@@ -79,7 +79,7 @@ Test(trust, a_later_format_costs_a_check_and_is_left_alone)
     samples_postdate(wrong_path, JSON_FORMAT);
     twin_trust_entry *entry = entry_of("wrong");
     cr_assert_eq(twin_trust_advise(entry, &range), TWIN_ADVICE_VERIFY);
-    twin_trust_checked(entry, &range, &(twin_result){0}, 1);
+    twin_trust_checked(entry, &range, &(twin_verification){.seconds = 1});
     cr_assert(twin_file_exists(wrong_path));
     ASSERT_EXITS(CLI_RUN("trust", "--folder", "trust"), 0);
     ASSERT_SAYS("needs a newer cltwin");

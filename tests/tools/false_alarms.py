@@ -48,7 +48,7 @@ def results(program: Path, arguments: list[str], icd: str) -> list[Json]:
             capture_output=True,
             text=True,
         )
-        if run.returncode not in (0, 1):
+        if run.returncode not in (0, 1, 4):
             sys.exit(f"{icd}: cltwin exited with {run.returncode}\n{run.stderr}")
         found: list[Json] = json.loads(report.read_text(encoding="utf-8"))["results"]
     if not all(result.get("driver_version") for result in found):
@@ -58,7 +58,7 @@ def results(program: Path, arguments: list[str], icd: str) -> list[Json]:
 
 def is_right(driver: str, suite: str, result: Json) -> bool:
     if suite != "driver-bugs":
-        return result["verdict"] in ("match", "skipped")
+        return result["verdict"] in ("match", "skipped", "inconclusive")
     expected = expectations(FAULTS)[result["case"]]
     verdicts = [verdict for verdict, drivers in expected.items() if driver in drivers]
     return result["verdict"] in (verdicts or expected)

@@ -16,7 +16,6 @@
 
 enum {
     WATCH_MILLISECONDS = 250,
-    STARTUP_SECONDS = 30,
     DRAFT_SECONDS = 5,
     MOST_OPTION_BYTES = 64 << 20
 };
@@ -35,8 +34,9 @@ static void note_bypass(twin_checker *checker, const char *function)
 {
     twin_result result = {.device = "any device"};
     result.kernel = result.case_name = twin_result_format(&result, "%s", function);
-    twin_result_skip(&result, "the program asked for this function, and cltwin cannot follow what "
-                              "goes through it");
+    twin_result_give_up(
+        &result, TWIN_GAP_UNSUPPORTED,
+        "the program asked for this function, and cltwin cannot follow what goes through it");
     twin_report_absorb(&checker->report, &result);
     checker->is_bypassed = true;
 }
@@ -59,10 +59,10 @@ static void take(twin_checker *checker, twin_message message)
         twin_unset_note_change(checker, twin_wire_take_bytes(&cursor, NULL));
         break;
     case TWIN_MESSAGE_LAUNCH:
-        twin_checker_add_flight(checker, message.body);
+        twin_checker_add_launch(checker, message.body);
         return;
     case TWIN_MESSAGE_DONE:
-        twin_checker_land_flight(checker, twin_wire_take_bytes(&cursor, NULL));
+        twin_checker_end_launch(checker, twin_wire_take_bytes(&cursor, NULL));
         break;
     case TWIN_MESSAGE_QUESTION:
         answer(checker, cursor);
@@ -112,7 +112,7 @@ static twin_status serve(twin_checker *checker)
         struct pollfd channel = {TWIN_CHECKER_CHANNEL,
                                  POLLIN | (checker->outbox.length ? POLLOUT : 0), 0};
         twin_message message;
-        poll(&channel, 1, checker->flights ? WATCH_MILLISECONDS : -1);
+        poll(&channel, 1, checker->pending ? WATCH_MILLISECONDS : -1);
         if (!(channel.revents & ~POLLOUT)) {
             twin_checker_watch(checker);
         } else if (twin_message_receive(TWIN_CHECKER_CHANNEL, &message)) {
@@ -154,11 +154,14 @@ static twin_status prepare(twin_checker *checker)
         return twin_fail(TWIN_ERR_MEMORY, "cannot map the snapshots: %s", strerror(errno));
     }
     read_options(checker);
+    /* An application that ships the layer for its repairs verifies as the library does. */
+    checker->options.quick =
+        checker->settings.is_quick ||
+        (checker->settings.repairs && !checker->is_watched && !checker->settings.is_thorough);
     /* Idle threads of the twin would spin on cores that the program needs. */
     setenv("OMP_WAIT_POLICY", "passive", false);
-    checker->worker.seconds = STARTUP_SECONDS;
-    checker->last_deed = &checker->deeds;
-    checker->start = twin_clock_now();
+    checker->worker.seconds = TWIN_STARTUP_SECONDS;
+    checker->last_op = &checker->ops;
     twin_status status = twin_worker_find(&checker->arena, NULL, NULL, &checker->worker);
     return status == TWIN_OK ? twin_repair_start(checker) : status;
 }
@@ -215,7 +218,6 @@ static twin_status sign_in(twin_checker *checker)
 static void release(twin_checker *checker)
 {
     twin_checker_release_programs(checker);
-    twin_checker_release_performers(checker);
     for (size_t i = 0; i < checker->device_count; i++) {
         twin_runner_destroy(checker->devices[i]->runner);
     }

@@ -3,7 +3,6 @@
 #include "api/layer/recipe.h"
 #include "diffcheck/case/trial.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define MACROS_TOPIC "macros 1"
@@ -28,7 +27,6 @@ void twin_checker_add_recipe(twin_checker *checker, const twin_cache_key *key, c
 
 static void unload(twin_checked_program *program)
 {
-    twin_rehearsal_forget(program);
     twin_module_destroy(program->module);
     twin_arena_release(&program->arena);
     program->module = NULL;
@@ -102,16 +100,10 @@ static void promote(twin_checker *checker, twin_checked_program *program)
     checker->latest = program;
 }
 
-static twin_cache_key key_of(twin_checker *checker, const twin_profile *device,
-                             const twin_cache_key *recipe)
+static twin_cache_key key_of(const twin_profile *device, const twin_cache_key *recipe)
 {
-    const twin_check_options *options = &checker->options;
-    const char *terms = twin_arena_format(
-        &checker->arena, TWIN_VERSION_TEXT "\n%s\n%s\n%a %a %" PRIu64 " %u %u\n%s", recipe->digits,
-        twin_cache_key_of(device, sizeof *device).digits, options->tolerance.relative,
-        options->tolerance.absolute, options->tolerance.ulps, options->assumed.lockstep,
-        options->assumed.sub_group_size, options->suppressions ? options->suppressions : "");
-    return twin_cache_key_of(terms, strlen(terms));
+    const twin_cache_key parts[] = {*recipe, twin_cache_key_of(device, sizeof *device)};
+    return twin_cache_key_of(parts, sizeof parts);
 }
 
 twin_checked_program *twin_checker_program(twin_checker *checker, uint32_t device,
@@ -130,7 +122,7 @@ twin_checked_program *twin_checker_program(twin_checker *checker, uint32_t devic
         twin_profile steady;
         memcpy(&steady, &program->device->profile, sizeof steady);
         steady.global_bytes = steady.max_alloc_bytes = steady.max_image_buffer = 0;
-        program->key = key_of(checker, &steady, key);
+        program->key = key_of(&steady, key);
     }
     promote(checker, program);
     if (!program->module && !program->problem) {

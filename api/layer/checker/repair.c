@@ -34,7 +34,7 @@ static twin_trust_entry *trust_of(twin_checker *checker, twin_checked_kernel *ke
             ? TWIN_OK
             : twin_trust_program_key(&program->source, program->target, &program->trust_key);
     twin_text terms = {0};
-    twin_trust_terms_write(&checker->options, &terms);
+    twin_check_options_write(&checker->options, &terms);
     const twin_trust_subject subject = {program->trust_key, kernel->name, terms.data,
                                         program->source.units[0].files[0].name,
                                         &program->device->profile};
@@ -64,8 +64,9 @@ static twin_launch_role advise(twin_checker *checker, twin_checked_program *prog
         !can_stand_in(program, index)) {
         return TWIN_LAUNCH_OBSERVED;
     }
-    twin_trust_entry *entry = trust_of(checker, twin_checker_kernel(checker, program, name));
-    twin_advice advice = twin_trust_advise(entry, range);
+    twin_checked_kernel *kernel = twin_checker_kernel(checker, program, name);
+    twin_trust_entry *entry = trust_of(checker, kernel);
+    twin_advice advice = kernel->is_unjudged ? TWIN_ADVICE_AVOID : twin_trust_advise(entry, range);
     double now = twin_clock_now();
     if (advice == TWIN_ADVICE_RUN) {
         twin_trust_ran(entry, now - checker->last_advice);
@@ -128,7 +129,7 @@ void twin_repair_answer(twin_checker *checker, const twin_question *question, co
 
 /* Makes `right` a memory's contents. Where `alone` is not NULL, it is what the device does with no
  * other command about, and bytes that neither it nor the twin changes are somebody else's. */
-static void patch_memory(twin_hearing *self, size_t memory, const uint8_t *right,
+static void patch_memory(twin_launch_check *self, size_t memory, const uint8_t *right,
                          const uint8_t *alone)
 {
     const uint8_t *before = self->launch.memories[memory].bytes;
@@ -151,90 +152,84 @@ static void patch_memory(twin_hearing *self, size_t memory, const uint8_t *right
     }
 }
 
-static void count_repair(twin_hearing *self, const char *cause)
+static void count_repair(twin_launch_check *self, const char *cause)
 {
     self->result.repaired = 1;
     self->failed = self->patches.failed;
     if (self->checker->policy.logs) {
         fprintf(stderr, "cltwin: launch %" PRIu64 " of %s has the twin's result: %s\n",
-                self->flight->notice.number, self->kernel->name, cause);
+                self->pending->notice.number, self->kernel->name, cause);
     }
 }
 
-static void remember_failure(twin_hearing *self)
+void twin_launch_check_repair(twin_launch_check *self, double seconds)
 {
-    twin_checked_kernel *kernel = self->kernel;
-    const char *reason = self->result.reason;
-    kernel->has_failed = true;
-    kernel->failure = self->result.verdict;
-    kernel->failure_reason = reason ? twin_arena_format(&self->checker->arena, "%s", reason) : NULL;
-}
-
-void twin_hearing_repair(twin_hearing *self, double seconds)
-{
-    twin_checker *checker = self->checker;
-    if (!self->flight->notice.repairs) {
+    const twin_decision decision = self->outputs.decision;
+    if (!self->pending->notice.repairs) {
         return;
     }
-    twin_reason reason = twin_trust_checked(trust_of(checker, self->kernel),
-                                            &self->flight->call->range, &self->result, seconds);
-    const twin_outcome *twin = &self->outputs.twin, *device = &self->outputs.device;
-    if (reason != TWIN_REASON_WRONG_RESULT || twin->step != TWIN_STEP_DONE ||
-        !self->flight->is_done) {
+    twin_verification check = twin_result_verification(&self->result, seconds);
+    twin_trust_checked(trust_of(self->checker, self->kernel), &self->pending->call->range, &check);
+    if (decision.kept != TWIN_KEEP_TWIN || !self->pending->is_done) {
         return;
     }
     /* Pictures of the difference need the device's own result. */
-    twin_hearing_exhibit(self);
-    bool shares = self->flight->done.is_contended && device->step == TWIN_STEP_DONE;
+    twin_launch_check_exhibit(self);
+    const twin_outcome *twin = &self->outputs.twin, *device = &self->outputs.device;
+    bool shares = self->pending->done.is_contended && device->step == TWIN_STEP_DONE;
     for (size_t i = 0; i < self->launch.memory_count; i++) {
         patch_memory(self, i, twin_outcome_bytes(twin, &self->launch, i),
                      shares ? twin_outcome_bytes(device, &self->launch, i) : NULL);
     }
-    remember_failure(self);
-    count_repair(self, twin_reason_name(reason));
+    self->kernel->failed_launch = self->pending->notice.number;
+    self->kernel->is_unjudged = decision.reason == TWIN_REASON_UNVERIFIED;
+    count_repair(self, twin_reason_name(decision.reason));
 }
 
-/* The first time, a failure gets a verdict. Later launches are counted with it. */
-static void explain(twin_hearing *self, const twin_outcome *failure)
+/* Only a kernel's first failure is checked. Its later launches have nothing to be compared with. */
+static void explain(twin_launch_check *self, const twin_outcome *failure)
 {
     twin_checked_kernel *kernel = self->kernel;
     const char *objection = twin_trust_objection(trust_of(self->checker, kernel));
-    if (kernel->has_failed) {
-        self->result.verdict = kernel->failure;
-        self->result.reason = kernel->failure_reason;
-        return;
-    }
-    if (!failure && objection) {
+    if (kernel->failed_launch) {
+        twin_result_skip(&self->result, "the twin ran it, as it had to for launch %" PRIu64,
+                         kernel->failed_launch);
+    } else if (!failure && objection) {
         twin_result_skip(&self->result, "the twin ran it, as an earlier run found %s", objection);
     } else if (!failure) {
         twin_result_skip(&self->result, "the twin ran it, as the policy is `host`");
     } else if (kernel->program->is_foreign) {
         twin_result_skip(&self->result, "the twin ran it, as it needs what the device lacks");
     } else {
-        twin_hearing_check(self, failure, true);
+        twin_launch_check_run(self, failure, self->checker->options.quick);
+        kernel->failed_launch = self->pending->notice.number;
     }
-    remember_failure(self);
 }
 
-void twin_hearing_stand_in(twin_hearing *self, const twin_outcome *failure)
+void twin_launch_check_stand_in(twin_launch_check *self, const twin_outcome *failure)
 {
     explain(self, failure);
-    if (twin_hearing_rehearse(self, true) != TWIN_OK) {
-        twin_result_report(&self->result, TWIN_VERDICT_MISMATCH, TWIN_FINDING_CRASH,
-                           self->request.signature->place, "the twin could not stand in: %s",
-                           twin_last_error());
-        return;
-    }
+    twin_outcome twin;
+    twin_launch_check_run_twin(self, self->request.options.timeout, &twin);
     /* A kernel that was aborted may have written anywhere in its memory. */
-    bool has_run = self->flight->done.status != 0;
-    for (size_t i = 0; i < self->launch.memory_count; i++) {
+    bool has_run = self->pending->done.status != 0;
+    for (size_t i = 0; twin.step == TWIN_STEP_DONE && i < self->launch.memory_count; i++) {
         const twin_memory *memory = &self->launch.memories[i];
-        memcpy(self->after[i], has_run ? self->twin[i] : memory->bytes, memory->size);
+        const void *right = twin_outcome_bytes(&twin, &self->launch, i);
+        memcpy(self->after[i], has_run ? right : memory->bytes, memory->size);
         if (has_run) {
             twin_text_append(&self->patches, &(twin_patch){i, 0, memory->size}, sizeof(twin_patch));
         } else {
-            patch_memory(self, i, self->twin[i], NULL);
+            patch_memory(self, i, right, NULL);
         }
     }
-    count_repair(self, failure ? twin_text_string(&failure->error) : "the device is not trusted");
+    if (twin.step == TWIN_STEP_DONE) {
+        twin_text_append(&self->printed, twin.printed.data, twin.printed.length);
+        count_repair(self,
+                     failure ? twin_text_string(&failure->error) : "the device is not trusted");
+    } else {
+        twin_result_give_up(&self->result, twin_gap_of(twin.status),
+                            "the twin could not stand in: %s", twin_text_string(&twin.error));
+    }
+    twin_outcome_release(&twin);
 }

@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    MOST_DEEDS = 1 << 16
+    MOST_OPS = 1 << 16
 };
 
 typedef struct memory_record {
@@ -19,12 +19,12 @@ typedef struct memory_record {
     uint8_t *unset; /* as in twin_memory, but NULL while every byte is */
 } memory_record;
 
-/* A change, or else a flight. */
-typedef struct twin_deed {
-    struct twin_deed *next;
+/* A queued write of the host's or, if `pending` is set, a launch that has not been checked yet. */
+typedef struct twin_pending_op {
+    struct twin_pending_op *next;
     twin_memory_change change;
-    twin_flight *flight;
-} twin_deed;
+    twin_pending_launch *pending;
+} twin_pending_op;
 
 static int compare(const void *left, const void *right)
 {
@@ -150,76 +150,76 @@ void twin_unset_put(twin_checker *checker, const twin_snapshot *snapshot, const 
     }
 }
 
-static void overtake(twin_checker *checker, twin_flight *flight)
+static void overtake(twin_checker *checker, twin_pending_launch *pending)
 {
-    flight->is_overtaken = true;
-    for (size_t i = 0; i < flight->snapshot_count; i++) {
-        flight->has_lost_unset |= find(checker, flight->snapshots[i].memory) != NULL;
-        twin_unset_put(checker, &flight->snapshots[i], NULL);
+    pending->is_overtaken = true;
+    for (size_t i = 0; i < pending->snapshot_count; i++) {
+        pending->has_lost_unset |= find(checker, pending->snapshots[i].memory) != NULL;
+        twin_unset_put(checker, &pending->snapshots[i], NULL);
     }
 }
 
 static void drop_first(twin_checker *checker)
 {
-    twin_deed *deed = checker->deeds;
-    checker->deeds = deed->next;
-    checker->last_deed = deed->next ? checker->last_deed : &checker->deeds;
-    checker->deed_count--;
-    free(deed);
+    twin_pending_op *op = checker->ops;
+    checker->ops = op->next;
+    checker->last_op = op->next ? checker->last_op : &checker->ops;
+    checker->op_count--;
+    free(op);
 }
 
 static void do_first(twin_checker *checker)
 {
-    if (checker->deeds->flight) {
-        overtake(checker, checker->deeds->flight);
+    if (checker->ops->pending) {
+        overtake(checker, checker->ops->pending);
     } else {
-        apply(checker, &checker->deeds->change);
+        apply(checker, &checker->ops->change);
     }
     drop_first(checker);
 }
 
 static void catch_up(twin_checker *checker)
 {
-    while (checker->deeds && (!checker->deeds->flight || checker->deed_count > MOST_DEEDS)) {
+    while (checker->ops && (!checker->ops->pending || checker->op_count > MOST_OPS)) {
         do_first(checker);
     }
 }
 
-static void append(twin_checker *checker, twin_deed deed)
+static void append(twin_checker *checker, twin_pending_op op)
 {
-    twin_deed *kept = malloc(sizeof *kept);
+    twin_pending_op *kept = malloc(sizeof *kept);
     if (!kept) {
         twin_arena_escape(&checker->arena, twin_fail_memory());
     }
-    *kept = deed;
-    *checker->last_deed = kept;
-    checker->last_deed = &kept->next;
-    checker->deed_count++;
+    *kept = op;
+    *checker->last_op = kept;
+    checker->last_op = &kept->next;
+    checker->op_count++;
     catch_up(checker);
 }
 
 void twin_unset_note_change(twin_checker *checker, const twin_memory_change *change)
 {
-    append(checker, (twin_deed){.change = *change});
+    append(checker, (twin_pending_op){.change = *change});
 }
 
-void twin_unset_note_flight(twin_checker *checker, twin_flight *flight)
+void twin_unset_note_launch(twin_checker *checker, twin_pending_launch *pending)
 {
-    if (flight->notice.role != TWIN_LAUNCH_UNCHECKED && !flight->notice.waits) {
-        append(checker, (twin_deed){.flight = flight});
+    if (pending->notice.role != TWIN_LAUNCH_UNCHECKED && !pending->notice.waits) {
+        append(checker, (twin_pending_op){.pending = pending});
         return;
     }
-    flight->is_overtaken = true;
-    for (size_t i = 0; i < flight->snapshot_count; i++) {
-        flight->has_lost_unset |= checker->deeds || find(checker, flight->snapshots[i].memory);
-        twin_memory_change change = {TWIN_CHANGE_FORGET, .to = flight->snapshots[i].memory};
+    pending->is_overtaken = true;
+    for (size_t i = 0; i < pending->snapshot_count; i++) {
+        pending->has_lost_unset |= checker->ops || find(checker, pending->snapshots[i].memory);
+        twin_memory_change change = {TWIN_CHANGE_FORGET, .to = pending->snapshots[i].memory};
         twin_unset_note_change(checker, &change);
     }
 }
 
-void twin_unset_reach(twin_checker *checker, const twin_flight *flight)
+void twin_unset_reach(twin_checker *checker, const twin_pending_launch *pending)
 {
-    while (!flight->is_overtaken && checker->deeds->flight != flight) {
+    while (!pending->is_overtaken && checker->ops->pending != pending) {
         do_first(checker);
     }
 }
@@ -232,7 +232,7 @@ void twin_unset_pass(twin_checker *checker)
 
 void twin_unset_release(twin_checker *checker)
 {
-    while (checker->deeds) {
+    while (checker->ops) {
         drop_first(checker);
     }
     tdestroy(checker->memories, destroy);

@@ -150,8 +150,5 @@ const char *twin_capture_describe(twin_capture *capture, const twin_kernel_recor
     capture->done.is_contended = share_host_memory(capture);
     capture->call.args = args;
     capture->call.arg_count = count;
-    if (!obstacle && !capture->part_count && !kernel->is_stand_in) {
-        obstacle = "the kernel has no buffer or image that can be compared";
-    }
     return kernel->reaches_shared ? shared : obstacle;
 }

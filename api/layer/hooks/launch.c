@@ -245,9 +245,12 @@ static const char *decide(twin_capture *capture, const twin_kernel_record *kerne
     const char *excluded = number(capture);
     notice->role = kernel->is_stand_in ? TWIN_LAUNCH_UNBUILT : TWIN_LAUNCH_OBSERVED;
     excluded = kernel->is_stand_in ? NULL : excluded;
+    notice->gap = obstacle ? TWIN_GAP_UNSUPPORTED : TWIN_GAP_RESOURCES;
     if (!build || !build->recipe.length) {
+        notice->gap = TWIN_GAP_UNKNOWN_SOURCE;
         obstacle = twin_binary_why_no_source(build);
     }
+    notice->gap = excluded ? TWIN_GAP_NONE : notice->gap;
     const twin_profile *profile =
         twin_link_introduce(capture->device, excluded || obstacle ? NULL : build, &notice->device);
     if (!profile || !build || excluded || obstacle) {
@@ -260,6 +263,7 @@ static const char *decide(twin_capture *capture, const twin_kernel_record *kerne
         notice->role = ask_advice(capture);
     }
     if (notice->role == TWIN_LAUNCH_UNCHECKED) {
+        notice->gap = TWIN_GAP_NONE;
         return "left out by the policy";
     }
     return twin_capture_board(capture)

@@ -47,8 +47,7 @@ static bool are_allowed(twin_inquiry *inquiry, size_t index, const twin_outcome 
         ruling = twin_inquiry_rule(inquiry, &inquiry->view, (twin_party){&patched, "expected"});
     }
     twin_outcome_release(&patched);
-    return ruling.kind == TWIN_RULING_ALLOWED && !ruling.total.differing_unchecked &&
-           !ruling.total.vague && !ruling.total.strays;
+    return ruling.kind == TWIN_RULING_ALLOWED && !ruling.total.vague;
 }
 
 static bool meets(twin_inquiry *inquiry, size_t index, twin_party party, twin_difference *out)

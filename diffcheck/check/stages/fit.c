@@ -110,26 +110,11 @@ static void choose_local(twin_inquiry *inquiry)
     if (inquiry->device == &inquiry->own_device &&
         !twin_range_has_local(&inquiry->launch.call.range)) {
         twin_runner_kernel_limits(inquiry->runner, &inquiry->launch,
-                                  twin_inquiry_twin_limits(inquiry).build_seconds, &limits,
+                                  twin_check_build_seconds(&inquiry->request->options), &limits,
                                   &inquiry->own_device);
         rules.limits = inquiry->own_device.status == TWIN_OK ? &limits : NULL;
     }
     twin_range_choose_local(&inquiry->launch.call.range, &rules);
-}
-
-twin_status twin_assumptions_check(uint64_t lockstep, uint64_t sub_group_size,
-                                   uint64_t address_bits, twin_assumptions *out)
-{
-    if (lockstep > TWIN_MOST_LANES || sub_group_size > TWIN_MOST_LANES) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "an assumed %s has 1 to %d work-items",
-                         lockstep > TWIN_MOST_LANES ? "lock-step" : "sub-group", TWIN_MOST_LANES);
-    }
-    if (address_bits && address_bits != 32 && address_bits != 64) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "an assumed address has 32 or 64 bits, not %" PRIu64,
-                         address_bits);
-    }
-    *out = (twin_assumptions){(uint32_t)lockstep, (uint32_t)sub_group_size, (uint32_t)address_bits};
-    return TWIN_OK;
 }
 
 static twin_status open_view(twin_inquiry *inquiry)
@@ -155,6 +140,10 @@ twin_status twin_stage_fit(twin_inquiry *inquiry)
         twin_call_fits(&inquiry->launch.call, request->signature, request->facts, request->target);
     status = status == TWIN_OK ? open_view(inquiry) : status;
     if (status == TWIN_ERR_UNSUPPORTED) {
+        /* A launch that the device has run all the same goes unchecked. */
+        if (request->observed && request->observed->step == TWIN_STEP_DONE) {
+            twin_result_give_up(inquiry->result, TWIN_GAP_UNSUPPORTED, "%s", twin_last_error());
+        }
         twin_result_skip(inquiry->result, "%s", twin_last_error());
         inquiry->closed = true;
         return TWIN_OK;

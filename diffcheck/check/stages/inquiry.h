@@ -23,7 +23,9 @@ typedef struct twin_inquiry {
 
     twin_view view; /* as the request's target sees it, but with a sub-group size that is assumed */
     twin_standing standing;
-    bool is_hazard; /* a fault, suppressed or not, could crash or hang whatever runs the kernel */
+    bool may_not_end; /* a fault, suppressed or not, is an endless loop or a wait for another group
+                       */
+    bool is_hazard;   /* a fault, suppressed or not, could crash or hang whatever runs the kernel */
 
     twin_outcome lanes, plain, own_device;
     twin_outcome *twin; /* the reference: lanes, plain once that has had to run, or the view's */
@@ -36,17 +38,24 @@ typedef twin_status twin_stage(twin_inquiry *inquiry);
 
 twin_stage twin_stage_fit;      /* settles the range; skips what the device or the twin lacks */
 twin_stage twin_stage_layout;   /* the sizes of the host's structs */
+twin_stage twin_stage_kernel;   /* examines the kernel, unless that is to wait for a difference */
 twin_stage twin_stage_twin;     /* runs the twin */
-twin_stage twin_stage_kernel;   /* checks the kernel, unless that is to wait for a difference */
 twin_stage twin_stage_device;   /* runs the device, and explains its failure */
 twin_stage twin_stage_outputs;  /* judges the device's results */
 twin_stage twin_stage_variants; /* with no device, judges those of the twin's variants */
+twin_stage twin_stage_printed;  /* judges what the device printed */
 twin_stage twin_stage_probe;    /* asks the device how it lays out the shared structs */
 twin_stage twin_stage_expected; /* compares each side with the expected values */
 
+/* Records the gap that the latest error leaves. `what` says what could not be done. */
+void twin_inquiry_give_up(twin_inquiry *inquiry, twin_status status, const char *what);
+
+/* Takes the marks out of what a twin printed (printed.c). */
+void twin_printed_join(twin_text *printed);
+
 /* Running. */
 
-twin_time_limits twin_inquiry_twin_limits(const twin_inquiry *inquiry);
+twin_launch_cost twin_inquiry_cost(const twin_inquiry *inquiry);
 twin_time_limits twin_inquiry_device_limits(const twin_inquiry *inquiry);
 
 /* `variant` gives the emitter and the rounding. */
@@ -56,11 +65,14 @@ void twin_inquiry_run_twin(twin_inquiry *inquiry, const twin_profile *target,
 /* Runs plain unless it has run, and makes it the reference. False if it failed. */
 bool twin_inquiry_use_plain(twin_inquiry *inquiry);
 
+/* Makes what the instrumented twin left the reference. False if it did not get to the end. */
+bool twin_inquiry_use_inspection(twin_inquiry *inquiry);
+
 /* Whether the kernel relies on a declared lock-step, which only the instrumented twin has. */
 bool twin_inquiry_is_in_lockstep(const twin_inquiry *inquiry);
 
-/* A failed run as a `mismatch`. False, having given the reason for skipping, where the failure says
- * nothing of the kernel or the device. `side` is as below. */
+/* A failed run as a `mismatch`. False, having recorded a gap or a reason for skipping, where the
+ * failure says nothing of the kernel or the device. `side` is as below. */
 bool twin_inquiry_describe_failure(twin_inquiry *inquiry, const twin_outcome *outcome,
                                    const char *side, twin_finding *out);
 void twin_inquiry_report_failure(twin_inquiry *inquiry, const twin_outcome *outcome,
@@ -115,7 +127,8 @@ twin_finding twin_inquiry_describe_difference(twin_inquiry *inquiry,
 void twin_inquiry_report_differences(twin_inquiry *inquiry, const twin_differences *differences,
                                      twin_verdict verdict, const char *evidence);
 
-/* Records how the comparison that decides the verdict went. */
-void twin_inquiry_set_agreement(twin_inquiry *inquiry, twin_agreement agreement);
+/* Records that the outputs are acquitted: by a comparison that came to `agreement`, or by a bound.
+ * `evidence` is what an exact agreement rests on. */
+void twin_inquiry_acquit(twin_inquiry *inquiry, twin_agreement agreement, twin_evidence evidence);
 
 #endif

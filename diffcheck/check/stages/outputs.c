@@ -146,7 +146,7 @@ twin_agreement twin_inquiry_compare(twin_inquiry *inquiry, twin_party reference,
 {
     const twin_launch *launch = &inquiry->launch;
     twin_agreement agreement = TWIN_OUTPUTS_UNKNOWN;
-    inquiry->result->compared = 0;
+    inquiry->result->coverage.compared = 0;
     if (out) {
         *out = (twin_differences){0};
     }
@@ -167,7 +167,7 @@ twin_agreement twin_inquiry_compare(twin_inquiry *inquiry, twin_party reference,
         comparison.context = &part;
         twin_difference difference;
         twin_agreement own = twin_compare(&comparison, inquiry->result, &difference);
-        inquiry->result->compared += difference.compared;
+        inquiry->result->coverage.compared += difference.compared;
         agreement = own > agreement ? own : agreement;
         if (out && own == TWIN_OUTPUTS_DIFFERENT) {
             list_difference(inquiry->result, out, i, &difference);
@@ -183,22 +183,22 @@ bool twin_inquiry_differ(twin_inquiry *inquiry, const twin_outcome *reference,
                                 (twin_party){actual, "device"}, NULL) == TWIN_OUTPUTS_DIFFERENT;
 }
 
-void twin_inquiry_set_agreement(twin_inquiry *inquiry, twin_agreement agreement)
+void twin_inquiry_acquit(twin_inquiry *inquiry, twin_agreement agreement, twin_evidence evidence)
 {
-    inquiry->result->agreement = agreement;
-    if (agreement == TWIN_OUTPUTS_UNKNOWN) {
-        twin_result_skip(inquiry->result, "the kernel has no buffer or image to compare");
+    twin_result *result = inquiry->result;
+    if (agreement == TWIN_OUTPUTS_UNKNOWN && !inquiry->view.facts->uses_printf) {
+        twin_result_skip(result, "the kernel has no buffer or image to compare");
         return;
     }
+    bool has_twins_bits = agreement != TWIN_OUTPUTS_CLOSE && evidence == TWIN_EVIDENCE_BITS;
+    result->agreement = has_twins_bits ? TWIN_OUTPUTS_IDENTICAL : TWIN_OUTPUTS_CLOSE;
+    result->evidence = agreement == TWIN_OUTPUTS_CLOSE ? TWIN_EVIDENCE_TOLERANCE : evidence;
+    result->changed_nothing = has_twins_bits && !inquiry->twin->printed.length;
     for (size_t i = 0; i < inquiry->twin->memory_count; i++) {
-        if (inquiry->twin->changed[i]) {
-            return;
-        }
+        result->changed_nothing &= !inquiry->twin->changed[i];
     }
-    if (agreement == TWIN_OUTPUTS_IDENTICAL && !twin_result_is_failure(inquiry->result)) {
-        inquiry->result->says_little = true;
-        twin_result_note(inquiry->result,
-                         "the kernel changed no buffer, so this match says little");
+    if (result->changed_nothing && !twin_result_is_failure(result)) {
+        twin_result_note(result, "the kernel changed no buffer, on either side");
     }
 }
 
@@ -213,7 +213,7 @@ twin_status twin_stage_outputs(twin_inquiry *inquiry)
     if (agreement == TWIN_OUTPUTS_DIFFERENT) {
         twin_inquiry_explain_difference(inquiry, twin, device);
     } else {
-        twin_inquiry_set_agreement(inquiry, agreement);
+        twin_inquiry_acquit(inquiry, agreement, TWIN_EVIDENCE_BITS);
     }
     return TWIN_OK;
 }

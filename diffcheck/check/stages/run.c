@@ -2,80 +2,49 @@
 #include "core/range.h"
 #include "diffcheck/check/verdict/verdict.h"
 
-#include <math.h>
 #include <string.h>
 
-/* A launch may take the floor, plus an allowance for its size. An interpreting device is some
- * thousand times as slow as the twin, and pays for each work-item besides. */
-static const double floor_seconds = 10;
-static const double twin_seconds_per_item = 2e-5;
-static const double device_seconds_per_item = 1e-4;
-static const double device_slowdown = 1000;
-static const double ceiling_seconds = 1800;
-
-/* How long a kernel gets that is known to be wrong, or before the instrumented twin has a look. */
-static const double patience_seconds = 2;
-static const double patience_seconds_per_item = 2e-6;
-
-static twin_time_limits impatient(const twin_inquiry *inquiry, twin_time_limits limits)
+void twin_inquiry_give_up(twin_inquiry *inquiry, twin_status status, const char *what)
 {
-    double items = (double)twin_range_items(&inquiry->launch.call.range);
-    limits.launch_seconds =
-        fmin(limits.launch_seconds, patience_seconds + items * patience_seconds_per_item +
-                                        10 * inquiry->result->twin_seconds);
-    return limits;
+    twin_result_give_up(inquiry->result, twin_gap_of(status), "%s: %s", what, twin_last_error());
 }
 
-static twin_time_limits limits_for(const twin_inquiry *inquiry, double per_item, double more)
+twin_launch_cost twin_inquiry_cost(const twin_inquiry *inquiry)
 {
-    const twin_check_options *options = &inquiry->request->options;
-    double items = (double)twin_range_items(&inquiry->launch.call.range);
-    double scaled = floor_seconds + items * per_item + more;
-    scaled = scaled < ceiling_seconds ? scaled : ceiling_seconds;
-    twin_time_limits limits = {twin_check_build_seconds(options),
-                               options->timeout > 0 ? options->timeout : scaled};
-    return inquiry->standing == TWIN_KERNEL_FAULTY ? impatient(inquiry, limits) : limits;
-}
-
-double twin_check_build_seconds(const twin_check_options *options)
-{
-    return options->build_timeout > 0 ? options->build_timeout : TWIN_DEFAULT_BUILD_SECONDS;
-}
-
-twin_time_limits twin_inquiry_twin_limits(const twin_inquiry *inquiry)
-{
-    /* Plain may be far slower than lanes, and once lanes has ended the kernel is known to end. */
-    bool timed = inquiry->lanes.step == TWIN_STEP_DONE;
-    return limits_for(inquiry, twin_seconds_per_item,
-                      timed ? inquiry->lanes.seconds * device_slowdown : floor_seconds);
+    const twin_view *view = &inquiry->view;
+    return (twin_launch_cost){
+        .items = twin_range_items(&inquiry->launch.call.range),
+        .twin_seconds = inquiry->lanes.step == TWIN_STEP_DONE ? inquiry->lanes.seconds : 0,
+        .examination_seconds = twin_view_is_complete(view) ? view->report->seconds : 0,
+        .is_faulty = inquiry->standing == TWIN_KERNEL_FAULTY};
 }
 
 twin_time_limits twin_inquiry_device_limits(const twin_inquiry *inquiry)
 {
-    /* Few devices are slower than the instrumented twin, and those are given a second run. */
-    if (twin_view_is_complete(&inquiry->view)) {
-        return limits_for(inquiry, 0, inquiry->view.report->seconds * 10);
-    }
-    return limits_for(inquiry, device_seconds_per_item,
-                      inquiry->result->twin_seconds * device_slowdown);
+    return twin_device_limits(&inquiry->request->options, twin_inquiry_cost(inquiry));
 }
 
-static void run_twin(twin_inquiry *inquiry, const twin_profile *target,
-                     const twin_emu_options *variant, twin_time_limits limits, twin_outcome *out)
+/* Where the order of work-groups can show in the outputs, one thread keeps the verdict from
+ * depending on it. Beside an examination that costs little. */
+static bool needs_one_thread(const twin_inquiry *inquiry)
+{
+    const twin_view *view = &inquiry->view;
+    return view->report && (view->facts->uses_atomics || view->report->fault_count) &&
+           !inquiry->may_not_end;
+}
+
+void twin_inquiry_run_twin(twin_inquiry *inquiry, const twin_profile *target,
+                           const twin_emu_options *variant, twin_outcome *out)
 {
     twin_emu_options options;
     memset(&options, 0, sizeof options);
     memcpy(&options.profile, target, sizeof *target);
     options.emitter = variant->emitter;
     options.unfused = variant->unfused;
-    options.threads = inquiry->request->options.threads;
-    twin_runner_run(inquiry->runner, &options, &inquiry->launch, limits, out);
-}
-
-void twin_inquiry_run_twin(twin_inquiry *inquiry, const twin_profile *target,
-                           const twin_emu_options *variant, twin_outcome *out)
-{
-    run_twin(inquiry, target, variant, twin_inquiry_twin_limits(inquiry), out);
+    options.marks_records = true;
+    options.threads = needs_one_thread(inquiry) ? 1 : inquiry->request->options.threads;
+    twin_runner_run(inquiry->runner, &options, &inquiry->launch,
+                    twin_twin_limits(&inquiry->request->options, twin_inquiry_cost(inquiry)), out);
 }
 
 bool twin_inquiry_is_in_lockstep(const twin_inquiry *inquiry)
@@ -121,31 +90,50 @@ static twin_finding with_error(twin_inquiry *inquiry, twin_finding finding,
     return finding;
 }
 
+/* A device that cannot be opened, or cannot take the launch, leaves nothing to compare. */
+static void record_gap(twin_inquiry *inquiry, const twin_outcome *outcome, const char *side)
+{
+    twin_gap gap = twin_gap_of(outcome->status);
+    const char *advice = gap != TWIN_GAP_TIME_LIMIT          ? ""
+                         : outcome->step == TWIN_STEP_LAUNCH ? "; raise --timeout"
+                                                             : "; raise --build-timeout";
+    const char *reason =
+        twin_result_format(inquiry->result, "the %s gave up while %s: %s%s", side,
+                           doing(outcome->step), twin_text_string(&outcome->error), advice);
+    if (outcome == inquiry->device &&
+        (outcome->step == TWIN_STEP_OPEN || gap == TWIN_GAP_UNSUPPORTED)) {
+        inquiry->result->is_device_unusable = outcome->step == TWIN_STEP_OPEN;
+        twin_result_skip(inquiry->result, "%s", reason);
+    } else {
+        twin_result_give_up(inquiry->result, gap, "%s", reason);
+    }
+}
+
 bool twin_inquiry_describe_failure(twin_inquiry *inquiry, const twin_outcome *outcome,
                                    const char *side, twin_finding *out)
 {
     twin_result *result = inquiry->result;
     twin_status status = outcome->status;
     bool is_device = outcome == inquiry->device;
-    /* What goes wrong before the twin runs says nothing about the kernel. */
-    bool telling = is_device ? outcome->step > TWIN_STEP_OPEN : outcome->step > TWIN_STEP_FIT;
+    /* A twin's crash is a fault of ours only while it runs a kernel that is known to be clean. */
+    bool telling = is_device
+                       ? outcome->step > TWIN_STEP_OPEN
+                       : outcome->step > TWIN_STEP_FIT && inquiry->standing == TWIN_KERNEL_CLEAN;
     twin_finding finding = {.verdict = TWIN_VERDICT_MISMATCH};
     if (is_device && status == TWIN_ERR_BUILD) {
         finding.kind = TWIN_FINDING_BUILD_FAILURE;
         finding.verdict = TWIN_VERDICT_NON_PORTABLE;
         finding.message = "the device cannot build source that the twin accepts";
         finding.detail = outcome->build_log.length ? outcome->build_log.data : NULL;
-    } else if (telling && status == TWIN_ERR_TIMEOUT) {
+    } else if (is_device && outcome->step == TWIN_STEP_LAUNCH && status == TWIN_ERR_TIMEOUT) {
         finding.kind = TWIN_FINDING_HANG;
-        finding.message =
-            twin_result_format(result, "the %s hung, or needs a longer time limit", side);
+        finding.message = "the device hung";
     } else if (telling && (status == TWIN_ERR_CRASH || status == TWIN_ERR_DEVICE)) {
         finding.kind = TWIN_FINDING_CRASH;
         finding.message = twin_result_format(result, "the %s %s", side,
                                              status == TWIN_ERR_CRASH ? "crashed" : "failed");
     } else {
-        twin_result_skip(result, "the %s gave up while %s: %s", side, doing(outcome->step),
-                         twin_text_string(&outcome->error));
+        record_gap(inquiry, outcome, side);
         return false;
     }
     *out = with_error(inquiry, finding, outcome);
@@ -161,68 +149,62 @@ void twin_inquiry_report_failure(twin_inquiry *inquiry, const twin_outcome *outc
     }
 }
 
-/* Makes what the instrumented twin left the reference. False if it did not get to the end. */
-static bool use_inspection(twin_inquiry *inquiry)
+bool twin_inquiry_use_inspection(twin_inquiry *inquiry)
 {
-    inquiry->twin =
+    twin_outcome *outcome =
         twin_view_is_complete(&inquiry->view) ? twin_view_outcome(&inquiry->view) : NULL;
-    return inquiry->twin != NULL;
+    inquiry->twin = outcome ? outcome : inquiry->twin;
+    return outcome != NULL;
 }
 
-static bool needs_no_compiled_twin(const twin_inquiry *inquiry)
+/* The instrumented twin is as good a reference as the compiled one, and has already run. */
+static bool inspection_suffices(twin_inquiry *inquiry)
 {
-    return inquiry->standing == TWIN_KERNEL_FAULTY || twin_inquiry_is_in_lockstep(inquiry);
+    const twin_outcome *observed = inquiry->request->observed;
+    if (inquiry->request->hand_written || !twin_view_is_complete(&inquiry->view)) {
+        return false;
+    }
+    if (inquiry->standing == TWIN_KERNEL_FAULTY || twin_inquiry_is_in_lockstep(inquiry)) {
+        return twin_inquiry_use_inspection(inquiry);
+    }
+    return observed && observed->step == TWIN_STEP_DONE && !inquiry->view.facts->uses_printf &&
+           twin_inquiry_use_inspection(inquiry) &&
+           !twin_inquiry_differ(inquiry, inquiry->twin, observed);
 }
 
-/* A kernel that lanes is slow to finish may never end, so it is looked at before the long wait. */
-static void run_lanes(twin_inquiry *inquiry)
+/* A faulty kernel is compiled only to say whether the outputs agree, and only where that is safe.
+ */
+static bool is_worth_compiling(const twin_inquiry *inquiry)
 {
-    const twin_emu_options lanes = {.emitter = TWIN_EMITTER_LANES};
-    twin_time_limits full = twin_inquiry_twin_limits(inquiry);
-    twin_time_limits first = impatient(inquiry, full);
-    run_twin(inquiry, &inquiry->view.target, &lanes, first, &inquiry->lanes);
-    if (inquiry->lanes.step != TWIN_STEP_LAUNCH || inquiry->lanes.status != TWIN_ERR_TIMEOUT) {
-        return;
+    if (inquiry->request->hand_written) {
+        return true;
     }
-    twin_inquiry_glance(inquiry);
-    if (!needs_no_compiled_twin(inquiry) && first.launch_seconds < full.launch_seconds) {
-        twin_outcome_release(&inquiry->lanes);
-        run_twin(inquiry, &inquiry->view.target, &lanes, full, &inquiry->lanes);
+    if (inquiry->standing == TWIN_KERNEL_FAULTY) {
+        return inquiry->device && !inquiry->may_not_end && twin_runner_is_isolated(inquiry->runner);
     }
+    return !twin_inquiry_is_in_lockstep(inquiry);
 }
 
 static void explain_lanes(twin_inquiry *inquiry)
 {
-    bool ran = inquiry->lanes.step == TWIN_STEP_LAUNCH;
-    if (ran) {
-        twin_inquiry_examine(inquiry);
-    }
-    if (needs_no_compiled_twin(inquiry)) {
-        use_inspection(inquiry);
-        return;
-    }
-    /* Plain is the slower, so it is tried after a time-out only if the launch is known to end. */
-    bool tries_plain =
-        !ran || inquiry->lanes.status != TWIN_ERR_TIMEOUT || twin_view_is_complete(&inquiry->view);
-    if (!tries_plain || !twin_inquiry_use_plain(inquiry)) {
-        twin_inquiry_report_failure(inquiry, tries_plain ? &inquiry->plain : &inquiry->lanes,
-                                    "twin");
-    } else if (inquiry->device) {
-        twin_result_note(inquiry->result, "the plain twin is the reference, as lanes failed: %s",
-                         twin_text_string(&inquiry->lanes.error));
+    twin_inquiry_examine(inquiry);
+    if (!inquiry->request->hand_written && twin_inquiry_use_inspection(inquiry)) {
+        if (inquiry->device && inquiry->standing == TWIN_KERNEL_CLEAN) {
+            twin_result_note(
+                inquiry->result,
+                "the instrumented twin is the reference, as the compiled one failed: %s",
+                twin_text_string(&inquiry->lanes.error));
+        }
+    } else if (inquiry->standing != TWIN_KERNEL_FAULTY) {
+        twin_inquiry_report_failure(inquiry, &inquiry->lanes, "twin");
     }
 }
 
 twin_status twin_stage_twin(twin_inquiry *inquiry)
 {
-    /* In the caller's own process, nothing may run a kernel that has not been checked. */
-    if (!twin_runner_is_isolated(inquiry->runner)) {
-        twin_stage_kernel(inquiry);
-    }
-    if (needs_no_compiled_twin(inquiry) && !inquiry->request->hand_written) {
-        use_inspection(inquiry);
-    } else {
-        run_lanes(inquiry);
+    if (!inspection_suffices(inquiry) && is_worth_compiling(inquiry)) {
+        twin_inquiry_run_twin(inquiry, &inquiry->view.target,
+                              &(twin_emu_options){.emitter = TWIN_EMITTER_LANES}, &inquiry->lanes);
         if (inquiry->lanes.step == TWIN_STEP_DONE) {
             inquiry->twin = &inquiry->lanes;
         } else {
@@ -232,8 +214,8 @@ twin_status twin_stage_twin(twin_inquiry *inquiry)
     inquiry->closed = !inquiry->twin;
     if (inquiry->twin) {
         inquiry->result->twin_seconds = inquiry->twin->seconds;
-    } else if (!twin_result_is_failure(inquiry->result) && !inquiry->result->reason) {
-        twin_result_skip(inquiry->result, "the instrumented twin did not finish in lock-step");
+    } else if (inquiry->standing != TWIN_KERNEL_FAULTY) {
+        twin_result_give_up(inquiry->result, TWIN_GAP_RESOURCES, "the twin gave no result");
     }
     return TWIN_OK;
 }

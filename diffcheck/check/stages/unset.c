@@ -45,7 +45,6 @@ void twin_inquiry_list_unset(twin_inquiry *inquiry, twin_check_outputs *outputs)
     }
     outputs->unset = (uint8_t **)calloc(launch->memory_count + 1, sizeof *outputs->unset);
     outputs->unset_count = outputs->unset ? launch->memory_count : 0;
-    inquiry->result->failed |= !outputs->unset;
     for (size_t i = 0; i < outputs->unset_count; i++) {
         const uint8_t *unset = twin_inquiry_unset(inquiry, i);
         size_t size = (launch->memories[i].size + 7) / 8;
@@ -53,7 +52,6 @@ void twin_inquiry_list_unset(twin_inquiry *inquiry, twin_check_outputs *outputs)
             continue;
         }
         outputs->unset[i] = malloc(size);
-        inquiry->result->failed |= !outputs->unset[i];
         if (outputs->unset[i]) {
             memcpy(outputs->unset[i], unset, size);
         }

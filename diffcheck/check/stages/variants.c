@@ -12,16 +12,19 @@ static void explain_failure(twin_inquiry *inquiry, const twin_outcome *outcome, 
 /* Only the instrumented twin can run such a kernel, so its two address widths are the variants. */
 static void judge_widths(twin_inquiry *inquiry)
 {
-    inquiry->result->agreement = inquiry->across_widths;
-    if (inquiry->across_widths == TWIN_OUTPUTS_UNKNOWN &&
-        !twin_result_is_failure(inquiry->result)) {
+    twin_agreement agreement = inquiry->result->agreement = inquiry->across_widths;
+    if (agreement == TWIN_OUTPUTS_UNKNOWN) {
         twin_result_skip(inquiry->result, "only one variant of the twin runs in lock-step");
+    } else if (agreement != TWIN_OUTPUTS_DIFFERENT) {
+        twin_inquiry_acquit(inquiry, TWIN_OUTPUTS_IDENTICAL,
+                            agreement == TWIN_OUTPUTS_CLOSE ? TWIN_EVIDENCE_BOUND
+                                                            : TWIN_EVIDENCE_BITS);
     }
 }
 
 twin_status twin_stage_variants(twin_inquiry *inquiry)
 {
-    if (inquiry->device) {
+    if (inquiry->device || inquiry->standing == TWIN_KERNEL_FAULTY) {
         return TWIN_OK;
     }
     if (twin_inquiry_is_in_lockstep(inquiry)) {
@@ -40,7 +43,7 @@ twin_status twin_stage_variants(twin_inquiry *inquiry)
     twin_party lanes = {&inquiry->lanes, "lanes"};
     twin_agreement agreement = twin_inquiry_compare(inquiry, plain, lanes, NULL);
     if (agreement != TWIN_OUTPUTS_DIFFERENT) {
-        twin_inquiry_set_agreement(inquiry, agreement);
+        twin_inquiry_acquit(inquiry, agreement, TWIN_EVIDENCE_BITS);
         return TWIN_OK;
     }
     twin_inquiry_examine(inquiry);

@@ -1,21 +1,31 @@
 /* Holds what a run left against the bounds that the instrumented twin has worked out. */
+#include "core/shape.h"
 #include "diffcheck/check/verdict/verdict.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void add_up(twin_judgement *total, const twin_judgement *part)
+/* Values that a suppressed fault reaches are the user's to answer for. */
+static void add_up(const twin_inquiry *inquiry, twin_ruling *ruling, size_t memory,
+                   const twin_judgement *part)
 {
-    total->written += part->written;
-    total->bounded += part->bounded;
+    twin_judgement *total = &ruling->total;
+    uint64_t unchecked = inquiry->result->suppressed ? 0 : part->differing_unchecked;
+    if ((unchecked || part->differing_vague) && !total->differing_unchecked &&
+        !total->differing_vague) {
+        ruling->undecided_memory = memory;
+        total->first_undecided = part->first_undecided;
+    }
     total->vague += part->vague;
-    total->unchecked += part->unchecked;
-    total->shuffled += part->shuffled;
     total->differing += part->differing;
-    total->differing_unchecked += part->differing_unchecked;
+    total->differing_unchecked += unchecked;
     total->differing_vague += part->differing_vague;
-    total->outside += part->outside;
     total->missing += part->missing;
+}
+
+static uint64_t count_undecided(const twin_judgement *total)
+{
+    return total->differing_unchecked + total->differing_vague + total->strays;
 }
 
 static void describe_sample(twin_result *result, const twin_view *view, const twin_arg *arg,
@@ -39,19 +49,16 @@ static void describe_samples(twin_inquiry *inquiry, const twin_view *view,
     }
 }
 
-/* Weighs one memory that holds something which is not allowed. */
+/* A device may store on a path that the twin did not take, so that many wrong values prove nothing.
+ */
 static void weigh(twin_ruling *ruling, const twin_judgement *judgement)
 {
     uint64_t wrong =
         judgement->outside > judgement->missing ? judgement->outside : judgement->missing;
     if (judgement->strays == 0 || wrong > judgement->strays) {
         ruling->kind = TWIN_RULING_OUTSIDE;
-    } else if (judgement->strays != UINT64_MAX) {
+    } else {
         ruling->total.strays += wrong;
-    } else if (ruling->kind == TWIN_RULING_ALLOWED) {
-        ruling->kind = TWIN_RULING_UNDECIDED;
-        ruling->doubt = "rounding or the order of atomics may lead a device down a path that "
-                        "the twin did not take, and nothing limits what it stores there";
     }
 }
 
@@ -69,7 +76,7 @@ static void decide(twin_inquiry *inquiry, const twin_view *view, twin_party near
             is_wrong |=
                 inquiry->launch.call.args[ruling->differences.items[i].arg].memory == memory;
         }
-        add_up(&ruling->total, &judgements[memory]);
+        add_up(inquiry, ruling, memory, &judgements[memory]);
         if (is_wrong) {
             weigh(ruling, &judgements[memory]);
         }
@@ -112,40 +119,57 @@ static twin_status judge(twin_inquiry *inquiry, const twin_view *view, twin_part
 twin_ruling twin_inquiry_rule(twin_inquiry *inquiry, twin_view *view, twin_party actual)
 {
     twin_ruling ruling = {.kind = TWIN_RULING_ALLOWED};
-    twin_status status = twin_view_is_complete(view)
-                             ? twin_view_bound(view)
-                             : twin_fail(TWIN_ERR_TIMEOUT, "the kernel was not checked to its end");
-    status = status == TWIN_OK ? judge(inquiry, view, actual, &ruling) : status;
-    if (status != TWIN_OK) {
+    ruling.status = twin_view_is_complete(view)
+                        ? twin_view_bound(view)
+                        : twin_fail(TWIN_ERR_UNSUPPORTED, "the kernel was not examined to its end");
+    if (ruling.status == TWIN_OK) {
+        ruling.status = judge(inquiry, view, actual, &ruling);
+    }
+    if (ruling.status != TWIN_OK ||
+        (ruling.kind == TWIN_RULING_ALLOWED && count_undecided(&ruling.total))) {
         ruling.kind = TWIN_RULING_UNDECIDED;
-        ruling.doubt = twin_result_format(
-            inquiry->result, "what the specification allows is not known: %s", twin_last_error());
     }
     return ruling;
 }
 
-void twin_inquiry_note_freedom(twin_inquiry *inquiry, const twin_ruling *ruling)
+/* "`out[3]` may be: 0.5 to inf". */
+static const char *describe_first(twin_inquiry *inquiry, const twin_ruling *ruling)
 {
-    enum {
-        TELLING_SHARE = 10 /* one value in so many */
-    };
-    twin_result *result = inquiry->result;
-    const twin_judgement *total = &ruling->total;
-    bool says_little = (total->unchecked + total->vague) * TELLING_SHARE > total->written;
-    result->says_little |= says_little;
-    if (says_little || total->differing_unchecked) {
-        twin_result_note(result,
-                         "%sof the %" PRIu64 " values that the kernel wrote, %" PRIu64
-                         " may be anything (%" PRIu64 " of those differ), and %" PRIu64
-                         " may be off by more than 1%%",
-                         says_little ? "so much is allowed that this match says little: " : "",
-                         total->written, total->unchecked, total->differing_unchecked,
-                         total->vague);
+    const twin_call *call = &inquiry->launch.call;
+    uint64_t offset = ruling->total.first_undecided;
+    for (size_t i = 0; i < call->arg_count; i++) {
+        const twin_arg *arg = &call->args[i];
+        const twin_param *param = &inquiry->request->signature->params[i];
+        if (arg->kind == TWIN_PARAM_BUFFER && arg->memory == ruling->undecided_memory &&
+            offset - arg->offset < arg->size) {
+            twin_sample sample = {.offset = offset - arg->offset};
+            describe_sample(inquiry->result, &inquiry->view, arg, &sample);
+            return twin_result_format(inquiry->result, " (for `%s[%" PRIu64 "]`: %s)", param->name,
+                                      sample.offset / twin_layout_or_byte(param->layout)->size,
+                                      sample.allowed ? sample.allowed : "anything");
+        }
     }
-    if (total->strays) {
-        twin_result_note(result,
-                         "%" PRIu64 " values differ that are unchecked, as a device may store so "
-                         "many on paths that the twin did not take",
-                         total->strays);
+    return "";
+}
+
+void twin_inquiry_record_undecided(twin_inquiry *inquiry, const twin_ruling *ruling)
+{
+    static const char unknown[] = "the outputs differ, and what is allowed was not worked out";
+    const twin_inspect_report *report = inquiry->view.report;
+    const twin_judgement *total = &ruling->total;
+    if (ruling->status != TWIN_OK && report && report->bounds_stop) {
+        twin_inquiry_record_stop(inquiry, report, report->bounds_stop, unknown);
+    } else if (ruling->status != TWIN_OK) {
+        twin_inquiry_give_up(inquiry, ruling->status, unknown);
+    } else {
+        uint64_t count = inquiry->result->coverage.unchecked = count_undecided(total);
+        twin_result_give_up(
+            inquiry->result, TWIN_GAP_LOOSE_BOUND,
+            "%" PRIu64
+            " value%s, and rounding or the order of atomics allows too much there to tell "
+            "right from wrong%s. Check fewer iterations, or state a tolerance with --rtol, --atol "
+            "or --ulps",
+            count, count == 1 ? " differs" : "s differ",
+            count > total->strays ? describe_first(inquiry, ruling) : "");
     }
 }

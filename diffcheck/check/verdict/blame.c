@@ -6,7 +6,7 @@
 
 const char *twin_inquiry_excuse(twin_inquiry *inquiry)
 {
-    if (inquiry->standing != TWIN_KERNEL_CLEAN) {
+    if (inquiry->standing != TWIN_KERNEL_CLEAN || inquiry->result->gap) {
         return "the kernel was not checked to its end, so it may be at fault itself";
     }
     if (inquiry->is_hazard) {
@@ -22,69 +22,98 @@ const char *twin_inquiry_excuse(twin_inquiry *inquiry)
 }
 
 /* Where fusing is all that differs, this spares the bound and is exact even in a chaotic loop. */
-static bool unfused_twin_agrees(twin_inquiry *inquiry, twin_party actual)
+static twin_agreement compare_with_unfused(twin_inquiry *inquiry, twin_party actual)
 {
     twin_outcome outcome;
     twin_inquiry_run_twin(inquiry, &inquiry->view.target, &(twin_emu_options){.unfused = true},
                           &outcome);
-    bool agrees =
-        outcome.step == TWIN_STEP_DONE && !twin_inquiry_differ(inquiry, &outcome, actual.outcome);
+    twin_agreement agreement =
+        outcome.step == TWIN_STEP_DONE
+            ? twin_inquiry_compare(inquiry, (twin_party){&outcome, "twin"}, actual, NULL)
+            : TWIN_OUTPUTS_DIFFERENT;
     twin_outcome_release(&outcome);
-    return agrees;
+    return agreement;
 }
 
-/* Plain has the last word: no device is said to differ on the evidence of lanes alone. */
+/* Compares with the twin that runs one work-item at a time, which then becomes the reference. */
 static twin_agreement compare_with_plain(twin_inquiry *inquiry, twin_party actual)
 {
-    if (!twin_inquiry_use_plain(inquiry)) {
+    if (!twin_inquiry_use_inspection(inquiry) && !twin_inquiry_use_plain(inquiry)) {
         return TWIN_OUTPUTS_DIFFERENT;
     }
     twin_agreement agreement =
-        twin_inquiry_compare(inquiry, (twin_party){&inquiry->plain, "twin"}, actual, NULL);
+        twin_inquiry_compare(inquiry, (twin_party){inquiry->twin, "twin"}, actual, NULL);
     const twin_view *view = &inquiry->view;
     if (agreement != TWIN_OUTPUTS_DIFFERENT && twin_view_is_clean(view) &&
         !view->report->order_dependent && !view->facts->uses_atomics) {
         twin_result_note(inquiry->result, "the twin's own variants disagree, which is a bug in "
-                                          "cltwin; plain was taken as the reference");
+                                          "cltwin; lanes was not taken as the reference");
     }
     return agreement;
 }
 
-/* How the device's result compares with the nearest of the twin's legal variants. */
-static twin_agreement seek_witness(twin_inquiry *inquiry, twin_party actual)
+/* Whether a legal variant of the twin gives the device's result, which is then acquitted. */
+static bool has_witness(twin_inquiry *inquiry, twin_party actual)
 {
     if (!inquiry->device || inquiry->request->hand_written ||
         twin_inquiry_is_in_lockstep(inquiry)) {
-        return TWIN_OUTPUTS_DIFFERENT;
+        return false;
     }
+    twin_evidence evidence = TWIN_EVIDENCE_BITS;
     twin_agreement agreement = compare_with_plain(inquiry, actual);
-    if (agreement == TWIN_OUTPUTS_DIFFERENT && inquiry->view.facts->uses_floats &&
-        unfused_twin_agrees(inquiry, actual)) {
-        twin_result_note(inquiry->result, "the device does not fuse a * b + c, which is allowed");
-        return TWIN_OUTPUTS_CLOSE;
+    if (agreement == TWIN_OUTPUTS_DIFFERENT && inquiry->view.facts->uses_floats) {
+        evidence = TWIN_EVIDENCE_WITNESS;
+        agreement = compare_with_unfused(inquiry, actual);
     }
-    return agreement;
+    if (agreement == TWIN_OUTPUTS_DIFFERENT) {
+        return false;
+    }
+    if (evidence == TWIN_EVIDENCE_WITNESS) {
+        twin_result_note(inquiry->result, "the device does not fuse a * b + c, which is allowed");
+    }
+    twin_inquiry_acquit(inquiry, agreement, evidence);
+    return true;
 }
 
-/* Why the twin's side of a difference cannot be trusted, or NULL. */
-static const char *doubt_of_twin(twin_inquiry *inquiry, twin_party reference)
+static void report_mismatch(twin_inquiry *inquiry, const twin_differences *differences,
+                            const char *doubt)
 {
-    twin_result *result = inquiry->result;
-    if (twin_inquiry_is_in_lockstep(inquiry) && !inquiry->request->hand_written) {
-        return NULL;
+    twin_inquiry_report_differences(inquiry, differences, TWIN_VERDICT_MISMATCH,
+                                    twin_result_format(inquiry->result, "no blame: %s", doubt));
+}
+
+/* Plain has the last word: no device is blamed on the evidence of lanes or the bounds alone. False,
+ * having reported the differences, unless the twin's side is within the bounds. */
+static bool twin_is_confirmed(twin_inquiry *inquiry, twin_party reference, twin_party actual,
+                              const twin_differences *differences)
+{
+    bool by_hand = inquiry->request->hand_written;
+    if (twin_inquiry_is_in_lockstep(inquiry) && !by_hand) {
+        return true;
     }
-    if (!inquiry->request->hand_written && !twin_inquiry_use_plain(inquiry)) {
-        return twin_result_format(result, "the plain twin could not confirm the result: %s",
-                                  twin_text_string(&inquiry->plain.error));
+    if (!by_hand && !twin_inquiry_use_plain(inquiry)) {
+        twin_inquiry_report_failure(inquiry, &inquiry->plain, "plain twin");
+        twin_inquiry_report_differences(inquiry, differences, TWIN_VERDICT_MATCH, NULL);
+        return false;
     }
-    reference.outcome = inquiry->request->hand_written ? reference.outcome : &inquiry->plain;
+    reference.outcome = by_hand ? reference.outcome : &inquiry->plain;
     twin_ruling ruling = twin_inquiry_rule(inquiry, &inquiry->view, reference);
-    if (ruling.kind != TWIN_RULING_OUTSIDE) {
-        return ruling.doubt;
+    if (ruling.kind == TWIN_RULING_OUTSIDE ||
+        (!by_hand && inquiry->device &&
+         !twin_inquiry_differ(inquiry, reference.outcome, actual.outcome))) {
+        report_mismatch(inquiry, differences,
+                        by_hand ? "the hand-written twin's result is not one that the kernel allows"
+                                : "the plain twin is outside what the instrumented twin allows: a "
+                                  "bug in cltwin");
+        return false;
     }
-    return inquiry->request->hand_written
-               ? "the hand-written twin's result is not one that the kernel allows"
-               : "the plain twin is outside what the instrumented twin allows: a bug in cltwin";
+    /* A hand-written twin is on trial itself. Ours may be as loosely bounded as it likes. */
+    if (ruling.status != TWIN_OK || (by_hand && ruling.kind == TWIN_RULING_UNDECIDED)) {
+        twin_inquiry_record_undecided(inquiry, &ruling);
+        twin_inquiry_report_differences(inquiry, differences, TWIN_VERDICT_MATCH, NULL);
+        return false;
+    }
+    return true;
 }
 
 static void report_assumption(twin_inquiry *inquiry, const twin_differences *differences,
@@ -95,20 +124,12 @@ static void report_assumption(twin_inquiry *inquiry, const twin_differences *dif
     twin_inquiry_report_differences(inquiry, differences, TWIN_VERDICT_MATCH, NULL);
 }
 
-static void report_mismatch(twin_inquiry *inquiry, const twin_differences *differences,
-                            const char *doubt)
-{
-    twin_inquiry_report_differences(inquiry, differences, TWIN_VERDICT_MISMATCH,
-                                    twin_result_format(inquiry->result, "no blame: %s", doubt));
-}
-
-/* For a result that the bound does not allow. */
-static void blame(twin_inquiry *inquiry, twin_party reference, const twin_ruling *ruling,
+/* For a result that the bound does not allow, where the twin's is confirmed. */
+static void blame(twin_inquiry *inquiry, const twin_ruling *ruling,
                   const twin_differences *differences)
 {
     twin_result *result = inquiry->result;
-    const char *doubt = ruling->doubt ? ruling->doubt : twin_inquiry_excuse(inquiry);
-    doubt = doubt ? doubt : doubt_of_twin(inquiry, reference);
+    const char *doubt = twin_inquiry_excuse(inquiry);
     if (!doubt && inquiry->request->hand_written) {
         doubt = "the hand-written twin's result is allowed and the other is not; check the kernel "
                 "with its translated twin";
@@ -135,8 +156,8 @@ static void blame(twin_inquiry *inquiry, twin_party reference, const twin_ruling
 }
 
 /* A driver chooses the size for each kernel, so the profile's is only an estimate. */
-static twin_agreement accept_sub_group(twin_inquiry *inquiry, const twin_differences *differences,
-                                       uint32_t size)
+static void accept_sub_group(twin_inquiry *inquiry, const twin_differences *differences,
+                             uint32_t size)
 {
     const char *found = twin_result_format(inquiry->result,
                                            "the device's result is that of sub-groups of %u", size);
@@ -144,52 +165,62 @@ static twin_agreement accept_sub_group(twin_inquiry *inquiry, const twin_differe
         report_assumption(inquiry, differences,
                           twin_result_format(inquiry->result, "%s, and not of the declared %u",
                                              found, inquiry->view.target.sub_group_size));
-        return TWIN_OUTPUTS_DIFFERENT;
+    } else {
+        twin_result_note(inquiry->result, "%s", found);
+        twin_inquiry_acquit(inquiry, TWIN_OUTPUTS_IDENTICAL, TWIN_EVIDENCE_BOUND);
     }
-    twin_result_note(inquiry->result, "%s", found);
-    return TWIN_OUTPUTS_CLOSE;
 }
 
-static twin_agreement judge(twin_inquiry *inquiry, twin_party reference, twin_party actual,
-                            const twin_differences *differences)
+static void judge(twin_inquiry *inquiry, twin_party reference, twin_party actual,
+                  const twin_differences *differences)
 {
     twin_ruling ruling = twin_inquiry_rule(inquiry, &inquiry->view, actual);
     if (ruling.kind == TWIN_RULING_ALLOWED) {
         /* With no device, or a twin that is not ours, the reference is on trial as well. */
         bool both = !inquiry->device || inquiry->request->hand_written;
-        const char *doubt = both ? doubt_of_twin(inquiry, reference) : NULL;
-        if (doubt) {
-            report_mismatch(inquiry, differences, doubt);
-            return TWIN_OUTPUTS_DIFFERENT;
+        if (!both || twin_is_confirmed(inquiry, reference, actual, differences)) {
+            twin_inquiry_acquit(inquiry, TWIN_OUTPUTS_IDENTICAL, TWIN_EVIDENCE_BOUND);
         }
-        twin_inquiry_note_freedom(inquiry, &ruling);
-        return TWIN_OUTPUTS_CLOSE;
+        return;
     }
-    differences = ruling.differences.count ? &ruling.differences : differences;
-    ruling.doubt = ruling.kind == TWIN_RULING_OUTSIDE ? NULL : ruling.doubt;
+    const char *open_choice =
+        inquiry->request->macros_unknown ? twin_inquiry_excuse(inquiry) : NULL;
     uint32_t size = inquiry->device && inquiry->standing == TWIN_KERNEL_CLEAN
-                        ? twin_inquiry_find_sub_group(inquiry, actual, &ruling.doubt)
+                        ? twin_inquiry_find_sub_group(inquiry, actual, &open_choice)
                         : 0;
-    if (size) {
-        return accept_sub_group(inquiry, differences, size);
+    if (ruling.kind == TWIN_RULING_OUTSIDE && ruling.differences.count) {
+        differences = &ruling.differences;
     }
-    blame(inquiry, reference, &ruling, differences);
-    return TWIN_OUTPUTS_DIFFERENT;
+    if (size) {
+        accept_sub_group(inquiry, differences, size);
+    } else if (ruling.kind == TWIN_RULING_UNDECIDED) {
+        twin_inquiry_record_undecided(inquiry, &ruling);
+        twin_inquiry_report_differences(inquiry, differences, TWIN_VERDICT_MATCH, NULL);
+    } else if (open_choice) {
+        twin_result_give_up(inquiry->result, TWIN_GAP_DEVICE_CHOICE, "the outputs differ, but %s",
+                            open_choice);
+        twin_inquiry_report_differences(inquiry, differences, TWIN_VERDICT_MATCH, NULL);
+    } else if (twin_is_confirmed(inquiry, reference, actual, differences)) {
+        blame(inquiry, &ruling, differences);
+    }
 }
 
 void twin_inquiry_explain_difference(twin_inquiry *inquiry, twin_party reference, twin_party actual)
 {
     twin_inquiry_examine(inquiry);
+    /* What a compiled twin makes of a faulty kernel depends on its threads. */
+    if (inquiry->standing == TWIN_KERNEL_FAULTY && !inquiry->request->hand_written) {
+        twin_inquiry_use_inspection(inquiry);
+    }
     reference.outcome = inquiry->device ? inquiry->twin : reference.outcome;
     twin_differences differences;
     twin_agreement agreement = twin_inquiry_compare(inquiry, reference, actual, &differences);
-    if (agreement == TWIN_OUTPUTS_DIFFERENT && inquiry->standing == TWIN_KERNEL_FAULTY) {
+    inquiry->result->agreement = agreement;
+    if (agreement != TWIN_OUTPUTS_DIFFERENT) {
+        twin_inquiry_acquit(inquiry, agreement, TWIN_EVIDENCE_BITS);
+    } else if (inquiry->standing == TWIN_KERNEL_FAULTY) {
         twin_inquiry_report_differences(inquiry, &differences, TWIN_VERDICT_MATCH, NULL);
-    } else if (agreement == TWIN_OUTPUTS_DIFFERENT) {
-        agreement = seek_witness(inquiry, actual);
-        if (agreement == TWIN_OUTPUTS_DIFFERENT) {
-            agreement = judge(inquiry, reference, actual, &differences);
-        }
+    } else if (!has_witness(inquiry, actual)) {
+        judge(inquiry, reference, actual, &differences);
     }
-    twin_inquiry_set_agreement(inquiry, agreement);
 }

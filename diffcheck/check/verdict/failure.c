@@ -1,21 +1,8 @@
 /* Decides what a device's failure to build or to finish comes to. */
-#include "core/os.h"
 #include "core/range.h"
 #include "diffcheck/check/verdict/verdict.h"
 
-#include <math.h>
 #include <string.h>
-
-/* A device has hung once it has had `grace_seconds`, and the instrumented twin's time times the
- * greater of two margins. The first covers a GPU that runs one work-item alone; the second is over
- * the pace that the device keeps on a small kernel, for one that interprets. */
-static const double grace_seconds = 5;
-static const double least_margin = 50;
-static const double pace_margin = 10;
-static const double most_seconds = 1800;
-
-/* A second run may take this many times as long to start as the first did. */
-static const double delay_margin = 2;
 
 /* OpenCL states no limit for private memory, but a CPU driver keeps a group's on one stack. */
 static const double safe_private_bytes = 1 << 20;
@@ -46,17 +33,13 @@ static const char *proof_of_broken_compiler(twin_inquiry *inquiry)
                        &outcome);
     bool builds = outcome.step > TWIN_STEP_BUILD;
     twin_outcome_release(&outcome);
-    if (builds) {
-        return "it builds the same source with -cl-opt-disable";
-    }
-    return twin_inquiry_calibrate(inquiry, NULL) == TWIN_ERR_BUILD
-               ? "it cannot build a trivial kernel either"
-               : NULL;
+    inquiry->result->unoptimised = builds ? TWIN_RERUN_RIGHT : TWIN_RERUN_FAILS;
+    return builds ? "it builds the same source with -cl-opt-disable" : NULL;
 }
 
 static void explain_build(twin_inquiry *inquiry, twin_finding finding)
 {
-    const char *proof = inquiry->is_hazard ? NULL : proof_of_broken_compiler(inquiry);
+    const char *proof = twin_inquiry_excuse(inquiry) ? NULL : proof_of_broken_compiler(inquiry);
     if (proof) {
         add(inquiry, finding, TWIN_VERDICT_DEVICE_BUG, proof);
     } else {
@@ -82,9 +65,10 @@ static void explain_crash(twin_inquiry *inquiry, twin_finding finding)
     for (int run = 0; run < RERUNS && !repeats; run++) {
         twin_outcome outcome;
         twin_inquiry_rerun(inquiry, NULL, NULL, limits, &outcome);
-        repeats = outcome.step != TWIN_STEP_DONE;
+        repeats = outcome.status == TWIN_ERR_CRASH || outcome.status == TWIN_ERR_DEVICE;
         twin_outcome_release(&outcome);
     }
+    inquiry->result->repeated = repeats ? TWIN_RERUN_FAILS : TWIN_RERUN_RIGHT;
     if (repeats) {
         convict(inquiry, finding, "run again: it fails again", limits);
     } else {
@@ -92,32 +76,24 @@ static void explain_crash(twin_inquiry *inquiry, twin_finding finding)
     }
 }
 
-static void explain_hang(twin_inquiry *inquiry, twin_finding finding)
+static void give_up_waiting(twin_inquiry *inquiry, const char *why)
+{
+    twin_result_give_up(inquiry->result, TWIN_GAP_TIME_LIMIT,
+                        "the device did not finish in time, and %s", why);
+}
+
+static void explain_hang(twin_inquiry *inquiry, twin_finding finding, double slowness)
 {
     twin_result *result = inquiry->result;
     twin_time_limits first = twin_inquiry_device_limits(inquiry);
-    double slowness = 0;
-    twin_inquiry_calibrate(inquiry, &slowness);
-    double work = inquiry->view.report->seconds;
-    double grace = grace_seconds * twin_machine_slowdown();
-    double needed = grace + work * fmax(least_margin, pace_margin * slowness);
-
-    /* A limit that the user has set is stretched for the sake of a verdict, but not without end. */
-    double timeout = inquiry->request->options.timeout;
-    double most = timeout > 0 ? 2 * (timeout + grace) : most_seconds;
-    if (work * slowness > most) {
-        twin_result_skip(result,
-                         "the device is too slow: at its pace, the launch takes some %.0f s",
-                         work * slowness);
+    twin_second_run second = twin_second_run_limits(
+        &inquiry->request->options, twin_inquiry_cost(inquiry), slowness, inquiry->device->delay);
+    if (second.is_hopeless) {
+        give_up_waiting(inquiry, "it is too slow to wait for; check a smaller launch");
         return;
     }
-    /* What a driver spends on compiling within the launch is a build's time, not the kernel's. */
-    double running = fmin(fmax(needed, first.launch_seconds + grace), most);
-    twin_time_limits longer = first;
-    longer.launch_seconds =
-        running + fmin(delay_margin * inquiry->device->delay, first.build_seconds);
     twin_outcome outcome;
-    twin_inquiry_rerun(inquiry, NULL, NULL, longer, &outcome);
+    twin_inquiry_rerun(inquiry, NULL, NULL, second.limits, &outcome);
     if (outcome.step == TWIN_STEP_DONE) {
         twin_result_note(result,
                          "the device ran past %.3g s, and finished when it was given longer",
@@ -127,23 +103,20 @@ static void explain_hang(twin_inquiry *inquiry, twin_finding finding)
         inquiry->device = &inquiry->own_device;
         return;
     }
-    double delay = outcome.delay;
-    twin_outcome_release(&outcome);
-    const char *evidence =
-        twin_result_format(result, "run again: not finished in %.0f s, where the twin takes %.3g s",
-                           longer.launch_seconds, result->twin_seconds);
-    if (delay > longer.launch_seconds - running + grace / 2) {
-        add(inquiry, finding, TWIN_VERDICT_MISMATCH,
-            twin_result_format(result,
-                               "the driver is slow to start the kernel, and may only be "
-                               "compiling it: see --build-timeout\n%s",
-                               evidence));
-    } else if (needed <= running) {
-        convict(inquiry, finding, evidence, first);
+    if (outcome.delay > second.latest_start || outcome.step != TWIN_STEP_LAUNCH) {
+        give_up_waiting(inquiry,
+                        "its driver may only be compiling the kernel; raise --build-timeout");
+    } else if (!second.is_decisive) {
+        give_up_waiting(inquiry, "it may only be slow; raise --timeout");
     } else {
-        add(inquiry, finding, TWIN_VERDICT_MISMATCH,
-            twin_result_format(result, "the device may only be slow\n%s", evidence));
+        result->repeated = TWIN_RERUN_HANGS;
+        convict(inquiry, finding,
+                twin_result_format(result,
+                                   "run again: not finished in %.0f s, where the twin takes %.3g s",
+                                   second.limits.launch_seconds, result->twin_seconds),
+                first);
     }
+    twin_outcome_release(&outcome);
 }
 
 static const char *excuse_for_failure(twin_inquiry *inquiry)
@@ -156,9 +129,6 @@ static const char *excuse_for_failure(twin_inquiry *inquiry)
                                   "a group has %.0f bytes of private memory, which may be more "
                                   "than the device can hold",
                                   private_bytes);
-    }
-    if (device->status == TWIN_ERR_TIMEOUT && device->step != TWIN_STEP_LAUNCH) {
-        return "the device may only be slow: see --build-timeout";
     }
     if (twin_inquiry_is_in_lockstep(inquiry)) {
         return "the device may not run work-items in lock-step, which the kernel relies on";
@@ -176,15 +146,25 @@ void twin_inquiry_explain_failure(twin_inquiry *inquiry)
         return;
     }
     twin_inquiry_examine(inquiry);
+    bool hangs = finding.kind == TWIN_FINDING_HANG;
+    double slowness = 0;
+    if (inquiry->standing == TWIN_KERNEL_FAULTY && finding.kind != TWIN_FINDING_BUILD_FAILURE) {
+        twin_result_note(inquiry->result, "%s", finding.message);
+        return;
+    }
+    if (twin_inquiry_can_question(inquiry) &&
+        !twin_inquiry_device_is_usable(inquiry, hangs ? &slowness : NULL)) {
+        return;
+    }
     const char *excuse = excuse_for_failure(inquiry);
     if (finding.kind == TWIN_FINDING_BUILD_FAILURE) {
         explain_build(inquiry, finding);
-    } else if (inquiry->standing == TWIN_KERNEL_FAULTY) {
-        twin_result_note(inquiry->result, "%s", finding.message);
+    } else if (hangs && excuse) {
+        give_up_waiting(inquiry, excuse);
+    } else if (hangs) {
+        explain_hang(inquiry, finding, slowness);
     } else if (excuse) {
         add(inquiry, finding, TWIN_VERDICT_MISMATCH, excuse);
-    } else if (finding.kind == TWIN_FINDING_HANG) {
-        explain_hang(inquiry, finding);
     } else {
         explain_crash(inquiry, finding);
     }

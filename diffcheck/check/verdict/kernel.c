@@ -3,15 +3,6 @@
 #include "diffcheck/policy/suppress.h"
 
 #include <inttypes.h>
-#include <math.h>
-
-/* The instrumented twin interprets, so a launch that is known to end gets a multiple of its time.
- */
-static const double glance_seconds = 3;
-static const double least_seconds = 30;
-static const double usual_seconds = 60;
-static const double most_seconds = 900;
-static const double slowdown = 2000;
 
 twin_finding twin_fault_finding(const twin_fault *fault)
 {
@@ -28,10 +19,13 @@ twin_finding twin_fault_finding(const twin_fault *fault)
     };
 }
 
+/* A finding with no statements counts as being in the kernel's own function. */
 static bool is_suppressed(const twin_inquiry *inquiry, const twin_finding *finding)
 {
-    return twin_suppressions_cover(inquiry->request->options.suppressions, finding,
-                                   inquiry->launch.call.kernel);
+    const twin_fault_site own = {finding->place, .function = inquiry->launch.call.kernel};
+    return twin_suppressions_cover(inquiry->request->options.suppressions, finding->kind,
+                                   finding->variable, finding->site_count ? finding->sites : &own,
+                                   finding->site_count ? finding->site_count : 1);
 }
 
 bool twin_inquiry_accuse_kernel(twin_inquiry *inquiry, const twin_finding *finding)
@@ -44,16 +38,47 @@ bool twin_inquiry_accuse_kernel(twin_inquiry *inquiry, const twin_finding *findi
     return true;
 }
 
-static twin_inspect_options inspect_options(const twin_inquiry *inquiry)
+void twin_inquiry_record_stop(twin_inquiry *inquiry, const twin_inspect_report *report,
+                              twin_inspect_stop stop, const char *what)
 {
-    double timeout = inquiry->request->options.timeout;
-    bool ends = inquiry->twin && !inquiry->request->hand_written;
-    bool timed_out = inquiry->lanes.status == TWIN_ERR_TIMEOUT;
-    double seconds = timed_out ? least_seconds : usual_seconds;
-    if (ends) {
-        seconds = fmin(usual_seconds + slowdown * inquiry->twin->seconds, most_seconds);
+    static const struct {
+        twin_gap gap;
+        const char *cause;
+    } stops[] = {
+        [TWIN_INSPECT_FAULT] = {TWIN_GAP_UNSUPPORTED,
+                                "it cannot get past a fault that is suppressed"},
+        [TWIN_INSPECT_BUDGET] =
+            {TWIN_GAP_BUDGET,
+             "its budget of operations ran out; raise --budget, or check a smaller launch"},
+        [TWIN_INSPECT_CAPACITY] = {TWIN_GAP_UNSUPPORTED,
+                                   "it has too many findings or barriers; check a smaller launch"},
+        [TWIN_INSPECT_TIME] = {TWIN_GAP_TIME_LIMIT,
+                               "its time ran out; raise --timeout, or leave that out"},
+        [TWIN_INSPECT_MEMORY] = {TWIN_GAP_RESOURCES,
+                                 "memory ran out; allow more, or check a smaller launch"}};
+    const twin_place *loop = &report->loop_place;
+    twin_result_give_up(
+        inquiry->result, stops[stop].gap, "%s: %s%s", what, stops[stop].cause,
+        loop->line ? twin_result_format(inquiry->result,
+                                        ". The loop at %s:%u was still running, and may be endless",
+                                        loop->file, loop->line)
+                   : "");
+}
+
+bool twin_inquiry_inspect(twin_inquiry *inquiry, twin_view *view, twin_inspect_options options)
+{
+    twin_status status = twin_view_inspect(view, options);
+    const twin_inspect_report *report = view->report;
+    if (status != TWIN_OK) {
+        twin_inquiry_give_up(inquiry, status, "the kernel could not be examined");
+    } else if (!report->complete && report->stop != TWIN_INSPECT_FAULT) {
+        twin_inquiry_record_stop(inquiry, report, report->stop,
+                                 twin_result_format(inquiry->result,
+                                                    "the kernel was examined in only %" PRIu64
+                                                    " of %" PRIu64 " groups",
+                                                    report->groups_run, report->groups));
     }
-    return (twin_inspect_options){.seconds = timeout > 0 ? fmax(timeout, least_seconds) : seconds};
+    return status == TWIN_OK;
 }
 
 /* The volatile races, or all the faults, may have been reported already as `lockstep`. */
@@ -65,6 +90,8 @@ static void report_faults(twin_inquiry *inquiry, bool volatile_done, bool all_do
             continue;
         }
         twin_finding finding = twin_fault_finding(&report->faults[i]);
+        inquiry->may_not_end |=
+            finding.kind == TWIN_FINDING_HANG || finding.kind == TWIN_FINDING_FORWARD_PROGRESS;
         inquiry->is_hazard |= finding.kind != TWIN_FINDING_DATA_RACE &&
                               finding.kind != TWIN_FINDING_IMPLEMENTATION_DEFINED;
         if (!all_done && twin_inquiry_accuse_kernel(inquiry, &finding)) {
@@ -81,11 +108,8 @@ static void report_remarks(twin_inquiry *inquiry)
 {
     twin_result *result = inquiry->result;
     const twin_inspect_report *report = inquiry->view.report;
-    if (inquiry->standing == TWIN_KERNEL_UNKNOWN) {
-        twin_result_note(result,
-                         "the kernel was checked only in part: %" PRIu64 " of %" PRIu64
-                         " groups, in %.0f s",
-                         report->groups_run, report->groups, report->seconds);
+    if (inquiry->standing == TWIN_KERNEL_UNKNOWN && report->stop == TWIN_INSPECT_FAULT) {
+        twin_inquiry_record_stop(inquiry, report, report->stop, "the kernel was examined in part");
     }
     if (inquiry->standing == TWIN_KERNEL_CLEAN && report->order_dependent) {
         twin_result_report(result, TWIN_VERDICT_MATCH, TWIN_FINDING_ORDER_DEPENDENT,
@@ -102,21 +126,23 @@ static void report_remarks(twin_inquiry *inquiry)
 static void conclude(twin_inquiry *inquiry)
 {
     twin_view *view = &inquiry->view;
+    twin_coverage *coverage = &inquiry->result->coverage;
     bool volatile_done = twin_inquiry_try_lockstep(inquiry);
     if (!view->report) {
         inquiry->standing = TWIN_KERNEL_UNKNOWN;
-        twin_result_note(inquiry->result, "the kernel could not be checked: %s", twin_last_error());
         return;
     }
     report_faults(inquiry, volatile_done, twin_inquiry_try_sub_groups(inquiry));
     if (inquiry->standing != TWIN_KERNEL_FAULTY) {
         inquiry->standing = view->report->complete ? TWIN_KERNEL_CLEAN : TWIN_KERNEL_UNKNOWN;
     }
-    if (twin_view_is_complete(view) && twin_inquiry_is_in_lockstep(inquiry) &&
-        !inquiry->request->hand_written) {
-        twin_outcome *outcome = twin_view_outcome(view);
-        inquiry->result->failed |= !outcome;
-        inquiry->twin = outcome ? outcome : inquiry->twin;
+    coverage->examined = view->report->complete;
+    coverage->examined_in_part = !view->report->complete;
+    coverage->groups = view->report->groups;
+    coverage->groups_examined =
+        view->report->complete ? coverage->groups : view->report->groups_run;
+    if (view->options.lockstep && !inquiry->request->hand_written) {
+        twin_inquiry_use_inspection(inquiry);
     }
     twin_inquiry_try_widths(inquiry);
     report_remarks(inquiry);
@@ -125,25 +151,8 @@ static void conclude(twin_inquiry *inquiry)
 void twin_inquiry_examine(twin_inquiry *inquiry)
 {
     if (inquiry->standing == TWIN_KERNEL_UNEXAMINED) {
-        twin_view_inspect(&inquiry->view, inspect_options(inquiry));
-        conclude(inquiry);
-    }
-}
-
-void twin_inquiry_glance(twin_inquiry *inquiry)
-{
-    twin_inspect_options options = {.seconds = glance_seconds};
-    if (inquiry->standing != TWIN_KERNEL_UNEXAMINED ||
-        twin_view_inspect(&inquiry->view, options) != TWIN_OK) {
-        return;
-    }
-    const twin_inspect_report *report = inquiry->view.report;
-    bool decides = report->complete;
-    for (size_t i = 0; i < report->fault_count; i++) {
-        twin_finding finding = twin_fault_finding(&report->faults[i]);
-        decides |= !report->faults[i].is_volatile && !is_suppressed(inquiry, &finding);
-    }
-    if (decides) {
+        twin_inquiry_inspect(inquiry, &inquiry->view,
+                             twin_examination_limits(&inquiry->request->options));
         conclude(inquiry);
     }
 }

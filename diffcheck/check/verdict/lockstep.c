@@ -12,28 +12,30 @@ static bool has_volatile_race(const twin_inspect_report *report)
     return false;
 }
 
-static bool is_cured(const twin_view *view, twin_view *trial, uint32_t width)
+/* Where a run fails, the race is left as it was found, and the result has a gap. */
+static bool is_cured(twin_inquiry *inquiry, twin_view *trial, uint32_t width)
 {
+    const twin_view *view = &inquiry->view;
     twin_inspect_options options = view->options;
     options.lockstep = width;
-    return twin_view_inspect(trial, options) == TWIN_OK && !has_volatile_race(trial->report) &&
+    return twin_inquiry_inspect(inquiry, trial, options) && !has_volatile_race(trial->report) &&
            (trial->report->complete || !view->report->complete);
 }
 
 /* 0 if none will do. The widest goes first, so that a true race costs one more run and not seven.
  */
-static uint32_t least_width(const twin_view *view, twin_view *trial)
+static uint32_t least_width(twin_inquiry *inquiry, twin_view *trial)
 {
-    uint64_t items = twin_range_group_items(&view->launch->call.range);
+    uint64_t items = twin_range_group_items(&inquiry->launch.call.range);
     uint32_t widest = 2;
     while (widest < items && widest < TWIN_MOST_LANES) {
         widest *= 2;
     }
-    if (!is_cured(view, trial, widest)) {
+    if (!is_cured(inquiry, trial, widest)) {
         return 0;
     }
     uint32_t width = 2;
-    while (width < widest && !is_cured(view, trial, width)) {
+    while (width < widest && !is_cured(inquiry, trial, width)) {
         width *= 2;
     }
     return width;
@@ -73,8 +75,8 @@ bool twin_inquiry_try_lockstep(twin_inquiry *inquiry)
     twin_view trial;
     twin_view_open(&trial, view->launch, &view->target, view->module);
     uint32_t width = inquiry->request->options.assumed.lockstep;
-    bool is_declared = width && is_cured(view, &trial, width);
-    width = is_declared ? width : least_width(view, &trial);
+    bool is_declared = width && is_cured(inquiry, &trial, width);
+    width = is_declared ? width : least_width(inquiry, &trial);
     twin_view_release(&trial);
     if (!width) {
         return false;
@@ -89,6 +91,6 @@ bool twin_inquiry_try_lockstep(twin_inquiry *inquiry)
      */
     twin_inspect_options options = view->options;
     options.lockstep = width;
-    twin_view_inspect(view, options);
+    twin_inquiry_inspect(inquiry, view, options);
     return false;
 }

@@ -54,7 +54,7 @@ static void run_probe(twin_inquiry *inquiry, const twin_param *param, const twin
 {
     twin_view view;
     twin_outcome outcome = {0};
-    if (twin_view_open(&view, launch, &inquiry->view.target, NULL) == TWIN_OK &&
+    if (twin_view_open_briefly(&view, inquiry->runner, launch, &inquiry->view.target) == TWIN_OK &&
         twin_view_inspect(&view, (twin_inspect_options){0}) == TWIN_OK &&
         twin_view_is_clean(&view)) {
         twin_runner_run(inquiry->runner, NULL, launch, twin_inquiry_device_limits(inquiry),

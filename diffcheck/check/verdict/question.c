@@ -3,6 +3,7 @@
 #include "core/os.h"
 #include "diffcheck/check/verdict/verdict.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,30 +67,41 @@ void twin_inquiry_rerun(twin_inquiry *inquiry, const char *added, const char *dr
     twin_runner_run(inquiry->runner, NULL, &launch, limits, out);
 }
 
-static const char *verdict_on(twin_inquiry *inquiry, const twin_outcome *outcome)
+static twin_rerun classify(twin_inquiry *inquiry, const twin_outcome *outcome)
 {
     if (outcome->step != TWIN_STEP_DONE) {
-        return outcome->status == TWIN_ERR_TIMEOUT ? "it does not finish" : "it fails";
+        return outcome->status == TWIN_ERR_TIMEOUT ? TWIN_RERUN_HANGS : TWIN_RERUN_FAILS;
     }
     if (inquiry->device->step == TWIN_STEP_DONE &&
         !twin_inquiry_differ(inquiry, inquiry->device, outcome)) {
-        return "the same wrong result";
+        return TWIN_RERUN_SAME;
     }
-    bool is_right =
-        !twin_inquiry_differ(inquiry, inquiry->twin, outcome) ||
-        twin_inquiry_rule(inquiry, &inquiry->view, (twin_party){outcome, "device"}).kind ==
-            TWIN_RULING_ALLOWED;
-    return is_right ? "the result is right" : "a different wrong result";
+    if (!twin_inquiry_differ(inquiry, inquiry->twin, outcome)) {
+        return TWIN_RERUN_RIGHT;
+    }
+    static const twin_rerun by_ruling[] = {[TWIN_RULING_ALLOWED] = TWIN_RERUN_RIGHT,
+                                           [TWIN_RULING_UNDECIDED] = TWIN_RERUN_UNDECIDED,
+                                           [TWIN_RULING_OUTSIDE] = TWIN_RERUN_DIFFERENT};
+    return by_ruling[twin_inquiry_rule(inquiry, &inquiry->view, (twin_party){outcome, "device"})
+                         .kind];
 }
 
+/* Gives the answer in words, and as a value in `answer`. */
 static const char *ask(twin_inquiry *inquiry, const char *added, const char *dropped,
-                       twin_time_limits limits)
+                       twin_time_limits limits, twin_rerun *answer)
 {
+    static const char *const phrases[] = {[TWIN_RERUN_SAME] = "the same wrong result",
+                                          [TWIN_RERUN_DIFFERENT] = "a different wrong result",
+                                          [TWIN_RERUN_RIGHT] = "the result is right",
+                                          [TWIN_RERUN_UNDECIDED] =
+                                              "another result, which cannot be judged",
+                                          [TWIN_RERUN_FAILS] = "it fails",
+                                          [TWIN_RERUN_HANGS] = "it does not finish"};
     twin_outcome outcome;
     twin_inquiry_rerun(inquiry, added, dropped, limits, &outcome);
-    const char *answer = verdict_on(inquiry, &outcome);
+    *answer = classify(inquiry, &outcome);
     twin_outcome_release(&outcome);
-    return answer;
+    return phrases[*answer];
 }
 
 const char *twin_inquiry_question(twin_inquiry *inquiry, twin_time_limits limits)
@@ -101,76 +113,85 @@ const char *twin_inquiry_question(twin_inquiry *inquiry, twin_time_limits limits
     bool asks = twin_inquiry_can_question(inquiry);
     if (asks && inquiry->device->step == TWIN_STEP_DONE) {
         lines = twin_result_format(result, "%srun again: %s\n", lines,
-                                   ask(inquiry, NULL, NULL, limits));
+                                   ask(inquiry, NULL, NULL, limits, &result->repeated));
     }
     if (asks && !has_option(source, "-cl-opt-disable")) {
-        lines = twin_result_format(result, "%swith -cl-opt-disable: %s\n", lines,
-                                   ask(inquiry, "-cl-opt-disable", NULL, limits));
+        lines =
+            twin_result_format(result, "%swith -cl-opt-disable: %s\n", lines,
+                               ask(inquiry, "-cl-opt-disable", NULL, limits, &result->unoptimised));
     }
     for (size_t i = 0; asks && i < TWIN_COUNT(maths_options); i++) {
         if (has_option(source, maths_options[i])) {
-            lines = twin_result_format(result, "%swithout %s: %s\n", lines, maths_options[i],
-                                       ask(inquiry, NULL, maths_options[i], limits));
+            lines =
+                twin_result_format(result, "%swithout %s: %s\n", lines, maths_options[i],
+                                   ask(inquiry, NULL, maths_options[i], limits, &(twin_rerun){0}));
         }
     }
     return twin_result_format(result, "%sdevice: %s; driver: %s", lines, result->device_version,
                               result->driver_version);
 }
 
-static twin_status time_device(twin_inquiry *inquiry, const twin_launch *launch, double limit,
-                               double *seconds)
+/* A launch's time, with the driver's overhead. If it fails, the result is skipped and that is -1.
+ */
+static double time_device(twin_inquiry *inquiry, const twin_launch *launch)
 {
-    twin_time_limits limits = {twin_check_build_seconds(&inquiry->request->options), limit};
+    const twin_check_options limits = {.build_timeout = inquiry->request->options.build_timeout};
     double start = twin_clock_now();
     twin_outcome outcome;
-    twin_runner_run(inquiry->runner, NULL, launch, limits, &outcome);
-    *seconds = twin_clock_now() - start;
-    twin_status status = outcome.status;
+    twin_runner_run(inquiry->runner, NULL, launch,
+                    twin_device_limits(&limits, (twin_launch_cost){0}), &outcome);
+    bool has_run = outcome.step == TWIN_STEP_DONE;
+    if (!has_run) {
+        inquiry->result->is_device_unusable = true;
+        const char *error = twin_text_string(&outcome.error);
+        twin_result_skip(inquiry->result,
+                         "the device is unusable, as it cannot run a trivial kernel either: %.*s",
+                         (int)strcspn(error, "\n"), error);
+    }
     twin_outcome_release(&outcome);
-    return status;
+    return has_run ? twin_clock_now() - start : -1;
 }
 
-twin_status twin_inquiry_calibrate(twin_inquiry *inquiry, double *slowness)
+bool twin_inquiry_device_is_usable(twin_inquiry *inquiry, double *slowness)
 {
     enum {
         ITEMS = 16,
-        TURNS = 8192,
-        IDLE_SECONDS = 5,
-        BUSY_SECONDS = 30
+        ITERATIONS = 8192
     };
-    static const char text[] = "__kernel void twin_pace(__global uint *values, uint turns)\n"
-                               "{\n"
-                               "    uint x = values[get_global_id(0)];\n"
-                               "    for (uint i = 0; i < turns; i++)\n"
-                               "        x = x * 5 + (x >> 3) + i;\n"
-                               "    values[get_global_id(0)] = x;\n"
-                               "}\n";
-    uint32_t values[ITEMS] = {0};
-    twin_source_file file = {"pace.cl", text, sizeof text - 1};
+    /* The constant is new each time, so that the driver's cache cannot hide a broken compiler. */
+    const char *text = twin_result_format(inquiry->result,
+                                          "__kernel void " TWIN_TRIVIAL_KERNEL
+                                          "(__global uint *values, uint iterations)\n"
+                                          "{\n"
+                                          "    uint x = values[get_global_id(0)];\n"
+                                          "    for (uint i = 0; i < iterations; i++)\n"
+                                          "        x = x * 5 + (x >> 3) + i;\n"
+                                          "    values[get_global_id(0)] = x + %" PRIu32 "u;\n"
+                                          "}\n",
+                                          (uint32_t)(uint64_t)(twin_clock_now() * 1e6));
+    uint32_t values[ITEMS] = {0}, iterations = 0;
+    twin_source_file file = {TWIN_TRIVIAL_KERNEL, text, strlen(text)};
     twin_source_unit unit = {.files = &file, .file_count = 1, .options = ""};
     twin_memory memory = {"values", values, sizeof values, NULL};
-    uint32_t turns = 0;
-    twin_arg args[] = {{.kind = TWIN_PARAM_BUFFER, .size = sizeof values},
-                       {TWIN_PARAM_VALUE, &turns, sizeof turns, .memory = TWIN_NO_MEMORY}};
+    twin_arg args[] = {
+        {.kind = TWIN_PARAM_BUFFER, .size = sizeof values},
+        {TWIN_PARAM_VALUE, &iterations, sizeof iterations, .memory = TWIN_NO_MEMORY}};
     twin_range range = {.dims = 1, .global = {ITEMS, 1, 1}, .local = {1, 1, 1}};
-    twin_launch launch = {{&unit, 1}, {"twin_pace", range, args, TWIN_COUNT(args)}, &memory, 1};
+    twin_launch launch = {
+        {&unit, 1}, {TWIN_TRIVIAL_KERNEL, range, args, TWIN_COUNT(args)}, &memory, 1};
 
     /* The first run does no work, and has the build in it. */
-    double seconds = 0;
-    twin_status status = time_device(inquiry, &launch, IDLE_SECONDS, &seconds);
-    if (status != TWIN_OK || !slowness) {
-        return status;
+    double seconds = time_device(inquiry, &launch);
+    if (seconds < 0 || !slowness) {
+        return seconds >= 0;
     }
-    turns = TURNS;
-    time_device(inquiry, &launch, BUSY_SECONDS, &seconds);
+    iterations = ITERATIONS;
+    seconds = time_device(inquiry, &launch);
     twin_view view;
-    status = twin_view_open(&view, &launch, &inquiry->view.target, NULL);
-    if (status == TWIN_OK) {
-        status = twin_view_inspect(&view, (twin_inspect_options){0});
-    }
-    if (status == TWIN_OK) {
+    if (twin_view_open(&view, &launch, &inquiry->view.target, NULL) == TWIN_OK &&
+        twin_view_inspect(&view, (twin_inspect_options){0}) == TWIN_OK) {
         *slowness = seconds / view.report->seconds;
     }
     twin_view_release(&view);
-    return status;
+    return seconds >= 0;
 }

@@ -16,12 +16,16 @@ static bool size_is_open(const twin_view *view)
     return view->facts->uses_sub_groups && !view->signature->required_sub_group;
 }
 
-static twin_status inspect_at(const twin_view *view, uint32_t size, twin_view *out)
+/* A source that does not build for another size cannot be run at that size by any device. */
+static bool inspect_at(twin_inquiry *inquiry, uint32_t size, twin_view *out)
 {
-    twin_profile target = view->target;
+    twin_profile target = inquiry->view.target;
     target.sub_group_size = size;
-    twin_status status = twin_view_open(out, view->launch, &target, NULL);
-    return status == TWIN_OK ? twin_view_inspect(out, view->options) : status;
+    twin_status status = twin_view_open_briefly(out, inquiry->runner, &inquiry->launch, &target);
+    if (status == TWIN_ERR_MEMORY) {
+        twin_inquiry_give_up(inquiry, status, "other sub-group sizes could not be tried");
+    }
+    return status == TWIN_OK && twin_inquiry_inspect(inquiry, out, inquiry->view.options);
 }
 
 static void list_size(twin_result *result, const char **list, uint32_t size)
@@ -95,7 +99,7 @@ bool twin_inquiry_try_sub_groups(twin_inquiry *inquiry)
             survey_size(inquiry, &self, view);
         } else if (size >= LEAST_USUAL_SIZE && (size & (size - 1)) == 0) {
             twin_view other;
-            if (inspect_at(view, size, &other) == TWIN_OK) {
+            if (inspect_at(inquiry, size, &other)) {
                 survey_size(inquiry, &self, &other);
             }
             twin_view_release(&other);
@@ -128,7 +132,7 @@ uint32_t twin_inquiry_find_sub_group(twin_inquiry *inquiry, twin_party actual, c
             continue;
         }
         twin_view other;
-        twin_ruling_kind ruling = inspect_at(view, size, &other) == TWIN_OK
+        twin_ruling_kind ruling = inspect_at(inquiry, size, &other)
                                       ? twin_inquiry_rule(inquiry, &other, actual).kind
                                       : TWIN_RULING_UNDECIDED;
         /* At a size where the kernel has faults, too much is unchecked to acquit on. */

@@ -4,17 +4,18 @@
 
 #include "diffcheck/check/stages/inquiry.h"
 
-enum {
-    TWIN_MOST_LANES = 128 /* of a sub-group, and of work-items in lock-step */
-};
-
 /* kernel.c: the kernel's own faults. */
 
 /* Checks the kernel and settles its standing, unless that has been done. */
 void twin_inquiry_examine(twin_inquiry *inquiry);
 
-/* The same if a short look finds a fault, for a kernel that the twin is slow to finish. */
-void twin_inquiry_glance(twin_inquiry *inquiry);
+/* twin_view_inspect(), which records a gap unless the run comes to its end or to a fault. False if
+ * there is no report. */
+bool twin_inquiry_inspect(twin_inquiry *inquiry, twin_view *view, twin_inspect_options options);
+
+/* Records the gap that a run of the instrumented twin leaves by stopping. */
+void twin_inquiry_record_stop(twin_inquiry *inquiry, const twin_inspect_report *report,
+                              twin_inspect_stop stop, const char *what);
 
 twin_finding twin_fault_finding(const twin_fault *fault);
 
@@ -41,13 +42,14 @@ void twin_inquiry_try_widths(twin_inquiry *inquiry);
 
 typedef enum twin_ruling_kind {
     TWIN_RULING_ALLOWED,
-    TWIN_RULING_UNDECIDED,
+    TWIN_RULING_UNDECIDED, /* there is no bound, or a value differs that it does not decide */
     TWIN_RULING_OUTSIDE
 } twin_ruling_kind;
 
 typedef struct twin_ruling {
     twin_ruling_kind kind;
-    const char *doubt;            /* UNDECIDED: what is unknown */
+    twin_status status;           /* of working out the bound */
+    size_t undecided_memory;      /* the first with a value that the bound does not decide */
     twin_differences differences; /* what is not allowed; none if there is no bound to say so */
     twin_judgement total;         /* over the memories. Its `strays` are those that were needed */
 } twin_ruling;
@@ -55,8 +57,8 @@ typedef struct twin_ruling {
 /* Holds a finished run against the bounds of a view. */
 twin_ruling twin_inquiry_rule(twin_inquiry *inquiry, twin_view *view, twin_party actual);
 
-/* Says how much of an accepted difference was really checked. */
-void twin_inquiry_note_freedom(twin_inquiry *inquiry, const twin_ruling *ruling);
+/* Records the gap that an UNDECIDED ruling on the inquiry's own view leaves. */
+void twin_inquiry_record_undecided(twin_inquiry *inquiry, const twin_ruling *ruling);
 
 /* blame.c and failure.c: a device that differs or fails. */
 
@@ -82,8 +84,8 @@ void twin_inquiry_rerun(twin_inquiry *inquiry, const char *added, const char *dr
 /* Lines that say which changes of options cure the device, and what its versions are. */
 const char *twin_inquiry_question(twin_inquiry *inquiry, twin_time_limits limits);
 
-/* Runs a small kernel of our own. `slowness` gets the device's time over the instrumented twin's,
- * and may be NULL. */
-twin_status twin_inquiry_calibrate(twin_inquiry *inquiry, double *slowness);
+/* Whether the device can build and run a trivial kernel; if not, the result is skipped. `slowness`
+ * gets the device's time for that over the instrumented twin's, and may be NULL. */
+bool twin_inquiry_device_is_usable(twin_inquiry *inquiry, double *slowness);
 
 #endif

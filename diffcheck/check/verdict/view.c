@@ -23,6 +23,15 @@ twin_status twin_view_open(twin_view *out, const twin_launch *launch, const twin
     return TWIN_OK;
 }
 
+twin_status twin_view_open_briefly(twin_view *out, twin_runner *runner, const twin_launch *launch,
+                                   const twin_profile *target)
+{
+    const twin_module *module = NULL;
+    *out = (twin_view){.launch = launch, .target = *target};
+    twin_status status = twin_runner_parse(runner, &launch->source, target, &module);
+    return status == TWIN_OK ? twin_view_open(out, launch, target, module) : status;
+}
+
 static void forget_inspection(twin_view *view)
 {
     twin_inspection_destroy(view->inspection);
@@ -86,6 +95,10 @@ twin_outcome *twin_view_outcome(twin_view *view)
 
 twin_status twin_view_bound(twin_view *view)
 {
+    /* The run for the bounds overwrites what the first one left. */
+    if (!twin_view_outcome(view)) {
+        return twin_fail_memory();
+    }
     twin_status status = view->has_bound ? TWIN_OK : twin_inspection_bound(view->inspection);
     view->has_bound = status == TWIN_OK;
     view->report = twin_inspection_report(view->inspection);

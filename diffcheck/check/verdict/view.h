@@ -28,6 +28,10 @@ twin_status twin_view_open(twin_view *out, const twin_launch *launch, const twin
                            const twin_module *module);
 void twin_view_release(twin_view *view);
 
+/* The same with a module that the runner keeps, for a view that is soon released. */
+twin_status twin_view_open_briefly(twin_view *out, twin_runner *runner, const twin_launch *launch,
+                                   const twin_profile *target);
+
 /* Takes the place of the latest inspection. */
 twin_status twin_view_inspect(twin_view *view, twin_inspect_options options);
 

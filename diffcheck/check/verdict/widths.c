@@ -3,9 +3,6 @@
 #include "diffcheck/check/verdict/layouts.h"
 #include "diffcheck/check/verdict/verdict.h"
 
-/* Past this, compiling a twin is quicker than interpreting the launch again. */
-static const double compile_seconds = 0.2;
-
 static const char *side_name(const twin_view *view)
 {
     return view->target.address_bits == 32 ? "32-bit twin" : "64-bit twin";
@@ -57,20 +54,6 @@ static bool compare_layouts(twin_inquiry *inquiry, const twin_view *other)
         }
     }
     return same;
-}
-
-static bool compiled_twin_agrees(twin_inquiry *inquiry, const twin_view *other)
-{
-    if (inquiry->view.report->seconds < compile_seconds || inquiry->twin != &inquiry->lanes ||
-        !twin_runner_is_isolated(inquiry->runner)) {
-        return false;
-    }
-    twin_outcome outcome;
-    twin_inquiry_run_twin(inquiry, &other->target, &(twin_emu_options){0}, &outcome);
-    bool agrees =
-        outcome.step == TWIN_STEP_DONE && !twin_inquiry_differ(inquiry, inquiry->twin, &outcome);
-    twin_outcome_release(&outcome);
-    return agrees;
 }
 
 static bool has_fault_at(const twin_inspect_report *report, const twin_fault *fault)
@@ -134,17 +117,14 @@ static void report_difference(twin_inquiry *inquiry, twin_view *other,
  */
 static twin_agreement compare_results(twin_inquiry *inquiry, twin_view *other)
 {
-    if (compiled_twin_agrees(inquiry, other)) {
-        return TWIN_OUTPUTS_IDENTICAL;
-    }
-    if (twin_view_inspect(other, inquiry->view.options) != TWIN_OK ||
+    if (!twin_inquiry_inspect(inquiry, other, inquiry->view.options) ||
         report_new_faults(inquiry, other) || !other->report->complete) {
         return TWIN_OUTPUTS_UNKNOWN;
     }
     twin_party ours = {twin_view_outcome(&inquiry->view), side_name(&inquiry->view)};
     twin_party theirs = {twin_view_outcome(other), side_name(other)};
     if (!ours.outcome || !theirs.outcome) {
-        inquiry->result->failed = true;
+        twin_inquiry_give_up(inquiry, twin_fail_memory(), "the other address width was not tried");
         return TWIN_OUTPUTS_UNKNOWN;
     }
     twin_differences differences;
@@ -175,7 +155,7 @@ void twin_inquiry_try_widths(twin_inquiry *inquiry)
     twin_profile target = inquiry->view.target;
     target.address_bits = target.address_bits == 32 ? 64 : 32;
     twin_view other;
-    twin_status status = twin_view_open(&other, &inquiry->launch, &target, NULL);
+    twin_status status = twin_view_open_briefly(&other, inquiry->runner, &inquiry->launch, &target);
     if (status == TWIN_OK && compare_layouts(inquiry, &other) &&
         inquiry->standing == TWIN_KERNEL_CLEAN) {
         status = twin_call_fits(&inquiry->launch.call, other.signature, other.facts, &target);
@@ -183,7 +163,9 @@ void twin_inquiry_try_widths(twin_inquiry *inquiry)
             inquiry->across_widths = compare_results(inquiry, &other);
         }
     }
-    if (status != TWIN_OK) {
+    if (status == TWIN_ERR_MEMORY) {
+        twin_inquiry_give_up(inquiry, status, "the other address width was not tried");
+    } else if (status != TWIN_OK) {
         twin_result_note(inquiry->result, "the %s cannot take the same launch: %s",
                          side_name(&other), twin_last_error());
     }

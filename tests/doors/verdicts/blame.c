@@ -97,9 +97,9 @@ Test(blame, a_device_whose_macros_are_unknown_is_not_blamed)
         "kernel void k(global int *out) {\n#ifdef POCL_DEVICE_ADDRESS_BITS\n  *out = 1;\n#endif\n}",
         "'global': [1], 'args': {'out': {'count': 1}}");
     cli_alter_source("twin_to[0] = 1", "unknown");
-    ASSERT_EXITS(CLI_CHECK("k.json"), 1);
-    ASSERT_FINDS(0, "mismatch", "wrong-result");
-    ASSERT_SAYS("no blame: the device may define macros");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 4);
+    ASSERT_FIELD(0, "gap", "device-choice");
+    ASSERT_SAYS("the device may define macros");
 }
 
 Test(blame, the_twin_takes_the_version_of_opencl_c_that_the_device_takes_unasked)

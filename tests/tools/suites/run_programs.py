@@ -93,7 +93,8 @@ def own_status(run: Run) -> int:
 def summarise(title: str, runs: list[Run], usual: list[bool]) -> bool:
     results = [result for run in runs for result in run.results]
     launches = sum(result["launches"] for result in results)
-    checked = sum(result["launches"] for result in results if result["verdict"] != "skipped")
+    undecided = ("skipped", "inconclusive")
+    checked = sum(result["launches"] for result in results if result["verdict"] not in undecided)
     examined = sum(result["examined"] for result in results)
     found = {
         (result["kernel"], result["findings"][0]["kind"])

@@ -9,6 +9,8 @@ typedef struct behaviour {
     twin_status once; /* in place of `launch`, for the next one alone */
     int value;        /* written to the first element of `memory` */
     size_t memory;
+    bool is_unusable;   /* a trivial kernel fails as any other does */
+    const char *prints; /* as a twin gives it, with | for the mark after a record */
     uint64_t max_group_size;
     unsigned opened;
     twin_range range;
@@ -21,6 +23,7 @@ typedef struct simulated {
 
 static behaviour device, lanes, plain;
 static bound b;
+static twin_check_options given;
 static twin_result result;
 static twin_check_outputs outputs;
 
@@ -29,11 +32,18 @@ static void close_backend(twin_backend *backend)
     free(backend);
 }
 
+static bool is_spared(twin_backend *backend, const char *name)
+{
+    return strcmp(name, TWIN_TRIVIAL_KERNEL) == 0 && !((simulated *)backend)->does->is_unusable;
+}
+
 static twin_status program_build(twin_backend *backend, twin_backend_program **out,
                                  const twin_source *source, twin_text *log)
 {
-    (void)source;
     *out = (twin_backend_program *)backend;
+    if (is_spared(backend, source->units[0].files[0].name)) {
+        return TWIN_OK;
+    }
     twin_text_add(log, "the simulated log");
     return twin_fail(((simulated *)backend)->does->build, "simulated");
 }
@@ -55,8 +65,14 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
                           const twin_call *call, twin_backend_buffer *const *buffers,
                           twin_launch_output *output)
 {
-    (void)program, (void)output;
+    (void)program;
     behaviour *does = ((simulated *)backend)->does;
+    if (is_spared(backend, call->kernel)) {
+        return TWIN_OK;
+    }
+    for (const char *at = does->prints; at && *at; at++) {
+        twin_text_append(&output->printed, *at == '|' ? "" : at, 1);
+    }
     does->range = call->range;
     memcpy(buffers[does->memory], &does->value, sizeof does->value);
     twin_status status = does->once != TWIN_OK ? does->once : does->launch;
@@ -131,9 +147,10 @@ static twin_verdict check(void)
                                   b.module,
                                   twin_module_signature(b.module, 0),
                                   twin_module_facts(b.module, 0),
-                                  .args = b.binding.args};
+                                  .args = b.binding.args,
+                                  .options = given};
     cr_assert_eq(twin_check(runner, &request, &result, &outputs), TWIN_OK, "%s", twin_last_error());
-    return result.verdict;
+    return twin_result_verdict(&result);
 }
 
 static void assert_finding(size_t index, twin_finding_kind kind, const char *words)
@@ -197,7 +214,7 @@ Test(checker, a_device_is_not_accused_of_what_lanes_got_wrong)
     assert_finding(0, TWIN_FINDING_NOTE, "variants disagree");
     lanes.launch = TWIN_ERR_CRASH;
     cr_assert_eq(check(), TWIN_VERDICT_MATCH);
-    assert_finding(0, TWIN_FINDING_NOTE, "lanes failed");
+    assert_finding(0, TWIN_FINDING_NOTE, "the compiled one failed");
 }
 
 Test(checker, a_write_to_an_input_is_a_difference)
@@ -254,15 +271,84 @@ Test(checker, a_failed_build_is_a_finding_only_on_the_device)
 {
     start_usual(true);
     lanes.build = plain.build = TWIN_ERR_BUILD;
-    cr_assert_eq(check(), TWIN_VERDICT_SKIPPED);
-    twin_runner_destroy(runner);
-    bound_release(&b);
-    start_usual(true);
+    cr_assert_eq(check(), TWIN_VERDICT_MATCH, "the instrumented twin needs no compiler");
     device.build = TWIN_ERR_BUILD;
-    cr_assert_eq(check(), TWIN_VERDICT_DEVICE_BUG);
+    twin_runner_close_device(runner);
+    cr_assert_eq(check(), TWIN_VERDICT_NON_PORTABLE);
     assert_finding(0, TWIN_FINDING_BUILD_FAILURE, "cannot build");
-    cr_assert_str_eq(result.findings[0].detail,
-                     "it cannot build a trivial kernel either\nthe simulated log");
+    cr_assert_str_eq(result.findings[0].detail, "the simulated log");
+}
+
+Test(checker, a_device_that_cannot_run_a_trivial_kernel_is_unusable_and_not_buggy)
+{
+    start_usual(true);
+    device.is_unusable = true;
+    const twin_status failures[] = {TWIN_ERR_CRASH, TWIN_ERR_DEVICE, TWIN_ERR_TIMEOUT};
+    for (size_t i = 0; i <= TWIN_COUNT(failures); i++) {
+        device.launch = i < TWIN_COUNT(failures) ? failures[i] : TWIN_OK;
+        device.build = i < TWIN_COUNT(failures) ? TWIN_OK : TWIN_ERR_BUILD;
+        cr_assert_eq(check(), TWIN_VERDICT_SKIPPED);
+        cr_assert(result.is_device_unusable && !result.finding_count);
+        cr_assert_eq(outputs.decision.kept, TWIN_KEEP_TWIN);
+    }
+}
+
+Test(checker, a_result_that_nothing_has_filled_in_does_not_pass)
+{
+    cr_assert_eq(twin_result_verdict(&result), TWIN_VERDICT_INCONCLUSIVE);
+    cr_assert_eq(twin_result_decide(&result, true, true, false).kept, TWIN_KEEP_TWIN);
+    result.evidence = TWIN_EVIDENCE_BITS;
+    cr_assert_eq(twin_result_verdict(&result), TWIN_VERDICT_INCONCLUSIVE, "it was not examined");
+}
+
+Test(checker, a_kernel_that_is_examined_in_part_neither_passes_nor_gets_a_device_blamed)
+{
+    start_usual(true);
+    given.budget = 100;
+    cr_assert_eq(check(), TWIN_VERDICT_INCONCLUSIVE);
+    cr_assert(result.gap == TWIN_GAP_BUDGET && result.agreement == TWIN_OUTPUTS_IDENTICAL);
+    cr_assert(result.coverage.groups_examined < result.coverage.groups, "%s", result.reason);
+    cr_assert_eq(outputs.decision.kept, TWIN_KEEP_DEVICE);
+    device.value = 2;
+    cr_assert_eq(check(), TWIN_VERDICT_INCONCLUSIVE);
+    cr_assert(result.agreement == TWIN_OUTPUTS_DIFFERENT &&
+              outputs.decision.kept == TWIN_KEEP_TWIN);
+}
+
+Test(checker, a_lack_of_time_or_memory_is_inconclusive)
+{
+    start_usual(true);
+    device.value = 2;
+    plain.launch = TWIN_ERR_TIMEOUT;
+    cr_assert(check() == TWIN_VERDICT_INCONCLUSIVE && result.gap == TWIN_GAP_TIME_LIMIT);
+    device.launch = TWIN_ERR_MEMORY;
+    cr_assert(check() == TWIN_VERDICT_INCONCLUSIVE && result.gap == TWIN_GAP_RESOURCES);
+    device.build = TWIN_ERR_TIMEOUT;
+    twin_runner_close_device(runner);
+    cr_assert(check() == TWIN_VERDICT_INCONCLUSIVE && result.gap == TWIN_GAP_TIME_LIMIT);
+}
+
+Test(checker, printed_records_are_a_multiset)
+{
+    start(true, "kernel void k(global int *out) { *out = 1; printf(\"x\"); }",
+          "'global': [1], 'args': {'out': {'count': 1}}");
+    static const struct {
+        const char *twin, *device;
+        twin_verdict verdict;
+    } rows[] = {{"a\n|b\n|a\n|", "b\na\na\n", TWIN_VERDICT_MATCH},
+                {"1 |12 |2\n3\n|", "2\n3\n12 1 ", TWIN_VERDICT_MATCH},
+                {"a\n|b\n|a\n|", "b\na\n", TWIN_VERDICT_DEVICE_BUG},
+                {"a\n|b\n|a\n|", "b\na\nb\n", TWIN_VERDICT_DEVICE_BUG},
+                {"12\n|", "21\n", TWIN_VERDICT_DEVICE_BUG},
+                {"", "a", TWIN_VERDICT_DEVICE_BUG},
+                {"ab|c|", "acb", TWIN_VERDICT_INCONCLUSIVE},
+                {"0x10\n|", "0x20\n", TWIN_VERDICT_INCONCLUSIVE}};
+    for (size_t i = 0; i < TWIN_COUNT(rows); i++) {
+        lanes.prints = plain.prints = rows[i].twin;
+        device.prints = rows[i].device;
+        cr_expect_eq(check(), rows[i].verdict, "row %zu", i);
+        cr_expect_eq(strlen(twin_text_string(&outputs.twin.printed)), outputs.twin.printed.length);
+    }
 }
 
 Test(checker, what_a_device_lacks_is_the_reason_for_skipping)

@@ -23,7 +23,11 @@ TestSuite(reports, .fini = release);
 
 static twin_result result_on(const char *device)
 {
-    return (twin_result){.case_name = "scan", .kernel = "k", .device = device};
+    return (twin_result){.case_name = "scan",
+                         .kernel = "k",
+                         .device = device,
+                         .evidence = TWIN_EVIDENCE_BITS,
+                         .coverage.examined = 1};
 }
 
 /* A race between `line` and the next, in a file with this name and text. */

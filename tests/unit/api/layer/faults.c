@@ -33,10 +33,11 @@ Test(faults, a_wrong_result_is_repaired_and_the_kernel_then_runs_on_the_twin)
     /* The third launch may be on its way to the device before the second has its verdict. */
     long long third = 2 - run_count("bump", "match", "launches");
     cr_assert(third == 0 || third == 1);
-    ASSERT_COUNT("bump", "device-bug", "repaired", 1 + third + 6 + 101 + 8 + 10);
+    ASSERT_COUNT("bump", "device-bug", "repaired", 1);
+    ASSERT_COUNT("bump", "skipped", "repaired", third + 6 + 101 + 8 + 10);
 }
 
-Test(faults, a_precedent_for_rounding_does_not_cover_a_larger_error)
+Test(faults, earlier_rounding_does_not_excuse_a_larger_error)
 {
     /* One step up is within what 200 divisions allow. One part in a thousand is not. */
     cli_alter_source("= x;", "= turn == 5 ? x * 1.001f : as_float(as_int(x) + 1);");
@@ -44,11 +45,10 @@ Test(faults, a_precedent_for_rounding_does_not_cover_a_larger_error)
     ASSERT_COUNT("grow", "match", "launches", 4);
     ASSERT_FIELD(run_row("grow", "match"), "outputs", "close");
     ASSERT_COUNT("grow", "device-bug", "first_launch", 5);
-    cr_assert_geq(run_count("grow", "match", "examined") + run_count("grow", "match", "tolerated"),
-                  4);
+    ASSERT_COUNT("grow", "match", "examined", 4);
 }
 
-Test(faults, a_precedent_for_one_buffer_does_not_cover_another)
+Test(faults, rounding_in_one_buffer_does_not_excuse_another)
 {
     cli_alter_source(
         "x; ones[get_global_id(0)] = 1;",
@@ -84,16 +84,17 @@ Test(faults, the_twin_stands_in_for_a_failed_build)
     ASSERT_EXITS(RUN(APP, "thrice"), APP_IS_WRONG);
     ASSERT_EXITS(RUN("--repair", APP, "thrice", "printf", "linked", "clones"), 0);
     ASSERT_SAYS("hello 71\n");
-    ASSERT_FIELD(run_row("bump", "device-bug"), "kind", "build-failure");
-    ASSERT_COUNT("bump", "device-bug", "repaired", 5);
-    ASSERT_COUNT("linked", "device-bug", "repaired", 1);
+    ASSERT_SAYS("the device is unusable");
+    ASSERT_COUNT("bump", "skipped", "repaired", 5);
+    ASSERT_COUNT("linked", "skipped", "repaired", 1);
 }
 
 Test(faults, the_twin_stands_in_for_a_refused_launch)
 {
     run_sabotage("refuse");
     ASSERT_EXITS(RUN("--repair", APP, "thrice"), 0);
-    ASSERT_COUNT("bump", "device-bug", "repaired", 3);
+    ASSERT_COUNT("bump", "device-bug", "repaired", 1);
+    ASSERT_COUNT("bump", "skipped", "repaired", 2);
     ASSERT_SAYS("CL_OUT_OF_RESOURCES");
 }
 

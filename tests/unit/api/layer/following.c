@@ -30,15 +30,18 @@ Test(following, user_events_queues_threads_and_callbacks_neither_deadlock_nor_mi
 
 Test(following, a_launch_that_cannot_be_checked_is_counted_and_explained)
 {
-    ASSERT_EXITS(RUN(APP, "shared", "cancelled"), 3);
-    ASSERT_COUNT("bump", "skipped", "launches", 2);
+    ASSERT_EXITS(RUN(APP, "shared", "cancelled"), 4);
+    ASSERT_COUNT("bump", "skipped", "launches", 1);
+    ASSERT_FIELD(run_row("bump", "inconclusive"), "gap", "unsupported");
     ASSERT_SAYS("shared virtual memory");
-    ASSERT_SAYS("1 of them for another reason");
+    ASSERT_EXITS(RUN("--allow-inconclusive", APP, "shared"), 3);
+    ASSERT_EXITS(RUN("--allow-inconclusive", APP, "shared", "thrice"), 0);
+    ASSERT_SAYS("3 of 4 launches checked");
 }
 
 Test(following, a_device_is_not_blamed_for_two_buffers_over_one_array)
 {
-    ASSERT_EXITS(RUN(APP, "twofold"), 3);
+    ASSERT_EXITS(RUN(APP, "twofold"), 4);
     ASSERT_SAYS("run again by itself, it is right");
 }
 
@@ -59,7 +62,7 @@ Test(following, a_cached_binary_is_checked_once_its_source_has_been_seen)
 {
     setenv("CLTWIN_CACHE_DIR", "own cache", 1);
     ASSERT_EXITS(cli_spawn((const char *[]){TWIN_APP, "cached", NULL}), 0);
-    ASSERT_EXITS(RUN(APP, "cached"), 3);
+    ASSERT_EXITS(RUN(APP, "cached"), 4);
     ASSERT_SAYS("made from a binary");
     ASSERT_EXITS(RUN("--rebuild", APP, "cached"), 0);
     ASSERT_EXITS(RUN(APP, "cached"), 0);

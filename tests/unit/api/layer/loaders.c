@@ -84,7 +84,8 @@ Test(loaders, the_twin_stands_in_for_a_failed_build_without_layers)
     setenv("LD_LIBRARY_PATH", "old", 1);
     cli_use_twin_driver("failed-build");
     ASSERT_EXITS(RUN("--repair", APP, "thrice"), 0);
-    ASSERT_COUNT("bump", "device-bug", "repaired", 3);
+    ASSERT_COUNT("bump", "device-bug", "repaired", 1);
+    ASSERT_COUNT("bump", "skipped", "repaired", 2);
 }
 
 Test(loaders, the_twin_stands_in_for_a_missing_device_without_layers)

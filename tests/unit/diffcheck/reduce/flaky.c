@@ -67,7 +67,7 @@ Test(flaky, a_failure_that_misses_the_first_check_is_found_and_kept)
     cr_assert_eq(twin_reduce(&reduction, &request), TWIN_OK, "%s", twin_last_error());
 
     cr_assert(reduction.best.launch && reduction.exhausted);
-    cr_assert_eq(reduction.result.verdict, TWIN_VERDICT_DEVICE_BUG);
+    cr_assert_eq(twin_result_verdict(&reduction.result), TWIN_VERDICT_DEVICE_BUG);
     cr_assert_str_eq(reduction.best.launch->source.units->files->text,
                      "kernel void k(global int *out)\n{\n    out[0] = 77;\n}\n");
     cr_assert_eq(reduction.progress.size.bytes, 4);

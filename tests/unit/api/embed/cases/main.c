@@ -87,7 +87,7 @@ static twin_status check_case(const twin_case *self, const twin_profile *target)
     if (status == TWIN_OK) {
         twin_result_write_text(&trial.result, &self->source, false, &text);
         fputs(twin_text_string(&text), stdout);
-        status = trial.result.verdict == TWIN_VERDICT_MATCH
+        status = twin_result_verdict(&trial.result) == TWIN_VERDICT_MATCH
                      ? run_with("embedded", TWIN_EMITTER_LANES, &trial.binding.launch, 1, &seconds)
                      : twin_fail(TWIN_ERR_INTERNAL, "its verdict is not a match");
     }

@@ -121,8 +121,10 @@ Test(trust, one_process_cannot_undo_the_wrong_result_of_another)
     }
     TWIN_ASSERT_OK(twin_trust_find(stores[0], &subject, &entries[0]));
     TWIN_ASSERT_OK(twin_trust_find(stores[1], &subject, &entries[1]));
-    twin_trust_checked(entries[0], &range, &(twin_result){.verdict = TWIN_VERDICT_DEVICE_BUG}, 1);
-    twin_trust_checked(entries[1], &range, &(twin_result){.verdict = TWIN_VERDICT_MATCH}, 1);
+    twin_trust_checked(
+        entries[0], &range,
+        &(twin_verification){TWIN_REASON_WRONG_RESULT, TWIN_VERDICT_DEVICE_BUG, .finding = ""});
+    twin_trust_checked(entries[1], &range, &(twin_verification){0});
     TWIN_ASSERT_OK(twin_trust_find(stores[2], &subject, &entries[2]));
     cr_assert_eq(twin_trust_advise(entries[2], &range), TWIN_ADVICE_AVOID);
     for (size_t i = 0; i < 3; i++) {
@@ -133,12 +135,12 @@ Test(trust, one_process_cannot_undo_the_wrong_result_of_another)
 Test(trust, is_not_earned_by_a_check_that_says_nothing)
 {
     const twin_policy_settings settings = twin_policy_defaults();
-    const twin_result results[] = {{.verdict = TWIN_VERDICT_SKIPPED},
-                                   {.verdict = TWIN_VERDICT_KERNEL_BUG},
-                                   {.says_little = true}};
+    const twin_verification results[] = {{.reason = TWIN_REASON_UNVERIFIED},
+                                         {.reason = TWIN_REASON_KERNEL_FAULT},
+                                         {.changed_nothing = true}};
     twin_sampling sampling = {0};
     for (size_t i = 0; i < 30; i++) {
-        twin_sampling_checked(&sampling, 0, &results[i % TWIN_COUNT(results)], 1);
+        twin_sampling_checked(&sampling, 0, &results[i % TWIN_COUNT(results)]);
     }
     cr_assert_not(twin_sampling_is_trusted(&sampling, &settings));
 }
@@ -156,7 +158,7 @@ Test(trust, samples_take_their_share_in_one_process_or_in_many)
                 twin_sampling_start(&sampling, launch);
             }
             if (twin_sampling_is_due(&sampling, &settings, 0)) {
-                twin_sampling_checked(&sampling, 0, &(twin_result){0}, 0.01);
+                twin_sampling_checked(&sampling, 0, &(twin_verification){.seconds = 0.01});
                 samples++;
             } else {
                 twin_sampling_ran(&sampling, &settings, 0.001);

@@ -39,11 +39,11 @@ twin_status twin_checker_leave_report(twin_checker *checker)
 
 /* A name that no case in the folder has, and no other process is about to use. `claim` is a file to
  * remove afterwards. */
-static const char *claim_name(twin_hearing *self, const char *folder, const char **claim)
+static const char *claim_name(twin_launch_check *self, const char *folder, const char **claim)
 {
     twin_arena *arena = &self->arena;
-    const char *first = twin_arena_format(arena, "%.200s-%" PRIu64, self->flight->call->kernel,
-                                          self->flight->notice.number);
+    const char *first = twin_arena_format(arena, "%.200s-%" PRIu64, self->pending->call->kernel,
+                                          self->pending->notice.number);
     for (unsigned turn = 1;; turn++) {
         const char *name = turn == 1 ? first : twin_arena_format(arena, "%s_%u", first, turn);
         *claim = twin_arena_format(arena, "%s/.%s.claim", folder, name);
@@ -62,7 +62,7 @@ static const char *claim_name(twin_hearing *self, const char *folder, const char
     }
 }
 
-void twin_hearing_save(twin_hearing *self)
+void twin_launch_check_save(twin_launch_check *self)
 {
     const char *folder = self->checker->settings.save_folder, *claim = NULL;
     const twin_check_options *options = &self->request.options;
@@ -76,7 +76,8 @@ void twin_hearing_save(twin_hearing *self)
         self->request.module,
         self->request.signature,
         twin_arena_format(&self->arena, "Launch %" PRIu64 " of a program, on %s.",
-                          self->flight->notice.number, self->kernel->program->device->profile.name),
+                          self->pending->notice.number,
+                          self->kernel->program->device->profile.name),
         options->assumed,
         options->tolerance,
         options->suppressions};
@@ -90,7 +91,7 @@ void twin_hearing_save(twin_hearing *self)
     unlink(claim);
 }
 
-void twin_hearing_exhibit(twin_hearing *self)
+void twin_launch_check_exhibit(twin_launch_check *self)
 {
     if (self->result.exhibits || !self->result.finding_count || !self->launch.memories) {
         return;
@@ -104,17 +105,17 @@ void twin_hearing_exhibit(twin_hearing *self)
                          &(twin_scene){&self->launch, self->request.signature, NULL, &outputs});
 }
 
-static void name_result(twin_hearing *self)
+static void name_result(twin_launch_check *self)
 {
     twin_result *result = &self->result;
-    const twin_flight *flight = self->flight;
-    result->case_name = result->kernel = twin_result_format(result, "%s", flight->call->kernel);
-    twin_result_set_target(result, &self->checker->devices[flight->notice.device]->profile, true);
+    const twin_pending_launch *pending = self->pending;
+    result->case_name = result->kernel = twin_result_format(result, "%s", pending->call->kernel);
+    twin_result_set_target(result, &self->checker->devices[pending->notice.device]->profile, true);
     result->launches = 1;
-    result->first_launch = flight->notice.number;
+    result->first_launch = pending->notice.number;
 }
 
-static void name_case(twin_hearing *self)
+static void name_case(twin_launch_check *self)
 {
     if (self->saved) {
         self->result.again = twin_result_format(&self->result, "cltwin check %s",
@@ -122,7 +123,7 @@ static void name_case(twin_hearing *self)
     }
 }
 
-void twin_hearing_leave_draft(twin_hearing *self)
+void twin_launch_check_leave_draft(twin_launch_check *self)
 {
     twin_report *report = &self->checker->report;
     name_result(self);
@@ -133,17 +134,17 @@ void twin_hearing_leave_draft(twin_hearing *self)
     }
 }
 
-void twin_hearing_tally(twin_hearing *self)
+void twin_launch_check_record(twin_launch_check *self)
 {
     twin_checker *checker = self->checker;
     twin_result *result = &self->result;
     name_result(self);
     bool is_news = twin_report_is_news(&checker->report, result);
-    if (checker->settings.saves_all || (is_news && twin_result_is_failure(result))) {
-        twin_hearing_save(self);
+    if (checker->settings.saves_all || (is_news && twin_result_needs_attention(result))) {
+        twin_launch_check_save(self);
     }
     if (is_news) {
-        twin_hearing_exhibit(self);
+        twin_launch_check_exhibit(self);
     }
     name_case(self);
     if (twin_report_absorb(&checker->report, result) != TWIN_OK) {

@@ -1,9 +1,15 @@
 /* From a launch as the layer saw it to a request for the checker that every door uses. */
 #include "api/layer/checker/checker.h"
+#include "core/os.h"
 #include "core/range.h"
 #include "core/shape.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+enum {
+    PROGRESS_SECONDS = 1
+};
 
 static bool is_null(const twin_arg *arg)
 {
@@ -35,12 +41,13 @@ static const char *settle_argument(twin_arg *arg, const twin_param *param)
     return NULL;
 }
 
-static bool settle_arguments(twin_hearing *self)
+static bool settle_arguments(twin_launch_check *self)
 {
     const twin_signature *signature = self->request.signature;
     twin_call *call = &self->launch.call;
     if (call->arg_count != signature->param_count) {
-        twin_result_skip(&self->result, "the driver counts other parameters than the twin does");
+        twin_result_give_up(&self->result, TWIN_GAP_UNSUPPORTED,
+                            "the driver counts other parameters than the twin does");
         return false;
     }
     twin_arg *args = TWIN_NEW_ARRAY(&self->arena, twin_arg, call->arg_count + 1);
@@ -48,7 +55,8 @@ static bool settle_arguments(twin_hearing *self)
         args[i] = call->args[i];
         const char *wrong = settle_argument(&args[i], &signature->params[i]);
         if (wrong) {
-            twin_result_skip(&self->result, "`%s` %s", signature->params[i].name, wrong);
+            twin_result_give_up(&self->result, TWIN_GAP_UNSUPPORTED, "`%s` %s",
+                                signature->params[i].name, wrong);
             return false;
         }
     }
@@ -56,19 +64,19 @@ static bool settle_arguments(twin_hearing *self)
     return true;
 }
 
-static void list_memories(twin_hearing *self)
+static void list_memories(twin_launch_check *self)
 {
-    const twin_flight *flight = self->flight;
+    const twin_pending_launch *pending = self->pending;
     const twin_call *call = &self->launch.call;
-    size_t count = flight->snapshot_count;
+    size_t count = pending->snapshot_count;
     twin_memory *memories = TWIN_NEW_ARRAY(&self->arena, twin_memory, count + 1);
     self->after = TWIN_NEW_ARRAY(&self->arena, void *, count + 1);
     for (size_t i = 0; i < count; i++) {
-        const twin_snapshot *snapshot = &flight->snapshots[i];
+        const twin_snapshot *snapshot = &pending->snapshots[i];
         memories[i] = (twin_memory){"", (char *)self->checker->space.bytes + snapshot->before,
                                     snapshot->size, NULL};
         self->after[i] = (char *)self->checker->space.bytes + snapshot->after;
-        if (!flight->is_overtaken && !self->checker->is_bypassed) {
+        if (!pending->is_overtaken && !self->checker->is_bypassed) {
             memories[i].unset = twin_unset_get(self->checker, snapshot, &self->arena);
         }
     }
@@ -82,15 +90,16 @@ static void list_memories(twin_hearing *self)
 }
 
 /* A driver may choose for each kernel, so what it does for a probe is only the best guess. */
-static void settle_range(twin_hearing *self)
+static void settle_range(twin_launch_check *self)
 {
     twin_range *range = &self->launch.call.range;
     const twin_check_request *request = &self->request;
     bool is_open = !twin_range_has_local(range) && !request->signature->required_local[0];
     if (is_open && request->facts->observes_groups &&
-        self->flight->notice.role == TWIN_LAUNCH_OBSERVED) {
+        self->pending->notice.role == TWIN_LAUNCH_OBSERVED) {
         twin_checked_device_choose(self->checker, self->kernel->program->device, range);
-        self->doubt = "the driver may have chosen another local size for it than for a probe";
+        self->request.interference =
+            "the driver may have chosen another local size for it than for a probe";
     }
     twin_range_choose_local(
         range, &(twin_range_rules){.profile = request->target,
@@ -114,21 +123,36 @@ static const char *find_obstacle(const twin_checked_program *program, const char
     return NULL;
 }
 
-bool twin_hearing_open(twin_hearing *self)
+/* `cltwin run` shows the file on a terminal. */
+static void show_progress(void *context, uint64_t done, uint64_t groups)
+{
+    twin_launch_check *self = context;
+    if (twin_clock_now() < self->next_progress) {
+        return;
+    }
+    twin_text line = {0};
+    twin_text_format(&line, "launch %" PRIu64 ", %.32s: %" PRIu64 " of %" PRIu64 " groups examined",
+                     self->pending->notice.number, self->kernel->name, done, groups);
+    twin_checker_leave(self->checker, TWIN_RUN_PROGRESS, &line);
+    twin_text_release(&line);
+    self->next_progress = twin_clock_deadline(PROGRESS_SECONDS);
+    self->shows_progress = true;
+}
+
+bool twin_launch_check_open(twin_launch_check *self)
 {
     twin_checker *checker = self->checker;
-    const twin_flight *flight = self->flight;
+    const twin_pending_launch *pending = self->pending;
     twin_checked_program *program =
-        twin_checker_program(checker, flight->notice.device, &flight->notice.program);
+        twin_checker_program(checker, pending->notice.device, &pending->notice.program);
     size_t index = 0;
-    const char *obstacle = find_obstacle(program, flight->call->kernel, &index);
+    const char *obstacle = find_obstacle(program, pending->call->kernel, &index);
     if (obstacle) {
-        twin_result_skip(&self->result, "%s", obstacle);
+        twin_result_give_up(&self->result, TWIN_GAP_UNSUPPORTED, "%s", obstacle);
         return false;
     }
-    self->kernel = twin_checker_kernel(checker, program, flight->call->kernel);
-    self->kernel->launches++;
-    self->launch = (twin_launch){program->source, .call = *flight->call};
+    self->kernel = twin_checker_kernel(checker, program, pending->call->kernel);
+    self->launch = (twin_launch){program->source, .call = *pending->call};
     self->request = (twin_check_request){.launch = &self->launch,
                                          .target = program->target,
                                          .module = program->module,
@@ -136,14 +160,18 @@ bool twin_hearing_open(twin_hearing *self)
                                          .facts = twin_module_facts(program->module, index),
                                          .macros_unknown = program->macros_unknown,
                                          .options = checker->options};
+    self->request.options.progress = checker->is_watched ? show_progress : NULL;
+    self->request.options.progress_context = self;
     const twin_range_rules rules = {.required_local = self->request.signature->required_local,
                                     .non_uniform_groups = self->request.facts->non_uniform_groups};
     if (self->request.facts->unsupported) {
-        twin_result_skip(&self->result, "%s", self->request.facts->unsupported);
+        twin_result_give_up(&self->result, TWIN_GAP_UNSUPPORTED, "%s",
+                            self->request.facts->unsupported);
         return false;
     }
-    if (twin_range_check(&flight->call->range, &rules) != TWIN_OK) {
-        twin_result_skip(&self->result, "its range is not valid: %s", twin_last_error());
+    if (twin_range_check(&pending->call->range, &rules) != TWIN_OK) {
+        twin_result_give_up(&self->result, TWIN_GAP_UNSUPPORTED, "its range is not valid: %s",
+                            twin_last_error());
         return false;
     }
     if (!settle_arguments(self)) {
@@ -151,30 +179,84 @@ bool twin_hearing_open(twin_hearing *self)
     }
     list_memories(self);
     settle_range(self);
-    if (flight->done.is_contended) {
-        self->doubt =
+    if (pending->done.is_contended) {
+        self->request.interference =
             "another command, or another buffer over the same memory, may have changed them";
-    } else if (flight->has_lost_unset) {
-        self->doubt = "that may be in bytes that nobody has set";
+    } else if (pending->has_lost_unset) {
+        self->request.interference = "that may be in bytes that nobody has set";
     }
     return true;
 }
 
-void twin_hearing_check(twin_hearing *self, const twin_outcome *observed, bool quick)
+void twin_launch_check_run(twin_launch_check *self, const twin_outcome *observed, bool quick)
 {
     twin_result_release(&self->result);
     twin_check_outputs_release(&self->outputs);
     self->request.observed = observed;
     self->request.options.quick = quick;
+    self->next_progress = twin_clock_deadline(PROGRESS_SECONDS);
     twin_status status = twin_check(self->kernel->program->device->runner, &self->request,
                                     &self->result, &self->outputs);
     self->request.observed = NULL;
     if (status != TWIN_OK) {
-        twin_result_skip(&self->result, "%s", twin_last_error());
+        twin_result_give_up(&self->result, twin_gap_of(status), "%s", twin_last_error());
+    }
+    if (self->shows_progress) {
+        twin_checker_leave(self->checker, TWIN_RUN_PROGRESS, NULL);
     }
 }
 
-void twin_hearing_release(twin_hearing *self)
+static bool is_untouched_input(const twin_launch_check *self, size_t memory)
+{
+    const twin_call *call = &self->launch.call;
+    for (size_t i = 0; i < call->arg_count; i++) {
+        if (call->args[i].memory == memory && !twin_facts_only_read(self->request.facts, i)) {
+            return false;
+        }
+    }
+    const twin_memory *before = &self->launch.memories[memory];
+    return memcmp(before->bytes, self->after[memory], before->size) == 0;
+}
+
+/* What a kernel that was not followed to its end may have written counts as set. */
+static void settle_unset(twin_launch_check *self)
+{
+    for (size_t i = 0; i < self->launch.memory_count; i++) {
+        bool is_known = i < self->outputs.unset_count;
+        if (self->launch.memories[i].unset && is_known) {
+            twin_unset_put(self->checker, &self->pending->snapshots[i], self->outputs.unset[i]);
+        }
+        self->is_settled[i] =
+            self->launch.memories[i].unset && (is_known || is_untouched_input(self, i));
+    }
+}
+
+void twin_launch_check_run_observed(twin_launch_check *self)
+{
+    const twin_outcome observed = {.step = TWIN_STEP_DONE,
+                                   .printed_elsewhere = true,
+                                   .changed = self->after,
+                                   .memory_count = self->launch.memory_count};
+    if (self->kernel->program->is_foreign) {
+        twin_result_give_up(&self->result, TWIN_GAP_UNSUPPORTED,
+                            "the twin cannot take the source as the device sees it");
+        return;
+    }
+    twin_launch_check_run(self, &observed, self->checker->options.quick);
+    settle_unset(self);
+}
+
+void twin_launch_check_run_twin(twin_launch_check *self, double seconds, twin_outcome *out)
+{
+    twin_emu_options options;
+    memset(&options, 0, sizeof options);
+    memcpy(&options.profile, self->request.target, sizeof options.profile);
+    twin_runner_run(self->kernel->program->device->runner, &options, &self->launch,
+                    (twin_time_limits){twin_check_build_seconds(&self->request.options), seconds},
+                    out);
+}
+
+void twin_launch_check_release(twin_launch_check *self)
 {
     twin_result_release(&self->result);
     twin_check_outputs_release(&self->outputs);

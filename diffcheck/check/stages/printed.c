@@ -1,0 +1,240 @@
+/* Compares what the two sides printed. A call of printf prints one record, and work-items may
+ * print theirs in any order, so the twin's records are a multiset that must spell the device's
+ * text.
+ */
+#include "core/map.h"
+#include "diffcheck/check/verdict/verdict.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+
+enum {
+    /* The least CL_DEVICE_PRINTF_BUFFER_SIZE, of the embedded and the full profile. A device may
+     * drop what does not fit, and may keep more bytes for a record than its text has. */
+    LEAST_BUFFER_BYTES = 1 << 20,
+    BYTES_PER_PRINTED_BYTE = 16,
+    QUOTED_BYTES = 80
+};
+
+typedef enum likeness {
+    SAME,
+    DIFFERENT,
+    UNKNOWN /* the same characters, but the records could not be told apart */
+} likeness;
+
+typedef struct multiset {
+    twin_arena arena;
+    twin_map counts; /* by record; the count is the pointer's value */
+    size_t *lengths; /* the distinct ones */
+    size_t length_count;
+    uint64_t size;
+    bool is_whole_lines; /* each record is one line, so no record starts another */
+} multiset;
+
+void twin_printed_join(twin_text *printed)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < printed->length; i++) {
+        printed->data[kept] = printed->data[i];
+        kept += printed->data[i] != '\0';
+    }
+    printed->length = kept;
+    if (printed->data) {
+        printed->data[kept] = '\0';
+    }
+}
+
+static bool add_record(multiset *set, const char *record, size_t length)
+{
+    void **count = twin_map_slot(&set->counts, &set->arena, record, length);
+    size_t at = 0;
+    while (at < set->length_count && set->lengths[at] != length) {
+        at++;
+    }
+    size_t *lengths = at < set->length_count
+                          ? set->lengths
+                          : twin_arena_grow(&set->arena, set->lengths, at, sizeof length);
+    if (!count || !lengths) {
+        return false;
+    }
+    *count = (void *)((uintptr_t)*count + 1);
+    lengths[at] = length;
+    set->lengths = lengths;
+    set->length_count += at == set->length_count;
+    set->size++;
+    set->is_whole_lines &= strcspn(record, "\n") + 1 == length;
+    return true;
+}
+
+/* Takes the longest record that the text starts with out of the set. Gives its length, or 0. */
+static size_t take_record(multiset *set, const char *text, size_t room)
+{
+    size_t best = 0;
+    for (size_t i = 0; i < set->length_count; i++) {
+        size_t length = set->lengths[i];
+        if (length > best && length <= room && twin_map_get(&set->counts, text, length)) {
+            best = length;
+        }
+    }
+    if (best) {
+        void **count = twin_map_slot(&set->counts, &set->arena, text, best);
+        *count = (void *)((uintptr_t)*count - 1);
+        set->size--;
+    }
+    return best;
+}
+
+static bool has_same_characters(const twin_text *records, const twin_text *text)
+{
+    int64_t surplus[UCHAR_MAX + 1] = {0};
+    for (size_t i = 0; i < records->length; i++) {
+        surplus[(unsigned char)records->data[i]]++;
+    }
+    for (size_t i = 0; i < text->length; i++) {
+        surplus[(unsigned char)text->data[i]]--;
+    }
+    size_t character = 1;
+    while (character <= UCHAR_MAX && !surplus[character]) {
+        character++;
+    }
+    return character > UCHAR_MAX;
+}
+
+static const char *quote(twin_result *result, const char *text)
+{
+    size_t length = strcspn(text, "\n");
+    return twin_result_format(result, "\"%.*s\"",
+                              length < QUOTED_BYTES ? (int)length : QUOTED_BYTES, text);
+}
+
+/* `rest` is the device's text from where no record fits. */
+static const char *describe(twin_result *result, const multiset *set, const twin_text *records,
+                            const char *rest)
+{
+    const char *missing = twin_text_string(records);
+    while (set->size && !twin_map_get(&set->counts, missing, strlen(missing))) {
+        missing += strlen(missing) + 1;
+    }
+    if (*rest && set->size) {
+        return twin_result_format(result, "the device prints %s, and the twin %s",
+                                  quote(result, rest), quote(result, missing));
+    }
+    return twin_result_format(result, "only the %s prints %s", *rest ? "device" : "twin",
+                              quote(result, *rest ? rest : missing));
+}
+
+static likeness compare(twin_result *result, const twin_text *records, const twin_text *text,
+                        const char **difference)
+{
+    multiset set = {.is_whole_lines = true};
+    bool is_whole = !records->failed && !text->failed;
+    for (size_t at = 0, length = 0; is_whole && at < records->length; at += length + 1) {
+        length = strlen(records->data + at);
+        is_whole = !length || add_record(&set, records->data + at, length);
+    }
+    result->coverage.records = set.size;
+    size_t done = 0;
+    for (size_t length = 1; is_whole && length && done < text->length; done += length) {
+        length = take_record(&set, text->data + done, text->length - done);
+    }
+    likeness found = is_whole ? SAME : UNKNOWN;
+    *difference = "there was no memory to compare it";
+    if (is_whole && (done < text->length || set.size)) {
+        found = set.is_whole_lines || !has_same_characters(records, text) ? DIFFERENT : UNKNOWN;
+        *difference = describe(result, &set, records, twin_text_string(text) + done);
+    }
+    twin_arena_release(&set.arena);
+    return found;
+}
+
+static bool variant_agrees(twin_inquiry *inquiry, twin_emu_options variant, const twin_text *text)
+{
+    twin_outcome outcome;
+    const char *unused = NULL;
+    twin_inquiry_run_twin(inquiry, &inquiry->view.target, &variant, &outcome);
+    bool agrees = outcome.step == TWIN_STEP_DONE &&
+                  compare(inquiry->result, &outcome.printed, text, &unused) == SAME;
+    twin_outcome_release(&outcome);
+    return agrees;
+}
+
+/* Why a correct device may print something else, or NULL. */
+static const char *freedom(const twin_inquiry *inquiry, const twin_text *records)
+{
+    static const char *const open_spellings[] = {"nan", "NAN", "inf", "INF", "0x", "0X"};
+    const twin_view *view = &inquiry->view;
+    size_t room =
+        inquiry->request->target->embedded ? LEAST_BUFFER_BYTES >> 10 : LEAST_BUFFER_BYTES;
+    if (records->length * BYTES_PER_PRINTED_BYTE > room) {
+        return "so much may overflow the device's buffer";
+    }
+    for (size_t i = 0; i < TWIN_COUNT(open_spellings); i++) {
+        if (memmem(twin_text_string(records), records->length, open_spellings[i],
+                   strlen(open_spellings[i]))) {
+            return "a device may spell a NaN, an infinity, an address or a hexadecimal float its "
+                   "own way";
+        }
+    }
+    if (view->facts->uses_floats || view->facts->uses_sub_groups || view->report->order_dependent ||
+        view->report->fault_count) {
+        return "rounding or the order of work-items may account for that";
+    }
+    return NULL;
+}
+
+static void judge(twin_inquiry *inquiry, const twin_text *records, const twin_text *text)
+{
+    twin_result *result = inquiry->result;
+    const char *difference = NULL;
+    likeness found = compare(result, records, text, &difference);
+    if (found == SAME) {
+        return;
+    }
+    twin_inquiry_examine(inquiry);
+    if (inquiry->standing != TWIN_KERNEL_CLEAN ||
+        variant_agrees(inquiry, (twin_emu_options){.emitter = TWIN_EMITTER_PLAIN}, text) ||
+        (inquiry->view.facts->uses_floats &&
+         variant_agrees(inquiry, (twin_emu_options){.unfused = true}, text))) {
+        return;
+    }
+    const char *doubt = found == UNKNOWN
+                            ? "the records cannot be told apart; end each with a newline"
+                            : freedom(inquiry, records);
+    doubt = doubt ? doubt : twin_inquiry_excuse(inquiry);
+    if (doubt) {
+        twin_result_give_up(result, TWIN_GAP_PRINTED, "%s, but %s", difference, doubt);
+    } else {
+        twin_result_report(result, TWIN_VERDICT_DEVICE_BUG, TWIN_FINDING_WRONG_RESULT,
+                           result->place, "%s", difference);
+    }
+}
+
+twin_status twin_stage_printed(twin_inquiry *inquiry)
+{
+    const twin_outcome *device = inquiry->device;
+    if (!inquiry->view.facts->uses_printf || !device || device->step != TWIN_STEP_DONE ||
+        inquiry->request->hand_written || twin_result_is_failure(inquiry->result)) {
+        return TWIN_OK;
+    }
+    /* An application's driver prints to the application's own stream, so a worker runs it again. */
+    twin_outcome again = {0};
+    if (device->printed_elsewhere && twin_runner_is_isolated(inquiry->runner) &&
+        twin_inquiry_can_question(inquiry)) {
+        twin_inquiry_rerun(inquiry, NULL, NULL, twin_inquiry_device_limits(inquiry), &again);
+        device = again.step == TWIN_STEP_DONE ? &again : device;
+    }
+    if (inquiry->lanes.step != TWIN_STEP_DONE) {
+        twin_result_give_up(
+            inquiry->result, TWIN_GAP_PRINTED,
+            "what the kernel prints is not known, as the compiled twin did not run");
+    } else if (!device->printed_elsewhere) {
+        judge(inquiry, &inquiry->lanes.printed, &device->printed);
+    } else if (inquiry->lanes.printed.length) {
+        twin_result_give_up(inquiry->result, TWIN_GAP_PRINTED,
+                            "what the device printed was not compared, as its driver runs in this "
+                            "process; isolate the driver, or use cltwin check");
+    }
+    twin_outcome_release(&again);
+    return TWIN_OK;
+}
