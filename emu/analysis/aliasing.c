@@ -39,7 +39,7 @@ static const twin_ir_inst *owner_of(const twin_ir_inst *access)
 {
     const twin_ir_inst *root = twin_inst_root(access->args[0]);
     root = root->op == TWIN_IR_IMAGE_DATA ? root->args[0] : root;
-    return root->op == TWIN_IR_ADDR || (root->flags & TWIN_IR_APART) ? root : NULL;
+    return root->op == TWIN_IR_ADDR || (root->flags & TWIN_IR_NO_ALIAS) ? root : NULL;
 }
 
 bool twin_accesses_may_alias(const twin_ir_inst *a, const twin_ir_inst *b)

@@ -1,4 +1,4 @@
-/* Follows values from their origins, a function at a time and in no order of execution. */
+/* Escape analysis. It is flow-insensitive, with a summary for each function. */
 #include "emu/analysis/escape.h"
 
 /* A set of origins has a bit for each of the first parameters, one for all later ones, and one for
@@ -9,7 +9,7 @@ enum {
 #define OLD_VALUE (UINT64_C(1) << 63)
 
 typedef struct summary {
-    uint64_t used;     /* for more than to read from, or to be passed on */
+    uint64_t used;     /* for anything but a load or a copy */
     uint64_t returned; /* in any of the results */
 } summary;
 
@@ -33,7 +33,7 @@ static uint64_t origins_of(const tracer *t, const twin_ir_inst *value)
     return value->op == TWIN_IR_CONST ? 0 : t->values[value->id];
 }
 
-/* A callee's origins as its caller's. */
+/* Translates a set of the callee's origins into the caller's. */
 static uint64_t through_call(const tracer *t, const twin_ir_inst *call, uint64_t inner)
 {
     uint64_t outer = inner & OLD_VALUE;
@@ -49,7 +49,7 @@ static void add(tracer *t, uint64_t *set, uint64_t origins)
     *set |= origins;
 }
 
-/* Whether an operand only lends its origins to the result, or is only looked at. */
+/* Whether an operand is only copied to the result, compared or loaded from. */
 static bool is_harmless(const twin_ir_inst *inst, uint32_t index)
 {
     switch (inst->op) {

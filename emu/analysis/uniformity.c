@@ -1,12 +1,12 @@
-/* Finds shapes and divergence, starting from none and adding what follows until nothing does.
- * Strides are exact in the type's own wrapping arithmetic. */
+/* Uniformity analysis: an optimistic fixed point of each value's shape and each construct's
+ * divergence. Strides are exact in the type's own wrapping arithmetic. */
 #include "emu/analysis/uniformity.h"
 
 enum {
     LARGEST_STRIDE = 1 << 24,
     /* An idle first lane's offset must not wrap: see TWIN_LANES_LIMIT. */
     LARGEST_POINTER_STRIDE = 512,
-    /* Dividing by less than this leaves too few vectors that are not cut in two. */
+    /* With a smaller divisor, the quotient would change within too many vectors. */
     SMALLEST_NEAR_DIVISOR = 16
 };
 
@@ -36,7 +36,8 @@ bool twin_lane_shape_is_uniform(twin_lane_shape shape)
     return twin_lane_shape_is_flat(shape) && !shape.by_row;
 }
 
-/* What an operation on both gives, if its stride is `stride` and it is at best of this `kind`. */
+/* The shape of a result with operands `a` and `b`, whose stride is `stride` and whose kind is at
+ * best `kind`. */
 static twin_lane_shape derive(twin_lane_shape a, twin_lane_shape b, twin_lane_shape_kind kind,
                               int64_t stride)
 {
@@ -49,7 +50,7 @@ static twin_lane_shape derive(twin_lane_shape a, twin_lane_shape b, twin_lane_sh
                              a.guessed || b.guessed, stride};
 }
 
-/* One of the two, which is mostly the same one across a vector. */
+/* The shape of a choice between `a` and `b` that is mostly the same across a vector. */
 static twin_lane_shape either(twin_lane_shape a, twin_lane_shape b, twin_lane_shape_kind kind)
 {
     if (a.stride == b.stride) {
@@ -224,9 +225,9 @@ static void follow_rows(finder *f, const twin_ir_inst *inst)
     }
 }
 
-/* `parted` is the depth of the innermost construct that diverges, or 0. Gives the least depth of a
- * construct that diverges and is left from in here. */
-static uint32_t follow(finder *f, const twin_ir_block *block, uint32_t depth, uint32_t parted)
+/* `divergent` is the depth of the innermost divergent construct, or 0. Returns the least depth of a
+ * divergent construct that a BREAK in this block leaves. */
+static uint32_t follow(finder *f, const twin_ir_block *block, uint32_t depth, uint32_t divergent)
 {
     twin_uniformity *out = f->out;
     uint32_t reach = UINT32_MAX;
@@ -237,7 +238,7 @@ static uint32_t follow(finder *f, const twin_ir_block *block, uint32_t depth, ui
         if (inst->op == TWIN_IR_SET) {
             follow_set(f, inst);
         } else if (inst->op == TWIN_IR_BREAK) {
-            if (parted >= f->depth[inst->target->id]) {
+            if (divergent >= f->depth[inst->target->id]) {
                 raise_flag(f, &out->diverges[inst->target->id]);
                 left = f->depth[inst->target->id];
             }
@@ -246,12 +247,12 @@ static uint32_t follow(finder *f, const twin_ir_block *block, uint32_t depth, ui
             raise_flag(f, &out->diverges[inst->id]);
         }
         if (inst->body.first || inst->otherwise.first) {
-            uint32_t inner = out->diverges[inst->id] ? depth + 1 : parted;
+            uint32_t inner = out->diverges[inst->id] ? depth + 1 : divergent;
             f->depth[inst->id] = depth + 1;
             uint32_t first = follow(f, &inst->body, depth + 1, inner);
             uint32_t second = follow(f, &inst->otherwise, depth + 1, inner);
             left = first < second ? first : second;
-            out->leaks[inst->id] = left <= depth;
+            out->breaks_out[inst->id] = left <= depth;
         }
         reach = left < reach ? left : reach;
     }
@@ -265,7 +266,7 @@ void twin_uniformity_find(twin_uniformity *out, twin_arena *arena, const twin_ir
                              .var = TWIN_NEW_ARRAY(arena, twin_lane_shape, func->var_count),
                              .diverges = TWIN_NEW_ARRAY(arena, bool, func->inst_count),
                              .of_row = TWIN_NEW_ARRAY(arena, bool, func->inst_count),
-                             .leaks = TWIN_NEW_ARRAY(arena, bool, func->inst_count)};
+                             .breaks_out = TWIN_NEW_ARRAY(arena, bool, func->inst_count)};
     finder f = {.out = out,
                 .warp = warp,
                 .var_of_row = TWIN_NEW_ARRAY(arena, bool, func->var_count),

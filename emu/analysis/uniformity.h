@@ -1,4 +1,5 @@
-/* How each value differs among the work-items of a warp, and where their paths part. */
+/* Uniformity analysis: how each value differs among the lanes of a warp, and which branches
+ * diverge. */
 #ifndef TWIN_EMU_ANALYSIS_UNIFORMITY_H
 #define TWIN_EMU_ANALYSIS_UNIFORMITY_H
 
@@ -25,11 +26,12 @@ typedef struct twin_uniformity {
     /* By id. An IF diverges if its work-items can take both arms, and a BLOCK or LOOP if they can
      * leave it at different times. */
     bool *diverges;
-    bool *leaks;  /* by id: some of the work-items in it can leave for a construct further out */
-    bool *of_row; /* by id: it is computed from something that is `by_row` */
+    bool
+        *breaks_out; /* by id: some of the work-items in it can leave for a construct further out */
+    bool *of_row;    /* by id: it is computed from something that is `by_row` */
 } twin_uniformity;
 
-/* For a promoted function. */
+/* For a function in SSA form. */
 void twin_uniformity_find(twin_uniformity *out, twin_arena *arena, const twin_ir_func *func,
                           const twin_warp *warp);
 

@@ -19,7 +19,7 @@ typedef struct twin_warp {
     bool flat;         /* one row of consecutive linear ids, which may span the group's rows */
     bool ragged;       /* a row's last warp may be partly empty */
     bool transposed;   /* the launch has the kernel's first two dimensions exchanged */
-    bool apart;        /* no two arguments share memory */
+    bool no_alias;     /* no two arguments share memory */
     uint32_t local[3]; /* the size of every group, or zeros if it is not fixed */
     uint32_t sub_group_size;
     twin_fixed_image images[TWIN_FIXED_IMAGES];

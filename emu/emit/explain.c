@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* What is said holds for any width, so one stands for all. */
+/* The remarks are the same for every vector width, so any one will do. */
 enum {
     LANES = 8
 };

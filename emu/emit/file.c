@@ -45,7 +45,7 @@ void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir
     twin_statics_place(&out->statics, arena, module);
 }
 
-/* The first primitives that suit the compiler and its target are the ones that count. */
+/* Each header of primitives is guarded, so the first that suits the C compiler's target is used. */
 static void write_lanes_support(twin_c_writer *w)
 {
     twin_write(w, "#define TW_LANES %u", w->lanes);

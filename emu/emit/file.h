@@ -4,8 +4,8 @@
 
 #include "emu/emit/writer.h"
 
-/* Append the support headers that are alike for every instruction set, and those of the others that
- * the writer's text needs. */
+/* The first appends the support headers that are the same for every instruction set. The second
+ * appends the other headers that the written code needs. */
 void twin_write_shared_support(twin_text *out);
 void twin_write_isa_support(twin_c_writer *w);
 

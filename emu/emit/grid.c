@@ -6,7 +6,7 @@
 enum {
     MOST_VECTORS = 8,
     MOST_ROWS = 4,
-    NARROWER_LANES = 8 /* a processor with 16 has these too */
+    NARROWER_LANES = 8 /* a processor with vectors of 16 floats also has vectors of 8 */
 };
 
 static uint32_t least(uint32_t a, uint32_t b)
@@ -67,7 +67,7 @@ twin_warp twin_warp_begin(const twin_grid *grid)
                       .rows = 1,
                       .local = {grid->local[0], grid->local[1], grid->local[2]},
                       .sub_group_size = grid->sub_group_size,
-                      .apart = grid->apart};
+                      .no_alias = grid->no_alias};
     memcpy(warp.images, grid->images, sizeof warp.images);
     bool splits_sub_groups = grid->divides[0] < grid->sub_group_size;
     if (warp.lanes > NARROWER_LANES && grid->width == NARROWER_LANES && !grid->sub_group_size) {
@@ -85,15 +85,15 @@ void twin_warp_widen(twin_warp *warp, const twin_grid *grid, uint32_t vectors, t
     uint32_t needed = grid->sub_group_size / warp->lanes;
     vectors = least(vectors, TWIN_WARP_MOST / warp->lanes);
 
-    if (rows != TWIN_ROWS_PART && !warp->flat && !grid->sub_group_size && divides >= warp->lanes) {
+    if (rows != TWIN_ROWS_NEVER && !warp->flat && !grid->sub_group_size && divides >= warp->lanes) {
         uint32_t short_by = vectors * warp->lanes / least(divides, vectors * warp->lanes);
         uint32_t wanted = rows == TWIN_ROWS_SHARE && short_by <= 2
                               ? least(vectors, vectors < MOST_VECTORS ? 2 : MOST_ROWS)
                               : short_by;
-        warp->rows = least(rows == TWIN_ROWS_ONLY ? vectors : wanted, grid->divides[1]);
+        warp->rows = least(rows == TWIN_ROWS_ALWAYS ? vectors : wanted, grid->divides[1]);
     }
-    /* A full warp needs no masks, which is worth half of the vectors in flight. */
-    uint32_t columns = rows == TWIN_ROWS_ONLY ? 1 : vectors / warp->rows;
+    /* Up to half of the vectors are given up to make every warp full, since that needs no masks. */
+    uint32_t columns = rows == TWIN_ROWS_ALWAYS ? 1 : vectors / warp->rows;
     while (columns > 1 && (columns * warp->lanes >= 2 * width ||
                            (columns * warp->lanes > divides && divides >= warp->lanes &&
                             columns * warp->rows > 2))) {

@@ -10,7 +10,7 @@
 #include "emu/analysis/uniformity.h"
 #include "emu/emit/writer.h"
 
-/* The words in a record: see TWIN_IR_FIELD. */
+/* The most words in one merged access: see TWIN_IR_FIELD. */
 #define TWIN_MOST_FIELDS 4
 
 typedef struct twin_lanes_emitter {
@@ -24,7 +24,7 @@ typedef struct twin_lanes_emitter {
     bool full;                /* every work-item of the warp is known to be on */
     bool partial;             /* some work-item is known to be off */
     const twin_ir_inst *loop; /* the innermost around what is being written, or NULL */
-    uint32_t bulk;            /* the accesses by lane that have been written out so far */
+    uint32_t inline_accesses; /* how many lane-by-lane accesses have been written inline */
     const twin_ir_inst *fields[TWIN_MOST_FIELDS]; /* of a record that is not complete yet */
     uint32_t field_count;
     const twin_ir_inst **kept; /* the values that the frame holds */
@@ -62,8 +62,8 @@ const char *twin_lanes_all(twin_lanes_emitter *l);
 void twin_lanes_define(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t index,
                        const char *code);
 
-/* Whether what lives over this span must be in the frame. */
-bool twin_lanes_waits(const twin_lanes_emitter *l, twin_span span);
+/* Whether a value that is live over this span crosses a barrier, and so is kept in the frame. */
+bool twin_lanes_crosses_barrier(const twin_lanes_emitter *l, twin_span span);
 
 /* A value that is needed after a barrier is stored once, and loaded again after each. */
 void twin_lanes_keep(twin_lanes_emitter *l, const twin_ir_inst *value);

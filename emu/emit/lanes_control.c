@@ -1,7 +1,7 @@
-/* The statements of lanes. Control flow on which a warp agrees stays as it is. Any other runs under
- * the mask `on`: a work-item that takes a BREAK is switched off until the end of its target, and
- * what nobody is on for is skipped. A short stretch with many accesses is written twice, since in
- * most kernels most warps have everybody on, and then need no masks. */
+/* Writes control flow for lanes. A uniform branch stays a branch. A divergent one runs under the
+ * execution mask `on`: a work-item that takes a BREAK is masked off until the end of its target,
+ * and code is skipped where the mask is empty. A short stretch with many accesses is written twice,
+ * with and without masks, since most warps have every lane active. */
 #include "emu/emit/lanes.h"
 
 #include "emu/passes/rewrite.h"
@@ -12,7 +12,7 @@ enum {
     INSTRUCTIONS_PER_ACCESS = 24 /* in a stretch with fewer accesses, masks hardly count */
 };
 
-/* Where to go once nobody is on: the end of the innermost arm or construct that diverges. */
+/* Where to jump once the mask is empty: the end of the innermost divergent arm or construct. */
 typedef struct exit_label {
     const char *name;
     const twin_ir_block *block; /* that ends there */
@@ -56,7 +56,7 @@ static const char *declare(control *c, const char *type, const char *name, uint3
                            twin_span span)
 {
     twin_lanes_emitter *l = c->l;
-    bool in_frame = twin_lanes_waits(l, span);
+    bool in_frame = twin_lanes_crosses_barrier(l, span);
     const char *list = "";
     for (uint32_t i = 0; i < count; i++) {
         const char *part = twin_lanes_part(l, name, i, count);
@@ -122,25 +122,25 @@ static void write_arm(control *c, const twin_ir_inst *branch, const twin_ir_bloc
 
 static void write_divergent_if(control *c, const twin_ir_inst *inst)
 {
-    bool leaks = c->l->uniformity.leaks[inst->id];
+    bool breaks_out = c->l->uniformity.breaks_out[inst->id];
     const char *after = declare_mask(c, "after", inst);
     const char *others = inst->otherwise.first ? declare_mask(c, "others", inst) : after;
-    if (others != after || leaks) {
+    if (others != after || breaks_out) {
         assign_masks(c, others, "$a & ~$c", NULL, inst->args[0]);
     }
-    if (!leaks) {
+    if (!breaks_out) {
         assign_masks(c, after, "$a", NULL, NULL);
     }
     assign_masks(c, "on", "$a & $c", NULL, inst->args[0]);
     write_arm(c, inst, &inst->body);
     if (others != after) {
-        if (leaks) {
+        if (breaks_out) {
             assign_masks(c, after, "$a", NULL, NULL);
         }
         assign_masks(c, "on", "$b", others, NULL);
         write_arm(c, inst, &inst->otherwise);
     }
-    assign_masks(c, "on", leaks ? "$a | $b" : "$b", after, NULL);
+    assign_masks(c, "on", breaks_out ? "$a | $b" : "$b", after, NULL);
 }
 
 static void write_braces(control *c, const twin_ir_inst *inst)
@@ -151,7 +151,7 @@ static void write_braces(control *c, const twin_ir_inst *inst)
         twin_write(l->w, "if (%s) {", twin_lanes_scalar(l, inst->args[0], 0));
     } else if (inst->op == TWIN_IR_LOOP) {
         twin_write(l->w, "for (;;) {");
-        l->full = full && !l->uniformity.diverges[inst->id] && !l->uniformity.leaks[inst->id];
+        l->full = full && !l->uniformity.diverges[inst->id] && !l->uniformity.breaks_out[inst->id];
     } else {
         twin_write(l->w, "{");
     }
@@ -164,23 +164,23 @@ static void write_braces(control *c, const twin_ir_inst *inst)
     twin_write(l->w, "}");
 }
 
-/* If nobody can leave for further out, those that come out are those that went in. */
+/* Unless a BREAK inside goes further out, the mask after the construct is the mask before it. */
 static void write_divergent_target(control *c, const twin_ir_inst *inst)
 {
     twin_lanes_emitter *l = c->l;
-    bool leaks = l->uniformity.leaks[inst->id];
+    bool breaks_out = l->uniformity.breaks_out[inst->id];
     exit_label *outer = c->idle;
     exit_label idle = {.name = new_label(c, "end"),
                        .block = inst->op == TWIN_IR_BLOCK ? &inst->body : NULL};
     const char *after = declare_mask(c, "after", inst);
-    assign_masks(c, after, leaks ? "TW_NONE" : "$a", NULL, NULL);
-    c->targets[inst->id] = leaks ? after : NULL;
+    assign_masks(c, after, breaks_out ? "TW_NONE" : "$a", NULL, NULL);
+    c->targets[inst->id] = breaks_out ? after : NULL;
     c->idle = &idle;
     write_braces(c, inst);
     write_label(c, &idle);
     c->idle = outer;
     l->full = false;
-    assign_masks(c, "on", leaks ? "$a | $b" : "$b", after, NULL);
+    assign_masks(c, "on", breaks_out ? "$a | $b" : "$b", after, NULL);
 }
 
 static void write_construct(control *c, const twin_ir_inst *inst, bool ends_anyway)
@@ -207,8 +207,8 @@ static void write_construct(control *c, const twin_ir_inst *inst, bool ends_anyw
         write_divergent_target(c, inst);
     }
     l->loop = outer;
-    l->full = full && !l->uniformity.leaks[inst->id];
-    if (diverges && l->uniformity.leaks[inst->id] && !ends_anyway) {
+    l->full = full && !l->uniformity.breaks_out[inst->id];
+    if (diverges && l->uniformity.breaks_out[inst->id] && !ends_anyway) {
         skip_if_idle(c);
     }
 }
@@ -232,7 +232,7 @@ static void write_break(control *c, const twin_ir_inst *inst, bool ends_anyway)
     }
 }
 
-/* Where paths join, only the work-items that came by this one take its value. */
+/* The SET of a phi changes only the lanes that are active on this path. */
 static void write_set(control *c, const twin_ir_inst *set)
 {
     twin_lanes_emitter *l = c->l;
@@ -358,11 +358,11 @@ static void write_instruction(control *c, const twin_ir_inst *inst, bool ends_an
     twin_lanes_keep(c->l, inst);
 }
 
-/* The vector accesses from `inst` on that run under the mask that it does. */
+/* Counts the vector accesses from `inst` on that run under the same mask as `inst`. */
 static uint32_t count_accesses(const twin_lanes_emitter *l, const twin_ir_inst *inst)
 {
     uint32_t count = 0;
-    for (; inst && !l->uniformity.leaks[inst->id]; inst = inst->next) {
+    for (; inst && !l->uniformity.breaks_out[inst->id]; inst = inst->next) {
         if (twin_inst_is_access(inst)) {
             count += !twin_lane_shape_is_uniform(twin_lanes_shape(l, inst->args[0]));
         } else if (!l->uniformity.diverges[inst->id]) {
@@ -372,14 +372,15 @@ static uint32_t count_accesses(const twin_lanes_emitter *l, const twin_ir_inst *
     return count;
 }
 
-/* Whether to write the block twice from `first` on. If so, that is taken from what may be copied.
- */
-static bool takes_a_copy(control *c, const twin_ir_block *block, const twin_ir_inst *first)
+/* Whether to write an unmasked copy of the block from `first` on. If so, its size is charged to the
+ * budget for copies. */
+static bool is_worth_unmasked_copy(control *c, const twin_ir_block *block,
+                                   const twin_ir_inst *first)
 {
     const twin_lanes_emitter *l = c->l;
     twin_span rest = {l->live.extent[first->id].start - 1, l->live.extent[block->last->id].end};
     uint32_t size = rest.end - rest.start;
-    if (l->full || l->partial || l->w->quotes_source || twin_lanes_waits(l, rest) ||
+    if (l->full || l->partial || l->w->quotes_source || twin_lanes_crosses_barrier(l, rest) ||
         c->copied + size * l->parts > MOST_COPIED ||
         count_accesses(l, first) * INSTRUCTIONS_PER_ACCESS < size) {
         return false;
@@ -410,7 +411,7 @@ static void write_from(control *c, const twin_ir_block *block, const twin_ir_ins
 {
     bool narrowed = true; /* the mask may have changed just now */
     for (const twin_ir_inst *inst = first; inst; inst = inst->next) {
-        if (narrowed && takes_a_copy(c, block, inst)) {
+        if (narrowed && is_worth_unmasked_copy(c, block, inst)) {
             write_twice(c, block, inst);
             return;
         }
@@ -418,7 +419,7 @@ static void write_from(control *c, const twin_ir_block *block, const twin_ir_ins
             !(inst->flags & TWIN_IR_ADDRESSES)) {
             write_instruction(c, inst, !inst->next && block == c->idle->block);
         }
-        narrowed = c->l->uniformity.leaks[inst->id];
+        narrowed = c->l->uniformity.breaks_out[inst->id];
     }
 }
 

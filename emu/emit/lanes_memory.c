@@ -8,8 +8,9 @@
 #include <string.h>
 
 enum {
-    /* Accesses by lane that are written out, in all and outside loops. The rest become calls. */
-    MOST_BULK = 128,
+    /* The most lane-by-lane accesses to write inline, in all and outside loops. Any more become
+     * calls. */
+    MOST_INLINE_ACCESSES = 128,
     MOST_BULK_OUTSIDE_LOOPS = 64
 };
 
@@ -22,7 +23,7 @@ typedef struct transfer {
     unsigned size;
     const char *element; /* its kind in support/lanes_elements.h */
     bool consecutive;
-    bool by_call; /* what takes each lane's element by itself is not written out */
+    bool by_call; /* a lane-by-lane access is a call, and not inline */
 } transfer;
 
 const char *twin_lanes_address(twin_lanes_emitter *l, const twin_ir_inst *address, const char *root,
@@ -45,7 +46,7 @@ static const char *row_address(twin_lanes_emitter *l, const twin_ir_inst *addres
                               twin_lanes_scalar(l, address->args[1], row));
 }
 
-/* Once for the warp or for each row. A row in which nobody is on must not touch memory. */
+/* Writes one scalar access for the warp, or one for each row that has an active lane. */
 static void write_scalar(twin_lanes_emitter *l, const twin_ir_inst *access, bool by_row)
 {
     for (uint32_t row = 0; row < (by_row ? l->warp.rows : 1); row++) {
@@ -201,8 +202,8 @@ static bool goes_by_call(twin_lanes_emitter *l, const transfer *t)
     if (l->partial || (t->consecutive && t->size <= 8)) {
         return l->partial;
     }
-    bool over = l->bulk >= (l->loop ? MOST_BULK : MOST_BULK_OUTSIDE_LOOPS);
-    l->bulk += over ? 0 : l->parts;
+    bool over = l->inline_accesses >= (l->loop ? MOST_INLINE_ACCESSES : MOST_BULK_OUTSIDE_LOOPS);
+    l->inline_accesses += over ? 0 : l->parts;
     return over;
 }
 

@@ -105,14 +105,14 @@ void twin_lanes_define(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_
                name_of(l, value, index), twin_bare(l->w, code));
 }
 
-bool twin_lanes_waits(const twin_lanes_emitter *l, twin_span span)
+bool twin_lanes_crosses_barrier(const twin_lanes_emitter *l, twin_span span)
 {
     return l->step.resumes && twin_span_has_barrier(&l->live, span);
 }
 
 void twin_lanes_keep(twin_lanes_emitter *l, const twin_ir_inst *value)
 {
-    if (!twin_lanes_waits(l, l->live.value[value->id])) {
+    if (!twin_lanes_crosses_barrier(l, l->live.value[value->id])) {
         return;
     }
     twin_lane_shape shape = twin_lanes_shape(l, value);

@@ -6,7 +6,7 @@
 enum {
     SIGNED = 1,      /* narrow operands are extended by their sign */
     ONLY_32 = 2,     /* the pattern is for no other width */
-    UP_TO_32 = 4,    /* nor for 64 bits */
+    UP_TO_32 = 4,    /* the pattern is not for 64 bits */
     STAYS_NARROW = 8 /* the result has no bits that its operands lack */
 };
 
@@ -140,7 +140,7 @@ static const char *elementwise(twin_lanes_emitter *l, const twin_ir_inst *inst, 
     return operations[inst->op].rules & STAYS_NARROW ? code : narrowed(l, inst->type, code);
 }
 
-/* The compiler turns these into multiplications. */
+/* Whether it divides by a constant, which the C compiler turns into a multiplication. */
 static const char *by_constant(const twin_ir_inst *inst)
 {
     static const char *const patterns[TWIN_IR_OP_COUNT] = {

@@ -1,5 +1,5 @@
-/* Prefetches for the warps that come next. In a loop such as `a[k * rows + id]` a warp reads a line
- * or two and leaps, which no processor's own prefetcher follows. A prefetch touches no memory. */
+/* Prefetches for the warps that come next. In a loop such as `a[k * rows + id]` a warp reads a
+ * cache line or two and then takes a long stride, which hardware prefetchers do not follow. */
 #include "emu/emit/lanes.h"
 
 #include "emu/passes/rewrite.h"
@@ -7,17 +7,17 @@
 enum {
     CACHE_LINE = 64,
     LINES_AHEAD = 8,
-    SHORTEST_LEAP = 256, /* bytes or elements */
+    SHORTEST_LONG_STRIDE = 256, /* bytes or elements */
     DEEPEST_SEARCH = 8
 };
 
 static bool is_short(int64_t step)
 {
-    return step < SHORTEST_LEAP && step > -SHORTEST_LEAP;
+    return step < SHORTEST_LONG_STRIDE && step > -SHORTEST_LONG_STRIDE;
 }
 
-/* Whether a value is likely to be far from what it was in the last turn of the innermost loop. */
-static bool leaps(const twin_lanes_emitter *l, const twin_ir_inst *value, int depth)
+/* Whether a value is likely to take a long stride in each iteration of the innermost loop. */
+static bool has_long_stride(const twin_lanes_emitter *l, const twin_ir_inst *value, int depth)
 {
     if (l->live.extent[value->id].start < l->live.extent[l->loop->id].start ||
         depth == DEEPEST_SEARCH) {
@@ -32,7 +32,7 @@ static bool leaps(const twin_lanes_emitter *l, const twin_ir_inst *value, int de
         !(value->args[1]->op == TWIN_IR_CONST && is_short(twin_ir_const_signed(value->args[1]))) &&
         twin_lane_shape_is_flat(twin_lanes_shape(l, value));
     for (uint32_t i = 0; !found && i < value->arg_count; i++) {
-        found = leaps(l, value->args[i], depth + 1);
+        found = has_long_stride(l, value->args[i], depth + 1);
     }
     return found;
 }
@@ -43,7 +43,7 @@ void twin_lanes_prefetch(twin_lanes_emitter *l, const twin_ir_inst *access, unsi
     twin_lane_shape shape = twin_lanes_shape(l, address);
     /* What several rows share is in the cache already. */
     if (!l->loop || l->warp.rows > 1 || l->w->quotes_source || access->space != TWIN_SPACE_GLOBAL ||
-        shape.stride != size || !leaps(l, address->args[1], 0)) {
+        shape.stride != size || !has_long_stride(l, address->args[1], 0)) {
         return;
     }
     const char *offset = twin_lane_shape_is_vector(shape)

@@ -99,7 +99,8 @@ static bool updates_one_place(const twin_lanes_emitter *l, const twin_ir_inst *i
            twin_lane_shape_is_uniform(twin_lanes_shape(l, inst->args[0]));
 }
 
-/* The lanes update a copy in turn, and memory is changed once, which is one of their orders. */
+/* Combines the warp's atomics on one address: the lanes update a copy in order, and memory is
+ * changed once. */
 static void write_combined(twin_lanes_emitter *l, const twin_ir_inst *atomic, const char **args)
 {
     twin_c_writer *w = l->w;
@@ -111,7 +112,7 @@ static void write_combined(twin_lanes_emitter *l, const twin_ir_inst *atomic, co
     if (atomic->space == TWIN_SPACE_LOCAL) {
         twin_write(w, "%s copy = tw_at(%s, place);", type, type);
         if (l->full) {
-            /* Then the processor sees far enough ahead to overlap this chain with the next. */
+            /* Unrolled, the chain of updates can overlap with the next one in the processor. */
             twin_write(w, "TW_UNROLLED");
         }
         write_lane(l, &on_copy, args);

@@ -113,8 +113,8 @@ static void write_group(twin_c_writer *w, const twin_step *step)
     const char *frame_bytes = step->resumes ? twin_string(w, "sizeof(struct %s_frame)", name) : "0";
     twin_write(w, "static void %s_group(const tw_group *restrict given)", name);
     twin_write(w, "{");
-    /* No store of the kernel's can change these copies, so what follows from them leaves its loops.
-     */
+    /* The arguments are copied to locals that no store can alias, so that the C compiler can hoist
+     * what depends on them. */
     size_t count = step->func->param_count;
     twin_write(w, "const tw_group group = *given;");
     twin_write(w, "tw_arg args[%zu];", count ? count : 1);

@@ -13,17 +13,17 @@ enum {
     /* Instructions times vectors: more costs compile time and gains little, since long code has
      * independent work of its own. */
     MOST_REPEATED = 1600,
-    /* Rough costs of an access, and how many turns a loop is taken to have. */
+    /* Rough costs of an access, and how many iterations a loop is assumed to have. */
     VECTOR_COST = 1,
     CHECKED_COST = 2,
     STRIDED_COST = 3,
     GATHER_COST = 8,
     LONGEST_CHEAP_STRIDE = 64,
-    TURNS = 8,
+    ASSUMED_TRIPS = 8,
     DEEPEST_SEARCH = 6,
     SHORT_LOOP = 48, /* instructions */
     SHORT_KERNEL = 150,
-    MOST_TURNS = TURNS * TURNS * TURNS
+    MOST_TRIPS = ASSUMED_TRIPS * ASSUMED_TRIPS * ASSUMED_TRIPS
 };
 
 typedef struct cost {
@@ -43,18 +43,18 @@ static unsigned cost_of_access(twin_lane_shape address, unsigned size)
 }
 
 static void add_costs(cost *sum, const twin_uniformity *uniformity, const twin_ir_block *block,
-                      uint64_t turns)
+                      uint64_t trips)
 {
     for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
         if (twin_inst_is_access(inst)) {
             unsigned own =
                 cost_of_access(uniformity->value[inst->args[0]->id], twin_access_size(inst));
-            sum->all += turns * own;
-            sum->gathers += own == GATHER_COST ? turns * own : 0;
+            sum->all += trips * own;
+            sum->gathers += own == GATHER_COST ? trips * own : 0;
         }
-        bool repeats = inst->op == TWIN_IR_LOOP && turns < MOST_TURNS;
-        add_costs(sum, uniformity, &inst->body, repeats ? turns * TURNS : turns);
-        add_costs(sum, uniformity, &inst->otherwise, turns);
+        bool repeats = inst->op == TWIN_IR_LOOP && trips < MOST_TRIPS;
+        add_costs(sum, uniformity, &inst->body, repeats ? trips * ASSUMED_TRIPS : trips);
+        add_costs(sum, uniformity, &inst->otherwise, trips);
     }
 }
 
@@ -73,7 +73,8 @@ static void note_order(twin_ir_inst *inst, void *context)
         inst->op == TWIN_IR_PRINTF || (inst->op == TWIN_IR_CALL && !inst->callee->builtin);
 }
 
-/* Not where the order of work-items could show, nor where a called function reads their ids. */
+/* A launch is not transposed if the order of its work-items could show, or if a function that is
+ * not inlined could read their ids. */
 static bool may_transpose(const twin_vectorised *form, const twin_grid *grid,
                           const twin_traits *traits)
 {
@@ -86,15 +87,15 @@ static bool may_transpose(const twin_vectorised *form, const twin_grid *grid,
 static twin_vectorised choose_direction(twin_arena *arena, const twin_emit_input *input,
                                         const twin_ir_func *entry, twin_grid *grid)
 {
-    twin_vectorised straight = {.warp = twin_warp_begin(grid)};
-    straight.func =
-        twin_passes_for_lanes(arena, entry, input->traits, &straight.warp, input->stripping);
-    if (!may_transpose(&straight, grid, &input->traits[entry->id])) {
-        return straight;
+    twin_vectorised direct = {.warp = twin_warp_begin(grid)};
+    direct.func =
+        twin_passes_for_lanes(arena, entry, input->traits, &direct.warp, input->stripping);
+    if (!may_transpose(&direct, grid, &input->traits[entry->id])) {
+        return direct;
     }
-    cost usual = cost_of(arena, &straight);
+    cost usual = cost_of(arena, &direct);
     if (3 * usual.gathers < usual.all) {
-        return straight;
+        return direct;
     }
     twin_grid other = twin_grid_transpose(*grid);
     twin_vectorised transposed = {.warp = twin_warp_begin(&other)};
@@ -102,7 +103,7 @@ static twin_vectorised choose_direction(twin_arena *arena, const twin_emit_input
     transposed.func =
         twin_passes_for_lanes(arena, entry, input->traits, &transposed.warp, input->stripping);
     if (3 * cost_of(arena, &transposed).all >= 2 * usual.all) {
-        return straight;
+        return direct;
     }
     *grid = other;
     return transposed;
@@ -130,10 +131,10 @@ static uint32_t carried_registers(twin_arena *arena, const twin_ir_func *func,
 typedef struct loop_survey {
     twin_uniformity one, several;
     bool loops, diverges, gathers; /* some loop does */
-    bool parts;    /* several rows would leave a loop at different times, and one would not */
-    bool shares;   /* a loop loads the same in every row */
-    bool looks_up; /* a loop gathers from wherever a value that it has loaded says */
-    bool sparse;   /* such a loop is short, and work-items leave it at different times */
+    bool rows_diverge; /* several rows would leave a loop at different times, and one would not */
+    bool shares;       /* a loop loads the same in every row */
+    bool is_indirect;  /* a loop gathers at an index that it has loaded */
+    bool sparse;       /* such a loop is short, and work-items leave it at different times */
 } loop_survey;
 
 static bool comes_from_load(const twin_ir_inst *value, int depth)
@@ -151,18 +152,18 @@ static void survey_loops(loop_survey *s, const twin_ir_block *block, const twin_
         bool is_loop = inst->op == TWIN_IR_LOOP;
         s->loops |= is_loop;
         s->diverges |= is_loop && s->one.diverges[inst->id];
-        s->parts |= is_loop && s->several.diverges[inst->id] && !s->one.diverges[inst->id];
+        s->rows_diverge |= is_loop && s->several.diverges[inst->id] && !s->one.diverges[inst->id];
         if (inst->op == TWIN_IR_LOAD && loop) {
             const twin_ir_inst *address = inst->args[0];
-            bool looks_up =
+            bool is_indirect =
                 s->one.value[address->id].kind == TWIN_LANES_VARYING && comes_from_load(address, 0);
             s->shares |= !twin_lane_shape_is_uniform(s->several.value[address->id]) &&
                          !s->several.of_row[address->id];
             s->gathers |=
                 cost_of_access(s->one.value[address->id], twin_access_size(inst)) >= STRIDED_COST;
-            s->looks_up |= looks_up;
-            s->sparse |=
-                looks_up && s->one.diverges[loop->id] && twin_block_size(&loop->body) <= SHORT_LOOP;
+            s->is_indirect |= is_indirect;
+            s->sparse |= is_indirect && s->one.diverges[loop->id] &&
+                         twin_block_size(&loop->body) <= SHORT_LOOP;
         }
         survey_loops(s, &inst->body, is_loop ? inst : loop);
         survey_loops(s, &inst->otherwise, loop);
@@ -199,23 +200,24 @@ static uint32_t vectors_in_flight(twin_arena *arena, const twin_ir_func *func,
 }
 
 twin_vectorised twin_warp_choose(twin_arena *arena, const twin_emit_input *input,
-                                 const twin_ir_func *entry, twin_grid grid, bool brief)
+                                 const twin_ir_func *entry, twin_grid grid, bool readable)
 {
     twin_vectorised form = choose_direction(arena, input, entry, &grid);
     loop_survey survey = survey_of(arena, form.func, form.warp);
-    twin_rows rows = survey.parts    ? TWIN_ROWS_PART
-                     : survey.shares ? TWIN_ROWS_SHARE
-                                     : TWIN_ROWS_FILL;
+    twin_rows rows = survey.rows_diverge ? TWIN_ROWS_NEVER
+                     : survey.shares     ? TWIN_ROWS_SHARE
+                                         : TWIN_ROWS_FILL;
     uint32_t size = twin_block_size(&form.func->body);
-    bool walks = survey.loops && twin_passes_for_loops(arena, form.func, &form.warp, !brief);
-    form.prefer_scalar = walks && survey.sparse && size <= SHORT_KERNEL &&
+    bool has_unit_stride =
+        survey.loops && twin_passes_for_loops(arena, form.func, &form.warp, !readable);
+    form.prefer_scalar = has_unit_stride && survey.sparse && size <= SHORT_KERNEL &&
                          !twin_block_has(&form.func->body, TWIN_IR_BARRIER) && !grid.sub_group_size;
-    uint32_t vectors = brief ? 1 : vectors_in_flight(arena, form.func, &form.warp, &survey);
-    /* Each lane that walks needs a cache line of its own, and they often fall into one set. That
-     * matters less than the latency of a look-up. */
-    if (walks && !survey.looks_up) {
+    uint32_t vectors = readable ? 1 : vectors_in_flight(arena, form.func, &form.warp, &survey);
+    /* In a unit-stride loop each lane needs a cache line of its own, and those often fall into one
+     * cache set, so fewer lanes are faster. Hiding the latency of an indirect load matters more. */
+    if (has_unit_stride && !survey.is_indirect) {
         vectors = rows == TWIN_ROWS_SHARE ? vectors : 1;
-        rows = TWIN_ROWS_ONLY;
+        rows = TWIN_ROWS_ALWAYS;
     }
     twin_warp_widen(&form.warp, &grid, vectors, rows);
     twin_passes_for_warp(arena, form.func, &form.warp);

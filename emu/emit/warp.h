@@ -8,13 +8,13 @@ typedef struct twin_vectorised {
     twin_ir_func *func; /* after all the passes for lanes */
     twin_warp warp;
     bool by_rows; /* as in tw_code */
-    /* Plain is faster: the kernel does little but walk along lists of unequal length, as the rows
-     * of a sparse matrix are, and every access of that is a gather with some lanes off. */
+    /* Plain is faster: the kernel is little more than a short divergent loop of indirect loads, as
+     * in the product of a CSR matrix and a vector. docs/translator.md has the figures. */
     bool prefer_scalar;
 } twin_vectorised;
 
-/* `brief` code is for people to read, and says everything once. */
+/* `readable` code is for people: it has one vector, and no loop is unrolled for its stride. */
 twin_vectorised twin_warp_choose(twin_arena *arena, const twin_emit_input *input,
-                                 const twin_ir_func *entry, twin_grid grid, bool brief);
+                                 const twin_ir_func *entry, twin_grid grid, bool readable);
 
 #endif

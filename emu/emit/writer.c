@@ -95,8 +95,8 @@ static bool is_letter(char c)
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
-/* No name of the support headers or of a compiler's own starts with a letter and ends like this, so
- * long as `kind` is not the start of a type, as "f" is of f32. */
+/* The suffix keeps a user's name from clashing with any of the support headers or of the C
+ * compiler. For that, `kind` must not start a type's name, as "f" does f32. */
 const char *twin_name(twin_c_writer *w, const char *name, const char *kind, uint32_t id)
 {
     name = name ? name : "";

@@ -8,7 +8,7 @@
 
 extern const twin_embedded_file twin_builtin_files[];
 
-/* Guesses at the tokens to come, which spare the output most of its moves. */
+/* Estimates of the number of tokens, so that the output seldom has to be reallocated. */
 enum {
     BYTES_PER_TOKEN = 3,
     MOST_GUESSED_TOKENS = 1 << 20

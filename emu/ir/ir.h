@@ -58,7 +58,7 @@ enum {
     /* For lanes: an access that is the whole, or one word, of `bits` neighbouring bytes. The others
      * follow it in order. An I32 of three bytes leaves the fourth alone. */
     TWIN_IR_FIELD = 256,
-    TWIN_IR_APART = 512 /* for lanes: a PARAM that shares no memory with another */
+    TWIN_IR_NO_ALIAS = 512 /* for lanes: a PARAM that shares no memory with another */
 };
 
 /* Where an instruction comes from. Those of the built-ins have none. */
@@ -73,8 +73,8 @@ typedef struct twin_ir_var {
     twin_ir_type type;
     const char *name; /* the user's, "v" or "v.x"; may be NULL */
     uint32_t id;      /* its index in the function's `vars` */
-    /* After promotion: the IF, BLOCK or LOOP at whose end it is read or, if `carried`, the LOOP at
-     * whose start it is. */
+    /* In SSA form each variable is a phi. This is the IF, BLOCK or LOOP at whose end it is read or,
+     * if `carried`, the LOOP at whose start it is. */
     struct twin_ir_inst *join;
     bool carried;
 } twin_ir_var;

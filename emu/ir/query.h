@@ -8,7 +8,8 @@ bool twin_block_breaks(const twin_ir_block *block);   /* its last instruction is
 uint32_t twin_block_size(const twin_ir_block *block); /* instructions, nested ones too */
 bool twin_block_has(const twin_ir_block *block, twin_ir_op op); /* at any depth */
 
-/* Whether `get` reads a variable to which each turn of the promoted loop adds a constant. */
+/* Whether `get` reads an induction variable of the loop: a phi to which each iteration adds `step`.
+ */
 bool twin_loop_step(const twin_ir_inst *loop, const twin_ir_inst *get, int64_t *step);
 
 /* The value under any BITCAST. */

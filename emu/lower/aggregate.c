@@ -58,7 +58,7 @@ static void move_part(twin_lowering *f, const transfer *whole, uint64_t offset,
     if (whole->from.address) {
         part.from = twin_lvalue_part(f, &whole->from, offset, type);
     }
-    /* The first access stands for the alignment of the whole. */
+    /* Only the first access carries the alignment that the whole object requires. */
     part.to.align = offset ? 1 : whole->to.align;
     part.from.align = offset ? 1 : whole->from.align;
     move(f, &part);

@@ -76,7 +76,7 @@ twin_ir_inst *twin_lower_not(twin_lowering *f, twin_ir_inst *x)
     return x->op == TWIN_IR_NOT ? x->args[0] : twin_ir_build1(&f->b, TWIN_IR_NOT, x->type, x);
 }
 
-/* The answer, where `x op 0` only asks for the truth value from which x was made; else NULL. */
+/* Folds `x op 0` to the BOOL from which x was extended, or to its negation. Otherwise NULL. */
 static twin_ir_inst *recover_truth(twin_lowering *f, twin_operator op, bool is_signed,
                                    twin_ir_inst *x)
 {

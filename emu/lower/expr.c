@@ -182,7 +182,7 @@ static const twin_expr *unchanged(const twin_expr *expr)
     return casts && twin_type_same(expr->a->type, expr->type) ? expr->a : NULL;
 }
 
-/* A product stays one through whatever Clang emits no instruction for. */
+/* A product can still be fused through a cast or a sign for which Clang emits no instruction. */
 static term lower_term(twin_lowering *f, const twin_expr *expr)
 {
     term out = {0};
@@ -238,7 +238,8 @@ static twin_ir_inst *contract(twin_lowering *f, const twin_expr *sum, term left,
     if (!is_known(x) || !is_known(y) || is_known(addend)) {
         return fused;
     }
-    /* LLVM's optimiser works out a product of two values that it knows, and then adds. */
+    /* LLVM's optimiser folds a product of two constants before it adds, so that one is not fused.
+     */
     twin_ir_inst *rounded = twin_lower_binary(f, TWIN_MUL, type, x, y);
     return twin_ir_build2(&f->b, TWIN_IR_EITHER, x->type,
                           twin_lower_binary(f, TWIN_ADD, type, rounded, addend), fused);

@@ -8,7 +8,8 @@
 
 #include <math.h>
 
-/* A refusal can cost a walk of the whole tree, so taller ones are folded in pieces. */
+/* Finding that a tree is not constant can take a walk of all of it, so taller trees are folded in
+ * pieces. */
 enum {
     TALLEST_FOLDED = 128
 };

@@ -1,8 +1,7 @@
-/* Spares each work-item its own copy of constant data: a struct that the kernel takes by value, or
- * a private array with a constant initialiser.
- *   before:  fill(table); ... load [private] table + i
- *   after:                ... load [constant] data + i
- * Only where the object's address goes nowhere but into loads. */
+/* Removes each work-item's private copy of constant data: a struct that the kernel takes by value,
+ * or a private array with a constant initialiser. before:  fill(table); ... load [private] table +
+ * i after:                ... load [constant] data + i It applies only where the object's address
+ * is used for nothing but loads. */
 #include "emu/lower/state.h"
 
 typedef struct candidate {

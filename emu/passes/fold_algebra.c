@@ -162,7 +162,7 @@ static twin_ir_inst *selection(twin_folder *f, twin_ir_inst *test, twin_ir_inst 
     return extremum(f, test, a, b);
 }
 
-/* An object is smaller than 2^31 bytes, so the low 32 bits of an offset within it say it all. */
+/* An object is smaller than 2^31 bytes, so an offset within it fits an I32. */
 static twin_ir_inst *displacement(twin_folder *f, twin_ir_inst *pointer, twin_ir_inst *offset)
 {
     if (offset->type == TWIN_IR_I64) {

@@ -144,7 +144,8 @@ static twin_ir_inst *comparison(twin_folder *f, twin_ir_op op, twin_ir_inst *a, 
     if (test || a->type != TWIN_IR_I64) {
         return test;
     }
-    /* SEXT keeps both orders. After ZEXT they are one. */
+    /* SEXT preserves signed and unsigned order. After ZEXT, both are the operands' unsigned order.
+     */
     twin_ir_inst *x = unextended(f, a, TWIN_IR_SEXT);
     twin_ir_inst *y = unextended(f, b, TWIN_IR_SEXT);
     if (x && y) {
@@ -153,7 +154,8 @@ static twin_ir_inst *comparison(twin_folder *f, twin_ir_op op, twin_ir_inst *a, 
     x = unextended(f, a, TWIN_IR_ZEXT);
     y = unextended(f, b, TWIN_IR_ZEXT);
     if (op == TWIN_IR_ULT || op == TWIN_IR_ULE) {
-        /* An id against a 64-bit argument, which can be capped once for all lanes. */
+        /* To compare an id with a 64-bit argument, the argument is clamped to 32 bits once for all
+         * lanes. */
         twin_ir_inst *cap = twin_fold_const(f, TWIN_IR_I64, UINT32_MAX);
         if (x && is_small(x, 0) && b->op == TWIN_IR_PARAM) {
             y = convert(f, TWIN_IR_TRUNC, TWIN_IR_I32,

@@ -1,5 +1,4 @@
-/* Moves what is the same in every turn of a loop to before it. What is under an IF stays, since it
- * may seldom run.
+/* Loop-invariant code motion. What is under an IF stays, since it may seldom run.
  *   before:  loop { use(a[i] * (n + 1)); }
  *   after:   t = n + 1; loop { use(a[i] * t); } */
 #include "emu/passes/passes.h"
@@ -18,7 +17,7 @@ typedef struct hoister {
     /* Of the loop at hand. It is `opaque` if more than its own stores may change memory. */
     const twin_ir_inst *stores[MOST_STORES];
     size_t store_count;
-    bool opaque, waits;
+    bool opaque, has_barrier;
 } hoister;
 
 static void mark(twin_ir_inst *inst, void *context)
@@ -32,7 +31,7 @@ static void mark(twin_ir_inst *inst, void *context)
     } else if (inst->op != TWIN_IR_IF && inst->op != TWIN_IR_BLOCK && inst->op != TWIN_IR_LOOP &&
                inst->op != TWIN_IR_BREAK) {
         h->opaque |= twin_ir_op_is(inst->op, TWIN_OP_EFFECT);
-        h->waits |= inst->op == TWIN_IR_BARRIER;
+        h->has_barrier |= inst->op == TWIN_IR_BARRIER;
     }
 }
 
@@ -45,7 +44,8 @@ static bool reads_the_same(const hoister *h, const twin_ir_inst *load)
     return same;
 }
 
-/* A load must be `sure` to run in the first turn, or it might not be allowed at all. */
+/* A load is hoisted only if it is `sure` to run in the first iteration: otherwise it might fault.
+ */
 static bool is_invariant(const hoister *h, const twin_ir_inst *inst, bool sure)
 {
     if (inst->op == TWIN_IR_GET) {
@@ -86,10 +86,10 @@ static twin_ir_inst *hoist(twin_rewriter *rewriter, twin_ir_inst *inst)
     twin_rewrite_block(rewriter, &inst->body);
     h->loop = inst;
     h->store_count = 0;
-    h->opaque = h->waits = false;
+    h->opaque = h->has_barrier = false;
     twin_ir_walk(&inst->body, mark, h);
-    /* Lanes would have to keep in its frame what it now computes again. */
-    if (!h->takes_loads || !h->waits) {
+    /* Across a barrier, lanes would have to keep a hoisted value in its frame. */
+    if (!h->takes_loads || !h->has_barrier) {
         lift(h, &inst->body, h->takes_loads);
     }
     twin_ir_append(rewriter->b.block, inst);

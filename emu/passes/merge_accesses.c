@@ -80,7 +80,7 @@ static unsigned piece_size(unsigned element, int64_t room)
 }
 
 /* Gives the piece the members from `first` on that lie in it. Returns the first that does not. */
-static size_t enrol(merger *m, piece wanted, size_t first)
+static size_t assign_members(merger *m, piece wanted, size_t first)
 {
     piece *p = twin_arena_copy(m->arena, &wanted, sizeof wanted);
     const family *f = p->family;
@@ -98,8 +98,8 @@ static size_t enrol(merger *m, piece wanted, size_t first)
     return first;
 }
 
-/* Cuts the members from `first` to `end`, which leave no gap, into pieces. One that is no longer
- * than the step from lane to lane makes a single vector access of the warp's. */
+/* Cuts the contiguous members from `first` to `end` into pieces. A piece that is no longer than the
+ * stride between lanes becomes one vector access. */
 static void cut_run(merger *m, const family *f, size_t first, size_t end)
 {
     const twin_ir_inst *access = f->members[first].access;
@@ -116,7 +116,8 @@ static void cut_run(merger *m, const family *f, size_t first, size_t end)
         at = overlaps && stop - at < most ? stop - most : at;
         unsigned size = piece_size(element, stop - at < most ? stop - at : most);
         if (size > element) {
-            first = enrol(m, (piece){.family = f, .displacement = at, .size = size}, first);
+            first =
+                assign_members(m, (piece){.family = f, .displacement = at, .size = size}, first);
         } else {
             first++;
         }
@@ -145,7 +146,8 @@ static void close_all(merger *m)
     }
 }
 
-/* Members are whole elements apart, and no two stores are to one place. */
+/* Whether an access can join a family: its members are whole elements apart, and no two stores
+ * overlap. */
 static bool admits(const family *f, const family *own, const member *one)
 {
     const twin_ir_inst *first = f->members[0].access;
@@ -160,7 +162,7 @@ static bool admits(const family *f, const family *own, const member *one)
 }
 
 /* Fills in the family that the access would start, unless it is of no use to merge it. */
-static bool take_apart(const merger *m, family *own, member *one)
+static bool start_family(const merger *m, family *own, member *one)
 {
     const twin_ir_inst *address = one->access->args[0];
     if (address->op != TWIN_IR_PTRADD || address->args[1]->type != TWIN_IR_I32 ||
@@ -181,7 +183,7 @@ static void survey_access(merger *m, member one)
 {
     family own = {0};
     family *home = NULL;
-    bool merges = take_apart(m, &own, &one);
+    bool merges = start_family(m, &own, &one);
     for (size_t i = m->open_count; i-- > 0;) {
         const twin_ir_inst *other = m->open[i]->members[0].access;
         if (merges && !home && admits(m->open[i], &own, &one)) {
@@ -315,7 +317,8 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 
 void twin_pass_merge_accesses(twin_arena *arena, twin_ir_func *func, const twin_warp *warp)
 {
-    /* The barriers of a sub-group are gone, and may have ordered its stores to one place. */
+    /* Sub-group barriers have been removed, and may have ordered two work-items' stores to one
+     * place. */
     merger m = {.arena = arena,
                 .merges_stores = !warp->sub_group_size,
                 .shares = TWIN_NEW_ARRAY(arena, share, func->inst_count)};

@@ -1,29 +1,29 @@
-/* Simplifies the queries of the range, for launches below TWIN_LANES_LIMIT.
+/* Simplifies the work-item functions, for launches below TWIN_LANES_LIMIT.
  *   before:  u64 get_local_size(d)
  *   after:   zext(d == 0 ? 16 : d == 1 ? 8 : 1)
- * A warp holds whole sub-groups and runs in lock-step, so their barriers go too. */
+ * A warp holds whole sub-groups and runs in lock-step, so sub-group barriers are removed too. */
 #include "emu/passes/passes.h"
 
 #include "emu/passes/rewrite.h"
 
-typedef struct ranger {
+typedef struct simplifier {
     twin_rewriter base;
     const twin_warp *warp;
-} ranger;
+} simplifier;
 
-static twin_ir_inst *query(ranger *r, twin_ir_op op, uint32_t dimension);
+static twin_ir_inst *query(simplifier *r, twin_ir_op op, uint32_t dimension);
 
-static twin_ir_inst *number(ranger *r, uint32_t value)
+static twin_ir_inst *number(simplifier *r, uint32_t value)
 {
     return twin_ir_const(&r->base.b, TWIN_IR_I32, value);
 }
 
-static twin_ir_inst *combine(ranger *r, twin_ir_op op, twin_ir_inst *a, twin_ir_inst *b)
+static twin_ir_inst *combine(simplifier *r, twin_ir_op op, twin_ir_inst *a, twin_ir_inst *b)
 {
     return twin_ir_build2(&r->base.b, op, TWIN_IR_I32, a, b);
 }
 
-static twin_ir_inst *flat_local_id(ranger *r, uint32_t dimension)
+static twin_ir_inst *flat_local_id(simplifier *r, uint32_t dimension)
 {
     twin_ir_inst *id = twin_ir_build0(&r->base.b, TWIN_IR_LOCAL_LINEAR_ID, TWIN_IR_I32);
     id->bits = (uint64_t)r->warp->local[0] * r->warp->local[1] * r->warp->local[2];
@@ -34,7 +34,7 @@ static twin_ir_inst *flat_local_id(ranger *r, uint32_t dimension)
     return outermost ? id : combine(r, TWIN_IR_UREM, id, query(r, TWIN_IR_LOCAL_SIZE, dimension));
 }
 
-static twin_ir_inst *flat_global_id(ranger *r, uint32_t dimension)
+static twin_ir_inst *flat_global_id(simplifier *r, uint32_t dimension)
 {
     twin_ir_inst *group = query(r, TWIN_IR_GROUP_ID, dimension);
     twin_ir_inst *size = query(r, TWIN_IR_ENQUEUED_LOCAL_SIZE, dimension);
@@ -43,7 +43,7 @@ static twin_ir_inst *flat_global_id(ranger *r, uint32_t dimension)
     return combine(r, TWIN_IR_ADD, first, query(r, TWIN_IR_LOCAL_ID, dimension));
 }
 
-static twin_ir_inst *query(ranger *r, twin_ir_op op, uint32_t dimension)
+static twin_ir_inst *query(simplifier *r, twin_ir_op op, uint32_t dimension)
 {
     uint32_t fixed = r->warp->local[dimension];
     if (fixed && (op == TWIN_IR_LOCAL_SIZE || op == TWIN_IR_ENQUEUED_LOCAL_SIZE)) {
@@ -64,12 +64,12 @@ static twin_ir_inst *query(ranger *r, twin_ir_op op, uint32_t dimension)
 }
 
 /* The launch's number for one of the kernel's dimensions. */
-static uint32_t in_launch(const ranger *r, uint32_t dimension)
+static uint32_t in_launch(const simplifier *r, uint32_t dimension)
 {
     return r->warp->transposed && dimension < 2 ? 1 - dimension : dimension;
 }
 
-static twin_ir_inst *transposed_linear_id(ranger *r)
+static twin_ir_inst *transposed_linear_id(simplifier *r)
 {
     twin_ir_inst *id = query(r, TWIN_IR_LOCAL_ID, 2);
     for (uint32_t d = 2; d-- > 0;) {
@@ -79,7 +79,7 @@ static twin_ir_inst *transposed_linear_id(ranger *r)
     return id;
 }
 
-static twin_ir_inst *query_any(ranger *r, twin_ir_inst *inst, uint32_t beyond)
+static twin_ir_inst *query_any(simplifier *r, twin_ir_inst *inst, uint32_t beyond)
 {
     twin_ir_builder *b = &r->base.b;
     twin_ir_inst *asked = inst->args[0];
@@ -94,7 +94,7 @@ static twin_ir_inst *query_any(ranger *r, twin_ir_inst *inst, uint32_t beyond)
 
 static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 {
-    ranger *r = (ranger *)rewriter;
+    simplifier *r = (simplifier *)rewriter;
     switch (inst->op) {
     case TWIN_IR_GLOBAL_ID:
     case TWIN_IR_GLOBAL_OFFSET:
@@ -120,9 +120,9 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 
 void twin_pass_ndrange(twin_arena *arena, twin_ir_func *func, const twin_warp *warp)
 {
-    ranger r = {.warp = warp};
-    for (size_t i = 0; warp->apart && i < func->param_count; i++) {
-        func->params[i]->flags |= TWIN_IR_APART;
+    simplifier r = {.warp = warp};
+    for (size_t i = 0; warp->no_alias && i < func->param_count; i++) {
+        func->params[i]->flags |= TWIN_IR_NO_ALIAS;
     }
     twin_rewrite(&r.base, arena, func, rule, __func__);
 }

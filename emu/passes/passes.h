@@ -23,12 +23,12 @@ twin_ir_func *twin_pass_inline(twin_arena *arena, const twin_ir_func *func,
                                const twin_traits *traits, twin_inlining inlining);
 
 typedef enum twin_stripping {
-    TWIN_STRIP_ACCURACY, /* only the notes on accuracy */
+    TWIN_STRIP_ACCURACY, /* only those on accuracy */
     TWIN_STRIP_ALL,
     TWIN_STRIP_AND_UNFUSE /* all, and FMULADD becomes a multiply and an add */
 } twin_stripping;
 
-/* Replaces notes by their values. */
+/* Replaces each annotation by the value that it annotates. */
 void twin_pass_strip_annotations(twin_arena *arena, twin_ir_func *func, twin_stripping stripping);
 
 typedef enum twin_dead_loads {
@@ -44,8 +44,8 @@ void twin_pass_structure_gotos(twin_arena *arena, twin_ir_func *func);
 
 /* The rest take a function without labels. */
 
-/* Makes every query of the range I32 with a constant dimension, and fills in what `warp` fixes.
- * A local id is below its `bits`, unless those are 0. */
+/* Makes every work-item function an I32 with a constant dimension, and folds what `warp` fixes. A
+ * local id is below its `bits`, unless those are 0. */
 void twin_pass_ndrange(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
 
 /* Whether a function is a built-in that converts a texel of any format, and whether one is called.
@@ -56,10 +56,10 @@ bool twin_calls_texel_converter(const twin_ir_func *func);
 /* Fills in the formats that `warp` fixes. */
 void twin_pass_image_formats(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
 
-/* Replaces variables by values. Those left each join the paths through one IF, BLOCK or LOOP. */
+/* SSA construction. Each variable that remains is a phi of one IF, BLOCK or LOOP. */
 void twin_pass_promote(twin_arena *arena, twin_ir_func *func);
 
-/* Removes the variables that need no joining, and leaves the others as they are. */
+/* Removes the variables that need no phi, and leaves the others as they are. */
 void twin_pass_propagate_copies(twin_arena *arena, twin_ir_func *func);
 
 /* Moves pure instructions, and GETs, out of the loops that they do not depend on. */
@@ -69,7 +69,8 @@ void twin_pass_hoist(twin_arena *arena, twin_ir_func *func);
  * Loops with barriers stay as they are. */
 void twin_pass_hoist_loads(twin_arena *arena, twin_ir_func *func);
 
-/* Turns loops that retry a compare-and-swap into single atomics. Promotes and simplifies. */
+/* Turns loops that retry a compare-and-swap into single atomics. Assumes SSA form and hoisted
+ * invariants. */
 void twin_pass_cas_to_atomic(twin_arena *arena, twin_ir_func *func, const twin_traits *traits);
 
 /* Folds constants, shares equal values, flattens control flow, and makes every PTRADD one I32
@@ -89,10 +90,10 @@ bool twin_pass_scalarize(twin_arena *arena, twin_ir_func *func);
 /* Unrolls the loops with a constant count that are short or index a private object. */
 bool twin_pass_unroll(twin_arena *arena, twin_ir_func *func);
 
-/* Takes four turns at a time where each work-item walks along memory of its own. Says whether
- * there is such a loop, and does no more than that unless it `copies`. */
+/* Unrolls by 4 the loops in which each work-item has a unit stride through memory of its own. Says
+ * whether there is such a loop, and changes nothing unless it `unrolls`. */
 bool twin_pass_unroll_unit_stride(twin_arena *arena, twin_ir_func *func, const twin_warp *warp,
-                                  bool copies);
+                                  bool unrolls);
 
 /* Gives each private object room for a whole warp, interleaved by lane where that is possible. */
 void twin_pass_widen_privates(twin_arena *arena, twin_ir_func *func, uint32_t items);
@@ -120,13 +121,13 @@ void twin_passes_to_ssa(twin_arena *arena, twin_ir_func *func);
 const twin_cas_facts *twin_passes_find_cas(twin_arena *arena, twin_ir_func *copy,
                                            const twin_traits *traits);
 
-/* All of these in their order. The first two do not depend on how many vectors the warp has, and
- * the second gives what twin_pass_unroll_unit_stride() does. Each leaves the function promoted. */
+/* The three stages for lanes, in their order. The first two do not depend on how many vectors the
+ * warp has. The second says whether there is a unit-stride loop. Each leaves SSA form. */
 twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry,
                                     const twin_traits *traits, const twin_warp *warp,
                                     twin_stripping stripping);
 bool twin_passes_for_loops(twin_arena *arena, twin_ir_func *func, const twin_warp *warp,
-                           bool copies);
+                           bool unrolls);
 void twin_passes_for_warp(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
 
 /* The most instructions that lanes takes, inlined and not yet simplified. */

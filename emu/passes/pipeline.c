@@ -10,7 +10,7 @@ enum {
     MOST_MEMORY_ROUNDS = 12
 };
 
-/* Leaves the function promoted and pruned. */
+/* Repeats a pass until it changes nothing. Leaves SSA form with no dead code. */
 static void repeat(twin_arena *arena, twin_ir_func *func,
                    bool (*pass)(twin_arena *arena, twin_ir_func *func))
 {
@@ -104,12 +104,12 @@ twin_ir_func *twin_passes_for_lanes(twin_arena *arena, const twin_ir_func *entry
 }
 
 bool twin_passes_for_loops(twin_arena *arena, twin_ir_func *func, const twin_warp *warp,
-                           bool copies)
+                           bool unrolls)
 {
     twin_pass_hoist_loads(arena, func);
-    bool walks = twin_pass_unroll_unit_stride(arena, func, warp, copies);
+    bool has_unit_stride = twin_pass_unroll_unit_stride(arena, func, warp, unrolls);
     repeat(arena, func, twin_pass_simplify);
-    return walks;
+    return has_unit_stride;
 }
 
 void twin_passes_for_warp(twin_arena *arena, twin_ir_func *func, const twin_warp *warp)

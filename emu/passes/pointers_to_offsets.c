@@ -7,16 +7,16 @@
 
 #include "emu/passes/rewrite.h"
 
-typedef struct rooter {
+typedef struct converter {
     twin_rewriter base;
     twin_ir_inst **roots; /* by variable; NULL while nothing is known */
     twin_ir_inst several; /* stands for more than one root, or one that is not always in scope */
     bool changed;
-} rooter;
+} converter;
 
 static void follow_set(twin_ir_inst *inst, void *context)
 {
-    rooter *r = context;
+    converter *r = context;
     if (inst->op != TWIN_IR_SET || inst->var->type != TWIN_IR_PTR) {
         return;
     }
@@ -37,7 +37,7 @@ static void follow_set(twin_ir_inst *inst, void *context)
 
 static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 {
-    rooter *r = (rooter *)rewriter;
+    converter *r = (converter *)rewriter;
     twin_ir_builder *b = &rewriter->b;
     twin_ir_inst *root =
         inst->op == TWIN_IR_GET || inst->op == TWIN_IR_SET ? r->roots[inst->var->id] : NULL;
@@ -60,7 +60,7 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 
 bool twin_pass_pointers_to_offsets(twin_arena *arena, twin_ir_func *func)
 {
-    rooter r = {.roots = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->var_count)};
+    converter r = {.roots = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->var_count)};
     do {
         r.changed = false;
         twin_ir_walk(&func->body, follow_set, &r);

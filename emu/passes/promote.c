@@ -1,15 +1,15 @@
-/* Replaces variables by the values that they hold, which gives single-assignment form.
+/* SSA construction. The variables that remain are phi nodes.
  *   before:  x = 1; if (c) { x = 2; } use(x);
  *   after:   j = unset; if (c) { j = 2; } else { j = 1; } use(j);
- * Each variable that is left has its first SET directly before its `join`, and one GET: directly
- * after that construct or, if it is `carried`, at the start of that loop. A branch or block that is
- * the only way on is moved out into the enclosing block. */
+ * A phi has a SET directly before its `join`, a SET on each incoming edge, and one GET: directly
+ * after that construct or, if it is `carried`, at the start of that loop. Where only one arm of a
+ * branch falls through, that arm moves out into the enclosing block. */
 #include "emu/passes/passes.h"
 
 #include "emu/analysis/liveness.h"
 #include "emu/passes/rewrite.h"
 
-/* One way to the end of a construct. */
+/* An incoming edge of a construct's end, with the value of each variable on it. */
 typedef struct edge {
     twin_ir_block *block; /* that it falls out of, or NULL */
     twin_ir_inst *mark;   /* else: what stands before its BREAK */
@@ -97,7 +97,7 @@ static void set_on_edge(promoter *p, const edge *e, twin_ir_var *var, twin_ir_in
     }
 }
 
-static twin_ir_var *joining_var(promoter *p, const join *j, size_t index, twin_ir_inst *initial)
+static twin_ir_var *add_phi(promoter *p, const join *j, size_t index, twin_ir_inst *initial)
 {
     twin_ir_var *var = twin_ir_var_add(&p->base.b, j->vars[index]->type, j->vars[index]->name);
     var->join = j->construct;
@@ -105,7 +105,7 @@ static twin_ir_var *joining_var(promoter *p, const join *j, size_t index, twin_i
     return var;
 }
 
-static bool needs_joining(const promoter *p, const join *j, size_t index)
+static bool needs_phi(const promoter *p, const join *j, size_t index)
 {
     if (p->live.var[j->vars[index]->id].end <= p->live.extent[j->construct->id].end) {
         return false;
@@ -118,21 +118,21 @@ static bool needs_joining(const promoter *p, const join *j, size_t index)
     return false;
 }
 
-/* Appends the construct, and makes current what its edges bring. */
+/* Appends the construct, with a phi for each variable whose value differs among its edges. */
 static void join_close(promoter *p, const join *j)
 {
     twin_ir_builder *b = &p->base.b;
-    twin_ir_var **joined = TWIN_NEW_ARRAY(b->arena, twin_ir_var *, j->var_count);
+    twin_ir_var **phis = TWIN_NEW_ARRAY(b->arena, twin_ir_var *, j->var_count);
     for (size_t i = 0; i < j->var_count; i++) {
-        joined[i] = needs_joining(p, j, i) ? joining_var(p, j, i, NULL) : NULL;
-        for (size_t e = 0; joined[i] && e < j->edge_count; e++) {
-            set_on_edge(p, &j->edges[e], joined[i], j->edges[e].values[i]);
+        phis[i] = needs_phi(p, j, i) ? add_phi(p, j, i, NULL) : NULL;
+        for (size_t e = 0; phis[i] && e < j->edge_count; e++) {
+            set_on_edge(p, &j->edges[e], phis[i], j->edges[e].values[i]);
         }
     }
     twin_ir_append(b->block, j->construct);
     b->site = NULL;
     for (size_t i = 0; i < j->var_count; i++) {
-        p->current[j->vars[i]->id] = joined[i] ? twin_ir_get(b, joined[i]) : j->before[i];
+        p->current[j->vars[i]->id] = phis[i] ? twin_ir_get(b, phis[i]) : j->before[i];
     }
 }
 
@@ -182,7 +182,7 @@ static void promote_loop(promoter *p, twin_ir_inst *inst)
     join *j = join_open(p, inst);
     twin_ir_var **carried = TWIN_NEW_ARRAY(b->arena, twin_ir_var *, j->var_count);
     for (size_t i = 0; i < j->var_count; i++) {
-        carried[i] = joining_var(p, j, i, j->before[i]);
+        carried[i] = add_phi(p, j, i, j->before[i]);
         carried[i]->carried = true;
     }
     twin_ir_block old = inst->body;

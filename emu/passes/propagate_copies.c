@@ -1,5 +1,5 @@
-/* Removes each variable whose every GET has one known SET, such as an inlined parameter. Unlike
- * promotion it makes no new variables, and a read of one that is unset stays as it is.
+/* Copy propagation: removes each variable whose every GET has one known SET, such as an inlined
+ * parameter. Unlike promotion it makes no phis, and a read of an unset variable stays as it is.
  *   before:  x = a + 1; loop { use(x); }
  *   after:   loop { use(a + 1); } */
 #include "emu/passes/passes.h"
@@ -7,21 +7,21 @@
 #include "emu/passes/rewrite.h"
 
 /* The tables are by variable. */
-typedef struct forwarder {
+typedef struct propagator {
     twin_rewriter base;
     bool *known; /* its last SET in the text is the one that a GET here would read */
     bool *stays;
     twin_ir_inst **current;
-} forwarder;
+} propagator;
 
 static void forget(twin_ir_inst *inst, void *context)
 {
     if (inst->op == TWIN_IR_SET) {
-        ((forwarder *)context)->known[inst->var->id] = false;
+        ((propagator *)context)->known[inst->var->id] = false;
     }
 }
 
-static void survey(forwarder *f, const twin_ir_block *block)
+static void survey(propagator *f, const twin_ir_block *block)
 {
     for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
         if (inst->op == TWIN_IR_SET) {
@@ -38,9 +38,9 @@ static void survey(forwarder *f, const twin_ir_block *block)
     }
 }
 
-static twin_ir_inst *forward(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *propagate(twin_rewriter *rewriter, twin_ir_inst *inst)
 {
-    forwarder *f = (forwarder *)rewriter;
+    propagator *f = (propagator *)rewriter;
     if (inst->op == TWIN_IR_GET && !f->stays[inst->var->id]) {
         return f->current[inst->var->id];
     }
@@ -52,9 +52,9 @@ static twin_ir_inst *forward(twin_rewriter *rewriter, twin_ir_inst *inst)
 
 void twin_pass_propagate_copies(twin_arena *arena, twin_ir_func *func)
 {
-    forwarder f = {.known = TWIN_NEW_ARRAY(arena, bool, func->var_count),
-                   .stays = TWIN_NEW_ARRAY(arena, bool, func->var_count),
-                   .current = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->var_count)};
+    propagator f = {.known = TWIN_NEW_ARRAY(arena, bool, func->var_count),
+                    .stays = TWIN_NEW_ARRAY(arena, bool, func->var_count),
+                    .current = TWIN_NEW_ARRAY(arena, twin_ir_inst *, func->var_count)};
     survey(&f, &func->body);
-    twin_rewrite(&f.base, arena, func, forward, __func__);
+    twin_rewrite(&f.base, arena, func, propagate, __func__);
 }

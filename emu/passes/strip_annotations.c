@@ -1,4 +1,4 @@
-/* Makes the choices that the specification leaves to a device.
+/* Removes the annotations, which say what else a device may compute, and keeps their values.
  *   before:  inexact(a / b, 2.5)
  *   after:   a / b */
 #include "emu/passes/passes.h"

@@ -13,15 +13,15 @@ enum {
     VECTOR_ALIGN = 64
 };
 
-typedef struct spreader {
+typedef struct widener {
     twin_rewriter base;
     uint32_t items;
     uint8_t *unit; /* by object: the size of its accesses, 0 before the first, or SIDE_BY_SIDE */
-} spreader;
+} widener;
 
 static void survey(twin_ir_inst *inst, void *context)
 {
-    spreader *s = context;
+    widener *s = context;
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         twin_ir_inst *pointer = inst->args[i];
         const twin_ir_inst *address = twin_inst_private(pointer);
@@ -43,7 +43,7 @@ static twin_ir_inst *advance(twin_ir_builder *b, twin_ir_inst *pointer, twin_ir_
     return twin_ir_build2(b, TWIN_IR_PTRADD, TWIN_IR_PTR, pointer, offset);
 }
 
-static twin_ir_inst *spread_object(spreader *s, twin_ir_inst *address)
+static twin_ir_inst *widen_object(widener *s, twin_ir_inst *address)
 {
     twin_ir_builder *b = &s->base.b;
     twin_ir_object *object = address->object;
@@ -58,10 +58,10 @@ static twin_ir_inst *spread_object(spreader *s, twin_ir_inst *address)
 
 static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 {
-    spreader *s = (spreader *)rewriter;
+    widener *s = (widener *)rewriter;
     const twin_ir_inst *address = twin_inst_private(inst);
     if (address == inst) {
-        return spread_object(s, inst);
+        return widen_object(s, inst);
     }
     if (address && s->unit[address->object->id] != SIDE_BY_SIDE) {
         return advance(&rewriter->b, inst->args[0], inst->args[1], s->items);
@@ -71,7 +71,7 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 
 void twin_pass_widen_privates(twin_arena *arena, twin_ir_func *func, uint32_t items)
 {
-    spreader s = {.items = items, .unit = TWIN_NEW_ARRAY(arena, uint8_t, func->object_count)};
+    widener s = {.items = items, .unit = TWIN_NEW_ARRAY(arena, uint8_t, func->object_count)};
     twin_ir_walk(&func->body, survey, &s);
     twin_rewrite(&s.base, arena, func, rule, __func__);
 }

@@ -126,7 +126,7 @@ twin_status twin_emu_program_prepare(twin_backend_program *program, const twin_c
     }
     tw_launch launch;
     const tw_code *code;
-    return twin_plan_launch(own, index, &typical, (twin_plan_memory){.apart = true}, &launch,
+    return twin_plan_launch(own, index, &typical, (twin_plan_memory){.no_alias = true}, &launch,
                             &code);
 }
 

@@ -17,7 +17,7 @@ static bool serves(const twin_grid *code, twin_grid launch)
         }
         memset(launch.images, 0, sizeof launch.images);
         launch.one_row &= code->one_row;
-        launch.apart &= code->apart;
+        launch.no_alias &= code->no_alias;
         launch.tall = code->tall;
         launch.width = code->width;
     }

@@ -187,12 +187,12 @@ static bool overlap(const twin_emu_buffer *a, const twin_emu_buffer *b)
 static twin_plan_memory survey_memory(const twin_emu_program *program, const twin_call *call,
                                       twin_backend_buffer *const *buffers)
 {
-    twin_plan_memory memory = {.largest = program->input.statics.size, .apart = true};
+    twin_plan_memory memory = {.largest = program->input.statics.size, .no_alias = true};
     for (size_t i = 0; i < call->arg_count; i++) {
         const twin_emu_buffer *buffer = buffer_of(&call->args[i], buffers);
         memory.largest = buffer && buffer->size > memory.largest ? buffer->size : memory.largest;
         for (size_t k = 0; buffer && k < i; k++) {
-            memory.apart &= !overlap(buffer, buffer_of(&call->args[k], buffers));
+            memory.no_alias &= !overlap(buffer, buffer_of(&call->args[k], buffers));
         }
     }
     return memory;

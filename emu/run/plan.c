@@ -116,7 +116,7 @@ twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twi
                                                 .required_local = ir->signature->required_local});
 
     twin_grid grid = twin_plan_grid(program, kernel, &range, memory.largest);
-    grid.apart = grid.lanes && memory.apart;
+    grid.no_alias = grid.lanes && memory.no_alias;
     fix_images(&grid, call);
     twin_status status = twin_emu_program_code(program, kernel, &grid, code);
     if (status != TWIN_OK) {

@@ -11,7 +11,7 @@ twin_grid twin_plan_grid(const twin_emu_program *program, size_t kernel, const t
 /* What a launch's buffers and images are like. */
 typedef struct twin_plan_memory {
     uint64_t largest; /* bytes */
-    bool apart;       /* no two arguments share any */
+    bool no_alias;    /* no two arguments share any */
 } twin_plan_memory;
 
 /* Gives the code, compiling it if need be, and fills in the range and threads of `launch`.

@@ -134,7 +134,7 @@ static void write_preamble(builder *b)
     }
 }
 
-/* Each before those inside it. */
+/* Sorts phrases in pre-order: each before those inside it. */
 static int by_nesting(const void *left, const void *right)
 {
     const twin_phrase *a = *(const twin_phrase *const *)left;
@@ -186,7 +186,7 @@ static twin_syntax_node describe(const builder *b, const twin_phrase *phrase)
     return node;
 }
 
-/* Takes the phrases in order, with the path from the unit to the latest one still open. */
+/* Makes a node of each phrase, keeping a stack of the nodes that are still open. */
 static void take_phrases(builder *b, const twin_phrase *const *sorted)
 {
     twin_syntax_node *nodes = b->nodes;
@@ -239,7 +239,7 @@ static twin_syntax_role role_of(const builder *b, const twin_syntax_node *node, 
     return after_body ? TWIN_ROLE_ELSE : TWIN_ROLE_BODY;
 }
 
-/* From the last node to the first, so that each is whole before its parent takes it in. */
+/* Sums each node's size and effects into its parent, children first. */
 static void gather(builder *b)
 {
     for (size_t i = b->syntax->node_count; i-- > 0;) {

@@ -1,4 +1,4 @@
-/* Finding one's way in a syntax tree, and writing it out with edits. */
+/* Navigating a syntax tree, and writing it out with edits. */
 #include "emu/syntax.h"
 
 #include <stdlib.h>
@@ -96,7 +96,7 @@ void twin_syntax_spell(twin_text *out, const twin_syntax *syntax, uint32_t first
     }
 }
 
-/* An insertion goes first, and then the outer of two. */
+/* Of two edits at one token, an insertion comes first, and then the wider replacement. */
 static bool comes_after(const twin_syntax_edit *a, const twin_syntax_edit *b)
 {
     if (a->first != b->first) {

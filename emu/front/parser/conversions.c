@@ -66,7 +66,7 @@ twin_expr *twin_convert_truth(twin_parser *p, twin_expr *value)
         twin_parser_error(p, value->at, "`%s` is neither true nor false",
                           twin_parser_spell(p, type));
     }
-    /* A comparison's int or mask goes back to the truth that it came from. */
+    /* A comparison's int or mask is unwrapped to the bool that it was made from. */
     if ((value->kind == TWIN_EXPR_CONVERT || value->kind == TWIN_EXPR_MASK) &&
         is_bool(value->a->type)) {
         return value->a;
@@ -146,7 +146,7 @@ static void check_pointers(twin_parser *p, const twin_expr *value, const twin_ty
     }
 }
 
-/* What assignments and casts share. NULL where that is not enough. */
+/* The conversions that both assignments and casts allow. NULL where none applies. */
 static twin_expr *convert_alike(twin_parser *p, twin_expr *value, const twin_type *type)
 {
     const twin_type *from = value->type;

@@ -87,7 +87,7 @@ const twin_token *twin_parser_expect(twin_parser *p, twin_token_kind kind)
     if (twin_parser_at(p, kind)) {
         return twin_parser_take(p);
     }
-    /* A semicolon is missed where it belongs, not on whichever line comes next. */
+    /* A missing semicolon is reported after the previous token, and not on the next line. */
     if (kind == TWIN_TOKEN_SEMICOLON && (p->in.token->flags & TWIN_TOKEN_LINE_START)) {
         twin_diag_error(p->diag, p->in.previous->end, "expected `;`");
     }

@@ -236,7 +236,8 @@ static const twin_type *reinterpreted_type(twin_parser *p, const twin_token *tok
     }
     const twin_name_binding *binding =
         twin_scope_find(p, twin_name_intern(p->diag->lexicon, text, strlen(text)));
-    return binding && binding->kind == TWIN_BINDING_TYPEDEF && binding->realm != TWIN_REALM_USER
+    return binding && binding->kind == TWIN_BINDING_TYPEDEF &&
+                   binding->namespace_id != TWIN_NAMESPACE_USER
                ? binding->type
                : NULL;
 }

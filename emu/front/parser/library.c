@@ -74,12 +74,13 @@ bool twin_library_has(const twin_parser *p, const twin_name *name)
                              strncmp(name->text, "__builtin_", 10) == 0);
 }
 
-/* Gives the reader that it replaces. */
+/* Starts to parse a built-in at `at`. Returns the state to restore afterwards. */
 static twin_parser_state enter(twin_parser *p, const twin_token *at)
 {
     const twin_parser_state outer = p->in;
-    p->in = (twin_parser_state){
-        .realm = TWIN_REALM_LIBRARY + ++p->realm_count, .library = true, .half_enabled = true};
+    p->in = (twin_parser_state){.namespace_id = TWIN_NAMESPACE_LIBRARY + ++p->namespace_count,
+                                .library = true,
+                                .half_enabled = true};
     twin_parser_seek(p, at);
     return outer;
 }

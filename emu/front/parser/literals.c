@@ -164,7 +164,8 @@ static twin_expr *integer_literal(twin_parser *p, const numeral *n)
 
 twin_expr *twin_parse_number(twin_parser *p)
 {
-    /* Before the token is passed, since a pragma may follow it. */
+    /* Splits a number's token. This comes before the token is consumed, since a pragma may follow
+     * it. */
     const numeral n = split(p, p->in.token);
     twin_expr *expr = n.is_float ? float_literal(p, &n) : integer_literal(p, &n);
     twin_parser_take(p);

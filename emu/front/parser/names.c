@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* An earlier unit of the same lexicon has left its own. */
+/* Clears the bindings that an earlier unit of the same lexicon has left on its names. */
 static void forget_meanings(const twin_lexicon *lexicon)
 {
     for (size_t i = 0; i < lexicon->name_capacity; i++) {
@@ -40,7 +40,7 @@ static void define_type(twin_parser *p, const char *text, const twin_type *type,
     twin_name *name = twin_name_intern(p->diag->lexicon, text, strlen(text));
     twin_name_binding *binding = twin_scope_bind(p, name, TWIN_BINDING_TYPEDEF);
     binding->type = type;
-    binding->realm = offered ? TWIN_REALM_ALL : TWIN_REALM_LIBRARY;
+    binding->namespace_id = offered ? TWIN_NAMESPACE_ALL : TWIN_NAMESPACE_LIBRARY;
 }
 
 static void define_atomic(twin_parser *p, const char *suffix, const twin_type *value, bool offered)

@@ -13,11 +13,11 @@ enum {
     FIT_NONE = 100
 };
 
-typedef struct contest {
+typedef struct candidates {
     twin_parser *p;
     const twin_expr *call;
     const twin_function_set *sets[2];
-} contest;
+} candidates;
 
 static int pointer_fit(const twin_type *from, const twin_type *to)
 {
@@ -71,7 +71,7 @@ static int fit(twin_parser *p, const twin_expr *arg, const twin_type *to)
     return twin_convert_is_handle(p, arg, to) ? FIT_ONLY_IN_C : FIT_NONE;
 }
 
-static bool is_viable(const contest *c, const twin_function *function)
+static bool is_viable(const candidates *c, const twin_function *function)
 {
     if (function->type->count != c->call->arg_count) {
         return false;
@@ -85,7 +85,7 @@ static bool is_viable(const contest *c, const twin_function *function)
 }
 
 /* 1 where `a` spares some argument a warning and costs none, -1 where it costs one; else 0. */
-static int compare_warnings(const contest *c, const twin_function *a, const twin_function *b)
+static int compare_warnings(const candidates *c, const twin_function *a, const twin_function *b)
 {
     int outcome = 0;
     for (size_t i = 0; i < c->call->arg_count && outcome >= 0; i++) {
@@ -98,7 +98,7 @@ static int compare_warnings(const contest *c, const twin_function *a, const twin
 }
 
 /* No argument fits worse and one fits better; where all fit alike, the user's beats a built-in. */
-static bool beats(const contest *c, const twin_function *a, const twin_function *b)
+static bool beats(const candidates *c, const twin_function *a, const twin_function *b)
 {
     const int by_warnings = compare_warnings(c, a, b);
     if (by_warnings != 0) {
@@ -116,7 +116,7 @@ static bool beats(const contest *c, const twin_function *a, const twin_function 
     return better || (!a->builtin && b->builtin);
 }
 
-static twin_function *find_best(const contest *c)
+static twin_function *find_best(const candidates *c)
 {
     twin_function *best = NULL;
     for (size_t s = 0; s < TWIN_COUNT(c->sets); s++) {
@@ -130,7 +130,7 @@ static twin_function *find_best(const contest *c)
     return best;
 }
 
-static const twin_function *find_rival(const contest *c, const twin_function *best)
+static const twin_function *find_rival(const candidates *c, const twin_function *best)
 {
     for (size_t s = 0; s < TWIN_COUNT(c->sets); s++) {
         for (size_t i = 0; i < c->sets[s]->count; i++) {
@@ -158,7 +158,7 @@ static const char *list_types(twin_parser *p, const twin_expr *call, const twin_
 }
 
 /* One that takes the call whatever its arguments: converting them will say what is wrong. */
-static twin_function *find_fallback(const contest *c)
+static twin_function *find_fallback(const candidates *c)
 {
     const twin_function_set *own = c->sets[0], *builtins = c->sets[1];
     if (own->count == 1 && !own->items[0]->overloadable) {
@@ -177,7 +177,7 @@ twin_function *twin_overload_choose(twin_parser *p, const twin_function_set *own
 {
     const twin_function_set none = {0};
     const twin_name *name = call->at->name;
-    const contest c = {
+    const candidates c = {
         p,
         call,
         {own ? own : &none, twin_library_has(p, name) ? twin_library_overloads(p, name) : &none}};

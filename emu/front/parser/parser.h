@@ -15,11 +15,11 @@ typedef enum twin_keyword {
 #undef KEYWORD
 } twin_keyword;
 
-/* Who sees a name. Each instance of a built-in has a realm of its own, above these. */
+/* The namespace of a binding. Each instance of a built-in has one of its own, above these. */
 enum {
-    TWIN_REALM_ALL,
-    TWIN_REALM_USER,
-    TWIN_REALM_LIBRARY
+    TWIN_NAMESPACE_ALL,
+    TWIN_NAMESPACE_USER,
+    TWIN_NAMESPACE_LIBRARY
 };
 
 typedef struct twin_function_set {
@@ -38,7 +38,7 @@ typedef enum twin_binding_kind {
 typedef struct twin_name_binding {
     twin_binding_kind kind;
     twin_name *name;
-    uint32_t realm, depth;
+    uint32_t namespace_id, depth;
     struct twin_name_binding *shadowed; /* of the same name */
     struct twin_name_binding *older;    /* of any name */
     const twin_type *type;              /* of a typedef, number or tag */
@@ -79,7 +79,7 @@ typedef struct twin_parser_state {
     const twin_token *previous; /* in the array */
     const twin_substitution *substitutions;
     size_t substitution_count;
-    uint32_t realm;
+    uint32_t namespace_id;
     bool library;
     twin_body *body; /* NULL at program scope */
 
@@ -110,7 +110,7 @@ typedef struct twin_parser {
     size_t builtin_count;
     struct twin_overload **unread; /* chosen built-ins, whose bodies are read at the end */
     size_t unread_count;
-    uint32_t realm_count;
+    uint32_t namespace_count;
     twin_function *printf_function;
 } twin_parser;
 

@@ -6,7 +6,8 @@
 twin_phrase *twin_phrase_add(twin_parser *p, twin_syntax_kind kind, const twin_token *first)
 {
     twin_outline *outline = p->diag->outline;
-    if (!outline || p->in.realm != TWIN_REALM_USER || p->in.library || p->in.cursor == first) {
+    if (!outline || p->in.namespace_id != TWIN_NAMESPACE_USER || p->in.library ||
+        p->in.cursor == first) {
         return NULL;
     }
     TWIN_PUSH(p->arena, outline->phrases, outline->phrase_count,
@@ -25,8 +26,9 @@ void twin_phrase_declare(twin_parser *p, const twin_token *first, const twin_dec
     }
 }
 
-/* A built-in can only act through a pointer, an image or an event, or on its whole group. */
-static bool may_act(const twin_expr *call)
+/* A built-in has side effects only through a pointer, an image or an event, or on its whole group.
+ */
+static bool may_have_effects(const twin_expr *call)
 {
     const twin_function *function = call->function;
     bool acts = !function->builtin || call->type->kind == TWIN_TYPE_VOID ||
@@ -56,7 +58,7 @@ twin_expr *twin_phrase_of(twin_parser *p, twin_syntax_kind kind, const twin_toke
                           expr->kind == TWIN_EXPR_UNSUPPORTED;
     if (kind == TWIN_SYNTAX_CALL && inner->kind == TWIN_EXPR_CALL) {
         phrase->symbol.owner = inner->at == at ? inner->function : NULL;
-        phrase->has_effects = may_act(inner);
+        phrase->has_effects = may_have_effects(inner);
     } else if (kind == TWIN_SYNTAX_MEMBER && expr->kind == TWIN_EXPR_MEMBER) {
         phrase->symbol = (twin_symbol){expr->a->type->record, expr->member->name};
     } else if (kind == TWIN_SYNTAX_NAME) {

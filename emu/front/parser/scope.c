@@ -1,5 +1,6 @@
 /* Scopes. Each name points to its innermost binding, so finding one takes no search. A built-in is
- * read in the middle of the user's code, and realms keep each from seeing the other's names. */
+ * parsed in the middle of the user's code, so each binding has a namespace, which hides the names
+ * of one from the other. */
 #include "emu/front/parser/parser.h"
 
 static void **slot_of(twin_name *name, twin_binding_kind kind)
@@ -26,7 +27,7 @@ twin_name_binding *twin_scope_bind(twin_parser *p, twin_name *name, twin_binding
     twin_name_binding *binding = TWIN_NEW(p->arena, twin_name_binding);
     *binding = (twin_name_binding){.kind = kind,
                                    .name = name,
-                                   .realm = p->in.realm,
+                                   .namespace_id = p->in.namespace_id,
                                    .depth = p->depth,
                                    .shadowed = *slot,
                                    .older = p->bindings};
@@ -36,8 +37,9 @@ twin_name_binding *twin_scope_bind(twin_parser *p, twin_name *name, twin_binding
 
 static twin_name_binding *visible(const twin_parser *p, twin_name_binding *binding)
 {
-    while (binding && binding->realm != p->in.realm && binding->realm != TWIN_REALM_ALL &&
-           !(binding->realm == TWIN_REALM_LIBRARY && p->in.library)) {
+    while (binding && binding->namespace_id != p->in.namespace_id &&
+           binding->namespace_id != TWIN_NAMESPACE_ALL &&
+           !(binding->namespace_id == TWIN_NAMESPACE_LIBRARY && p->in.library)) {
         binding = binding->shadowed;
     }
     return binding;

@@ -14,7 +14,7 @@ static void start(twin_parser *p, twin_diag *diag, const twin_build_options *opt
 {
     twin_arena *arena = diag->lexicon->arena;
     *p = (twin_parser){
-        .in = {.realm = TWIN_REALM_ALL, .contract = true},
+        .in = {.namespace_id = TWIN_NAMESPACE_ALL, .contract = true},
         .arena = arena,
         .diag = diag,
         .types = TWIN_NEW(arena, twin_types),
@@ -36,7 +36,7 @@ static void parse_declarations(twin_parser *p, const twin_tokens *tokens)
     twin_parser_seek(p, tokens->items);
     while (!twin_parser_at(p, TWIN_TOKEN_END)) {
         if (p->in.cursor >= tokens->items + tokens->user_start) {
-            p->in.realm = TWIN_REALM_USER;
+            p->in.namespace_id = TWIN_NAMESPACE_USER;
         }
         if (twin_parser_accept_keyword(p, TWIN_KW_ASM)) {
             twin_parser_skip_group(p, TWIN_TOKEN_LPAREN);

@@ -46,7 +46,8 @@ static void compute_include_level(twin_pp *pp, twin_token *token)
     become_number(pp, token, pp->file->depth);
 }
 
-/* It stays as it is until it reaches the output, but `#ifdef _Pragma` holds. */
+/* _Pragma is obeyed only when it reaches the output. It is a macro so that `#ifdef _Pragma` holds.
+ */
 static void compute_nothing(twin_pp *pp, twin_token *token)
 {
     (void)pp;
