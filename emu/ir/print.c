@@ -92,10 +92,14 @@ static void print_operands(const twin_ir_inst *inst, twin_text *out)
 
 static void print_qualifiers(const twin_ir_inst *inst, twin_text *out)
 {
-    if (inst->op == TWIN_IR_LOAD || inst->op == TWIN_IR_STORE) {
+    if ((inst->op == TWIN_IR_LOAD || inst->op == TWIN_IR_STORE) && !(inst->flags & TWIN_IR_FIELD)) {
         twin_text_format(out, " [%s align %" PRIu64 "]", twin_space_name(inst->space), inst->bits);
     } else if (twin_ir_op_is(inst->op, TWIN_OP_ATOMIC)) {
         twin_text_format(out, " [%s]", twin_space_name(inst->space));
+    }
+    if (inst->flags & (TWIN_IR_ADDRESSES | TWIN_IR_FIELD)) {
+        twin_text_format(out, inst->flags & TWIN_IR_FIELD ? " field of %" PRId64 : " plus %" PRId64,
+                         (int64_t)inst->bits);
     }
     twin_text_format(out, "%s%s%s", inst->flags & TWIN_IR_SIGNED ? " signed" : "",
                      inst->flags & TWIN_IR_VOLATILE ? " volatile" : "",

@@ -1,0 +1,1 @@
+twin_suite(passes twin_test_support)

@@ -1,0 +1,5 @@
+// passes: tidy reconverge
+// The loop gets a sub-group barrier at its end.
+kernel void k(global int *out) {
+  while (*out) sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+}
