@@ -13,8 +13,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 # For the standalone programs, which load the twin's driver.
 if(CLTWIN_SANITIZE)
     set(sanitize_flag -fsanitize=${CLTWIN_SANITIZE})
+    set(is_sanitized 1)
 else()
     set(sanitize_flag -fno-sanitize=all)
+    set(is_sanitized 0)
 endif()
 
 # twin_suite(NAME LIBRARY...) builds this folder's .c files as the Criterion program test_NAME.
@@ -25,7 +27,7 @@ function(twin_suite name)
     target_compile_definitions(test_${name} PRIVATE
         TWIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TWIN_BINARY_DIR="${PROJECT_BINARY_DIR}"
         TWIN_C_COMPILER="${CMAKE_C_COMPILER}" TWIN_SANITIZE_FLAG="${sanitize_flag}"
-        TWIN_SANITIZED=$<BOOL:${CLTWIN_SANITIZE}>)
+        TWIN_SANITIZED=${is_sanitized})
     add_test(NAME ${name} COMMAND test_${name})
     # A leak is found after its test has passed, so Criterion's exit status does not show it.
     set_tests_properties(${name} PROPERTIES
