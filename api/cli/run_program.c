@@ -4,6 +4,7 @@
 
 #include "api/layer/settings.h"
 #include "core/file.h"
+#include "diffcheck/report/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -152,6 +153,22 @@ static twin_status run_once(const char *const *argv, const char *folder, const s
     return status;
 }
 
+/* A report that cannot be read may have had some. */
+static bool has_launches(const char *folder)
+{
+    twin_arena arena = {0};
+    const char **paths = NULL;
+    size_t count = 0;
+    bool is_found = twin_folder_list(&arena, folder, ".json", &paths, &count) != TWIN_OK;
+    for (size_t i = 0; i < count && !is_found; i++) {
+        twin_report report = {0};
+        is_found = twin_report_read(&report, paths[i]) != TWIN_OK || report.result_count > 0;
+        twin_report_release(&report);
+    }
+    twin_arena_release(&arena);
+    return is_found;
+}
+
 /* Nothing tells beforehand whether a program can build from source. One that failed at a refusal
  * is started again with its binaries, unless it had launched kernels or its input may be used up.
  */
@@ -162,7 +179,7 @@ static bool should_restart(const char *folder, int ending, off_t input_start)
     if (ending == 0 || is_interrupted || !has_file(folder, TWIN_RUN_REFUSED)) {
         return false;
     }
-    bool restarts = !has_file(folder, ".json") &&
+    bool restarts = !has_launches(folder) &&
                     (isatty(STDIN_FILENO) || lseek(STDIN_FILENO, input_start, SEEK_SET) >= 0);
     twin_cli_warn("--rebuild refused a binary, and the program failed without building from "
                   "source; %s",

@@ -19,6 +19,16 @@ static void write_old_loader(void)
     twin_text_release(&file);
 }
 
+static void link_with_old_loader(void)
+{
+    const char *others = getenv("LD_LIBRARY_PATH");
+    twin_text folders = {0};
+    twin_text_format(&folders, "old:%s", others ? others : "");
+    setenv("LD_LIBRARY_PATH", twin_text_string(&folders), 1);
+    twin_text_release(&folders);
+    write_old_loader();
+}
+
 Test(loaders, each_launch_is_seen_once_under_each_loader)
 {
     const char *const loaders[] = {TWIN_SYSTEM_LOADER, TWIN_NEW_LOADER, TWIN_LAYERLESS_LOADER,
@@ -43,8 +53,7 @@ Test(loaders, each_launch_is_seen_once_in_a_process_with_several_loaders)
 
 Test(loaders, a_linked_program_is_followed_without_layers)
 {
-    write_old_loader();
-    setenv("LD_LIBRARY_PATH", "old", 1);
+    link_with_old_loader();
     ASSERT_EXITS(RUN(APP, "memory", "images", "clones", "threads", "callbacks", "linked"), 0);
     ASSERT_COUNT("bump", "match", "launches", 8 + 403 + 10);
     ASSERT_COUNT("shift", "match", "launches", 1);
@@ -80,8 +89,7 @@ Test(loaders, a_shipped_layer_repairs_under_a_new_loader)
 
 Test(loaders, the_twin_stands_in_for_a_failed_build_without_layers)
 {
-    write_old_loader();
-    setenv("LD_LIBRARY_PATH", "old", 1);
+    link_with_old_loader();
     cli_use_twin_driver("failed-build");
     ASSERT_EXITS(RUN("--repair", APP, "thrice"), 0);
     ASSERT_COUNT("bump", "device-bug", "repaired", 1);

@@ -76,9 +76,13 @@ static cl_program load_binary(const app *self)
                                      (const unsigned char *[]){binary}, NULL, NULL);
 }
 
-/* Needs the file that scene_cached() leaves. */
+/* Needs the file that scene_cached() leaves. Like hashcat, it first makes many buffers, which is
+ * enough to start a checker. */
 void scene_only_binary(app *self)
 {
+    for (int i = 0; i < 1000; i++) {
+        CALL(clReleaseMemObject(clCreateBuffer(self->context, 0, BYTES, NULL, NULL)));
+    }
     cl_program program = load_binary(self);
     EXPECT(program);
     CALL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));

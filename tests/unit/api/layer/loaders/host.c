@@ -1,5 +1,5 @@
 /* An OpenCL program that links no loader. It opens each one that its command line names, launches
- * `bump` once through it, prints the result, which should be 11, and closes the loader. */
+ * `bump` once through it, prints the result, which should be 11, and closes it before the next. */
 #include "tests/unit/api/layer/loaders/mock.h"
 
 #include <dlfcn.h>
@@ -62,7 +62,10 @@ int main(int argc, char **argv)
             return 1;
         }
         printf("result %d\n", launch(cl, platform));
-        dlclose(loader);
+        /* Debian's loader frees nothing when it is closed, which LeakSanitizer would report. */
+        if (i + 1 < argc) {
+            dlclose(loader);
+        }
     }
     return 0;
 }
