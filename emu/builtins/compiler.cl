@@ -72,27 +72,27 @@ DECLARE_UNDEFINED_IF(__undefined_if_no_bits, int,
 #define BIT_COUNTS(suffix, Word)                                                                   \
     int __builtin_clz##suffix(Word x)                                                              \
     {                                                                                              \
-        return __undefined_if_no_bits((int)__clz(x), x == 0);                                      \
+        return __undefined_if_no_bits((int)clz(x), x == 0);                                        \
     }                                                                                              \
     int __builtin_ctz##suffix(Word x)                                                              \
     {                                                                                              \
-        return __undefined_if_no_bits((int)__ctz(x), x == 0);                                      \
+        return __undefined_if_no_bits((int)ctz(x), x == 0);                                        \
     }                                                                                              \
     int __builtin_ffs##suffix(__signed_of(Word) x)                                                 \
     {                                                                                              \
-        return x == 0 ? 0 : (int)__ctz(x) + 1;                                                     \
+        return x == 0 ? 0 : (int)ctz(x) + 1;                                                       \
     }                                                                                              \
     int __builtin_clrsb##suffix(__signed_of(Word) x)                                               \
     {                                                                                              \
-        return (int)__clz((Word)(x < 0 ? ~x : x)) - 1;                                             \
+        return (int)clz((Word)(x < 0 ? ~x : x)) - 1;                                               \
     }                                                                                              \
     int __builtin_popcount##suffix(Word x)                                                         \
     {                                                                                              \
-        return (int)__popcount(x);                                                                 \
+        return (int)popcount(x);                                                                   \
     }                                                                                              \
     int __builtin_parity##suffix(Word x)                                                           \
     {                                                                                              \
-        return (int)__popcount(x) & 1;                                                             \
+        return (int)popcount(x) & 1;                                                               \
     }
 
 BIT_COUNTS(s, ushort)
@@ -104,7 +104,7 @@ BIT_COUNTS(ll, ulong)
     __op(rotl) Word __builtin_rotateleft##bits(Word x, Word count);                                \
     Word __builtin_rotateright##bits(Word x, Word count)                                           \
     {                                                                                              \
-        return __rotl(x, (Word)-count);                                                            \
+        return rotate(x, (Word)-count);                                                            \
     }                                                                                              \
     Word __builtin_bswap##bits(Word x)                                                             \
     {                                                                                              \
@@ -148,7 +148,7 @@ __for(X: OPERANDS, Y: OPERANDS) ulong __sub_high(X x, Y y)
 
 __for(X: OPERANDS, Y: OPERANDS) ulong __mul_high(X x, Y y)
 {
-    return __mul_hi((ulong)x, (ulong)y) - (x < 0 ? (ulong)y : 0) - (y < 0 ? (ulong)x : 0);
+    return mul_hi((ulong)x, (ulong)y) - (x < 0 ? (ulong)y : 0) - (y < 0 ? (ulong)x : 0);
 }
 
 #define TYPED_OVERFLOW(typed_name, name, T)                                                        \

@@ -48,7 +48,7 @@ T rhadd(T x, T y)
 __for(T: INTEGER_N) __each
 T mad_hi(T a, T b, T c)
 {
-    return (T)(__mul_hi(a, b) + c);
+    return (T)(mul_hi(a, b) + c);
 }
 
 /* Saturation: y is first limited to the room that x leaves. */
@@ -81,7 +81,7 @@ __for(T: UNSIGNED_N) __each
 T mad_sat(T a, T b, T c)
 {
     T sum = add_sat((T)(a * b), c);
-    return __mul_hi(a, b) != 0 ? INTEGER_MAX(T) : sum;
+    return mul_hi(a, b) != 0 ? INTEGER_MAX(T) : sum;
 }
 
 /* The sum in two words. It fits if the upper one only extends the sign of the lower. */
@@ -90,7 +90,7 @@ T mad_sat(T a, T b, T c)
 {
     T lower = (T)(a * b + c);
     bool carry = (__unsigned_of(T))lower < (__unsigned_of(T))c;
-    T upper = (T)(__mul_hi(a, b) + (c >> (BITS(T) - 1)) + carry);
+    T upper = (T)(mul_hi(a, b) + (c >> (BITS(T) - 1)) + carry);
     T limit = upper < 0 ? INTEGER_MIN(T) : INTEGER_MAX(T);
     return upper == lower >> (BITS(T) - 1) ? lower : limit;
 }

@@ -3,14 +3,8 @@
 
 __for(T: SIGNED_N) __op(smin) T __min(T a, T b);
 __for(T: SIGNED_N) __op(smax) T __max(T a, T b);
-__for(T: SIGNED_N) __op(smulhi) T __mul_hi(T a, T b);
 __for(T: UNSIGNED_N) __op(umin) T __min(T a, T b);
 __for(T: UNSIGNED_N) __op(umax) T __max(T a, T b);
-__for(T: UNSIGNED_N) __op(umulhi) T __mul_hi(T a, T b);
-__for(T: INTEGER_N) __op(rotl) T __rotl(T a, T count);
-__for(T: INTEGER_N) __op(clz) T __clz(T a);
-__for(T: INTEGER_N) __op(ctz) T __ctz(T a);
-__for(T: INTEGER_N) __op(popcount) T __popcount(T a);
 
 __for(T: FLOAT_N DOUBLE_N) __op(fma) T __fma(T a, T b, T c);
 __for(T: FLOAT_N DOUBLE_N) __op(fmuladd) T __fmuladd(T a, T b, T c);
