@@ -157,7 +157,7 @@ twin_status twin_define_write(twin_text *options, const twin_define *define)
                              : twin_fail(status, "the constant %s: %s", name, twin_last_error());
 }
 
-static twin_status hold_bytes(twin_held *held, const void *bytes)
+static twin_status hold_bytes(twin_held_arg *held, const void *bytes)
 {
     if (!bytes || held->size == 0) {
         return twin_fail(TWIN_ERR_ARGUMENT, "it was given no bytes");
@@ -170,7 +170,8 @@ static twin_status hold_bytes(twin_held *held, const void *bytes)
     return TWIN_OK;
 }
 
-static twin_status hold_buffer(twin_held *held, const twin_context *context, twin_buffer *buffer)
+static twin_status hold_buffer(twin_held_arg *held, const twin_context *context,
+                               twin_buffer *buffer)
 {
     if (buffer->context != context) {
         return twin_fail(TWIN_ERR_ARGUMENT, "its buffer belongs to another context");
@@ -187,7 +188,7 @@ static twin_status hold_buffer(twin_held *held, const twin_context *context, twi
     return TWIN_OK;
 }
 
-static twin_status hold_image(twin_held *held, const twin_context *context, twin_buffer *buffer,
+static twin_status hold_image(twin_held_arg *held, const twin_context *context, twin_buffer *buffer,
                               const twin_image_layout *layout)
 {
     if (!buffer || !layout) {
@@ -198,7 +199,7 @@ static twin_status hold_image(twin_held *held, const twin_context *context, twin
     return status == TWIN_OK ? hold_buffer(held, context, buffer) : status;
 }
 
-static twin_status hold_sampler(twin_held *held)
+static twin_status hold_sampler(twin_held_arg *held)
 {
     uint64_t filter = held->bits & (TWIN_SAMPLER_NEAREST | TWIN_SAMPLER_LINEAR);
     uint64_t addressing = held->bits & ~(filter | TWIN_SAMPLER_NORMALIZED);
@@ -212,17 +213,18 @@ static twin_status hold_sampler(twin_held *held)
     return TWIN_OK;
 }
 
-twin_status twin_held_create(twin_held *out, twin_context *context, const twin_argument *argument)
+twin_status twin_held_arg_create(twin_held_arg *out, twin_context *context,
+                                 const twin_argument *argument)
 {
     if (argument->kind_ >= TWIN_ARGUMENT_KIND_COUNT || !kinds[argument->kind_].name) {
         return twin_fail(
             TWIN_ERR_ARGUMENT,
             "its value must come from a twin_arg_ function other than twin_arg_text()");
     }
-    *out = (twin_held){.kind = (twin_argument_kind)argument->kind_,
-                       .bits = argument->numbers_[0],
-                       .offset = argument->numbers_[1],
-                       .size = argument->numbers_[2]};
+    *out = (twin_held_arg){.kind = (twin_argument_kind)argument->kind_,
+                           .bits = argument->numbers_[0],
+                           .offset = argument->numbers_[1],
+                           .size = argument->numbers_[2]};
     twin_buffer *buffer = (twin_buffer *)argument->pointers_[0];
     switch (out->kind) {
     case TWIN_ARGUMENT_BYTES:
@@ -244,15 +246,15 @@ twin_status twin_held_create(twin_held *out, twin_context *context, const twin_a
     }
 }
 
-void twin_held_release(twin_held *held)
+void twin_held_arg_release(twin_held_arg *held)
 {
     free(held->bytes);
     twin_buffer_destroy(held->buffer);
-    *held = (twin_held){0};
+    *held = (twin_held_arg){0};
 }
 
-static twin_status bind_number(const twin_held *held, const twin_layout *layout, twin_arena *arena,
-                               twin_arg *out)
+static twin_status bind_number(const twin_held_arg *held, const twin_layout *layout,
+                               twin_arena *arena, twin_arg *out)
 {
     if (layout->kind != TWIN_LAYOUT_SCALAR) {
         return twin_fail(TWIN_ERR_ARGUMENT, "it was given %s, and needs twin_arg_bytes()",
@@ -282,7 +284,7 @@ static twin_status bind_number(const twin_held *held, const twin_layout *layout,
     return TWIN_OK;
 }
 
-static twin_status bind_bytes(const twin_held *held, const twin_layout *layout, twin_arg *out)
+static twin_status bind_bytes(const twin_held_arg *held, const twin_layout *layout, twin_arg *out)
 {
     if (held->size != layout->size) {
         return twin_fail(
@@ -296,8 +298,8 @@ static twin_status bind_bytes(const twin_held *held, const twin_layout *layout, 
 }
 
 /* A pointer to const may be written all the same, since a kernel may cast that away. */
-static twin_status bind_buffer(const twin_held *held, const twin_param *param, uint32_t index_bits,
-                               twin_arg *out)
+static twin_status bind_buffer(const twin_held_arg *held, const twin_param *param,
+                               uint32_t index_bits, twin_arg *out)
 {
     uint64_t elements =
         param->layout && param->layout->size ? held->size / param->layout->size : held->size;
@@ -311,7 +313,7 @@ static twin_status bind_buffer(const twin_held *held, const twin_param *param, u
     return TWIN_OK;
 }
 
-static twin_status bind_image(const twin_held *held, const twin_param *param, twin_arg *out)
+static twin_status bind_image(const twin_held_arg *held, const twin_param *param, twin_arg *out)
 {
     if (held->image.kind != param->image) {
         return twin_fail(TWIN_ERR_ARGUMENT, "it was given an %s",
@@ -322,8 +324,8 @@ static twin_status bind_image(const twin_held *held, const twin_param *param, tw
     return TWIN_OK;
 }
 
-twin_status twin_held_bind(const twin_held *held, const twin_param *param, uint32_t index_bits,
-                           twin_arena *arena, twin_arg *out)
+twin_status twin_held_arg_bind(const twin_held_arg *held, const twin_param *param,
+                               uint32_t index_bits, twin_arena *arena, twin_arg *out)
 {
     if (held->kind == TWIN_ARGUMENT_NONE) {
         return twin_fail(TWIN_ERR_ARGUMENT, "it has not been set");

@@ -41,10 +41,10 @@ void twin_buffer_destroy(twin_buffer *buffer)
     }
     twin_context *context = buffer->context;
     LIST_REMOVE(buffer, link);
-    twin_buffer_displace(buffer);
+    twin_buffer_free_on_device(buffer);
     twin_buffer_adopt(buffer, NULL, false);
     free(buffer);
-    twin_context_keep_bounds(context, 0);
+    twin_context_checkpoint_if_full(context, 0);
     twin_context_destroy(context);
 }
 
@@ -192,7 +192,7 @@ static twin_status box_write(twin_buffer *buffer, const box *to, const char *byt
     twin_status status = TWIN_OK;
     if (!box_is_all(to, buffer) && twin_buffer_is_frozen(buffer)) {
         status = buffer->current[TWIN_SIDE_DEVICE]
-                     ? twin_context_keep_bounds(context, extent_bytes(extent))
+                     ? twin_context_checkpoint_if_full(context, extent_bytes(extent))
                      : twin_buffer_bring(buffer, TWIN_SIDE_HOST);
     }
     if (status == TWIN_OK) {
@@ -201,7 +201,7 @@ static twin_status box_write(twin_buffer *buffer, const box *to, const char *byt
                      ? journaled_write(buffer, to, bytes, from, extent)
                      : host_write(buffer, to, bytes, from, extent);
     }
-    return status == TWIN_OK ? twin_context_keep_bounds(context, 0) : status;
+    return status == TWIN_OK ? twin_context_checkpoint_if_full(context, 0) : status;
 }
 
 /* What the application has seen must not change. So a buffer that a replay would give other
@@ -281,7 +281,7 @@ static twin_status device_copy(twin_buffer *to, const box *to_box, twin_buffer *
     bool host_stands = status != TWIN_OK && to->current[TWIN_SIDE_HOST] && !context->has_policy;
     twin_buffer_changed(to, host_stands ? TWIN_SIDE_HOST : TWIN_SIDE_DEVICE);
     status = transfer_settle(context, status);
-    return status == TWIN_OK ? twin_context_keep_bounds(context, 0) : status;
+    return status == TWIN_OK ? twin_context_checkpoint_if_full(context, 0) : status;
 }
 
 static twin_status host_copy(twin_buffer *to, const box *to_box, twin_buffer *from,
@@ -319,7 +319,7 @@ twin_status twin_buffer_copy_region(twin_buffer *to, const twin_region *to_regio
     if (to == from && twin_region_overlaps(&to_box.region, &from_box.region, extent)) {
         return twin_fail(TWIN_ERR_ARGUMENT, "a copy's source and target overlap");
     }
-    return copies_on_device(to, &to_box, from) && twin_buffer_place(to) == TWIN_OK
+    return copies_on_device(to, &to_box, from) && twin_buffer_allocate_on_device(to) == TWIN_OK
                ? device_copy(to, &to_box, from, &from_box, extent)
                : host_copy(to, &to_box, from, &from_box, extent);
 }

@@ -1,8 +1,6 @@
 /* A launch on both sides: hands the checker a launch record, and keeps one side's results. */
 #include "api/runtime/runtime.h"
 
-#include "diffcheck/policy/suppress.h"
-
 #include <string.h>
 
 static twin_status memories_gather(twin_kernel *kernel, twin_bound_call *bound, twin_launch *out)
@@ -55,28 +53,12 @@ twin_status twin_kernel_keep(twin_kernel *kernel, const twin_bound_call *bound,
             twin_buffer_changed(buffer, TWIN_SIDE_HOST);
         }
     }
-    bool is_device = !keeps_twin && twin_context_has_witness(kernel->program->context);
+    bool is_device = !keeps_twin && twin_context_has_other_device(kernel->program->context);
     record->run.kept = is_device ? TWIN_MODE_DEVICE : TWIN_MODE_HOST;
     twin_text_release(&record->printed);
     record->printed = outputs->twin.printed;
     outputs->twin.printed = (twin_text){0};
     return status;
-}
-
-twin_status twin_launch_options_checks(const twin_launch_options *options,
-                                       const twin_context *context, twin_check_options *out)
-{
-    out->threads = context->twin_options.threads;
-    out->tolerance = options->tolerance;
-    out->quick = options->quick != 0;
-    out->budget = options->budget;
-    out->prefers_twin = context->prefers_twin;
-    out->suppressions = options->suppress;
-    twin_status status = twin_suppressions_check(options->suppress);
-    return status == TWIN_OK
-               ? twin_assumptions_check(options->assume_lockstep, options->assume_sub_group_size,
-                                        options->assume_address_bits, &out->assumed)
-               : status;
 }
 
 twin_status twin_kernel_check(twin_kernel *kernel, twin_side side, twin_bound_call *bound,
@@ -91,13 +73,13 @@ twin_status twin_kernel_check(twin_kernel *kernel, twin_side side, twin_bound_ca
         .target = &view->target,
         .module = view->module,
         .macros_unknown = view->macros_unknown,
-        .hand_written = kernel->stand_in.function != NULL,
+        .hand_written = kernel->hand_written.function != NULL,
         .signature = kernel->views[side].signature,
         .facts = &bound->facts,
         .observed = observed,
         .options = *checks,
     };
-    twin_runner *runner = request.hand_written ? context->stand_in_runner : context->runner;
+    twin_runner *runner = request.hand_written ? context->hand_written_runner : context->runner;
     twin_status status = memories_gather(kernel, bound, &launch);
     status =
         status == TWIN_OK ? twin_check(runner, &request, &kernel->last.result, outputs) : status;
@@ -110,7 +92,7 @@ twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
                                 const twin_launch_options *options)
 {
     const twin_context *context = kernel->program->context;
-    twin_side side = twin_context_has_witness(context) ? TWIN_SIDE_DEVICE : TWIN_SIDE_HOST;
+    twin_side side = twin_context_has_other_device(context) ? TWIN_SIDE_DEVICE : TWIN_SIDE_HOST;
     twin_bound_call bound;
     twin_check_outputs outputs = {0};
     twin_check_options checks = {0};

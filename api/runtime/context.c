@@ -5,43 +5,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 const char *twin_version(void)
 {
     return TWIN_VERSION_TEXT;
-}
-
-twin_status twin_options_read(void *out, size_t size, const void *given, const char *type)
-{
-    enum {
-        LARGEST = 4096
-    };
-    memset(out, 0, size);
-    if (!given) {
-        return TWIN_OK;
-    }
-    size_t given_size = *(const size_t *)given;
-    if (given_size < sizeof given_size || given_size > LARGEST) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "%s has the size %zu: start from its _INIT macro", type,
-                         given_size);
-    }
-    for (size_t i = size; i < given_size; i++) {
-        if (((const char *)given)[i]) {
-            return twin_fail(TWIN_ERR_UNSUPPORTED, "%s sets a field that cltwin %s does not have",
-                             type, TWIN_VERSION_TEXT);
-        }
-    }
-    memcpy(out, given, given_size < size ? given_size : size);
-    return TWIN_OK;
-}
-
-twin_status twin_mode_check(twin_mode mode)
-{
-    if ((unsigned)mode > TWIN_MODE_BOTH) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "%u is not a twin_mode", (unsigned)mode);
-    }
-    return TWIN_OK;
 }
 
 static twin_status options_check(const twin_context_options *options)
@@ -140,55 +107,8 @@ static twin_status host_open(twin_context *context, const twin_context_options *
     profile->address_bits = options->address_bits ? options->address_bits : profile->address_bits;
     profile->sub_group_size =
         options->sub_group_size ? options->sub_group_size : profile->sub_group_size;
-    context->stand_in.backend = (twin_backend){&twin_stand_in_ops, *profile};
+    context->hand_written.backend = (twin_backend){&twin_hand_written_ops, *profile};
     return status == TWIN_OK ? twin_emu_open(&context->backends[TWIN_SIDE_HOST], twin) : status;
-}
-
-static twin_status lend_witness(void *lender, twin_backend **out)
-{
-    const twin_context *context = lender;
-    *out = context->backends[twin_context_has_witness(context) ? TWIN_SIDE_DEVICE : TWIN_SIDE_HOST];
-    return TWIN_OK;
-}
-
-static twin_status lend_stand_in(void *lender, twin_backend **out, const twin_emu_options *options)
-{
-    (void)options;
-    *out = &((twin_context *)lender)->stand_in.backend;
-    return TWIN_OK;
-}
-
-static void take_back(void *lender, twin_backend *backend)
-{
-    const twin_context *context = lender;
-    if (backend != context->backends[TWIN_SIDE_HOST] &&
-        backend != context->backends[TWIN_SIDE_DEVICE]) {
-        backend->ops->close(backend);
-    }
-}
-
-twin_status twin_context_create_runner(twin_context *context, twin_runner **out)
-{
-    twin_supplier supplier = {.context = context,
-                              .open_device =
-                                  twin_context_has_witness(context) ? lend_witness : NULL,
-                              .close = take_back};
-    return twin_runner_create(out, &supplier);
-}
-
-/* With no device, a hand-written twin is compared with the translated one, never with itself.
- * Under a policy, the checker is given what the device has done, and never the device. */
-static twin_status runners_create(twin_context *context)
-{
-    twin_supplier hand_written = {.context = context,
-                                  .open_twin = lend_stand_in,
-                                  .open_device = context->has_policy ? NULL : lend_witness,
-                                  .close = take_back};
-    twin_status status = context->has_policy
-                             ? twin_runner_create(&context->runner, &(twin_supplier){0})
-                             : twin_context_create_runner(context, &context->runner);
-    return status == TWIN_OK ? twin_runner_create(&context->stand_in_runner, &hand_written)
-                             : status;
 }
 
 static twin_status context_open(twin_context *context, const twin_context_options *given)
@@ -204,7 +124,7 @@ static twin_status context_open(twin_context *context, const twin_context_option
     }
     status = status == TWIN_OK ? twin_context_find_device(context, &options) : status;
     status = status == TWIN_OK ? host_open(context, &options) : status;
-    return status == TWIN_OK ? runners_create(context) : status;
+    return status == TWIN_OK ? twin_context_create_runners(context) : status;
 }
 
 twin_status twin_context_create(twin_context **out, const twin_context_options *options)
@@ -228,34 +148,4 @@ twin_status twin_context_create(twin_context **out, const twin_context_options *
     }
     *out = context;
     return TWIN_OK;
-}
-
-void twin_context_destroy(twin_context *context)
-{
-    if (!context || --context->references) {
-        return;
-    }
-    twin_runner_destroy(context->runner);
-    twin_runner_destroy(context->stand_in_runner);
-    for (size_t side = 0; side < TWIN_SIDE_COUNT; side++) {
-        if (context->backends[side]) {
-            context->backends[side]->ops->close(context->backends[side]);
-        }
-    }
-    twin_trust_destroy(context->trust);
-    twin_text_release(&context->device.absence.message);
-    twin_arena_release(&context->arena);
-    free(context);
-}
-
-const char *twin_context_device_name(const twin_context *context)
-{
-    const char *name = context ? context->device.entry.profile.name : "";
-    return *name ? name : NULL;
-}
-
-bool twin_context_has_witness(const twin_context *context)
-{
-    const twin_backend *device = context->backends[TWIN_SIDE_DEVICE];
-    return device && !twin_device_is_twin(&device->profile);
 }

@@ -4,49 +4,11 @@
 #include "emu/simulated/simulated.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
     MOST_LOSSES = 4
 };
-
-void twin_cause_set(twin_cause *cause, twin_reason reason, const char *message)
-{
-    twin_text text = {0};
-    twin_text_add(&text, message);
-    twin_text_release(&cause->message);
-    *cause = (twin_cause){reason, text};
-}
-
-twin_reason twin_reason_of(twin_status status, twin_reason otherwise)
-{
-    switch (status) {
-    case TWIN_ERR_CRASH:
-        return TWIN_REASON_CRASH;
-    case TWIN_ERR_TIMEOUT:
-        return TWIN_REASON_HANG;
-    case TWIN_ERR_MEMORY:
-        return TWIN_REASON_NO_MEMORY;
-    case TWIN_ERR_UNSUPPORTED:
-        return TWIN_REASON_UNSUPPORTED;
-    default:
-        return otherwise;
-    }
-}
-
-void twin_context_tell(const twin_context *context, twin_fallback fallback)
-{
-    fallback.device = twin_context_device_name(context);
-    if (context->settings.logs && !fallback.repeats) {
-        fprintf(stderr, "cltwin: %s: %s%s%s\n", twin_reason_name(fallback.reason),
-                fallback.kernel ? fallback.kernel : "", fallback.kernel ? ": " : "",
-                fallback.message);
-    }
-    if (context->on_fallback) {
-        context->on_fallback(&fallback, context->user);
-    }
-}
 
 /* From now on, every launch has this cause. */
 static void device_give_up(twin_context *context, twin_status failure)
@@ -56,8 +18,8 @@ static void device_give_up(twin_context *context, twin_status failure)
     twin_cause_set(absence,
                    is_abrupt ? twin_reason_of(failure, TWIN_REASON_NONE) : TWIN_REASON_NO_DEVICE,
                    twin_last_error());
-    twin_context_tell(context, (twin_fallback){.reason = absence->reason,
-                                               .message = twin_text_string(&absence->message)});
+    twin_context_notify(context, (twin_fallback){.reason = absence->reason,
+                                                 .message = twin_text_string(&absence->message)});
 }
 
 /* 0 for a device that will not do. */
@@ -93,9 +55,9 @@ static void failures_tell(const twin_context *context, const twin_device_list *l
     for (size_t i = 0; context->has_policy && i < list->failure_count; i++) {
         const twin_driver_failure *failure = &list->failures[i];
         twin_error_set("the driver %s is left out: %s", failure->driver, failure->message);
-        twin_context_tell(context, (twin_fallback){.reason = twin_reason_of(failure->status,
-                                                                            TWIN_REASON_NO_DEVICE),
-                                                   .message = twin_last_error()});
+        twin_context_notify(context, (twin_fallback){.reason = twin_reason_of(
+                                                         failure->status, TWIN_REASON_NO_DEVICE),
+                                                     .message = twin_last_error()});
     }
 }
 
@@ -201,7 +163,7 @@ bool twin_context_ready_device(twin_context *context)
     return context->backends[TWIN_SIDE_DEVICE] != NULL;
 }
 
-void twin_context_allow(const twin_context *context, twin_call_length length)
+void twin_context_limit_calls(const twin_context *context, twin_call_length length)
 {
     if (context->settings.isolates && context->backends[TWIN_SIDE_DEVICE]) {
         twin_worker_set_time_limit(context->backends[TWIN_SIDE_DEVICE],
@@ -215,7 +177,7 @@ static void device_close(twin_context *context)
     twin_buffer *buffer;
     LIST_FOREACH(buffer, &context->buffers, link)
     {
-        twin_buffer_displace(buffer);
+        twin_buffer_free_on_device(buffer);
     }
     twin_program *program;
     LIST_FOREACH(program, &context->programs, link)
@@ -246,8 +208,8 @@ twin_status twin_context_lose_device(twin_context *context, twin_status failure)
         twin_text_format(&message, "; the twin ran %" PRIu64 " earlier launch%s again", launches,
                          launches == 1 ? "" : "es");
     }
-    twin_context_tell(context,
-                      (twin_fallback){.reason = reason, .message = twin_text_string(&message)});
+    twin_context_notify(context,
+                        (twin_fallback){.reason = reason, .message = twin_text_string(&message)});
     if (++slot->losses == MOST_LOSSES || status != TWIN_OK) {
         twin_cause_set(&slot->absence, TWIN_REASON_DEVICE_LOST,
                        status == TWIN_OK ? "the device has been lost too often to be used again"

@@ -4,23 +4,24 @@
 
 #include "api/runtime/runtime.h"
 
-typedef struct twin_attempt {
+typedef struct twin_guarded_launch {
     twin_context *context;
     twin_kernel *kernel;
     twin_check_options checks;
     twin_bound_call bound; /* for the device, and so for the twin that sees the source as it does */
     twin_cause cause;      /* what the application is to be told */
-} twin_attempt;
+} twin_guarded_launch;
 
 /* Whether the kernel has a twin, translated or hand-written. */
-bool twin_attempt_has_twin(const twin_attempt *attempt);
+bool twin_guarded_launch_has_twin(const twin_guarded_launch *guarded);
 
 /* The device has run the launch on what the host still holds, and left `from_device` in the
  * buffers. Has the checker judge that, and gives the buffers the results that stand; a storage that
  * they take is replaced by NULL. The check began at the time `start`. */
-twin_status twin_attempt_verify(twin_attempt *attempt, twin_storage **from_device, double start);
+twin_status twin_guarded_launch_verify(twin_guarded_launch *guarded, twin_storage **from_device,
+                                       double start);
 
 /* Gives the written buffers the device's results, likewise. */
-void twin_attempt_keep_device(twin_attempt *attempt, twin_storage **results);
+void twin_guarded_launch_keep_device(twin_guarded_launch *guarded, twin_storage **results);
 
 #endif

@@ -13,7 +13,7 @@ static twin_status view_find(twin_kernel_view *out, twin_program *program, twin_
                              const char *name)
 {
     size_t index = 0;
-    twin_status status = twin_program_see(program, side);
+    twin_status status = twin_program_parse(program, side);
     const twin_module *module = program->views[side].module;
     status = status == TWIN_OK ? twin_kernel_find(module, name, &index) : status;
     if (status == TWIN_OK) {
@@ -32,7 +32,7 @@ static twin_status kernel_new(twin_kernel **out, twin_program *program, const ch
         return status;
     }
     twin_kernel *kernel =
-        calloc(1, sizeof *kernel + view.signature->param_count * sizeof(twin_held));
+        calloc(1, sizeof *kernel + view.signature->param_count * sizeof(twin_held_arg));
     if (!kernel) {
         return twin_fail_memory();
     }
@@ -82,7 +82,7 @@ void twin_kernel_destroy(twin_kernel *kernel)
         return;
     }
     for (size_t i = 0; i < kernel->signature->param_count; i++) {
-        twin_held_release(&kernel->args[i]);
+        twin_held_arg_release(&kernel->args[i]);
     }
     twin_run_release(&kernel->last);
     twin_text_release(&kernel->terms);
@@ -105,15 +105,15 @@ static twin_status fail_at_param(twin_status status, const twin_signature *signa
 }
 
 static twin_status argument_accept(const twin_kernel *kernel, size_t index,
-                                   const twin_argument *value, twin_held *out)
+                                   const twin_argument *value, twin_held_arg *out)
 {
     twin_context *context = kernel->program->context;
     twin_arena arena = {0};
     twin_arg trial;
-    twin_status status = twin_held_create(out, context, value);
+    twin_status status = twin_held_arg_create(out, context, value);
     if (status == TWIN_OK) {
-        status = twin_held_bind(out, &kernel->signature->params[index], context->index_bits, &arena,
-                                &trial);
+        status = twin_held_arg_bind(out, &kernel->signature->params[index], context->index_bits,
+                                    &arena, &trial);
     }
     twin_arena_release(&arena);
     return status == TWIN_OK ? status : fail_at_param(status, kernel->signature, index);
@@ -123,7 +123,7 @@ static twin_status argument_accept(const twin_kernel *kernel, size_t index,
 static twin_status arguments_set(twin_kernel *kernel, size_t first, const twin_argument *values,
                                  size_t count)
 {
-    twin_held *fresh = calloc(count + 1, sizeof *fresh);
+    twin_held_arg *fresh = calloc(count + 1, sizeof *fresh);
     if (!fresh) {
         return twin_fail_memory();
     }
@@ -133,10 +133,10 @@ static twin_status arguments_set(twin_kernel *kernel, size_t first, const twin_a
     }
     for (size_t i = 0; i < count; i++) {
         if (status == TWIN_OK) {
-            twin_held_release(&kernel->args[first + i]);
+            twin_held_arg_release(&kernel->args[first + i]);
             kernel->args[first + i] = fresh[i];
         } else {
-            twin_held_release(&fresh[i]);
+            twin_held_arg_release(&fresh[i]);
         }
     }
     free(fresh);
@@ -207,7 +207,7 @@ twin_status twin_kernel_set(twin_kernel *kernel, const char *param, twin_argumen
 twin_status twin_kernel_set_twin(twin_kernel *kernel, twin_host_function function, void *user)
 {
     if (kernel) {
-        kernel->stand_in = (twin_stand_in){function, user};
+        kernel->hand_written = (twin_hand_written){function, user};
     }
     return TWIN_REQUIRE(kernel);
 }
@@ -266,13 +266,14 @@ static twin_status arguments_bind(const twin_kernel *kernel, const twin_signatur
     }
     for (size_t i = 0; i < count; i++) {
         twin_status status =
-            twin_held_bind(&kernel->args[i], &signature->params[i],
-                           kernel->program->context->index_bits, &out->arena, &args[i]);
+            twin_held_arg_bind(&kernel->args[i], &signature->params[i],
+                               kernel->program->context->index_bits, &out->arena, &args[i]);
         if (status != TWIN_OK) {
             return fail_at_param(status, signature, i);
         }
         if (kernel->args[i].buffer) {
-            bool is_only_read = !kernel->stand_in.function && twin_facts_only_read(&out->facts, i);
+            bool is_only_read =
+                !kernel->hand_written.function && twin_facts_only_read(&out->facts, i);
             buffer_enter(out, kernel->args[i].buffer, &args[i], is_only_read);
         }
     }
@@ -294,6 +295,6 @@ twin_status twin_kernel_bind(twin_kernel *kernel, twin_side side, const twin_ran
     }
     twin_range_normalize(&out->call.range);
     out->facts = *view->facts;
-    out->facts.unsupported = kernel->stand_in.function ? NULL : out->facts.unsupported;
+    out->facts.unsupported = kernel->hand_written.function ? NULL : out->facts.unsupported;
     return arguments_bind(kernel, view->signature, out);
 }

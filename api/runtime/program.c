@@ -1,8 +1,9 @@
-/* Programs: their source and their lifetime. */
+/* Programs: gathering their source. */
 #include "api/runtime/runtime.h"
 
 #include "core/file.h"
 #include "core/option.h"
+#include "emu/emit/support/embedded.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,6 +95,37 @@ static twin_status source_gather(twin_program *program, const char *text, const 
     return status == TWIN_OK ? build_options_write(program, &options) : status;
 }
 
+/* Gives a unit the embedded files in place of its own, and their headers and options first. */
+static twin_status take_embedded(twin_source_unit *unit, twin_arena *arena,
+                                 const twin_embedded *embedded)
+{
+    if (embedded->format != TW_EMBEDDED_FORMAT) {
+        return twin_fail(TWIN_ERR_UNSUPPORTED,
+                         "the embedded program has format %u, which cltwin %s cannot read",
+                         embedded->format, TWIN_VERSION_TEXT);
+    }
+    size_t own = (size_t)embedded->file_count + embedded->header_count;
+    twin_source_file *files = TWIN_NEW_ARRAY(arena, twin_source_file, own + unit->header_count);
+    const char *options = twin_arena_format(arena, "%s %s", embedded->options, unit->options);
+    if (!files || !options) {
+        return twin_fail_memory();
+    }
+    for (size_t i = 0; i < own; i++) {
+        const tw_file *file = &embedded->files[i];
+        files[i] = (twin_source_file){file->name, file->text, file->length};
+    }
+    for (size_t i = 0; i < unit->header_count; i++) {
+        files[own + i] = unit->headers[i];
+    }
+    *unit = (twin_source_unit){.files = files,
+                               .file_count = embedded->file_count,
+                               .headers = files + embedded->file_count,
+                               .header_count = embedded->header_count + unit->header_count,
+                               .options = options,
+                               .embedded = embedded};
+    return TWIN_OK;
+}
+
 static twin_program *program_new(twin_context *context)
 {
     twin_program *program = calloc(1, sizeof *program);
@@ -138,9 +170,9 @@ static twin_status program_create(twin_program **out, twin_context *context, con
     }
     twin_status status = source_gather(program, text, paths, count, options);
     if (status == TWIN_OK && embedded) {
-        status = twin_unit_take_embedded(&program->unit, &program->arena, embedded);
+        status = take_embedded(&program->unit, &program->arena, embedded);
     }
-    status = status == TWIN_OK ? twin_program_see_first(program) : status;
+    status = status == TWIN_OK ? twin_program_prepare(program) : status;
     if (status != TWIN_OK) {
         twin_program_destroy(program);
         return status;
@@ -166,34 +198,6 @@ twin_status twin_program_create_embedded(twin_program **out, twin_context *conte
                                          const twin_program_options *options)
 {
     return program_create(out, context, embedded ? "" : NULL, NULL, 1, embedded, options);
-}
-
-void twin_program_destroy(twin_program *program)
-{
-    if (!program || --program->references) {
-        return;
-    }
-    for (size_t side = 0; side < TWIN_SIDE_COUNT; side++) {
-        const twin_program_view *view = &program->views[side];
-        twin_backend *backend = view->own_twin ? view->own_twin : program->context->backends[side];
-        if (view->built) {
-            backend->ops->program_destroy(backend, view->built);
-        }
-        if (view->own_twin) {
-            backend->ops->close(backend);
-        }
-    }
-    /* The host's module belongs to the twin's program. */
-    if (program->views[TWIN_SIDE_DEVICE].module) {
-        twin_module_destroy(program->views[TWIN_SIDE_DEVICE].module);
-    }
-    LIST_REMOVE(program, link);
-    twin_program_destroy(program->parent);
-    twin_context_destroy(program->context);
-    twin_text_release(&program->refusal.cause.message);
-    twin_text_release(&program->log);
-    twin_arena_release(&program->arena);
-    free(program);
 }
 
 const char *twin_program_log(const twin_program *program)

@@ -1,100 +1,5 @@
-/* Which side holds each buffer: moving it, checkpoints, and recovery from the journal. */
+/* Bringing buffers to a side, and checkpoints. Under a policy, either may lose the device. */
 #include "api/runtime/runtime.h"
-
-/* The journal is there for the stranded buffers, and ends with the last of them. */
-static void current_set(twin_buffer *buffer, bool on_host, bool on_device)
-{
-    twin_context *context = buffer->context;
-    bool was_stranded = !buffer->current[TWIN_SIDE_HOST];
-    buffer->current[TWIN_SIDE_HOST] = on_host;
-    buffer->current[TWIN_SIDE_DEVICE] = on_device;
-    buffer->is_unrepeatable &= !on_host;
-    if (!on_host && !was_stranded) {
-        context->stranded++;
-    } else if (on_host && was_stranded && --context->stranded == 0) {
-        twin_journal_clear(&context->journal);
-    }
-}
-
-void twin_buffer_changed(twin_buffer *buffer, twin_side side)
-{
-    current_set(buffer, side == TWIN_SIDE_HOST, side == TWIN_SIDE_DEVICE);
-}
-
-bool twin_buffer_is_frozen(const twin_buffer *buffer)
-{
-    return buffer->storage->references > 1;
-}
-
-void twin_buffer_adopt(twin_buffer *buffer, twin_storage *storage, bool on_device)
-{
-    buffer->context->journal.abandoned_bytes += twin_buffer_is_frozen(buffer) ? buffer->size : 0;
-    twin_storage_release(buffer->storage);
-    buffer->storage = storage;
-    current_set(buffer, true, on_device);
-}
-
-twin_status twin_buffer_new_storage(const twin_buffer *buffer, const void *bytes,
-                                    twin_storage **out)
-{
-    return twin_storage_create(out, buffer->context->backends[TWIN_SIDE_HOST], buffer->size, bytes);
-}
-
-twin_status twin_buffer_thaw(twin_buffer *buffer, bool keeps_contents)
-{
-    if (!twin_buffer_is_frozen(buffer)) {
-        return TWIN_OK;
-    }
-    twin_storage *fresh;
-    twin_status status =
-        twin_buffer_new_storage(buffer, keeps_contents ? buffer->storage->bytes : NULL, &fresh);
-    if (status == TWIN_OK) {
-        twin_buffer_adopt(buffer, fresh, false);
-    }
-    return status;
-}
-
-twin_status twin_buffer_place(twin_buffer *buffer)
-{
-    twin_backend *device = buffer->context->backends[TWIN_SIDE_DEVICE];
-    return buffer->on_device ? TWIN_OK
-                             : device->ops->buffer_create(device, &buffer->on_device, buffer->size);
-}
-
-void twin_buffer_displace(twin_buffer *buffer)
-{
-    twin_backend *device = buffer->context->backends[TWIN_SIDE_DEVICE];
-    if (buffer->on_device) {
-        device->ops->buffer_destroy(device, buffer->on_device);
-    }
-    buffer->on_device = NULL;
-    buffer->current[TWIN_SIDE_DEVICE] = false;
-}
-
-twin_status twin_buffer_download(twin_buffer *buffer, twin_storage **out)
-{
-    twin_backend *device = buffer->context->backends[TWIN_SIDE_DEVICE];
-    twin_status status = twin_buffer_new_storage(buffer, NULL, out);
-    if (status == TWIN_OK) {
-        status =
-            device->ops->buffer_read(device, buffer->on_device, 0, buffer->size, (*out)->bytes);
-    }
-    buffer->context->moved += status == TWIN_OK ? buffer->size : 0;
-    return status;
-}
-
-twin_status twin_context_recover(twin_context *context)
-{
-    twin_status status = twin_journal_replay(&context->journal);
-    twin_buffer *buffer;
-    LIST_FOREACH(buffer, &context->buffers, link)
-    {
-        if (status == TWIN_OK && !buffer->current[TWIN_SIDE_HOST]) {
-            twin_buffer_changed(buffer, TWIN_SIDE_HOST);
-        }
-    }
-    return status;
-}
 
 static bool goes_with(const twin_buffer *buffer, const twin_buffer *wanted)
 {
@@ -135,7 +40,7 @@ static twin_status gather_or_recover(twin_context *context, const twin_buffer *w
     return status == TWIN_OK ? status : twin_context_lose_device(context, status);
 }
 
-twin_status twin_context_keep_bounds(twin_context *context, uint64_t more)
+twin_status twin_context_checkpoint_if_full(twin_context *context, uint64_t more)
 {
     return context->has_policy && context->stranded && twin_journal_is_full(&context->journal, more)
                ? gather_or_recover(context, NULL)
@@ -151,17 +56,14 @@ twin_status twin_buffer_bring(twin_buffer *buffer, twin_side side)
     if (side == TWIN_SIDE_HOST && context->has_policy) {
         return gather_or_recover(context, buffer);
     }
-    twin_backend *device = context->backends[TWIN_SIDE_DEVICE];
-    char *bytes = buffer->storage->bytes;
-    twin_status status = twin_buffer_place(buffer);
-    if (status == TWIN_OK) {
-        status = side == TWIN_SIDE_HOST
-                     ? device->ops->buffer_read(device, buffer->on_device, 0, buffer->size, bytes)
-                     : device->ops->buffer_write(device, buffer->on_device, 0, buffer->size, bytes);
-    }
-    if (status == TWIN_OK) {
-        current_set(buffer, true, true);
-        context->moved += buffer->size;
+    return twin_buffer_move(buffer, side);
+}
+
+twin_status twin_bound_call_bring(const twin_bound_call *bound, twin_side side)
+{
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < bound->buffer_count && status == TWIN_OK; i++) {
+        status = twin_buffer_bring(bound->buffers[i], side);
     }
     return status;
 }

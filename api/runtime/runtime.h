@@ -1,6 +1,7 @@
 /* The records behind the public handles, and what the runtime's files ask of each other.
  *
- * Each handle counts its owner and the handles that depend on it. */
+ * Each handle counts its owner and the handles that depend on it. The files are listed below from
+ * the lowest to the highest, and each calls only those before it. */
 #ifndef TWIN_API_RUNTIME_RUNTIME_H
 #define TWIN_API_RUNTIME_RUNTIME_H
 
@@ -19,16 +20,16 @@ typedef enum twin_side {
 } twin_side;
 
 /* A hand-written twin. */
-typedef struct twin_stand_in {
+typedef struct twin_hand_written {
     twin_host_function function;
     void *user;
-} twin_stand_in;
+} twin_hand_written;
 
 /* The back end over one. Its buffers are plain pointers to their bytes, and it needs no program. */
-typedef struct twin_stand_in_backend {
+typedef struct twin_hand_written_backend {
     twin_backend backend;
-    twin_stand_in current;
-} twin_stand_in_backend;
+    twin_hand_written current;
+} twin_hand_written_backend;
 
 /* Why the device is not used. A zeroed one is no cause. */
 typedef struct twin_cause {
@@ -58,7 +59,7 @@ struct twin_context {
     uint32_t index_bits;
     twin_emu_options twin_options;           /* of the twin when it runs alone */
     twin_backend *backends[TWIN_SIDE_COUNT]; /* the device's may be NULL */
-    twin_stand_in_backend stand_in;
+    twin_hand_written_backend hand_written;
     twin_device_slot device;
     LIST_HEAD(, twin_buffer) buffers;
     LIST_HEAD(, twin_program) programs;
@@ -66,7 +67,7 @@ struct twin_context {
     uint64_t moved;  /* bytes, in the launch in hand */
 
     /* For comparing: with the translated twin as the reference, and with a hand-written one. */
-    twin_runner *runner, *stand_in_runner;
+    twin_runner *runner, *hand_written_runner;
 
     /* The rest stay zero without a policy. */
     bool has_policy, prefers_twin;
@@ -135,14 +136,14 @@ typedef enum twin_argument_kind {
 } twin_argument_kind;
 
 /* An argument that a kernel holds, as the host gave it. It owns `bytes`, and counts in `buffer`. */
-typedef struct twin_held {
+typedef struct twin_held_arg {
     twin_argument_kind kind;
     uint64_t bits; /* of a number or a sampler */
     void *bytes;
     twin_buffer *buffer;
     uint64_t offset, size;
     twin_image_layout image;
-} twin_held;
+} twin_held_arg;
 
 /* The public record of a launch, with what it points to. */
 typedef struct twin_run_record {
@@ -165,7 +166,7 @@ struct twin_kernel {
     twin_program *program;
     const twin_signature *signature; /* on the program's main side */
     twin_kernel_view views[TWIN_SIDE_COUNT];
-    twin_stand_in stand_in;
+    twin_hand_written hand_written;
     bool launched;
     twin_run_record last;
 
@@ -179,7 +180,7 @@ struct twin_kernel {
     twin_reason last_reason;
     uint64_t repeats;
 
-    twin_held args[];
+    twin_held_arg args[];
 };
 
 /* A kernel's arguments made ready for one side. `buffers` are the distinct ones that they name. */
@@ -194,62 +195,66 @@ typedef struct twin_bound_call {
     size_t buffer_count;
 } twin_bound_call;
 
-/* Copies a caller's options, which may be NULL or of another version's size. */
-twin_status twin_options_read(void *out, size_t size, const void *given, const char *type);
-
 /* Fails for a NULL `pointer`, naming the function and its parameter. */
 #define TWIN_REQUIRE(pointer)                                                                      \
     ((pointer) ? (twin_status)TWIN_OK                                                              \
                : twin_fail(TWIN_ERR_ARGUMENT, "%s: %s is NULL", __func__, #pointer))
 
+/* options.c */
+
+/* Copies a caller's options, which may be NULL or of another version's size. */
+twin_status twin_options_read(void *out, size_t size, const void *given, const char *type);
 twin_status twin_mode_check(twin_mode mode);
+twin_status twin_launch_options_checks(const twin_launch_options *options,
+                                       const twin_context *context, twin_check_options *out);
 
-/* Whether there is a device that is not the twin behind its own driver. */
-bool twin_context_has_witness(const twin_context *context);
+/* record.c */
 
-/* A runner that borrows the device, if that is a witness. It must not outlive a loss of it. */
-twin_status twin_context_create_runner(twin_context *context, twin_runner **out);
+/* Fills in the public record from `result`. */
+twin_status twin_run_publish(twin_run_record *record);
+void twin_run_release(twin_run_record *record);
 
-/* The device (device.c). */
-
-/* Under a policy, a device that cannot be had is no error. */
-twin_status twin_context_find_device(twin_context *context, const twin_context_options *options);
-
-/* Under a policy: opens a lost device again. If false, the context's `absence` says why. */
-bool twin_context_ready_device(twin_context *context);
-
-/* Under a policy: closes the device after the latest error, and restores what only it held. Fails
- * only if the twin cannot do that. */
-twin_status twin_context_lose_device(twin_context *context, twin_status failure);
-
-/* In multiples of `hang_seconds`. */
-typedef enum twin_call_length {
-    TWIN_CALL_BRIEF = 1,
-    TWIN_CALL_BUILD = 10
-} twin_call_length;
-
-/* Sets the time limit of an isolated device's calls. */
-void twin_context_allow(const twin_context *context, twin_call_length length);
-
-/* Calls the application's function. `fallback.device` is filled in. */
-void twin_context_tell(const twin_context *context, twin_fallback fallback);
+/* cause.c */
 
 void twin_cause_set(twin_cause *cause, twin_reason reason, const char *message);
 
 /* The reason that a failed call of the device gives, where its status says enough. */
 twin_reason twin_reason_of(twin_status status, twin_reason otherwise);
 
-/* Where buffers are (residence.c). */
+/* Calls the application's function. `fallback.device` is filled in. */
+void twin_context_notify(const twin_context *context, twin_fallback fallback);
 
-/* Makes that side's copy current. Under a policy, bringing it to the host may lose the device. */
-twin_status twin_buffer_bring(twin_buffer *buffer, twin_side side);
+/* runners.c */
+
+/* Whether there is a device that is not the twin behind its own driver. */
+bool twin_context_has_other_device(const twin_context *context);
+
+/* A runner that borrows that device, if there is one. It must not outlive a loss of it. */
+twin_status twin_context_create_runner(twin_context *context, twin_runner **out);
+twin_status twin_context_create_runners(twin_context *context);
+
+/* host.c; then release.c, storage.c and journal.c */
+
+extern const twin_backend_ops twin_hand_written_ops;
+
+/* Runs a call on the twin, or on `hand_written` if that is there. `hand_written` and `output` may
+ * be NULL.
+ */
+twin_status twin_program_run(twin_program *program, const twin_hand_written *hand_written,
+                             const twin_call *call, twin_storage *const *storages, size_t count,
+                             twin_launch_output *output);
+
+/* copies.c */
 
 /* Records that only that side's copy is current. */
 void twin_buffer_changed(twin_buffer *buffer, twin_side side);
 
-/* Gives it room on the device unless it has that, and takes that away. */
-twin_status twin_buffer_place(twin_buffer *buffer);
-void twin_buffer_displace(twin_buffer *buffer);
+/* Each does nothing if it has been done. */
+twin_status twin_buffer_allocate_on_device(twin_buffer *buffer);
+void twin_buffer_free_on_device(twin_buffer *buffer);
+
+/* Makes that side's copy current, from the other's. */
+twin_status twin_buffer_move(twin_buffer *buffer, twin_side side);
 
 /* Whether the journal needs the host's copy as it is. Thawing gives it one that may be changed. */
 bool twin_buffer_is_frozen(const twin_buffer *buffer);
@@ -268,39 +273,69 @@ void twin_buffer_adopt(twin_buffer *buffer, twin_storage *storage, bool on_devic
 /* Makes every stranded buffer current on the host alone, by replaying the journal. */
 twin_status twin_context_recover(twin_context *context);
 
+/* device.c */
+
+/* Under a policy, a device that cannot be had is no error. */
+twin_status twin_context_find_device(twin_context *context, const twin_context_options *options);
+
+/* Under a policy: opens a lost device again. If false, the context's `absence` says why. */
+bool twin_context_ready_device(twin_context *context);
+
+/* Under a policy: closes the device after the latest error, and restores what only it held. Fails
+ * only if the twin cannot do that. */
+twin_status twin_context_lose_device(twin_context *context, twin_status failure);
+
+/* In multiples of `hang_seconds`. */
+typedef enum twin_call_length {
+    TWIN_CALL_BRIEF = 1,
+    TWIN_CALL_BUILD = 10
+} twin_call_length;
+
+/* Sets the time limit of an isolated device's calls. */
+void twin_context_limit_calls(const twin_context *context, twin_call_length length);
+
+/* residence.c; then buffer.c */
+
+/* Makes that side's copy current. Under a policy, bringing it to the host may lose the device. */
+twin_status twin_buffer_bring(twin_buffer *buffer, twin_side side);
+twin_status twin_bound_call_bring(const twin_bound_call *bound, twin_side side);
+
 /* Brings every stranded buffer to the host if the journal would be full with `more` bytes. */
-twin_status twin_context_keep_bounds(twin_context *context, uint64_t more);
+twin_status twin_context_checkpoint_if_full(twin_context *context, uint64_t more);
 
-/* Programs and kernels. */
-
-/* The device if that can take the source, and else the host. Arguments are checked for it at once,
- * and for the other side when a launch goes there. */
-twin_side twin_program_main_side(const twin_program *program);
-
-/* The same source for the twin alone, with all of its own features. The latest error is why. */
-twin_status twin_program_create_for_twin(twin_program **out, twin_program *parent);
-
-/* Does for a new program what its context's mode does at once. */
-twin_status twin_program_see_first(twin_program *program);
-
-/* Parses the program for a side, and builds it there, unless that has been done. */
-twin_status twin_program_see(twin_program *program, twin_side side);
-twin_status twin_program_build(twin_program *program, twin_side side);
-
-/* Gives a unit the embedded files in place of its own, and their headers and options first. */
-twin_status twin_unit_take_embedded(twin_source_unit *unit, twin_arena *arena,
-                                    const twin_embedded *embedded);
+/* argument.c */
 
 /* Appends " -Dname=value". */
 twin_status twin_define_write(twin_text *options, const twin_define *define);
 
 /* `out` starts zeroed, and is released whatever the status. */
-twin_status twin_held_create(twin_held *out, twin_context *context, const twin_argument *argument);
-void twin_held_release(twin_held *held);
+twin_status twin_held_arg_create(twin_held_arg *out, twin_context *context,
+                                 const twin_argument *argument);
+void twin_held_arg_release(twin_held_arg *held);
 
 /* Checks an argument against its parameter and converts it. `out->memory` is left to the caller. */
-twin_status twin_held_bind(const twin_held *held, const twin_param *param, uint32_t index_bits,
-                           twin_arena *arena, twin_arg *out);
+twin_status twin_held_arg_bind(const twin_held_arg *held, const twin_param *param,
+                               uint32_t index_bits, twin_arena *arena, twin_arg *out);
+
+/* view.c */
+
+/* The device if that can take the source, and else the host. Arguments are checked for it at once,
+ * and for the other side when a launch goes there. */
+twin_side twin_program_main_side(const twin_program *program);
+
+/* Does for a new program what its context's mode does at once. */
+twin_status twin_program_prepare(twin_program *program);
+
+/* Parses the program for a side, and builds it there, unless that has been done. */
+twin_status twin_program_parse(twin_program *program, twin_side side);
+twin_status twin_program_build(twin_program *program, twin_side side);
+
+/* program.c */
+
+/* The same source for the twin alone, with all of its own features. The latest error is why. */
+twin_status twin_program_create_for_twin(twin_program **out, twin_program *parent);
+
+/* kernel.c; then members.c */
 
 /* The caller releases the arena of `out`, whatever the status. */
 twin_status twin_kernel_bind(twin_kernel *kernel, twin_side side, const twin_range *range,
@@ -309,21 +344,16 @@ twin_status twin_kernel_bind(twin_kernel *kernel, twin_side side, const twin_ran
 /* Fails with a message that suggests another name. */
 twin_status twin_kernel_find_param(const twin_kernel *kernel, const char *name, size_t *index);
 
-/* Launches. */
-
-twin_status twin_bound_call_bring(const twin_bound_call *bound, twin_side side);
+/* one_side.c */
 
 /* Valid until one of the buffers takes another. */
 twin_storage *const *twin_bound_call_storages(twin_bound_call *bound);
 
-/* Runs a call on the twin, or on `stand_in` if that is there. `stand_in` and `output` may be NULL.
- */
-twin_status twin_program_run(twin_program *program, const twin_stand_in *stand_in,
-                             const twin_call *call, twin_storage *const *storages, size_t count,
-                             twin_launch_output *output);
-
 /* The program is built, and the buffers are there. Where they are current is left to the caller. */
 twin_status twin_kernel_run_on_device(twin_kernel *kernel, twin_bound_call *bound);
+twin_status twin_kernel_launch_on(twin_kernel *kernel, twin_side side, const twin_range *range);
+
+/* compare.c */
 
 /* Has the checker judge a call, for the kernel's record. See twin_check() for the last two. */
 twin_status twin_kernel_check(twin_kernel *kernel, twin_side side, twin_bound_call *bound,
@@ -334,20 +364,14 @@ twin_status twin_kernel_check(twin_kernel *kernel, twin_side side, twin_bound_ca
 twin_status twin_kernel_keep(twin_kernel *kernel, const twin_bound_call *bound,
                              twin_check_outputs *outputs);
 
-twin_status twin_launch_options_checks(const twin_launch_options *options,
-                                       const twin_context *context, twin_check_options *out);
-
-/* A launch on one side, under a policy, and in TWIN_MODE_BOTH. */
-twin_status twin_kernel_launch_on(twin_kernel *kernel, twin_side side, const twin_range *range);
-twin_status twin_kernel_guard(twin_kernel *kernel, const twin_range *range,
-                              const twin_launch_options *options);
+/* A launch in TWIN_MODE_BOTH. */
 twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
                                 const twin_launch_options *options);
 
-/* Fills in the public record from `result`. */
-twin_status twin_run_publish(twin_run_record *record);
-void twin_run_release(twin_run_record *record);
+/* verify.c and guard.c; then launch.c and context.c */
 
-extern const twin_backend_ops twin_stand_in_ops;
+/* A launch under a policy. */
+twin_status twin_kernel_guard(twin_kernel *kernel, const twin_range *range,
+                              const twin_launch_options *options);
 
 #endif

@@ -3,29 +3,29 @@
 
 #include "core/os.h"
 
-bool twin_attempt_has_twin(const twin_attempt *attempt)
+bool twin_guarded_launch_has_twin(const twin_guarded_launch *guarded)
 {
-    return !attempt->kernel->views[TWIN_SIDE_DEVICE].facts->unsupported ||
-           attempt->kernel->stand_in.function;
+    return !guarded->kernel->views[TWIN_SIDE_DEVICE].facts->unsupported ||
+           guarded->kernel->hand_written.function;
 }
 
-void twin_attempt_keep_device(twin_attempt *attempt, twin_storage **results)
+void twin_guarded_launch_keep_device(twin_guarded_launch *guarded, twin_storage **results)
 {
-    const twin_bound_call *bound = &attempt->bound;
+    const twin_bound_call *bound = &guarded->bound;
     for (size_t i = 0; i < bound->buffer_count; i++) {
         if (results[i] && bound->written[i]) {
             twin_buffer_adopt(bound->buffers[i], results[i], true);
             results[i] = NULL;
         }
     }
-    attempt->kernel->last.run.kept = TWIN_MODE_DEVICE;
+    guarded->kernel->last.run.kept = TWIN_MODE_DEVICE;
 }
 
-static void describe_cause(twin_attempt *attempt, twin_reason reason)
+static void describe_cause(twin_guarded_launch *guarded, twin_reason reason)
 {
-    const twin_result *result = &attempt->kernel->last.result;
-    twin_text *message = &attempt->cause.message;
-    attempt->cause.reason = reason;
+    const twin_result *result = &guarded->kernel->last.result;
+    twin_text *message = &guarded->cause.message;
+    guarded->cause.reason = reason;
     if (!twin_result_is_failure(result)) {
         twin_text_add(message, result->reason ? result->reason : "");
         return;
@@ -38,28 +38,29 @@ static void describe_cause(twin_attempt *attempt, twin_reason reason)
 }
 
 /* Results that could not be judged accuse nobody, but the kernel stays on the twin from then on. */
-static void learn(twin_attempt *attempt, twin_decision decision, double seconds)
+static void learn(twin_guarded_launch *guarded, twin_decision decision, double seconds)
 {
-    twin_kernel *kernel = attempt->kernel;
+    twin_kernel *kernel = guarded->kernel;
     twin_verification check = twin_result_verification(&kernel->last.result, seconds);
-    twin_trust_checked(kernel->trust, &attempt->bound.call.range, &check);
+    twin_trust_checked(kernel->trust, &guarded->bound.call.range, &check);
     if (decision.reason) {
-        describe_cause(attempt, decision.reason);
+        describe_cause(guarded, decision.reason);
     }
     kernel->has_fault |= decision.reason == TWIN_REASON_KERNEL_FAULT;
     kernel->twin_fails =
         decision.reason == TWIN_REASON_UNVERIFIED && decision.kept == TWIN_KEEP_DEVICE;
     if (decision.reason == TWIN_REASON_UNVERIFIED && decision.kept == TWIN_KEEP_TWIN) {
         twin_cause_set(&kernel->refusal.cause, decision.reason,
-                       twin_text_string(&attempt->cause.message));
+                       twin_text_string(&guarded->cause.message));
     }
 }
 
 /* The checker is given no device to question, so judging cannot lose it. */
-twin_status twin_attempt_verify(twin_attempt *attempt, twin_storage **from_device, double start)
+twin_status twin_guarded_launch_verify(twin_guarded_launch *guarded, twin_storage **from_device,
+                                       double start)
 {
-    twin_kernel *kernel = attempt->kernel;
-    twin_bound_call *bound = &attempt->bound;
+    twin_kernel *kernel = guarded->kernel;
+    twin_bound_call *bound = &guarded->bound;
     twin_outcome observed = {.step = TWIN_STEP_DONE,
                              .printed = kernel->last.printed,
                              .printed_elsewhere = kernel->last.printed_elsewhere,
@@ -71,13 +72,13 @@ twin_status twin_attempt_verify(twin_attempt *attempt, twin_storage **from_devic
     }
     twin_check_outputs outputs = {0};
     twin_status status = observed.changed ? twin_kernel_check(kernel, TWIN_SIDE_DEVICE, bound,
-                                                              &attempt->checks, &observed, &outputs)
+                                                              &guarded->checks, &observed, &outputs)
                                           : twin_fail_memory();
     if (status == TWIN_OK) {
-        learn(attempt, outputs.decision, twin_clock_now() - start);
+        learn(guarded, outputs.decision, twin_clock_now() - start);
     }
     if (status == TWIN_OK && outputs.decision.kept == TWIN_KEEP_DEVICE) {
-        twin_attempt_keep_device(attempt, from_device);
+        twin_guarded_launch_keep_device(guarded, from_device);
     } else if (status == TWIN_OK) {
         status = twin_kernel_keep(kernel, bound, &outputs);
     }

@@ -41,7 +41,7 @@ static twin_status own_twin_open(twin_program *program, twin_program_view *view)
     return twin_emu_open(&view->own_twin, &options);
 }
 
-static twin_status host_see(twin_program *program)
+static twin_status parse_for_host(twin_program *program)
 {
     twin_program_view *view = &program->views[TWIN_SIDE_HOST];
     bool follows_device = program->context->has_policy && program->views[TWIN_SIDE_DEVICE].module;
@@ -57,7 +57,7 @@ static twin_status host_see(twin_program *program)
     return status;
 }
 
-static twin_status device_see(twin_program *program)
+static twin_status parse_for_device(twin_program *program)
 {
     twin_program_view *view = &program->views[TWIN_SIDE_DEVICE];
     view->target = program->context->backends[TWIN_SIDE_DEVICE]->profile;
@@ -65,10 +65,10 @@ static twin_status device_see(twin_program *program)
     twin_runner *runner;
     twin_status status = twin_context_create_runner(program->context, &runner);
     if (status == TWIN_OK) {
-        twin_context_allow(program->context, TWIN_CALL_BUILD);
+        twin_context_limit_calls(program->context, TWIN_CALL_BUILD);
         status = twin_module_create_as_device(&view->module, runner, &program->source,
                                               &view->target, 0, &notes);
-        twin_context_allow(program->context, TWIN_CALL_BRIEF);
+        twin_context_limit_calls(program->context, TWIN_CALL_BRIEF);
     }
     for (size_t i = 0; i < notes.finding_count; i++) {
         twin_text_format(&program->log, "note: %s\n", notes.findings[i].message);
@@ -79,17 +79,17 @@ static twin_status device_see(twin_program *program)
     return status;
 }
 
-twin_status twin_program_see(twin_program *program, twin_side side)
+twin_status twin_program_parse(twin_program *program, twin_side side)
 {
     if (program->views[side].module) {
         return TWIN_OK;
     }
-    return side == TWIN_SIDE_HOST ? host_see(program) : device_see(program);
+    return side == TWIN_SIDE_HOST ? parse_for_host(program) : parse_for_device(program);
 }
 
 /* The twin's side is made ready now, since the headers may be gone by the time that it is needed.
  */
-static twin_status see_under_policy(twin_program *program)
+static twin_status parse_under_policy(twin_program *program)
 {
     twin_context *context = program->context;
     const twin_cause *absence = &context->device.absence;
@@ -97,31 +97,31 @@ static twin_status see_under_policy(twin_program *program)
     if (!twin_context_ready_device(context)) {
         twin_cause_set(&program->refusal.cause, absence->reason,
                        twin_text_string(&absence->message));
-    } else if (device_see(program) != TWIN_OK) {
+    } else if (parse_for_device(program) != TWIN_OK) {
         twin_error_set("the source needs what the device lacks: %s", twin_last_error());
         twin_cause_set(&program->refusal.cause, TWIN_REASON_UNSUPPORTED, twin_last_error());
     } else {
         status = twin_trust_program_key(&program->source, &program->views[TWIN_SIDE_DEVICE].target,
                                         &program->key);
     }
-    return status == TWIN_OK ? host_see(program) : status;
+    return status == TWIN_OK ? parse_for_host(program) : status;
 }
 
-twin_status twin_program_see_first(twin_program *program)
+twin_status twin_program_prepare(twin_program *program)
 {
     const twin_context *context = program->context;
     if (context->mode == TWIN_MODE_DEFAULT) {
-        return see_under_policy(program);
+        return parse_under_policy(program);
     }
     twin_side side = context->backends[TWIN_SIDE_DEVICE] ? TWIN_SIDE_DEVICE : TWIN_SIDE_HOST;
     return context->mode == TWIN_MODE_DEVICE ? twin_program_build(program, side)
-                                             : twin_program_see(program, side);
+                                             : twin_program_parse(program, side);
 }
 
 twin_status twin_program_build(twin_program *program, twin_side side)
 {
     twin_program_view *view = &program->views[side];
-    twin_status status = twin_program_see(program, side);
+    twin_status status = twin_program_parse(program, side);
     if (status != TWIN_OK || view->built) {
         return status;
     }

@@ -113,6 +113,8 @@ void twin_members_check(twin_result *result, const twin_param *param, const twin
         }
     }
     if (!first) {
+        result->evidence = TWIN_EVIDENCE_BITS;
+        result->is_quick = true;
         return;
     }
     twin_finding finding = {

@@ -10,3 +10,6 @@ function(example_test name output)
 endfunction()
 example_test(first "match: 2.5 5 7.5 10")
 example_test(hand_written "match: 30 10 20")
+
+add_test(NAME runtime_is_acyclic
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/acyclic.sh $<TARGET_FILE:twin_runtime>)

@@ -108,6 +108,7 @@ Test(verdict, a_struct_of_the_right_size_can_have_a_member_in_the_wrong_place)
                                          TWIN_MEMBER(Padded, box.low)};
     const twin_struct_member tight[] = {TWIN_MEMBER(Tight, id), TWIN_MEMBER(Tight, box.low)};
     TWIN_ASSERT_OK(twin_kernel_check_struct(kernel, "items", sizeof(Padded), padded, 3));
+    cr_assert_eq(twin_kernel_last_run(kernel)->verdict, TWIN_VERDICT_MATCH);
     TWIN_ASSERT_FAILS(twin_kernel_check_struct(kernel, "items", sizeof(Tight), tight, 2),
                       TWIN_ERR_ARGUMENT,
                       "! box.low              at 4, size 8         at 8, size 8");

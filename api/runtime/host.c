@@ -1,8 +1,10 @@
-/* The back end over a hand-written twin, and the call that such a function gets. */
+/* Running a call on the host: on the translated twin, or on the back end over a hand-written one.
+ */
 #include "api/runtime/runtime.h"
 
 #include "core/host_buffers.h"
 #include "core/os.h"
+#include "core/range.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +15,7 @@ struct twin_host_call {
 };
 
 /* It is a part of its context. */
-static void stand_in_close(twin_backend *backend)
+static void close_backend(twin_backend *backend)
 {
     (void)backend;
 }
@@ -48,7 +50,7 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
                           twin_launch_output *output)
 {
     (void)program;
-    twin_stand_in current = ((twin_stand_in_backend *)backend)->current;
+    twin_hand_written current = ((twin_hand_written_backend *)backend)->current;
     double start = twin_clock_now();
     twin_status status = current.function(&(twin_host_call){call, buffers}, current.user);
     if (output) {
@@ -61,8 +63,8 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
     return TWIN_OK;
 }
 
-const twin_backend_ops twin_stand_in_ops = {
-    .close = stand_in_close,
+const twin_backend_ops twin_hand_written_ops = {
+    .close = close_backend,
     .buffer_create = twin_host_buffer_create,
     .buffer_destroy = twin_host_buffer_destroy,
     .buffer_write = twin_host_buffer_write,
@@ -105,4 +107,31 @@ const twin_image_layout *twin_host_arg_image(const twin_host_call *call, size_t 
     bool is_image =
         index < call->call->arg_count && call->call->args[index].kind == TWIN_PARAM_IMAGE;
     return is_image ? &call->call->args[index].image : NULL;
+}
+
+twin_status twin_program_run(twin_program *program, const twin_hand_written *hand_written,
+                             const twin_call *call, twin_storage *const *storages, size_t count,
+                             twin_launch_output *output)
+{
+    const twin_program_view *view = &program->views[TWIN_SIDE_HOST];
+    twin_context *context = program->context;
+    twin_backend *backend = view->own_twin ? view->own_twin : context->backends[TWIN_SIDE_HOST];
+    bool by_hand = hand_written && hand_written->function;
+    twin_call settled = *call;
+    if (by_hand) {
+        context->hand_written.current = *hand_written;
+        backend = &context->hand_written.backend;
+        twin_range_choose_local(&settled.range, &(twin_range_rules){.profile = &view->target});
+    }
+    twin_backend_buffer **handles =
+        (twin_backend_buffer **)calloc(count + 1, sizeof(twin_backend_buffer *));
+    if (!handles) {
+        return twin_fail_memory();
+    }
+    for (size_t i = 0; i < count; i++) {
+        handles[i] = by_hand ? (twin_backend_buffer *)storages[i]->bytes : storages[i]->handle;
+    }
+    twin_status status = backend->ops->launch(backend, view->built, &settled, handles, output);
+    free((void *)handles);
+    return status;
 }
