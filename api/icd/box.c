@@ -38,30 +38,28 @@ static bool overlap(twin_icd_box a, twin_icd_box b)
     return twin_region_overlaps(&a.region, &b.region, a.extent);
 }
 
-cl_int twin_icd_enqueue_copy(const twin_icd_order *order, twin_icd_box to, twin_icd_box from)
+cl_int twin_icd_enqueue_copy(const twin_icd_command *command, twin_icd_box to, twin_icd_box from)
 {
     if (overlap(to, from)) {
         return CL_MEM_COPY_OVERLAP;
     }
-    copy command = {to, from};
+    copy data = {to, from};
     return twin_icd_enqueue(
-        order, &(twin_icd_work){run_copy, &command, sizeof command, {to.memory, from.memory}});
+        command, &(twin_icd_work){run_copy, &data, sizeof data, {to.memory, from.memory}});
 }
 
 static cl_int run_fill(const void *data)
 {
-    const fill *command = data;
-    const twin_icd_box *to = &command->to;
-    twin_icd_bulk_fill(to->bytes, &to->region, to->extent, command->pattern,
-                       command->pattern_bytes);
+    const fill *self = data;
+    const twin_icd_box *to = &self->to;
+    twin_icd_bulk_fill(to->bytes, &to->region, to->extent, self->pattern, self->pattern_bytes);
     return CL_COMPLETE;
 }
 
-cl_int twin_icd_enqueue_fill(const twin_icd_order *order, twin_icd_box to, const void *pattern,
+cl_int twin_icd_enqueue_fill(const twin_icd_command *command, twin_icd_box to, const void *pattern,
                              size_t pattern_bytes)
 {
-    fill command = {to, pattern_bytes, {0}};
-    memcpy(command.pattern, pattern, pattern_bytes);
-    return twin_icd_enqueue(order,
-                            &(twin_icd_work){run_fill, &command, sizeof command, {to.memory}});
+    fill data = {to, pattern_bytes, {0}};
+    memcpy(data.pattern, pattern, pattern_bytes);
+    return twin_icd_enqueue(command, &(twin_icd_work){run_fill, &data, sizeof data, {to.memory}});
 }

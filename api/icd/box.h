@@ -1,4 +1,4 @@
-/* Copying and filling boxes of bytes: what every transfer command comes down to. */
+/* Copying and filling boxes of bytes: every transfer command is one or the other. */
 #ifndef TWIN_API_ICD_BOX_H
 #define TWIN_API_ICD_BOX_H
 
@@ -17,10 +17,10 @@ enum {
     TWIN_ICD_MAX_PATTERN_BYTES = 128
 };
 
-/* Both are for a checked order. A copy is between boxes of one extent, and is refused if they share
+/* Both need a checked command. A copy is between boxes of one extent, and is refused if they share
  * a byte of one buffer. */
-cl_int twin_icd_enqueue_copy(const twin_icd_order *order, twin_icd_box to, twin_icd_box from);
-cl_int twin_icd_enqueue_fill(const twin_icd_order *order, twin_icd_box to, const void *pattern,
+cl_int twin_icd_enqueue_copy(const twin_icd_command *command, twin_icd_box to, twin_icd_box from);
+cl_int twin_icd_enqueue_fill(const twin_icd_command *command, twin_icd_box to, const void *pattern,
                              size_t pattern_bytes);
 
 #endif

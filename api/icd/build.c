@@ -8,7 +8,7 @@
 
 typedef void(CL_CALLBACK *build_callback)(cl_program, void *);
 
-/* The codes with which one of the three calls fails. */
+/* The error codes of clBuildProgram, clCompileProgram or clLinkProgram. */
 typedef struct failure_codes {
     cl_int options, source;
 } failure_codes;
@@ -54,7 +54,7 @@ static twin_status compile_source(cl_program program, const twin_source_file *he
     return status;
 }
 
-twin_status twin_icd_program_units(cl_program program)
+twin_status twin_icd_program_ensure_units(cl_program program)
 {
     return program->units.length ? TWIN_OK : compile_source(program, NULL, 0, NULL);
 }
@@ -102,7 +102,7 @@ static twin_status build_source(cl_program program)
     }
     /* The binary can wait until it is asked for, unless it needs files that may change by then. */
     if (status == TWIN_OK && strstr(own.file.text, "include")) {
-        status = twin_icd_program_units(program);
+        status = twin_icd_program_ensure_units(program);
     }
     twin_text_release(&own.options);
     return status;
@@ -138,14 +138,14 @@ static twin_status check_options(const char *options)
 }
 
 /* Locks the program and forgets its last build, unless it cannot be built now. */
-static cl_int begin(cl_program program, const char *options)
+static cl_int begin_build(cl_program program, const char *options)
 {
     pthread_mutex_lock(&program->lock);
     if (program->kernel_count > 0) {
         pthread_mutex_unlock(&program->lock);
         return CL_INVALID_OPERATION;
     }
-    twin_icd_program_unbuild(program);
+    twin_icd_program_discard_build(program);
     if (program->origin == TWIN_ICD_FROM_SOURCE) {
         twin_text_release(&program->units);
         program->binary_type = CL_PROGRAM_BINARY_TYPE_NONE;
@@ -154,9 +154,9 @@ static cl_int begin(cl_program program, const char *options)
     return CL_SUCCESS;
 }
 
-/* Records what came of it, and unlocks the program. */
-static cl_int end(cl_program program, twin_status status, cl_program_binary_type type,
-                  const failure_codes *codes)
+/* Records the outcome of the build, and unlocks the program. */
+static cl_int end_build(cl_program program, twin_status status, cl_program_binary_type type,
+                        const failure_codes *codes)
 {
     program->status = status == TWIN_OK ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
     if (status == TWIN_OK) {
@@ -201,12 +201,12 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
     cl_int code = check_call(num_devices, device_list, pfn_notify, user_data);
     if (code == CL_SUCCESS) {
         code = program->origin == TWIN_ICD_FROM_LINKING ? CL_INVALID_OPERATION
-                                                        : begin(program, options);
+                                                        : begin_build(program, options);
     }
     if (code != CL_SUCCESS) {
         return code;
     }
-    code = end(program, build(program), CL_PROGRAM_BINARY_TYPE_EXECUTABLE, &building);
+    code = end_build(program, build(program), CL_PROGRAM_BINARY_TYPE_EXECUTABLE, &building);
     if (pfn_notify) {
         pfn_notify(program, user_data);
     }
@@ -258,14 +258,14 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
         code = check_headers(num_input_headers, input_headers, header_include_names);
     }
     if (code == CL_SUCCESS) {
-        code = program->origin == TWIN_ICD_FROM_SOURCE ? begin(program, options)
+        code = program->origin == TWIN_ICD_FROM_SOURCE ? begin_build(program, options)
                                                        : CL_INVALID_OPERATION;
     }
     if (code != CL_SUCCESS) {
         return code;
     }
     twin_status status = compile(program, num_input_headers, input_headers, header_include_names);
-    code = end(program, status, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, &compiling);
+    code = end_build(program, status, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, &compiling);
     if (pfn_notify) {
         pfn_notify(program, user_data);
     }
@@ -308,7 +308,7 @@ static cl_int link_inputs(cl_program program, const char *options, cl_uint count
         code = add_input(program, inputs[i]);
     }
     if (code == CL_SUCCESS) {
-        code = begin(program, options);
+        code = begin_build(program, options);
     }
     if (code != CL_SUCCESS) {
         return code;
@@ -318,9 +318,10 @@ static cl_int link_inputs(cl_program program, const char *options, cl_uint count
     if (status == TWIN_OK) {
         status = makes_library ? twin_text_status(&program->units) : build_units(program);
     }
-    return end(program, status,
-               makes_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
-               &linking);
+    return end_build(program, status,
+                     makes_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY
+                                   : CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+                     &linking);
 }
 
 cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_device_id *device_list,

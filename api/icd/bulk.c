@@ -18,7 +18,7 @@ typedef struct transfer {
     const uint64_t *extent;
 } transfer;
 
-/* Doubles what is filled, until that is a block that stays in the cache. */
+/* Doubles the filled part up to a block that fits the cache, and then repeats that block. */
 static void fill_row(char *row, size_t size, const char *pattern, size_t pattern_bytes)
 {
     enum {

@@ -19,7 +19,7 @@ cl_int twin_icd_report(cl_context context, cl_int code)
     return code;
 }
 
-static void finish_context(void *object)
+static void destroy_context(void *object)
 {
     cl_context context = object;
     for (twin_icd_destructor next; twin_icd_destructor_pop(&context->destructors, &next);) {
@@ -54,12 +54,12 @@ static cl_int take_properties(cl_context context, const cl_context_properties *p
     return CL_SUCCESS;
 }
 
-/* `found` is what came of looking for the devices. */
+/* `found` is the error code of the search for devices. */
 static cl_context create(const cl_context_properties *properties, cl_int found,
                          twin_icd_notify notify, void *user_data, cl_int *code_out)
 {
     cl_context context =
-        twin_icd_object_create(TWIN_ICD_CONTEXT, sizeof *context, NULL, finish_context);
+        twin_icd_object_create(TWIN_ICD_CONTEXT, sizeof *context, NULL, destroy_context);
     if (!context) {
         return twin_icd_created(NULL, CL_OUT_OF_HOST_MEMORY, code_out);
     }

@@ -1,4 +1,4 @@
-/* Contexts. Each has a back end of its own, and is where errors are told in words. */
+/* Contexts. Each has its own back end, and a callback for error messages. */
 #ifndef TWIN_API_ICD_CONTEXT_H
 #define TWIN_API_ICD_CONTEXT_H
 
@@ -18,7 +18,7 @@ struct _cl_context {
     atomic_bool has_warned;
 };
 
-/* Tells twin_last_error() to the context's callback, and returns `code`. */
+/* Passes twin_last_error() to the context's callback, and returns `code`. */
 cl_int twin_icd_report(cl_context context, cl_int code);
 
 #define twin_icd_fail(context, code, ...)                                                          \

@@ -1,10 +1,16 @@
 /* The table through which the ICD loader reaches the driver. */
 #include "api/icd/object.h"
 
-/* Direct3D's entries have no type outside Windows, and no loader there calls them. */
+/* These serve the features that the device lacks. They ignore their arguments, so each fits many
+ * entries. No loader outside Windows calls those of Direct3D. */
 static cl_int refuse(void)
 {
     return CL_INVALID_OPERATION;
+}
+
+static cl_int refuse_gl_object(void)
+{
+    return CL_INVALID_GL_OBJECT;
 }
 
 static void *create_nothing(void)
@@ -28,7 +34,6 @@ const cl_icd_dispatch twin_icd_dispatch = {
     ENTRY(clRetainCommandQueue),
     ENTRY(clReleaseCommandQueue),
     ENTRY(clGetCommandQueueInfo),
-    ENTRY(clSetCommandQueueProperty),
     ENTRY(clCreateBuffer),
     ENTRY(clCreateImage2D),
     ENTRY(clCreateImage3D),
@@ -76,17 +81,13 @@ const cl_icd_dispatch twin_icd_dispatch = {
     ENTRY(clEnqueueUnmapMemObject),
     ENTRY(clEnqueueNDRangeKernel),
     ENTRY(clEnqueueTask),
-    ENTRY(clEnqueueNativeKernel),
     ENTRY(clEnqueueMarker),
     ENTRY(clEnqueueWaitForEvents),
     ENTRY(clEnqueueBarrier),
     ENTRY(clGetExtensionFunctionAddress),
     ENTRY(clCreateFromGLBuffer),
     ENTRY(clCreateFromGLRenderbuffer),
-    ENTRY(clGetGLObjectInfo),
-    ENTRY(clGetGLTextureInfo),
     ENTRY(clEnqueueAcquireGLObjects),
-    ENTRY(clGetGLContextInfoKHR),
     ENTRY(clSetEventCallback),
     ENTRY(clCreateSubBuffer),
     ENTRY(clSetMemObjectDestructorCallback),
@@ -120,23 +121,12 @@ const cl_icd_dispatch twin_icd_dispatch = {
     ENTRY(clGetPipeInfo),
     ENTRY(clSVMAlloc),
     ENTRY(clSVMFree),
-    ENTRY(clEnqueueSVMFree),
-    ENTRY(clEnqueueSVMMemcpy),
-    ENTRY(clEnqueueSVMMemFill),
-    ENTRY(clEnqueueSVMMap),
-    ENTRY(clEnqueueSVMUnmap),
     ENTRY(clCreateSamplerWithProperties),
-    ENTRY(clSetKernelArgSVMPointer),
-    ENTRY(clSetKernelExecInfo),
     ENTRY(clCloneKernel),
     ENTRY(clCreateProgramWithIL),
-    ENTRY(clEnqueueSVMMigrateMem),
     ENTRY(clGetDeviceAndHostTimer),
     ENTRY(clGetHostTimer),
     ENTRY(clGetKernelSubGroupInfo),
-    ENTRY(clSetDefaultDeviceCommandQueue),
-    ENTRY(clSetProgramReleaseCallback),
-    ENTRY(clSetProgramSpecializationConstant),
     ENTRY(clCreateBufferWithProperties),
     ENTRY(clCreateImageWithProperties),
     ENTRY(clSetContextDestructorCallback),
@@ -150,6 +140,22 @@ const cl_icd_dispatch twin_icd_dispatch = {
     .clReleaseDeviceEXT = clReleaseDevice,
     .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
 
+    .clEnqueueNativeKernel = (void *)refuse,
+    .clSetCommandQueueProperty = (void *)refuse,
+    .clSetDefaultDeviceCommandQueue = (void *)refuse,
+    .clEnqueueSVMFree = (void *)refuse,
+    .clEnqueueSVMMemcpy = (void *)refuse,
+    .clEnqueueSVMMemFill = (void *)refuse,
+    .clEnqueueSVMMap = (void *)refuse,
+    .clEnqueueSVMUnmap = (void *)refuse,
+    .clEnqueueSVMMigrateMem = (void *)refuse,
+    .clSetKernelArgSVMPointer = (void *)refuse,
+    .clSetKernelExecInfo = (void *)refuse,
+    .clSetProgramSpecializationConstant = (void *)refuse,
+    .clSetProgramReleaseCallback = (void *)refuse,
+    .clGetGLObjectInfo = (void *)refuse_gl_object,
+    .clGetGLTextureInfo = (void *)refuse_gl_object,
+    .clGetGLContextInfoKHR = (void *)refuse,
     .clGetDeviceIDsFromD3D10KHR = (void *)refuse,
     .clCreateFromD3D10BufferKHR = (void *)create_nothing,
     .clCreateFromD3D10Texture2DKHR = (void *)create_nothing,

@@ -24,7 +24,7 @@ cl_int clSetUserEventStatus(cl_event event, cl_int execution_status)
         return CL_INVALID_VALUE;
     }
     twin_icd_retain(event); /* a callback or a waiting thread may release it meanwhile */
-    bool ended = twin_icd_event_end(event, execution_status);
+    bool ended = twin_icd_event_complete(event, execution_status);
     twin_icd_release(event);
     return ended ? CL_SUCCESS : CL_INVALID_OPERATION;
 }
@@ -71,7 +71,7 @@ cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
         command_exec_callback_type > CL_SUBMITTED) {
         return CL_INVALID_VALUE;
     }
-    return twin_icd_event_listen(event, command_exec_callback_type, pfn_notify, user_data);
+    return twin_icd_event_add_callback(event, command_exec_callback_type, pfn_notify, user_data);
 }
 
 cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size,

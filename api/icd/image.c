@@ -4,7 +4,7 @@
 
 #include "core/image.h"
 
-/* What a cl_mem_object_type is. */
+/* The dimensions that an image type has. */
 typedef struct shape {
     cl_mem_object_type type;
     twin_image_kind kind;
@@ -20,7 +20,7 @@ static const shape shapes[] = {
     {CL_MEM_OBJECT_IMAGE3D, TWIN_IMAGE_3D, true, true, false},
 };
 
-/* NULL for what is no image. */
+/* NULL if the type is not an image's. */
 static const shape *shape_of(cl_mem_object_type type)
 {
     for (size_t i = 0; i < TWIN_COUNT(shapes); i++) {

@@ -41,22 +41,22 @@ cl_int twin_icd_image_locate(cl_mem image, const size_t *origin, const size_t *r
     return CL_SUCCESS;
 }
 
-static cl_int find_texels(const twin_icd_order *order, cl_mem image, unsigned host_use,
+static cl_int find_texels(const twin_icd_command *command, cl_mem image, unsigned host_use,
                           const size_t *origin, const size_t *region, twin_icd_box *out)
 {
-    cl_int code = twin_icd_image_check(order, image, host_use);
+    cl_int code = twin_icd_image_check(command, image, host_use);
     return code == CL_SUCCESS ? twin_icd_image_locate(image, origin, region, out) : code;
 }
 
 /* Copies between an image and linear memory, whose box has yet to get its extent. */
-static cl_int transfer(const twin_icd_order *order, cl_mem image, const size_t *origin,
+static cl_int transfer(const twin_icd_command *command, cl_mem image, const size_t *origin,
                        const size_t *region, twin_icd_box linear)
 {
     bool reads =
-        order->type == CL_COMMAND_READ_IMAGE || order->type == CL_COMMAND_COPY_IMAGE_TO_BUFFER;
+        command->type == CL_COMMAND_READ_IMAGE || command->type == CL_COMMAND_COPY_IMAGE_TO_BUFFER;
     unsigned host_use = reads ? TWIN_ICD_HOST_READS : TWIN_ICD_HOST_WRITES;
     twin_icd_box texels;
-    cl_int code = find_texels(order, image, linear.memory ? TWIN_ICD_HOST_NONE : host_use, origin,
+    cl_int code = find_texels(command, image, linear.memory ? TWIN_ICD_HOST_NONE : host_use, origin,
                               region, &texels);
     if (code != CL_SUCCESS) {
         return code;
@@ -69,19 +69,20 @@ static cl_int transfer(const twin_icd_order *order, cl_mem image, const size_t *
     if (!linear.bytes || twin_region_resolve(&linear.region, linear.extent, size) != TWIN_OK) {
         return CL_INVALID_VALUE;
     }
-    return reads ? twin_icd_enqueue_copy(order, linear, texels)
-                 : twin_icd_enqueue_copy(order, texels, linear);
+    return reads ? twin_icd_enqueue_copy(command, linear, texels)
+                 : twin_icd_enqueue_copy(command, texels, linear);
 }
 
-static cl_int transfer_with_buffer(const twin_icd_order *order, cl_mem image, const size_t *origin,
-                                   const size_t *region, cl_mem buffer, size_t offset)
+static cl_int transfer_with_buffer(const twin_icd_command *command, cl_mem image,
+                                   const size_t *origin, const size_t *region, cl_mem buffer,
+                                   size_t offset)
 {
-    cl_int code = twin_icd_buffer_check(order, buffer, TWIN_ICD_HOST_NONE);
+    cl_int code = twin_icd_buffer_check(command, buffer, TWIN_ICD_HOST_NONE);
     if (code != CL_SUCCESS) {
         return code;
     }
     twin_icd_box packed = {.memory = buffer, .bytes = buffer->bytes, .region.origin = {offset}};
-    return transfer(order, image, origin, region, packed);
+    return transfer(command, image, origin, region, packed);
 }
 
 cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read,
@@ -89,10 +90,10 @@ cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool 
                           size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list,
                           const cl_event *event_wait_list, cl_event *event)
 {
-    twin_icd_order order = {command_queue,           CL_COMMAND_READ_IMAGE, blocking_read,
-                            num_events_in_wait_list, event_wait_list,       event};
+    twin_icd_command command = {command_queue,           CL_COMMAND_READ_IMAGE, blocking_read,
+                                num_events_in_wait_list, event_wait_list,       event};
     twin_icd_box host = {.bytes = ptr, .region = {{0}, row_pitch, slice_pitch}};
-    return transfer(&order, image, origin, region, host);
+    return transfer(&command, image, origin, region, host);
 }
 
 cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write,
@@ -101,10 +102,10 @@ cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool
                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                            cl_event *event)
 {
-    twin_icd_order order = {command_queue,           CL_COMMAND_WRITE_IMAGE, blocking_write,
-                            num_events_in_wait_list, event_wait_list,        event};
+    twin_icd_command command = {command_queue,           CL_COMMAND_WRITE_IMAGE, blocking_write,
+                                num_events_in_wait_list, event_wait_list,        event};
     twin_icd_box host = {.bytes = (char *)ptr, .region = {{0}, input_row_pitch, input_slice_pitch}};
-    return transfer(&order, image, origin, region, host);
+    return transfer(&command, image, origin, region, host);
 }
 
 cl_int clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl_mem src_image,
@@ -112,10 +113,10 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl_mem src_ima
                                   size_t dst_offset, cl_uint num_events_in_wait_list,
                                   const cl_event *event_wait_list, cl_event *event)
 {
-    twin_icd_order order = {command_queue,   CL_COMMAND_COPY_IMAGE_TO_BUFFER,
-                            CL_FALSE,        num_events_in_wait_list,
-                            event_wait_list, event};
-    return transfer_with_buffer(&order, src_image, src_origin, region, dst_buffer, dst_offset);
+    twin_icd_command command = {command_queue,   CL_COMMAND_COPY_IMAGE_TO_BUFFER,
+                                CL_FALSE,        num_events_in_wait_list,
+                                event_wait_list, event};
+    return transfer_with_buffer(&command, src_image, src_origin, region, dst_buffer, dst_offset);
 }
 
 cl_int clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl_mem src_buffer,
@@ -123,10 +124,10 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl_mem src_buf
                                   const size_t *region, cl_uint num_events_in_wait_list,
                                   const cl_event *event_wait_list, cl_event *event)
 {
-    twin_icd_order order = {command_queue,   CL_COMMAND_COPY_BUFFER_TO_IMAGE,
-                            CL_FALSE,        num_events_in_wait_list,
-                            event_wait_list, event};
-    return transfer_with_buffer(&order, dst_image, dst_origin, region, src_buffer, src_offset);
+    twin_icd_command command = {command_queue,   CL_COMMAND_COPY_BUFFER_TO_IMAGE,
+                                CL_FALSE,        num_events_in_wait_list,
+                                event_wait_list, event};
+    return transfer_with_buffer(&command, dst_image, dst_origin, region, src_buffer, src_offset);
 }
 
 /* A 1-D array's layers pair with another image's rows, so a copy treats them as rows. */
@@ -145,13 +146,13 @@ cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_m
                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                           cl_event *event)
 {
-    twin_icd_order order = {command_queue,           CL_COMMAND_COPY_IMAGE, CL_FALSE,
-                            num_events_in_wait_list, event_wait_list,       event};
+    twin_icd_command command = {command_queue,           CL_COMMAND_COPY_IMAGE, CL_FALSE,
+                                num_events_in_wait_list, event_wait_list,       event};
     twin_icd_box from;
     twin_icd_box to;
-    cl_int code = find_texels(&order, src_image, TWIN_ICD_HOST_NONE, src_origin, region, &from);
+    cl_int code = find_texels(&command, src_image, TWIN_ICD_HOST_NONE, src_origin, region, &from);
     if (code == CL_SUCCESS) {
-        code = find_texels(&order, dst_image, TWIN_ICD_HOST_NONE, dst_origin, region, &to);
+        code = find_texels(&command, dst_image, TWIN_ICD_HOST_NONE, dst_origin, region, &to);
     }
     if (code != CL_SUCCESS) {
         return code;
@@ -160,7 +161,7 @@ cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_m
         src_image->image.channel_type != dst_image->image.channel_type) {
         return CL_IMAGE_FORMAT_MISMATCH;
     }
-    return twin_icd_enqueue_copy(&order, layers_as_rows(to), layers_as_rows(from));
+    return twin_icd_enqueue_copy(&command, layers_as_rows(to), layers_as_rows(from));
 }
 
 cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color,
@@ -168,10 +169,10 @@ cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const vo
                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                           cl_event *event)
 {
-    twin_icd_order order = {command_queue,           CL_COMMAND_FILL_IMAGE, CL_FALSE,
-                            num_events_in_wait_list, event_wait_list,       event};
+    twin_icd_command command = {command_queue,           CL_COMMAND_FILL_IMAGE, CL_FALSE,
+                                num_events_in_wait_list, event_wait_list,       event};
     twin_icd_box part;
-    cl_int code = find_texels(&order, image, TWIN_ICD_HOST_NONE, origin, region, &part);
+    cl_int code = find_texels(&command, image, TWIN_ICD_HOST_NONE, origin, region, &part);
     if (code != CL_SUCCESS) {
         return code;
     }
@@ -180,5 +181,5 @@ cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const vo
     }
     char texel[TWIN_IMAGE_MAX_TEXEL_BYTES];
     twin_image_pack(image->image.channel_order, image->image.channel_type, fill_color, texel);
-    return twin_icd_enqueue_fill(&order, part, texel, texel_bytes(image));
+    return twin_icd_enqueue_fill(&command, part, texel, texel_bytes(image));
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void finish_kernel(void *object)
+static void destroy_kernel(void *object)
 {
     cl_kernel kernel = object;
     free(kernel->values);
@@ -29,14 +29,14 @@ static void place_values(cl_kernel kernel)
     }
 }
 
-/* For a program that cannot be rebuilt meanwhile. Even on failure, the caller releases *out. */
+/* The program must not be rebuilt meanwhile. Even on failure, the caller releases *out. */
 static cl_int create(cl_kernel *out, cl_program program, size_t index)
 {
     cl_context context = program->object.context;
     const twin_module *module = twin_emu_program_module(program->built);
     const twin_signature *signature = twin_module_signature(module, index);
     size_t size = sizeof(struct _cl_kernel) + signature->param_count * sizeof(twin_icd_arg);
-    cl_kernel kernel = twin_icd_object_create(TWIN_ICD_KERNEL, size, context, finish_kernel);
+    cl_kernel kernel = twin_icd_object_create(TWIN_ICD_KERNEL, size, context, destroy_kernel);
     *out = kernel;
     if (!kernel) {
         return twin_icd_error(CL_OUT_OF_HOST_MEMORY, "out of memory");
@@ -97,7 +97,7 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
 }
 
 /* Under the program's lock. A failure sets the last error. */
-static cl_int create_all(cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count)
+static cl_int create_all(cl_program program, cl_uint capacity, cl_kernel *kernels, cl_uint *count)
 {
     if (!twin_icd_program_is_executable(program)) {
         return twin_icd_error(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
@@ -108,8 +108,8 @@ static cl_int create_all(cl_program program, cl_uint room, cl_kernel *kernels, c
     if (!kernels) {
         return CL_SUCCESS;
     }
-    if (room < *count) {
-        return twin_icd_error(CL_INVALID_VALUE, "there is no room for %u kernels", *count);
+    if (capacity < *count) {
+        return twin_icd_error(CL_INVALID_VALUE, "there is no capacity for %u kernels", *count);
     }
     cl_int code = CL_SUCCESS;
     size_t made = 0;

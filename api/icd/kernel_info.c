@@ -162,7 +162,7 @@ static cl_int reply_for_local_size(twin_icd_reply reply, cl_kernel kernel,
 static cl_int reply_for_count(twin_icd_reply reply, cl_kernel kernel, const size_t *count,
                               size_t bytes)
 {
-    size_t dimensions = reply.value ? dimensions_in(reply.room) : 3;
+    size_t dimensions = reply.value ? dimensions_in(reply.capacity) : 3;
     if (!count || bytes != sizeof *count || !dimensions) {
         return CL_INVALID_VALUE;
     }

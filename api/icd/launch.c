@@ -18,7 +18,7 @@ typedef struct launch {
     max_align_t block[];
 } launch;
 
-static void finish_launch(void *object)
+static void destroy_launch(void *object)
 {
     launch *self = object;
     for (size_t i = 0; i < self->call.arg_count; i++) {
@@ -66,7 +66,7 @@ static launch *capture(cl_kernel kernel, twin_range range)
     size_t size = sizeof(launch) + kernel->value_bytes +
                   count * (sizeof(twin_arg) + sizeof(cl_mem) + sizeof(twin_backend_buffer *));
     launch *self =
-        twin_icd_object_create(TWIN_ICD_LAUNCH, size, kernel->object.context, finish_launch);
+        twin_icd_object_create(TWIN_ICD_LAUNCH, size, kernel->object.context, destroy_launch);
     if (!self) {
         return NULL;
     }
@@ -82,7 +82,7 @@ static launch *capture(cl_kernel kernel, twin_range range)
     return self;
 }
 
-/* Once for each context, since it is no error. */
+/* A warning is no error, so each context gets only the first. */
 static void warn(cl_context context, const char *warning)
 {
     if (warning && context->notify && !atomic_exchange(&context->has_warned, true)) {
@@ -149,7 +149,7 @@ static cl_int check_args(cl_kernel kernel)
     return CL_SUCCESS;
 }
 
-/* The faults that OpenCL tells apart from CL_INVALID_WORK_GROUP_SIZE. */
+/* Finds the errors for which OpenCL has another code than CL_INVALID_WORK_GROUP_SIZE. */
 static cl_int check_dimension(const twin_range *range, uint32_t d, bool has_local)
 {
     const twin_profile *profile = twin_icd_profile();
@@ -186,7 +186,7 @@ static cl_int check_range(cl_kernel kernel, const twin_range *range, bool has_lo
     return twin_range_check(range, &rules) == TWIN_OK ? CL_SUCCESS : CL_INVALID_WORK_GROUP_SIZE;
 }
 
-static cl_int enqueue_range(const twin_icd_order *order, cl_kernel kernel, twin_range range,
+static cl_int enqueue_range(const twin_icd_command *command, cl_kernel kernel, twin_range range,
                             bool has_local)
 {
     /* Since OpenCL 2.1, an empty range is a command that does nothing. */
@@ -203,7 +203,7 @@ static cl_int enqueue_range(const twin_icd_order *order, cl_kernel kernel, twin_
                              kernel->signature->name, twin_last_error());
     }
     if (is_empty) {
-        return twin_icd_enqueue(order, NULL);
+        return twin_icd_enqueue(command, NULL);
     }
     twin_range_normalize(&range);
     launch *captured = capture(kernel, range);
@@ -211,22 +211,22 @@ static cl_int enqueue_range(const twin_icd_order *order, cl_kernel kernel, twin_
         return CL_OUT_OF_HOST_MEMORY;
     }
     code = twin_icd_enqueue(
-        order, &(twin_icd_work){run, (const void *)&captured, sizeof(launch *), {captured}});
+        command, &(twin_icd_work){run, (const void *)&captured, sizeof(launch *), {captured}});
     twin_icd_release(captured);
     return code;
 }
 
-static cl_int enqueue_kernel(twin_icd_order order, cl_kernel kernel, cl_uint dims,
+static cl_int enqueue_kernel(twin_icd_command command, cl_kernel kernel, cl_uint dims,
                              const size_t *offset, const size_t *global, const size_t *local)
 {
-    cl_int code = twin_icd_order_check(&order);
+    cl_int code = twin_icd_command_check(&command);
     if (code != CL_SUCCESS) {
         return code;
     }
     if (!twin_icd_is(kernel, TWIN_ICD_KERNEL)) {
         return CL_INVALID_KERNEL;
     }
-    if (kernel->object.context != order.queue->object.context) {
+    if (kernel->object.context != command.queue->object.context) {
         return CL_INVALID_CONTEXT;
     }
     if (dims < 1 || dims > 3) {
@@ -238,7 +238,7 @@ static cl_int enqueue_kernel(twin_icd_order order, cl_kernel kernel, cl_uint dim
         range.global[d] = global ? global[d] : 0;
         range.local[d] = local ? local[d] : 0;
     }
-    return enqueue_range(&order, kernel, range, local != NULL);
+    return enqueue_range(&command, kernel, range, local != NULL);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
@@ -246,9 +246,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
                               const size_t *local_work_size, cl_uint num_events_in_wait_list,
                               const cl_event *event_wait_list, cl_event *event)
 {
-    twin_icd_order order = {command_queue,           CL_COMMAND_NDRANGE_KERNEL, CL_FALSE,
-                            num_events_in_wait_list, event_wait_list,           event};
-    return enqueue_kernel(order, kernel, work_dim, global_work_offset, global_work_size,
+    twin_icd_command command = {command_queue,           CL_COMMAND_NDRANGE_KERNEL, CL_FALSE,
+                                num_events_in_wait_list, event_wait_list,           event};
+    return enqueue_kernel(command, kernel, work_dim, global_work_offset, global_work_size,
                           local_work_size);
 }
 
@@ -257,7 +257,7 @@ cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
                      cl_event *event)
 {
     const size_t one = 1;
-    twin_icd_order order = {command_queue,           CL_COMMAND_TASK, CL_FALSE,
-                            num_events_in_wait_list, event_wait_list, event};
-    return enqueue_kernel(order, kernel, 1, NULL, &one, &one);
+    twin_icd_command command = {command_queue,           CL_COMMAND_TASK, CL_FALSE,
+                                num_events_in_wait_list, event_wait_list, event};
+    return enqueue_kernel(command, kernel, 1, NULL, &one, &one);
 }

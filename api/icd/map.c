@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static bool remember(cl_mem memory, void *pointer)
+static bool add_mapping(cl_mem memory, void *pointer)
 {
     pthread_mutex_lock(&memory->lock);
     void **grown =
@@ -17,7 +17,7 @@ static bool remember(cl_mem memory, void *pointer)
 }
 
 /* False if it is not mapped there. */
-static bool forget(cl_mem memory, const void *pointer)
+static bool remove_mapping(cl_mem memory, const void *pointer)
 {
     bool found = false;
     pthread_mutex_lock(&memory->lock);
@@ -43,17 +43,17 @@ static unsigned host_use(cl_map_flags flags)
            (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION) ? TWIN_ICD_HOST_WRITES : 0U);
 }
 
-static cl_int map(const twin_icd_order *order, cl_mem memory, cl_map_flags flags, void *pointer)
+static cl_int map(const twin_icd_command *command, cl_mem memory, cl_map_flags flags, void *pointer)
 {
     if (!flags_are_valid(flags)) {
         return CL_INVALID_VALUE;
     }
-    if (!remember(memory, pointer)) {
+    if (!add_mapping(memory, pointer)) {
         return CL_OUT_OF_HOST_MEMORY;
     }
-    cl_int code = twin_icd_enqueue(order, &(twin_icd_work){.objects = {memory}});
+    cl_int code = twin_icd_enqueue(command, &(twin_icd_work){.objects = {memory}});
     if (code != CL_SUCCESS) {
-        forget(memory, pointer);
+        remove_mapping(memory, pointer);
     }
     return code;
 }
@@ -71,9 +71,9 @@ void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool 
                          cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                          cl_event *event, cl_int *errcode_ret)
 {
-    twin_icd_order order = {command_queue,           CL_COMMAND_MAP_BUFFER, blocking_map,
-                            num_events_in_wait_list, event_wait_list,       event};
-    cl_int code = twin_icd_buffer_check(&order, buffer, host_use(map_flags));
+    twin_icd_command command = {command_queue,           CL_COMMAND_MAP_BUFFER, blocking_map,
+                                num_events_in_wait_list, event_wait_list,       event};
+    cl_int code = twin_icd_buffer_check(&command, buffer, host_use(map_flags));
     if (code != CL_SUCCESS) {
         return mapped(NULL, code, errcode_ret);
     }
@@ -81,7 +81,7 @@ void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool 
         return mapped(NULL, CL_INVALID_VALUE, errcode_ret);
     }
     void *pointer = buffer->bytes + offset;
-    return mapped(pointer, map(&order, buffer, map_flags, pointer), errcode_ret);
+    return mapped(pointer, map(&command, buffer, map_flags, pointer), errcode_ret);
 }
 
 void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_map,
@@ -90,10 +90,10 @@ void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool bl
                         cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                         cl_event *event, cl_int *errcode_ret)
 {
-    twin_icd_order order = {command_queue,           CL_COMMAND_MAP_IMAGE, blocking_map,
-                            num_events_in_wait_list, event_wait_list,      event};
+    twin_icd_command command = {command_queue,           CL_COMMAND_MAP_IMAGE, blocking_map,
+                                num_events_in_wait_list, event_wait_list,      event};
     twin_icd_box box;
-    cl_int code = twin_icd_image_check(&order, image, host_use(map_flags));
+    cl_int code = twin_icd_image_check(&command, image, host_use(map_flags));
     if (code == CL_SUCCESS) {
         code = twin_icd_image_locate(image, origin, region, &box);
     }
@@ -109,30 +109,30 @@ void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool bl
         *image_slice_pitch = has_slices ? box.region.slice_pitch : 0;
     }
     void *pointer = box.bytes + twin_region_start(&box.region);
-    return mapped(pointer, map(&order, image, map_flags, pointer), errcode_ret);
+    return mapped(pointer, map(&command, image, map_flags, pointer), errcode_ret);
 }
 
-static cl_int check_any(const twin_icd_order *order, cl_mem memory)
+static cl_int check_any(const twin_icd_command *command, cl_mem memory)
 {
-    return twin_icd_is_image(memory) ? twin_icd_image_check(order, memory, TWIN_ICD_HOST_NONE)
-                                     : twin_icd_buffer_check(order, memory, TWIN_ICD_HOST_NONE);
+    return twin_icd_is_image(memory) ? twin_icd_image_check(command, memory, TWIN_ICD_HOST_NONE)
+                                     : twin_icd_buffer_check(command, memory, TWIN_ICD_HOST_NONE);
 }
 
 cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, void *mapped_ptr,
                                cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                cl_event *event)
 {
-    twin_icd_order order = {command_queue,   CL_COMMAND_UNMAP_MEM_OBJECT,
-                            CL_FALSE,        num_events_in_wait_list,
-                            event_wait_list, event};
-    cl_int code = check_any(&order, memobj);
+    twin_icd_command command = {command_queue,   CL_COMMAND_UNMAP_MEM_OBJECT,
+                                CL_FALSE,        num_events_in_wait_list,
+                                event_wait_list, event};
+    cl_int code = check_any(&command, memobj);
     if (code != CL_SUCCESS) {
         return code;
     }
-    if (!forget(memobj, mapped_ptr)) {
+    if (!remove_mapping(memobj, mapped_ptr)) {
         return CL_INVALID_VALUE;
     }
-    return twin_icd_enqueue(&order, &(twin_icd_work){.objects = {memobj}});
+    return twin_icd_enqueue(&command, &(twin_icd_work){.objects = {memobj}});
 }
 
 cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_mem_objects,
@@ -142,15 +142,15 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_me
 {
     const cl_mem_migration_flags known =
         CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-    twin_icd_order order = {command_queue,   CL_COMMAND_MIGRATE_MEM_OBJECTS,
-                            CL_FALSE,        num_events_in_wait_list,
-                            event_wait_list, event};
-    cl_int code = twin_icd_order_check(&order);
+    twin_icd_command command = {command_queue,   CL_COMMAND_MIGRATE_MEM_OBJECTS,
+                                CL_FALSE,        num_events_in_wait_list,
+                                event_wait_list, event};
+    cl_int code = twin_icd_command_check(&command);
     if (code == CL_SUCCESS && (num_mem_objects == 0 || !mem_objects || (flags & ~known))) {
         code = CL_INVALID_VALUE;
     }
     for (cl_uint i = 0; code == CL_SUCCESS && i < num_mem_objects; i++) {
-        code = check_any(&order, mem_objects[i]);
+        code = check_any(&command, mem_objects[i]);
     }
-    return code == CL_SUCCESS ? twin_icd_enqueue(&order, NULL) : code;
+    return code == CL_SUCCESS ? twin_icd_enqueue(&command, NULL) : code;
 }

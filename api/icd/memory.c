@@ -34,7 +34,7 @@ cl_int twin_icd_host_pointer_check(cl_mem_flags flags, const void *host)
     return is_needed == (host != NULL) ? CL_SUCCESS : CL_INVALID_HOST_PTR;
 }
 
-static void finish_memory(void *object)
+static void destroy_memory(void *object)
 {
     cl_mem memory = object;
     cl_context context = memory->object.context;
@@ -54,7 +54,8 @@ static void finish_memory(void *object)
 
 static cl_mem new_memory(cl_context context, cl_mem_flags flags, size_t size)
 {
-    cl_mem memory = twin_icd_object_create(TWIN_ICD_MEMORY, sizeof *memory, context, finish_memory);
+    cl_mem memory =
+        twin_icd_object_create(TWIN_ICD_MEMORY, sizeof *memory, context, destroy_memory);
     if (memory) {
         memory->type = CL_MEM_OBJECT_BUFFER;
         memory->flags = flags;
@@ -261,17 +262,17 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
     }
 }
 
-static cl_int check_use(const twin_icd_order *order, cl_mem memory, bool is_valid,
+static cl_int check_use(const twin_icd_command *command, cl_mem memory, bool is_valid,
                         unsigned host_use)
 {
-    cl_int code = twin_icd_order_check(order);
+    cl_int code = twin_icd_command_check(command);
     if (code != CL_SUCCESS) {
         return code;
     }
     if (!is_valid) {
         return CL_INVALID_MEM_OBJECT;
     }
-    if (memory->object.context != order->queue->object.context) {
+    if (memory->object.context != command->queue->object.context) {
         return CL_INVALID_CONTEXT;
     }
     cl_mem_flags forbidding = (host_use ? CL_MEM_HOST_NO_ACCESS : 0) |
@@ -280,12 +281,12 @@ static cl_int check_use(const twin_icd_order *order, cl_mem memory, bool is_vali
     return memory->flags & forbidding ? CL_INVALID_OPERATION : CL_SUCCESS;
 }
 
-cl_int twin_icd_buffer_check(const twin_icd_order *order, cl_mem buffer, unsigned host_use)
+cl_int twin_icd_buffer_check(const twin_icd_command *command, cl_mem buffer, unsigned host_use)
 {
-    return check_use(order, buffer, twin_icd_is_buffer(buffer), host_use);
+    return check_use(command, buffer, twin_icd_is_buffer(buffer), host_use);
 }
 
-cl_int twin_icd_image_check(const twin_icd_order *order, cl_mem image, unsigned host_use)
+cl_int twin_icd_image_check(const twin_icd_command *command, cl_mem image, unsigned host_use)
 {
-    return check_use(order, image, twin_icd_is_image(image), host_use);
+    return check_use(command, image, twin_icd_is_image(image), host_use);
 }

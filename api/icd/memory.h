@@ -11,14 +11,14 @@ struct _cl_mem {
     twin_icd_object object;
     cl_mem_object_type type;
     cl_mem_flags flags;
-    bool has_properties; /* it was given a list of them, which can only be empty */
+    bool has_properties; /* it was created with a property list, which can only be empty */
     size_t size;
     twin_image_layout image; /* its kind is TWIN_IMAGE_NONE for a buffer */
 
     cl_mem parent;                /* retained: the buffer that it is a view of, or NULL */
     twin_backend_buffer *storage; /* its own, or its parent's */
     size_t offset;                /* where in the storage it starts */
-    char *bytes;                  /* that place */
+    char *bytes;                  /* the address of that offset */
     bool is_counted;              /* among its context's allocated bytes */
 
     twin_icd_destructors destructors;
@@ -61,9 +61,9 @@ typedef enum twin_icd_host_use {
     TWIN_ICD_HOST_WRITES = 2
 } twin_icd_host_use;
 
-/* Each checks the order, and that a command of it may use the object so. */
-cl_int twin_icd_buffer_check(const twin_icd_order *order, cl_mem buffer, unsigned host_use);
-cl_int twin_icd_image_check(const twin_icd_order *order, cl_mem image, unsigned host_use);
+/* Each checks the command, the object, and that its flags allow `host_use`. */
+cl_int twin_icd_buffer_check(const twin_icd_command *command, cl_mem buffer, unsigned host_use);
+cl_int twin_icd_image_check(const twin_icd_command *command, cl_mem image, unsigned host_use);
 
 /* Whether [offset, offset + size) is a part of the buffer, and not empty. */
 static inline bool twin_icd_buffer_holds(cl_mem buffer, size_t offset, size_t size)

@@ -5,11 +5,11 @@
 #include <string.h>
 
 void *twin_icd_object_create(twin_icd_kind kind, size_t size, cl_context context,
-                             void (*finish)(void *object))
+                             void (*destroy)(void *object))
 {
     twin_icd_object *object = calloc(1, size);
     if (object) {
-        *object = (twin_icd_object){&twin_icd_dispatch, kind, 1, twin_icd_retain(context), finish};
+        *object = (twin_icd_object){&twin_icd_dispatch, kind, 1, twin_icd_retain(context), destroy};
     }
     return object;
 }
@@ -29,8 +29,8 @@ void twin_icd_release(void *handle)
     while (object && atomic_fetch_sub(&object->references, 1) == 1) {
         twin_icd_object *context = (twin_icd_object *)object->context;
         object->kind = TWIN_ICD_DEAD;
-        if (object->finish) {
-            object->finish(object);
+        if (object->destroy) {
+            object->destroy(object);
         }
         free(object);
         object = context;
@@ -96,7 +96,7 @@ bool twin_icd_destructor_pop(twin_icd_destructors *list, twin_icd_destructor *ou
 
 cl_int twin_icd_reply_bytes(twin_icd_reply reply, const void *bytes, size_t size)
 {
-    if (reply.value && reply.room < size) {
+    if (reply.value && reply.capacity < size) {
         return CL_INVALID_VALUE;
     }
     if (reply.value && size) {

@@ -38,13 +38,13 @@ typedef struct twin_icd_object {
     const cl_icd_dispatch *dispatch; /* where the loader looks for it */
     twin_icd_kind kind;
     atomic_uint references;
-    cl_context context;           /* retained; NULL for a context and what is above one */
-    void (*finish)(void *object); /* releases what it holds; may be NULL */
+    cl_context context;            /* retained; NULL for a platform, device or context */
+    void (*destroy)(void *object); /* releases what it holds; may be NULL */
 } twin_icd_object;
 
 /* Zeroed, with one reference. NULL if memory runs out. */
 void *twin_icd_object_create(twin_icd_kind kind, size_t size, cl_context context,
-                             void (*finish)(void *object));
+                             void (*destroy)(void *object));
 
 static inline bool twin_icd_is(const void *handle, twin_icd_kind kind)
 {
@@ -63,7 +63,7 @@ cl_int twin_icd_release_checked(void *handle, twin_icd_kind kind, cl_int invalid
  */
 void *twin_icd_created(void *handle, cl_int code, cl_int *code_out);
 
-/* Callbacks for the end of an object, newest first. Any thread may add one. */
+/* Destructor callbacks, newest first. Any thread may add one. */
 typedef struct twin_icd_destructor {
     struct twin_icd_destructor *next;
     void (*function)(void); /* the object's owner knows its type */
@@ -77,7 +77,7 @@ bool twin_icd_destructor_pop(twin_icd_destructors *list, twin_icd_destructor *ou
 
 /* Where the answer of a clGetXInfo goes. */
 typedef struct twin_icd_reply {
-    size_t room;
+    size_t capacity;
     void *value;
     size_t *size;
 } twin_icd_reply;
@@ -90,7 +90,7 @@ cl_int twin_icd_reply_size(twin_icd_reply reply, size_t value);
 cl_int twin_icd_reply_sizes(twin_icd_reply reply, const uint64_t values[3]);
 cl_int twin_icd_reply_pointer(twin_icd_reply reply, const void *value);
 
-/* As twin_fail(), for a code of OpenCL's. It tells no context: the caller does. */
+/* Like twin_fail(), with an OpenCL error code. It does not call the context's callback. */
 #define twin_icd_error(code, ...) (twin_error_set(__VA_ARGS__), (cl_int)(code))
 
 #endif

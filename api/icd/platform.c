@@ -52,7 +52,7 @@ static cl_version version_of(const char *name)
     if (strncmp(name, "__opencl_c_", strlen("__opencl_c_")) == 0) {
         return CL_MAKE_VERSION(3, 0, 0);
     }
-    /* Its second version added the queries of acceleration, which the device answers. */
+    /* Version 2 of this extension added the acceleration queries, which the device answers. */
     bool second = strcmp(name, "cl_khr_integer_dot_product") == 0;
     return second ? CL_MAKE_VERSION(2, 0, 0) : CL_MAKE_VERSION(1, 0, 0);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-void twin_icd_program_unbuild(cl_program program)
+void twin_icd_program_discard_build(cl_program program)
 {
     twin_backend *backend = program->object.context->backend;
     if (program->built) {
@@ -18,10 +18,10 @@ void twin_icd_program_unbuild(cl_program program)
     twin_text_release(&program->log);
 }
 
-static void finish_program(void *object)
+static void destroy_program(void *object)
 {
     cl_program program = object;
-    twin_icd_program_unbuild(program);
+    twin_icd_program_discard_build(program);
     twin_text_release(&program->source);
     twin_text_release(&program->units);
     pthread_mutex_destroy(&program->lock);
@@ -30,7 +30,7 @@ static void finish_program(void *object)
 cl_program twin_icd_program_create(cl_context context, twin_icd_origin origin)
 {
     cl_program program =
-        twin_icd_object_create(TWIN_ICD_PROGRAM, sizeof *program, context, finish_program);
+        twin_icd_object_create(TWIN_ICD_PROGRAM, sizeof *program, context, destroy_program);
     if (program) {
         program->origin = origin;
         program->status = CL_BUILD_NONE;
@@ -177,7 +177,7 @@ static cl_int reply_kernels(twin_icd_reply reply, cl_program program, cl_program
 static cl_int deliver_binary(twin_icd_reply reply, const twin_text *binary)
 {
     unsigned char **targets = (unsigned char **)reply.value;
-    if (targets && reply.room < sizeof *targets) {
+    if (targets && reply.capacity < sizeof *targets) {
         return CL_INVALID_VALUE;
     }
     if (targets && targets[0] && binary->length) {
@@ -193,7 +193,7 @@ static cl_int reply_binary(twin_icd_reply reply, cl_program program, cl_program_
 {
     twin_text binary = {0};
     if (program->binary_type != CL_PROGRAM_BINARY_TYPE_NONE) {
-        if (twin_icd_program_units(program) != TWIN_OK) {
+        if (twin_icd_program_ensure_units(program) != TWIN_OK) {
             return CL_OUT_OF_RESOURCES;
         }
         twin_icd_binary_write(&binary, (twin_icd_binary_info){program->binary_type, target_hash()},

@@ -22,22 +22,22 @@ struct _cl_program {
     cl_build_status status;
     cl_program_binary_type binary_type;
     twin_text options, log;
-    twin_text units;             /* see binary.h; may be empty until twin_icd_program_units() */
-    bool has_arg_info;           /* it was built with -cl-kernel-arg-info */
+    twin_text units;   /* see binary.h; may be empty until twin_icd_program_ensure_units() */
+    bool has_arg_info; /* it was built with -cl-kernel-arg-info */
     twin_backend_program *built; /* of an executable */
 };
 
 /* Not built yet. NULL if memory runs out. */
 cl_program twin_icd_program_create(cl_context context, twin_icd_origin origin);
 
-/* Under the lock, for a program that has a binary: makes sure of its `units`. */
-twin_status twin_icd_program_units(cl_program program);
+/* Under the lock, for a program that has a binary: fills in `units` if it is empty. */
+twin_status twin_icd_program_ensure_units(cl_program program);
 
 /* Under the lock: whether it is `built`. The binary of an executable gets built here if need be. */
 bool twin_icd_program_is_executable(cl_program program);
 
 /* Under the lock. */
-void twin_icd_program_unbuild(cl_program program);
+void twin_icd_program_discard_build(cl_program program);
 
 /* Under the lock, for a built program: moves `index` on to the first kernel at or after it that the
  * twin can run. False if there is none. */

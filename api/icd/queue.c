@@ -126,27 +126,27 @@ cl_int clFinish(cl_command_queue command_queue)
     if (!twin_icd_is(command_queue, TWIN_ICD_QUEUE)) {
         return CL_INVALID_COMMAND_QUEUE;
     }
-    return twin_icd_queue_drain(command_queue);
+    return twin_icd_queue_finish(command_queue);
 }
 
-static cl_int enqueue_fence(twin_icd_order order)
+static cl_int enqueue_fence(twin_icd_command command)
 {
-    cl_int code = twin_icd_order_check(&order);
-    return code == CL_SUCCESS ? twin_icd_enqueue(&order, NULL) : code;
+    cl_int code = twin_icd_command_check(&command);
+    return code == CL_SUCCESS ? twin_icd_enqueue(&command, NULL) : code;
 }
 
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, cl_uint num_events_in_wait_list,
                                    const cl_event *event_wait_list, cl_event *event)
 {
-    return enqueue_fence((twin_icd_order){command_queue, CL_COMMAND_MARKER, CL_FALSE,
-                                          num_events_in_wait_list, event_wait_list, event});
+    return enqueue_fence((twin_icd_command){command_queue, CL_COMMAND_MARKER, CL_FALSE,
+                                            num_events_in_wait_list, event_wait_list, event});
 }
 
 cl_int clEnqueueBarrierWithWaitList(cl_command_queue command_queue, cl_uint num_events_in_wait_list,
                                     const cl_event *event_wait_list, cl_event *event)
 {
-    return enqueue_fence((twin_icd_order){command_queue, CL_COMMAND_BARRIER, CL_FALSE,
-                                          num_events_in_wait_list, event_wait_list, event});
+    return enqueue_fence((twin_icd_command){command_queue, CL_COMMAND_BARRIER, CL_FALSE,
+                                            num_events_in_wait_list, event_wait_list, event});
 }
 
 cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event *event)

@@ -10,7 +10,7 @@
 typedef struct twin_icd_edge {
     struct twin_icd_edge *next;
     cl_event dependent;
-    bool passes_failure; /* a wait list does; the mere order of a queue does not */
+    bool passes_failure; /* a wait list does; the order of a queue does not */
 } edge;
 
 typedef struct twin_icd_callback {
@@ -22,7 +22,7 @@ typedef struct twin_icd_callback {
 
 static struct {
     pthread_mutex_t lock;
-    pthread_cond_t ended; /* some event has */
+    pthread_cond_t ended; /* signalled when any event gets its final status */
     STAILQ_HEAD(, _cl_event) ready;
     bool has_worker;
 } scheduler = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
@@ -47,7 +47,7 @@ cl_ulong twin_icd_now(void)
     return (cl_ulong)(twin_clock_now() * 1e9);
 }
 
-static void stamp(cl_event event, cl_int status)
+static void set_status(cl_event event, cl_int status)
 {
     if (event->queue && (event->queue->flags & CL_QUEUE_PROFILING_ENABLE) && status >= 0) {
         event->times[status] = twin_icd_now();
@@ -56,7 +56,7 @@ static void stamp(cl_event event, cl_int status)
 }
 
 /* Under the lock. Takes out the callbacks that are due, in the order in which they were added. */
-static callback *take_due(cl_event event)
+static callback *take_due_callbacks(cl_event event)
 {
     callback *due = NULL;
     for (callback **link = &event->callbacks; *link;) {
@@ -72,7 +72,7 @@ static callback *take_due(cl_event event)
     return due;
 }
 
-static void call(cl_event event, callback *due)
+static void run_callbacks(cl_event event, callback *due)
 {
     while (due) {
         callback entry = *due;
@@ -86,23 +86,23 @@ static void call(cl_event event, callback *due)
 static void advance(cl_event event, cl_int status)
 {
     pthread_mutex_lock(&scheduler.lock);
-    stamp(event, status);
-    callback *due = take_due(event);
+    set_status(event, status);
+    callback *due = take_due_callbacks(event);
     pthread_mutex_unlock(&scheduler.lock);
-    call(event, due);
+    run_callbacks(event, due);
 }
 
 /* Runs a command that waits for nothing, and ends its event. */
-static cl_int execute(cl_event event, bool is_late)
+static cl_int execute(cl_event event, bool is_deferred)
 {
     const twin_icd_work *work = &event->work;
     cl_int status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    if (!event->doomed) {
-        stamp(event, CL_SUBMITTED);
+    if (!event->wait_failed) {
+        set_status(event, CL_SUBMITTED);
         advance(event, CL_RUNNING);
         status = work->run ? work->run(event->data) : CL_COMPLETE;
     }
-    if (status < 0 && is_late && !event->doomed) {
+    if (status < 0 && is_deferred && !event->wait_failed) {
         pthread_mutex_lock(&scheduler.lock);
         event->queue->failure = status;
         pthread_mutex_unlock(&scheduler.lock);
@@ -110,7 +110,7 @@ static cl_int execute(cl_event event, bool is_late)
     for (size_t i = 0; i < TWIN_COUNT(work->objects); i++) {
         twin_icd_release(work->objects[i]);
     }
-    twin_icd_event_end(event, status);
+    twin_icd_event_complete(event, status);
     return status;
 }
 
@@ -154,21 +154,21 @@ static void unblock_dependents(cl_event event)
     }
     for (const edge *link = oldest_first; link; link = link->next) {
         cl_event dependent = link->dependent;
-        dependent->doomed |= link->passes_failure && event->status < 0;
-        if (--dependent->blockers == 0) {
+        dependent->wait_failed |= link->passes_failure && event->status < 0;
+        if (--dependent->pending_waits == 0) {
             STAILQ_INSERT_TAIL(&scheduler.ready, dependent, in_ready);
         }
     }
 }
 
-bool twin_icd_event_end(cl_event event, cl_int status)
+bool twin_icd_event_complete(cl_event event, cl_int status)
 {
     pthread_mutex_lock(&scheduler.lock);
     if (event->status <= CL_COMPLETE) {
         pthread_mutex_unlock(&scheduler.lock);
         return false;
     }
-    stamp(event, status);
+    set_status(event, status);
     cl_command_queue queue = event->queue;
     if (queue) {
         TAILQ_REMOVE(&queue->unfinished, event, in_queue);
@@ -177,14 +177,14 @@ bool twin_icd_event_end(cl_event event, cl_int status)
     unblock_dependents(event);
     bool needs_worker = !scheduler.has_worker && !STAILQ_EMPTY(&scheduler.ready);
     scheduler.has_worker |= needs_worker;
-    callback *due = take_due(event);
+    callback *due = take_due_callbacks(event);
     pthread_cond_broadcast(&scheduler.ended);
     pthread_mutex_unlock(&scheduler.lock);
 
     if (needs_worker) {
         start_worker();
     }
-    call(event, due);
+    run_callbacks(event, due);
     return true;
 }
 
@@ -198,7 +198,7 @@ cl_int twin_icd_event_wait(cl_event event)
     return event->status;
 }
 
-cl_int twin_icd_queue_drain(cl_command_queue queue)
+cl_int twin_icd_queue_finish(cl_command_queue queue)
 {
     pthread_mutex_lock(&scheduler.lock);
     while (!TAILQ_EMPTY(&queue->unfinished)) {
@@ -210,8 +210,8 @@ cl_int twin_icd_queue_drain(cl_command_queue queue)
     return failure;
 }
 
-cl_int twin_icd_event_listen(cl_event event, cl_int status, twin_icd_event_callback function,
-                             void *user_data)
+cl_int twin_icd_event_add_callback(cl_event event, cl_int status, twin_icd_event_callback function,
+                                   void *user_data)
 {
     callback *added = malloc(sizeof *added);
     if (!added) {
@@ -226,12 +226,12 @@ cl_int twin_icd_event_listen(cl_event event, cl_int status, twin_icd_event_callb
     }
     pthread_mutex_unlock(&scheduler.lock);
     if (is_due) {
-        call(event, added);
+        run_callbacks(event, added);
     }
     return CL_SUCCESS;
 }
 
-static void finish_event(void *object)
+static void destroy_event(void *object)
 {
     cl_event event = object;
     while (event->callbacks) { /* of a user event that was never set */
@@ -246,22 +246,22 @@ static void finish_event(void *object)
 cl_event twin_icd_event_create(cl_context context, size_t data_size)
 {
     return twin_icd_object_create(TWIN_ICD_EVENT, sizeof(struct _cl_event) + data_size, context,
-                                  finish_event);
+                                  destroy_event);
 }
 
-cl_int twin_icd_order_check(const twin_icd_order *order)
+cl_int twin_icd_command_check(const twin_icd_command *command)
 {
-    if (!twin_icd_is(order->queue, TWIN_ICD_QUEUE)) {
+    if (!twin_icd_is(command->queue, TWIN_ICD_QUEUE)) {
         return CL_INVALID_COMMAND_QUEUE;
     }
-    if ((order->wait_count == 0) != (order->waits == NULL)) {
+    if ((command->wait_count == 0) != (command->waits == NULL)) {
         return CL_INVALID_EVENT_WAIT_LIST;
     }
-    for (cl_uint i = 0; i < order->wait_count; i++) {
-        if (!twin_icd_is(order->waits[i], TWIN_ICD_EVENT)) {
+    for (cl_uint i = 0; i < command->wait_count; i++) {
+        if (!twin_icd_is(command->waits[i], TWIN_ICD_EVENT)) {
             return CL_INVALID_EVENT_WAIT_LIST;
         }
-        if (order->waits[i]->object.context != order->queue->object.context) {
+        if (command->waits[i]->object.context != command->queue->object.context) {
             return CL_INVALID_CONTEXT;
         }
     }
@@ -269,18 +269,18 @@ cl_int twin_icd_order_check(const twin_icd_order *order)
 }
 
 /* Under the lock. With no edges allocated yet, this only counts. */
-static void wait_for(cl_event event, cl_event earlier, bool passes_failure)
+static void add_dependency(cl_event event, cl_event earlier, bool passes_failure)
 {
     if (earlier->status <= CL_COMPLETE) {
-        event->doomed |= passes_failure && earlier->status < 0;
+        event->wait_failed |= passes_failure && earlier->status < 0;
         return;
     }
     if (event->edges) {
-        edge *link = &event->edges[event->blockers];
+        edge *link = &event->edges[event->pending_waits];
         *link = (edge){earlier->dependents, event, passes_failure};
         earlier->dependents = link;
     }
-    event->blockers++;
+    event->pending_waits++;
 }
 
 static bool is_in_order(cl_command_queue queue)
@@ -289,78 +289,78 @@ static bool is_in_order(cl_command_queue queue)
 }
 
 /* Under the lock. */
-static void wait_for_all(cl_event event, const twin_icd_order *order)
+static void add_dependencies(cl_event event, const twin_icd_command *command)
 {
-    cl_command_queue queue = order->queue;
-    event->blockers = 0;
-    for (cl_uint i = 0; i < order->wait_count; i++) {
-        wait_for(event, order->waits[i], true);
+    cl_command_queue queue = command->queue;
+    event->pending_waits = 0;
+    for (cl_uint i = 0; i < command->wait_count; i++) {
+        add_dependency(event, command->waits[i], true);
     }
-    bool is_fence = order->type == CL_COMMAND_MARKER || order->type == CL_COMMAND_BARRIER;
-    if (is_fence && order->wait_count == 0 && !is_in_order(queue)) {
+    bool is_fence = command->type == CL_COMMAND_MARKER || command->type == CL_COMMAND_BARRIER;
+    if (is_fence && command->wait_count == 0 && !is_in_order(queue)) {
         for (cl_event earlier = TAILQ_FIRST(&queue->unfinished); earlier;
              earlier = TAILQ_NEXT(earlier, in_queue)) {
-            wait_for(event, earlier, false);
+            add_dependency(event, earlier, false);
         }
     } else if (queue->barrier) {
-        wait_for(event, queue->barrier, false);
+        add_dependency(event, queue->barrier, false);
     }
 }
 
 /* Puts the command in its queue. If it has to wait, the scheduler takes a reference to it. */
-static cl_int admit(cl_event event, const twin_icd_order *order, bool *waits)
+static cl_int insert_in_queue(cl_event event, const twin_icd_command *command, bool *waits)
 {
-    cl_command_queue queue = order->queue;
+    cl_command_queue queue = command->queue;
     pthread_mutex_lock(&scheduler.lock);
-    wait_for_all(event, order);
-    *waits = event->blockers > 0;
+    add_dependencies(event, command);
+    *waits = event->pending_waits > 0;
     if (*waits) {
-        event->edges = calloc(event->blockers, sizeof *event->edges);
+        event->edges = calloc(event->pending_waits, sizeof *event->edges);
         if (!event->edges) {
             pthread_mutex_unlock(&scheduler.lock);
             return CL_OUT_OF_HOST_MEMORY;
         }
-        wait_for_all(event, order);
+        add_dependencies(event, command);
         twin_icd_retain(event);
     }
     for (size_t i = 0; i < TWIN_COUNT(event->work.objects); i++) {
         twin_icd_retain(event->work.objects[i]);
     }
     TAILQ_INSERT_TAIL(&queue->unfinished, event, in_queue);
-    if (is_in_order(queue) || order->type == CL_COMMAND_BARRIER) {
+    if (is_in_order(queue) || command->type == CL_COMMAND_BARRIER) {
         queue->barrier = event;
     }
     pthread_mutex_unlock(&scheduler.lock);
     return CL_SUCCESS;
 }
 
-cl_int twin_icd_enqueue(const twin_icd_order *order, const twin_icd_work *work)
+cl_int twin_icd_enqueue(const twin_icd_command *command, const twin_icd_work *work)
 {
-    cl_event event = twin_icd_event_create(order->queue->object.context, work ? work->size : 0);
+    cl_event event = twin_icd_event_create(command->queue->object.context, work ? work->size : 0);
     if (!event) {
         return CL_OUT_OF_HOST_MEMORY;
     }
-    event->queue = twin_icd_retain(order->queue);
-    event->type = order->type;
+    event->queue = twin_icd_retain(command->queue);
+    event->type = command->type;
     if (work) {
         event->work = *work;
     }
     if (event->work.size) {
         memcpy(event->data, event->work.data, event->work.size);
     }
-    stamp(event, CL_QUEUED);
+    set_status(event, CL_QUEUED);
 
     bool waits;
-    cl_int code = admit(event, order, &waits);
+    cl_int code = insert_in_queue(event, command, &waits);
     if (code == CL_SUCCESS && !waits) {
         cl_int status = execute(event, false);
-        code = event->doomed ? CL_SUCCESS : status; /* only a blocking call tells of a wait list */
+        code = event->wait_failed ? CL_SUCCESS : status; /* only a blocking call reports that */
     }
-    if (code == CL_SUCCESS && order->blocking) {
+    if (code == CL_SUCCESS && command->blocking) {
         code = twin_icd_event_wait(event);
     }
-    if (code == CL_SUCCESS && order->event) {
-        *order->event = event;
+    if (code == CL_SUCCESS && command->event) {
+        *command->event = event;
     } else {
         twin_icd_release(event);
     }

@@ -17,21 +17,21 @@ struct _cl_command_queue {
     cl_queue_properties properties[3]; /* as given: one pair at most, and the 0 */
     size_t property_count;
 
-    /* The scheduler's. */
+    /* Guarded by the scheduler's lock. */
     TAILQ_HEAD(twin_icd_events, _cl_event) unfinished;
     cl_event barrier; /* the unfinished command that all later ones wait for, if there is one */
-    cl_int failure; /* of a command that ran after its enqueue returned, until clFinish tells it */
+    cl_int failure;   /* of a deferred command, kept until clFinish returns it */
 };
 
-/* The last arguments of every clEnqueueX. */
-typedef struct twin_icd_order {
+/* The arguments that every clEnqueueX has. */
+typedef struct twin_icd_command {
     cl_command_queue queue;
     cl_command_type type;
     cl_bool blocking;
     cl_uint wait_count;
     const cl_event *waits;
     cl_event *event;
-} twin_icd_order;
+} twin_icd_command;
 
 typedef struct twin_icd_work {
     cl_int (*run)(const void *data); /* NULL where there is nothing to do */
@@ -49,13 +49,13 @@ struct _cl_event {
     atomic_int status;
     cl_ulong times[CL_QUEUED + 1]; /* when each status was reached, if the queue profiles */
 
-    /* The scheduler's. */
+    /* Guarded by the scheduler's lock. */
     twin_icd_work work;
     struct twin_icd_callback *callbacks;
     struct twin_icd_edge *edges;      /* one for each event that this one waits for */
     struct twin_icd_edge *dependents; /* the edges of the events that wait for this one */
-    size_t blockers;                  /* how many of its edges remain */
-    bool doomed;                      /* an event of its wait list has failed */
+    size_t pending_waits;             /* how many of its edges remain */
+    bool wait_failed;                 /* an event of its wait list has failed */
     TAILQ_ENTRY(_cl_event) in_queue;
     STAILQ_ENTRY(_cl_event) in_ready;
     max_align_t data[];
@@ -65,22 +65,24 @@ struct _cl_event {
 cl_ulong twin_icd_now(void);
 
 /* Checks the queue and the wait list. */
-cl_int twin_icd_order_check(const twin_icd_order *order);
+cl_int twin_icd_command_check(const twin_icd_command *command);
 
-/* For an order that has been checked. `work` may be NULL. A command that fails before this returns
+/* The command must have been checked. `work` may be NULL. A command that fails before this returns
  * gives its error here, and no event. */
-cl_int twin_icd_enqueue(const twin_icd_order *order, const twin_icd_work *work);
+cl_int twin_icd_enqueue(const twin_icd_command *command, const twin_icd_work *work);
 
-/* Returns when the queue is empty, with the failure that it had yet to tell. */
-cl_int twin_icd_queue_drain(cl_command_queue queue);
+/* Waits until the queue is empty. Returns the error of a deferred command, once. */
+cl_int twin_icd_queue_finish(cl_command_queue queue);
 
-/* Both end in CL_COMPLETE or an error. Ending is false if the event has ended before. */
+/* Returns the event's final status: CL_COMPLETE or an error. */
 cl_int twin_icd_event_wait(cl_event event);
-bool twin_icd_event_end(cl_event event, cl_int status);
 
-/* Calls at once if the event has already reached `status`. */
-cl_int twin_icd_event_listen(cl_event event, cl_int status, twin_icd_event_callback function,
-                             void *user_data);
+/* Sets the final status. False if the event already has one. */
+bool twin_icd_event_complete(cl_event event, cl_int status);
+
+/* The callback runs at once if the event has already reached `status`. */
+cl_int twin_icd_event_add_callback(cl_event event, cl_int status, twin_icd_event_callback function,
+                                   void *user_data);
 
 /* With one reference, and room for `data_size` bytes of data. */
 cl_event twin_icd_event_create(cl_context context, size_t data_size);

@@ -1,4 +1,5 @@
-/* A recipe: all that a program was built from, as one run of bytes. Joining two links them. */
+/* A recipe is a program's sources, options and included files, serialised as one run of bytes.
+ * Concatenating two recipes gives the recipe of the linked program. */
 #ifndef TWIN_API_LAYER_RECIPE_H
 #define TWIN_API_LAYER_RECIPE_H
 

@@ -27,7 +27,7 @@ static void dispose(twin_record *record)
     twin_text_release(&self->text);
 }
 
-/* NULL for no handle, or for want of memory. */
+/* NULL if the handle is NULL or memory runs out. */
 static twin_program_record *add_program(cl_program handle)
 {
     twin_program_record *self = handle ? calloc(1, sizeof *self) : NULL;
@@ -110,10 +110,10 @@ static cl_program CL_API_CALL create_from_binary(cl_context context, cl_uint cou
 typedef struct attempt {
     twin_program_record *program; /* NULL where there is nothing to record */
     const twin_build *earlier;
-    build_callback notify; /* the program's, where the layer is to call it */
+    build_callback notify; /* the program's callback, if the layer is to call it */
 } attempt;
 
-static attempt begin(cl_program handle, build_callback *notify, void **data)
+static attempt begin_attempt(cl_program handle, build_callback *notify, void **data)
 {
     twin_program_record *program = twin_record_hold(handle, TWIN_RECORD_PROGRAM);
     if (!program || !program->has_text || program->kernel_count) {
@@ -147,7 +147,7 @@ static bool is_build_failure(cl_int code)
            code == CL_OUT_OF_HOST_MEMORY;
 }
 
-static bool stand_in(const attempt *self, twin_question_kind question)
+static bool fall_back_to_twin(const attempt *self, twin_question_kind question)
 {
     cl_program handle = (cl_program)self->program->record.handle;
     bool stands = twin_layer.settings.repairs && self->program->builds != self->earlier;
@@ -158,12 +158,12 @@ static bool stand_in(const attempt *self, twin_question_kind question)
     return stands;
 }
 
-static cl_int end(const attempt *self, cl_int code, twin_question_kind question, void *data)
+static cl_int end_attempt(const attempt *self, cl_int code, twin_question_kind question, void *data)
 {
     if (!self->program) {
         return code;
     }
-    if (is_build_failure(code) && stand_in(self, question)) {
+    if (is_build_failure(code) && fall_back_to_twin(self, question)) {
         code = CL_SUCCESS;
     }
     if (code != CL_SUCCESS) {
@@ -181,14 +181,14 @@ static cl_int CL_API_CALL build_program(cl_program handle, cl_uint count,
                                         build_callback notify, void *data)
 {
     void *passed = data;
-    attempt self = begin(handle, &notify, &passed);
+    attempt self = begin_attempt(handle, &notify, &passed);
     if (self.program) {
         twin_text recipe = {0};
         twin_recipe_add_unit(&recipe, &self.program->text, options, NULL, 0);
         record_builds(self.program, count, devices, &recipe);
     }
     cl_int code = twin_layer.below->clBuildProgram(handle, count, devices, options, notify, passed);
-    return end(&self, code, TWIN_QUESTION_BUILD, data);
+    return end_attempt(&self, code, TWIN_QUESTION_BUILD, data);
 }
 
 static void write_compiled(twin_text *recipe, const twin_program_record *program,
@@ -215,7 +215,7 @@ static cl_int CL_API_CALL compile_program(cl_program handle, cl_uint count,
                                           const char **names, build_callback notify, void *data)
 {
     void *passed = data;
-    attempt self = begin(handle, &notify, &passed);
+    attempt self = begin_attempt(handle, &notify, &passed);
     if (self.program) {
         twin_text recipe = {0};
         write_compiled(&recipe, self.program, options, header_count, headers, names);
@@ -223,10 +223,10 @@ static cl_int CL_API_CALL compile_program(cl_program handle, cl_uint count,
     }
     cl_int code = twin_layer.below->clCompileProgram(handle, count, devices, options, header_count,
                                                      headers, names, notify, passed);
-    return end(&self, code, TWIN_QUESTION_COMPILE, data);
+    return end_attempt(&self, code, TWIN_QUESTION_COMPILE, data);
 }
 
-/* Appends the inputs' recipes. Whether the twin stands in for any of them. */
+/* Appends the inputs' recipes. True if the device failed to compile any of the inputs. */
 static bool write_linked(twin_text *recipe, cl_device_id device, cl_uint count,
                          const cl_program *inputs, const char *options)
 {
@@ -272,7 +272,7 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint count,
         record_builds(self.program, 1, devices ? devices + i : NULL, &recipe);
     }
     bool is_library = options && strstr(options, "-create-library");
-    code = end(&self, code, is_library ? TWIN_QUESTION_COMPILE : TWIN_QUESTION_BUILD, data);
+    code = end_attempt(&self, code, is_library ? TWIN_QUESTION_COMPILE : TWIN_QUESTION_BUILD, data);
     if (code_out) {
         *code_out = code;
     }

@@ -1,0 +1,114 @@
+/* The optional parts of OpenCL that the device lacks. Each call gives the answer that the
+ * specification's appendix "OpenCL 3.0 Backwards Compatibility", or its extension, asks for. Those
+ * that only return a common error code are in dispatch.c. */
+#include "api/icd/platform.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
+
+/* Sub-devices and built-in kernels. */
+
+cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_property *properties,
+                          cl_uint num_devices, cl_device_id *out_devices, cl_uint *num_devices_ret)
+{
+    return in_device == &twin_icd_device ? CL_INVALID_VALUE : CL_INVALID_DEVICE;
+}
+
+cl_int clCreateSubDevicesEXT(cl_device_id in_device,
+                             const cl_device_partition_property_ext *properties,
+                             cl_uint num_entries, cl_device_id *out_devices, cl_uint *num_devices)
+{
+    return CL_INVALID_VALUE;
+}
+
+cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,
+                                             const cl_device_id *device_list,
+                                             const char *kernel_names, cl_int *errcode_ret)
+{
+    cl_int code = twin_icd_is(context, TWIN_ICD_CONTEXT)
+                      ? twin_icd_check_devices(num_devices, device_list)
+                      : CL_INVALID_CONTEXT;
+    return twin_icd_created(NULL, code == CL_SUCCESS ? CL_INVALID_VALUE : code, errcode_ret);
+}
+
+/* Pipes. */
+
+cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_size,
+                    cl_uint pipe_max_packets, const cl_pipe_properties *properties,
+                    cl_int *errcode_ret)
+{
+    return twin_icd_created(NULL, CL_INVALID_OPERATION, errcode_ret);
+}
+
+cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size,
+                     void *param_value, size_t *param_value_size_ret)
+{
+    return CL_INVALID_MEM_OBJECT;
+}
+
+/* Shared virtual memory. */
+
+void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
+{
+    return NULL;
+}
+
+void clSVMFree(cl_context context, void *svm_pointer)
+{
+    /* clSVMAlloc() gives only NULL. */
+}
+
+/* Intermediate language. */
+
+cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,
+                                 cl_int *errcode_ret)
+{
+    return twin_icd_created(NULL, CL_INVALID_OPERATION, errcode_ret);
+}
+
+/* Sharing with OpenGL and EGL. No context is made from theirs. */
+
+cl_mem clCreateFromGLBuffer(cl_context context, cl_mem_flags flags, cl_GLuint bufobj,
+                            cl_int *errcode_ret)
+{
+    return twin_icd_created(NULL, CL_INVALID_CONTEXT, errcode_ret);
+}
+
+cl_mem clCreateFromGLTexture(cl_context context, cl_mem_flags flags, cl_GLenum target,
+                             cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
+{
+    return twin_icd_created(NULL, CL_INVALID_CONTEXT, errcode_ret);
+}
+
+cl_mem clCreateFromGLRenderbuffer(cl_context context, cl_mem_flags flags, cl_GLuint renderbuffer,
+                                  cl_int *errcode_ret)
+{
+    return twin_icd_created(NULL, CL_INVALID_CONTEXT, errcode_ret);
+}
+
+cl_int clEnqueueAcquireGLObjects(cl_command_queue command_queue, cl_uint num_objects,
+                                 const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
+                                 const cl_event *event_wait_list, cl_event *event)
+{
+    return CL_INVALID_CONTEXT;
+}
+
+cl_event clCreateEventFromGLsyncKHR(cl_context context, cl_GLsync sync, cl_int *errcode_ret)
+{
+    return twin_icd_created(NULL, CL_INVALID_CONTEXT, errcode_ret);
+}
+
+cl_mem clCreateFromEGLImageKHR(cl_context context, CLeglDisplayKHR egldisplay,
+                               CLeglImageKHR eglimage, cl_mem_flags flags,
+                               const cl_egl_image_properties_khr *properties, cl_int *errcode_ret)
+{
+    return twin_icd_created(NULL, CL_INVALID_OPERATION, errcode_ret);
+}
+
+cl_event clCreateEventFromEGLSyncKHR(cl_context context, CLeglSyncKHR sync, CLeglDisplayKHR display,
+                                     cl_int *errcode_ret)
+{
+    return twin_icd_created(NULL, CL_INVALID_OPERATION, errcode_ret);
+}
+
+/* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */
