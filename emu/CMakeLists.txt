@@ -7,15 +7,11 @@ set_source_files_properties(
 # Batches need their loops over lanes vectorised, which the rest of the project has switched off.
 # GCC's fault is in the vectoriser of straight code, so that one stays off.
 set_source_files_properties(
-    inspect/batch_values.c inspect/batch_access.c inspect/batch_bounds.c
+    vm/batch_values.c sanitize/batch_access.c
     PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-tree-slp-vectorize;-fno-math-errno;-fno-trapping-math")
-
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    set_source_files_properties(inspect/sleef_wide.c PROPERTIES COMPILE_OPTIONS -mavx2)
-endif()
 
 # Each copy of the interpreter's loop is slow to compile with sanitizers. That build therefore tests
 # the portable copy, which the others seldom run.
 if(CLTWIN_SANITIZE)
-    set_source_files_properties(inspect/execute.c PROPERTIES COMPILE_DEFINITIONS TWIN_ONE_LOOP)
+    set_source_files_properties(sanitize/execute.c PROPERTIES COMPILE_DEFINITIONS TWIN_ONE_LOOP)
 endif()

@@ -213,7 +213,7 @@ twin_expectation twin_expectation_of(twin_arena *arena, const twin_view *view,
         return b.out;
     }
     b.out.expected = twin_inspection_memory(view->inspection, memory);
-    b.out.strays = twin_inspection_strays(view->inspection, memory);
+    b.out.strays = twin_inspection_unplaced_stores(view->inspection, memory);
     ignore_unset(&b);
     list_runs(&b);
     keep_one_period(&b.out);

@@ -24,7 +24,7 @@ typedef struct twin_expectation {
     void *low, *high;        /* NULL unless some value has a range */
     twin_expected_run *runs; /* repeated up to the memory's end */
     size_t run_count;
-    uint64_t strays; /* as in twin_judgement */
+    uint64_t strays; /* `unplaced_stores` in twin_judgement */
     bool is_loose;   /* some range has values that the checker would not accept as right */
 } twin_expectation;
 

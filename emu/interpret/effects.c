@@ -2,7 +2,7 @@
  * launch, printf and atomics. They use the support code of compiled twins. */
 #include "emu/interpret/script.h"
 
-#include "emu/inspect/machine.h"
+#include "emu/vm/compute.h"
 
 static uint64_t of_image(const tw_image *image, const char *field)
 {
@@ -72,12 +72,6 @@ uint64_t twin_script_query(const tw_item *item, const twin_op *op, const twin_wo
     }
 }
 
-static uint64_t updated(const twin_op *op, const twin_word *r, uint64_t old)
-{
-    const twin_register operands[] = {{.bits = r[op->b].bits}, {.bits = r[op->c].bits}};
-    return twin_atomic_result(&(twin_op){.inst = op->inst, .b = 0, .c = 1}, operands, old);
-}
-
 static bool swap(ptr slot, unsigned size, uint64_t *old, uint64_t wanted)
 {
     if (size == sizeof(u64)) {
@@ -98,7 +92,8 @@ uint64_t twin_script_atomic(const twin_op *op, const twin_word *r)
                                             : __atomic_load_n((u32 *)slot, __ATOMIC_SEQ_CST);
     bool done = op->inst->op == TWIN_IR_ATOMIC_LOAD;
     while (!done) {
-        done = swap(slot, op->shift, &old, updated(op, r, old));
+        done = swap(slot, op->shift, &old,
+                    twin_atomic_result(op->inst, old, r[op->b].bits, r[op->c].bits));
     }
     return old;
 }

@@ -1,8 +1,8 @@
-/* Lays out a kernel's variables, and takes the work-items of a group through their turns. */
+/* Lays out a kernel's variables, and runs the work-items of a group one after another. */
 #include "emu/interpret/interpret.h"
 
-#include "emu/inspect/compute.h"
 #include "emu/interpret/script.h"
+#include "emu/vm/compute.h"
 
 static const twin_script *script_of(const tw_group *group)
 {
@@ -24,7 +24,7 @@ static ptr address_of(const tw_group *group, twin_frame *frame, const twin_ir_ob
 /* Sets the registers that the kernel only reads. */
 static void start_frame(const twin_script *script, const tw_group *group, twin_frame *frame)
 {
-    const twin_code *code = &script->code;
+    const twin_bytecode *code = &script->code;
     frame->regs[0].bits = 0;
     for (size_t i = 0; i < code->constant_count; i++) {
         frame->regs[code->constants[i].reg].bits = code->constants[i].bits;
@@ -73,7 +73,7 @@ static void run_without_barriers(const tw_group *group)
 /* Gives the bytes of the local variables. */
 static uint64_t place_objects(twin_script *script, twin_arena *arena, const twin_statics *statics)
 {
-    const twin_code *code = &script->code;
+    const twin_bytecode *code = &script->code;
     uint64_t *offsets = TWIN_NEW_ARRAY(arena, uint64_t, code->address_count);
     uint64_t local_bytes = 0;
     uint64_t frame_bytes = sizeof(twin_frame) + code->register_count * sizeof(twin_word);
@@ -96,8 +96,8 @@ static uint64_t place_objects(twin_script *script, twin_arena *arena, const twin
 static void survey_operations(twin_script *script, bool fuses)
 {
     for (twin_op *op = script->code.ops; op < script->code.ops + script->code.op_count; op++) {
-        script->sub_groups_wait |= op->code == TWIN_DO_SUB_GROUP_BARRIER;
-        if (op->code == TWIN_DO_MATH32 || op->code == TWIN_DO_MATH64) {
+        script->sub_groups_wait |= op->code == TWIN_BC_SUB_GROUP_BARRIER;
+        if (op->code == TWIN_BC_MATH32 || op->code == TWIN_BC_MATH64) {
             op->function = twin_maths_find_for(op->inst->text, fuses);
         }
     }
@@ -108,10 +108,10 @@ void twin_interpreted_make(twin_interpreted *out, twin_arena *arena, const twin_
 {
     twin_script *script = TWIN_NEW(arena, twin_script);
     script->signature = input->module->kernels[kernel].signature;
-    twin_code_make(
+    twin_bytecode_assemble(
         &script->code, arena, input->module, kernel,
-        (twin_code_options){.unchecked = true,
-                            .stripping = fuses ? input->stripping : TWIN_STRIP_AND_UNFUSE});
+        (twin_bytecode_options){.unchecked = true,
+                                .stripping = fuses ? input->stripping : TWIN_STRIP_AND_UNFUSE});
     survey_operations(script, fuses);
     uint64_t local_bytes = place_objects(script, arena, &input->statics);
     bool pauses = script->code.pauses;

@@ -1,4 +1,4 @@
-/* Runs a kernel where nothing can be compiled. It is the instrumented twin's code with no checks,
+/* Runs a kernel where nothing can be compiled. It is the virtual machine's bytecode with no checks,
  * on the host's own memory and threads, and gives the bits that plain gives. */
 #ifndef TWIN_EMU_INTERPRET_INTERPRET_H
 #define TWIN_EMU_INTERPRET_INTERPRET_H

@@ -3,7 +3,7 @@
 #define TWIN_EMU_INTERPRET_SCRIPT_H
 
 #include "emu/emit/support/group.h"
-#include "emu/inspect/code.h"
+#include "emu/vm/bytecode.h"
 
 /* A register, of which the unused bits are 0. A pointer is the host's address. */
 typedef struct twin_word {
@@ -18,7 +18,7 @@ typedef struct twin_frame {
 
 /* A kernel's code, and where its variables lie. */
 typedef struct twin_script {
-    twin_code code;
+    twin_bytecode code;
     const twin_signature *signature;
     const uint64_t *offsets; /* of each of the code's addresses, within its address space */
     uint64_t frame_bytes;

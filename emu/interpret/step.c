@@ -1,12 +1,12 @@
-/* The interpreter's loop. Values come from the instrumented twin's table of them. */
+/* The interpreter's loop. Values come from the virtual machine's table of them. */
 #include "emu/interpret/script.h"
 
 #include "emu/emit/support/scalar.h"
-#include "emu/inspect/compute.h"
+#include "emu/vm/compute.h"
 
 #include <math.h>
 
-/* The terms of values.def, which here give bits and no poison. An UNSET's `a` is register 0. */
+/* The helpers of values.def, which here give bits and no poison. An UNSET's `a` is register 0. */
 #define unary(bits, a) (uint64_t)(bits)
 #define binary(bits, a, b) (uint64_t)(bits)
 #define also(value, c) (value)
@@ -72,7 +72,7 @@ TW_INLINE void store(ptr to, unsigned size, uint64_t bits)
  */
 static u32 point_after(const twin_op *ops, const twin_op *barrier)
 {
-    return 2 * (u32)(barrier + 1 - ops) + (barrier->code == TWIN_DO_SUB_GROUP_BARRIER);
+    return 2 * (u32)(barrier + 1 - ops) + (barrier->code == TWIN_BC_SUB_GROUP_BARRIER);
 }
 
 /* NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size): a table. */
@@ -87,67 +87,67 @@ u32 twin_script_step(const twin_script *script, const tw_item *item, twin_word *
         const uint64_t mask = op->number;
         switch ((twin_opcode)op->code) {
 #define VALUE(name, result)                                                                        \
-    case TWIN_DO_##name:                                                                           \
+    case TWIN_BC_##name:                                                                           \
         r[op->d].bits = result;                                                                    \
         break;
-#include "emu/inspect/values.def"
+#include "emu/vm/values.def"
 #undef VALUE
-        case TWIN_DO_LOAD:
-        case TWIN_DO_LOAD_FOR_SWAP:
+        case TWIN_BC_LOAD:
+        case TWIN_BC_LOAD_FOR_SWAP:
             r[op->d].bits = load(address(op, r), op->shift);
             break;
-        case TWIN_DO_STORE:
+        case TWIN_BC_STORE:
             store(address(op, r), op->shift, b->bits);
             break;
-        case TWIN_DO_LOAD32:
+        case TWIN_BC_LOAD32:
             r[op->d].bits = load(address(op, r), sizeof(u32));
             break;
-        case TWIN_DO_STORE32:
+        case TWIN_BC_STORE32:
             store(address(op, r), sizeof(u32), b->bits);
             break;
-        case TWIN_DO_ATOMIC: {
+        case TWIN_BC_ATOMIC: {
             uint64_t old = twin_script_atomic(op, r);
             r[op->d].bits = op->d ? old : 0;
             break;
         }
-        case TWIN_DO_FENCE:
+        case TWIN_BC_FENCE:
             tw_fence((u32)a->bits);
             break;
-        case TWIN_DO_JUMP:
-        case TWIN_DO_REPEAT:
+        case TWIN_BC_JUMP:
+        case TWIN_BC_REPEAT:
             next = ops + op->c;
             break;
-        case TWIN_DO_BRANCH:
+        case TWIN_BC_BRANCH:
             next = (a->bits != 0) == op->sense ? ops + op->c : next;
             break;
-        case TWIN_DO_BRANCH_EQ:
+        case TWIN_BC_BRANCH_EQ:
             next = (a->bits == b->bits) == op->sense ? ops + op->c : next;
             break;
-        case TWIN_DO_BRANCH_SLT:
+        case TWIN_BC_BRANCH_SLT:
             next = less(op, a, b) == op->sense ? ops + op->c : next;
             break;
-        case TWIN_DO_BRANCH_ULT:
+        case TWIN_BC_BRANCH_ULT:
             next = (a->bits < b->bits) == op->sense ? ops + op->c : next;
             break;
-        case TWIN_DO_BRANCH_FLT32:
+        case TWIN_BC_BRANCH_FLT32:
             next = (single(a) < single(b)) == op->sense ? ops + op->c : next;
             break;
-        case TWIN_DO_CALL:
+        case TWIN_BC_CALL:
             r[op->d].bits = (uint64_t)(next - ops);
             next = ops + op->c;
             break;
-        case TWIN_DO_RETURN:
+        case TWIN_BC_RETURN:
             next = ops + a->bits;
             break;
-        case TWIN_DO_BARRIER:
-        case TWIN_DO_SUB_GROUP_BARRIER:
+        case TWIN_BC_BARRIER:
+        case TWIN_BC_SUB_GROUP_BARRIER:
             return point_after(ops, op);
-        case TWIN_DO_END:
+        case TWIN_BC_END:
             return TW_DONE;
-        case TWIN_DO_DECLARE:
-        case TWIN_DO_ENTER:
-        case TWIN_DO_REJOIN:
-        case TWIN_DO_YIELD:
+        case TWIN_BC_DECLARE:
+        case TWIN_BC_ENTER:
+        case TWIN_BC_JOIN:
+        case TWIN_BC_YIELD:
             break;
         }
     }

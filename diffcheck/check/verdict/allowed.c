@@ -25,7 +25,7 @@ static void add_up(const twin_inquiry *inquiry, twin_ruling *ruling, size_t memo
 
 static uint64_t count_undecided(const twin_judgement *total)
 {
-    return total->differing_unchecked + total->differing_vague + total->strays;
+    return total->differing_unchecked + total->differing_vague + total->unplaced_stores;
 }
 
 static void describe_sample(twin_result *result, const twin_view *view, const twin_arg *arg,
@@ -55,10 +55,10 @@ static void weigh(twin_ruling *ruling, const twin_judgement *judgement)
 {
     uint64_t wrong =
         judgement->outside > judgement->missing ? judgement->outside : judgement->missing;
-    if (judgement->strays == 0 || wrong > judgement->strays) {
+    if (judgement->unplaced_stores == 0 || wrong > judgement->unplaced_stores) {
         ruling->kind = TWIN_RULING_OUTSIDE;
     } else {
-        ruling->total.strays += wrong;
+        ruling->total.unplaced_stores += wrong;
     }
 }
 
@@ -170,6 +170,6 @@ void twin_inquiry_record_undecided(twin_inquiry *inquiry, const twin_ruling *rul
             "right from wrong%s. Check fewer iterations, or state a tolerance with --rtol, --atol "
             "or --ulps",
             count, count == 1 ? " differs" : "s differ",
-            count > total->strays ? describe_first(inquiry, ruling) : "");
+            count > total->unplaced_stores ? describe_first(inquiry, ruling) : "");
     }
 }

@@ -51,7 +51,7 @@ typedef struct twin_ruling {
     twin_status status;           /* of working out the bound */
     size_t undecided_memory;      /* the first with a value that the bound does not decide */
     twin_differences differences; /* what is not allowed; none if there is no bound to say so */
-    twin_judgement total;         /* over the memories. Its `strays` are those that were needed */
+    twin_judgement total; /* over the memories. Its unplaced stores are those that were needed */
 } twin_ruling;
 
 /* Holds a finished run against the bounds of a view. */

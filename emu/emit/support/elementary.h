@@ -2,7 +2,7 @@
  * again elementary_lanes.h, so that plain, lanes and the checks all get the same bits.
  *
  * Each has a short path for ordinary arguments, and leaves the rest to SLEEF, lane for lane.
- * tests/tools/accuracy/coefficients.py derives the polynomials, and emu/inspect/own_maths.c states
+ * tests/tools/accuracy/coefficients.py derives the polynomials, and emu/vm/own_maths.c states
  * each function's largest error. */
 #if TW_HAS_FMA
 

@@ -1,6 +1,6 @@
 /* Each operation's bound holds whatever a device may get from any operands within their bounds. The
  * tests are seeded, and the C library's long double functions stand for the true values. */
-#include "emu/inspect/bound.h"
+#include "emu/bounds/bound.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>
@@ -21,7 +21,7 @@ static uint64_t next(void)
 /* An instruction, its operands as the twin has them, and as some device does. */
 typedef struct sample {
     twin_ir_inst inst, sources[3], *args[3];
-    twin_operand own[3];
+    twin_bounded_value own[3];
     uint64_t other[3];
 } sample;
 
@@ -34,7 +34,7 @@ static float any_float(void)
     return ldexpf((float)(int32_t)next(), (int)(next() % 12) - 38);
 }
 
-static void draw_float(twin_operand *own, uint64_t *other)
+static void draw_float(twin_bounded_value *own, uint64_t *other)
 {
     float middle = any_float();
     float reach = next() % 3 ? ldexpf(fabsf(any_float()), -(int)(next() % 24)) : 0;
@@ -46,7 +46,7 @@ static void draw_float(twin_operand *own, uint64_t *other)
     *other = reach != 0 ? twin_bits_of_f32(ends[next() % 4]) : own->bits;
 }
 
-static void draw_integer(twin_operand *own, uint64_t *other)
+static void draw_integer(twin_bounded_value *own, uint64_t *other)
 {
     static const uint32_t edges[] = {0, 0, 0x80000000, 31, 1000};
     uint64_t span = next() % 3 ? next() >> (2 + next() % 30) : 0;
@@ -66,14 +66,15 @@ static void draw(sample *s, twin_ir_op op, twin_ir_type from, twin_ir_type to, u
     }
 }
 
-static twin_operand result_of(const sample *s)
+static twin_bounded_value result_of(const sample *s)
 {
-    const twin_operand own[3] = {s->own[0], s->own[1], s->own[2]};
+    const twin_bounded_value own[3] = {s->own[0], s->own[1], s->own[2]};
     uint64_t bits = twin_compute(&s->inst, (uint64_t[3]){own[0].bits, own[1].bits, own[2].bits});
-    return (twin_operand){bits, twin_bound_operation(&s->inst, own, bits, &(twin_freedom){0})};
+    return (twin_bounded_value){bits,
+                                twin_bound_operation(&s->inst, own, bits, &(twin_freedom){0})};
 }
 
-static bool holds(twin_ir_type type, const twin_operand *result, uint64_t bits)
+static bool holds(twin_ir_type type, const twin_bounded_value *result, uint64_t bits)
 {
     twin_interval x;
     if (!twin_ir_type_is_float(type)) {
@@ -82,7 +83,7 @@ static bool holds(twin_ir_type type, const twin_operand *result, uint64_t bits)
     }
     double value = twin_float_of(type, bits);
     if (!twin_float_interval(type, result, &x)) {
-        return result->bound.kind == TWIN_BOUND_WILD || isnan(value);
+        return result->bound.kind == TWIN_BOUND_ANY || isnan(value);
     }
     return x.low <= value && value <= x.high;
 }
@@ -90,14 +91,14 @@ static bool holds(twin_ir_type type, const twin_operand *result, uint64_t bits)
 /* Whether the bound says anything. */
 static bool assert_holds(const sample *s, uint64_t bits)
 {
-    twin_operand result = result_of(s);
+    twin_bounded_value result = result_of(s);
     if (!holds(s->inst.type, &result, bits)) {
         cr_assert_fail("operation %d %s: %" PRIx64 " from %" PRIx64 " and %" PRIx64
                        " is outside the bound of %" PRIx64 " from %" PRIx64 " and %" PRIx64,
                        s->inst.op, s->inst.text ? s->inst.text : "", bits, s->other[0], s->other[1],
                        result.bits, s->own[0].bits, s->own[1].bits);
     }
-    return result.bound.kind != TWIN_BOUND_WILD;
+    return result.bound.kind != TWIN_BOUND_ANY;
 }
 
 static void try_all(const twin_ir_op *ops, size_t count, twin_ir_type from, twin_ir_type to,
@@ -197,14 +198,14 @@ Test(intervals, a_limit_that_is_open_counts_at_its_widest)
     sample s;
     twin_interval x;
     draw(&s, TWIN_IR_INEXACT, TWIN_IR_F32, TWIN_IR_F32, 2);
-    s.own[0] = (twin_operand){twin_bits_of_f32(1.5f), TWIN_EXACT};
-    s.own[1] = (twin_operand){0, {.kind = TWIN_BOUND_RANGE, .low = 0, .high = 3.5}};
-    twin_operand result = result_of(&s);
+    s.own[0] = (twin_bounded_value){twin_bits_of_f32(1.5f), TWIN_EXACT};
+    s.own[1] = (twin_bounded_value){0, {.kind = TWIN_BOUND_RANGE, .low = 0, .high = 3.5}};
+    twin_bounded_value result = result_of(&s);
     cr_assert(twin_float_interval(TWIN_IR_F32, &result, &x));
     cr_assert(x.low == 1.5 - 4 * 0x1p-23 && x.high == 1.5 + 4 * 0x1p-23);
 
-    s.own[1] = (twin_operand){twin_bits_of_f32(INFINITY), TWIN_EXACT};
-    cr_assert_eq(result_of(&s).bound.kind, TWIN_BOUND_WILD);
+    s.own[1] = (twin_bounded_value){twin_bits_of_f32(INFINITY), TWIN_EXACT};
+    cr_assert_eq(result_of(&s).bound.kind, TWIN_BOUND_ANY);
     s.inst.op = TWIN_IR_ABS_ERROR;
-    cr_assert_eq(result_of(&s).bound.kind, TWIN_BOUND_WILD);
+    cr_assert_eq(result_of(&s).bound.kind, TWIN_BOUND_ANY);
 }

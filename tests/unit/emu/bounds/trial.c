@@ -52,8 +52,8 @@ static void judge_memory(trial *t, const twin_view *other, size_t memory, trial_
                                          &j));
     free(nearest);
     uint64_t wrong = j.outside > j.missing ? j.outside : j.missing;
-    ruling->wrong += wrong > j.strays ? wrong : 0;
-    ruling->doubted += j.strays == UINT64_MAX ? wrong : 0;
+    ruling->wrong += wrong > j.unplaced_stores ? wrong : 0;
+    ruling->doubted += j.unplaced_stores == UINT64_MAX ? wrong : 0;
     ruling->differing += j.differing;
     ruling->undecided += j.differing_unchecked + j.differing_vague;
     ruling->unchecked += j.unchecked;

@@ -1,6 +1,6 @@
 /* The twin's own elementary functions against the C library's in double, all over the floats. The
  * checks' bounds are only sound if each stays within the error that is stated for it. */
-#include "emu/inspect/compute.h"
+#include "emu/vm/compute.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
@@ -12,12 +12,12 @@ enum {
 
 /* Both for an angle in [-1, 1]. The subtractions are exact, or else come where the curve is flat.
  */
-static double sine_of_half_turns(double x)
+static double sine_of_half_iterations(double x)
 {
     return sin(M_PI * (fabs(x) > 0.5 ? copysign(1, x) - x : x));
 }
 
-static double cosine_of_half_turns(double x)
+static double cosine_of_half_iterations(double x)
 {
     return sin(M_PI * (0.5 - fabs(x)));
 }
@@ -32,7 +32,7 @@ static const struct {
                  {"own cbrt_u10", cbrt, INFINITY},
                  {"own cos_u10", cos, INFINITY},
                  {"own cosh_u10", cosh, 88},
-                 {"own cospi_u05", cosine_of_half_turns, 1},
+                 {"own cospi_u05", cosine_of_half_iterations, 1},
                  {"own erf_u10", erf, INFINITY},
                  {"own erfc_u15", erfc, INFINITY},
                  {"own exp_u10", exp, INFINITY},
@@ -41,7 +41,7 @@ static const struct {
                  {"own log2_u10", log2, INFINITY},
                  {"own sin_u10", sin, INFINITY},
                  {"own sinh_u10", sinh, 88},
-                 {"own sinpi_u05", sine_of_half_turns, 1},
+                 {"own sinpi_u05", sine_of_half_iterations, 1},
                  {"own tan_u10", tan, INFINITY},
                  {"own tanh_u10", tanh, INFINITY}};
 

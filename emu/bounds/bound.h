@@ -1,0 +1,109 @@
+/* What a device may compute in place of one value, and how operations carry that along. Every
+ * bound holds the twin's own value. */
+#ifndef TWIN_EMU_BOUNDS_BOUND_H
+#define TWIN_EMU_BOUNDS_BOUND_H
+
+#include "emu/vm/compute.h"
+
+typedef enum twin_bound_kind {
+    TWIN_BOUND_EXACT,
+    /* A float: finite, from `low` to `high`, and a zero of either sign. An integer or a pointer:
+     * from `first` up to `span` more, wrapping. */
+    TWIN_BOUND_RANGE,
+    TWIN_BOUND_PRODUCT,    /* a float's range before rounding, which a sum may be fused with */
+    TWIN_BOUND_FLOAT_BITS, /* an integer: the bits of a float in that range, or of a NaN */
+    TWIN_BOUND_ANY         /* anything */
+} twin_bound_kind;
+
+typedef struct twin_bound {
+    uint8_t kind;
+    bool is_ticket;   /* which value it has depends on the order of atomics */
+    bool is_shuffled; /* it is one of a multiset whose order is open: the bound is that of the
+                         twin's own */
+    union {
+        struct {
+            double low, high;
+        };
+        struct {
+            uint64_t first, span;
+        };
+    };
+} twin_bound;
+
+/* A value with its bound. */
+typedef struct twin_bounded_value {
+    uint64_t bits;
+    twin_bound bound;
+} twin_bounded_value;
+
+/* What the device and the build options allow beyond the notes in the IR. */
+typedef struct twin_freedom {
+    bool flushes;     /* subnormal floats may become zero */
+    bool flushes_all; /* halves and doubles too */
+    bool reorders;    /* unsafe maths */
+    bool truncates;   /* an embedded device may round towards zero */
+    bool finite_only;
+    bool loose_products; /* -cl-mad-enable */
+    bool unsigned_zeros;
+} twin_freedom;
+
+#define TWIN_EXACT ((twin_bound){.kind = TWIN_BOUND_EXACT})
+#define TWIN_UNBOUNDED ((twin_bound){.kind = TWIN_BOUND_ANY})
+
+static inline bool twin_bound_is_exact(const twin_bound *bound)
+{
+    return bound->kind == TWIN_BOUND_EXACT && !bound->is_shuffled;
+}
+
+/* The bound of a pure instruction that gave `result`. */
+twin_bound twin_bound_operation(const twin_ir_inst *inst, const twin_bounded_value args[3],
+                                uint64_t result, const twin_freedom *freedom);
+
+/* A bound for `a`'s value that covers `b` as well. */
+twin_bound twin_bound_either(twin_ir_type type, const twin_bounded_value *a,
+                             const twin_bounded_value *b);
+
+/* The same bits as another type. */
+twin_bound twin_bound_cast(twin_ir_type from, twin_ir_type to, const twin_bounded_value *value);
+
+/* floats.c: for instructions with a floating operand or result. */
+
+typedef struct twin_interval {
+    double low, high;
+} twin_interval;
+
+/* False if it may be a NaN. */
+bool twin_float_interval(twin_ir_type type, const twin_bounded_value *value, twin_interval *out);
+
+/* The tightest bound that holds the interval and the twin's value. */
+twin_bound twin_float_bound(twin_ir_type type, twin_interval interval, uint64_t bits);
+
+/* The distance between neighbouring values of a type, around `value`. */
+double twin_float_ulp(twin_ir_type type, double value);
+double twin_float_least_normal(twin_ir_type type);
+
+twin_bound twin_bound_floats(const twin_ir_inst *inst, const twin_bounded_value args[3],
+                             uint64_t result, const twin_freedom *freedom);
+
+/* Whether exact operands are sure to give it an exact result, unless that is poisoned. */
+bool twin_bound_stays_exact(const twin_ir_inst *inst, const twin_freedom *freedom);
+
+/* maths.c: the interval of a MATH instruction. False if it has none. */
+bool twin_maths_interval(const twin_ir_inst *inst, twin_interval x, twin_interval y, double result,
+                         twin_interval *out);
+
+/* integers.c */
+
+/* Any bound of an integer, as `first` and `span`. */
+twin_bound twin_integer_range(twin_ir_type type, const twin_bounded_value *value);
+
+/* Its least and greatest bits, when read with or without a sign. */
+void twin_integer_ends(twin_ir_type type, const twin_bounded_value *value, bool is_signed,
+                       uint64_t ends[2]);
+
+twin_bound twin_integer_bound(twin_ir_type type, uint64_t first, uint64_t span);
+
+twin_bound twin_bound_integers(const twin_ir_inst *inst, const twin_bounded_value args[3],
+                               uint64_t result);
+
+#endif

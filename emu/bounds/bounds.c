@@ -1,0 +1,242 @@
+/* The runs that carry bounds. */
+#include "emu/bounds/tracker.h"
+
+#include "emu/emit/emit.h"
+
+#include <pthread.h>
+
+enum {
+    MOST_TICKET_ROUNDS = 5,
+    MOST_TICKET_BYTES = 32 << 20 /* that are written: their bounds are kept twice */
+};
+
+/* What the threads of a run start from. */
+typedef struct job {
+    twin_bounds *bounds;
+    twin_counter_state *counters;
+    twin_tickets *tickets;
+    pthread_mutex_t lock; /* held to add up their counts */
+} job;
+
+twin_freedom twin_freedom_of(const twin_profile *target, unsigned math)
+{
+    bool unsafe = (math & (TWIN_IR_MATH_UNSAFE | TWIN_IR_MATH_FAST_RELAXED)) != 0;
+    bool flushes = unsafe || (math & TWIN_IR_MATH_DENORMS_ARE_ZERO);
+    return (twin_freedom){.flushes = flushes || !target->float_subnormals,
+                          .flushes_all = flushes,
+                          .reorders = unsafe,
+                          .truncates = target->embedded,
+                          .finite_only = (math & TWIN_IR_MATH_FINITE_ONLY) != 0,
+                          .loose_products = (math & TWIN_IR_MATH_MAD_ENABLE) != 0,
+                          .unsigned_zeros = (math & TWIN_IR_MATH_NO_SIGNED_ZEROS) != 0};
+}
+
+/* Whether a device may compute something else even from exact operands. Where there are atomics,
+ * the tracker must see every sum as well. */
+static bool is_free(const twin_bounds *b, const twin_op *op)
+{
+    const twin_ir_inst *inst = op->inst;
+    if (op->code >= TWIN_BC_LOAD || op->code == TWIN_BC_MOVE || op->code == TWIN_BC_SELECT) {
+        return false;
+    }
+    bool may_round = twin_ir_type_is_float(inst->type) ||
+                     twin_ir_op_is(inst->op, TWIN_OP_ANNOTATION) ||
+                     (inst->arg_count && twin_ir_type_is_float(inst->args[0]->type));
+    return may_round && (b->code.has_atomics || !twin_bound_stays_exact(inst, &b->freedom));
+}
+
+static void prepare(twin_arena *arena, void *context)
+{
+    job *j = context;
+    twin_bounds *b = j->bounds;
+    twin_vm *vm = b->vm;
+    twin_bytecode_assemble(&b->code, arena, vm->ir, vm->kernel,
+                           (twin_bytecode_options){.bounded = true, .lockstep = vm->lockstep != 0});
+    for (size_t i = 0; i < b->code.op_count; i++) {
+        b->code.ops[i].is_free = is_free(b, &b->code.ops[i]);
+    }
+    j->counters = TWIN_NEW_ARRAY(arena, twin_counter_state, vm->region_count);
+    b->usual.shadows = TWIN_NEW_ARRAY(arena, twin_bound_shadow, vm->memory_count);
+    for (size_t i = 0; i < vm->memory_count; i++) {
+        b->usual.shadows[i].memory = &vm->memories[i];
+    }
+}
+
+static void start(twin_machine *m)
+{
+    twin_bound_tracker *t = (twin_bound_tracker *)m;
+    size_t shared = m->vm->memory_count;
+    t->shadows = TWIN_NEW_ARRAY(&m->arena, twin_bound_shadow *, shared + m->own_count);
+    t->own.shadows = TWIN_NEW_ARRAY(&m->arena, twin_bound_shadow, m->own_count);
+    for (size_t i = 0; i < shared + m->own_count; i++) {
+        t->shadows[i] = i < shared ? &t->bounds->usual.shadows[i] : &t->own.shadows[i - shared];
+    }
+    for (size_t i = 0; i < m->own_count; i++) {
+        t->own.shadows[i].memory = &m->own[i];
+        twin_machine_has(m, twin_bound_shadow_prepare(&t->own.shadows[i]));
+    }
+    t->items = TWIN_NEW_ARRAY(&m->arena, twin_bounded_item, m->slots);
+    for (uint32_t i = 0; i < m->slots; i++) {
+        t->items[i].bounds = TWIN_NEW_ARRAY(&m->arena, twin_bound, m->code->register_count);
+        t->items[i].unexplored = TWIN_NEW_ARRAY(&m->arena, bool, m->code->fork_count);
+    }
+    twin_speculation_start(t);
+}
+
+static void begin_group(twin_machine *m)
+{
+    twin_bound_tracker *t = (twin_bound_tracker *)m;
+    t->local_clobbered = false;
+    t->group_clobbered = 0;
+    t->fuel = 0;
+    for (size_t i = 1; i < m->own_count; i++) {
+        memset(t->own.shadows[i].state, TWIN_BYTE_ANY, m->own[i].size);
+    }
+}
+
+static void barrier(twin_machine *m, const twin_item *first, uint64_t fence_flags)
+{
+    twin_bound_tracker *t = (twin_bound_tracker *)m;
+    (void)first, (void)fence_flags;
+    for (uint32_t i = 0; i < m->count; i++) {
+        t->group_clobbered |= t->items[i].clobbered;
+    }
+}
+
+static void reset(const twin_memory_bounds *all, size_t count)
+{
+    for (size_t i = 0; all->shadows && i < count; i++) {
+        twin_bound_shadow_reset(&all->shadows[i]);
+    }
+}
+
+static void run_thread(void *context, uint32_t thread, uint32_t threads)
+{
+    static const twin_vm_observer hooks = {start, begin_group, twin_tracker_run_item,
+                                           .barrier = barrier};
+    job *j = context;
+    twin_memory_bounds *all = &j->bounds->usual;
+    twin_bound_tracker t = {.bounds = j->bounds, .counters = j->counters, .tickets = j->tickets};
+    twin_machine_start(&t.m, &j->bounds->run, &hooks, thread, threads);
+    twin_machine_run(&t.m, t.m.vm->group_count);
+    pthread_mutex_lock(&j->lock);
+    all->unplaced_stores = twin_saturated_sum(all->unplaced_stores, t.own.unplaced_stores);
+    all->staged += t.own.staged;
+    all->delivered += t.own.delivered;
+    pthread_mutex_unlock(&j->lock);
+    reset(&t.own, t.m.own_count);
+    twin_machine_release(&t.m);
+}
+
+/* What the checks wrote is made ready first, since threads cannot do that as they go. */
+static twin_stop run_once(job *j, bool is_parallel)
+{
+    twin_bounds *b = j->bounds;
+    b->run = (twin_vm_run){b->vm, &b->code, b->run.limits, .is_parallel = is_parallel};
+    b->usual = (twin_memory_bounds){.shadows = b->usual.shadows};
+    reset(&b->usual, b->vm->memory_count);
+    for (size_t i = 0; i < b->vm->memory_count; i++) {
+        if (b->vm->memories[i].is_written && !twin_bound_shadow_prepare(&b->usual.shadows[i])) {
+            return TWIN_STOP_MEMORY;
+        }
+    }
+    twin_vm_run_finish(&b->run, run_thread, j);
+    return b->run.stop;
+}
+
+static uint64_t written_bytes(const twin_vm *vm)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < vm->memory_count; i++) {
+        bytes += vm->memories[i].is_written ? vm->memories[i].size : 0;
+    }
+    return bytes;
+}
+
+/* Work-items can stand for each other only if their group means nothing to them. */
+static bool suits_tickets(const twin_bounds *b)
+{
+    bool suits = b->code.draw_count && !b->code.pauses && !b->vm->lockstep && b->is_clean &&
+                 written_bytes(b->vm) <= MOST_TICKET_BYTES;
+    for (size_t i = 0; i < b->vm->region_count; i++) {
+        suits &= b->vm->regions[i].space != TWIN_SPACE_LOCAL;
+    }
+    for (size_t i = 0; i < b->code.site_count; i++) {
+        const twin_access_site *site = &b->code.sites[i];
+        suits &= site->draws || !site->result_used || site->swap != TWIN_SWAP_OTHER;
+    }
+    return suits;
+}
+
+/* Moves what the last run left, memories and all, to `by_ticket`. False for want of memory. */
+static bool keep_by_ticket(twin_bounds *b)
+{
+    size_t count = b->vm->memory_count;
+    twin_vm_memory *memories = TWIN_NEW_ARRAY(&b->arena, twin_vm_memory, count + 1);
+    twin_bound_shadow *shadows = TWIN_NEW_ARRAY(&b->arena, twin_bound_shadow, count + 1);
+    if (!memories || !shadows) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        twin_vm_memory *memory = &b->vm->memories[i];
+        memories[i] = *memory;
+        shadows[i] = b->usual.shadows[i];
+        shadows[i].memory = &memories[i];
+        memory->data = (uint8_t *)memory->initial;
+        b->usual.shadows[i] = (twin_bound_shadow){.memory = memory};
+    }
+    b->by_ticket = b->usual;
+    b->by_ticket.shadows = shadows;
+    return true;
+}
+
+/* Runs until a round finds nothing that it had not assumed from its start. A launch may have no
+ * such bounds, but the computer must not be why: then it gives the reason. */
+static twin_stop bound_by_ticket(job *j)
+{
+    const twin_vm *vm = j->bounds->vm;
+    twin_tickets tickets = {.grew = true};
+    twin_stop stop = TWIN_RUNNING;
+    j->tickets = &tickets;
+    for (; !stop && tickets.grew; tickets.round++) {
+        uint64_t written = written_bytes(vm);
+        tickets.grew = false;
+        stop = tickets.round < MOST_TICKET_ROUNDS ? run_once(j, false) : TWIN_STOP_FAULT;
+        stop = !stop && (tickets.drawn_from & tickets.updated) ? TWIN_STOP_FAULT : stop;
+        tickets.grew |= written_bytes(vm) != written;
+    }
+    j->tickets = NULL;
+    twin_arena_release(&tickets.arena);
+    if (stop) {
+        return stop >= TWIN_STOP_TIME ? stop : TWIN_RUNNING;
+    }
+    return keep_by_ticket(j->bounds) ? TWIN_RUNNING : TWIN_STOP_MEMORY;
+}
+
+twin_status twin_bounds_run(twin_bounds *b, twin_vm_limits limits)
+{
+    job j = {b, .lock = PTHREAD_MUTEX_INITIALIZER};
+    twin_status status = twin_emit_guarded(&b->arena, b->vm->ir, prepare, &j);
+    if (status != TWIN_OK) {
+        return status;
+    }
+    b->run.limits = limits;
+    twin_stop stop = suits_tickets(b) ? bound_by_ticket(&j) : TWIN_RUNNING;
+    /* Groups that neither race nor use atomics cannot tell in which order they run. */
+    bool is_parallel = !b->code.has_atomics && b->is_clean && b->vm->group_count > 1;
+    stop = stop ? stop : run_once(&j, is_parallel);
+    while (stop == TWIN_STOP_RESTART) {
+        stop = run_once(&j, false);
+    }
+    b->run.stop = stop;
+    return TWIN_OK;
+}
+
+void twin_bounds_release(twin_bounds *b)
+{
+    if (b->vm) {
+        reset(&b->usual, b->vm->memory_count);
+        reset(&b->by_ticket, b->vm->memory_count);
+    }
+    twin_arena_release(&b->arena);
+}

@@ -1,0 +1,46 @@
+/* Works out which results the specification allows for a launch, by running it with a bound beside
+ * each value, and judges a device's results by them. */
+#ifndef TWIN_EMU_BOUNDS_BOUNDS_H
+#define TWIN_EMU_BOUNDS_BOUNDS_H
+
+#include "emu/bounds/judgement.h"
+#include "emu/bounds/shadow.h"
+#include "emu/sanitize/facts.h"
+#include "emu/vm/run.h"
+
+/* What one run says that a device may leave in memory. */
+typedef struct twin_memory_bounds {
+    twin_bound_shadow *shadows; /* of the vm's memories */
+    uint64_t unplaced_stores;   /* as in twin_judgement, and in any of those */
+    uint64_t staged, delivered; /* shuffled values stored to local memory, and copied out of it */
+} twin_memory_bounds;
+
+/* Starts zeroed, but for the first four members. */
+typedef struct twin_bounds {
+    twin_vm *vm;
+    twin_order_facts facts;
+    twin_freedom freedom;
+    bool is_clean; /* the checks found no fault */
+
+    twin_arena arena;
+    twin_bytecode code;
+    twin_vm_run run; /* the last one. Its `stop` says why there are no bounds, if there are none */
+    twin_memory_bounds usual;
+    twin_memory_bounds by_ticket; /* its `shadows` are NULL if there are no such bounds */
+} twin_bounds;
+
+twin_freedom twin_freedom_of(const twin_profile *target, unsigned math);
+
+/* Fails only if it cannot start. Either way the bounds are to be released. */
+twin_status twin_bounds_run(twin_bounds *b, twin_vm_limits limits);
+void twin_bounds_release(twin_bounds *b);
+
+/* These are the functions of emu/inspect.h with the like names. `unset` marks the bytes that the
+ * launch leaves unset, as in twin_memory. */
+twin_status twin_bounds_judge(const twin_bounds *b, size_t memory, const uint8_t *unset,
+                              const void *actual, void *nearest, twin_judgement *out);
+twin_allowance twin_bounds_allowance(const twin_bounds *b, size_t memory, uint64_t offset);
+uint64_t twin_bounds_unplaced_stores(const twin_bounds *b, size_t memory);
+void twin_bounds_describe(const twin_bounds *b, size_t memory, uint64_t offset, twin_text *out);
+
+#endif

@@ -1,0 +1,95 @@
+/* The interpreter, with a bound beside each register. */
+#include "emu/bounds/tracker.h"
+#include "emu/vm/values.h"
+
+static bool is_equality(twin_ir_op op)
+{
+    return op == TWIN_IR_EQ || op == TWIN_IR_NE || op == TWIN_IR_FEQ || op == TWIN_IR_FNE;
+}
+
+/* A compare-and-swap may be about to add one of these terms to a sum. */
+static void remember_sum(twin_bounded_item *item, const twin_ir_inst *inst,
+                         const twin_bounded_value args[3], uint64_t sum)
+{
+    double a = twin_float_of(inst->type, args[0].bits);
+    double b = twin_float_of(inst->type, args[1].bits);
+    bool fused = inst->arg_count == 3;
+    item->last_sum = sum;
+    item->last_terms[0] = fused ? a * b : a;
+    item->last_terms[1] = fused ? twin_float_of(inst->type, args[2].bits) : b;
+}
+
+static twin_bound bound_of(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *op,
+                           uint64_t result)
+{
+    const twin_ir_inst *inst = op->inst;
+    const twin_bounded_value args[3] = {twin_item_value(item, op->a), twin_item_value(item, op->b),
+                                        twin_item_value(item, op->c)};
+    if (twin_opcode_is_query(op->code)) {
+        bool passes = inst->op == TWIN_IR_PTRTOINT || inst->op == TWIN_IR_INTTOPTR;
+        return passes && t->m.vm->ir->address_bits == 64 ? args[0].bound : TWIN_UNBOUNDED;
+    }
+    if (item->swapping && is_equality(inst->op)) {
+        return TWIN_EXACT;
+    }
+    if (t->m.code->has_atomics && (inst->op == TWIN_IR_FADD || inst->op == TWIN_IR_FSUB ||
+                                   inst->op == TWIN_IR_FMULADD || inst->op == TWIN_IR_FMA)) {
+        remember_sum(item, inst, args, result);
+    }
+    return twin_bound_operation(inst, args, result, &t->bounds->freedom);
+}
+
+static void compute_bound(twin_bound_tracker *t, const twin_op *op, twin_register result)
+{
+    t->item->bounds[op->d] = result.poison ? TWIN_UNBOUNDED : bound_of(t, t->item, op, result.bits);
+}
+
+TWIN_INLINE void observe_value(twin_bound_tracker *t, const twin_op *op, twin_opcode code,
+                               twin_register result)
+{
+    twin_bound *bounds = t->item->bounds;
+    bool is_open =
+        op->is_free || result.poison ||
+        (twin_opcode_is_query(code) && t->item->is_anonymous && twin_query_varies(op->inst));
+    if (code == TWIN_BC_MOVE && !result.poison) {
+        bounds[op->d] = bounds[op->a];
+    } else if (is_open || !twin_bound_is_exact(&bounds[op->a]) ||
+               !twin_bound_is_exact(&bounds[op->b]) || !twin_bound_is_exact(&bounds[op->c])) {
+        compute_bound(t, op, result);
+    } else {
+        twin_bound_make_exact(&bounds[op->d]);
+    }
+}
+
+static const twin_op *observe_other(twin_bound_tracker *t, const twin_item *item, const twin_op *op)
+{
+    if (op->code == TWIN_BC_ATOMIC) {
+        twin_tracker_atomic(t, t->item, op);
+    } else if (op->code == TWIN_BC_DECLARE) {
+        const twin_vm_region *region = &t->m.regions[op->number];
+        memset(t->own.shadows[0].state + item->private_offset + region->offset, TWIN_BYTE_ANY,
+               region->size);
+    }
+    return op->code == TWIN_BC_JOIN ? twin_tracker_join(t, t->item, op) : op + 1;
+}
+
+#define observe_branch(t, base, op, r, jumps) twin_tracker_branch(t, (t)->item, op, jumps)
+#define observe_load(t, base, op, r, size) twin_tracker_load(t, (t)->item, op)
+#define observe_store(t, base, op, r, size) twin_tracker_store(t, (t)->item, op)
+
+static void interpret(twin_bound_tracker *observer, twin_item *item)
+{
+    twin_machine *m = &observer->m;
+#include "emu/vm/interpreter.inc"
+}
+
+void twin_tracker_run_item(twin_machine *m, twin_item *item)
+{
+    twin_bound_tracker *t = (twin_bound_tracker *)m;
+    t->item = &t->items[item->slot];
+    if (item->at == m->code->entry) {
+        *t->item = (twin_bounded_item){item, item->regs, t->item->bounds,
+                                       .unexplored = t->item->unexplored};
+    }
+    interpret(t, item);
+}

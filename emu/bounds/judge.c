@@ -1,0 +1,193 @@
+/* Judges a device's bytes against the bounds that a memory was left with. */
+#include "emu/bounds/judge.h"
+
+#include <math.h>
+
+twin_stored_scalar twin_scalar_at(const twin_memory_bounds *all, const twin_bound_shadow *shadow,
+                                  uint64_t index)
+{
+    unsigned state = shadow->state ? shadow->state[index] : 0;
+    twin_stored_scalar s = {.index = index,
+                            .size = 1u << (state & TWIN_BYTE_SIZE),
+                            .kind = state & TWIN_BYTE_KIND,
+                            .is_float = (state & TWIN_BYTE_FLOAT) != 0,
+                            .written = state != 0};
+    bool whole = index % s.size == 0 && s.size <= shadow->memory->size - index;
+    for (unsigned i = 1; whole && i < s.size; i++) {
+        whole = shadow->state[index + i] == state;
+    }
+    if (!whole) {
+        s.size = 1;
+        s.is_float = false;
+        s.kind = s.kind == TWIN_BYTE_EXACT ? s.kind : TWIN_BYTE_ANY;
+    }
+    /* Only all of a staged set is the same set in any order. */
+    bool partial = s.kind == TWIN_BYTE_SHUFFLED && all->delivered && all->delivered != all->staged;
+    s.kind = s.kind > TWIN_BYTE_ANY || partial ? TWIN_BYTE_ANY : s.kind;
+    s.is_optional = s.kind == TWIN_BYTE_SHUFFLED && (state & TWIN_BYTE_OPTIONAL);
+    s.is_padding = state == TWIN_BYTE_PADDING;
+    return s;
+}
+
+static bool allows(const twin_judge *j, const twin_stored_scalar *s)
+{
+    const twin_bound_shadow *shadow = j->shadow;
+    const twin_freedom *freedom = &j->bounds->freedom;
+    bool exact = s->kind == TWIN_BYTE_EXACT;
+    if (!s->is_float) {
+        uint64_t low = exact ? 0 : twin_scalar_bits(shadow->low, s);
+        return !exact && ((twin_scalar_bits(j->actual, s) - low) & twin_scalar_mask(s)) <=
+                             ((twin_scalar_bits(shadow->high, s) - low) & twin_scalar_mask(s));
+    }
+    double value = twin_scalar_float(j->actual, s);
+    double low = twin_scalar_float(exact ? shadow->memory->data : shadow->low, s);
+    double high = exact ? low : twin_scalar_float(shadow->high, s);
+    double normal = twin_float_least_normal(twin_float_type(s->size));
+    bool flushes = s->size == 4 ? freedom->flushes : freedom->flushes_all;
+    if (value == 0 && low < normal && high > -normal && flushes && (low != 0 || high != 0)) {
+        return true;
+    }
+    if (exact) {
+        return (isnan(value) && isnan(low)) || (value == low && freedom->unsigned_zeros);
+    }
+    return value >= low && value <= high;
+}
+
+void twin_judge_count_undecided(const twin_judge *j, uint64_t index, bool is_unchecked)
+{
+    twin_judgement *out = j->out;
+    bool is_first = !out->differing_unchecked && !out->differing_vague;
+    out->first_undecided = is_first || index < out->first_undecided ? index : out->first_undecided;
+    out->differing_unchecked += is_unchecked;
+    out->differing_vague += !is_unchecked;
+}
+
+static void count(const twin_judge *j, const twin_stored_scalar *s)
+{
+    twin_judgement *out = j->out;
+    out->written += s->written;
+    out->unchecked += s->kind == TWIN_BYTE_ANY;
+    out->shuffled += s->kind == TWIN_BYTE_SHUFFLED;
+    if (s->kind == TWIN_BYTE_RANGE || s->kind == TWIN_BYTE_TICKET) {
+        out->bounded++;
+        out->vague += twin_scalar_is_vague(j->shadow, s);
+    }
+}
+
+static bool can_be_written(const twin_vm *vm, size_t memory)
+{
+    for (size_t i = 0; i < vm->region_count; i++) {
+        if (vm->regions[i].memory == &vm->memories[memory] && !vm->regions[i].read_only) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An item that a device adds to a shuffled set also pushes another out of the set's places. */
+uint64_t twin_judge_unplaced_stores(const twin_bounds *b, const twin_memory_bounds *all,
+                                    size_t memory, bool is_open)
+{
+    const twin_bound_shadow *shadow = &all->shadows[memory];
+    uint64_t own =
+        shadow->unplaced_stores + (is_open ? 0 : shadow->extra_count + shadow->optional_count);
+    uint64_t stores =
+        twin_saturated_sum(can_be_written(b->vm, memory) ? all->unplaced_stores : 0, own);
+    return shadow->shuffle_end ? twin_saturated_sum(stores, stores) : stores;
+}
+
+/* Bytes that the twin never wrote have no type, so those that one store could cover count once. */
+static uint64_t count_outside(const twin_judge *j)
+{
+    uint64_t count = 0;
+    uint64_t counted_word = UINT64_MAX;
+    if (memcmp(j->nearest, j->actual, j->shadow->memory->size) == 0) {
+        return 0;
+    }
+    for (uint64_t at = 0; at < j->shadow->memory->size;) {
+        twin_stored_scalar s = twin_scalar_at(j->all, j->shadow, at);
+        if (twin_scalar_bits(j->nearest, &s) != twin_scalar_bits(j->actual, &s)) {
+            count += s.written || at / sizeof(uint64_t) != counted_word;
+            counted_word = at / sizeof(uint64_t);
+        }
+        at += s.size;
+    }
+    return count;
+}
+
+/* For a scalar that differs from the twin's, and is not shuffled. */
+static void judge_scalar(const twin_judge *j, const twin_stored_scalar *s, const uint8_t *unset)
+{
+    if (s->kind == TWIN_BYTE_ANY) {
+        bool are_nans = s->is_float && isnan(twin_scalar_float(j->actual, s)) &&
+                        isnan(twin_scalar_float(j->shadow->memory->data, s));
+        if (!are_nans && !twin_byte_is_unset(unset, s->index)) {
+            twin_judge_count_undecided(j, s->index, true);
+        }
+    } else if (!allows(j, s)) {
+        twin_judge_reject(j, s);
+    } else if (s->kind != TWIN_BYTE_EXACT && !twin_judge_is_vouched_for(j, s)) {
+        twin_judge_count_undecided(j, s->index, false);
+    }
+}
+
+static twin_status judge_by(twin_judge j, const twin_memory_bounds *all, size_t memory,
+                            const uint8_t *unset)
+{
+    const twin_bound_shadow *shadow = &all->shadows[memory];
+    const twin_vm_memory *own = shadow->memory;
+    j.all = all;
+    j.shadow = shadow;
+    *j.out = (twin_judgement){.unplaced_stores =
+                                  twin_judge_unplaced_stores(j.bounds, all, memory, false)};
+    memcpy(j.nearest, j.actual, own->size);
+    if (!shadow->state && memcmp(own->data, j.actual, own->size) == 0) {
+        return TWIN_OK;
+    }
+    if (shadow->state && twin_judge_find_medians(&j) != TWIN_OK) {
+        return TWIN_ERR_MEMORY;
+    }
+    for (uint64_t at = 0; at < own->size;) {
+        twin_stored_scalar s = twin_scalar_at(all, shadow, at);
+        bool differs =
+            !s.is_padding && twin_scalar_bits(j.actual, &s) != twin_scalar_bits(own->data, &s);
+        if (!s.is_padding) {
+            count(&j, &s);
+        }
+        j.out->differing += differs;
+        if (differs && s.kind != TWIN_BYTE_SHUFFLED) {
+            judge_scalar(&j, &s, unset);
+        }
+        at += s.size;
+    }
+    bool is_open = false;
+    twin_status status = twin_judge_shuffled(&j, &is_open);
+    j.out->unplaced_stores = twin_judge_unplaced_stores(j.bounds, all, memory, is_open);
+    j.out->outside = count_outside(&j);
+    return status;
+}
+
+static bool is_proof(const twin_judgement *judgement)
+{
+    return judgement->outside > judgement->unplaced_stores ||
+           judgement->missing > judgement->unplaced_stores;
+}
+
+twin_status twin_bounds_judge(const twin_bounds *b, size_t memory, const uint8_t *unset,
+                              const void *actual, void *nearest, twin_judgement *out)
+{
+    twin_judgement second = {0};
+    twin_judge j = {b, .actual = actual, .nearest = nearest, .out = &second};
+    twin_status status = b->by_ticket.shadows ? judge_by(j, &b->by_ticket, memory, unset) : TWIN_OK;
+    j.out = out;
+    status = status == TWIN_OK ? judge_by(j, &b->usual, memory, unset) : status;
+    /* Both sets of bounds hold, so the one that says more decides. */
+    bool acquits = b->by_ticket.shadows && !second.outside;
+    uint64_t undecided = out->differing_unchecked + out->differing_vague;
+    uint64_t left = second.differing_unchecked + second.differing_vague;
+    bool is_surer = left != undecided ? left < undecided : second.unchecked < out->unchecked;
+    bool says_more = is_proof(&second) || (acquits && (out->outside || is_surer));
+    return status == TWIN_OK && !is_proof(out) && says_more
+               ? judge_by(j, &b->by_ticket, memory, unset)
+               : status;
+}

@@ -1,0 +1,83 @@
+/* Tells whether a bound is too loose to mean anything. */
+#include "emu/bounds/judge.h"
+
+#include <math.h>
+
+static const double VAGUE = 0.01;
+static const double LEAST_INTEGER_TOLERANCE = 2;
+
+enum {
+    MAGNITUDE_SHIFT = 46, /* leaves a double's exponent, and 6 bits of its fraction */
+    MAGNITUDES = 1 << (63 - MAGNITUDE_SHIFT)
+};
+
+bool twin_scalar_is_vague(const twin_bound_shadow *shadow, const twin_stored_scalar *s)
+{
+    if (!s->is_float) {
+        return ((twin_scalar_bits(shadow->high, s) - twin_scalar_bits(shadow->low, s)) &
+                twin_scalar_mask(s)) > twin_scalar_mask(s) / 2;
+    }
+    return twin_scalar_float(shadow->high, s) - twin_scalar_float(shadow->low, s) >
+           VAGUE * fabs(twin_scalar_float(shadow->memory->data, s)) + 1e-30;
+}
+
+/* A buffer does not say whether its integers have a sign. The narrow ones seldom do. */
+static double magnitude_at(const uint8_t *bytes, const twin_stored_scalar *s)
+{
+    uint64_t bits = twin_scalar_bits(bytes, s);
+    return s->is_float   ? fabs(twin_scalar_float(bytes, s))
+           : s->size < 4 ? (double)bits
+                         : fabs((double)twin_signed_of(bits, 64 - 8 * s->size));
+}
+
+/* To within 2%, by counting, so that a large buffer needs neither a copy nor a sort. */
+twin_status twin_judge_find_medians(twin_judge *j)
+{
+    uint64_t(*counts)[MAGNITUDES] = calloc(2, sizeof *counts);
+    uint64_t totals[2] = {0};
+    if (!counts) {
+        return twin_fail_memory();
+    }
+    for (uint64_t at = 0; at < j->shadow->memory->size;) {
+        twin_stored_scalar s = twin_scalar_at(j->all, j->shadow, at);
+        double magnitude = magnitude_at(j->shadow->memory->data, &s);
+        if (s.written && !s.is_padding && isfinite(magnitude)) {
+            counts[s.is_float][twin_bits_of_f64(magnitude) >> MAGNITUDE_SHIFT]++;
+            totals[s.is_float]++;
+        }
+        at += s.size;
+    }
+    for (int kind = 0; kind < 2; kind++) {
+        uint64_t bucket = 0;
+        for (uint64_t seen = counts[kind][0]; 2 * seen < totals[kind];) {
+            seen += counts[kind][++bucket];
+        }
+        j->medians[kind] = twin_f64_of(bucket << MAGNITUDE_SHIFT);
+    }
+    free(counts);
+    return TWIN_OK;
+}
+
+double twin_judge_trusted_distance(const twin_judge *j, const twin_bound_shadow *shadow,
+                                   const twin_stored_scalar *s)
+{
+    double own = magnitude_at(shadow->memory->data, s);
+    double scale = fmax(isfinite(own) ? own : 0, j->medians[s->is_float]);
+    double tolerance = fmax(VAGUE * scale, s->is_float ? 0 : LEAST_INTEGER_TOLERANCE);
+    uint64_t span = (twin_scalar_bits(shadow->high, s) - twin_scalar_bits(shadow->low, s)) &
+                    twin_scalar_mask(s);
+    double width = s->is_float && span
+                       ? twin_scalar_float(shadow->high, s) - twin_scalar_float(shadow->low, s)
+                       : (double)span;
+    return width <= tolerance ? INFINITY : width <= scale ? tolerance : 0;
+}
+
+bool twin_judge_is_vouched_for(const twin_judge *j, const twin_stored_scalar *s)
+{
+    uint64_t difference =
+        twin_scalar_bits(j->actual, s) - twin_scalar_bits(j->shadow->memory->data, s);
+    double distance = s->is_float ? twin_scalar_float(j->actual, s) -
+                                        twin_scalar_float(j->shadow->memory->data, s)
+                                  : (double)twin_signed_of(difference, 64 - 8 * s->size);
+    return fabs(distance) <= twin_judge_trusted_distance(j, j->shadow, s);
+}

@@ -1,0 +1,1 @@
+twin_suite(sanitize twin_test_support)
