@@ -344,9 +344,11 @@ static twin_status read_profile(twin_profile *profile, const char *name, json_t 
 twin_status twin_profile_from_json(twin_profile *profile, const char *name, const char *text,
                                    size_t length)
 {
-    size_t mark = twin_byte_order_mark(text, length);
+    if (twin_require_utf8(name, &text, &length) != TWIN_OK) {
+        return TWIN_ERR_ARGUMENT;
+    }
     json_error_t error;
-    json_t *root = json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &error);
+    json_t *root = json_loadb(text, length, JSON_REJECT_DUPLICATES, &error);
     if (!root) {
         return twin_fail(TWIN_ERR_ARGUMENT, "%s:%d:%d: %s", name, error.line, error.column,
                          error.text);

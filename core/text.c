@@ -116,3 +116,42 @@ size_t twin_byte_order_mark(const char *bytes, size_t length)
     static const char mark[] = "\xEF\xBB\xBF";
     return length >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 }
+
+/* Such text has a byte order mark, or else two ASCII characters that zero bytes pad. */
+const char *twin_wide_encoding(const char *bytes, size_t length)
+{
+    static const struct {
+        const char *start; /* _ is a zero byte, and x any other */
+        const char *name;
+    } encodings[] = {{"\xff\xfe__", "UTF-32"}, {"__\xfe\xff", "UTF-32"}, {"x___x___", "UTF-32"},
+                     {"___x___x", "UTF-32"},   {"\xff\xfe", "UTF-16"},   {"\xfe\xff", "UTF-16"},
+                     {"x_x_", "UTF-16"},       {"_x_x", "UTF-16"}};
+    for (size_t e = 0; e < TWIN_COUNT(encodings); e++) {
+        const char *start = encodings[e].start;
+        bool matches = length >= strlen(start);
+        for (size_t i = 0; matches && start[i]; i++) {
+            matches =
+                start[i] == 'x' ? bytes[i] != 0 : bytes[i] == (start[i] == '_' ? 0 : start[i]);
+        }
+        if (matches) {
+            return encodings[e].name;
+        }
+    }
+    return NULL;
+}
+
+twin_status twin_require_utf8(const char *name, const char **bytes, size_t *length)
+{
+    const char *encoding = twin_wide_encoding(*bytes, *length);
+    if (encoding) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "%s is encoded as %s: save it as UTF-8", name,
+                         encoding);
+    }
+    if (memchr(*bytes, '\0', *length)) {
+        return twin_fail(TWIN_ERR_ARGUMENT, "%s is not text: it holds a zero byte", name);
+    }
+    const size_t mark = twin_byte_order_mark(*bytes, *length);
+    *bytes += mark;
+    *length -= mark;
+    return TWIN_OK;
+}

@@ -38,6 +38,13 @@ const char *twin_shell_quote(twin_arena *arena, const char *word);
 /* The length of the byte order mark that editors on Windows start a file with, or 0. */
 size_t twin_byte_order_mark(const char *bytes, size_t length);
 
+/* "UTF-16" or "UTF-32" for text that starts as those encodings do, and otherwise NULL. */
+const char *twin_wide_encoding(const char *bytes, size_t length);
+
+/* For the bytes of a text file: steps past a byte order mark, and refuses what is not text
+ * or has a wide encoding. */
+twin_status twin_require_utf8(const char *name, const char **bytes, size_t *length);
+
 /* Whether a string is an identifier of C, in ASCII. */
 bool twin_is_identifier(const char *string);
 

@@ -71,9 +71,8 @@ static twin_status read_suppressions(const twin_command_line *line, const char *
         const char *text = NULL;
         size_t length = 0;
         status = twin_file_load(line->arena, *path, TWIN_MAX_TEXT_BYTES, &text, &length);
-        status = status == TWIN_OK
-                     ? add_rules(line->arena, *path, text + twin_byte_order_mark(text, length), out)
-                     : status;
+        status = status == TWIN_OK ? twin_require_utf8(*path, &text, &length) : status;
+        status = status == TWIN_OK ? add_rules(line->arena, *path, text, out) : status;
     }
     return status;
 }

@@ -51,28 +51,46 @@ static const char *seen_from(twin_arena *arena, const char *folder, const char *
     return path;
 }
 
-static const char *build_options(const twin_command_line *line, const char *folder)
+/* Takes the folders of -I from being relative to one folder to being relative to another. */
+typedef struct rebasing {
+    twin_arena *arena;
+    const char *from, *to;
+} rebasing;
+
+static twin_status write_rebased(void *context, const char *folder, twin_text *out)
+{
+    const rebasing *self = context;
+    twin_option_write(
+        out, seen_from(self->arena, self->to, twin_path_join(self->arena, self->from, folder)));
+    return TWIN_OK;
+}
+
+/* Those of a .sim file, if there is one, and then the command line's, as seen from `folder`. */
+static const char *build_options(const twin_command_line *line, const twin_sim *sim,
+                                 const char *folder)
 {
     twin_text text = {0};
+    rebasing from_here = {line->arena, ".", folder};
+    if (sim) {
+        rebasing from_sim = {line->arena, twin_path_folder(line->arena, sim->path), folder};
+        twin_option_rewrite_folders(&text, sim->options, write_rebased, &from_sim);
+    }
     for (size_t i = 0; i < line->flag_count; i++) {
         const char *name = line->flags[i].flag->name;
         const char *value = line->flags[i].value;
         const char *space = text.length ? " " : "";
-        bool is_folder = strcmp(name, "-I") == 0;
-        if (is_folder || strcmp(name, "-D") == 0) {
-            twin_text_format(&text, "%s%s ", space, name);
-            twin_option_write(&text, is_folder ? seen_from(line->arena, folder, value) : value);
+        if (strcmp(name, "-I") == 0) {
+            twin_text_format(&text, "%s-I ", space);
+            write_rebased(&from_here, value, &text);
+        } else if (strcmp(name, "-D") == 0) {
+            twin_text_format(&text, "%s-D ", space);
+            twin_option_write(&text, value);
         } else if (strcmp(name, "--options") == 0) {
-            twin_text_format(&text, "%s%s", space, value);
+            twin_text_add(&text, space);
+            twin_option_rewrite_folders(&text, value, write_rebased, &from_here);
         }
     }
-    const char *options = twin_arena_string(line->arena, twin_text_string(&text), text.length);
-    bool failed = text.failed;
-    twin_text_release(&text);
-    if (failed) {
-        twin_arena_escape(line->arena, twin_fail_memory());
-    }
-    return options;
+    return twin_text_keep(&text, line->arena);
 }
 
 twin_status twin_cli_read_unit(twin_source_unit *out, const twin_command_line *line,
@@ -87,7 +105,7 @@ twin_status twin_cli_read_unit(twin_source_unit *out, const twin_command_line *l
             return status;
         }
     }
-    *out = (twin_source_unit){files, count, .options = build_options(line, ".")};
+    *out = (twin_source_unit){files, count, .options = build_options(line, NULL, ".")};
     return TWIN_OK;
 }
 
@@ -129,20 +147,11 @@ twin_status twin_cli_add_case(const twin_command_line *line, const twin_case *se
     return status;
 }
 
-twin_status twin_cli_module_create(twin_module **out, const twin_command_line *line,
-                                   const char *const *paths, size_t count,
-                                   const twin_profile *target, const char **text)
+twin_status twin_cli_module_create(twin_module **out, const twin_source_unit *unit,
+                                   const twin_profile *target)
 {
-    twin_source_unit *unit = TWIN_NEW(line->arena, twin_source_unit);
-    twin_status status = twin_cli_read_unit(unit, line, paths, count);
-    if (status != TWIN_OK) {
-        return status;
-    }
-    if (text) {
-        *text = unit->files[0].text;
-    }
     twin_text log = {0};
-    status = twin_module_create(out, &(twin_source){unit, 1}, target, &log);
+    const twin_status status = twin_module_create(out, &(twin_source){unit, 1}, target, &log);
     if (status == TWIN_ERR_SOURCE && log.length) {
         twin_error_set("%s", log.data);
     }
@@ -297,7 +306,7 @@ static twin_status override_argument(const derivation *self, json_t *args, const
 static twin_status fill_document(const derivation *self, size_t kernel, json_t *document)
 {
     const twin_command_line *line = self->line;
-    const char *options = build_options(line, self->save_folder);
+    const char *options = build_options(line, self->sim, self->save_folder);
     json_object_set_new(document, "format", json_integer(TWIN_CASE_FORMAT));
     json_object_set_new(document, "source",
                         json_string_nocheck(seen_from(line->arena, self->save_folder, self->path)));
@@ -407,8 +416,12 @@ twin_status twin_cli_derive_cases(const twin_command_line *line, const char *pat
     twin_profile everything;
     twin_emu_profile(&everything);
     twin_status status = twin_cli_is_sim(path) ? read_sim(&self) : read_range(line, &self.range);
+    twin_source_unit unit;
+    status = status == TWIN_OK ? twin_cli_read_unit(&unit, line, &self.path, 1) : status;
     if (status == TWIN_OK) {
-        status = twin_cli_module_create(&self.module, line, &self.path, 1, &everything, &self.text);
+        self.text = unit.files->text;
+        unit.options = build_options(line, self.sim, ".");
+        status = twin_cli_module_create(&self.module, &unit, &everything);
     }
     if (status == TWIN_OK) {
         status = self.sim ? choose_sim_kernel(&self) : choose_kernels(&self);

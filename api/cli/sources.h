@@ -15,11 +15,9 @@ twin_status twin_cli_read_unit(twin_source_unit *out, const twin_command_line *l
 twin_status twin_cli_read_sizes(const twin_command_line *line, const char *flag, const char *text,
                                 uint64_t sizes[3], uint32_t *count);
 
-/* Reads and checks the files with the options of twin_build_flags. After TWIN_ERR_SOURCE, the
- * message is the compiler's. `text` gets the first file's, unless it is NULL. */
-twin_status twin_cli_module_create(twin_module **out, const twin_command_line *line,
-                                   const char *const *paths, size_t count,
-                                   const twin_profile *target, const char **text);
+/* After TWIN_ERR_SOURCE, the message is the compiler's whole log. */
+twin_status twin_cli_module_create(twin_module **out, const twin_source_unit *unit,
+                                   const twin_profile *target);
 
 /* Whether the path names one of Oclgrind's .sim files. */
 bool twin_cli_is_sim(const char *path);

@@ -20,13 +20,14 @@ static twin_status translate(const twin_command_line *line, const char *output)
     const char *profile = twin_flag_value(line, "--profile");
     twin_profile target;
     twin_emu_profile(&target);
+    twin_source_unit unit;
     twin_module *module = NULL;
     twin_text text = {0};
     twin_status status = profile ? twin_profile_load(&target, profile) : TWIN_OK;
     if (status == TWIN_OK) {
-        status = twin_cli_module_create(&module, line, line->operands, line->operand_count, &target,
-                                        NULL);
+        status = twin_cli_read_unit(&unit, line, line->operands, line->operand_count);
     }
+    status = status == TWIN_OK ? twin_cli_module_create(&module, &unit, &target) : status;
     status = status == TWIN_OK ? twin_cli_add_headers(line, module, 1) : status;
     for (size_t i = 0; status == TWIN_OK && i < twin_module_kernel_count(module); i++) {
         const char *reason = twin_module_facts(module, i)->unsupported;

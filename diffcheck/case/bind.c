@@ -50,7 +50,7 @@ static void require_object(const twin_node *node, const twin_param *param, const
 
 static void bind_value(const twin_node *node, const twin_param *param, twin_arg *arg)
 {
-    static const char *const keys[] = {"fields", "bytes", "file", "values"};
+    static const char *const keys[] = {"fields", "bytes", "file", "values", "raw"};
     const twin_layout *layout = param->layout;
     if (json_object_get(node->json, "count")) {
         twin_node_refuse(node, "this describes a buffer, but the parameter is a value of type %s",

@@ -5,6 +5,7 @@
 #include "core/os.h"
 #include "diffcheck/case/npy.h"
 #include "diffcheck/case/series.h"
+#include "diffcheck/case/sniff.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -238,19 +239,48 @@ static twin_contents read_npy(const twin_node *node, const twin_source_file *fil
     return contents;
 }
 
+/* A buffer that twin_launch_store() wrote holds whatever its application had, files included. */
+static bool is_stored_buffer(const twin_node *node, const char *path)
+{
+    const twin_node *root = node;
+    while (root->parent) {
+        root = root->parent;
+    }
+    return json_object_get(root->json, "format") &&
+           twin_path_has_suffix(
+               path, twin_arena_format(node->reader->arena, ".%s.bin", node->parent->key));
+}
+
 static twin_contents read_file(const twin_node *node, const twin_layout *element)
 {
-    twin_source_file file = twin_node_file(node, memory_allowance());
+    const twin_source_file file = twin_node_file(node, memory_allowance());
+    const twin_contents bytes = {(void *)file.text, file.length, true};
+    const twin_node raw = twin_node_get(node->parent, "raw");
+    if (raw.json && !json_is_boolean(raw.json)) {
+        twin_node_refuse_type(&raw, "true or false");
+    }
+    if (json_is_true(raw.json) || is_stored_buffer(node, file.name)) {
+        return bytes;
+    }
     const char *extension = strrchr(file.name, '.');
-    if (extension && strcasecmp(extension, ".npy") == 0) {
+    if (twin_npy_has_magic(file.text, file.length)) {
         return read_npy(node, &file, element);
     }
-    return (twin_contents){(void *)file.text, file.length, true};
+    const char *format = twin_sniff_format(&file, element->kind <= TWIN_LAYOUT_VECTOR &&
+                                                      twin_scalars[element->scalar].is_float);
+    if (format) {
+        twin_node_refuse(node,
+                         "%s is %s, and not raw data: load its values and write them with "
+                         "numpy.save(), or add \"raw\": true if the kernel is to get these very "
+                         "bytes",
+                         file.name, format);
+    }
+    return extension && strcasecmp(extension, ".npy") == 0 ? read_npy(node, &file, element) : bytes;
 }
 
 twin_node twin_contents_form(const twin_node *object)
 {
-    static const char *const forms[] = {TWIN_CONTENTS_KEYS};
+    static const char *const forms[] = {TWIN_CONTENTS_FORMS};
     twin_node found = {.reader = object->reader, .parent = object, .key = ""};
     for (size_t i = 0; i < TWIN_COUNT(forms); i++) {
         twin_node node = twin_node_get(object, forms[i]);

@@ -6,7 +6,8 @@
 #include "diffcheck/case/node.h"
 
 /* The keys that describe contents, for the lists of keys that allow them. */
-#define TWIN_CONTENTS_KEYS "fill", "random", "range", "fields", "values", "file", "bytes"
+#define TWIN_CONTENTS_FORMS "fill", "random", "range", "fields", "values", "file", "bytes"
+#define TWIN_CONTENTS_KEYS TWIN_CONTENTS_FORMS, "raw"
 
 typedef struct twin_contents {
     void *bytes;
@@ -25,7 +26,7 @@ void twin_value_write_components(const twin_node *list, const twin_layout *eleme
 const twin_field *twin_value_fields(const twin_node *object, const twin_layout *record,
                                     size_t *count);
 
-/* The one key of TWIN_CONTENTS_KEYS that the object has; its `json` is NULL if there is none. */
+/* The one key of TWIN_CONTENTS_FORMS that the object has; its `json` is NULL if there is none. */
 twin_node twin_contents_form(const twin_node *object);
 
 /* `name` picks the random stream. `usual_count` stands in for a "count" that is needed and

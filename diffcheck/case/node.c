@@ -214,12 +214,12 @@ twin_status twin_reader_parse(const twin_reader *reader, uint64_t limit, json_t 
 {
     twin_source_file file = {0};
     twin_status status = twin_reader_load(reader, reader->path, limit, &file);
+    status = status == TWIN_OK ? twin_require_utf8(file.name, &file.text, &file.length) : status;
     if (status != TWIN_OK) {
         return status;
     }
-    size_t mark = twin_byte_order_mark(file.text, file.length);
     json_error_t error;
-    *out = json_loadb(file.text + mark, file.length - mark, JSON_REJECT_DUPLICATES, &error);
+    *out = json_loadb(file.text, file.length, JSON_REJECT_DUPLICATES, &error);
     if (*out) {
         return TWIN_OK;
     }

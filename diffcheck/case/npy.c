@@ -91,11 +91,16 @@ static twin_status parse_header(twin_npy *array, const char *header)
     return status;
 }
 
+bool twin_npy_has_magic(const void *bytes, size_t size)
+{
+    return size >= LENGTH_AT + sizeof(uint32_t) && memcmp(bytes, magic, MAGIC_BYTES) == 0;
+}
+
 twin_status twin_npy_parse(twin_npy *out, const void *bytes, size_t size)
 {
     const unsigned char *file = bytes;
     *out = (twin_npy){0};
-    if (size < LENGTH_AT + sizeof(uint32_t) || memcmp(file, magic, MAGIC_BYTES) != 0) {
+    if (!twin_npy_has_magic(bytes, size)) {
         return twin_fail(TWIN_ERR_ARGUMENT, "it is not a NumPy file");
     }
     unsigned version = file[MAGIC_BYTES];

@@ -19,6 +19,9 @@ typedef struct twin_npy {
     const unsigned char *data;
 } twin_npy;
 
+/* Whether the bytes start as a NumPy file does. */
+bool twin_npy_has_magic(const void *bytes, size_t size);
+
 /* The message of a failure does not name the file. */
 twin_status twin_npy_parse(twin_npy *out, const void *bytes, size_t size);
 

@@ -128,7 +128,6 @@ static void read_file(void *context)
 {
     reader *r = context;
     twin_saved_outputs *out = r->out;
-    r->at += twin_byte_order_mark(r->at, (size_t)(r->end - r->at));
     if (strncmp(r->at, heading, strlen(heading)) != 0) {
         refuse(r, "these are not the outputs that a program from `cltwin export` saves");
     }
@@ -153,9 +152,11 @@ twin_status twin_saved_outputs_load(twin_saved_outputs *out, const char *path)
     *out = (twin_saved_outputs){.path = path};
     twin_text text = {0};
     twin_status status = twin_file_read(&text, path, MOST_BYTES);
+    const char *start = twin_text_string(&text);
+    size_t length = text.length;
+    status = status == TWIN_OK ? twin_require_utf8(path, &start, &length) : status;
     if (status == TWIN_OK) {
-        reader r = {out, twin_text_string(&text), twin_text_string(&text) + text.length,
-                    .sum = UINT32_C(2166136261)};
+        reader r = {out, start, start + length, .sum = UINT32_C(2166136261)};
         status = twin_arena_guard(&out->arena, read_file, &r);
     }
     twin_text_release(&text);

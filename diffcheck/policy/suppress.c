@@ -88,8 +88,8 @@ static twin_status read_rule(rule *out, const char **text)
 {
     *out = (rule){0};
     const char *start = *text;
-    const char *end = start + strcspn(start, ";#\n");
-    *text = *end == '#' ? end + strcspn(end, "\n") : end + (*end != '\0');
+    const char *end = start + strcspn(start, ";#\r\n");
+    *text = *end == '#' ? end + strcspn(end, "\r\n") : end + (*end != '\0');
     for (const char *at = start + strspn(start, separators); at < end;) {
         size_t length = strcspn(at, " \t\r,;#\n");
         char word[LONGEST_WORD + 1];

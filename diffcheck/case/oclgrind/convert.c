@@ -279,6 +279,18 @@ static twin_status convert_argument(conversion *self, json_t **out)
     if (status != TWIN_OK) {
         return status;
     }
+    /* OpenCL has no empty memory. In what stands in for it, every access is still out of bounds. */
+    if (kind == TWIN_PARAM_BUFFER && given->size == 0) {
+        *out = json_null();
+        return TWIN_OK;
+    }
+    if (kind == TWIN_PARAM_LOCAL && given->size == 0) {
+        *out = json_pack("{s:s,s:i}", "type", "uchar", "count", 1);
+        return self->element->size > 1
+                   ? TWIN_OK
+                   : REFUSE(self, given->line, "OpenCL needs at least 1 byte for this local %s",
+                            self->param->type_name);
+    }
     if (kind == TWIN_PARAM_LOCAL) {
         conversion room = *self;
         room.given = &(twin_sim_argument){.size = given->size};

@@ -6,6 +6,7 @@
 
 #include "core/datum.h"
 #include "core/file.h"
+#include "core/option.h"
 #include "diffcheck/case/case.h"
 
 #include <string.h>
@@ -32,7 +33,7 @@ static void advance(scanner *in)
 {
     while (*in->at && strchr(SPACES "#", *in->at)) {
         in->line += *in->at == '\n';
-        in->at += *in->at == '#' ? strcspn(in->at, "\n") : 1;
+        in->at += *in->at == '#' ? strcspn(in->at, "\r\n") : 1;
     }
     size_t length = *in->at == '<' || *in->at == '>' ? 1 : strcspn(in->at, SPACES "#<>");
     in->word.text = twin_arena_string(in->sim->arena, in->at, length);
@@ -53,10 +54,10 @@ static twin_status refuse_word(const scanner *in, const char *wanted)
                                  in->word.text);
 }
 
-static bool parse_size(const char *text, uint64_t *out)
+static bool parse_size(const char *text, int least, uint64_t *out)
 {
     twin_datum number;
-    if (!twin_datum_parse(text, &number) || !number.is_integer || number.integer < 1 ||
+    if (!twin_datum_parse(text, &number) || !number.is_integer || number.integer < least ||
         number.integer > INT64_MAX) {
         return false;
     }
@@ -67,7 +68,7 @@ static bool parse_size(const char *text, uint64_t *out)
 static twin_status read_sizes(scanner *in, uint64_t sizes[3], const char *wanted)
 {
     for (int i = 0; i < 3; i++, advance(in)) {
-        if (!parse_size(in->word.text, &sizes[i])) {
+        if (!parse_size(in->word.text, 1, &sizes[i])) {
             return refuse_word(in, wanted);
         }
     }
@@ -130,9 +131,10 @@ static twin_status read_type(const scanner *in, twin_sim_argument *argument)
 static twin_status read_attribute(const scanner *in, twin_sim_argument *argument)
 {
     if (value_after(in, "size=")) {
-        return parse_size(value_after(in, "size="), &argument->size)
+        argument->has_size = true;
+        return parse_size(value_after(in, "size="), 0, &argument->size)
                    ? TWIN_OK
-                   : refuse_word(in, "a size of at least 1 byte");
+                   : refuse_word(in, "a size in bytes");
     }
     if (value_after(in, "fill=")) {
         argument->fill = value_after(in, "fill=");
@@ -159,7 +161,7 @@ static twin_status check_argument(const twin_sim *sim, const twin_sim_argument *
             sim, argument->line,
             "an argument has only one of fill=, range=, noinit, null and values");
     }
-    if (argument->is_null == (argument->size != 0)) {
+    if (argument->is_null == argument->has_size) {
         return twin_sim_refuse(sim, argument->line, "an argument needs either size=BYTES or null");
     }
     return TWIN_OK;
@@ -187,20 +189,48 @@ static twin_status read_argument(scanner *in)
     return check_argument(sim, &argument);
 }
 
+/* Oclgrind's test runner passes what follows "# ARGS:" on the first line to oclgrind-kernel. Of its
+ * options only --build-options bears on the launch: the rest choose checks, logs and limits. */
+static twin_status read_command_line(twin_sim *sim, const char *text)
+{
+    static const char marker[] = "# ARGS:";
+    if (strncmp(text, marker, strlen(marker)) != 0) {
+        return TWIN_OK;
+    }
+    text += strlen(marker);
+    const size_t length = strcspn(text, "\r\n");
+    twin_option_reader reader = {twin_arena_string(sim->arena, text, length),
+                                 twin_arena_alloc(sim->arena, length + 1, 1), false};
+    for (const char *word; (word = twin_option_read(&reader));) {
+        if (strcmp(word, "--build-options") == 0) {
+            const char *options = twin_option_read(&reader);
+            if (!options || reader.unclosed) {
+                return twin_sim_refuse(sim, 1,
+                                       "--build-options needs a word, or several in quotes");
+            }
+            sim->options = options;
+        } else if (word[0] == '-' && word[1] != '-' && strlen(word) > 2) {
+            return twin_sim_refuse(sim, 1,
+                                   "%.80s is no option of oclgrind-kernel; put all the build "
+                                   "options in quotes after --build-options",
+                                   word);
+        }
+    }
+    return TWIN_OK;
+}
+
 twin_status twin_sim_read(twin_sim **out, twin_arena *arena, const char *path)
 {
     twin_sim *sim = *out = TWIN_NEW(arena, twin_sim);
-    *sim = (twin_sim){.path = path, .range.dims = 3, .arena = arena};
+    *sim = (twin_sim){.path = path, .options = "", .range.dims = 3, .arena = arena};
     scanner in = {.sim = sim, .line = 1, .word.line = 1};
     size_t length = 0;
     twin_status status = twin_file_load(arena, path, TWIN_MAX_TEXT_BYTES, &in.at, &length);
+    status = status == TWIN_OK ? twin_require_utf8(path, &in.at, &length) : status;
+    status = status == TWIN_OK ? read_command_line(sim, in.at) : status;
     if (status != TWIN_OK) {
         return status;
     }
-    if (strlen(in.at) != length) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "%s is not text: it holds a zero byte", path);
-    }
-    in.at += twin_byte_order_mark(in.at, length);
     advance(&in);
     status = read_program(&in);
     status = status == TWIN_OK ? read_kernel(&in) : status;

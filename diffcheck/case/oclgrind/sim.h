@@ -18,10 +18,10 @@ typedef struct twin_sim_word {
 /* A header between < and >, and the values after it. */
 typedef struct twin_sim_argument {
     uint32_t line;
-    uint64_t size;    /* in bytes; 0 with `is_null` */
+    uint64_t size;    /* in bytes */
     twin_scalar type; /* TWIN_SCALAR_COUNT where it is left to the parameter */
     const char *fill, *range;
-    bool is_null, is_unset, is_hexadecimal;
+    bool has_size, is_null, is_unset, is_hexadecimal;
     twin_sim_word *values;
     size_t value_count;
 } twin_sim_argument;
@@ -29,6 +29,7 @@ typedef struct twin_sim_argument {
 typedef struct twin_sim {
     const char *path;
     const char *program; /* its path, which exists */
+    const char *options; /* from `# ARGS:`, with each -I relative to this file; never NULL */
     twin_sim_word kernel;
     twin_range range;
     twin_sim_argument *arguments;

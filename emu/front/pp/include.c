@@ -30,37 +30,14 @@ static void check_size(twin_pp *pp, size_t more, twin_pos at)
     }
 }
 
-/* Drivers read source as bytes, so a file in UTF-16 or UTF-32 builds on none. It starts with a
- * byte-order mark, or else with two ASCII characters that zero bytes pad to the encoding's width.
- */
+/* Drivers read source as bytes, so a file in UTF-16 or UTF-32 builds on none. */
 static void check_encoding(twin_pp *pp, const twin_source_file *file, twin_pos at)
 {
-    static const struct {
-        const char *start; /* 0 is a zero byte, and x any other */
-        const char *name;
-    } encodings[] = {{"\xff\xfe"
-                      "00",
-                      "UTF-32"},
-                     {"00\xfe\xff", "UTF-32"},
-                     {"x000x000", "UTF-32"},
-                     {"000x000x", "UTF-32"},
-                     {"\xff\xfe", "UTF-16"},
-                     {"\xfe\xff", "UTF-16"},
-                     {"x0x0", "UTF-16"},
-                     {"0x0x", "UTF-16"}};
-    for (size_t e = 0; e < TWIN_COUNT(encodings); e++) {
-        const char *start = encodings[e].start;
-        bool matches = file->length >= strlen(start);
-        for (size_t i = 0; matches && start[i]; i++) {
-            const char byte = file->text[i];
-            matches = start[i] == 'x' ? byte != '\0' : byte == (start[i] == '0' ? '\0' : start[i]);
-        }
-        if (matches) {
-            twin_diag_error(pp->diag, at,
-                            "%s is encoded as %s, which OpenCL compilers cannot read: save it as "
-                            "UTF-8",
-                            file->name ? file->name : "<source>", encodings[e].name);
-        }
+    const char *encoding = twin_wide_encoding(file->text, file->length);
+    if (encoding) {
+        twin_diag_error(pp->diag, at,
+                        "%s is encoded as %s, which OpenCL compilers cannot read: save it as UTF-8",
+                        file->name ? file->name : "<source>", encoding);
     }
 }
 

@@ -62,6 +62,28 @@ Test(sim, each_form_of_argument_becomes_the_same_bytes)
     ASSERT_EXITS(CLI_CHECK("cases"), 0);
 }
 
+Test(sim, the_first_line_gives_build_options)
+{
+    cli_write("sims/include/step.h", "#define STEP (2 * FACTOR)\n");
+    cli_write("sims/k.cl", "#include <step.h>\nglobal int base = 1;\n"
+                           "kernel void k(global int *x) { x[0] = STEP; }\n");
+    cli_write("sims/k.sim", "# ARGS: -i --max-errors 3 --build-options \"-cl-std=CL2.0 -DFACTOR=3 "
+                            "-Iinclude\"\r\nk.cl k 1 1 1 1 1 1 <size=4 fill=0>");
+    ASSERT_EXITS(CLI_CHECK("sims/k.sim", "--save-case", "cases"), 0);
+    cr_assert(strstr(cli_read("cases/k.json"), "\"-cl-std=CL2.0 -DFACTOR=3 -I ../sims/include\""));
+}
+
+Test(sim, memory_of_no_size_may_be_passed_but_not_used)
+{
+    cli_write("k.cl", "kernel void k(global int *g, local int *l, global int *x) { x[0] = V; }");
+    cli_write("k.sim", "k.cl k 1 1 1 1 1 1 <size=0 fill=0> <size=0> <size=4 fill=0>");
+    ASSERT_EXITS(CLI_CHECK("k.sim", "-DV=1"), 0);
+    ASSERT_EXITS(CLI_CHECK("k.sim", "-DV=g[0]"), 1);
+    ASSERT_FIELD(0, "kind", "out-of-bounds");
+    ASSERT_EXITS(CLI_CHECK("k.sim", "-DV=l[0]=1"), 1);
+    ASSERT_FIELD(0, "kind", "out-of-bounds");
+}
+
 #define HEAD "k.cl\nk\n4 1 1\n1 1 1\n"
 
 Test(sim, a_bad_file_is_refused_with_its_line)
@@ -73,6 +95,7 @@ Test(sim, a_bad_file_is_refused_with_its_line)
         {"k.cl\nq\n1 1 1\n1 1 1", "2: the source has no kernel \"q\""},
         {"k.cl k\n4 0 1\n", "2: expected three global sizes of at least 1, not \"0\""},
         {"k.cl k\n4 1 1\n1 1\n<size=4>", "4: expected three local sizes"},
+        {"# ARGS: --build-options -DA -DB\n" HEAD, "1: -DB is no option of oclgrind-kernel"},
         {HEAD "7", "5: expected an argument's header"},
         {HEAD "<size=4 fill=0\n<size=4> 1", "5: the header lacks its >"},
         {HEAD "<size=4 fil=0>", "5: expected size=, fill="},

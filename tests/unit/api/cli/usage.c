@@ -134,6 +134,22 @@ Test(usage, bad_command_lines_name_the_cause)
     }
 }
 
+Test(usage, a_file_in_utf16_is_refused_with_that_cause)
+{
+    static const char *const lines[][4] = {{"check", "wide.json"},
+                                           {"check", "wide.sim"},
+                                           {"check", "k.json", "--suppressions", "wide.json"},
+                                           {"check", "k.json", "--profile", "wide.json"},
+                                           {"merge", "wide.json"},
+                                           {"import", "k.json", "wide.json"}};
+    cr_assert_eq(twin_file_write("wide.json", "\xFF\xFE{\0}\0", 6), TWIN_OK);
+    cr_assert_eq(twin_file_write("wide.sim", "k\0.\0c\0l\0", 8), TWIN_OK);
+    for (size_t i = 0; i < TWIN_COUNT(lines); i++) {
+        ASSERT_EXITS(CLI_RUN(lines[i][0], lines[i][1], lines[i][2], lines[i][3]), 2);
+        ASSERT_SAYS("is encoded as UTF-16: save it as UTF-8");
+    }
+}
+
 Test(usage, every_command_has_help)
 {
     static const char *const commands[] = {"check", "selftest", "devices", "translate"};

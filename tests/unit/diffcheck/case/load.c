@@ -263,6 +263,90 @@ Test(npy, what_cannot_be_read_faithfully_is_refused)
     }
 }
 
+/* The file has that name, and `keys` follow "file". */
+static twin_status load_data(bound *b, const char *type, const char *name, const char *keys,
+                             const char *bytes, size_t size)
+{
+    char source[64], args[128];
+    *b = (bound){.files[2] = {name, bytes, size}};
+    snprintf(source, sizeof source, "kernel void k(global %s *x) {}", type);
+    snprintf(args, sizeof args, "'format': 1, 'global': [1], 'args': {'x': {'file': '%s'%s}}", name,
+             keys);
+    return bound_load(b, source, args);
+}
+
+#define BYTES(text) text, sizeof(text) - 1
+
+typedef struct data_file {
+    const char *type, *name, *bytes;
+    size_t size;
+    const char *more; /* the message, or further keys */
+} data_file;
+
+Test(data, a_file_with_a_format_is_refused_by_name)
+{
+    static const data_file files[] = {
+        {"float", "x.npz", BYTES("PK\3\4\x14\0\0\0"), "x.npz is a NumPy archive"},
+        {"float", "x.npy", BYTES("PK\3\4\x14\0\0\0"), "x.npy is a ZIP archive"},
+        {"float", "x.bin", BYTES("\x1f\x8b\x08\x08time"), "is compressed with gzip"},
+        {"int", "x.dat", BYTES("\x89HDF\r\n\x1a\n"), "is an HDF5 file"},
+        {"uchar", "x", BYTES("\x89PNG\r\n\x1a\n"), "is a PNG image"},
+        {"uchar", "x.PGM", BYTES("P5 1 1 255\n\7"), "is a Netpbm image"},
+        {"int", "x.csv", BYTES("a,b\n1,x\n"), "is text of numbers"},
+        {"int", "x.dat", BYTES("1 2\n3 4\n"), "is text of numbers"},
+        {"uchar", "x.txt", BYTES("\xEF\xBB\xBFh\xC3\xB6he;t\r\n1,5;-2e3\r\n4;5\r\n"), "of numbers"},
+        {"short", "x.txt",
+         BYTES("\xFF\xFE"
+               "1\0\r\0\n\0"
+               "2\0"),
+         "is text of numbers"},
+        {"float", "x.txt", BYTES("2.5\n"), "x.txt is text"},
+    };
+    for (const data_file *f = files; f < files + TWIN_COUNT(files); f++) {
+        bound b;
+        TWIN_ASSERT_FAILS(load_data(&b, f->type, f->name, "", f->bytes, f->size), TWIN_ERR_ARGUMENT,
+                          f->more);
+        bound_release(&b);
+    }
+}
+
+Test(data, raw_bytes_are_taken_as_they_are)
+{
+    static const data_file files[] = {
+        {"float", "x.csv", BYTES("\0\0\x80\x3f"), ""},
+        {"float", "x.f32", BYTES("AAAAAAAA"), ""},
+        {"int", "x.bin",
+         BYTES("1\0\0\0\n\0\0\0"
+               "2\0\0\0"),
+         ""},
+        {"uchar", "x.raw", BYTES("BM01234567"), ""},
+        {"char", "x.txt", BYTES("It was 4 o'clock, and the kernel counted words.\n"), ""},
+        {"char", "x.csv", BYTES("1,2\n"), ", 'raw': true"},
+        {"uchar", "launch-1.x.bin", BYTES("\x89PNG\r\n\x1a\n"), ""},
+    };
+    for (const data_file *f = files; f < files + TWIN_COUNT(files); f++) {
+        bound b;
+        cr_assert_eq(load_data(&b, f->type, f->name, f->more, f->bytes, f->size), TWIN_OK, "%s",
+                     twin_last_error());
+        cr_assert_eq(b.binding.launch.call.args[0].size, f->size);
+        cr_assert_arr_eq(bound_bytes(&b, 0), f->bytes, f->size);
+        bound_release(&b);
+    }
+}
+
+Test(npy, is_read_under_any_name)
+{
+    bound b;
+    twin_text file = {0};
+    twin_npy_header(&file, TWIN_SCALAR_SHORT, (uint64_t[]){2}, 1);
+    twin_text_append(&file, (int16_t[]){7, -1}, 4);
+    cr_assert_eq(load_data(&b, "int", "x.bin", "", file.data, file.length), TWIN_OK, "%s",
+                 twin_last_error());
+    ASSERT_HOLDS(b, 0, int32_t, 7, -1);
+    bound_release(&b);
+    twin_text_release(&file);
+}
+
 Test(npy, a_damaged_file_is_never_read_past_its_end)
 {
     twin_text file = {0};
