@@ -5,11 +5,16 @@
 
 #include "core/text.h"
 
+#include <stdatomic.h>
+
 /* Seconds since some fixed moment; never runs backwards. */
 double twin_clock_now(void);
 
 /* The clock's time `seconds` from now. For 0 seconds, a deadline that never comes. */
 double twin_clock_deadline(double seconds);
+
+/* Whether a deadline has passed, as all have once an interrupt cancels the work in hand. */
+bool twin_clock_has_passed(double deadline);
 
 /* NULL where the variable is unset or empty, and in a set-user-id program. */
 const char *twin_environment_get(const char *name);
@@ -39,6 +44,24 @@ void twin_memory_advise_needed(void *mapping, uint64_t *ready, uint64_t size);
  * is. Waits for it, and gives its status with its message. Even with 0 levels the stack has 8 MiB.
  * The thread rounds to nearest and keeps subnormals, whatever the caller has set. */
 twin_status twin_os_call_deep(uint64_t levels, twin_status (*work)(void *context), void *context);
+
+/* Only our own programs call these two, since a library must leave its host's signals alone. After
+ * the first, a write past `ulimit -f` fails and does not kill the process. After the second,
+ * Ctrl-C, a request to terminate, a hang-up and a broken pipe only set the flag. */
+void twin_survive_file_limit(void);
+void twin_interrupt_catch(void);
+extern atomic_bool twin_interrupted;
+
+/* Whether the flag is set and not deferred. While it is, every wait for a child kills that child
+ * and fails, so whatever was being worked out has to be thrown away. */
+bool twin_interrupt_cancels(void);
+void twin_interrupt_defer(bool defers);
+
+/* `status`, or a failure if an interrupt cancels the work that gave it. */
+twin_status twin_unless_cancelled(twin_status status);
+
+/* What a shell reports for a program that this interrupt has ended. */
+int twin_interrupt_exit_status(void);
 
 typedef struct twin_library twin_library;
 typedef void (*twin_entry_point)(void);
@@ -119,7 +142,8 @@ twin_status twin_child_start(twin_child **out, const char *const *argv,
 twin_status twin_child_start_beside(twin_child **out, const char *const *argv,
                                     const char *const *environment);
 
-/* Waits for its end. TWIN_ERR_CRASH, calling it `name`, if that is by a signal. */
+/* Waits for its end. TWIN_ERR_CRASH, calling it `name`, if that is by a signal.
+ * An interrupt is passed on to it. */
 twin_status twin_child_finish(twin_child *child, const char *name);
 
 /* Runs a program that leaves its work to a process of its own, through twin_process_detach(), and

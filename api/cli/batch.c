@@ -111,7 +111,8 @@ static twin_status run_copies(const twin_batch *batch, const char *const *comman
         status = twin_child_start_beside(&jobs[i], command, environment);
     }
     for (size_t i = 0; i < batch->jobs; i++) {
-        if (status == TWIN_OK && twin_child_finish(jobs[i], "a job") != TWIN_OK) {
+        if (status == TWIN_OK && twin_child_finish(jobs[i], "a job") != TWIN_OK &&
+            !twin_interrupted) {
             twin_cli_warn("%s; its case will be run again", twin_last_error());
         }
         twin_child_destroy(jobs[i]);
@@ -159,6 +160,12 @@ static bool is_recorded(const twin_batch *batch)
     return is_current;
 }
 
+/* Each job leaves at most one case undone before the last that any of them has done. */
+bool twin_batch_has_ended(const twin_batch *batch)
+{
+    return twin_interrupted && (batch->is_job || batch->left_undone >= batch->jobs);
+}
+
 bool twin_batch_pass(twin_batch *batch)
 {
     bool is_anothers = ++batch->walked % batch->shard_count != batch->shard % batch->shard_count ||
@@ -187,6 +194,10 @@ twin_claim twin_batch_claim(twin_batch *batch, const char *name, const twin_case
         batch->resumed += !by_job;
         return by_job ? TWIN_CLAIM_BY_JOB : TWIN_CLAIM_EARLIER;
     }
+    if (twin_interrupted) {
+        batch->left_undone++;
+        return TWIN_CLAIM_ANOTHERS;
+    }
     batch->is_open = true;
     batch->first_result = report->result_count;
     batch->first_error = report->error_count;
@@ -209,7 +220,7 @@ static bool is_final(const twin_report *gained)
 twin_status twin_batch_settle(twin_batch *batch, const twin_report *report)
 {
     batch->is_open = false;
-    if (!batch->records) {
+    if (!batch->records || batch->was_cut_short) {
         return TWIN_OK;
     }
     twin_report gained = {.result_count = report->result_count - batch->first_result,

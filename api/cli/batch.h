@@ -24,8 +24,11 @@ typedef struct twin_batch {
     uint64_t walked;  /* cases so far, whether taken or not */
     uint64_t resumed; /* of those, done by an earlier run */
 
+    uint64_t left_undone; /* of those, because of an interrupt */
+
     /* The case in hand. */
     bool is_open;
+    bool was_cut_short; /* by an interrupt, so that it gets no record */
     twin_cache_key name, fingerprint;
     size_t first_result, first_error;
 } twin_batch;
@@ -38,10 +41,13 @@ twin_status twin_batch_run_jobs(twin_batch *batch);
 
 typedef enum twin_claim {
     TWIN_CLAIM_TAKEN,    /* work on it, and then settle it */
-    TWIN_CLAIM_ANOTHERS, /* another shard's or job's */
+    TWIN_CLAIM_ANOTHERS, /* another shard's or job's, or nobody's after an interrupt */
     TWIN_CLAIM_BY_JOB,   /* its results, which a job has shown, are now in the report */
     TWIN_CLAIM_EARLIER   /* its results, from an earlier run, are now in the report */
 } twin_claim;
+
+/* Whether there is no point in walking further, after an interrupt. */
+bool twin_batch_has_ended(const twin_batch *batch);
 
 /* Walks past the next case if it is known to be another's, so that it need not be made. */
 bool twin_batch_pass(twin_batch *batch);

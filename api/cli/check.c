@@ -34,5 +34,6 @@ const twin_command twin_check_command = {
                                         {"Building a .cl file", twin_build_flags},
                                         {"Launching its kernels", twin_launch_flags},
                                         {0}},
+    .handles_interrupts = true,
     .run = run_check,
 };

@@ -8,7 +8,6 @@
 #include "diffcheck/report/report.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -210,21 +209,4 @@ twin_status twin_cli_write(const twin_command_line *line, twin_output_kind kind,
     }
     twin_text_release(text);
     return status;
-}
-
-atomic_bool twin_cli_interrupted;
-
-static void interrupt(int number)
-{
-    (void)number;
-    atomic_store(&twin_cli_interrupted, true);
-}
-
-void twin_cli_catch_interrupts(void)
-{
-    /* timeout(1) sends SIGTERM twice, so only a second SIGINT ends the process. */
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
-    sigaction(SIGTERM, &action, NULL);
-    action.sa_flags |= (int)SA_RESETHAND;
-    sigaction(SIGINT, &action, NULL);
 }

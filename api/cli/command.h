@@ -2,10 +2,9 @@
 #ifndef TWIN_API_CLI_COMMAND_H
 #define TWIN_API_CLI_COMMAND_H
 
+#include "core/os.h"
 #include "core/output.h"
 #include "core/text.h"
-
-#include <stdatomic.h>
 
 typedef enum twin_exit {
     TWIN_EXIT_OK = 0,
@@ -50,6 +49,7 @@ struct twin_command {
     const char *summary; /* NULL hides the command */
     const char *operands, *description;
     const twin_flag_group *groups; /* up to a NULL title */
+    bool handles_interrupts;       /* it looks at twin_interrupted, and ends by itself */
     int (*run)(const twin_command_line *line);
 };
 
@@ -85,10 +85,6 @@ const char *const *twin_flag_values(const twin_command_line *line, const char *n
 /* These leave `out` alone if the flag is absent. A real is finite and at least 0. */
 twin_status twin_flag_integer(const twin_command_line *line, const char *name, uint64_t *out);
 twin_status twin_flag_real(const twin_command_line *line, const char *name, double *out);
-
-/* After this, SIGINT and SIGTERM only set the flag, but a second SIGINT ends the process. */
-void twin_cli_catch_interrupts(void);
-extern atomic_bool twin_cli_interrupted;
 
 /* Prints "cltwin: " and the message on standard error. */
 void twin_cli_warn(const char *format, ...) TWIN_PRINTF(1, 2);

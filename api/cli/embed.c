@@ -181,5 +181,6 @@ const twin_command twin_embed_command = {
                                         {"Building", twin_build_flags},
                                         {"Twins to compile; each may be repeated", twin_flags},
                                         {0}},
+    .handles_interrupts = true,
     .run = run_embed,
 };

@@ -82,7 +82,7 @@ static bool advance(fuzzer *self, uint64_t *number)
     while (*number - self->first < self->count && twin_batch_pass(&self->session.batch)) {
         ++*number;
     }
-    return *number - self->first < self->count && !self->campaign.has_ended;
+    return *number - self->first < self->count && !twin_batch_has_ended(&self->session.batch);
 }
 
 static void generate_all(fuzzer *self)
@@ -180,5 +180,6 @@ const twin_command twin_fuzz_command = {
                                         {"Building a .cl file", twin_build_flags},
                                         {"Launching its kernels", twin_launch_flags},
                                         {0}},
+    .handles_interrupts = true,
     .run = run_fuzz,
 };

@@ -63,7 +63,6 @@ twin_status twin_campaign_start(twin_campaign *campaign, twin_session *session,
                                 const twin_command_line *line)
 {
     *campaign = (twin_campaign){.session = session};
-    twin_cli_catch_interrupts();
     twin_status status = read_flags(campaign, line);
     status = status == TWIN_OK ? twin_session_start(session) : status;
     if (status != TWIN_OK) {
@@ -145,7 +144,7 @@ static twin_status compare_with_original(twin_campaign *campaign, const twin_bas
                            "the variation does not compute what the original does");
     }
     twin_result_release(&result);
-    return status;
+    return twin_unless_cancelled(status);
 }
 
 /* The kernel is clean by construction, so whatever the twin alone finds is our own doing. */
@@ -218,7 +217,7 @@ static twin_status investigate(twin_campaign *campaign, size_t target, const twi
                                    .runner_count = 1,
                                    .source_name = twin_result_format(result, "%s.cl", name),
                                    .seconds = campaign->reduce_seconds,
-                                   .stop = &twin_cli_interrupted};
+                                   .stop = &twin_interrupted};
     request.options.quick = false;
     if (campaign->reduce_seconds > 0 && twin_reduce(&reduction, &request) != TWIN_OK) {
         twin_result_note(result, "it could not be reduced: %s", twin_last_error());
@@ -284,7 +283,10 @@ static twin_status test_targets(turn *t, twin_trial *own)
         const twin_verdict verdict = twin_result_verdict(&trial.result);
         if (status == TWIN_OK && twin_result_is_failure(&trial.result) &&
             session->targets[i].is_device && (own || verdict == TWIN_VERDICT_DEVICE_BUG)) {
+            /* A finding is worth finishing: an interrupt only cuts its reduction short. */
+            twin_interrupt_defer(true);
             status = investigate(campaign, i, t->self, &trial);
+            twin_interrupt_defer(false);
         }
         status = status == TWIN_OK ? record(t, i, &trial) : status;
         twin_trial_release(&trial);
@@ -359,12 +361,7 @@ void twin_campaign_run(twin_campaign *campaign, const twin_case *self, const cha
                        twin_baseline *baseline)
 {
     twin_session *session = campaign->session;
-    if (campaign->has_ended || !twin_session_claim(session, self, operands)) {
-        return;
-    }
-    /* Up to here, the results of the jobs have been collected. */
-    if (twin_cli_interrupted) {
-        campaign->has_ended = true;
+    if (!twin_session_claim(session, self, operands)) {
         return;
     }
     if (campaign->sets_timeout) {
@@ -387,7 +384,6 @@ int twin_campaign_finish(twin_campaign *campaign)
     if (!session->batch.is_job) {
         twin_text text = {0};
         twin_report_write_causes(&session->report, &text);
-        twin_text_add(&text, twin_cli_interrupted ? "The campaign was interrupted.\n" : "");
         twin_session_print(session, &text);
     }
     return twin_session_finish(session);

@@ -13,7 +13,6 @@ typedef struct twin_campaign {
     const char *folder;    /* for what is saved, or NULL */
     bool saves_all;
     bool sets_timeout; /* for each launch, since the user has not */
-    bool has_ended;    /* no further kernel is to be run */
 
     /* Starting a driver costs more than a small kernel does, so workers serve many kernels. */
     twin_cli_target twin;

@@ -130,7 +130,7 @@ twin_status twin_inputs_declare(const twin_command_line *line)
         if (twin_folder_exists(*paths)) {
             twin_folder_list(line->arena, *paths, ".json", &paths, &count);
         }
-        for (size_t j = 0; j < count && status == TWIN_OK; j++) {
+        for (size_t j = 0; j < count && status == TWIN_OK && !twin_interrupted; j++) {
             status = declare_path(&self, paths[j]);
         }
     }
@@ -143,7 +143,8 @@ void twin_inputs_walk(const twin_inputs *inputs)
 {
     twin_session *session = inputs->session;
     const char **paths = twin_session_expand_folders(session, "case file");
-    for (size_t i = 0; paths && i < session->input_count; i++, session->inputs_done++) {
+    for (size_t i = 0; paths && i < session->input_count && !twin_batch_has_ended(&session->batch);
+         i++, session->inputs_done++) {
         if (is_source(paths[i])) {
             visit_source_file(inputs, paths[i]);
         } else {

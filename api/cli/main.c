@@ -1,8 +1,10 @@
 /* The cltwin program: finds the command and runs it. */
 #include "api/cli/command.h"
+#include "core/file.h"
 #include "core/suggest.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* clang-format off */
@@ -57,6 +59,22 @@ static const twin_command *find_command(twin_arena *arena, const char *name)
     return NULL;
 }
 
+/* An interrupt kills the workers and their compilers, which then cannot remove their temporary
+ * files. So those all go into one folder. */
+static int run_interruptibly(const twin_command_line *line)
+{
+    const char *folder = NULL;
+    twin_interrupt_catch();
+    if (twin_folder_create_temporary(line->arena, &folder) == TWIN_OK) {
+        setenv("TMPDIR", folder, 1);
+    }
+    const int status = line->command->run(line);
+    if (folder) {
+        twin_folder_remove(folder);
+    }
+    return twin_interrupted ? twin_interrupt_exit_status() : status;
+}
+
 static int dispatch(twin_arena *arena, const char *const *words)
 {
     if (!words[0]) {
@@ -87,7 +105,13 @@ static int dispatch(twin_arena *arena, const char *const *words)
         twin_cli_warn("%s takes no operand such as \"%s\"", words[0], line.operands[0]);
         return TWIN_EXIT_BAD_INPUT;
     }
-    return twin_cli_add_inputs(&line) == TWIN_OK ? line.command->run(&line) : twin_cli_refuse();
+    if (line.command != &twin_worker_command) {
+        twin_survive_file_limit();
+    }
+    if (twin_cli_add_inputs(&line) != TWIN_OK) {
+        return twin_cli_refuse();
+    }
+    return line.command->handles_interrupts ? run_interruptibly(&line) : line.command->run(&line);
 }
 
 static int dispatch_guarded(twin_arena *arena, const char *const *words)
@@ -108,7 +132,7 @@ int main(int argc, char **argv)
     twin_arena arena = {0};
     int status = dispatch_guarded(&arena, (const char *const *)argv + (argc > 0));
     twin_arena_release(&arena);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !twin_interrupted) {
         twin_cli_warn("cannot write to standard output");
         return TWIN_EXIT_BAD_INPUT;
     }

@@ -103,6 +103,11 @@ static twin_status follow(void *context, const twin_reduce_progress *progress,
                           const twin_reduced_launch *better)
 {
     reducer *self = context;
+    /* Once the first check has passed undisturbed, an interrupt only ends the search early. */
+    if (twin_unless_cancelled(TWIN_OK) != TWIN_OK) {
+        return TWIN_ERR_IO;
+    }
+    twin_interrupt_defer(true);
     show_progress(self, progress);
     const double start = twin_clock_now();
     if (!better || start < self->next_save) {
@@ -181,7 +186,8 @@ static twin_status hand_over(reducer *self, twin_reduction *reduction)
            start->lines, size->lines, start->items, size->items, start->bytes, size->bytes,
            progress->tries, progress->device_runs, progress->seconds);
     if (!reduction->exhausted) {
-        puts("It stopped early: reducing the result again may take it further.");
+        printf("It %s: reducing the result again may take it further.\n",
+               twin_interrupted ? "was interrupted" : "stopped early");
     }
     printf("case:    %s\nprogram: %s\nreport:  %s\n", output_path(self, ".json"),
            output_path(self, ".c"), output_path(self, ".md"));
@@ -200,13 +206,14 @@ static twin_status run_reduction(reducer *self, twin_runner *const *runners, twi
         .runner_count = self->thread_count,
         .source_name = twin_arena_format(self->arena, "%s.cl", self->output.name),
         .seconds = self->seconds == 0 ? 0 : (left > 1e-3 ? left : 1e-3),
-        .stop = &twin_cli_interrupted,
+        .stop = &twin_interrupted,
         .report = follow,
         .context = self};
     twin_reduction reduction;
     twin_status status = twin_reduce(&reduction, &request);
     fputs(self->session.shows_progress ? "\r\033[K" : "", stderr);
     *verdict = twin_result_verdict(&reduction.result);
+    status = twin_unless_cancelled(status);
     if (status == TWIN_OK && reduction.best.launch) {
         status = hand_over(self, &reduction);
     } else if (status == TWIN_OK) {
@@ -227,6 +234,7 @@ static twin_status reduce_on(reducer *self, twin_cli_target *target, twin_verdic
     if (status == TWIN_OK) {
         status = twin_session_prepare(&self->session, target, runners[0], self->input, trial);
     }
+    status = twin_unless_cancelled(status);
     *verdict = TWIN_VERDICT_SKIPPED;
     if (status == TWIN_OK && trial->signature) {
         status = run_reduction(self, runners, verdict);
@@ -268,19 +276,11 @@ static int run_reduce(const twin_command_line *line)
     reducer self = {.arena = line->arena,
                     .output = {.kind = TWIN_OUTPUT_REDUCTION, .files = line->files}};
     const char *caches = NULL;
-    int exit_status = TWIN_EXIT_BAD_INPUT;
-    if (read_request(&self, line) == TWIN_OK &&
-        twin_cli_divert_caches(line->arena, &caches) == TWIN_OK &&
-        twin_session_open(&self.session, line) == TWIN_OK &&
-        twin_session_start(&self.session) == TWIN_OK) {
-        twin_cli_catch_interrupts();
-        exit_status = reduce_first_failure(&self);
-    } else {
-        twin_cli_refuse();
-    }
-    if (caches) {
-        twin_folder_remove(caches);
-    }
+    const bool is_ready = read_request(&self, line) == TWIN_OK &&
+                          twin_cli_divert_caches(line->arena, &caches) == TWIN_OK &&
+                          twin_session_open(&self.session, line) == TWIN_OK &&
+                          twin_session_start(&self.session) == TWIN_OK;
+    const int exit_status = is_ready ? reduce_first_failure(&self) : twin_cli_refuse();
     twin_case_destroy(self.input);
     return exit_status;
 }
@@ -296,5 +296,6 @@ const twin_command twin_reduce_command = {
         "and a bug report. The best case so far is there at all times, and Ctrl-C finishes "
         "early." TWIN_EXIT_STATUS_HELP " So a case that was reduced gives 1.",
     .groups = (const twin_flag_group[]){{"Options", reduce_flags}, {0}},
+    .handles_interrupts = true,
     .run = run_reduce,
 };

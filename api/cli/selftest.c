@@ -193,5 +193,6 @@ const twin_command twin_selftest_command = {
                                         {"Reports", twin_report_flags},
                                         {"Many cases", twin_batch_flags},
                                         {0}},
+    .handles_interrupts = true,
     .run = run_selftest,
 };

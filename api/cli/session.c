@@ -87,7 +87,7 @@ twin_status twin_session_start(twin_session *session)
     if (status == TWIN_OK) {
         status = twin_cli_find_targets(line, &session->targets, &session->target_count);
     }
-    if (status == TWIN_OK && !session->batch.is_job) {
+    if (status == TWIN_OK && !session->batch.is_job && !twin_interrupted) {
         session->shows_progress = is_terminal(stderr);
         introduce_targets(session);
         status = twin_batch_run_jobs(&session->batch);
@@ -107,6 +107,10 @@ void twin_session_print(twin_session *session, twin_text *text)
 
 void twin_session_refuse(twin_session *session, const char *input, const char *message)
 {
+    if (twin_interrupt_cancels()) {
+        session->batch.was_cut_short = true;
+        return;
+    }
     /* What is wrong outside a case is met by every job, and again by the command itself. */
     if (session->batch.is_job && !session->batch.is_open) {
         return;
@@ -176,6 +180,11 @@ static void write_reports(twin_session *session)
     }
     twin_report_write_summary(&session->report, &text);
     twin_session_print(session, &text);
+    if (twin_interrupted) {
+        static const char message[] = "interrupted: these are only the results so far";
+        twin_cli_warn("%s", message);
+        twin_report_add_error(&session->report, session->line->command->name, message);
+    }
     for (size_t i = 0; i < TWIN_COUNT(formats); i++) {
         const char *path = twin_flag_value(session->line, formats[i].flag);
         if (path) {

@@ -128,7 +128,7 @@ twin_status twin_session_try(const twin_session *session, const twin_cli_target 
     if (session->shows_progress) {
         fputs("\r\033[K", stderr);
     }
-    return status;
+    return twin_unless_cancelled(status);
 }
 
 /* Each trial gets fresh workers, so that a kernel that tramples one cannot get the next accused. */
@@ -223,7 +223,7 @@ void twin_session_settle(twin_session *session)
 void twin_session_check(twin_session *session, const twin_case *self, const char *operands)
 {
     const char *refusal = "";
-    for (size_t i = 0; i < session->target_count; i++) {
+    for (size_t i = 0; i < session->target_count && !session->batch.was_cut_short; i++) {
         twin_trial trial = {0};
         twin_status status = run_trial(session, &session->targets[i], self, &trial);
         status =

@@ -106,7 +106,7 @@ twin_status twin_cli_list_devices(twin_arena *arena, twin_device_list *out)
     twin_worker_options options;
     twin_status status = worker_options(arena, &options);
     status = status == TWIN_OK ? twin_worker_list_devices(out, &options) : status;
-    for (size_t i = 0; status == TWIN_OK && i < out->failure_count; i++) {
+    for (size_t i = 0; status == TWIN_OK && !twin_interrupted && i < out->failure_count; i++) {
         twin_cli_warn("the driver %s is left out: %s", out->failures[i].driver,
                       out->failures[i].message);
     }
@@ -193,7 +193,7 @@ twin_status twin_cli_find_targets(const twin_command_line *line, twin_cli_target
     if (status == TWIN_OK && (*texts || !(*profiles || *faults))) {
         status = add_devices(&list);
     }
-    if (status == TWIN_OK && *texts) {
+    if (status == TWIN_OK && *texts && !twin_interrupted) {
         status = keep_named(&list, texts);
     }
     for (; status == TWIN_OK && *profiles; profiles++) {

@@ -25,6 +25,8 @@ enum {
     OUTPUT_LIMIT = 64 << 20,
     ERRORS_KEPT = 4096,
     PIPE_BYTES = 65536,
+    INTERRUPT_MILLISECONDS =
+        200, /* a signal wakes only one thread, so the others look this often */
 };
 
 struct twin_child {
@@ -260,17 +262,17 @@ static void child_collect(twin_child *child)
     }
 }
 
-/* Waits for output, or for `events` on the channel. False once the deadline has passed. */
+/* Waits for output, or for `events` on the channel. False at the deadline or an interrupt. */
 static bool child_poll(twin_child *child, short events, double deadline)
 {
     double milliseconds = ceil(1e3 * (deadline - twin_clock_now()));
-    if (milliseconds <= 0) {
+    if (milliseconds <= 0 || twin_interrupt_cancels()) {
         return false;
     }
     struct pollfd watched[] = {{child->channel, events, 0},
                                {child->output_pipe, POLLIN, 0},
                                {child->errors_pipe, POLLIN, 0}};
-    poll(watched, TWIN_COUNT(watched), (int)fmin(milliseconds, 1e6));
+    poll(watched, TWIN_COUNT(watched), (int)fmin(milliseconds, INTERRUPT_MILLISECONDS));
     if (watched[1].revents || watched[2].revents) {
         child_collect(child);
     }
@@ -334,6 +336,9 @@ static twin_status child_fail_ended(const twin_child *child, const char *name)
                          WEXITSTATUS(child->ending));
     }
     int number = WTERMSIG(child->ending);
+    if (number == SIGXFSZ) {
+        return twin_fail(TWIN_ERR_IO, "%s passed the limit on a file's size (ulimit -f)", name);
+    }
     const char *abbreviation = sigabbrev_np(number);
     return twin_fail(TWIN_ERR_CRASH, "%s was killed by SIG%s (%s)", name,
                      abbreviation ? abbreviation : "RT", strsignal(number));
@@ -356,7 +361,8 @@ twin_status twin_process_run_in(const char *folder, const char *const *argv, dou
         child_start(&child, CHILD_CAPTURED, argv, (const char *[]){folder ? variable : NULL, NULL});
     while (status == TWIN_OK && child.output_pipe >= 0) {
         if (!child_poll(&child, 0, deadline)) {
-            status = twin_fail(TWIN_ERR_TIMEOUT, "%s ran for more than %g s", argv[0], seconds);
+            status = twin_unless_cancelled(
+                twin_fail(TWIN_ERR_TIMEOUT, "%s ran for more than %g s", argv[0], seconds));
         }
     }
     if (status == TWIN_OK) {
@@ -397,6 +403,14 @@ twin_status twin_child_start_beside(twin_child **out, const char *const *argv,
 
 twin_status twin_child_finish(twin_child *child, const char *name)
 {
+    siginfo_t ended = {0};
+    while (waitid(P_PID, (id_t)child->pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           !ended.si_pid && !twin_interrupted) {
+        poll(NULL, 0, INTERRUPT_MILLISECONDS / 10);
+    }
+    if (twin_interrupted) {
+        kill(child->pid, SIGTERM);
+    }
     child_wait(child);
     return WIFSIGNALED(child->ending) ? child_fail_ended(child, name) : TWIN_OK;
 }
@@ -447,7 +461,8 @@ static twin_status child_await(twin_child *child, ssize_t result, short events, 
     }
     if (!child_poll(child, events, deadline)) {
         child_kill(child);
-        return twin_fail(TWIN_ERR_TIMEOUT, "the process did not answer in time");
+        return twin_unless_cancelled(
+            twin_fail(TWIN_ERR_TIMEOUT, "the process did not answer in time"));
     }
     return TWIN_OK;
 }

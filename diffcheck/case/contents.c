@@ -242,13 +242,13 @@ static twin_contents read_npy(const twin_node *node, const twin_source_file *fil
 /* A buffer that twin_launch_store() wrote holds whatever its application had, files included. */
 static bool is_stored_buffer(const twin_node *node, const char *path)
 {
+    const char *parameter = node->parent->key;
     const twin_node *root = node;
     while (root->parent) {
         root = root->parent;
     }
     return json_object_get(root->json, "format") &&
-           twin_path_has_suffix(
-               path, twin_arena_format(node->reader->arena, ".%s.bin", node->parent->key));
+           twin_path_has_suffix(path, twin_arena_format(node->reader->arena, ".%s.bin", parameter));
 }
 
 static twin_contents read_file(const twin_node *node, const twin_layout *element)

@@ -32,7 +32,7 @@ void twin_machine_check_time(twin_machine *m)
 {
     if (m->operations >= m->next_clock) {
         m->next_clock = m->operations + OPERATIONS_BETWEEN_CLOCKS;
-        bool is_late = twin_clock_now() > m->run->limits.deadline;
+        bool is_late = twin_clock_has_passed(m->run->limits.deadline);
         twin_machine_stop(m, is_late ? TWIN_STOP_TIME : TWIN_RUNNING);
     }
 }

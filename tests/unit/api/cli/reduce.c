@@ -180,8 +180,8 @@ static int signal_reduction(int number)
 Test(reduce, an_interrupt_finishes_with_the_best_so_far)
 {
     const int status = signal_reduction(SIGTERM);
-    cr_assert(WIFEXITED(status) && WEXITSTATUS(status) == 1);
-    cr_assert(strstr(cli_read("printed"), "It stopped early"));
+    cr_assert(WIFEXITED(status) && WEXITSTATUS(status) == 128 + SIGTERM);
+    cr_assert(strstr(cli_read("printed"), "It was interrupted"));
     cr_assert(twin_file_exists("out/moments_atomic-reduced.c"));
 }
 
