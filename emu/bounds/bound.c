@@ -115,6 +115,7 @@ twin_bound twin_bound_operation(const twin_ir_inst *inst, const twin_bounded_val
     case TWIN_IR_EITHER:
         return twin_bound_either(type, &args[0], &args[1]);
     case TWIN_IR_UNDEFINED_IF:
+    case TWIN_IR_OUT_OF_BOUNDS_IF:
     case TWIN_IR_IMPLEMENTATION_DEFINED_IF:
         return twin_bound_is_exact(&args[1].bound) && !args[1].bits ? args[0].bound
                                                                     : TWIN_UNBOUNDED;

@@ -72,9 +72,9 @@ __global uchar *__image_row(Q K image, int4 at)
 
 /* What the specification leaves undefined. */
 
-DECLARE_UNDEFINED_IF(__read_outside, float4 int4,
-                     "an image is read out of bounds, with no sampler or with CLK_ADDRESS_NONE")
-DECLARE_UNDEFINED_IF(__write_outside, int, "an image is written out of bounds")
+DECLARE_OUT_OF_BOUNDS_IF(__read_outside, float4 int4,
+                         "an image is read out of bounds, with no sampler or with CLK_ADDRESS_NONE")
+DECLARE_OUT_OF_BOUNDS_IF(__write_outside, int, "an image is written out of bounds")
 DECLARE_UNDEFINED_IF(__wrong_channel_type, float4 int4 int,
                      "an image function does not suit the image's channel type")
 DECLARE_UNDEFINED_IF(__wrong_sampler, float4 int4,

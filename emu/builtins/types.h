@@ -73,5 +73,7 @@
  * chooses, if the condition holds. A finding shows `why` to the user. */
 #define DECLARE_UNDEFINED_IF(name, types, why)                                                     \
     __for(T: types) __op(undefined_if, why) T name(T value, bool condition);
+#define DECLARE_OUT_OF_BOUNDS_IF(name, types, why)                                                 \
+    __for(T: types) __op(out_of_bounds_if, why) T name(T value, bool condition);
 #define DECLARE_IMPLEMENTATION_DEFINED_IF(name, types, why)                                        \
     __for(T: types) __op(implementation_defined_if, why) T name(T value, bool condition);

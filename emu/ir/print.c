@@ -70,6 +70,7 @@ static void print_subject(const twin_ir_inst *inst, twin_text *out)
     case TWIN_IR_MATH:
     case TWIN_IR_IMAGE_INFO:
     case TWIN_IR_UNDEFINED_IF:
+    case TWIN_IR_OUT_OF_BOUNDS_IF:
     case TWIN_IR_IMPLEMENTATION_DEFINED_IF:
         twin_text_format(out, " \"%s\"", inst->text ? inst->text : "");
         break;

@@ -120,7 +120,7 @@ static const char *shape_of(twin_ir_op op)
         return "h=s";
     case TWIN_IR_ABS_ERROR: case TWIN_IR_EITHER:
         return "*==";
-    case TWIN_IR_UNDEFINED_IF: case TWIN_IR_IMPLEMENTATION_DEFINED_IF:
+    case TWIN_IR_UNDEFINED_IF: case TWIN_IR_OUT_OF_BOUNDS_IF: case TWIN_IR_IMPLEMENTATION_DEFINED_IF:
         return "*=b";
     default:
         return NULL;

@@ -15,6 +15,7 @@ static twin_ir_inst *strip(twin_rewriter *rewriter, twin_ir_inst *inst)
     twin_ir_builder *b = &rewriter->b;
     twin_stripping stripping = ((stripper *)rewriter)->stripping;
     bool about_faults = inst->op == TWIN_IR_DECLARE || inst->op == TWIN_IR_UNDEFINED_IF ||
+                        inst->op == TWIN_IR_OUT_OF_BOUNDS_IF ||
                         inst->op == TWIN_IR_IMPLEMENTATION_DEFINED_IF;
     if (about_faults && stripping == TWIN_STRIP_ACCURACY) {
         return twin_rewrite_keep(rewriter, inst);

@@ -24,10 +24,11 @@ TWIN_INLINE bool locate(twin_observers *o, const twin_item *item, const twin_op 
 
 TWIN_INLINE twin_register fetch(twin_observers *o, const twin_op *op, const twin_location *where)
 {
-    bool has_state = o->unset.shadows[where->memory->id]->state != NULL;
+    const uint8_t *state = o->unset.shadows[where->memory->id]->state;
+    bool is_marked = state && twin_bytes_read(state + where->index, op->shift);
     twin_progress_load(&o->progress, where->region);
     return (twin_register){twin_bytes_read(where->memory->data + where->index, op->shift),
-                           has_state ? twin_unset_tracker_load(&o->unset, op, where) : 0};
+                           is_marked ? twin_unset_tracker_load(&o->unset, op, where) : 0};
 }
 
 TWIN_INLINE void put(twin_observers *o, const twin_item *item, const twin_op *op,
@@ -42,7 +43,12 @@ TWIN_INLINE void put(twin_observers *o, const twin_item *item, const twin_op *op
     bool changes = twin_bytes_read(memory->data + where->index, op->shift) != value.bits;
     twin_races_write(&o->races, item, op, where, changes);
     twin_progress_store(&o->progress, memory, changes);
-    twin_unset_tracker_store(&o->unset, op, where, value.poison);
+    uint8_t *state = o->unset.shadows[memory->id]->state;
+    if (value.poison) {
+        twin_unset_tracker_store(&o->unset, op, where, value.poison);
+    } else if (state) {
+        twin_bytes_write(state + where->index, op->shift, 0);
+    }
     twin_bytes_write(memory->data + where->index, op->shift, value.bits);
     if (memory == watch->memory && watch->offset - where->index < op->shift) {
         watch->store = op->inst;

@@ -142,9 +142,6 @@ uint64_t twin_unset_tracker_load(twin_unset_tracker *t, const twin_op *op,
                                  const twin_location *where)
 {
     const twin_unset_shadow *shadow = t->shadows[where->memory->id];
-    if (!shadow->state || !twin_bytes_read(shadow->state + where->index, op->shift)) {
-        return 0;
-    }
     uint32_t worst = 0;
     uint64_t set = 0;
     for (unsigned i = 0; i < op->shift; i++) {
@@ -159,8 +156,8 @@ uint64_t twin_unset_tracker_load(twin_unset_tracker *t, const twin_op *op,
 }
 
 /* Copying what is unset is no use of it: as part of a struct or an array, or from a buffer. */
-static void store_poison(twin_unset_tracker *t, const twin_op *op, const twin_location *where,
-                         uint64_t poison)
+void twin_unset_tracker_store(twin_unset_tracker *t, const twin_op *op, const twin_location *where,
+                              uint64_t poison)
 {
     twin_machine *m = t->m;
     twin_unset_shadow *shadow = t->shadows[where->memory->id];
@@ -185,17 +182,6 @@ static void store_poison(twin_unset_tracker *t, const twin_op *op, const twin_lo
         if (is_poisoned) {
             shadow->poison[where->index + i] = entry_of(twin_poison_origin(poison), set);
         }
-    }
-}
-
-void twin_unset_tracker_store(twin_unset_tracker *t, const twin_op *op, const twin_location *where,
-                              uint64_t poison)
-{
-    uint8_t *state = t->shadows[where->memory->id]->state;
-    if (poison) {
-        store_poison(t, op, where, poison);
-    } else if (state) {
-        twin_bytes_write(state + where->index, op->shift, 0);
     }
 }
 

@@ -62,7 +62,7 @@ void twin_unset_tracker_release(twin_unset_tracker *t);
 void twin_unset_tracker_begin_group(twin_unset_tracker *t);
 void twin_unset_tracker_declare(twin_unset_tracker *t, const twin_item *item, const twin_op *op);
 
-/* Gives the poison of what is loaded. */
+/* For a load of bytes that are not all set, whose poison it gives, and for a store of poison. */
 uint64_t twin_unset_tracker_load(twin_unset_tracker *t, const twin_op *op,
                                  const twin_location *where);
 void twin_unset_tracker_store(twin_unset_tracker *t, const twin_op *op, const twin_location *where,

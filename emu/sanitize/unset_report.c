@@ -58,18 +58,13 @@ static const char *cause_of(twin_unset_tracker *t, const twin_op *origin, const 
     case TWIN_IR_FTOU:
         return "a NaN or a number out of range is converted to an integer, and the result";
     case TWIN_IR_UNDEFINED_IF:
+    case TWIN_IR_OUT_OF_BOUNDS_IF:
     case TWIN_IR_IMPLEMENTATION_DEFINED_IF:
         return twin_faults_format(list, m, "%s: the result", inst->text);
     default:
         return twin_faults_format(list, m, "signed %u-bit arithmetic overflows, and the result",
                                   8 * twin_ir_type_size(inst->type));
     }
-}
-
-/* A built-in marks an access outside an image by these words in its reason. */
-static bool is_outside_image(const twin_ir_inst *origin)
-{
-    return origin->op == TWIN_IR_UNDEFINED_IF && strstr(origin->text, "out of bounds");
 }
 
 void twin_unset_tracker_report(twin_unset_tracker *t, uint64_t poison, twin_sink sink,
@@ -83,7 +78,8 @@ void twin_unset_tracker_report(twin_unset_tracker *t, uint64_t poison, twin_sink
     if (!twin_faults_want(list, m, poison % TWIN_MOST_OPS, fault.kind)) {
         return;
     }
-    fault.kind = is_outside_image(origin->inst) ? TWIN_FINDING_OUT_OF_BOUNDS : fault.kind;
+    fault.kind =
+        origin->inst->op == TWIN_IR_OUT_OF_BOUNDS_IF ? TWIN_FINDING_OUT_OF_BOUNDS : fault.kind;
     /* A variable's declaration says less than its use does. */
     bool declared = origin->code == TWIN_BC_UNSET;
     bool read = fault.kind == TWIN_FINDING_UNINITIALIZED;
@@ -99,7 +95,7 @@ void twin_unset_tracker_report(twin_unset_tracker *t, uint64_t poison, twin_sink
 
     /* A write to an image has no result, so the built-in itself branches on an undefined value. */
     const twin_fault_site *sites = fault.sites;
-    if (origin->inst->op == TWIN_IR_UNDEFINED_IF && use->op == TWIN_IR_IF &&
+    if (origin->code == TWIN_BC_UNDEFINED_IF && use->op == TWIN_IR_IF &&
         sites[0].place.line == sites[1].place.line &&
         sites[0].place.column == sites[1].place.column) {
         fault.sites[0] = twin_faults_site(list, m, use, "done by", actor);

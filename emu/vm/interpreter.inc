@@ -24,10 +24,7 @@ static const void *const labels[] = {
     [TWIN_BC_BRANCH_FLT32] = &&do_BRANCH_FLT32,
     [TWIN_BC_REPEAT] = &&do_repeat,
     [TWIN_BC_LOAD_FOR_SWAP ... TWIN_BC_JOIN] = &&do_other,
-    [TWIN_BC_ENTER] = &&do_enter,
-    [TWIN_BC_CALL] = &&do_call,
-    [TWIN_BC_RETURN] = &&do_return,
-    [TWIN_BC_BARRIER ... TWIN_BC_END] = &&do_pause};
+    [TWIN_BC_ENTER ... TWIN_BC_END] = &&do_control};
 const twin_op *op = m->code->ops + item->at;
 twin_register *const r = item->regs;
 
@@ -70,10 +67,12 @@ do_store:
     op++;
     continue;
 do_load32:
-    observe_load(observer, item, op++, r, 4);
+    observe_load(observer, item, op, r, 4);
+    op++;
     continue;
 do_store32:
-    observe_store(observer, item, op++, r, 4);
+    observe_store(observer, item, op, r, 4);
+    op++;
     continue;
 do_jump:
     op = m->code->ops + op->c;
@@ -91,22 +90,9 @@ do_repeat:
 do_other:
     op = observe_other(observer, item, op);
     continue;
-do_enter:
-    item->iterations[op++->depth] = 0;
-    continue;
-do_call:
-    m->operations += op->scale;
-    r[op->d].bits = twin_op_index(m, op) + 1;
-    op = m->code->ops + op->c;
-    continue;
-do_return:
-    op = m->code->ops + r[op->a].bits;
-    continue;
-do_pause:
-    item->at = twin_op_index(m, op) + 1;
-    item->state = op->code == TWIN_BC_BARRIER             ? TWIN_ITEM_AT_BARRIER
-                  : op->code == TWIN_BC_SUB_GROUP_BARRIER ? TWIN_ITEM_AT_SUB_GROUP_BARRIER
-                  : op->code == TWIN_BC_YIELD             ? TWIN_ITEM_AT_YIELD
-                                                          : TWIN_ITEM_DONE;
-    return;
+do_control:
+    op = twin_machine_control(m, item, op);
+    if (!op) {
+        return;
+    }
 }

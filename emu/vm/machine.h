@@ -133,7 +133,9 @@ bool twin_machine_check_loop(twin_machine *m, twin_loop_counter *counter, const 
 void twin_machine_check_time(twin_machine *m);
 void twin_machine_check_limits(twin_machine *m);
 
-/* schedule.c */
+/* schedule.c. The first does an ENTER, CALL, RETURN, pause or END, and gives the next operation or
+ * NULL. */
+const twin_op *twin_machine_control(twin_machine *m, twin_item *item, const twin_op *op);
 void twin_machine_run_group(twin_machine *m, uint64_t group);
 
 /* queries.c: the value of a QUERY, and whether two work-items can get different ones. */

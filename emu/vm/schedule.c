@@ -4,6 +4,28 @@
 
 static const twin_loop_counter NEW_LOOP = {.next_look = 4096};
 
+const twin_op *twin_machine_control(twin_machine *m, twin_item *item, const twin_op *op)
+{
+    switch (op->code) {
+    case TWIN_BC_ENTER:
+        item->iterations[op->depth] = 0;
+        return op + 1;
+    case TWIN_BC_CALL:
+        m->operations += op->scale;
+        item->regs[op->d].bits = twin_op_index(m, op) + 1;
+        return m->code->ops + op->c;
+    case TWIN_BC_RETURN:
+        return m->code->ops + item->regs[op->a].bits;
+    default:
+        item->at = twin_op_index(m, op) + 1;
+        item->state = op->code == TWIN_BC_BARRIER             ? TWIN_ITEM_AT_BARRIER
+                      : op->code == TWIN_BC_SUB_GROUP_BARRIER ? TWIN_ITEM_AT_SUB_GROUP_BARRIER
+                      : op->code == TWIN_BC_YIELD             ? TWIN_ITEM_AT_YIELD
+                                                              : TWIN_ITEM_DONE;
+        return NULL;
+    }
+}
+
 static uint32_t in_order(const twin_machine *m, uint32_t index, uint32_t count)
 {
     return m->run->backwards ? count - 1 - index : index;
