@@ -125,7 +125,7 @@ void twin_tracker_load(twin_bound_tracker *t, twin_bounded_item *item, const twi
     if (inside) {
         value = twin_tracker_fetch(t, item, op, &where);
         if (t->bounds->facts.sites[op->number].contended &&
-            t->m.code->sites[op->number].swap == TWIN_SWAP_OTHER) {
+            t->m.code->sites[op->number].swap == TWIN_CAS_OTHER) {
             value.bound = TWIN_UNBOUNDED;
         }
     }
@@ -142,7 +142,7 @@ twin_bounded_value twin_tracker_updated(const twin_bound_tracker *t, const twin_
         twin_atomic_result(op->inst, old->bits, item->regs[op->b].bits, item->regs[op->c].bits),
         given[1].bound};
     if (op->inst->op == TWIN_IR_ATOMIC_CMPXCHG) {
-        bool decided = t->m.code->sites[op->number].swap != TWIN_SWAP_OTHER ||
+        bool decided = t->m.code->sites[op->number].swap != TWIN_CAS_OTHER ||
                        (twin_bound_is_exact(&old->bound) && twin_bound_is_exact(&given[1].bound));
         value.bound = !decided                     ? TWIN_UNBOUNDED
                       : old->bits == given[1].bits ? item->bounds[op->c]

@@ -155,14 +155,14 @@ static void update(twin_bound_tracker *t, twin_bounded_item *item, const twin_op
                    const twin_location *where, bool contended)
 {
     twin_bound_shadow *shadow = t->shadows[where->memory->id];
-    twin_swap_kind swap = t->m.code->sites[op->number].swap;
+    twin_cas_kind swap = t->m.code->sites[op->number].swap;
     twin_ir_op kind = op->inst->op;
     twin_bounded_value own = twin_bound_read(shadow, where->index, twin_access_type(op));
     bool is_only = !shadow->atomic_site || shadow->atomic_site == op->number + 1;
-    bool known_swap = swap != TWIN_SWAP_OTHER;
+    bool known_swap = swap != TWIN_CAS_OTHER;
     bool swapped = kind != TWIN_IR_ATOMIC_CMPXCHG || own.bits == item->regs[op->b].bits;
     shadow->atomic_site = is_only ? op->number + 1 : UINT64_MAX;
-    if (known_swap ? !swapped || swap == TWIN_SWAP_TAKE
+    if (known_swap ? !swapped || swap == TWIN_CAS_TAKE
                    : contended && claim(t, item, op, where, &own)) {
         return;
     }
@@ -176,7 +176,7 @@ static void update(twin_bound_tracker *t, twin_bounded_item *item, const twin_op
         value.bound = twin_bound_either(twin_access_type(op), &value, &own);
     }
     twin_tracker_put(t, item, op, where, value);
-    if (contended && !t->m.stop && (kind == TWIN_IR_ATOMIC_FADD || swap == TWIN_SWAP_FLOAT_SUM)) {
+    if (contended && !t->m.stop && (kind == TWIN_IR_ATOMIC_FADD || swap == TWIN_CAS_FLOAT_SUM)) {
         double before = twin_float_of(twin_float_type(op->shift), own.bits);
         allow_any_order(t, op, where, before, term_of(item, op, before, value.bits), was_summed);
     }
@@ -227,17 +227,17 @@ void twin_tracker_atomic(twin_bound_tracker *t, twin_bounded_item *item, const t
     /* The checks have not seen who contends on a path that the twin does not take. */
     bool contended = (kind == TWIN_IR_ATOMIC_ADD && is_open(t, item, op, &where)) ||
                      facts->contended || t->open_forks;
-    bool known_swap = site->swap != TWIN_SWAP_OTHER;
+    bool known_swap = site->swap != TWIN_CAS_OTHER;
     if (site->writes) {
         update(t, item, op, &where, contended);
     }
     if (contended && !known_swap) {
         old.bound = kind == TWIN_IR_ATOMIC_ADD && !facts->mixed ? ticket_of(t, op, &where, &old)
                                                                 : TWIN_UNBOUNDED;
-    } else if (kind == TWIN_IR_ATOMIC_XCHG && site->swap == TWIN_SWAP_FLOAT_SUM) {
+    } else if (kind == TWIN_IR_ATOMIC_XCHG && site->swap == TWIN_CAS_FLOAT_SUM) {
         /* The two exchanges count as one addition, after which nothing is left to add. */
         old = (twin_bounded_value){0, TWIN_EXACT};
     }
-    item->swapping = known_swap && site->writes && site->swap != TWIN_SWAP_TAKE;
+    item->swapping = known_swap && site->writes && site->swap != TWIN_CAS_TAKE;
     twin_item_set_result(item, op, &old);
 }

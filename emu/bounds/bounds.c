@@ -163,7 +163,7 @@ static bool suits_tickets(const twin_bounds *b)
     }
     for (size_t i = 0; i < b->code.site_count; i++) {
         const twin_access_site *site = &b->code.sites[i];
-        suits &= site->draws || !site->result_used || site->swap != TWIN_SWAP_OTHER;
+        suits &= site->draws || !site->result_used || site->swap != TWIN_CAS_OTHER;
     }
     return suits;
 }

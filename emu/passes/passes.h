@@ -110,11 +110,12 @@ void twin_pass_split_addresses(twin_arena *arena, twin_ir_func *func);
 twin_ir_func *twin_passes_for_plain(twin_arena *arena, const twin_ir_func *original,
                                     const twin_traits *traits, twin_stripping stripping);
 
-/* Promotes and flattens, for as long as that helps. */
-void twin_passes_to_selects(twin_arena *arena, twin_ir_func *func);
+/* Removes what only the checks need: annotations, and loads whose values are unused. */
+void twin_passes_drop_checks(twin_arena *arena, twin_ir_func *func, twin_stripping stripping);
 
-/* Promotes and simplifies, private objects too. Accesses that are left keep their ids. */
-void twin_passes_to_ssa(twin_arena *arena, twin_ir_func *func);
+/* For the interpreter. For bounds, small branches become selects, which can be bounded on both
+ * sides. Otherwise every branch and access stays. */
+void twin_passes_for_bytecode(twin_arena *arena, twin_ir_func *func, bool for_bounds);
 
 /* Takes a fresh copy to SSA form and gives twin_cas_find() of it. Accesses keep their ids, so the
  * facts hold for any other copy that twin_pass_inline() makes in the same way. */

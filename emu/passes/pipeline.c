@@ -34,14 +34,27 @@ static void to_ssa(twin_arena *arena, twin_ir_func *func, bool unrolls)
     }
 }
 
-void twin_passes_to_selects(twin_arena *arena, twin_ir_func *func)
+void twin_passes_drop_checks(twin_arena *arena, twin_ir_func *func, twin_stripping stripping)
 {
-    repeat(arena, func, twin_pass_flatten);
+    twin_pass_strip_annotations(arena, func, stripping);
+    twin_pass_remove_dead_code(arena, func, TWIN_REMOVE_LOADS);
 }
 
-void twin_passes_to_ssa(twin_arena *arena, twin_ir_func *func)
+void twin_passes_for_bytecode(twin_arena *arena, twin_ir_func *func, bool for_bounds)
 {
-    to_ssa(arena, func, false);
+    twin_pass_reconverge(arena, func);
+    if (!for_bounds) {
+        twin_pass_strip_annotations(arena, func, TWIN_STRIP_ACCURACY);
+    }
+    if (!func->has_labels) {
+        if (for_bounds) {
+            repeat(arena, func, twin_pass_flatten);
+        } else {
+            twin_pass_propagate_copies(arena, func);
+        }
+        twin_pass_hoist(arena, func);
+    }
+    twin_pass_remove_dead_code(arena, func, TWIN_KEEP_LOADS);
 }
 
 const twin_cas_facts *twin_passes_find_cas(twin_arena *arena, twin_ir_func *copy,
@@ -59,8 +72,7 @@ twin_ir_func *twin_passes_for_plain(twin_arena *arena, const twin_ir_func *origi
                                     const twin_traits *traits, twin_stripping stripping)
 {
     twin_ir_func *func = twin_pass_inline(arena, original, traits, TWIN_INLINE_GROUPED);
-    twin_pass_strip_annotations(arena, func, stripping);
-    twin_pass_remove_dead_code(arena, func, TWIN_REMOVE_LOADS);
+    twin_passes_drop_checks(arena, func, stripping);
     twin_pass_reconverge(arena, func);
     return func;
 }

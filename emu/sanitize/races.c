@@ -24,7 +24,7 @@ static bool acts_atomically(const twin_access_site *site)
 static uint64_t family_of(const twin_race_detector *d, uint64_t number)
 {
     const twin_access_site *site = &d->m->code->sites[number];
-    if (site->swap == TWIN_SWAP_FLOAT_SUM || site->swap == TWIN_SWAP_TAKE) {
+    if (site->swap == TWIN_CAS_FLOAT_SUM || site->swap == TWIN_CAS_TAKE) {
         return TWIN_IR_ATOMIC_FADD;
     }
     return site->inst->op == TWIN_IR_ATOMIC_CMPXCHG ? TWIN_IR_OP_COUNT + number : site->inst->op;

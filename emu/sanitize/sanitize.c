@@ -132,7 +132,7 @@ const twin_ir_inst *twin_sanitizer_order_dependence(const twin_sanitizer *s)
         const twin_site_facts *facts = &s->facts.sites[i];
         twin_ir_op op = site->inst->op;
         bool commutes =
-            site->swap == TWIN_SWAP_EXACT ||
+            site->swap == TWIN_CAS_EXACT ||
             (!site->result_used && op != TWIN_IR_ATOMIC_FADD && op != TWIN_IR_ATOMIC_XCHG &&
              op != TWIN_IR_ATOMIC_CMPXCHG && op != TWIN_IR_ATOMIC_STORE);
         if (site->is_atomic && facts->contended && (facts->mixed || !commutes)) {

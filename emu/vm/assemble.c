@@ -445,9 +445,14 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
         has_atomics |= code->sites[i].is_atomic;
     }
     if (has_atomics) {
-        twin_swaps_find(as->arena,
-                        twin_pass_inline(as->arena, original, as->traits, TWIN_INLINE_CHECKED),
-                        code->sites, f->site_of);
+        twin_ir_func *copy = twin_pass_inline(as->arena, original, as->traits, TWIN_INLINE_CHECKED);
+        const twin_cas_facts *facts = twin_passes_find_cas(as->arena, copy, as->traits);
+        for (size_t i = first_site; i < code->site_count; i++) {
+            twin_access_site *site = &code->sites[i];
+            site->feeds_swap = facts[site->inst->id].is_guess;
+            site->result_used = facts[site->inst->id].result_used;
+            site->swap = facts[site->inst->id].kind;
+        }
     }
     for (size_t i = first_site;
          as->options.bounded && original == as->entry && i < code->site_count; i++) {
@@ -457,23 +462,13 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
         code->draw_count += site->draws;
     }
     if (as->options.unchecked) {
-        twin_pass_strip_annotations(as->arena, func, as->options.stripping);
-        twin_pass_remove_dead_code(as->arena, func, TWIN_REMOVE_LOADS);
+        twin_passes_drop_checks(as->arena, func, as->options.stripping);
     }
-    twin_pass_reconverge(as->arena, func);
+    twin_passes_for_bytecode(as->arena, func, as->options.bounded);
     f->first_private = code->private_count;
     for (size_t i = 0; i < func->object_count; i++) {
         TWIN_PUSH(as->arena, code->privates, code->private_count, func->objects[i]);
     }
-    if (!as->options.bounded) {
-        twin_pass_strip_annotations(as->arena, func, TWIN_STRIP_ACCURACY);
-    }
-    if (!func->has_labels) {
-        (as->options.bounded ? twin_passes_to_selects : twin_pass_propagate_copies)(as->arena,
-                                                                                    func);
-        twin_pass_hoist(as->arena, func);
-    }
-    twin_pass_remove_dead_code(as->arena, func, TWIN_KEEP_LOADS);
     if (code->draw_count > 1) {
         twin_draws_delay(&func->body);
     }
@@ -558,6 +553,6 @@ void twin_bytecode_assemble(twin_bytecode *out, twin_arena *arena, const twin_ir
         const twin_access_site *site = &out->sites[i];
         bool polls = site->is_atomic ? site->result_used : site->is_volatile && !site->writes;
         out->reads_atomics |= site->result_used || site->feeds_swap;
-        out->waits |= polls && site->repeats && !site->feeds_swap && site->swap == TWIN_SWAP_OTHER;
+        out->waits |= polls && site->repeats && !site->feeds_swap && site->swap == TWIN_CAS_OTHER;
     }
 }

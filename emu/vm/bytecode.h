@@ -77,14 +77,6 @@ typedef struct twin_op {
     const twin_ir_inst *inst;
 } twin_op;
 
-/* How a compare-and-swap loop combines the slot with something else. */
-typedef enum twin_swap_kind {
-    TWIN_SWAP_OTHER,
-    TWIN_SWAP_EXACT, /* in a way that any order of work-items gives the same result */
-    TWIN_SWAP_FLOAT_SUM,
-    TWIN_SWAP_TAKE /* of a sum by two exchanges: the first, which empties the slot */
-} twin_swap_kind;
-
 typedef struct twin_typed_register {
     uint32_t reg;
     twin_ir_type type;
@@ -94,10 +86,10 @@ typedef struct twin_typed_register {
 typedef struct twin_access_site {
     const twin_ir_inst *inst;
     bool writes, is_atomic, is_volatile;
-    bool feeds_swap;     /* a plain read that a compare-and-swap checks: it counts as atomic */
-    bool repeats;        /* it is in a loop */
-    bool result_used;    /* of an atomic */
-    twin_swap_kind swap; /* of a compare-and-swap, and of the reads that feed it */
+    bool feeds_swap;    /* a plain read that a compare-and-swap checks: it counts as atomic */
+    bool repeats;       /* it is in a loop */
+    bool result_used;   /* of an atomic */
+    twin_cas_kind swap; /* of a compare-and-swap, and of the reads that feed it */
 
     /* For bounds: it draws a ticket, being an atomic addition in the kernel's own function whose
      * result is used. `held` lists the other registers that are live across it. */
@@ -176,10 +168,5 @@ static inline uint8_t twin_type_shift(twin_ir_type type)
 
 /* The opcode for a pure instruction. */
 twin_opcode twin_opcode_of(const twin_ir_inst *inst);
-
-/* Fills in `feeds_swap`, `swap` and `result_used` of a function's sites. `site_of` has each
- * access's site, by id, for any copy that twin_pass_inline() makes of the function. */
-void twin_swaps_find(twin_arena *arena, twin_ir_func *copy, twin_access_site *sites,
-                     const uint32_t *site_of);
 
 #endif

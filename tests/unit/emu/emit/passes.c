@@ -30,7 +30,7 @@ static void verify_passes(twin_arena *arena, void *context)
     twin_ir_func *lanes = twin_passes_for_lanes(arena, entry, traits, &warp, TWIN_STRIP_ALL);
     twin_passes_for_warp(arena, lanes, &warp);
     twin_ir_func *selects = twin_pass_inline(arena, entry, traits, TWIN_INLINE_LANES);
-    twin_passes_to_selects(arena, selects);
+    twin_passes_for_bytecode(arena, selects, true);
     j->verified = twin_ir_verify(lanes);
     j->verified = j->verified == TWIN_OK ? twin_ir_verify(selects) : j->verified;
 }

@@ -115,6 +115,19 @@ Test(races, such_reads_are_excused_in_both_spaces_of_a_kernel_with_labels)
         "do { seen = tmp[0]; } while (atomic_cmpxchg(tmp, seen, seen + 1) != seen);");
 }
 
+Test(races, a_compare_and_swap_excuses_no_other_read)
+{
+    EXPECT_FAULT(GLOBAL_RACE, "int seen, next; do { next = out[0] + 1; seen = out[0]; }"
+                              "while (atomic_cmpxchg(out, seen, next) != seen);");
+    EXPECT_FAULT(GLOBAL_RACE,
+                 "int seen = out[0]; in[gid] = 2 * seen; atomic_cmpxchg(out, seen, seen + 1);");
+    EXPECT_FAULT(
+        GLOBAL_RACE,
+        "int seen;"
+        "again: seen = out[0]; if (atomic_cmpxchg(out, seen, seen + 1) != seen) goto again;"
+        "atomic_inc(out + 1); in[gid] = out[1];");
+}
+
 Test(races, any_other_plain_access_races_with_an_atomic)
 {
     EXPECT_CLEAN("atomic_inc(out);");
