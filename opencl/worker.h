@@ -40,12 +40,10 @@ twin_status twin_worker_open(twin_backend **out, const twin_worker_options *opti
 bool twin_worker_is_lost(const twin_backend *worker);
 void twin_worker_set_time_limit(twin_backend *worker, double seconds);
 
-/* The memory that a buffer shares with a worker that wraps buffers, as the twin's does. */
-void *twin_worker_buffer_bytes(twin_backend_buffer *buffer);
-
-/* When a call first reaches its time limit, `more` is asked how many seconds longer it may take. It
- * must not use this back end. NULL ends the asking. */
-void twin_worker_set_patience(twin_backend *worker, double (*more)(void *context), void *context);
+/* When a call first reaches its time limit, `extend` is asked how many seconds longer it may take.
+ * It must not use this back end. NULL ends the asking. */
+void twin_worker_set_extension(twin_backend *worker, double (*extend)(void *context),
+                               void *context);
 
 /* A launch with a question attached, for what the back-end table has no entry for. The worker's
  * `inspect` gets the same arguments, and what it appends to `answer` is appended here. */

@@ -3,18 +3,14 @@
 #ifndef TWIN_API_LAYER_PROTOCOL_H
 #define TWIN_API_LAYER_PROTOCOL_H
 
+#include "core/os/channel.h"
 #include "emu/run/cache.h"
 #include "opencl/worker/wire.h"
-
-/* The checker's descriptors. Its one argument is twin_protocol_signature(). */
-enum {
-    TWIN_CHECKER_CHANNEL = 3,
-    TWIN_CHECKER_SPACE = 4
-};
 
 /* Each with the items of its body, as opencl/worker/wire.h writes them. */
 typedef enum twin_message_kind {
     /* From the layer. */
+    TWIN_MESSAGE_SPACE,    /* nothing but the shared space itself. It comes first */
     TWIN_MESSAGE_DEVICE,   /* a twin_profile. Devices are numbered in this order, from 0 */
     TWIN_MESSAGE_PROGRAM,  /* its key, its recipe */
     TWIN_MESSAGE_CHANGE,   /* a twin_memory_change */
@@ -28,11 +24,6 @@ typedef enum twin_message_kind {
     TWIN_MESSAGE_FINISHED, /* a twin_finished_notice, the patches, what the twin printed */
     TWIN_MESSAGE_ANSWER    /* bytes, as the question says */
 } twin_message_kind;
-
-typedef struct twin_message {
-    twin_message_kind kind;
-    char *body; /* the receiver frees it */
-} twin_message;
 
 /* What the program does to the bytes of a buffer or image that began unset. */
 typedef enum twin_change_kind {
@@ -111,14 +102,8 @@ typedef struct twin_kernel_outline {
     uint64_t param_count, required_local[3], local_bytes, private_bytes;
 } twin_kernel_outline;
 
-/* Differs between builds that would misread each other. */
+/* Differs between builds that would misread each other. It is the checker's one argument. */
 twin_cache_key twin_protocol_signature(void);
-
-/* Appends a message to a stream, and releases its body. */
-void twin_message_put(twin_text *stream, twin_message_kind kind, twin_text *body);
-
-/* Waits for a whole message. False once the other side is gone. */
-bool twin_message_receive(int channel, twin_message *out);
 
 /* A read that has not happened leaves this mark at the end of its place, which is how the checker
  * learns how far a program got that has died. */

@@ -111,8 +111,7 @@ twin_status twin_run_settings_read(twin_run_settings *out, twin_arena *arena)
     }
     uint64_t mebibytes = twin_machine_memory() / SHARE_OF_MEMORY >> 20;
     twin_status status = read_number(arena, "--memory", MOST_MEBIBYTES, &mebibytes);
-    const uint64_t file_limit = twin_machine_file_limit(); /* shared memory counts as a file */
-    out->memory_bytes = mebibytes << 20 < file_limit ? mebibytes << 20 : file_limit;
+    out->memory_bytes = mebibytes << 20;
     return status == TWIN_OK ? read_number(arena, "--sample", UINT64_MAX, &out->sample) : status;
 }
 

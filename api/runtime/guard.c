@@ -227,13 +227,13 @@ static twin_status device_run(twin_guarded_launch *guarded, double *seconds)
         return transfer_failed(guarded, status);
     }
     if (isolates) {
-        twin_worker_set_patience(device, patience, guarded);
+        twin_worker_set_extension(device, patience, guarded);
     }
     double start = twin_clock_now();
     status = twin_kernel_run_on_device(guarded->kernel, &guarded->bound);
     *seconds = twin_clock_now() - start;
     if (isolates) {
-        twin_worker_set_patience(device, NULL, NULL);
+        twin_worker_set_extension(device, NULL, NULL);
     }
     if (status != TWIN_OK) {
         return launch_failed(guarded, status);

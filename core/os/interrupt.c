@@ -1,5 +1,7 @@
 /* Ctrl-C and its kin, for a program that has work to finish before it exits. */
-#include "core/os.h"
+#include "core/os/interrupt.h"
+
+#include "core/os/machine.h"
 
 #include <signal.h>
 

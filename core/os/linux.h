@@ -2,15 +2,35 @@
 #ifndef TWIN_CORE_OS_LINUX_H
 #define TWIN_CORE_OS_LINUX_H
 
-#include "core/os.h"
+#include "core/os/process.h"
 
 #include <sched.h>
 
 /* Closes it, unless it is -1, and leaves it so. */
 void twin_descriptor_close(int *descriptor);
 
-/* Takes over the descriptor. */
-bool twin_shared_map(twin_shared *out, int handle, uint64_t size);
+/* Takes over a descriptor, and gives one above those of the standard streams, or -1. A host that
+ * has closed a stream may still write to its number. */
+int twin_descriptor_raise(int descriptor);
+
+/* Maps the segment or, if that is -1, the file. The descriptor stays the caller's. */
+bool twin_shared_map(twin_shared *out, int handle, int segment, uint64_t size);
+
+/* A child's descriptors, beyond the standard streams. */
+enum {
+    TWIN_CHILD_CHANNEL = 3,
+    TWIN_CHILD_LIFELINE = 9, /* see tie_to_parent() in process.c */
+    TWIN_CHILD_DESCRIPTORS
+};
+
+/* `ends` are what the child's descriptors from 1 up are to be, or -1 for no change. Its standard
+ * input is empty. Returns an errno value. */
+int twin_spawn(pid_t *out, const char *const *argv, const char *const *changes,
+               const int ends[TWIN_CHILD_DESCRIPTORS], bool leads_group);
+
+/* Waits for poll()'s `events` on a descriptor, and meanwhile collects what the child prints, unless
+ * that is NULL. Gives the events that came, or 0 at the deadline or an interrupt. */
+int twin_child_poll(twin_child *child, int descriptor, short events, double deadline);
 
 /* Between these, a fork() in another thread waits. For steps that a child must not inherit half
  * done, such as loading a library. They nest, and any number of threads may be between them. */

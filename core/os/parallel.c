@@ -7,6 +7,7 @@
 #include "core/os/parallel.h"
 
 #include "core/os/linux.h"
+#include "core/os/machine.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -3,7 +3,7 @@
 #include "core/os/workspace.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/machine.h"
 
 #include <errno.h>
 #include <fcntl.h>

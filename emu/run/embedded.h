@@ -5,7 +5,7 @@
 #include "emu/emit/grid.h"
 #include "emu/emit/support/embedded.h"
 #include "emu/run/cache.h"
-#include "emu/run/host.h"
+#include "emu/run/isa.h"
 
 /* The best code for a kernel's hash and a launch's grid. With NULL, `why` says what is lacking. */
 const tw_code *twin_embedded_code(const twin_embedded *embedded, const twin_cache_key *kernel,

@@ -137,7 +137,8 @@ static twin_status interpret(twin_emu_program *program, size_t kernel, struct tw
                              &(interpretation){program, kernel, variant});
 }
 
-static twin_status obtain(twin_emu_program *program, size_t kernel, struct twin_variant *variant)
+static twin_status choose_engine(twin_emu_program *program, size_t kernel,
+                                 struct twin_variant *variant)
 {
     twin_status status = find_embedded(program, kernel, &variant->grid, variant);
     if (status != TWIN_OK || variant->engine) {
@@ -185,7 +186,7 @@ twin_status twin_emu_program_code(twin_emu_program *program, size_t kernel, cons
     }
     if (variant && !variant->engine) {
         *variant = (struct twin_variant){.next = program->variants[kernel], .grid = *grid};
-        status = obtain(program, kernel, variant);
+        status = choose_engine(program, kernel, variant);
         program->variants[kernel] = status == TWIN_OK ? variant : variant->next;
     }
     *out = status == TWIN_OK ? &variant->code : NULL;

@@ -42,9 +42,9 @@ static bool is_program(const char *path)
 /* As a shell would, so that the key can name the very file that runs. */
 static twin_status find_compiler(char *out, size_t size)
 {
-    const char *name = secure_getenv("CLTWIN_CC");
-    const char *folders = secure_getenv("PATH");
-    name = name && *name ? name : "cc";
+    const char *name = twin_environment_get("CLTWIN_CC");
+    const char *folders = twin_environment_get("PATH");
+    name = name ? name : "cc";
     folders = folders ? folders : "/usr/local/bin:/usr/bin:/bin";
     bool found = false;
     if (strchr(name, '/')) {

@@ -184,8 +184,8 @@ static bool overlap(const twin_emu_buffer *a, const twin_emu_buffer *b)
            (uintptr_t)b->bytes < (uintptr_t)a->bytes + a->size;
 }
 
-static twin_plan_memory survey_memory(const twin_emu_program *program, const twin_call *call,
-                                      twin_backend_buffer *const *buffers)
+static twin_plan_memory describe_memory(const twin_emu_program *program, const twin_call *call,
+                                        twin_backend_buffer *const *buffers)
 {
     twin_plan_memory memory = {.largest = program->input.statics.size, .no_alias = true};
     for (size_t i = 0; i < call->arg_count; i++) {
@@ -208,8 +208,8 @@ twin_status twin_emu_launch(twin_emu_program *program, const twin_call *call,
     }
     tw_launch launch = {.statics = program->statics};
     const tw_code *code;
-    status = twin_plan_launch(program, kernel, call, survey_memory(program, call, buffers), &launch,
-                              &code);
+    status = twin_plan_launch(program, kernel, call, describe_memory(program, call, buffers),
+                              &launch, &code);
     if (status != TWIN_OK) {
         return status;
     }

@@ -71,13 +71,13 @@ twin_grid twin_plan_grid(const twin_emu_program *program, size_t kernel, const t
     const twin_kernel_facts *facts = twin_module_facts(program->module, kernel);
     bool grouped = is_grouped(program, kernel);
     twin_grid grid = twin_grid_of(range->global, grouped ? range->local : range->global, grouped);
-    grid.lanes = twin_isa_lanes(program->isa);
+    grid.lanes = program->isa->lanes;
     grid.sub_group_size = facts->uses_sub_groups ? facts->sub_group_size : 0;
     /* A loop under a mask with nearly every lane off is slower than the loop itself. */
-    bool lonely =
+    bool too_few_lanes =
         traits_of(program, kernel)->loops &&
         (grouped ? twin_range_group_items(range) : twin_range_items(range)) < FEWEST_FOR_LANES;
-    if (program->options.emitter == TWIN_EMITTER_PLAIN || lonely ||
+    if (program->options.emitter == TWIN_EMITTER_PLAIN || too_few_lanes ||
         !fits_lanes(range, largest_memory) || twin_lanes_obstacle(&program->input, kernel, &grid)) {
         return (twin_grid){0};
     }
@@ -131,8 +131,8 @@ twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twi
         choose_tiles(&range, *code, traits->loops);
     }
 
-    bool brief = !traits->loops && twin_range_items(&range) < TOO_FEW_FOR_THREADS;
-    launch->threads = brief ? 1 : program->options.threads;
+    bool is_tiny = !traits->loops && twin_range_items(&range) < TOO_FEW_FOR_THREADS;
+    launch->threads = is_tiny ? 1 : program->options.threads;
     launch->chained = traits->spins;
     launch->dims = range.dims;
     launch->sub_group_size = facts->sub_group_size;

@@ -12,7 +12,7 @@ enum {
     STATICS_ALIGN = 4096
 };
 
-static void survey(twin_arena *arena, void *context)
+static void prepare_module(twin_arena *arena, void *context)
 {
     twin_emu_program *program = context;
     const twin_ir_module *ir =
@@ -49,8 +49,8 @@ twin_status twin_emu_program_create(twin_emu_program **out, const twin_source *s
         status = twin_module_create(&program->module, source, &options->profile, log);
     }
     if (status == TWIN_OK) {
-        status =
-            twin_emit_guarded(&program->arena, twin_module_ir(program->module), survey, program);
+        status = twin_emit_guarded(&program->arena, twin_module_ir(program->module), prepare_module,
+                                   program);
     }
     if (status != TWIN_OK) {
         twin_emu_program_destroy(program);

@@ -6,7 +6,7 @@
 #include "emu/emit/support/abi.h"
 #include "emu/emu.h"
 #include "emu/run/cache.h"
-#include "emu/run/host.h"
+#include "emu/run/isa.h"
 
 #include <pthread.h>
 

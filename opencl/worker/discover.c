@@ -3,7 +3,7 @@
 #include "core/map.h"
 #include "opencl/driver.h"
 #include "opencl/vendors.h"
-#include "opencl/worker/link.h"
+#include "opencl/worker/rpc.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,14 +17,14 @@ typedef struct discovery {
 
 static twin_status list_in_worker(const discovery *d, const char *library, twin_text *entries)
 {
-    twin_link link;
-    twin_status status = twin_link_open(&link, d->options, library);
+    twin_rpc rpc;
+    twin_status status = twin_rpc_open(&rpc, d->options, library);
     if (status == TWIN_OK) {
-        twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_LIST}, .text = entries};
+        twin_rpc_exchange exchange = {.kind = TWIN_REQUEST_LIST, .text = entries};
         twin_wire_put_string(&exchange.body, library);
-        status = twin_link_exchange(&link, &exchange);
+        status = twin_rpc_call(&rpc, &exchange);
     }
-    twin_link_close(&link);
+    twin_rpc_close(&rpc);
     return status == TWIN_OK ? twin_text_status(entries) : status;
 }
 

@@ -1,6 +1,6 @@
 /* The back end whose every call goes to a worker. */
 #include "opencl/vendors.h"
-#include "opencl/worker/link.h"
+#include "opencl/worker/rpc.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@ enum {
 typedef struct proxy {
     twin_backend backend;
     twin_backend_ops ops; /* without what the worker's back end lacks */
-    twin_link link;
+    twin_rpc rpc;
     twin_shared window;
     bool wraps_buffers;
 } proxy;
@@ -28,17 +28,17 @@ typedef struct proxy_buffer {
 static void proxy_close(twin_backend *backend)
 {
     proxy *self = (proxy *)backend;
-    twin_link_close(&self->link);
+    twin_rpc_close(&self->rpc);
     twin_shared_release(&self->window);
     free(self);
 }
 
 /* For a request whose reply is one record. */
-static twin_status exchange_record(proxy *self, twin_exchange *exchange, void *out, size_t size)
+static twin_status exchange_record(proxy *self, twin_rpc_exchange *exchange, void *out, size_t size)
 {
     twin_text text = {0};
     exchange->text = &text;
-    twin_status status = twin_link_exchange(&self->link, exchange);
+    twin_status status = twin_rpc_call(&self->rpc, exchange);
     exchange->text = NULL;
     if (status == TWIN_OK && text.length == size) {
         memcpy(out, text.data, size);
@@ -52,9 +52,9 @@ static twin_status exchange_record(proxy *self, twin_exchange *exchange, void *o
 /* Should this lose the worker, the next call says so. */
 static void remote_destroy(proxy *self, twin_request_kind kind, void *object)
 {
-    if (object && self->link.loss == TWIN_OK) {
-        twin_exchange exchange = {.request = {.kind = kind, .object = object}};
-        twin_link_exchange(&self->link, &exchange);
+    if (object && self->rpc.loss == TWIN_OK) {
+        twin_rpc_exchange exchange = {.kind = kind, .request = {.object = object}};
+        twin_rpc_call(&self->rpc, &exchange);
     }
 }
 
@@ -77,12 +77,12 @@ static twin_status buffer_create(twin_backend *backend, twin_backend_buffer **ou
         return twin_fail_memory();
     }
     bool shares = self->wraps_buffers && size;
-    twin_exchange exchange = {
-        .request = {.kind = TWIN_REQUEST_BUFFER_CREATE, .offset = shares, .size = size},
-        .shared = shares ? &buffer->shared : NULL};
+    twin_rpc_exchange exchange = {.kind = TWIN_REQUEST_BUFFER_CREATE,
+                                  .request = {.offset = shares, .size = size},
+                                  .shared = shares ? &buffer->shared : NULL};
     twin_status status = shares ? twin_shared_create(&buffer->shared, size) : TWIN_OK;
     if (status == TWIN_OK) {
-        status = twin_link_exchange(&self->link, &exchange);
+        status = twin_rpc_call(&self->rpc, &exchange);
     }
     if (status != TWIN_OK) {
         buffer_destroy(backend, (twin_backend_buffer *)buffer);
@@ -97,7 +97,7 @@ static twin_status buffer_create(twin_backend *backend, twin_backend_buffer **ou
 static twin_status buffer_transfer(proxy *self, const proxy_buffer *buffer, uint64_t offset,
                                    uint64_t size, const char *from, char *to)
 {
-    twin_status status = twin_link_status(&self->link);
+    twin_status status = twin_rpc_status(&self->rpc);
     if (status == TWIN_OK && buffer->shared.bytes && size) {
         char *bytes = (char *)buffer->shared.bytes + offset;
         memcpy(from ? bytes : to, from ? from : bytes, size);
@@ -105,15 +105,13 @@ static twin_status buffer_transfer(proxy *self, const proxy_buffer *buffer, uint
     }
     for (uint64_t done = 0; done < size && status == TWIN_OK; done += TWIN_WINDOW_BYTES) {
         uint64_t part = size - done < TWIN_WINDOW_BYTES ? size - done : TWIN_WINDOW_BYTES;
-        twin_exchange exchange = {
-            .request = {.kind = from ? TWIN_REQUEST_BUFFER_WRITE : TWIN_REQUEST_BUFFER_READ,
-                        .object = buffer->remote,
-                        .offset = offset + done,
-                        .size = part}};
+        twin_rpc_exchange exchange = {
+            .kind = from ? TWIN_REQUEST_BUFFER_WRITE : TWIN_REQUEST_BUFFER_READ,
+            .request = {.object = buffer->remote, .offset = offset + done, .size = part}};
         if (from) {
             memcpy(self->window.bytes, from + done, part);
         }
-        status = twin_link_exchange(&self->link, &exchange);
+        status = twin_rpc_call(&self->rpc, &exchange);
         if (to && status == TWIN_OK) {
             memcpy(to + done, self->window.bytes, part);
         }
@@ -141,19 +139,19 @@ static twin_status buffer_copy(twin_backend *backend, twin_backend_buffer *to,
                            *to_region,
                            *from_region,
                            {extent[0], extent[1], extent[2]}};
-    twin_exchange exchange = {
-        .request = {.kind = TWIN_REQUEST_BUFFER_COPY, .object = ((proxy_buffer *)to)->remote}};
+    twin_rpc_exchange exchange = {.kind = TWIN_REQUEST_BUFFER_COPY,
+                                  .request = {.object = ((proxy_buffer *)to)->remote}};
     twin_wire_put_bytes(&exchange.body, &copy, sizeof copy);
-    return twin_link_exchange(&((proxy *)backend)->link, &exchange);
+    return twin_rpc_call(&((proxy *)backend)->rpc, &exchange);
 }
 
 /* A program's handle is its address in the worker, and is never followed here. */
 static twin_status program_build(twin_backend *backend, twin_backend_program **out,
                                  const twin_source *source, twin_text *log)
 {
-    twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_PROGRAM_BUILD}, .text = log};
+    twin_rpc_exchange exchange = {.kind = TWIN_REQUEST_PROGRAM_BUILD, .text = log};
     twin_wire_put_source(&exchange.body, source);
-    twin_status status = twin_link_exchange(&((proxy *)backend)->link, &exchange);
+    twin_status status = twin_rpc_call(&((proxy *)backend)->rpc, &exchange);
     *out = status == TWIN_OK ? exchange.reply.object : NULL;
     return status;
 }
@@ -166,7 +164,8 @@ static void program_destroy(twin_backend *backend, twin_backend_program *program
 static twin_status kernel_limits(twin_backend *backend, twin_backend_program *program,
                                  const char *kernel, twin_kernel_limits *out)
 {
-    twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_KERNEL_LIMITS, .object = program}};
+    twin_rpc_exchange exchange = {.kind = TWIN_REQUEST_KERNEL_LIMITS,
+                                  .request = {.object = program}};
     twin_wire_put_string(&exchange.body, kernel);
     return exchange_record((proxy *)backend, &exchange, out, sizeof *out);
 }
@@ -205,7 +204,7 @@ static double busy_part(twin_child *child, double delay, double asked, double wo
     if (delay <= SHORT_DELAY_SECONDS) {
         return delay;
     }
-    const double busy = (twin_child_work(child) - worked) * twin_machine_slowdown();
+    const double busy = (twin_child_cpu_seconds(child) - worked) * twin_machine_slowdown();
     return BUSY_MARGIN * busy >= fmin(delay, twin_clock_now() - asked) ? delay : busy;
 }
 
@@ -213,19 +212,20 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
                           const twin_call *call, twin_backend_buffer *const *buffers,
                           twin_launch_output *output)
 {
-    twin_link *link = &((proxy *)backend)->link;
+    twin_rpc *rpc = &((proxy *)backend)->rpc;
     twin_wire_window *window = ((proxy *)backend)->window.bytes;
-    const double asked = twin_clock_now(), worked = twin_child_work(link->child);
+    const double asked = twin_clock_now(), worked = twin_child_cpu_seconds(rpc->child);
     window->started = asked;
-    twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_LAUNCH, .object = program},
-                              .text = output ? &output->printed : NULL};
+    twin_rpc_exchange exchange = {.kind = TWIN_REQUEST_LAUNCH,
+                                  .request = {.object = program},
+                                  .text = output ? &output->printed : NULL};
     put_launch(&exchange.body, call, buffers);
-    twin_status status = twin_link_exchange(link, &exchange);
-    twin_text *printed = twin_child_output(link->child);
+    twin_status status = twin_rpc_call(rpc, &exchange);
+    twin_text *printed = twin_child_output(rpc->child);
     if (output) {
         twin_text_append(&output->printed, printed->data, printed->length);
         output->seconds = exchange.reply.seconds;
-        output->delay = busy_part(link->child, fmax(0, window->started - asked), asked, worked);
+        output->delay = busy_part(rpc->child, fmax(0, window->started - asked), asked, worked);
     }
     twin_text_release(printed);
     return status;
@@ -235,11 +235,11 @@ twin_status twin_worker_inspect(twin_backend *worker, twin_backend_program *prog
                                 const twin_call *call, twin_backend_buffer *const *buffers,
                                 const void *question, size_t size, twin_text *answer)
 {
-    twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_INSPECT, .object = program},
-                              .text = answer};
+    twin_rpc_exchange exchange = {
+        .kind = TWIN_REQUEST_INSPECT, .request = {.object = program}, .text = answer};
     put_launch(&exchange.body, call, buffers);
     twin_wire_put_bytes(&exchange.body, question, size);
-    twin_status status = twin_link_exchange(&((proxy *)worker)->link, &exchange);
+    twin_status status = twin_rpc_call(&((proxy *)worker)->rpc, &exchange);
     return status == TWIN_OK ? twin_text_status(answer) : status;
 }
 
@@ -256,7 +256,7 @@ static const twin_backend_ops proxy_ops = {
 };
 
 static twin_status proxy_open(twin_backend **out, const twin_worker_options *options,
-                              const char *library, twin_exchange *exchange)
+                              const char *library, twin_rpc_exchange *exchange)
 {
     proxy *self = calloc(1, sizeof *self);
     if (!self) {
@@ -264,7 +264,7 @@ static twin_status proxy_open(twin_backend **out, const twin_worker_options *opt
     }
     twin_wire_opened opened;
     exchange->shared = &self->window;
-    twin_status status = twin_link_open(&self->link, options, library);
+    twin_status status = twin_rpc_open(&self->rpc, options, library);
     if (status == TWIN_OK) {
         status = twin_shared_create(&self->window, sizeof(twin_wire_window));
     }
@@ -288,8 +288,8 @@ twin_status twin_worker_open_device(twin_backend **out, const twin_worker_option
 {
     *out = NULL;
     twin_text library = {0};
-    twin_exchange exchange = {
-        .request = {.kind = TWIN_REQUEST_OPEN_DEVICE, .offset = device->index}};
+    twin_rpc_exchange exchange = {.kind = TWIN_REQUEST_OPEN_DEVICE,
+                                  .request = {.offset = device->index}};
     twin_status status =
         device->driver[0] ? twin_driver_library(device->driver, &library) : TWIN_OK;
     if (status == TWIN_OK) {
@@ -303,7 +303,7 @@ twin_status twin_worker_open(twin_backend **out, const twin_worker_options *opti
                              const void *blob, size_t size)
 {
     *out = NULL;
-    twin_exchange exchange = {.request = {.kind = TWIN_REQUEST_OPEN_OTHER}};
+    twin_rpc_exchange exchange = {.kind = TWIN_REQUEST_OPEN_OTHER};
     twin_wire_put_bytes(&exchange.body, blob, size);
     twin_status status = proxy_open(out, options, NULL, &exchange);
     twin_text_release(&exchange.body);
@@ -312,21 +312,16 @@ twin_status twin_worker_open(twin_backend **out, const twin_worker_options *opti
 
 bool twin_worker_is_lost(const twin_backend *worker)
 {
-    return ((const proxy *)worker)->link.loss != TWIN_OK;
+    return ((const proxy *)worker)->rpc.loss != TWIN_OK;
 }
 
 void twin_worker_set_time_limit(twin_backend *worker, double seconds)
 {
-    ((proxy *)worker)->link.seconds = seconds;
+    ((proxy *)worker)->rpc.seconds = seconds;
 }
 
-void twin_worker_set_patience(twin_backend *worker, double (*more)(void *context), void *context)
+void twin_worker_set_extension(twin_backend *worker, double (*extend)(void *context), void *context)
 {
-    ((proxy *)worker)->link.more = more;
-    ((proxy *)worker)->link.more_context = context;
-}
-
-void *twin_worker_buffer_bytes(twin_backend_buffer *buffer)
-{
-    return ((proxy_buffer *)buffer)->shared.bytes;
+    ((proxy *)worker)->rpc.extend = extend;
+    ((proxy *)worker)->rpc.extend_context = context;
 }

@@ -5,19 +5,21 @@
 #include "opencl/loader.h"
 #include "opencl/worker/wire.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct server {
     const twin_worker_service *service;
+    twin_channel channel;
     twin_backend *backend;
     twin_shared window;
 
-    /* The exchange in hand. A handler that keeps `shared` clears it. */
+    /* The exchange in hand. A handler that keeps the shared memory clears it. */
+    twin_message message;
     twin_request request;
     char *cursor;
-    twin_shared shared;
     twin_reply reply;
     twin_text text;
 } server;
@@ -29,8 +31,8 @@ typedef struct served_buffer {
 
 static twin_shared shared_take(server *s)
 {
-    twin_shared taken = s->shared;
-    s->shared = (twin_shared){0};
+    twin_shared taken = s->message.shared;
+    s->message.shared = (twin_shared){0};
     return taken;
 }
 
@@ -86,7 +88,7 @@ static twin_status serve_open_other(server *s)
 /* `offset` says whether memory was sent. */
 static twin_status serve_buffer_create(server *s)
 {
-    if (s->request.offset && !s->shared.bytes) {
+    if (s->request.offset && !s->message.shared.bytes) {
         return twin_fail_memory();
     }
     served_buffer *served = malloc(sizeof *served);
@@ -94,9 +96,10 @@ static twin_status serve_buffer_create(server *s)
         return twin_fail_memory();
     }
     uint64_t size = s->request.size;
-    twin_status status = s->shared.bytes
-                             ? s->service->buffer_wrap(&served->buffer, s->shared.bytes, size)
-                             : s->backend->ops->buffer_create(s->backend, &served->buffer, size);
+    twin_status status =
+        s->message.shared.bytes
+            ? s->service->buffer_wrap(&served->buffer, s->message.shared.bytes, size)
+            : s->backend->ops->buffer_create(s->backend, &served->buffer, size);
     if (status != TWIN_OK) {
         free(served);
         return status;
@@ -212,42 +215,49 @@ static twin_status (*const handlers[TWIN_REQUEST_COUNT])(server *s) = {
     [TWIN_REQUEST_INSPECT] = serve_inspect,
 };
 
-static twin_status reply_send(server *s, twin_status outcome)
+static twin_text write_reply(server *s, twin_status outcome, size_t text_size)
 {
-    outcome = outcome == TWIN_OK ? twin_text_status(&s->text) : outcome;
+    twin_text body = {0};
     const char *message = outcome == TWIN_OK ? "" : twin_last_error();
-    s->reply.signature = s->request.signature;
     s->reply.status = outcome;
     s->reply.message_size = strlen(message);
-    s->reply.text_size = s->text.length;
+    s->reply.text_size = text_size;
+    twin_text_append(&body, &s->reply, sizeof s->reply);
+    twin_text_add(&body, message);
+    twin_text_append(&body, s->text.data, text_size);
+    return body;
+}
+
+static twin_status send_reply(server *s, twin_status outcome)
+{
+    outcome = outcome == TWIN_OK ? twin_text_status(&s->text) : outcome;
+    twin_text body = write_reply(s, outcome, s->text.length);
 
     /* A driver's printf has to be in the pipe before the parent sees the reply. */
     fflush(stdout);
-    twin_status status = twin_parent_send(&s->reply, sizeof s->reply);
-    if (status == TWIN_OK) {
-        status = twin_parent_send(message, s->reply.message_size);
+    twin_status status = twin_channel_send(&s->channel, s->message.kind, &body, NULL, INFINITY);
+
+    /* Nothing has been sent then. To exit instead would look like a crash of the driver. */
+    if (status == TWIN_ERR_MEMORY) {
+        body = write_reply(s, status, 0);
+        status = twin_channel_send(&s->channel, s->message.kind, &body, NULL, INFINITY);
     }
-    return status == TWIN_OK ? twin_parent_send(s->text.data, s->text.length) : status;
+    return status;
 }
 
 static twin_status serve_one(server *s)
 {
-    twin_status status = twin_parent_receive(&s->request, sizeof s->request, &s->shared);
+    twin_status status = twin_channel_receive(&s->channel, &s->message, INFINITY);
     if (status != TWIN_OK) {
         return status;
     }
-    if (s->request.signature != twin_wire_signature() || s->request.kind >= TWIN_REQUEST_COUNT) {
-        return twin_fail(TWIN_ERR_UNSUPPORTED, "this worker is from another version of cltwin");
-    }
-    char *body = malloc(s->request.body_size + 1);
-    status = body ? twin_parent_receive(body, s->request.body_size, NULL) : twin_fail_memory();
-    if (status == TWIN_OK) {
-        s->cursor = body;
-        s->reply = (twin_reply){0};
-        status = reply_send(s, handlers[s->request.kind](s));
-    }
-    free(body);
-    twin_shared_release(&s->shared);
+    s->cursor = s->message.body;
+    s->request = *(twin_request *)twin_wire_take_bytes(&s->cursor, NULL);
+    s->reply = (twin_reply){0};
+    status = s->request.signature == twin_wire_signature() && s->message.kind < TWIN_REQUEST_COUNT
+                 ? send_reply(s, handlers[s->message.kind](s))
+                 : twin_fail(TWIN_ERR_UNSUPPORTED, "this worker is from another version of cltwin");
+    twin_message_release(&s->message);
     twin_text_release(&s->text);
     return status;
 }
@@ -255,7 +265,8 @@ static twin_status serve_one(server *s)
 twin_status twin_worker_serve(const twin_worker_service *service)
 {
     server s = {.service = service};
-    twin_status status = twin_parent_attach();
+    twin_status status = twin_channel_inherit(&s.channel, NULL);
+    twin_process_expect_crashes();
     while (status == TWIN_OK) {
         status = serve_one(&s);
     }

@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 enum {
-    REVISION = 3,
+    REVISION = 4,
     ALIGNMENT = _Alignof(max_align_t)
 };
 

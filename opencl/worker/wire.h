@@ -6,7 +6,8 @@
 
 #include "core/backend.h"
 
-/* With what follows the request's header, and what the reply's text holds. */
+/* The kinds of message from the parent. Each body is a twin_request and then the items named here,
+ * and `->` says what the reply's text holds. */
 typedef enum twin_request_kind {
     TWIN_REQUEST_LIST,        /* the driver's library -> twin_device_entry records */
     TWIN_REQUEST_OPEN_DEVICE, /* (`offset` is its index) -> twin_wire_opened */
@@ -28,15 +29,12 @@ typedef enum twin_request_kind {
  * buffers are copied, and with the request to create a buffer if the worker wraps them. */
 typedef struct twin_request {
     uint64_t signature;
-    uint64_t kind;
     void *object; /* the buffer or program */
     uint64_t offset, size;
-    uint64_t body_size;
 } twin_request;
 
 /* The error message and the text follow. */
 typedef struct twin_reply {
-    uint64_t signature;
     uint64_t status;
     void *object; /* what was created */
     double seconds;

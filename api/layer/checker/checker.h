@@ -96,8 +96,9 @@ struct twin_checker {
     twin_run_settings settings;
     twin_check_options options;
     twin_worker_options worker;
+    twin_channel channel;
     twin_shared space;
-    pid_t program;
+    long program;
     bool is_watched; /* `cltwin run` started the program */
     bool is_bypassed, said_goodbye;
     twin_text outbox;

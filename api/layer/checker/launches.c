@@ -200,7 +200,7 @@ static void investigate(twin_checker *checker, twin_pending_launch *pending)
     }
     twin_launch_check_release(&self);
     if (is_hung && checker->is_watched) {
-        kill(checker->program, SIGKILL);
+        kill((pid_t)checker->program, SIGKILL);
     }
 }
 

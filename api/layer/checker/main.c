@@ -3,22 +3,20 @@
 #include "core/file.h"
 #include "core/os.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 enum {
-    WATCH_MILLISECONDS = 250,
     DRAFT_SECONDS = 5,
     MOST_OPTION_BYTES = 64 << 20
 };
+
+static const double watch_seconds = 0.25;
 
 static void answer(twin_checker *checker, char *cursor)
 {
@@ -77,16 +75,10 @@ static void take(twin_checker *checker, twin_message message)
 }
 
 /* Never waits, since the layer may itself be waiting for room to send. */
-static void send_some(twin_text *outbox)
+static void send_some(twin_checker *checker)
 {
-    ssize_t count = outbox->length ? send(TWIN_CHECKER_CHANNEL, outbox->data, outbox->length,
-                                          MSG_DONTWAIT | MSG_NOSIGNAL)
-                                   : 0;
-    if (count > 0) {
-        outbox->length -= (size_t)count;
-        memmove(outbox->data, outbox->data + count, outbox->length);
-    } else if (count < 0 && errno != EAGAIN && errno != EINTR) {
-        twin_text_release(outbox);
+    if (twin_channel_flush(&checker->channel, &checker->outbox, 0) == TWIN_ERR_CRASH) {
+        twin_text_release(&checker->outbox);
     }
 }
 
@@ -103,28 +95,29 @@ static twin_status serve(twin_checker *checker)
 {
     double next_draft = twin_clock_deadline(DRAFT_SECONDS);
     while (!checker->outbox.failed) {
-        send_some(&checker->outbox);
+        send_some(checker);
         /* So that a long run that is killed, checker and all, has still said something. */
         if (checker->settings.report_folder && twin_clock_now() > next_draft) {
             twin_checker_leave_report(checker);
             next_draft = twin_clock_deadline(DRAFT_SECONDS);
         }
-        struct pollfd channel = {TWIN_CHECKER_CHANNEL,
-                                 POLLIN | (checker->outbox.length ? POLLOUT : 0), 0};
-        twin_message message;
-        poll(&channel, 1, checker->pending ? WATCH_MILLISECONDS : -1);
-        if (!(channel.revents & ~POLLOUT)) {
+        const double deadline = twin_clock_deadline(checker->pending ? watch_seconds : 0);
+        if (!twin_channel_await(&checker->channel, checker->outbox.length > 0, deadline)) {
             twin_checker_watch(checker);
-        } else if (twin_message_receive(TWIN_CHECKER_CHANNEL, &message)) {
-            if (map_snapshots(checker, message) != TWIN_OK) {
-                free(message.body);
-                return TWIN_ERR_MEMORY;
-            }
-            take(checker, message);
-        } else {
+            continue;
+        }
+        twin_message message;
+        twin_status status = twin_channel_receive(&checker->channel, &message, INFINITY);
+        if (status == TWIN_ERR_CRASH) {
             twin_checker_salvage(checker);
             return TWIN_OK;
         }
+        status = status == TWIN_OK ? map_snapshots(checker, message) : status;
+        if (status != TWIN_OK) {
+            twin_message_release(&message);
+            return status;
+        }
+        take(checker, message);
     }
     return twin_fail_memory();
 }
@@ -147,11 +140,8 @@ static void read_options(twin_checker *checker)
 
 static twin_status prepare(twin_checker *checker)
 {
-    checker->space = (twin_shared){
-        mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, TWIN_CHECKER_SPACE, 0), 1, -1};
-    close(TWIN_CHECKER_SPACE);
-    if (checker->space.bytes == MAP_FAILED) {
-        return twin_fail(TWIN_ERR_MEMORY, "cannot map the snapshots: %s", strerror(errno));
+    if (!checker->space.bytes) {
+        return twin_fail(TWIN_ERR_MEMORY, "cannot map the snapshots");
     }
     read_options(checker);
     /* An application that ships the layer for its repairs verifies as the library does. */
@@ -197,15 +187,16 @@ static void excuse(twin_checker *checker, const char *why)
 /* The lock is taken before the layer goes on, so `cltwin run` cannot miss this process. */
 static twin_status sign_in(twin_checker *checker)
 {
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    if (getsockopt(TWIN_CHECKER_CHANNEL, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "it is started by cltwin's layer, not by hand");
+    twin_message first;
+    twin_status status = twin_channel_inherit(&checker->channel, &checker->program);
+    status = status == TWIN_OK ? twin_channel_receive(&checker->channel, &first, INFINITY) : status;
+    if (status != TWIN_OK) {
+        return status;
     }
-    checker->program = peer.pid;
-    closefrom(TWIN_CHECKER_SPACE + 1);
-    fcntl(TWIN_CHECKER_CHANNEL, F_SETFD, FD_CLOEXEC);
-    twin_status status = twin_run_settings_read(&checker->settings, &checker->arena);
+    checker->space = first.shared;
+    free(first.body);
+    closefrom(checker->channel.handle + 1);
+    status = twin_run_settings_read(&checker->settings, &checker->arena);
     const char *folder = checker->settings.report_folder;
     if (status == TWIN_OK && folder) {
         twin_folder_create(folder, TWIN_FOLDER_PRIVATE);

@@ -16,8 +16,8 @@ twin_status twin_checker_leave(twin_checker *checker, const char *suffix, const 
         return TWIN_OK;
     }
     twin_text path = {0};
-    twin_text_format(&path, "%s/%010ld-%ld%s", checker->settings.report_folder,
-                     (long)checker->program, (long)getpid(), suffix);
+    twin_text_format(&path, "%s/%010ld-%ld%s", checker->settings.report_folder, checker->program,
+                     (long)getpid(), suffix);
     twin_status status = twin_text_status(text && text->failed ? text : &path);
     if (status == TWIN_OK && text) {
         status = twin_file_write(path.data, text->data, text->length);

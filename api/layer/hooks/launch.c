@@ -268,7 +268,7 @@ static const char *decide(twin_capture *capture, const twin_kernel_record *kerne
     }
     return twin_capture_board(capture)
                ? NULL
-               : "its snapshots did not fit into --memory, or into the limits of ulimit";
+               : "its snapshots did not fit into --memory, or into `ulimit -v`";
 }
 
 /* A call that is plainly invalid is no launch, and the driver says what is wrong with it. */

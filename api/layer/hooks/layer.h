@@ -239,6 +239,6 @@ void twin_link_reset_after_fork(void);
 /* spawn.c */
 
 /* Starts a checker that is no child of the program's, and that has these two descriptors. */
-twin_status twin_checker_spawn(int channel, int space);
+twin_status twin_checker_spawn(const twin_channel *channel);
 
 #endif

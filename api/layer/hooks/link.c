@@ -3,16 +3,13 @@
 #include "core/os.h"
 #include "opencl/driver.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum {
-    MOST_KEPT_BYTES = 64 << 10
+    MOST_OUTBOX_BYTES = 64 << 10
 };
 
 typedef struct known_device {
@@ -27,9 +24,9 @@ typedef struct link_state {
         RUNNING,
         LOST
     } state;
-    int channel;
+    twin_channel channel;
     twin_shared space;
-    twin_text kept; /* messages not yet sent */
+    twin_text outbox; /* messages not yet sent */
     twin_arena arena;
     twin_map devices, programs; /* that the checker knows */
     uint32_t device_count;
@@ -39,7 +36,7 @@ typedef struct link_state {
     pthread_mutex_t question_lock, answer_lock;
     pthread_cond_t answered;
     char *answer;
-    bool is_deaf;
+    bool is_closed;
 } link_state;
 
 #define FRESH_LINK                                                                                 \
@@ -55,19 +52,20 @@ static void take_answer(char *answer)
 {
     pthread_mutex_lock(&self.answer_lock);
     self.answer = answer ? answer : self.answer;
-    self.is_deaf = !answer;
+    self.is_closed = !answer;
     pthread_cond_signal(&self.answered);
     pthread_mutex_unlock(&self.answer_lock);
 }
 
 static void *listen_to_checker(void *unused)
 {
-    for (twin_message message; twin_message_receive(self.channel, &message);) {
+    for (twin_message message;
+         twin_channel_receive(&self.channel, &message, INFINITY) == TWIN_OK;) {
         if (message.kind == TWIN_MESSAGE_ANSWER) {
             take_answer(message.body);
         } else {
             twin_captures_finish(message.body);
-            free(message.body);
+            twin_message_release(&message);
         }
     }
     take_answer(NULL);
@@ -101,24 +99,21 @@ static void say_goodbye(void)
 
 static twin_status start(void)
 {
-    int ends[2];
-    twin_status status = twin_shared_reserve(&self.space, twin_layer.settings.memory_bytes);
-    if (status == TWIN_OK && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-        return twin_fail(TWIN_ERR_IO, "cannot make a channel: %s", strerror(errno));
-    }
+    twin_channel theirs;
+    twin_status status = twin_channel_create(&self.channel, &theirs);
     if (status != TWIN_OK) {
         return status;
     }
-    /* A program that has closed a standard stream may still write to its number. */
-    self.channel = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(ends[0]);
-    status = twin_checker_spawn(ends[1], self.space.handle);
-    close(ends[1]);
-    close(self.space.handle);
-    self.space.handle = -1;
+    status = twin_shared_reserve(&self.space, twin_layer.settings.memory_bytes);
+    if (status == TWIN_OK) {
+        status = twin_channel_send(&self.channel, TWIN_MESSAGE_SPACE, &(twin_text){0}, &self.space,
+                                   INFINITY);
+    }
+    status = status == TWIN_OK ? twin_checker_spawn(&theirs) : status;
+    twin_channel_close(&theirs);
     status = status == TWIN_OK ? start_listener() : status;
     if (status != TWIN_OK) {
-        close(self.channel);
+        twin_channel_close(&self.channel);
         return status;
     }
     atexit(say_goodbye);
@@ -140,32 +135,24 @@ static bool is_running(void)
 
 static void flush(void)
 {
-    twin_text *kept = &self.kept;
-    bool works = is_running() && !kept->failed;
-    for (size_t done = 0; works && done < kept->length;) {
-        ssize_t count = send(self.channel, kept->data + done, kept->length - done, MSG_NOSIGNAL);
-        done += count > 0 ? (size_t)count : 0;
-        works = count > 0 || errno == EINTR;
+    const twin_status status =
+        is_running() ? twin_channel_flush(&self.channel, &self.outbox, INFINITY) : TWIN_OK;
+    /* A checker that has died has said so itself. */
+    if (status != TWIN_OK && status != TWIN_ERR_CRASH) {
+        twin_error_set("the link to its checker failed: %s", twin_last_error());
+        twin_layer_report_unfinished();
     }
-    if (!works && self.state == RUNNING) {
-        /* A checker that has died has left its own excuse. */
-        if (kept->failed || (errno != EPIPE && errno != ECONNRESET)) {
-            twin_error_set("the link to its checker broke: %s",
-                           strerror(kept->failed ? ENOMEM : errno));
-            twin_layer_report_unfinished();
-        }
-        if (kept->failed) {
-            shutdown(self.channel, SHUT_RDWR);
-        }
-        self.state = LOST;
+    if (status == TWIN_ERR_MEMORY) {
+        twin_channel_shut(&self.channel);
     }
-    twin_text_release(kept);
+    self.state = status == TWIN_OK ? self.state : LOST;
+    twin_text_release(&self.outbox);
 }
 
 static void post(twin_message_kind kind, twin_text *body, bool urgent)
 {
-    twin_message_put(&self.kept, kind, body);
-    if (urgent || self.kept.length > MOST_KEPT_BYTES) {
+    twin_message_put(&self.outbox, kind, body);
+    if (urgent || self.outbox.length > MOST_OUTBOX_BYTES) {
         flush();
     }
 }
@@ -245,7 +232,7 @@ void twin_link_ask(const twin_question *question, const char *kernel, twin_text 
     pthread_mutex_lock(&self.question_lock);
     twin_link_post(TWIN_MESSAGE_QUESTION, &body, true);
     pthread_mutex_lock(&self.answer_lock);
-    while (!self.answer && !self.is_deaf) {
+    while (!self.answer && !self.is_closed) {
         pthread_cond_wait(&self.answered, &self.answer_lock);
     }
     char *message = self.answer, *cursor = message;
@@ -270,7 +257,7 @@ twin_shared *twin_link_space(void)
 void twin_link_reset_after_fork(void)
 {
     if (self.state == RUNNING) {
-        close(self.channel);
+        twin_channel_close(&self.channel);
     }
     self = (link_state)FRESH_LINK;
 }

@@ -23,7 +23,7 @@ static void add_loaded_drivers(twin_text *list)
 
 /* The checker's workers get the program's loader, drivers and other layers, so that they see the
  * same device. */
-twin_status twin_checker_spawn(int channel, int space)
+twin_status twin_checker_spawn(const twin_channel *channel)
 {
     twin_arena arena = {0};
     twin_text layers = {0}, drivers = {0};
@@ -41,9 +41,9 @@ twin_status twin_checker_spawn(int channel, int space)
     }
     if (status == TWIN_OK) {
         const twin_cache_key signature = twin_protocol_signature();
-        status = twin_process_hand_over((const char *[]){path, signature.digits, NULL},
-                                        (const char *[]){layers.data, drivers.data, loader, NULL},
-                                        (const int[]){channel, space}, 2);
+        status = twin_process_start_detached(
+            (const char *[]){path, signature.digits, NULL},
+            (const char *[]){layers.data, drivers.data, loader, NULL}, channel);
     }
     twin_text_release(&drivers);
     twin_text_release(&layers);

@@ -1,5 +1,6 @@
 /* The limits of cgroups, read from mock files, and those of setrlimit(). */
 #include "core/os/linux.h"
+#include "core/os/machine.h"
 #include "tests/tools/support/scratch.h"
 
 #include <sys/resource.h>

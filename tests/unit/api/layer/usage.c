@@ -59,6 +59,14 @@ Test(usage, snapshots_take_only_the_addresses_that_they_need, .disabled = TWIN_S
     ASSERT_COUNT("bump", "match", "launches", 3);
 }
 
+Test(usage, snapshots_and_workers_are_not_held_to_the_limit_on_a_files_size)
+{
+    ASSERT_EXITS(cli_spawn((const char *[]){"prlimit", "--fsize=4000000", TWIN_PROGRAM, "run",
+                                            "--json", "report.out", APP, "thrice", NULL}),
+                 0);
+    ASSERT_COUNT("bump", "match", "launches", 3);
+}
+
 Test(usage, mistakes_are_refused_before_the_program_starts)
 {
     static const char *const mistakes[][3] = {

@@ -1,6 +1,6 @@
-/* The host's processor, and how twins are compiled for it. */
-#ifndef TWIN_EMU_RUN_HOST_H
-#define TWIN_EMU_RUN_HOST_H
+/* The instruction sets that twins are compiled for, and the compiler's flags. */
+#ifndef TWIN_EMU_RUN_ISA_H
+#define TWIN_EMU_RUN_ISA_H
 
 #include "core/status.h"
 
@@ -9,8 +9,8 @@
 typedef struct twin_isa {
     const char *name;
     const char *flag;
-    uint32_t lanes;
-    bool fuses; /* it has a fused multiply-add */
+    uint32_t lanes; /* the floats in its widest vector */
+    bool fuses;     /* it has a fused multiply-add */
 } twin_isa;
 
 /* Those of "x86_64" or "aarch64", from the least up; else NULL. */
@@ -18,9 +18,6 @@ const twin_isa *twin_isa_list(const char *machine, size_t *count);
 
 /* The best that the processor has, or the lesser one that $CLTWIN_ISA names. */
 twin_status twin_isa_choose(const twin_isa **out);
-
-/* How many floats its widest vector holds. */
-uint32_t twin_isa_lanes(const twin_isa *isa);
 
 typedef struct twin_compiler_flags {
     const char *words[32]; /* up to a NULL */

@@ -1,12 +1,10 @@
-/* How much memory, CPU time and file size this process may have: see cgroups(7), getrlimit(2). */
+/* Reads the limits on memory and CPU time from a process's cgroups: see cgroups(7). */
 #include "core/os/linux.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 static uint64_t least(uint64_t a, uint64_t b)
 {
@@ -138,22 +136,4 @@ twin_cgroup_limits twin_cgroup_read(const char *process)
         fclose(cgroups);
     }
     return limits;
-}
-
-static uint64_t soft_limit(int resource)
-{
-    struct rlimit limit;
-    return getrlimit((__rlimit_resource_t)resource, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
-}
-
-uint64_t twin_machine_memory(void)
-{
-    const uint64_t ram = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return least(least(ram, twin_cgroup_read("/proc/self").memory),
-                 least(soft_limit(RLIMIT_AS), soft_limit(RLIMIT_DATA)));
-}
-
-uint64_t twin_machine_file_limit(void)
-{
-    return soft_limit(RLIMIT_FSIZE);
 }

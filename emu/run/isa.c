@@ -1,9 +1,9 @@
-/* The host's processor, and how twins are compiled for it. */
-#include "emu/run/host.h"
+/* The instruction sets that twins are compiled for, and the compiler's flags. */
+#include "emu/run/isa.h"
 
+#include "core/os/machine.h"
 #include "emu/emit/support/isa.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Past this much C, the compiler's second level of optimisation takes far longer than it saves. */
@@ -36,10 +36,10 @@ static size_t best_isa(void)
 
 twin_status twin_isa_choose(const twin_isa **out)
 {
-    const char *wanted = getenv("CLTWIN_ISA");
+    const char *wanted = twin_environment_get("CLTWIN_ISA");
     size_t best = best_isa();
     *out = &isas[best];
-    if (!wanted || !*wanted) {
+    if (!wanted) {
         return TWIN_OK;
     }
     for (size_t i = 0; i <= best; i++) {
@@ -52,11 +52,6 @@ twin_status twin_isa_choose(const twin_isa **out)
                      "CLTWIN_ISA is \"%s\": it takes baseline, avx2 or avx512, and this "
                      "processor goes up to %s",
                      wanted, isas[best].name);
-}
-
-uint32_t twin_isa_lanes(const twin_isa *isa)
-{
-    return isa->lanes;
 }
 
 const twin_isa *twin_isa_list(const char *machine, size_t *count)
