@@ -1,6 +1,7 @@
 /* OpenMP's variables for binding threads leave a host's own threads alone. */
 #include "tests/unit/api/host/host.h"
 
+#include <criterion/criterion.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>

@@ -1,6 +1,7 @@
 /* A forked child can make a new context and launch, whatever its parent was doing. */
 #include "tests/unit/api/host/host.h"
 
+#include <criterion/criterion.h>
 #include <pthread.h>
 #include <stdatomic.h>
 

@@ -5,7 +5,6 @@
 
 #include "cltwin.h"
 
-#include <criterion/criterion.h>
 #include <stdbool.h>
 
 /* A suite's `init`: the twin is the only driver, and has four threads on any machine. */
