@@ -52,6 +52,8 @@ bool twin_module_find(const twin_module *module, const char *kernel, size_t *ind
 const twin_signature *twin_module_signature(const twin_module *module, size_t index);
 const twin_kernel_facts *twin_module_facts(const twin_module *module, size_t index);
 
+unsigned twin_module_warning_count(const twin_module *module);
+
 /* The bytes of its program-scope variables in global memory. */
 uint64_t twin_module_global_bytes(const twin_module *module);
 

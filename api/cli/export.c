@@ -22,17 +22,17 @@ static const twin_flag export_flags[] = {
 static const twin_flag import_flags[] = {VIEW_FLAGS, {0}};
 
 /* A case as it is exported. Importing makes the same again. */
-typedef struct shipment {
+typedef struct exported_case {
     twin_session session;
     twin_case *input;
     twin_cli_target target;
     twin_runner *runner;
     twin_trial trial;
     twin_portable_launch portable;
-} shipment;
+} exported_case;
 
 /* Unless the user says otherwise, the expected values hold for a device that flushes subnormals. */
-static twin_status choose_target(shipment *self, const twin_command_line *line)
+static twin_status choose_target(exported_case *self, const twin_command_line *line)
 {
     twin_cli_target *targets = NULL;
     size_t count = 0;
@@ -48,7 +48,7 @@ static twin_status choose_target(shipment *self, const twin_command_line *line)
     return status;
 }
 
-static twin_status prepare(shipment *self, const twin_command_line *line)
+static twin_status prepare(exported_case *self, const twin_command_line *line)
 {
     twin_status status = twin_case_load(&self->input, line->operands[0], NULL);
     status = status == TWIN_OK ? twin_cli_add_case(line, self->input) : status;
@@ -67,7 +67,7 @@ static twin_status prepare(shipment *self, const twin_command_line *line)
                : status;
 }
 
-static void release(shipment *self)
+static void release(exported_case *self)
 {
     twin_portable_launch_release(&self->portable);
     twin_trial_release(&self->trial);
@@ -75,7 +75,7 @@ static void release(shipment *self)
     twin_case_destroy(self->input);
 }
 
-static twin_status write_program(shipment *self, const char *path)
+static twin_status write_program(exported_case *self, const char *path)
 {
     const twin_standalone_request request = {&self->trial.request, &self->portable,
                                              self->trial.result.seed, false};
@@ -94,7 +94,7 @@ static twin_status write_program(shipment *self, const char *path)
 
 static int run_export(const twin_command_line *line)
 {
-    shipment self = {
+    exported_case self = {
         .session = {.line = line, .has_seed = twin_flag_value(line, "--seed") != NULL}};
     const char *path = twin_flag_value(line, "-o");
     twin_status status =
@@ -110,7 +110,7 @@ static int run_export(const twin_command_line *line)
 }
 
 /* Findings go to the user's own lines, provided that the device would have read those alike. */
-static twin_source source_for(const shipment *self, const twin_profile *device)
+static twin_source source_for(const exported_case *self, const twin_profile *device)
 {
     twin_check_request request = self->trial.request;
     twin_portable_launch there;
@@ -124,8 +124,9 @@ static twin_source source_for(const shipment *self, const twin_profile *device)
     return is_alike ? self->input->source : self->portable.launch.source;
 }
 
-static twin_status judge(shipment *self, const twin_saved_outputs *saved, const twin_launch *launch,
-                         const twin_outcome *observed, twin_result *result)
+static twin_status judge(exported_case *self, const twin_saved_outputs *saved,
+                         const twin_launch *launch, const twin_outcome *observed,
+                         twin_result *result)
 {
     twin_check_request request = self->trial.request;
     twin_cli_target here = self->target;
@@ -153,7 +154,7 @@ static twin_status judge(shipment *self, const twin_saved_outputs *saved, const 
     return status;
 }
 
-static twin_status import(shipment *self, const twin_saved_outputs *saved)
+static twin_status import(exported_case *self, const twin_saved_outputs *saved)
 {
     twin_outcome observed;
     twin_result result = {.has_seed = true, .seed = saved->seed};
@@ -178,7 +179,7 @@ static twin_status import(shipment *self, const twin_saved_outputs *saved)
 
 static int run_import(const twin_command_line *line)
 {
-    shipment self = {0};
+    exported_case self = {0};
     twin_saved_outputs saved = {0};
     twin_status status =
         line->operand_count == 2

@@ -2,19 +2,16 @@
 #include "api/cli/fuzz_campaign.h"
 
 #include "core/file.h"
-#include "core/os.h"
 #include "diffcheck/case/store.h"
+#include "diffcheck/check/self_test.h"
 #include "diffcheck/fuzz/fuzz.h"
 #include "diffcheck/reduce/reduce.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     DEFAULT_REDUCE_SECONDS = 10,
-    GENERATED_SECONDS = 5, /* for a launch, which takes milliseconds */
-    GENERATED_BUILD_SECONDS = 30,
     KERNELS_PER_WORKER = 64, /* which bounds the caches, and what a driver leaks */
     MOST_LINES_SHOWN = 40
 };
@@ -27,7 +24,7 @@ const twin_flag twin_campaign_flags[] = {
     {0},
 };
 
-static void dismiss_workers(twin_campaign *campaign)
+static void stop_workers(twin_campaign *campaign)
 {
     for (size_t i = 0; i < campaign->session->target_count; i++) {
         twin_runner_destroy(campaign->runners[i]);
@@ -71,23 +68,20 @@ twin_status twin_campaign_start(twin_campaign *campaign, twin_session *session,
     session->seed = session->has_seed ? session->seed : TWIN_DEFAULT_SEED;
     session->has_seed = true;
     session->shows_only_failures = true;
+    session->options.quick = false;
     campaign->runners = TWIN_NEW_ARRAY(line->arena, twin_runner *, session->target_count);
     campaign->twin = (twin_cli_target){.worker = session->targets->worker};
     if (line->operand_count) {
         campaign->twin.entry.profile = session->targets->entry.profile;
     } else {
         twin_emu_profile(&campaign->twin.entry.profile);
-        campaign->sets_timeout = session->options.timeout == 0;
-        if (session->options.build_timeout == 0) {
-            session->options.build_timeout = GENERATED_BUILD_SECONDS * twin_machine_slowdown();
-        }
     }
     return TWIN_OK;
 }
 
 /* `trial` is zeroed or holds an earlier attempt. */
 static twin_status attempt(twin_campaign *campaign, twin_cli_target *target, twin_runner **runner,
-                           bool quick, const twin_case *self, twin_trial *trial)
+                           const twin_case *self, twin_trial *trial)
 {
     twin_trial_release(trial);
     twin_status status = campaign->scratch ? TWIN_OK
@@ -96,7 +90,6 @@ static twin_status attempt(twin_campaign *campaign, twin_cli_target *target, twi
     if (status == TWIN_OK && !*runner) {
         status = twin_cli_runner_create(runner, target);
     }
-    campaign->session->options.quick = quick;
     return status == TWIN_OK ? twin_session_try(campaign->session, target, *runner, self, trial)
                              : status;
 }
@@ -111,40 +104,26 @@ static bool was_confirmed_afresh(const twin_result *result)
 
 /* An earlier kernel may have damaged a worker, so only a failure on a fresh one counts. */
 static twin_status try_on(twin_campaign *campaign, twin_cli_target *target, twin_runner **runner,
-                          bool quick, const twin_case *self, twin_trial *trial)
+                          const twin_case *self, twin_trial *trial)
 {
     const bool is_fresh = !*runner;
-    twin_status status = attempt(campaign, target, runner, quick, self, trial);
+    twin_status status = attempt(campaign, target, runner, self, trial);
     if (status == TWIN_OK && twin_result_is_failure(&trial->result) && !is_fresh &&
         !was_confirmed_afresh(&trial->result)) {
         twin_runner_destroy(*runner);
         *runner = NULL;
-        status = attempt(campaign, target, runner, quick, self, trial);
+        status = attempt(campaign, target, runner, self, trial);
+        if (status == TWIN_OK && !twin_result_is_failure(&trial->result)) {
+            twin_result_note(&trial->result,
+                             "it failed once, on a worker that had run other kernels");
+        }
     }
     return status;
 }
 
 static twin_status try_on_twin(twin_campaign *campaign, const twin_case *self, twin_trial *trial)
 {
-    return try_on(campaign, &campaign->twin, &campaign->twin_runner, false, self, trial);
-}
-
-/* Holds what the original left against the variation, as if a device had left it. */
-static twin_status compare_with_original(twin_campaign *campaign, const twin_baseline *baseline,
-                                         twin_trial *trial)
-{
-    twin_check_request request = trial->request;
-    request.observed = &baseline->trial.outputs.twin;
-    request.options.quick = true;
-    twin_result result = {0};
-    twin_status status = twin_check(campaign->twin_runner, &request, &result, NULL);
-    if (status == TWIN_OK && twin_result_is_failure(&result)) {
-        twin_result_report(&trial->result, TWIN_VERDICT_MISMATCH, TWIN_FINDING_WRONG_RESULT,
-                           trial->signature->place,
-                           "the variation does not compute what the original does");
-    }
-    twin_result_release(&result);
-    return twin_unless_cancelled(status);
+    return try_on(campaign, &campaign->twin, &campaign->twin_runner, self, trial);
 }
 
 /* The kernel is clean by construction, so whatever the twin alone finds is our own doing. */
@@ -154,18 +133,10 @@ static twin_status test_cltwin(twin_campaign *campaign, const twin_baseline *bas
     twin_status status = try_on_twin(campaign, self, trial);
     if (status == TWIN_OK && baseline &&
         twin_result_verdict(&trial->result) == TWIN_VERDICT_MATCH) {
-        status = compare_with_original(campaign, baseline, trial);
+        status = twin_self_test_compare(campaign->twin_runner, &trial->request,
+                                        &baseline->trial.outputs.twin, &trial->result);
     }
-    if (status == TWIN_ERR_SOURCE) {
-        twin_result_report(&trial->result, TWIN_VERDICT_MISMATCH, TWIN_FINDING_BUILD_FAILURE,
-                           (twin_place){0}, "the twin refuses the source: %s", twin_last_error());
-        status = TWIN_OK;
-    }
-    if (status == TWIN_OK && twin_result_is_failure(&trial->result)) {
-        twin_result_note(&trial->result, "this is a bug in cltwin itself, and not in any device: "
-                                         "please report it with the command that repeats it");
-    }
-    return status;
+    return twin_self_test_conclude(&trial->result, twin_unless_cancelled(status));
 }
 
 static void show_reduction(twin_result *result, const twin_reduction *reduction, const char *path)
@@ -212,43 +183,44 @@ static twin_status investigate(twin_campaign *campaign, size_t target, const twi
     twin_reduction reduction = {0};
     twin_reduce_request request = {.launch = &trial->binding.launch,
                                    .target = &trial->target,
-                                   .options = campaign->session->options,
+                                   .macros_unknown = trial->request.macros_unknown,
+                                   .options = trial->request.options,
                                    .runners = &campaign->runners[target],
                                    .runner_count = 1,
                                    .source_name = twin_result_format(result, "%s.cl", name),
                                    .seconds = campaign->reduce_seconds,
                                    .stop = &twin_interrupted};
-    request.options.quick = false;
     if (campaign->reduce_seconds > 0 && twin_reduce(&reduction, &request) != TWIN_OK) {
         twin_result_note(result, "it could not be reduced: %s", twin_last_error());
     }
     twin_status status = TWIN_OK;
     if (reduction.best.launch) {
         status = keep_reduction(campaign, name, result, &reduction);
-        twin_cause_note(result, &reduction.result, &reduction.best.launch->source, &trial->target);
+        twin_fuzz_cause_set(result, &reduction.result, &reduction.outputs.device,
+                            &reduction.best.launch->source, &trial->target);
     } else {
-        twin_cause_note(result, result, &self->source, &trial->target);
+        twin_fuzz_cause_set(result, result, &trial->outputs.device, &self->source, &trial->target);
     }
     twin_reduction_release(&reduction);
     return status;
 }
 
-/* One kernel in hand. */
-typedef struct turn {
+/* One kernel while it is tested on each target. */
+typedef struct kernel_test {
     twin_campaign *campaign;
     const twin_case *self;
     const char *operands;
     bool has_failed;
-} turn;
+} kernel_test;
 
-static twin_status record(turn *t, size_t target, twin_trial *trial)
+static twin_status record(kernel_test *t, size_t target, twin_trial *trial)
 {
     t->has_failed |= twin_result_is_failure(&trial->result);
     return twin_session_record(t->campaign->session, trial, target, t->self, t->operands);
 }
 
 /* Reports the kernel as skipped on each target. */
-static twin_status skip_targets(turn *t, bool only_devices, const char *reason)
+static twin_status skip_targets(kernel_test *t, bool only_devices, const char *reason)
 {
     const twin_session *session = t->campaign->session;
     twin_status status = TWIN_OK;
@@ -265,9 +237,8 @@ static twin_status skip_targets(turn *t, bool only_devices, const char *reason)
     return status;
 }
 
-/* `own` is the kernel's trial on the twin alone, which the checks have been silent about; or NULL.
- */
-static twin_status test_targets(turn *t, twin_trial *own)
+/* `own` is the kernel's trial on the twin alone, which did not fail; or NULL. */
+static twin_status test_targets(kernel_test *t, twin_trial *own)
 {
     twin_campaign *campaign = t->campaign;
     const twin_session *session = campaign->session;
@@ -278,8 +249,7 @@ static twin_status test_targets(turn *t, twin_trial *own)
     twin_status status = TWIN_OK;
     for (size_t i = 0; i < session->target_count && status == TWIN_OK; i++) {
         twin_trial trial = {0};
-        status = try_on(campaign, &session->targets[i], &campaign->runners[i], own != NULL, t->self,
-                        &trial);
+        status = try_on(campaign, &session->targets[i], &campaign->runners[i], t->self, &trial);
         const twin_verdict verdict = twin_result_verdict(&trial.result);
         if (status == TWIN_OK && twin_result_is_failure(&trial.result) &&
             session->targets[i].is_device && (own || verdict == TWIN_VERDICT_DEVICE_BUG)) {
@@ -295,7 +265,7 @@ static twin_status test_targets(turn *t, twin_trial *own)
 }
 
 /* A generated kernel has its two files at hand, and so is saved even if nothing can build it. */
-static twin_status save(const turn *t, const twin_baseline *baseline, const twin_trial *own)
+static twin_status save(const kernel_test *t, const twin_baseline *baseline, const twin_trial *own)
 {
     const twin_campaign *campaign = t->campaign;
     const twin_case *self = t->self;
@@ -327,7 +297,7 @@ static bool is_fit_to_vary(twin_campaign *campaign, twin_baseline *baseline)
            twin_result_verdict(&baseline->trial.result) == TWIN_VERDICT_MATCH;
 }
 
-static twin_status test_kernel(turn *t, twin_baseline *baseline)
+static twin_status test_kernel(kernel_test *t, twin_baseline *baseline)
 {
     twin_campaign *campaign = t->campaign;
     if (baseline && t->self == baseline->original) {
@@ -351,12 +321,6 @@ static twin_status test_kernel(turn *t, twin_baseline *baseline)
     return status;
 }
 
-/* PoCL compiles within the launch, and gets only its share of a busy machine for that. */
-static double generated_seconds(void)
-{
-    return GENERATED_SECONDS * twin_machine_slowdown();
-}
-
 void twin_campaign_run(twin_campaign *campaign, const twin_case *self, const char *operands,
                        twin_baseline *baseline)
 {
@@ -364,23 +328,20 @@ void twin_campaign_run(twin_campaign *campaign, const twin_case *self, const cha
     if (!twin_session_claim(session, self, operands)) {
         return;
     }
-    if (campaign->sets_timeout) {
-        session->options.timeout = generated_seconds();
-    }
-    turn t = {campaign, self, operands, false};
+    kernel_test t = {campaign, self, operands, false};
     if (test_kernel(&t, baseline) != TWIN_OK) {
         twin_session_refuse(session, self->path, twin_last_error());
     }
     twin_session_settle(session);
     if (++campaign->served == KERNELS_PER_WORKER) {
-        dismiss_workers(campaign);
+        stop_workers(campaign);
     }
 }
 
 int twin_campaign_finish(twin_campaign *campaign)
 {
     twin_session *session = campaign->session;
-    dismiss_workers(campaign);
+    stop_workers(campaign);
     if (!session->batch.is_job) {
         twin_text text = {0};
         twin_report_write_causes(&session->report, &text);

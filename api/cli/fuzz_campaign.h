@@ -12,7 +12,6 @@ typedef struct twin_campaign {
     double reduce_seconds; /* 0 if findings are not reduced */
     const char *folder;    /* for what is saved, or NULL */
     bool saves_all;
-    bool sets_timeout; /* for each launch, since the user has not */
 
     /* Starting a driver costs more than a small kernel does, so workers serve many kernels. */
     twin_cli_target twin;

@@ -29,6 +29,8 @@ static const twin_flag reduce_flags[] = {
     {"--seed", "N", "the seed of random data (default: the case's, or 1)", false},
     {"--timeout", "SECONDS", "the limit of a launch in the first and the last check", false},
     {"--build-timeout", "SECONDS", "the limit of a build (default: 120)", false},
+    {"--budget", "N", "the most operations of a launch that is examined (default: 2^40)", false},
+    {"--allow-inconclusive", NULL, "do not fail for an inconclusive result", false},
     {0},
 };
 
@@ -41,6 +43,7 @@ typedef struct reducer {
     uint64_t thread_count;
     twin_trial trial;
 
+    bool has_reduced;
     unsigned saves;
     double next_save, next_line;
 } reducer;
@@ -170,7 +173,7 @@ static void print_result(reducer *self, twin_result *result, const twin_source *
     twin_session_print(&self->session, &text);
 }
 
-static twin_status hand_over(reducer *self, twin_reduction *reduction)
+static twin_status write_results(reducer *self, twin_reduction *reduction)
 {
     const twin_reduce_progress *progress = &reduction->progress;
     const twin_reduce_size *start = &progress->start, *size = &progress->size;
@@ -201,6 +204,7 @@ static twin_status run_reduction(reducer *self, twin_runner *const *runners, twi
     const twin_reduce_request request = {
         .launch = check->launch,
         .target = check->target,
+        .macros_unknown = check->macros_unknown,
         .options = check->options,
         .runners = runners,
         .runner_count = self->thread_count,
@@ -215,7 +219,8 @@ static twin_status run_reduction(reducer *self, twin_runner *const *runners, twi
     *verdict = twin_result_verdict(&reduction.result);
     status = twin_unless_cancelled(status);
     if (status == TWIN_OK && reduction.best.launch) {
-        status = hand_over(self, &reduction);
+        self->has_reduced = true;
+        status = write_results(self, &reduction);
     } else if (status == TWIN_OK) {
         print_result(self, &reduction.result, &self->input->source, self->input->name);
     }
@@ -250,23 +255,29 @@ static twin_status reduce_on(reducer *self, twin_cli_target *target, twin_verdic
 
 static int reduce_first_failure(reducer *self)
 {
-    bool has_matched = false;
+    bool has_matched = false, is_inconclusive = false;
     for (size_t i = 0; i < self->session.target_count; i++) {
         twin_verdict verdict = TWIN_VERDICT_SKIPPED;
         if (reduce_on(self, &self->session.targets[i], &verdict) != TWIN_OK) {
             return twin_cli_refuse();
         }
-        if (verdict != TWIN_VERDICT_MATCH && verdict != TWIN_VERDICT_SKIPPED) {
+        if (self->has_reduced) {
             return TWIN_EXIT_FOUND;
         }
         has_matched |= verdict == TWIN_VERDICT_MATCH;
+        is_inconclusive |= verdict == TWIN_VERDICT_INCONCLUSIVE || self->saves;
     }
     if (self->saves) {
         twin_cli_warn("the failure did not come again in the last check, so %s is unconfirmed",
                       output_path(self, ".json"));
     } else {
         twin_cli_warn("%s %s, so there is nothing to reduce", self->input->path,
-                      has_matched ? "does not fail" : "could not be checked");
+                      is_inconclusive ? "is not known to fail"
+                      : has_matched   ? "does not fail"
+                                      : "could not be checked");
+    }
+    if (is_inconclusive) {
+        return self->session.report.allows_inconclusive ? TWIN_EXIT_OK : TWIN_EXIT_INCONCLUSIVE;
     }
     return has_matched ? TWIN_EXIT_OK : TWIN_EXIT_NOTHING_COMPARED;
 }

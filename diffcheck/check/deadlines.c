@@ -24,6 +24,10 @@ static const double compile_margin = 2;
 /* The share of the usual limit that a kernel gets which is known to be wrong. */
 static const double faulty_share = 0.2;
 
+/* What the instrumented twin takes for an operation, and the least that a reducer's candidate gets.
+ */
+static const double operation_seconds = 1e-9, candidate_seconds = 1.5;
+
 double twin_check_build_seconds(const twin_check_options *options)
 {
     return options->build_timeout > 0 ? options->build_timeout : TWIN_DEFAULT_BUILD_SECONDS;
@@ -88,6 +92,26 @@ twin_second_run twin_second_run_limits(const twin_check_options *options, twin_l
                              .is_decisive = needed <= running,
                              .latest_start = compiling + grace / 2,
                              .limits = {limits.build_seconds, running + compiling}};
+}
+
+uint64_t twin_candidate_budget(uint64_t parent_operations)
+{
+    return (UINT64_C(1) << 26) + (4 * parent_operations);
+}
+
+/* A candidate that hangs is common, and the last check confirms a hang, so the wait is short. */
+twin_time_limits twin_candidate_limits(const twin_check_options *options, uint64_t operations,
+                                       double slowest)
+{
+    double usual = candidate_seconds + compile_margin * slowest;
+    return (twin_time_limits){
+        fmin(twin_check_build_seconds(options), fmax(3 * least_seconds, usual_margin * usual)),
+        usual + hang_margin * operation_seconds * (double)operations};
+}
+
+unsigned twin_standalone_seconds(uint64_t operations)
+{
+    return 60 * (unsigned)(1 + 2 * hang_margin * operation_seconds * (double)operations / 60);
 }
 
 bool twin_overdue_launch_is_suspect(double twin_seconds)

@@ -44,6 +44,15 @@ typedef struct twin_second_run {
 twin_second_run twin_second_run_limits(const twin_check_options *options, twin_launch_cost cost,
                                        double slowness, double delay);
 
+/* For a reducer's candidate, which may have gained an endless loop. `slowest` is the longest that
+ * the device has taken to build and finish an earlier one. */
+uint64_t twin_candidate_budget(uint64_t parent_operations);
+twin_time_limits twin_candidate_limits(const twin_check_options *options, uint64_t operations,
+                                       double slowest);
+
+/* For the build and the launch of a standalone program, on an unknown machine. */
+unsigned twin_standalone_seconds(uint64_t operations);
+
 /* Whether a launch that is overdue under `cltwin run` has taken too long for one of its size. */
 bool twin_overdue_launch_is_suspect(double twin_seconds);
 

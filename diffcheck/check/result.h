@@ -110,6 +110,7 @@ typedef struct twin_result {
     uint64_t first_launch; /* the number of the first of those, from 1 */
     uint64_t repaired;     /* of those: were given the twin's result */
     uint64_t tolerated;    /* of those: passed by a precedent, which only 0.1.0's reports have */
+    const char *cause;     /* of a finding of `cltwin fuzz`: see diffcheck/fuzz/cause.c */
     const char *again;     /* the command that repeats it */
     const struct twin_exhibits *exhibits; /* quoted source and pictures, for the reports */
 } twin_result;

@@ -12,16 +12,17 @@ enum {
     BYTE_INSIDE = 0xff
 };
 
-typedef struct builder {
+typedef struct expectation_maker {
     twin_arena *arena;
     const twin_view *view;
     size_t memory;
     uint64_t size;
     uint8_t *bytes;
     twin_expectation out;
-} builder;
+} expectation_maker;
 
-static void mark_elements(builder *b, uint64_t start, uint64_t size, const twin_layout *layout)
+static void mark_elements(expectation_maker *b, uint64_t start, uint64_t size,
+                          const twin_layout *layout)
 {
     const twin_shape shape = twin_shape_significant(b->arena, layout);
     for (uint64_t at = start; layout->size && at + layout->size <= start + size;
@@ -38,7 +39,7 @@ static void mark_elements(builder *b, uint64_t start, uint64_t size, const twin_
     }
 }
 
-static const twin_layout *mark_image(builder *b, const twin_arg *arg)
+static const twin_layout *mark_image(expectation_maker *b, const twin_arg *arg)
 {
     const twin_image_layout *image = &arg->image;
     const twin_layout *channel =
@@ -55,7 +56,7 @@ static const twin_layout *mark_image(builder *b, const twin_arg *arg)
 }
 
 /* The types that the kernel can write come last, and so prevail. */
-static void mark_arguments(builder *b, const twin_arg_check *checks, bool are_inputs)
+static void mark_arguments(expectation_maker *b, const twin_arg_check *checks, bool are_inputs)
 {
     const twin_call *call = &b->view->launch->call;
     for (size_t i = call->arg_count; i-- > 0;) {
@@ -81,7 +82,7 @@ static void mark_arguments(builder *b, const twin_arg_check *checks, bool are_in
     }
 }
 
-static void ignore_unset(builder *b)
+static void ignore_unset(expectation_maker *b)
 {
     const uint8_t *unset = twin_inspection_unset(b->view->inspection, b->memory);
     for (uint64_t at = 0; unset && at < b->size; at++) {
@@ -89,17 +90,17 @@ static void ignore_unset(builder *b)
     }
 }
 
-static twin_allowance allowance_at(const builder *b, uint64_t at)
+static twin_allowance allowance_at(const expectation_maker *b, uint64_t at)
 {
     return twin_inspection_allowance(b->view->inspection, b->memory, at);
 }
 
-static bool is_compared(const builder *b, uint64_t at, unsigned size)
+static bool is_compared(const expectation_maker *b, uint64_t at, unsigned size)
 {
     return size <= b->size - at && !memchr(b->bytes + at, BYTE_IGNORED, size);
 }
 
-static twin_scalar declared_type(const builder *b, uint64_t at)
+static twin_scalar declared_type(const expectation_maker *b, uint64_t at)
 {
     const uint8_t byte = b->bytes[at];
     return byte == BYTE_IGNORED || byte == BYTE_INSIDE ? TWIN_SCALAR_UCHAR
@@ -107,7 +108,8 @@ static twin_scalar declared_type(const builder *b, uint64_t at)
 }
 
 /* The store's own type, with the argument's sign if that fits. */
-static twin_scalar stored_type(const builder *b, uint64_t at, const twin_allowance *allowed)
+static twin_scalar stored_type(const expectation_maker *b, uint64_t at,
+                               const twin_allowance *allowed)
 {
     twin_scalar type = declared_type(b, at);
     for (twin_scalar next = TWIN_SCALAR_CHAR; twin_scalars[type].size != allowed->size ||
@@ -118,7 +120,7 @@ static twin_scalar stored_type(const builder *b, uint64_t at, const twin_allowan
     return type;
 }
 
-static bool is_all_exact(const builder *b, uint64_t at, unsigned size)
+static bool is_all_exact(const expectation_maker *b, uint64_t at, unsigned size)
 {
     bool is_so = is_compared(b, at, size);
     for (unsigned i = 0; is_so && i < size; i++) {
@@ -127,7 +129,7 @@ static bool is_all_exact(const builder *b, uint64_t at, unsigned size)
     return is_so;
 }
 
-static void set_range(builder *b, uint64_t at, const twin_allowance *allowed)
+static void set_range(expectation_maker *b, uint64_t at, const twin_allowance *allowed)
 {
     if (!b->out.low) {
         b->out.low = twin_arena_copy(b->arena, b->out.expected, b->size);
@@ -137,7 +139,7 @@ static void set_range(builder *b, uint64_t at, const twin_allowance *allowed)
     memcpy((char *)b->out.high + at, &allowed->high, allowed->size);
 }
 
-static twin_expected_run scalar_at(builder *b, uint64_t at)
+static twin_expected_run scalar_at(expectation_maker *b, uint64_t at)
 {
     const twin_allowance allowed = allowance_at(b, at);
     const twin_scalar declared = declared_type(b, at);
@@ -158,7 +160,7 @@ static twin_expected_run scalar_at(builder *b, uint64_t at)
     return (twin_expected_run){stored_type(b, at, &allowed), allowed.kind, 1};
 }
 
-static void list_runs(builder *b)
+static void list_runs(expectation_maker *b)
 {
     twin_expectation *out = &b->out;
     for (uint64_t at = 0; at < b->size;) {
@@ -188,7 +190,7 @@ static void keep_one_period(twin_expectation *out)
 }
 
 /* Asks the checker's own judge about a memory with every value at one end of its range. */
-static bool is_undecided(const builder *b, const void *ends)
+static bool is_undecided(const expectation_maker *b, const void *ends)
 {
     twin_judgement judgement;
     void *nearest = twin_arena_alloc(b->arena, 1, b->size);
@@ -201,12 +203,12 @@ twin_expectation twin_expectation_of(twin_arena *arena, const twin_view *view,
                                      const twin_arg_check *args, size_t memory)
 {
     const uint64_t size = view->launch->memories[memory].size;
-    builder b = {arena,
-                 view,
-                 memory,
-                 size,
-                 twin_arena_alloc(arena, 1, size + 1),
-                 .out = {.element_size = 1, .type = TWIN_SCALAR_UCHAR}};
+    expectation_maker b = {arena,
+                           view,
+                           memory,
+                           size,
+                           twin_arena_alloc(arena, 1, size + 1),
+                           .out = {.element_size = 1, .type = TWIN_SCALAR_UCHAR}};
     mark_arguments(&b, args, true);
     mark_arguments(&b, args, false);
     if (!view->has_bound) {

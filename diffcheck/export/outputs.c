@@ -19,15 +19,15 @@ typedef struct twin_saved_record {
     size_t size;
 } record;
 
-typedef struct reader {
+typedef struct outputs_reader {
     twin_saved_outputs *out;
     const char *at, *end;
     unsigned line;
     unsigned char *free; /* where the next byte goes */
     uint32_t sum;        /* 32-bit FNV-1a of the lines so far, without their endings */
-} reader;
+} outputs_reader;
 
-TWIN_PRINTF(2, 3) static _Noreturn void refuse(reader *r, const char *format, ...)
+TWIN_PRINTF(2, 3) static _Noreturn void refuse(outputs_reader *r, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -36,7 +36,7 @@ TWIN_PRINTF(2, 3) static _Noreturn void refuse(reader *r, const char *format, ..
     twin_arena_escape(&r->out->arena, twin_fail(TWIN_ERR_ARGUMENT, "%s: %s", r->out->path, cause));
 }
 
-static unsigned digit_value(reader *r, char c)
+static unsigned digit_value(outputs_reader *r, char c)
 {
     static const char digits[] = "0123456789abcdef";
     const char *digit = c ? strchr(digits, c) : NULL;
@@ -46,7 +46,7 @@ static unsigned digit_value(reader *r, char c)
     return (unsigned)(digit - digits);
 }
 
-static const record *read_line(reader *r, const char *end)
+static const record *read_line(outputs_reader *r, const char *end)
 {
     twin_saved_outputs *out = r->out;
     record next = {.bytes = r->free};
@@ -69,7 +69,7 @@ static const record *read_line(reader *r, const char *end)
     return &out->records[out->record_count - 1];
 }
 
-static void read_records(reader *r)
+static void read_records(outputs_reader *r)
 {
     /* Looked for first, since the last line of a file that was cut short may look damaged. */
     const char *last = memmem(r->at, (size_t)(r->end - r->at), "\nend ", strlen("\nend "));
@@ -106,7 +106,7 @@ static const record *find(const twin_saved_outputs *self, const char *word, cons
     return NULL;
 }
 
-static void describe_device(reader *r)
+static void describe_device(outputs_reader *r)
 {
     twin_saved_outputs *out = r->out;
     twin_device_answer *answers =
@@ -126,7 +126,7 @@ static void describe_device(reader *r)
 
 static void read_file(void *context)
 {
-    reader *r = context;
+    outputs_reader *r = context;
     twin_saved_outputs *out = r->out;
     if (strncmp(r->at, heading, strlen(heading)) != 0) {
         refuse(r, "these are not the outputs that a program from `cltwin export` saves");
@@ -156,7 +156,7 @@ twin_status twin_saved_outputs_load(twin_saved_outputs *out, const char *path)
     size_t length = text.length;
     status = status == TWIN_OK ? twin_require_utf8(path, &start, &length) : status;
     if (status == TWIN_OK) {
-        reader r = {out, start, start + length, .sum = UINT32_C(2166136261)};
+        outputs_reader r = {out, start, start + length, .sum = UINT32_C(2166136261)};
         status = twin_arena_guard(&out->arena, read_file, &r);
     }
     twin_text_release(&text);

@@ -3,10 +3,9 @@
 #include "core/datum.h"
 #include "core/embed.h"
 #include "core/image.h"
-#include "diffcheck/check/verdict/verdict.h"
+#include "diffcheck/check/screening.h"
 #include "diffcheck/export/expectation.h"
 #include "diffcheck/export/standalone.h"
-#include "diffcheck/policy/suppress.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,27 +15,23 @@ extern const twin_embedded_file twin_standalone_files[];
 
 static const char marker[] = "extern const launch_data launch;\n";
 static const char directive[] = "#include \"";
-static const double inspect_seconds = 300;
-static const double least_limit_seconds = 60; /* of the program's build and launch */
-static const double limit_over_inspection = 100;
 
 enum {
     LINE_WIDTH = 96,
     PIECE_BYTES = 400 /* of one string literal, far within what C89 and MSVC take */
 };
 
-typedef struct writer {
+typedef struct program_writer {
     twin_text *out;
     const twin_standalone_request *request;
     const twin_launch *launch;
-    twin_view view;
+    twin_screening screening;
     const char *doubt;
-    bool is_faulty;
     twin_arena arena;
-} writer;
+} program_writer;
 
 /* Octal escapes end by themselves, and `?` could start a trigraph. */
-static void add_literal(writer *w, const char *bytes, size_t length)
+static void add_literal(program_writer *w, const char *bytes, size_t length)
 {
     twin_text_add(w->out, "\"");
     for (size_t i = 0; i < length; i++) {
@@ -54,13 +49,13 @@ static void add_literal(writer *w, const char *bytes, size_t length)
     twin_text_add(w->out, "\"");
 }
 
-static void add_string(writer *w, const char *string)
+static void add_string(program_writer *w, const char *string)
 {
     const size_t length = strlen(string);
     add_literal(w, string, length < PIECE_BYTES ? length : PIECE_BYTES);
 }
 
-static void add_pieces(writer *w, const char *text, size_t length)
+static void add_pieces(program_writer *w, const char *text, size_t length)
 {
     for (size_t at = twin_byte_order_mark(text, length), size = 0; at < length; at += size) {
         size = length - at < PIECE_BYTES ? length - at : PIECE_BYTES;
@@ -72,7 +67,7 @@ static void add_pieces(writer *w, const char *text, size_t length)
     }
 }
 
-static void add_units(writer *w)
+static void add_units(program_writer *w)
 {
     const twin_source *source = &w->launch->source;
     for (size_t i = 0; i < source->unit_count; i++) {
@@ -109,7 +104,7 @@ static twin_scalar writable_type(twin_scalar type, const char *bytes, uint64_t s
     return width == 2 ? TWIN_SCALAR_USHORT : width == 4 ? TWIN_SCALAR_UINT : TWIN_SCALAR_ULONG;
 }
 
-static void add_number(writer *w, twin_scalar type, const void *bytes)
+static void add_number(program_writer *w, twin_scalar type, const void *bytes)
 {
     static const char *const suffixes[TWIN_SCALAR_COUNT] = {
         [TWIN_SCALAR_UINT] = "u", [TWIN_SCALAR_ULONG] = "ull", [TWIN_SCALAR_FLOAT] = "f"};
@@ -126,7 +121,7 @@ static void add_number(writer *w, twin_scalar type, const void *bytes)
 }
 
 /* Defines an array, and gives the initialiser of its `blob`. Equal values are written once. */
-static const char *add_blob(writer *w, const char *name, twin_scalar type, const void *data,
+static const char *add_blob(program_writer *w, const char *name, twin_scalar type, const void *data,
                             uint64_t size)
 {
     const char *bytes = data;
@@ -148,7 +143,7 @@ static const char *add_blob(writer *w, const char *name, twin_scalar type, const
     return twin_arena_format(&w->arena, "{%s, sizeof %s}", name, name);
 }
 
-static void add_runs(writer *w, size_t index, const twin_expectation *expectation)
+static void add_runs(program_writer *w, size_t index, const twin_expectation *expectation)
 {
     static const char *const rules[] = {
         [TWIN_ALLOW_EXACT] = "EXACT",   [TWIN_ALLOW_RANGE] = "RANGE",
@@ -166,11 +161,12 @@ static void add_runs(writer *w, size_t index, const twin_expectation *expectatio
 }
 
 /* Defines its arrays, and gives the initialiser of its `memory_data` but for the name. */
-static const char *add_memory(writer *w, size_t index, const char **name)
+static const char *add_memory(program_writer *w, size_t index, const char **name)
 {
     twin_arena *arena = &w->arena;
     const twin_memory *memory = &w->launch->memories[index];
-    const twin_expectation e = twin_expectation_of(arena, &w->view, w->request->check->args, index);
+    const twin_expectation e =
+        twin_expectation_of(arena, w->screening.view, w->request->check->args, index);
     const char *const roles[] = {"initial", "expected", "low", "high"};
     const void *const contents[] = {memory->bytes, e.expected, e.low, e.high};
     const char *blobs[TWIN_COUNT(roles)];
@@ -192,7 +188,7 @@ static const char *add_memory(writer *w, size_t index, const char **name)
                              blobs[0], blobs[1], blobs[2], blobs[3]);
 }
 
-static void add_memories(writer *w)
+static void add_memories(program_writer *w)
 {
     const size_t count = w->launch->memory_count;
     const char **names = TWIN_NEW_ARRAY(&w->arena, const char *, count + 1);
@@ -209,7 +205,7 @@ static void add_memories(writer *w)
     twin_text_add(w->out, "    {.name = NULL}};\n\n");
 }
 
-static void add_image(writer *w, const twin_arg *arg)
+static void add_image(program_writer *w, const twin_arg *arg)
 {
     static const char *const types[] = {[TWIN_IMAGE_1D] = "1D",
                                         [TWIN_IMAGE_1D_BUFFER] = "1D_BUFFER",
@@ -231,7 +227,7 @@ static void add_image(writer *w, const twin_arg *arg)
         image->height, image->depth * image->layers, image->row_pitch, image->slice_pitch);
 }
 
-static void add_sampler(writer *w, uint32_t bits)
+static void add_sampler(program_writer *w, uint32_t bits)
 {
     static const char *const modes[] = {"NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT",
                                         "MIRRORED_REPEAT"};
@@ -243,7 +239,7 @@ static void add_sampler(writer *w, uint32_t bits)
                      bits & TWIN_SAMPLER_LINEAR ? "LINEAR" : "NEAREST");
 }
 
-static void add_argument(writer *w, const twin_arg *arg, const char *value)
+static void add_argument(program_writer *w, const twin_arg *arg, const char *value)
 {
     if (arg->kind == TWIN_PARAM_VALUE) {
         twin_text_format(w->out, "VALUE, .size = %" PRIu64 ", .value = %s", arg->size, value);
@@ -263,10 +259,10 @@ static void add_argument(writer *w, const twin_arg *arg, const char *value)
     }
 }
 
-static void add_arguments(writer *w)
+static void add_arguments(program_writer *w)
 {
     const twin_call *call = &w->launch->call;
-    const twin_param *params = w->view.signature->params;
+    const twin_param *params = w->screening.view->signature->params;
     const char **values = TWIN_NEW_ARRAY(&w->arena, const char *, call->arg_count + 1);
     for (size_t i = 0; i < call->arg_count; i++) {
         if (call->args[i].kind == TWIN_PARAM_VALUE) {
@@ -287,26 +283,26 @@ static void add_arguments(writer *w)
     twin_text_add(w->out, "    {.name = NULL}};\n\n");
 }
 
-static void add_sizes(writer *w, const char *field, const uint64_t sizes[3])
+static void add_sizes(program_writer *w, const char *field, const uint64_t sizes[3])
 {
     twin_text_format(w->out, "    .%s = {%" PRIu64 ", %" PRIu64 ", %" PRIu64 "},\n", field,
                      sizes[0], sizes[1], sizes[2]);
 }
 
-static void add_field(writer *w, const char *field, const char *value)
+static void add_field(program_writer *w, const char *field, const char *value)
 {
     twin_text_format(w->out, "    .%s = ", field);
     add_string(w, value);
     twin_text_add(w->out, ",\n");
 }
 
-static void add_launch(writer *w)
+static void add_launch(program_writer *w)
 {
     const twin_standalone_request *request = w->request;
-    const twin_profile *target = &w->view.target;
-    const twin_kernel_facts *facts = w->view.facts;
+    const twin_profile *target = &w->screening.view->target;
+    const twin_kernel_facts *facts = w->screening.view->facts;
     const twin_range *range = &w->launch->call.range;
-    const double seconds = w->view.report ? w->view.report->seconds : 0;
+    const twin_inspect_report *report = w->screening.view->report;
     twin_text_format(w->out,
                      "static const launch_data launch = {\n    .units = units,\n"
                      "    .unit_count = %zu,\n    .memories = memories,\n    .args = args,\n"
@@ -319,61 +315,34 @@ static void add_launch(writer *w)
     add_field(w, "failed_device", request->has_failed ? target->name : "");
     add_field(w, "failed_driver", request->has_failed ? target->driver_version : "");
     add_field(w, "doubt", w->doubt ? w->doubt : "");
-    twin_text_format(w->out, "    .is_faulty = %d,\n", w->is_faulty);
+    twin_text_format(w->out, "    .is_faulty = %d,\n",
+                     twin_result_is_failure(&w->screening.result));
     add_field(w, "key", request->portable->key.digits);
     twin_text_format(w->out,
-                     "    .seed = %" PRIu64 "ull,\n    .seconds = %.0f,\n    .address_bits = %u,\n"
+                     "    .seed = %" PRIu64 "ull,\n    .seconds = %u,\n    .address_bits = %u,\n"
                      "    .needs_subnormals = %d,\n    .needs_full_profile = %d,\n"
                      "    .needs_sub_group_size = %d};\n",
-                     request->seed,
-                     least_limit_seconds *
-                         floor(1 + (limit_over_inspection * seconds / least_limit_seconds)),
+                     request->seed, twin_standalone_seconds(report ? report->operations : 0),
                      target->address_bits, facts->uses_floats && target->float_subnormals,
                      facts->uses_floats && !target->embedded,
-                     facts->uses_sub_groups && !w->view.signature->required_sub_group);
-}
-
-static const char *find_fault(writer *w)
-{
-    const twin_inspect_report *report = w->view.report;
-    for (size_t i = 0; report && i < report->fault_count; i++) {
-        const twin_finding finding = twin_fault_finding(&report->faults[i]);
-        if (finding.kind != TWIN_FINDING_DATA_RACE ||
-            !twin_suppressions_cover(w->request->check->options.suppressions, finding.kind,
-                                     finding.variable, finding.sites, finding.site_count)) {
-            return twin_arena_format(&w->arena, "the kernel has a fault of its own: %s",
-                                     finding.message);
-        }
-    }
-    return NULL;
+                     facts->uses_sub_groups && !w->screening.view->signature->required_sub_group);
 }
 
 /* Works out the bounds if it can, and gives the reason why they blame no device, or NULL. */
-static const char *inspect(writer *w)
+static const char *find_bounds(program_writer *w)
 {
-    const twin_inspect_options options = {.seconds = inspect_seconds,
-                                          .lockstep = w->request->check->options.assumed.lockstep};
-    twin_status status = twin_view_inspect(&w->view, options);
-    const char *fault = find_fault(w);
-    w->is_faulty = fault != NULL;
-    if (status == TWIN_OK) {
-        status = twin_view_is_complete(&w->view)
-                     ? twin_view_bound(&w->view)
-                     : twin_fail(TWIN_ERR_TIMEOUT, "the kernel did not get to its end");
-    }
-    if (!fault && status != TWIN_OK) {
+    twin_view *view = w->screening.view;
+    const char *doubt = twin_screening_doubt(&w->screening);
+    if (twin_view_is_complete(view) && twin_view_bound(view) != TWIN_OK && !doubt) {
         return twin_arena_format(&w->arena, "no values are expected: %s", twin_last_error());
     }
-    if (!fault && options.lockstep) {
-        return "the kernel relies on work-items that run in lock-step";
-    }
-    return fault ? fault : w->view.facts->nonstandard;
+    return doubt;
 }
 
 static void write_program(void *context)
 {
-    writer *w = context;
-    w->doubt = inspect(w);
+    program_writer *w = context;
+    w->doubt = find_bounds(w);
     for (const char *line = twin_embedded_find(twin_standalone_files, "repro.c")->text; *line;) {
         const size_t length = strcspn(line, "\n") + 1;
         if (strncmp(line, marker, length) == 0) {
@@ -395,17 +364,19 @@ static void write_program(void *context)
 twin_status twin_standalone_write(twin_text *out, const twin_standalone_request *request,
                                   twin_text *doubt)
 {
-    const twin_check_request *check = request->check;
-    writer w = {out, request, .launch = &request->portable->launch};
-    twin_profile target = *check->target;
-    const uint32_t size = check->facts->uses_sub_groups ? check->options.assumed.sub_group_size : 0;
-    target.sub_group_size = size ? size : target.sub_group_size;
-    twin_status status = twin_view_open(&w.view, w.launch, &target, size ? NULL : check->module);
+    program_writer w = {out, request, .launch = &request->portable->launch};
+    twin_check_request check = *request->check;
+    check.launch = w.launch;
+    check.macros_unknown = false; /* a portable launch leaves no #if to the device */
+    twin_runner *runner = NULL;
+    twin_status status = twin_runner_create(&runner, &(twin_supplier){0});
+    status = status == TWIN_OK ? twin_screening_start(&w.screening, runner, &check) : status;
     status = status == TWIN_OK ? twin_arena_guard(&w.arena, write_program, &w) : status;
     if (doubt && w.doubt) {
         twin_text_add(doubt, w.doubt);
     }
-    twin_view_release(&w.view);
+    twin_screening_release(&w.screening);
+    twin_runner_destroy(runner);
     twin_arena_release(&w.arena);
     return status == TWIN_OK ? twin_text_status(out) : status;
 }

@@ -1,14 +1,13 @@
 /* The likely cause of a finding, and groups of findings that share one.
  *
  * A cause is a list of traits: how the device fails, and the constructs that are left in the kernel
- * once it is reduced. It is kept as a note of the result, so that it survives jobs and resuming. */
+ * once it is reduced. It is a field of the result, so it survives jobs and resuming. */
 #include "diffcheck/fuzz/fuzz.h"
 #include "emu/syntax.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define NOTE "likely cause: "
 #define SEPARATOR ", "
 
 enum {
@@ -112,59 +111,38 @@ static void add_constructs(twin_text *list, const twin_syntax *syntax)
     }
 }
 
-static bool is_cured_unoptimised(const twin_result *result)
-{
-    for (size_t i = 0; i < result->finding_count; i++) {
-        const char *detail = result->findings[i].detail;
-        if (detail && (strstr(detail, "with -cl-opt-disable: the result is right") ||
-                       strstr(detail, "it builds the same source with -cl-opt-disable"))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A driver that fails an assertion of its own has named the cause. NULL if it has not. */
-static const char *failed_assertion(const twin_result *result)
-{
-    const char *detail = result->findings[0].detail;
-    return detail ? strstr(detail, "Assertion ") : NULL;
-}
-
-void twin_cause_note(twin_result *result, const twin_result *reduced, const twin_source *source,
-                     const twin_profile *target)
+void twin_fuzz_cause_set(twin_result *result, const twin_result *reduced,
+                         const twin_outcome *device, const twin_source *source,
+                         const twin_profile *target)
 {
     twin_text list = {0};
     twin_text_add(&list, twin_finding_kind_name(reduced->findings[0].kind));
-    twin_text_add(&list, is_cured_unoptimised(reduced) ? " when optimised" : "");
+    twin_text_add(&list, reduced->unoptimised == TWIN_RERUN_RIGHT ? " when optimised" : "");
     twin_syntax *syntax = NULL;
-    const char *assertion = failed_assertion(reduced);
+    /* A driver that fails an assertion of its own has named the cause in its output. */
+    const char *assertion = strstr(twin_text_string(&device->error), "Assertion ");
     if (assertion) {
         add_trait(&list, assertion, strcspn(assertion, "\n"));
     } else if (twin_syntax_create(&syntax, source->units, target) == TWIN_OK) {
         add_constructs(&list, syntax);
     }
     twin_syntax_destroy(syntax);
-    twin_result_note(result, NOTE "%s", twin_text_string(&list));
+    result->cause = twin_result_format(result, "%s", twin_text_string(&list));
+    twin_result_note(result, "likely cause: %s", result->cause);
     result->failed |= list.failed;
     twin_text_release(&list);
 }
 
-typedef struct member {
+typedef struct group_member {
     const twin_result *result;
     const char *cause;
     size_t traits;
     bool is_placed;
-} member;
+} group_member;
 
-static member member_of(const twin_result *result)
+static group_member member_of(const twin_result *result)
 {
-    member found = {.result = result};
-    for (size_t i = 0; i < result->finding_count; i++) {
-        if (starts_with(result->findings[i].message, NOTE)) {
-            found.cause = result->findings[i].message + strlen(NOTE);
-        }
-    }
+    group_member found = {result, .cause = result->cause};
     for (const char *list = found.cause; list && *list; list = next_trait(list)) {
         found.traits++;
     }
@@ -173,8 +151,8 @@ static member member_of(const twin_result *result)
 
 static int compare_members(const void *left, const void *right)
 {
-    const member *a = left;
-    const member *b = right;
+    const group_member *a = left;
+    const group_member *b = right;
     int order = strcmp(a->result->device, b->result->device);
     if (order == 0 && a->traits != b->traits) {
         order = a->traits < b->traits ? -1 : 1;
@@ -183,7 +161,7 @@ static int compare_members(const void *left, const void *right)
 }
 
 /* A kernel that was reduced less far has the traits of the cause, and more. */
-static bool explains(const member *leader, const member *other)
+static bool explains(const group_member *leader, const group_member *other)
 {
     bool all = strcmp(leader->result->device, other->result->device) == 0;
     for (const char *list = leader->cause; all && *list; list = next_trait(list)) {
@@ -192,7 +170,7 @@ static bool explains(const member *leader, const member *other)
     return all;
 }
 
-static void write_group(member *members, size_t count, twin_text *out)
+static void write_group(group_member *members, size_t count, twin_text *out)
 {
     size_t size = 0;
     twin_text_format(out, "  %s\n     ", members->cause);
@@ -212,7 +190,7 @@ static void write_group(member *members, size_t count, twin_text *out)
 
 void twin_report_write_causes(const twin_report *report, twin_text *out)
 {
-    member *members = calloc(report->result_count + 1, sizeof *members);
+    group_member *members = calloc(report->result_count + 1, sizeof *members);
     if (!members) {
         out->failed = true;
         return;

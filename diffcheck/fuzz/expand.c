@@ -13,10 +13,10 @@ enum {
 };
 
 /* What the placeholders of one production share. */
-typedef struct frame {
+typedef struct bindings {
     const char *bound[MOST_BINDINGS];
     const char *counter;
-} frame;
+} bindings;
 
 uint64_t twin_draft_bits(twin_draft *draft)
 {
@@ -90,8 +90,8 @@ static uint64_t odds(const twin_draft *draft, const twin_production *production,
     if ((production->required & ~guards) || (production->forbidden & guards)) {
         return 0;
     }
-    uint64_t taste = twin_random_bits(draft->stream ^ production->key, 0);
-    return (uint64_t)production->weight * scales[taste % TWIN_COUNT(scales)];
+    uint64_t bias = twin_random_bits(draft->stream ^ production->key, 0);
+    return (uint64_t)production->weight * scales[bias % TWIN_COUNT(scales)];
 }
 
 const char *twin_draft_apply(twin_draft *draft, twin_draft_site site, const twin_rule *rule)
@@ -125,7 +125,7 @@ static const char *take_name(twin_draft *draft, const char **text)
     return twin_arena_string(draft->arena, start, (size_t)(*text - start));
 }
 
-static const char *counter_of(twin_draft *draft, frame *shared)
+static const char *counter_of(twin_draft *draft, bindings *shared)
 {
     if (!shared->counter) {
         shared->counter = twin_arena_format(draft->arena, "i%u", draft->names++);
@@ -171,7 +171,7 @@ static uint64_t take_count(twin_draft *draft, const char **text, twin_draft_type
 }
 
 /* $i is the counter of the loop that a production writes, and $body brings it into scope. */
-static void enter_loop(twin_draft *draft, twin_draft_site *site, frame *shared)
+static void enter_loop(twin_draft *draft, twin_draft_site *site, bindings *shared)
 {
     site->counters[site->loops++] = counter_of(draft, shared);
     if (site->flags & twin_draft_guard(draft, "together")) {
@@ -179,7 +179,7 @@ static void enter_loop(twin_draft *draft, twin_draft_site *site, frame *shared)
     }
 }
 
-static const char *expand_name(twin_draft *draft, twin_draft_site site, frame *shared,
+static const char *expand_name(twin_draft *draft, twin_draft_site site, bindings *shared,
                                const char *name)
 {
     if (strcmp(name, "i") == 0) {
@@ -201,7 +201,7 @@ static const char *expand_name(twin_draft *draft, twin_draft_site site, frame *s
 }
 
 /* Joined by halves, since an input has thousands of items. */
-static const char *expand_list(twin_draft *draft, twin_draft_site site, frame *shared,
+static const char *expand_list(twin_draft *draft, twin_draft_site site, bindings *shared,
                                const char *name, uint64_t count)
 {
     if (count == 1) {
@@ -213,7 +213,7 @@ static const char *expand_list(twin_draft *draft, twin_draft_site site, frame *s
 }
 
 /* `*text` is just past the `$`. */
-static const char *take_placeholder(twin_draft *draft, twin_draft_site site, frame *shared,
+static const char *take_placeholder(twin_draft *draft, twin_draft_site site, bindings *shared,
                                     const char **text)
 {
     const twin_draft_type given = site.type;
@@ -245,7 +245,7 @@ static const char *take_placeholder(twin_draft *draft, twin_draft_site site, fra
 
 const char *twin_draft_expand(twin_draft *draft, twin_draft_site site, const char *text)
 {
-    frame shared = {0};
+    bindings shared = {0};
     const char *start = text;
     const char *done = "";
     for (const char *mark; (mark = strchr(text, '$'));) {

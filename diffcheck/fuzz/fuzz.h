@@ -47,12 +47,13 @@ twin_status twin_variation_make(twin_variation *out, const twin_case *original,
                                 const twin_profile *target, uint64_t seed, uint64_t number);
 void twin_variation_release(twin_variation *variation);
 
-/* Adds a note to a failing result with its likely cause. `reduced` is the result of the smallest
- * source that is known to fail so; it may be `result` itself. */
-void twin_cause_note(twin_result *result, const twin_result *reduced, const twin_source *source,
-                     const twin_profile *target);
+/* Gives a failing result its likely cause. `reduced` and `device` are from the check of the
+ * smallest source that is known to fail so; `reduced` may be `result` itself. */
+void twin_fuzz_cause_set(twin_result *result, const twin_result *reduced,
+                         const twin_outcome *device, const twin_source *source,
+                         const twin_profile *target);
 
-/* Appends, for each device, the results that have such a note, in groups. */
+/* Appends, for each device, the results that have a cause, in groups. */
 void twin_report_write_causes(const twin_report *report, twin_text *out);
 
 #endif

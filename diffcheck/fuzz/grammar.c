@@ -10,20 +10,20 @@
 
 extern const twin_embedded_file twin_grammar_files[];
 
-typedef struct reader {
+typedef struct grammar_reader {
     twin_generator *grammar;
     twin_arena *arena;
     twin_rule *rule; /* the one being read */
-} reader;
+} grammar_reader;
 
-static _Noreturn void refuse(const reader *self, const char *line)
+static _Noreturn void refuse(const grammar_reader *self, const char *line)
 {
     twin_arena_escape(self->arena,
                       twin_fail(TWIN_ERR_INTERNAL, "the grammar of kernels is broken: %s", line));
 }
 
 /* Takes the next word off `*text`. It is empty at the end. */
-static const char *take_word(const reader *self, const char **text)
+static const char *take_word(const grammar_reader *self, const char **text)
 {
     const char *start = *text + strspn(*text, " ");
     size_t length = strcspn(start, " ");
@@ -31,7 +31,7 @@ static const char *take_word(const reader *self, const char **text)
     return twin_arena_string(self->arena, start, length);
 }
 
-static twin_guards declare_guard(const reader *self, const char *name)
+static twin_guards declare_guard(const grammar_reader *self, const char *name)
 {
     twin_generator *grammar = self->grammar;
     void **slot = twin_map_slot(&grammar->guards, self->arena, name, strlen(name));
@@ -45,7 +45,7 @@ static twin_guards declare_guard(const reader *self, const char *name)
     return *(const twin_guards *)*slot;
 }
 
-static void read_feature(const reader *self, const char *rest)
+static void read_feature(const grammar_reader *self, const char *rest)
 {
     twin_fuzz_feature feature = {.name = take_word(self, &rest)};
     feature.percent = (unsigned)strtoul(take_word(self, &rest), NULL, 10);
@@ -54,7 +54,7 @@ static void read_feature(const reader *self, const char *rest)
     TWIN_PUSH(self->arena, self->grammar->features, self->grammar->feature_count, feature);
 }
 
-static void read_heading(reader *self, const char *line)
+static void read_heading(grammar_reader *self, const char *line)
 {
     static const char need[] = "need ";
     twin_generator *grammar = self->grammar;
@@ -73,7 +73,7 @@ static void read_heading(reader *self, const char *line)
     *slot = self->rule;
 }
 
-static void add_production(const reader *self, twin_production production, const char *line)
+static void add_production(const grammar_reader *self, twin_production production, const char *line)
 {
     if (!self->rule) {
         refuse(self, line);
@@ -82,7 +82,7 @@ static void add_production(const reader *self, twin_production production, const
     TWIN_PUSH(self->arena, self->rule->productions, self->rule->count, production);
 }
 
-static const char *after_bar(const reader *self, const char *line)
+static const char *after_bar(const grammar_reader *self, const char *line)
 {
     const char *bar = strchr(line, '|');
     if (!bar) {
@@ -91,7 +91,7 @@ static const char *after_bar(const reader *self, const char *line)
     return bar + 1 + (bar[1] == ' ');
 }
 
-static void read_production(const reader *self, const char *line)
+static void read_production(const grammar_reader *self, const char *line)
 {
     const char *rest = line;
     twin_production production = {.text = after_bar(self, line)};
@@ -107,7 +107,7 @@ static void read_production(const reader *self, const char *line)
     add_production(self, production, line);
 }
 
-static void read_continuation(const reader *self, const char *line)
+static void read_continuation(const grammar_reader *self, const char *line)
 {
     if (!self->rule || !self->rule->count) {
         refuse(self, line);
@@ -116,7 +116,7 @@ static void read_continuation(const reader *self, const char *line)
     last->text = twin_arena_format(self->arena, "%s\n%s", last->text, after_bar(self, line));
 }
 
-static void read_directive(const reader *self, const char *line)
+static void read_directive(const grammar_reader *self, const char *line)
 {
     const char *rest = line;
     const char *keyword = take_word(self, &rest);
@@ -134,7 +134,7 @@ static void read_directive(const reader *self, const char *line)
     }
 }
 
-static void read_file(reader *self, const char *text)
+static void read_file(grammar_reader *self, const char *text)
 {
     while (*text) {
         size_t length = strcspn(text, "\n");
@@ -156,7 +156,7 @@ static void read_grammar(void *context)
 {
     twin_generator *grammar = context;
     for (const twin_embedded_file *file = twin_grammar_files; file->name; file++) {
-        read_file(&(reader){.grammar = grammar, .arena = &grammar->arena}, file->text);
+        read_file(&(grammar_reader){.grammar = grammar, .arena = &grammar->arena}, file->text);
     }
 }
 

@@ -240,8 +240,19 @@ static const char *write_case(twin_draft *draft, const char *source, const funct
                              list_sizes(draft, range->offset), kernel->arguments);
 }
 
-static void write_files(twin_draft *draft, const char *name, twin_embedded_file files[2])
+typedef struct kernel_request {
+    twin_draft draft;
+    uint64_t seed, number;
+    twin_embedded_file *files;
+} kernel_request;
+
+static void write_files(void *context)
 {
+    kernel_request *request = context;
+    twin_draft *draft = &request->draft;
+    twin_embedded_file *files = request->files;
+    const char *name = twin_arena_format(draft->arena, "fuzz-%" PRIu64 "-%" PRIu64, request->seed,
+                                         request->number);
     choose_features(draft);
     twin_draft_choose_types(draft);
     twin_draft_choose_record(draft);
@@ -258,30 +269,14 @@ static void write_files(twin_draft *draft, const char *name, twin_embedded_file 
     files[1].length = strlen(files[1].text);
 }
 
-static twin_status generate(const twin_generator *generator, uint64_t seed, uint64_t number,
-                            twin_generated *out)
-{
-    jmp_buf escape;
-    out->arena.escape = &escape;
-    int jumped = setjmp(escape);
-    if (jumped) {
-        return (twin_status)jumped;
-    }
-    twin_draft draft = {.grammar = generator,
-                        .arena = &out->arena,
-                        .stream = twin_random_bits(twin_random_stream(seed, "kernel"), number),
-                        .helper_text = ""};
-    write_files(&draft, twin_arena_format(&out->arena, "fuzz-%" PRIu64 "-%" PRIu64, seed, number),
-                out->files);
-    return TWIN_OK;
-}
-
 twin_status twin_generator_make(const twin_generator *generator, uint64_t seed, uint64_t number,
                                 twin_generated *out)
 {
     *out = (twin_generated){0};
-    twin_status status = generate(generator, seed, number, out);
-    out->arena.escape = NULL;
+    const uint64_t stream = twin_random_bits(twin_random_stream(seed, "kernel"), number);
+    kernel_request request = {
+        {generator, &out->arena, stream, .helper_text = ""}, seed, number, out->files};
+    const twin_status status = twin_arena_guard(&out->arena, write_files, &request);
     return status == TWIN_OK ? twin_case_load(&out->self, out->files[1].name, out->files) : status;
 }
 

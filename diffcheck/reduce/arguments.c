@@ -1,6 +1,6 @@
 /* Carries a launch's arguments over to a kernel that has lost parameters, or fields of their types.
  */
-#include "diffcheck/reduce/specimen.h"
+#include "diffcheck/reduce/candidate.h"
 
 #include <string.h>
 
@@ -18,7 +18,7 @@ static bool is_laid_out_alike(const twin_layout *a, const twin_layout *b)
     return !a->element || is_laid_out_alike(a->element, b->element);
 }
 
-/* Fields go by their names. */
+/* Fields are matched by name. */
 static void convert(char *to, const twin_layout *now, const char *from, const twin_layout *before)
 {
     if (now->element && before->element) {
@@ -48,7 +48,7 @@ static bool has_memory(const twin_arg *arg)
            arg->memory != TWIN_NO_MEMORY;
 }
 
-size_t twin_specimen_sole_user(const twin_specimen *self, size_t memory)
+size_t twin_candidate_sole_user(const twin_candidate *self, size_t memory)
 {
     size_t user = SIZE_MAX, users = 0;
     for (size_t i = 0; i < self->launch.call.arg_count; i++) {
@@ -61,7 +61,7 @@ size_t twin_specimen_sole_user(const twin_specimen *self, size_t memory)
 }
 
 /* Bytes that arguments share stay as they are. */
-static void lay_out_again(twin_specimen *self, size_t index, const twin_layout *before)
+static void lay_out_again(twin_candidate *self, size_t index, const twin_layout *before)
 {
     twin_arg *arg = &self->args[index];
     const twin_layout *now = self->signature->params[index].layout;
@@ -70,7 +70,7 @@ static void lay_out_again(twin_specimen *self, size_t index, const twin_layout *
         return;
     }
     const bool is_buffer = has_memory(arg);
-    if (is_buffer && twin_specimen_sole_user(self, arg->memory) != index) {
+    if (is_buffer && twin_candidate_sole_user(self, arg->memory) != index) {
         return;
     }
     const char *from =
@@ -90,7 +90,7 @@ static void lay_out_again(twin_specimen *self, size_t index, const twin_layout *
     }
 }
 
-static void drop_unused_memories(twin_specimen *self)
+static void drop_unused_memories(twin_candidate *self)
 {
     size_t kept = 0;
     for (size_t memory = 0; memory < self->launch.memory_count; memory++) {
@@ -107,7 +107,7 @@ static void drop_unused_memories(twin_specimen *self)
     self->launch.memory_count = kept;
 }
 
-twin_status twin_specimen_rebind(twin_specimen *self, const twin_signature *before)
+twin_status twin_candidate_rebind(twin_candidate *self, const twin_signature *before)
 {
     const twin_signature *now = self->signature;
     size_t *origins = TWIN_NEW_ARRAY(&self->arena, size_t, now->param_count + 1);

@@ -1,4 +1,4 @@
-/* What the passes ask of a node. */
+/* Queries on the syntax tree, for the passes. */
 #include "diffcheck/reduce/pass.h"
 
 #include <string.h>

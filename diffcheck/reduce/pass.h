@@ -3,7 +3,7 @@
 #define TWIN_DIFFCHECK_REDUCE_PASS_H
 
 #include "core/map.h"
-#include "diffcheck/reduce/specimen.h"
+#include "diffcheck/reduce/candidate.h"
 
 typedef struct twin_cut twin_cut;
 
@@ -13,87 +13,88 @@ struct twin_cut {
     twin_syntax_edit *edits;
     size_t edit_count;
 
-    /* Otherwise, this changes a fresh child of the specimen. */
-    void (*apply)(twin_specimen *child, const twin_cut *cut);
+    /* Otherwise, this changes a fresh child of the candidate. */
+    void (*apply)(twin_candidate *child, const twin_cut *cut);
     size_t index;
     uint64_t a, b;
     const void *data;
 
-    uint64_t key; /* the search's: much the same from one specimen to the next */
+    uint64_t key; /* the search's: much the same from one candidate to the next */
 };
 
 /* The nodes that name one definition. */
-typedef struct twin_uses {
+typedef struct twin_name_uses {
     const twin_syntax_node **nodes;
     size_t count;
     bool is_changed; /* some use stores to it or takes its address */
-} twin_uses;
+} twin_name_uses;
 
-/* One pass's look at one unit of a specimen. Both arenas have their `escape` set. */
-typedef struct twin_survey {
+/* Lists one pass's cuts for one unit of a candidate. Both arenas have their `escape` set. */
+typedef struct twin_rewriter {
     twin_arena *arena;
-    twin_specimen *specimen;
+    twin_candidate *candidate;
     const twin_profile *target;
     const char *source_name;
     size_t unit;
-    const twin_syntax *syntax; /* NULL unless the specimen is flat */
+    const twin_syntax *syntax; /* NULL unless the candidate is flat */
     bool is_thorough;          /* cuts that seldom work are wanted too */
     bool sweeps;               /* what a cut leaves dead goes with it */
 
     twin_cut *cuts; /* the most promising first */
     size_t count;
 
-    twin_uses *uses; /* for each node, once they are wanted */
-    twin_map names;  /* from each word in the unit to its count, likewise */
-} twin_survey;
+    twin_name_uses *uses; /* for each node, once they are wanted */
+    twin_map names;       /* from each word in the unit to its count, likewise */
+} twin_rewriter;
 
-typedef void twin_pass_list(twin_survey *s);
+typedef void twin_cut_lister(twin_rewriter *rw);
 
-/* survey.c: making cuts. An edit goes to the latest one. */
-twin_cut *twin_survey_add(twin_survey *s, twin_cut cut);
-void twin_survey_edit(twin_survey *s, uint32_t first, uint32_t end, const char *text);
+/* rewriter.c: making cuts. An edit goes to the latest one. */
+twin_cut *twin_rewriter_add(twin_rewriter *rw, twin_cut cut);
+void twin_rewriter_edit(twin_rewriter *rw, uint32_t first, uint32_t end, const char *text);
 
 /* A new cut with one edit, of all the node's tokens. */
-void twin_survey_replace(twin_survey *s, const twin_syntax_node *node, const char *text);
+void twin_rewriter_replace(twin_rewriter *rw, const twin_syntax_node *node, const char *text);
 
 /* A new cut that takes a statement, a declaration or a function out, unless it is nothing already.
  */
-void twin_survey_delete(twin_survey *s, const twin_syntax_node *node);
+void twin_rewriter_delete(twin_rewriter *rw, const twin_syntax_node *node);
 
 /* Edits that give a variable or a function another name. */
-void twin_survey_rename(twin_survey *s, const twin_syntax_node *definition, const char *name);
+void twin_rewriter_rename(twin_rewriter *rw, const twin_syntax_node *definition, const char *name);
 
 /* An edit that takes an item out of a list, with a comma next to it. */
-void twin_survey_drop_item(twin_survey *s, const twin_syntax_node *item);
+void twin_rewriter_drop_item(twin_rewriter *rw, const twin_syntax_node *item);
 
 /* An edit that takes a declarator out, with its declaration if it has no other. */
-void twin_survey_drop_declarator(twin_survey *s, const twin_syntax_node *declarator);
+void twin_rewriter_drop_declarator(twin_rewriter *rw, const twin_syntax_node *declarator);
 
-/* survey.c: reading the source. */
-const char *twin_survey_span(twin_survey *s, uint32_t first, uint32_t end, twin_syntax_edit *edits,
-                             size_t edit_count);
-const char *twin_survey_text(twin_survey *s, const twin_syntax_node *node);
-bool twin_survey_is(const twin_survey *s, uint32_t token, const char *text);
-bool twin_survey_is_same(const twin_survey *s, const twin_syntax_node *a,
-                         const twin_syntax_node *b);
-const twin_uses *twin_survey_uses(twin_survey *s, const twin_syntax_node *definition);
-size_t twin_survey_count_word(twin_survey *s, const char *word);
+/* rewriter.c: reading the source. */
+const char *twin_rewriter_span(twin_rewriter *rw, uint32_t first, uint32_t end,
+                               twin_syntax_edit *edits, size_t edit_count);
+const char *twin_rewriter_text(twin_rewriter *rw, const twin_syntax_node *node);
+bool twin_rewriter_is(const twin_rewriter *rw, uint32_t token, const char *text);
+bool twin_rewriter_is_same(const twin_rewriter *rw, const twin_syntax_node *a,
+                           const twin_syntax_node *b);
+const twin_name_uses *twin_rewriter_uses(twin_rewriter *rw, const twin_syntax_node *definition);
+size_t twin_rewriter_count_word(twin_rewriter *rw, const char *word);
 
 /* Whether `outer` has a word anywhere but in `inner`, which may be NULL. */
-bool twin_survey_has_word_outside(const twin_survey *s, const twin_syntax_node *outer,
-                                  const twin_syntax_node *inner, const char *word);
+bool twin_rewriter_has_word_outside(const twin_rewriter *rw, const twin_syntax_node *outer,
+                                    const twin_syntax_node *inner, const char *word);
 
 /* The text of `inner` for the place of `node`; and with a cast, if it is not of `like`'s type. */
-const char *twin_survey_operand(twin_survey *s, const twin_syntax_node *inner,
-                                const twin_syntax_node *node);
-const char *twin_survey_converted(twin_survey *s, const twin_syntax_node *inner,
-                                  const twin_syntax_node *like, const twin_syntax_node *node);
+const char *twin_rewriter_operand(twin_rewriter *rw, const twin_syntax_node *inner,
+                                  const twin_syntax_node *node);
+const char *twin_rewriter_converted(twin_rewriter *rw, const twin_syntax_node *inner,
+                                    const twin_syntax_node *like, const twin_syntax_node *node);
 
 /* A name like `name` that the unit does not have yet, and has from now on. */
-const char *twin_survey_fresh_name(twin_survey *s, const char *name);
+const char *twin_rewriter_fresh_name(twin_rewriter *rw, const char *name);
 
 /* Calls `visit` for each node: the last statement first, and each node before those inside it. */
-void twin_survey_walk(twin_survey *s, void (*visit)(twin_survey *s, const twin_syntax_node *node));
+void twin_rewriter_walk(twin_rewriter *rw,
+                        void (*visit)(twin_rewriter *rw, const twin_syntax_node *node));
 
 /* nodes.c: what a node is. */
 bool twin_node_holds(const twin_syntax_node *outer, const twin_syntax_node *inner);
@@ -126,18 +127,18 @@ bool twin_node_is_operand(const twin_syntax_node *node);
 bool twin_node_needs_group(const twin_syntax_node *inner, const twin_syntax_node *node);
 
 /* The passes, by their files. */
-twin_pass_list twin_list_flat_source, twin_list_lines, twin_list_units, twin_list_options;
-twin_pass_list twin_list_slow_groups, twin_list_groups, twin_list_local_sizes;
-twin_pass_list twin_list_sizes, twin_list_contents;
-twin_pass_list twin_list_dead_code;
-twin_pass_list twin_list_statements, twin_list_neighbours, twin_list_unreached, twin_list_bodies,
+twin_cut_lister twin_list_flat_source, twin_list_lines, twin_list_units, twin_list_options;
+twin_cut_lister twin_list_slow_groups, twin_list_groups, twin_list_local_sizes;
+twin_cut_lister twin_list_sizes, twin_list_contents;
+twin_cut_lister twin_list_dead_code;
+twin_cut_lister twin_list_statements, twin_list_neighbours, twin_list_unreached, twin_list_bodies,
     twin_list_blocks;
-twin_pass_list twin_list_bypasses, twin_list_terms, twin_list_repeats, twin_list_operands,
+twin_cut_lister twin_list_bypasses, twin_list_terms, twin_list_repeats, twin_list_operands,
     twin_list_constants;
-twin_pass_list twin_list_roots;
-twin_pass_list twin_list_variables;
-twin_pass_list twin_list_calls, twin_list_shared_calls, twin_list_parameters;
-twin_pass_list twin_list_members, twin_list_records, twin_list_aliases, twin_list_tables;
-twin_pass_list twin_list_words, twin_list_parentheses;
+twin_cut_lister twin_list_roots;
+twin_cut_lister twin_list_variables;
+twin_cut_lister twin_list_calls, twin_list_shared_calls, twin_list_parameters;
+twin_cut_lister twin_list_members, twin_list_records, twin_list_aliases, twin_list_tables;
+twin_cut_lister twin_list_words, twin_list_parentheses;
 
 #endif

@@ -8,16 +8,16 @@
 #include <string.h>
 
 /* What takes the most away for the fewest builds. A smaller range makes every later try quicker. */
-static const twin_pass coarse_passes[] = {
+static const twin_reduce_pass coarse_passes[] = {
     {"macros and headers", twin_list_flat_source, TWIN_ONE_BY_ONE, .may_grow = false},
     {"work-groups", twin_list_slow_groups, TWIN_ONE_BY_ONE, .may_grow = false},
     {"lines", twin_list_lines, TWIN_SOME_AT_ONCE, .may_grow = false},
     {"units", twin_list_units, TWIN_ONE_BY_ONE, .may_grow = false},
     {"dead code", twin_list_dead_code, TWIN_ALL_AT_ONCE, .edits_tree = true},
-    {"large parts", twin_list_roots, TWIN_ONE_BY_ONE, .edits_tree = true, .must_shed = true},
+    {"large parts", twin_list_roots, TWIN_ONE_BY_ONE, .edits_tree = true, .must_shrink = true},
     {"unreached code", twin_list_unreached, TWIN_ALL_AT_ONCE, .edits_tree = true},
     {"statements", twin_list_statements, TWIN_SOME_AT_ONCE, .edits_tree = true},
-    {"large parts", twin_list_roots, TWIN_ONE_BY_ONE, .edits_tree = true, .must_shed = true},
+    {"large parts", twin_list_roots, TWIN_ONE_BY_ONE, .edits_tree = true, .must_shrink = true},
     {"detours of values", twin_list_bypasses, TWIN_SOME_AT_ONCE, .edits_tree = true},
     {"variables", twin_list_variables, TWIN_ALL_AT_ONCE, .edits_tree = true},
     {"terms", twin_list_terms, TWIN_ONE_BY_ONE, .edits_tree = true},
@@ -29,7 +29,7 @@ static const twin_pass coarse_passes[] = {
     {"variables", twin_list_variables, TWIN_ALL_AT_ONCE, .edits_tree = true},
 };
 
-static const twin_pass fine_passes[] = {
+static const twin_reduce_pass fine_passes[] = {
     {"work-groups", twin_list_groups, TWIN_ONE_BY_ONE, .may_grow = false},
     {"options", twin_list_options, TWIN_ALL_AT_ONCE, .may_grow = false},
     {"structs", twin_list_records, TWIN_ONE_BY_ONE, .edits_tree = true, .may_grow = true},
@@ -43,25 +43,24 @@ static const twin_pass fine_passes[] = {
     {"buffers", twin_list_sizes, TWIN_ONE_BY_ONE, .may_grow = false},
 };
 
-static const twin_pass plateau_passes[] = {
+static const twin_reduce_pass plateau_passes[] = {
     {"neighbouring statements", twin_list_neighbours, TWIN_ONE_BY_ONE, .edits_tree = true},
     {"shared functions", twin_list_shared_calls, TWIN_ONE_BY_ONE, .edits_tree = true},
 };
 
 /* Simple data come last, since they hide differences that other steps need. */
-static const twin_pass data_pass = {"data", twin_list_contents, TWIN_ONE_BY_ONE, .may_grow = true};
+static const twin_reduce_pass data_pass = {"data", twin_list_contents, TWIN_ONE_BY_ONE,
+                                           .may_grow = true};
 
 enum {
     FLAKY_CHECKS = 8,
-    WAVER_RUNS = 20
+    FLAKINESS_RUNS = 20
 };
-
-static const double waver_seconds = 3;
 
 /* Of the budget, the most that is kept back for the last check. */
 static const double most_reserve = 0.4;
 
-static bool run_all(twin_search *search, const twin_pass *passes, size_t count)
+static bool run_all(twin_search *search, const twin_reduce_pass *passes, size_t count)
 {
     bool has_improved = false;
     for (size_t i = 0; i < count; i++) {
@@ -102,25 +101,25 @@ static void shrink(twin_search *search)
     }
 }
 
-static void parse_specimen(void *context)
+static void parse_candidate(void *context)
 {
     twin_search *search = context;
-    twin_specimen *specimen = search->best;
-    const twin_status status = twin_specimen_parse(specimen, search->request->target);
+    twin_candidate *candidate = search->best;
+    const twin_status status = twin_candidate_parse(candidate, search->request->target);
     if (status != TWIN_OK) {
-        twin_arena_escape(&specimen->arena, status);
+        twin_arena_escape(&candidate->arena, status);
     }
 }
 
 static twin_status check_best(twin_search *search, twin_reduction *out)
 {
-    twin_specimen *best = search->best;
+    twin_candidate *best = search->best;
     twin_result_release(&out->result);
     twin_check_outputs_release(&out->outputs);
     out->result = (twin_result){0};
     twin_status status =
-        best->module ? TWIN_OK : twin_arena_guard(&best->arena, parse_specimen, search);
-    return status == TWIN_OK ? twin_goal_check(&search->goal, search->benches->runner, best,
+        best->module ? TWIN_OK : twin_arena_guard(&best->arena, parse_candidate, search);
+    return status == TWIN_OK ? twin_goal_check(&search->goal, search->testers->runner, best,
                                                &out->result, &out->outputs)
                              : status;
 }
@@ -143,8 +142,8 @@ static twin_status confirm(twin_search *search, twin_reduction *out)
             break;
         }
         for (size_t i = 0; i < back && search->best->parent; i++) {
-            twin_specimen *parent = search->best->parent;
-            twin_specimen_destroy(search->best);
+            twin_candidate *parent = search->best->parent;
+            twin_candidate_destroy(search->best);
             search->best = parent;
         }
         out->exhausted = false;
@@ -163,16 +162,15 @@ static bool is_same_outcome(const twin_launch *launch, const twin_outcome *a, co
 }
 
 /* Whether a device that has matched does anything else in a few more runs. */
-static bool wavers(twin_search *search, const twin_reduction *out)
+static bool is_flaky(twin_search *search, const twin_reduction *out)
 {
     const double seconds = twin_check_build_seconds(&search->request->options);
-    const double deadline = twin_clock_deadline(waver_seconds);
     twin_launch launch = search->best->launch;
     bool is_same = true;
     launch.call.range = out->result.range;
-    for (int i = 0; i < WAVER_RUNS && is_same && twin_clock_now() < deadline; i++) {
+    for (int i = 0; i < FLAKINESS_RUNS && is_same && !twin_search_is_over(search); i++) {
         twin_outcome again;
-        twin_runner_run(search->benches->runner, NULL, &launch,
+        twin_runner_run(search->testers->runner, NULL, &launch,
                         (twin_time_limits){seconds, seconds}, &again);
         is_same = is_same_outcome(&launch, &out->outputs.device, &again);
         twin_outcome_release(&again);
@@ -185,7 +183,7 @@ static twin_status check_first(twin_search *search, twin_reduction *out)
 {
     twin_status status = check_best(search, out);
     if (status == TWIN_OK && twin_result_verdict(&out->result) == TWIN_VERDICT_MATCH &&
-        out->outputs.device.step == TWIN_STEP_DONE && wavers(search, out)) {
+        out->outputs.device.step == TWIN_STEP_DONE && is_flaky(search, out)) {
         for (int i = 0; i < FLAKY_CHECKS && status == TWIN_OK && !twin_search_is_over(search) &&
                         !twin_result_is_failure(&out->result);
              i++) {
@@ -197,7 +195,7 @@ static twin_status check_first(twin_search *search, twin_reduction *out)
 
 static twin_status shrink_and_confirm(twin_search *search, twin_reduction *out)
 {
-    const twin_specimen *confirmed = search->best;
+    const twin_candidate *confirmed = search->best;
     shrink(search);
     out->exhausted = !twin_search_is_over(search);
     if (search->status != TWIN_OK || search->best == confirmed) {
@@ -211,7 +209,7 @@ static twin_status shrink_and_confirm(twin_search *search, twin_reduction *out)
 static twin_status reduce(twin_search *search, twin_reduction *out)
 {
     const twin_reduce_request *request = search->request;
-    search->progress.start = search->progress.size = twin_specimen_size(search->best);
+    search->progress.start = search->progress.size = twin_candidate_size(search->best);
     search->progress.pass = "the first check";
     twin_status status = check_first(search, out);
     if (status != TWIN_OK || !twin_result_is_failure(&out->result)) {
@@ -219,8 +217,8 @@ static twin_status reduce(twin_search *search, twin_reduction *out)
     }
     const double check_seconds = twin_clock_now() - search->started;
     search->best->launch.call.range = out->result.range;
-    twin_specimen_close(search->best);
-    status = twin_arena_guard(&search->best->arena, parse_specimen, search);
+    twin_candidate_close(search->best);
+    status = twin_arena_guard(&search->best->arena, parse_candidate, search);
     if (status != TWIN_OK) {
         return status;
     }
@@ -229,20 +227,20 @@ static twin_status reduce(twin_search *search, twin_reduction *out)
     /* The first check has built the kernel several times, and no one build takes longer. */
     const bool has_hung = out->outputs.device.status == TWIN_ERR_TIMEOUT;
     for (size_t i = 0; i < request->runner_count; i++) {
-        search->benches[i].slowest =
+        search->testers[i].slowest =
             has_hung ? 0 : fmin(check_seconds / 2, TWIN_DEFAULT_BUILD_SECONDS);
     }
-    twin_goal_set(&search->goal, search->benches, search->best, &out->result, &out->outputs.device);
+    twin_goal_set(&search->goal, search->testers, search->best, &out->result, &out->outputs.device);
     search->deadline -= fmin(check_seconds, most_reserve * request->seconds);
     status = shrink_and_confirm(search, out);
 
     /* What earlier candidates left in a device may have made later ones fail. */
     if (status == TWIN_OK && !out->exhausted && !twin_search_is_over(search) &&
-        twin_result_is_failure(&out->result) && search->goal.test != TWIN_TEST_CHECK) {
-        const bool is_steady =
-            search->goal.test == TWIN_TEST_DEVICE && search->goal.recurrence == TWIN_RECURS_ALWAYS;
+        twin_result_is_failure(&out->result) && search->goal.method != TWIN_TEST_CHECK) {
+        const bool is_steady = search->goal.method == TWIN_TEST_DEVICE &&
+                               search->goal.recurrence == TWIN_RECURS_ALWAYS;
         search->goal.recurrence = is_steady ? TWIN_RECURS_AFRESH : search->goal.recurrence;
-        search->goal.test = is_steady ? TWIN_TEST_DEVICE : TWIN_TEST_CHECK;
+        search->goal.method = is_steady ? TWIN_TEST_DEVICE : TWIN_TEST_CHECK;
         search->seen = search->refused = (twin_map){0};
         status = shrink_and_confirm(search, out);
     }
@@ -253,26 +251,26 @@ twin_status twin_reduce(twin_reduction *out, const twin_reduce_request *request)
 {
     *out = (twin_reduction){.target = *request->target, .options = request->options};
     twin_search search = {.request = request,
-                          .goal = {.target = request->target, .options = &request->options},
-                          .benches = calloc(request->runner_count, sizeof(twin_bench)),
-                          .best = twin_specimen_create(request->launch),
+                          .goal = {.request = request},
+                          .testers = calloc(request->runner_count, sizeof(twin_tester)),
+                          .best = twin_candidate_create(request->launch),
                           .started = twin_clock_now(),
                           .deadline = twin_clock_deadline(request->seconds)};
-    twin_status status = search.benches && search.best ? TWIN_OK : twin_fail_memory();
+    twin_status status = search.testers && search.best ? TWIN_OK : twin_fail_memory();
     for (size_t i = 0; status == TWIN_OK && i < request->runner_count; i++) {
-        search.benches[i].runner = request->runners[i];
+        search.testers[i].runner = request->runners[i];
     }
     status = status == TWIN_OK ? reduce(&search, out) : status;
     if (status == TWIN_OK && twin_result_is_failure(&out->result)) {
-        const twin_specimen *best = search.best;
+        const twin_candidate *best = search.best;
         out->best = (twin_reduced_launch){&best->launch, best->module, best->signature};
-        search.progress.size = twin_specimen_size(best);
+        search.progress.size = twin_candidate_size(best);
     }
-    out->specimen = search.best;
+    out->candidate = search.best;
     out->progress = search.progress;
     out->progress.seconds = twin_clock_now() - search.started;
     twin_arena_release(&search.arena);
-    free(search.benches);
+    free(search.testers);
     return status;
 }
 
@@ -280,7 +278,7 @@ void twin_reduction_release(twin_reduction *reduction)
 {
     twin_check_outputs_release(&reduction->outputs);
     twin_result_release(&reduction->result);
-    twin_specimen_destroy_line(reduction->specimen);
-    reduction->specimen = NULL;
+    twin_candidate_destroy_with_ancestors(reduction->candidate);
+    reduction->candidate = NULL;
     reduction->best = (twin_reduced_launch){0};
 }

@@ -29,6 +29,7 @@ typedef struct twin_reduced_launch {
 typedef struct twin_reduce_request {
     const twin_launch *launch;
     const twin_profile *target; /* as in twin_check_request */
+    bool macros_unknown;        /* likewise */
     twin_check_options options;
 
     /* At least one, all isolated and for the same device. Each gets a thread of its own. */
@@ -58,7 +59,7 @@ typedef struct twin_reduction {
 
     twin_reduce_progress progress;
     bool exhausted; /* it ran out of things to try, and not out of time */
-    struct twin_specimen *specimen;
+    struct twin_candidate *candidate;
 } twin_reduction;
 
 /* Keeps the gravest finding of twin_check(): a wrong result, crash, hang or failed build of the

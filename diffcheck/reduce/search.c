@@ -11,8 +11,8 @@
 #include <xxhash.h>
 
 enum {
-    BOLD_SHARE = 4,   /* of the cuts, for TWIN_SOME_AT_ONCE */
-    SHED_SHARE = 8,   /* of the source, for `must_shed` */
+    CHUNK_SHARE = 4,  /* of the cuts, for TWIN_SOME_AT_ONCE */
+    SHRINK_SHARE = 8, /* of the source, for `must_shrink` */
     HEAD_TOKENS = 10, /* that stand for a statement in a cut's key */
     HEAD_LETTERS = 12 /* and for a text */
 };
@@ -24,24 +24,24 @@ typedef struct cursor {
     size_t streak;   /* cuts kept since the last that was at fault */
 } cursor;
 
-typedef struct attempt {
+typedef struct tested_chunk {
     cursor at;
-    twin_specimen *specimen;
-} attempt;
+    twin_candidate *candidate;
+} tested_chunk;
 
 /* One pass over one unit. */
 typedef struct run {
     twin_search *search;
-    const twin_pass *pass;
+    const twin_reduce_pass *pass;
     size_t unit;
     twin_arena arena;
     twin_map tried; /* the keys of cuts that were turned down in this run */
 
-    /* For the best specimen so far. */
+    /* For the best candidate so far. */
     twin_arena list_arena;
-    twin_survey survey;
+    twin_rewriter rewriter;
     cursor next;
-    attempt winner;
+    tested_chunk winner;
 } run;
 
 /* Over what the threads of a search share. */
@@ -56,7 +56,7 @@ bool twin_search_is_over(const twin_search *search)
 
 void twin_search_report(twin_search *search, bool has_improved)
 {
-    const twin_specimen *best = search->best;
+    const twin_candidate *best = search->best;
     const twin_reduced_launch better = {&best->launch, best->module, best->signature};
     twin_reduce_progress progress;
     pthread_mutex_lock(&lock);
@@ -86,16 +86,17 @@ static void add_key(twin_map *set, twin_arena *arena, const void *key, size_t si
     }
 }
 
-static twin_survey survey_of(const run *r, twin_arena *arena, twin_specimen *specimen)
+static twin_rewriter rewriter_of(const run *r, twin_arena *arena, twin_candidate *candidate)
 {
     const twin_reduce_request *request = r->search->request;
-    return (twin_survey){.arena = arena,
-                         .specimen = specimen,
-                         .target = request->target,
-                         .source_name = request->source_name ? request->source_name : "reduced.cl",
-                         .unit = r->unit,
-                         .is_thorough = r->search->is_thorough,
-                         .syntax = specimen->syntaxes[r->unit]};
+    return (twin_rewriter){.arena = arena,
+                           .candidate = candidate,
+                           .target = request->target,
+                           .source_name =
+                               request->source_name ? request->source_name : "reduced.cl",
+                           .unit = r->unit,
+                           .is_thorough = r->search->is_thorough,
+                           .syntax = candidate->syntaxes[r->unit]};
 }
 
 static uint64_t mix(uint64_t key, const char *text)
@@ -111,7 +112,7 @@ static uint64_t key_of(const run *r, const twin_cut *cut)
     if (!cut->node) {
         return key;
     }
-    const twin_syntax_token *tokens = r->survey.syntax->tokens;
+    const twin_syntax_token *tokens = r->rewriter.syntax->tokens;
     const twin_syntax_node *statement = twin_node_statement(cut->node);
     const uint32_t head = statement == cut->node ? HEAD_TOKENS : HEAD_TOKENS / 3;
     for (uint32_t i = statement->first; i < statement->end && i < statement->first + head; i++) {
@@ -124,51 +125,52 @@ static uint64_t key_of(const run *r, const twin_cut *cut)
 static void list_cuts(void *context)
 {
     run *r = context;
-    twin_survey *s = &r->survey;
-    twin_specimen *best = r->search->best;
+    twin_rewriter *rw = &r->rewriter;
+    twin_candidate *best = r->search->best;
     best->arena.escape = r->list_arena.escape;
-    *s = survey_of(r, &r->list_arena, best);
-    if (r->pass->edits_tree && !s->is_thorough) {
+    *rw = rewriter_of(r, &r->list_arena, best);
+    if (r->pass->edits_tree && !rw->is_thorough) {
         /* Where dead code has had to stay, the failure depends on it. */
-        twin_list_dead_code(s);
-        s->sweeps = s->count == 0;
-        s->cuts = NULL;
-        s->count = 0;
+        twin_list_dead_code(rw);
+        rw->sweeps = rw->count == 0;
+        rw->cuts = NULL;
+        rw->count = 0;
     }
-    r->pass->list(s);
+    r->pass->list(rw);
 
     twin_map listed = {0};
     size_t kept = 0;
-    for (size_t i = 0; i < s->count; i++) {
-        uint64_t key = key_of(r, &s->cuts[i]);
+    for (size_t i = 0; i < rw->count; i++) {
+        uint64_t key = key_of(r, &rw->cuts[i]);
         while (has_key(&listed, &key, sizeof key)) {
             key++;
         }
-        add_key(&listed, s->arena, &key, sizeof key);
-        s->cuts[kept] = s->cuts[i];
-        s->cuts[kept].key = key;
+        add_key(&listed, rw->arena, &key, sizeof key);
+        rw->cuts[kept] = rw->cuts[i];
+        rw->cuts[kept].key = key;
         kept += !has_key(&r->tried, &key, sizeof key) &&
                 (r->search->is_thorough || !has_key(&r->search->refused, &key, sizeof key));
     }
-    s->count = kept;
+    rw->count = kept;
 }
 
-/* A child of the best specimen while it is made. */
-typedef struct draft {
+/* A child of the best candidate while it is made. */
+typedef struct child_maker {
     const run *run;
-    twin_specimen *child;
+    twin_candidate *child;
     cursor at;
     twin_arena scratch;
-} draft;
+} child_maker;
 
-static void require(draft *d, twin_status status)
+static void require(child_maker *d, twin_status status)
 {
     if (status != TWIN_OK) {
         twin_arena_escape(&d->scratch, status);
     }
 }
 
-static void apply_edits(draft *d, const twin_syntax *syntax, const twin_cut *cuts, size_t count)
+static void apply_edits(child_maker *d, const twin_syntax *syntax, const twin_cut *cuts,
+                        size_t count)
 {
     twin_syntax_edit *edits = NULL;
     size_t edit_count = 0;
@@ -180,51 +182,51 @@ static void apply_edits(draft *d, const twin_syntax *syntax, const twin_cut *cut
     const size_t unit = d->run->unit;
     twin_text text = {0};
     twin_syntax_write(&text, syntax, edits, edit_count);
-    twin_specimen_set_text(d->child, unit, &text);
-    require(d, twin_specimen_read(d->child, unit, d->run->survey.target));
+    twin_candidate_set_text(d->child, unit, &text);
+    require(d, twin_candidate_read(d->child, unit, d->run->rewriter.target));
 }
 
 static void make_child(void *context)
 {
-    draft *d = context;
+    child_maker *d = context;
     const run *r = d->run;
-    const twin_cut *cuts = r->survey.cuts + d->at.first;
+    const twin_cut *cuts = r->rewriter.cuts + d->at.first;
     d->child->arena.escape = d->scratch.escape;
     if (r->pass->edits_tree) {
-        apply_edits(d, r->survey.syntax, cuts, d->at.length);
+        apply_edits(d, r->rewriter.syntax, cuts, d->at.length);
     }
     for (size_t i = 0; !r->pass->edits_tree && i < d->at.length; i++) {
         cuts[i].apply(d->child, &cuts[i]);
     }
-    if (r->survey.sweeps) {
-        twin_survey dead = survey_of(r, &d->scratch, d->child);
+    if (r->rewriter.sweeps) {
+        twin_rewriter dead = rewriter_of(r, &d->scratch, d->child);
         twin_list_dead_code(&dead);
         if (dead.count) {
             apply_edits(d, dead.syntax, dead.cuts, dead.count);
         }
     }
-    require(d, twin_specimen_parse(d->child, r->survey.target));
+    require(d, twin_candidate_parse(d->child, r->rewriter.target));
 }
 
 /* NULL unless the cuts give a valid program that is better than the best. */
-static twin_specimen *cut_best(const run *r, cursor at)
+static twin_candidate *cut_best(const run *r, cursor at)
 {
-    twin_specimen *best = r->search->best;
-    draft d = {r, twin_specimen_derive(best), .at = at};
+    twin_candidate *best = r->search->best;
+    child_maker d = {r, twin_candidate_derive(best), .at = at};
     if (!d.child) {
         return NULL;
     }
     const bool is_valid = twin_arena_guard(&d.scratch, make_child, &d) == TWIN_OK;
     d.child->arena.escape = NULL;
     twin_arena_release(&d.scratch);
-    const uint64_t shed = r->pass->must_shed ? best->cost.source / SHED_SHARE : 0;
+    const uint64_t saving = r->pass->must_shrink ? best->cost.source / SHRINK_SHARE : 0;
     if (is_valid && d.child->warnings <= best->warnings &&
         memcmp(d.child->key, best->key, sizeof best->key) != 0 &&
-        (r->pass->may_grow || (twin_cost_is_less(&d.child->cost, &best->cost) &&
-                               d.child->cost.source <= best->cost.source - shed))) {
+        (r->pass->may_grow || (twin_candidate_cost_is_less(&d.child->cost, &best->cost) &&
+                               d.child->cost.source <= best->cost.source - saving))) {
         return d.child;
     }
-    twin_specimen_destroy(d.child);
+    twin_candidate_destroy(d.child);
     return NULL;
 }
 
@@ -238,7 +240,7 @@ static cursor after_refusal(const run *r, cursor at)
     if (at.length > 1) {
         return (cursor){at.first, at.length / 2, at.length, at.streak};
     }
-    const size_t length = r->pass->boldness == TWIN_ONE_BY_ONE ? 1 : at_least_one(at.streak / 2);
+    const size_t length = r->pass->chunking == TWIN_ONE_BY_ONE ? 1 : at_least_one(at.streak / 2);
     return (cursor){.first = at.first + 1, .length = length};
 }
 
@@ -247,81 +249,82 @@ static cursor after_success(const run *r, cursor at)
 {
     const size_t suspects = at.suspects > at.length ? at.suspects - at.length : 0;
     const size_t length = suspects ? at_least_one(suspects / 2) : 2 * at.length;
-    return (cursor){0, r->pass->boldness == TWIN_ONE_BY_ONE ? 1 : length, suspects,
+    return (cursor){0, r->pass->chunking == TWIN_ONE_BY_ONE ? 1 : length, suspects,
                     at.streak + at.length};
 }
 
-static bool take_turn(run *r, cursor *at)
+static bool take_chunk(run *r, cursor *at)
 {
-    bool has_turn = false;
+    bool has_chunk = false;
     pthread_mutex_lock(&lock);
-    if (!r->winner.specimen && r->next.first < r->survey.count && !twin_search_is_over(r->search)) {
-        const size_t left = r->survey.count - r->next.first;
+    if (!r->winner.candidate && r->next.first < r->rewriter.count &&
+        !twin_search_is_over(r->search)) {
+        const size_t left = r->rewriter.count - r->next.first;
         *at = r->next;
         at->length = at->length < left ? at->length : left;
         r->next = after_refusal(r, *at);
-        has_turn = true;
+        has_chunk = true;
     }
     pthread_mutex_unlock(&lock);
-    return has_turn;
+    return has_chunk;
 }
 
-static twin_tried test(run *r, twin_bench *bench, twin_specimen *child)
+static twin_interest test(run *r, twin_tester *tester, twin_candidate *child)
 {
     twin_search *search = r->search;
     bool is_known = true;
     pthread_mutex_lock(&lock);
     is_known = has_key(&search->seen, child->key, sizeof child->key);
     pthread_mutex_unlock(&lock);
-    const twin_tried tried =
-        is_known ? TWIN_TRIED_INVALID : twin_goal_try(&search->goal, bench, child);
+    const twin_interest tried =
+        is_known ? TWIN_CANDIDATE_INVALID : twin_goal_test(&search->goal, tester, child);
     pthread_mutex_lock(&lock);
     search->progress.device_runs +=
-        tried != TWIN_TRIED_INVALID && search->goal.test != TWIN_TEST_KERNEL;
-    if (tried != TWIN_TRIED_FAILS) {
+        tried != TWIN_CANDIDATE_INVALID && search->goal.method != TWIN_TEST_KERNEL;
+    if (tried != TWIN_CANDIDATE_INTERESTING) {
         add_key(&search->seen, &search->arena, child->key, sizeof child->key);
     }
     pthread_mutex_unlock(&lock);
     return tried;
 }
 
-/* Returns the specimen that is left over. Of two that fail, the earlier in the search wins. */
-static twin_specimen *record(run *r, attempt made, twin_tried tried)
+/* Returns the candidate that is left over. Of two that fail, the earlier in the search wins. */
+static twin_candidate *record(run *r, tested_chunk made, twin_interest tried)
 {
     twin_search *search = r->search;
-    const uint64_t *key = &r->survey.cuts[made.at.first].key;
+    const uint64_t *key = &r->rewriter.cuts[made.at.first].key;
     search->progress.tries++;
-    if (tried == TWIN_TRIED_FAILS) {
+    if (tried == TWIN_CANDIDATE_INTERESTING) {
         const cursor *won = &r->winner.at;
-        if (r->winner.specimen && (won->first != made.at.first ? won->first < made.at.first
-                                                               : won->length > made.at.length)) {
-            return made.specimen;
+        if (r->winner.candidate && (won->first != made.at.first ? won->first < made.at.first
+                                                                : won->length > made.at.length)) {
+            return made.candidate;
         }
-        twin_specimen *loser = r->winner.specimen;
+        twin_candidate *loser = r->winner.candidate;
         r->winner = made;
         return loser;
     }
     if (made.at.length == 1) {
         add_key(&r->tried, &r->arena, key, sizeof *key);
     }
-    if (made.at.length == 1 && tried == TWIN_TRIED_CURED) {
+    if (made.at.length == 1 && tried == TWIN_CANDIDATE_UNINTERESTING) {
         add_key(&search->refused, &search->arena, key, sizeof *key);
     }
-    return made.specimen;
+    return made.candidate;
 }
 
-static void take_turns(void *context, uint32_t thread, uint32_t threads)
+static void test_chunks(void *context, uint32_t thread, uint32_t threads)
 {
     (void)threads;
     run *r = context;
-    for (cursor at; take_turn(r, &at);) {
-        twin_specimen *child = cut_best(r, at);
-        const twin_tried tried =
-            child ? test(r, &r->search->benches[thread], child) : TWIN_TRIED_INVALID;
+    for (cursor at; take_chunk(r, &at);) {
+        twin_candidate *child = cut_best(r, at);
+        const twin_interest tried =
+            child ? test(r, &r->search->testers[thread], child) : TWIN_CANDIDATE_INVALID;
         pthread_mutex_lock(&lock);
-        child = record(r, (attempt){at, child}, tried);
+        child = record(r, (tested_chunk){at, child}, tried);
         pthread_mutex_unlock(&lock);
-        twin_specimen_destroy(child);
+        twin_candidate_destroy(child);
         if (thread == 0) {
             twin_search_report(r->search, false);
         }
@@ -331,40 +334,40 @@ static void take_turns(void *context, uint32_t thread, uint32_t threads)
 static void keep_winner(run *r)
 {
     twin_search *search = r->search;
-    twin_specimen *winner = r->winner.specimen;
+    twin_candidate *winner = r->winner.candidate;
     add_key(&search->seen, &search->arena, search->best->key, sizeof search->best->key);
-    twin_specimen_close(search->best);
+    twin_candidate_close(search->best);
     search->best = winner;
-    search->progress.size = twin_specimen_size(winner);
+    search->progress.size = twin_candidate_size(winner);
     search->progress.steps++;
     r->next = after_success(r, r->winner.at);
     twin_search_report(search, true);
 }
 
-/* Whether it has found a better specimen. */
+/* Whether it has found a better candidate. */
 static bool step(run *r)
 {
     twin_search *search = r->search;
-    r->winner = (attempt){0};
+    r->winner = (tested_chunk){0};
     const twin_status status = twin_arena_guard(&r->list_arena, list_cuts, r);
     search->best->arena.escape = NULL;
     search->status = search->status == TWIN_OK ? status : search->status;
-    if (status == TWIN_OK && r->survey.count) {
-        const twin_boldness boldness = r->pass->boldness;
-        if (r->next.length == 0 && boldness != TWIN_ONE_BY_ONE) {
-            r->next.length = r->survey.count / (boldness == TWIN_SOME_AT_ONCE ? BOLD_SHARE : 1);
+    if (status == TWIN_OK && r->rewriter.count) {
+        const twin_chunking chunking = r->pass->chunking;
+        if (r->next.length == 0 && chunking != TWIN_ONE_BY_ONE) {
+            r->next.length = r->rewriter.count / (chunking == TWIN_SOME_AT_ONCE ? CHUNK_SHARE : 1);
         }
         r->next.length = at_least_one(r->next.length);
-        twin_parallel_run((uint32_t)search->request->runner_count, take_turns, r);
+        twin_parallel_run((uint32_t)search->request->runner_count, test_chunks, r);
     }
-    if (r->winner.specimen) {
+    if (r->winner.candidate) {
         keep_winner(r);
     }
     twin_arena_release(&r->list_arena);
-    return r->winner.specimen != NULL;
+    return r->winner.candidate != NULL;
 }
 
-bool twin_search_run(twin_search *search, const twin_pass *pass)
+bool twin_search_run(twin_search *search, const twin_reduce_pass *pass)
 {
     const uint64_t steps = search->progress.steps;
     const size_t units = pass->edits_tree ? search->best->launch.source.unit_count : 1;

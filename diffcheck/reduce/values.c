@@ -1,4 +1,4 @@
-/* Watches values by rewriting the source: each expression passes through a function that notes its
+/* Profiles values by rewriting the source: each expression passes through a function that notes its
  * least and greatest bits in one more buffer, which every function is handed. */
 #include "diffcheck/reduce/values.h"
 
@@ -9,12 +9,10 @@
 /* A record is a count, and the greatest of each half of the bits and of their complements. */
 enum {
     RECORD_WORDS = 5,
-    MOST_NODES = 50000
+    MOST_NODES = 50000,
+    MOST_OPERATIONS = 200000000, /* of a candidate that is still worth profiling */
+    SLOWDOWN = 20                /* in operations, that profiling brings */
 };
-
-static const double least_seconds = 2;
-static const double slowest_seconds = 0.2; /* of a specimen that is still worth watching */
-static const double slowdown = 40;
 
 static const char recorder[] =
     "void cltwin_note(global uint *r, uint low, uint high) {\n"
@@ -22,7 +20,7 @@ static const char recorder[] =
     "    atomic_max(r + 3, ~low); atomic_max(r + 4, ~high);\n"
     "}\n";
 
-static bool is_watchable(const twin_syntax_node *node)
+static bool can_profile(const twin_syntax_node *node)
 {
     return node->is_arithmetic && node->layout->kind == TWIN_LAYOUT_SCALAR &&
            node->layout->scalar != TWIN_SCALAR_HALF && node->kind != TWIN_SYNTAX_LITERAL &&
@@ -30,10 +28,10 @@ static bool is_watchable(const twin_syntax_node *node)
 }
 
 /* A `const` variable may be an array's length, and its value then has to stay a constant. */
-static bool must_stay_constant(twin_survey *s, const twin_syntax_node *node)
+static bool must_stay_constant(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const twin_syntax_node *declarator = twin_syntax_enclosing(node, TWIN_SYNTAX_DECLARATOR);
-    const twin_uses *uses = declarator ? twin_survey_uses(s, declarator) : NULL;
+    const twin_name_uses *uses = declarator ? twin_rewriter_uses(rw, declarator) : NULL;
     for (size_t i = 0; uses && i < uses->count; i++) {
         if (twin_syntax_enclosing(uses->nodes[i], TWIN_SYNTAX_LENGTH) ||
             uses->nodes[i]->parent->kind == TWIN_SYNTAX_LABEL) {
@@ -43,13 +41,14 @@ static bool must_stay_constant(twin_survey *s, const twin_syntax_node *node)
     return false;
 }
 
-static void hand_buffer(twin_survey *s, const twin_syntax_node *node, const char *text)
+static void hand_buffer(twin_rewriter *rw, const twin_syntax_node *node, const char *text)
 {
     const uint32_t first = node->at + 2;
-    const bool is_void = twin_survey_is(s, first, "void") && twin_survey_is(s, first + 1, ")");
-    const bool has_more = !is_void && !twin_survey_is(s, first, ")");
-    twin_survey_edit(s, first, first + is_void,
-                     twin_arena_format(s->arena, "%s%s", text, has_more ? "," : ""));
+    const bool is_void =
+        twin_rewriter_is(rw, first, "void") && twin_rewriter_is(rw, first + 1, ")");
+    const bool has_more = !is_void && !twin_rewriter_is(rw, first, ")");
+    twin_rewriter_edit(rw, first, first + is_void,
+                       twin_arena_format(rw->arena, "%s%s", text, has_more ? "," : ""));
 }
 
 static void add_watcher(twin_text *text, twin_scalar type)
@@ -65,28 +64,28 @@ static void add_watcher(twin_text *text, twin_scalar type)
                      name, name, name, bits);
 }
 
-static twin_source_file write_source(twin_survey *s, twin_sighting *sightings)
+static twin_source_file write_source(twin_rewriter *rw, twin_value_profile *profiles)
 {
-    const twin_syntax_node *nodes = s->syntax->nodes;
+    const twin_syntax_node *nodes = rw->syntax->nodes;
     bool has_type[TWIN_SCALAR_COUNT] = {false};
-    twin_survey_add(s, (twin_cut){0});
-    for (size_t i = 1; i < s->syntax->node_count; i++) {
+    twin_rewriter_add(rw, (twin_cut){0});
+    for (size_t i = 1; i < rw->syntax->node_count; i++) {
         const twin_syntax_node *node = &nodes[i];
-        if (is_watchable(node) && !must_stay_constant(s, node)) {
-            has_type[node->layout->scalar] = sightings[i].is_watched = true;
-            twin_survey_edit(s, node->first, node->first,
-                             twin_arena_format(s->arena, "cltwin_see_%s(cltwin_seen + %zu,",
-                                               twin_scalars[node->layout->scalar].name,
-                                               i * RECORD_WORDS));
-            twin_survey_edit(s, node->end, node->end, ")");
+        if (can_profile(node) && !must_stay_constant(rw, node)) {
+            has_type[node->layout->scalar] = profiles[i].is_profiled = true;
+            twin_rewriter_edit(rw, node->first, node->first,
+                               twin_arena_format(rw->arena, "cltwin_see_%s(cltwin_seen + %zu,",
+                                                 twin_scalars[node->layout->scalar].name,
+                                                 i * RECORD_WORDS));
+            twin_rewriter_edit(rw, node->end, node->end, ")");
         }
         if (node->is_function && node->definition) {
-            hand_buffer(s, node, "global uint *cltwin_seen");
+            hand_buffer(rw, node, "global uint *cltwin_seen");
         } else if (node->kind == TWIN_SYNTAX_CALL && node->definition) {
-            hand_buffer(s, node, "cltwin_seen");
+            hand_buffer(rw, node, "cltwin_seen");
         }
     }
-    const twin_cut *cut = &s->cuts[--s->count];
+    const twin_cut *cut = &rw->cuts[--rw->count];
     twin_text text = {0};
     twin_text_add(&text, recorder);
     for (twin_scalar type = 0; type < TWIN_SCALAR_COUNT; type++) {
@@ -94,73 +93,73 @@ static twin_source_file write_source(twin_survey *s, twin_sighting *sightings)
             add_watcher(&text, type);
         }
     }
-    twin_syntax_write(&text, s->syntax, cut->edits, cut->edit_count);
+    twin_syntax_write(&text, rw->syntax, cut->edits, cut->edit_count);
     const size_t length = text.length;
-    return (twin_source_file){"watched.cl", twin_text_keep(&text, s->arena), length};
+    return (twin_source_file){"watched.cl", twin_text_keep(&text, rw->arena), length};
 }
 
 /* The buffer of records is the first argument and the last memory. */
-static twin_launch make_launch(twin_survey *s, const twin_source_file *file)
+static twin_launch make_launch(twin_rewriter *rw, const twin_source_file *file)
 {
-    twin_launch launch = s->specimen->launch;
-    const uint64_t size = s->syntax->node_count * RECORD_WORDS * sizeof(uint32_t);
-    twin_source_unit *unit = twin_arena_copy(s->arena, launch.source.units, sizeof *unit);
-    twin_arg *args = TWIN_NEW_ARRAY(s->arena, twin_arg, launch.call.arg_count + 1);
-    twin_memory *memories = TWIN_NEW_ARRAY(s->arena, twin_memory, launch.memory_count + 1);
+    twin_launch launch = rw->candidate->launch;
+    const uint64_t size = rw->syntax->node_count * RECORD_WORDS * sizeof(uint32_t);
+    twin_source_unit *unit = twin_arena_copy(rw->arena, launch.source.units, sizeof *unit);
+    twin_arg *args = TWIN_NEW_ARRAY(rw->arena, twin_arg, launch.call.arg_count + 1);
+    twin_memory *memories = TWIN_NEW_ARRAY(rw->arena, twin_memory, launch.memory_count + 1);
     unit->files = file;
     args[0] = (twin_arg){TWIN_PARAM_BUFFER, .size = size, .memory = launch.memory_count};
     memcpy(args + 1, launch.call.args, launch.call.arg_count++ * sizeof *args);
     memcpy(memories, launch.memories, launch.memory_count * sizeof *memories);
     memories[launch.memory_count++] =
-        (twin_memory){.name = "seen", .bytes = twin_arena_alloc(s->arena, 1, size), .size = size};
+        (twin_memory){.name = "seen", .bytes = twin_arena_alloc(rw->arena, 1, size), .size = size};
     launch.source.units = unit;
     launch.call.args = args;
     launch.memories = memories;
     return launch;
 }
 
-static void read_records(const uint32_t *record, twin_sighting *sightings, size_t count)
+static void read_records(const uint32_t *record, twin_value_profile *profiles, size_t count)
 {
     for (size_t i = 0; i < count; i++, record += RECORD_WORDS) {
-        sightings[i].is_seen = record[0] != 0;
-        sightings[i].is_constant = record[0] && record[1] == ~record[3] && record[2] == ~record[4];
-        sightings[i].bits = record[1] | (uint64_t)record[2] << 32;
+        profiles[i].is_seen = record[0] != 0;
+        profiles[i].is_constant = record[0] && record[1] == ~record[3] && record[2] == ~record[4];
+        profiles[i].bits = record[1] | (uint64_t)record[2] << 32;
     }
 }
 
-static void watch(twin_survey *s, twin_sighting *sightings)
+static void watch(twin_rewriter *rw, twin_value_profile *profiles)
 {
-    const twin_source_file file = write_source(s, sightings);
-    const twin_launch launch = make_launch(s, &file);
-    const twin_inspect_options options = {.seconds = least_seconds +
-                                                     (slowdown * s->specimen->inspect_seconds)};
+    const twin_source_file file = write_source(rw, profiles);
+    const twin_launch launch = make_launch(rw, &file);
+    const twin_inspect_options options = {
+        .operations = twin_candidate_budget(SLOWDOWN * rw->candidate->operations)};
     twin_module *module = NULL;
     twin_inspection *inspection = NULL;
-    if (twin_module_create(&module, &launch.source, s->target, NULL) == TWIN_OK &&
+    if (twin_module_create(&module, &launch.source, rw->target, NULL) == TWIN_OK &&
         twin_inspection_create(&inspection, module, &launch, &options) == TWIN_OK &&
         twin_inspection_report(inspection)->complete) {
-        read_records(twin_inspection_memory(inspection, launch.memory_count - 1), sightings,
-                     s->syntax->node_count);
+        read_records(twin_inspection_memory(inspection, launch.memory_count - 1), profiles,
+                     rw->syntax->node_count);
     } else {
-        memset(sightings, 0, s->syntax->node_count * sizeof *sightings);
+        memset(profiles, 0, rw->syntax->node_count * sizeof *profiles);
     }
     twin_inspection_destroy(inspection);
     twin_module_destroy(module);
 }
 
-const twin_sighting *twin_survey_sighting(twin_survey *s, const twin_syntax_node *node)
+const twin_value_profile *twin_rewriter_profile(twin_rewriter *rw, const twin_syntax_node *node)
 {
-    static const twin_sighting none = {0};
-    twin_specimen *specimen = s->specimen;
-    if (specimen->launch.source.unit_count > 1 || s->syntax->node_count > MOST_NODES ||
-        specimen->inspect_seconds > slowest_seconds) {
+    static const twin_value_profile none = {0};
+    twin_candidate *candidate = rw->candidate;
+    if (candidate->launch.source.unit_count > 1 || rw->syntax->node_count > MOST_NODES ||
+        candidate->operations > MOST_OPERATIONS) {
         return &none;
     }
-    if (!specimen->sightings) {
-        twin_sighting *sightings =
-            TWIN_NEW_ARRAY(&specimen->arena, twin_sighting, s->syntax->node_count);
-        watch(s, sightings);
-        specimen->sightings = sightings;
+    if (!candidate->profiles) {
+        twin_value_profile *profiles =
+            TWIN_NEW_ARRAY(&candidate->arena, twin_value_profile, rw->syntax->node_count);
+        watch(rw, profiles);
+        candidate->profiles = profiles;
     }
-    return &specimen->sightings[node - s->syntax->nodes];
+    return &candidate->profiles[node - rw->syntax->nodes];
 }

@@ -9,15 +9,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-typedef struct writer {
+typedef struct report_writer {
     const twin_reduction *reduction;
     const twin_store_target *target;
     twin_arena arena;
     twin_text page;
-} writer;
+} report_writer;
 
 /* Text on one line, in which nothing is markup. */
-static void add_plain(writer *w, const char *string)
+static void add_plain(report_writer *w, const char *string)
 {
     twin_text clean = {0};
     twin_text_add_printable(&clean, string, strlen(string));
@@ -28,7 +28,7 @@ static void add_plain(writer *w, const char *string)
 }
 
 /* The fence is longer than any run of backticks inside it. */
-static void add_block(writer *w, const char *language, const char *bytes, size_t length)
+static void add_block(report_writer *w, const char *language, const char *bytes, size_t length)
 {
     twin_text clean = {0};
     twin_text_add_printable(&clean, bytes, length);
@@ -41,14 +41,14 @@ static void add_block(writer *w, const char *language, const char *bytes, size_t
                      fence);
 }
 
-static void add_row(writer *w, const char *title, const char *value)
+static void add_row(report_writer *w, const char *title, const char *value)
 {
     twin_text_format(&w->page, "| %s | ", title);
     add_plain(w, value);
     twin_text_add(&w->page, " |\n");
 }
 
-static const char *sizes_text(writer *w, const uint64_t *sizes, uint32_t dims)
+static const char *sizes_text(report_writer *w, const uint64_t *sizes, uint32_t dims)
 {
     const char *text = "";
     for (uint32_t d = 0; d < dims; d++) {
@@ -57,13 +57,21 @@ static const char *sizes_text(writer *w, const uint64_t *sizes, uint32_t dims)
     return text;
 }
 
-static const char *blame_text(twin_verdict verdict)
+static const char *blame_text(const twin_result *result)
 {
-    switch (verdict) {
+    bool is_clean = result->coverage.examined && !result->gap && !result->suppressed;
+    for (size_t i = 0; i < result->finding_count; i++) {
+        is_clean &= !result->findings[i].is_warning;
+    }
+    switch (twin_result_verdict(result)) {
     case TWIN_VERDICT_DEVICE_BUG:
+        if (!is_clean) {
+            return "The kernel has findings of its own that were suppressed or are warnings. What "
+                   "the "
+                   "device does is outside what OpenCL C allows if those are harmless.";
+        }
         return "The kernel is well defined for these arguments: run under cltwin's checks, it has "
-               "no "
-               "data race, access out of bounds, use of an unset value, divergent barrier or "
+               "no data race, access out of bounds, use of an unset value, divergent barrier or "
                "undefined arithmetic. What the device does is outside what OpenCL C allows.";
     case TWIN_VERDICT_KERNEL_BUG:
         return "The fault is in the kernel or its launch, and is there on every device.";
@@ -75,7 +83,7 @@ static const char *blame_text(twin_verdict verdict)
     }
 }
 
-static void add_summary(writer *w)
+static void add_summary(report_writer *w)
 {
     const twin_result *result = &w->reduction->result;
     const twin_profile *target = &w->reduction->target;
@@ -84,8 +92,7 @@ static void add_summary(writer *w)
     twin_text_format(&w->page, "# %s: %s on ", twin_verdict_name(twin_result_verdict(result)),
                      twin_finding_kind_name(result->findings[0].kind));
     add_plain(w, result->device);
-    twin_text_format(&w->page, "\n\n%s\n\n| | |\n|---|---|\n",
-                     blame_text(twin_result_verdict(result)));
+    twin_text_format(&w->page, "\n\n%s\n\n| | |\n|---|---|\n", blame_text(result));
     add_row(w, "Device", target->name);
     add_row(w, "Vendor", target->vendor);
     add_row(w, "Device version", target->version);
@@ -102,7 +109,7 @@ static void add_summary(writer *w)
     add_row(w, "Found with", "cltwin " TWIN_VERSION_TEXT);
 }
 
-static void add_source(writer *w)
+static void add_source(report_writer *w)
 {
     const twin_source *source = &w->reduction->best.launch->source;
     twin_text_add(&w->page, "\n## Kernel\n\n");
@@ -114,7 +121,7 @@ static void add_source(writer *w)
     }
 }
 
-static void add_evidence(writer *w)
+static void add_evidence(report_writer *w)
 {
     twin_result result = w->reduction->result;
     twin_text text = {0};
@@ -126,7 +133,7 @@ static void add_evidence(writer *w)
     add_block(w, "text", evidence, strlen(evidence));
 }
 
-static void add_recipe(writer *w)
+static void add_recipe(report_writer *w)
 {
     twin_arena *arena = &w->arena;
     const char *simulated = strstr(w->reduction->target.name, TWIN_SIMULATED_MARK);
@@ -149,14 +156,14 @@ static void add_recipe(writer *w)
     add_block(w, "sh", commands, strlen(commands));
 }
 
-static void require(writer *w, twin_status status)
+static void require(report_writer *w, twin_status status)
 {
     if (status != TWIN_OK) {
         twin_arena_escape(&w->arena, status);
     }
 }
 
-static void write_page(writer *w, twin_output_kind kind, const char *suffix)
+static void write_page(report_writer *w, twin_output_kind kind, const char *suffix)
 {
     const char *name = twin_arena_format(&w->arena, "%s%s", w->target->name, suffix);
     require(w, twin_text_status(&w->page));
@@ -167,7 +174,7 @@ static void write_page(writer *w, twin_output_kind kind, const char *suffix)
 }
 
 /* A source that has kept its conditionals fails only with them. */
-static void write_program(writer *w)
+static void write_program(report_writer *w)
 {
     const twin_reduction *reduction = w->reduction;
     const twin_reduced_launch *best = &reduction->best;
@@ -192,7 +199,7 @@ static void write_program(writer *w)
 
 static void write_all(void *context)
 {
-    writer *w = context;
+    report_writer *w = context;
     const twin_reduction *reduction = w->reduction;
     const twin_result *result = &reduction->result;
     const twin_store_request request = {
@@ -216,7 +223,7 @@ static void write_all(void *context)
 
 twin_status twin_reduction_write(const twin_reduction *reduction, const twin_store_target *target)
 {
-    writer w = {reduction, .target = target};
+    report_writer w = {reduction, .target = target};
     const twin_status status = twin_arena_guard(&w.arena, write_all, &w);
     twin_text_release(&w.page);
     twin_arena_release(&w.arena);

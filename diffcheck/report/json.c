@@ -113,15 +113,16 @@ static json_t *result_object(const twin_result *result, bool with_exhibits)
         result->first_launch ? number(result->first_launch) : NULL, "reason",
         twin_json_text(result->reason), "findings", findings);
     json_t *circumstances = json_pack(
-        "{s:s,s:o,s:o*,s:o*,s:o*,s:o*,s:o*,s:o*,s:f,s:f,s:o*,s:o*}", "outputs",
+        "{s:s,s:o,s:o*,s:o*,s:o*,s:o*,s:o*,s:o*,s:f,s:f,s:o*,s:o*,s:o*}", "outputs",
         twin_agreement_names[result->agreement], "compared", number(result->coverage.compared),
         "device_version", twin_json_text(result->device_version), "driver_version",
         twin_json_text(result->driver_version), "platform", twin_json_text(result->platform),
         "global", sizes(result->range.global, result->range.dims), "local",
         sizes(result->range.local, result->range.dims), "seed",
         result->has_seed ? number(result->seed) : NULL, "twin_seconds", result->twin_seconds,
-        "device_seconds", result->device_seconds, "again", twin_json_text(result->again),
-        "suppressed", result->suppressed ? number(result->suppressed) : NULL);
+        "device_seconds", result->device_seconds, "again", twin_json_text(result->again), "cause",
+        twin_json_text(result->cause), "suppressed",
+        result->suppressed ? number(result->suppressed) : NULL);
     if (json_object_update_new(object, circumstances) != 0 ||
         json_object_update_new(object, evidence_fields(result)) != 0 ||
         (result->launches && json_object_update_new(object, launch_counts(result)) != 0) ||

@@ -147,6 +147,7 @@ static void read_circumstances(const twin_node *object, twin_result *result)
     result->twin_seconds = seconds_at(object, "twin_seconds");
     result->device_seconds = seconds_at(object, "device_seconds");
     result->again = text_at(object, "again");
+    result->cause = text_at(object, "cause");
     result->suppressed = count_at(object, "suppressed");
     result->launches = count_at(object, "launches");
     result->first_launch = count_at(object, "first_launch");

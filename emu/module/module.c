@@ -21,6 +21,7 @@ struct twin_module {
     twin_map kernels; /* from a name to its twin_ir_kernel */
     const char **undefined;
     size_t undefined_count;
+    unsigned warning_count;
     const twin_tokens **tokens; /* of each unit */
     const twin_lexicon **lexicons;
 };
@@ -127,6 +128,7 @@ static void lower_units(void *context)
     module->facts = TWIN_NEW_ARRAY(&module->arena, twin_kernel_facts, module->ir->kernel_count);
     size_t index = 0;
     for (size_t u = 0; u < t->source->unit_count; u++) {
+        module->warning_count += t->units[u].diag.warning_count;
         for (size_t k = 0; k < t->units[u].tree->kernel_count; k++) {
             describe_kernel(t, index, &t->units[u].options);
             module->facts[index++].nonstandard = t->units[u].tree->nonstandard;
@@ -254,6 +256,11 @@ const twin_signature *twin_module_signature(const twin_module *module, size_t in
 const twin_kernel_facts *twin_module_facts(const twin_module *module, size_t index)
 {
     return &module->facts[index];
+}
+
+unsigned twin_module_warning_count(const twin_module *module)
+{
+    return module->warning_count;
 }
 
 uint64_t twin_module_global_bytes(const twin_module *module)

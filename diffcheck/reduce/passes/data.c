@@ -14,9 +14,9 @@ enum {
     SEGMENTS = 4
 };
 
-static uint64_t element_size(const twin_specimen *specimen, size_t arg)
+static uint64_t element_size(const twin_candidate *candidate, size_t arg)
 {
-    const uint64_t size = twin_layout_or_byte(specimen->signature->params[arg].layout)->size;
+    const uint64_t size = twin_layout_or_byte(candidate->signature->params[arg].layout)->size;
     return size ? size : 1;
 }
 
@@ -26,10 +26,10 @@ static bool is_buffer(const twin_arg *arg)
 }
 
 /* A memory ends with the last argument that has it, and starts with the only one. */
-static void fit_memory(twin_specimen *child, size_t index)
+static void fit_memory(twin_candidate *child, size_t index)
 {
     twin_memory *memory = &child->memories[index];
-    const size_t user = twin_specimen_sole_user(child, index);
+    const size_t user = twin_candidate_sole_user(child, index);
     if (user != SIZE_MAX && !memory->unset) {
         memory->bytes = (char *)memory->bytes + child->args[user].offset;
         child->args[user].offset = 0;
@@ -45,7 +45,7 @@ static void fit_memory(twin_specimen *child, size_t index)
 }
 
 /* Arguments that are the same bytes stay so, which is how OpenCL lets them alias. */
-static void resize(twin_specimen *child, const twin_cut *cut)
+static void resize(twin_candidate *child, const twin_cut *cut)
 {
     const twin_arg old = child->args[cut->index];
     child->args[cut->index].size = cut->a;
@@ -62,24 +62,24 @@ static void resize(twin_specimen *child, const twin_cut *cut)
 }
 
 /* Upwards, since a size that is too small is found without the device. */
-static void list_sizes_of(twin_survey *s, size_t arg)
+static void list_sizes_of(twin_rewriter *rw, size_t arg)
 {
-    const uint64_t element = element_size(s->specimen, arg);
-    const uint64_t count = s->specimen->args[arg].size / element;
+    const uint64_t element = element_size(rw->candidate, arg);
+    const uint64_t count = rw->candidate->args[arg].size / element;
     twin_cut cut = {.apply = resize, .index = arg};
     for (uint64_t kept = 1; kept < count; kept *= 2) {
         cut.a = kept * element;
-        twin_survey_add(s, cut);
+        twin_rewriter_add(rw, cut);
     }
     for (uint64_t lost = count / 2; lost > count / FINEST_SHARE; lost /= 2) {
         cut.a = (count - lost) * element;
-        twin_survey_add(s, cut);
+        twin_rewriter_add(rw, cut);
     }
-    cut.a = s->specimen->args[arg].size;
-    twin_survey_add(s, cut);
+    cut.a = rw->candidate->args[arg].size;
+    twin_rewriter_add(rw, cut);
 }
 
-static void crop(twin_specimen *child, const twin_cut *cut)
+static void crop(twin_candidate *child, const twin_cut *cut)
 {
     twin_arg *arg = &child->args[cut->index];
     twin_memory *memory = &child->memories[arg->memory];
@@ -100,32 +100,32 @@ static void crop(twin_specimen *child, const twin_cut *cut)
     arg->offset = 0;
 }
 
-static void list_crops_of(twin_survey *s, size_t arg)
+static void list_crops_of(twin_rewriter *rw, size_t arg)
 {
-    const twin_image_layout *image = &s->specimen->args[arg].image;
+    const twin_image_layout *image = &rw->candidate->args[arg].image;
     const uint64_t sizes[] = {image->width, image->height, image->depth, image->layers};
     for (size_t i = 0; i < TWIN_COUNT(sizes); i++) {
         /* OpenCL 1.2 gives a 3-D image two slices at least. */
         for (uint64_t kept = i == 2 ? 2 : 1; kept < sizes[i]; kept *= 2) {
-            twin_survey_add(s, (twin_cut){.apply = crop, .index = arg, .a = kept, .b = i});
+            twin_rewriter_add(rw, (twin_cut){.apply = crop, .index = arg, .a = kept, .b = i});
         }
     }
 }
 
-void twin_list_sizes(twin_survey *s)
+void twin_list_sizes(twin_rewriter *rw)
 {
-    for (size_t i = 0; i < s->specimen->launch.call.arg_count; i++) {
-        const twin_arg *arg = &s->specimen->args[i];
+    for (size_t i = 0; i < rw->candidate->launch.call.arg_count; i++) {
+        const twin_arg *arg = &rw->candidate->args[i];
         if (is_buffer(arg) || arg->kind == TWIN_PARAM_LOCAL) {
-            list_sizes_of(s, i);
+            list_sizes_of(rw, i);
         } else if (arg->kind == TWIN_PARAM_IMAGE &&
-                   twin_specimen_sole_user(s->specimen, arg->memory) == i) {
-            list_crops_of(s, i);
+                   twin_candidate_sole_user(rw->candidate, arg->memory) == i) {
+            list_crops_of(rw, i);
         }
     }
 }
 
-/* From the simplest on. */
+/* Patterns of contents, the simplest first. */
 typedef enum pattern {
     PATTERN_ZEROS,
     PATTERN_ONES,
@@ -149,14 +149,14 @@ static twin_datum value_in(pattern kind, uint64_t index, twin_datum old)
     return twin_datum_of_integer((int)fmod(whole, DIGITS));
 }
 
-static void fill(twin_survey *s, char *bytes, size_t arg, pattern kind)
+static void fill(twin_rewriter *rw, char *bytes, size_t arg, pattern kind)
 {
-    const twin_arg *given = &s->specimen->args[arg];
+    const twin_arg *given = &rw->candidate->args[arg];
     const twin_layout *layout =
         given->kind == TWIN_PARAM_IMAGE
-            ? twin_layout_make(s->arena, twin_image_channel_scalar(given->image.channel_type), 1)
-            : twin_layout_or_byte(s->specimen->signature->params[arg].layout);
-    const twin_shape shape = twin_shape_components(s->arena, layout);
+            ? twin_layout_make(rw->arena, twin_image_channel_scalar(given->image.channel_type), 1)
+            : twin_layout_or_byte(rw->candidate->signature->params[arg].layout);
+    const twin_shape shape = twin_shape_components(rw->arena, layout);
     uint64_t index = 0;
     for (uint64_t at = 0; layout->size && at + layout->size <= given->size; at += layout->size) {
         for (const twin_scalar_span *span = shape.spans; span < shape.spans + shape.span_count;
@@ -171,7 +171,7 @@ static void fill(twin_survey *s, char *bytes, size_t arg, pattern kind)
     }
 }
 
-static void set_contents(twin_specimen *child, const twin_cut *cut)
+static void set_contents(twin_candidate *child, const twin_cut *cut)
 {
     twin_arg *arg = &child->args[cut->index];
     if (arg->kind == TWIN_PARAM_VALUE) {
@@ -184,50 +184,50 @@ static void set_contents(twin_specimen *child, const twin_cut *cut)
 }
 
 /* False if the argument has these contents already. */
-static bool offer_contents(twin_survey *s, size_t arg, const char *old, const char *bytes,
+static bool offer_contents(twin_rewriter *rw, size_t arg, const char *old, const char *bytes,
                            uint64_t number)
 {
-    const bool differs = memcmp(old, bytes, s->specimen->args[arg].size) != 0;
+    const bool differs = memcmp(old, bytes, rw->candidate->args[arg].size) != 0;
     if (differs) {
-        twin_survey_add(
-            s, (twin_cut){.apply = set_contents, .index = arg, .a = number, .data = bytes});
+        twin_rewriter_add(
+            rw, (twin_cut){.apply = set_contents, .index = arg, .a = number, .data = bytes});
     }
     return differs;
 }
 
-static void list_contents_of(twin_survey *s, size_t arg, const char *old)
+static void list_contents_of(twin_rewriter *rw, size_t arg, const char *old)
 {
-    const uint64_t size = s->specimen->args[arg].size;
-    if (!offer_contents(s, arg, old, twin_arena_alloc(s->arena, 1, size), PATTERN_ZEROS) ||
+    const uint64_t size = rw->candidate->args[arg].size;
+    if (!offer_contents(rw, arg, old, twin_arena_alloc(rw->arena, 1, size), PATTERN_ZEROS) ||
         size > MOST_SIMPLIFIED) {
         return;
     }
     for (pattern kind = PATTERN_ONES; kind < PATTERN_COUNT; kind++) {
-        char *bytes = twin_arena_copy(s->arena, old, size);
-        fill(s, bytes, arg, kind);
-        if (!offer_contents(s, arg, old, bytes, kind) && kind != PATTERN_DIGITS) {
+        char *bytes = twin_arena_copy(rw->arena, old, size);
+        fill(rw, bytes, arg, kind);
+        if (!offer_contents(rw, arg, old, bytes, kind) && kind != PATTERN_DIGITS) {
             return;
         }
     }
-    const uint64_t element = element_size(s->specimen, arg), count = size / element;
+    const uint64_t element = element_size(rw->candidate, arg), count = size / element;
     for (uint64_t i = SEGMENTS; count >= SEGMENTS && i-- > 0;) {
         const uint64_t first = count * i / SEGMENTS, end = count * (i + 1) / SEGMENTS;
-        char *bytes = twin_arena_copy(s->arena, old, size);
+        char *bytes = twin_arena_copy(rw->arena, old, size);
         memset(bytes + (first * element), 0, (end - first) * element);
-        offer_contents(s, arg, old, bytes, PATTERN_COUNT + i);
+        offer_contents(rw, arg, old, bytes, PATTERN_COUNT + i);
     }
 }
 
-void twin_list_contents(twin_survey *s)
+void twin_list_contents(twin_rewriter *rw)
 {
-    const twin_specimen *specimen = s->specimen;
-    for (size_t i = 0; i < specimen->launch.call.arg_count; i++) {
-        const twin_arg *arg = &specimen->args[i];
+    const twin_candidate *candidate = rw->candidate;
+    for (size_t i = 0; i < candidate->launch.call.arg_count; i++) {
+        const twin_arg *arg = &candidate->args[i];
         if (arg->kind == TWIN_PARAM_VALUE) {
-            list_contents_of(s, i, arg->value);
+            list_contents_of(rw, i, arg->value);
         } else if (is_buffer(arg) || arg->kind == TWIN_PARAM_IMAGE) {
-            list_contents_of(s, i,
-                             (const char *)specimen->memories[arg->memory].bytes + arg->offset);
+            list_contents_of(rw, i,
+                             (const char *)candidate->memories[arg->memory].bytes + arg->offset);
         }
     }
 }

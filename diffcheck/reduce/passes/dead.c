@@ -18,7 +18,7 @@ typedef struct mark {
 } mark;
 
 typedef struct marker {
-    twin_survey *s;
+    twin_rewriter *rw;
     mark *marks;
     twin_map words; /* of all that is kept, for the names of types */
     bool has_changed;
@@ -26,12 +26,12 @@ typedef struct marker {
 
 static mark *mark_of(const marker *m, const twin_syntax_node *node)
 {
-    return &m->marks[node - m->s->syntax->nodes];
+    return &m->marks[node - m->rw->syntax->nodes];
 }
 
 static bool is_live_word(const marker *m, uint32_t token)
 {
-    const char *word = m->s->syntax->tokens[token].text;
+    const char *word = m->rw->syntax->tokens[token].text;
     return twin_map_get(&m->words, word, strlen(word)) != NULL;
 }
 
@@ -43,8 +43,8 @@ static void keep_whole(marker *m, const twin_syntax_node *root)
             mark_of(m, node->definition)->live = true;
         }
         for (uint32_t i = node->first; node->kind == TWIN_SYNTAX_SPECIFIERS && i < node->end; i++) {
-            const char *word = m->s->syntax->tokens[i].text;
-            *twin_map_slot(&m->words, m->s->arena, word, strlen(word)) = m;
+            const char *word = m->rw->syntax->tokens[i].text;
+            *twin_map_slot(&m->words, m->rw->arena, word, strlen(word)) = m;
         }
     }
 }
@@ -56,7 +56,7 @@ static bool is_piece(const twin_syntax_node *node)
            (node->kind == TWIN_SYNTAX_DECLARATOR && node->parent->kind == TWIN_SYNTAX_DECLARATION);
 }
 
-/* Keeps the pieces round a node, each with what it has beside other pieces. */
+/* Marks the pieces that enclose a node as live, with their parts that are not pieces themselves. */
 static void keep(marker *m, const twin_syntax_node *node)
 {
     for (; node->parent && !mark_of(m, node)->kept; node = node->parent) {
@@ -109,8 +109,9 @@ static bool is_type_used(const marker *m, const twin_syntax_node *specifiers)
     const twin_syntax_node *body = twin_syntax_find(specifiers, TWIN_SYNTAX_RECORD);
     body = body ? body : twin_syntax_find(specifiers, TWIN_SYNTAX_ENUM);
     const uint32_t tag = (body ? body->first : specifiers->end) - 1;
-    const bool has_tag = (body || !specifiers->next) && !twin_survey_is(m->s, tag, "struct") &&
-                         !twin_survey_is(m->s, tag, "union") && !twin_survey_is(m->s, tag, "enum");
+    const bool has_tag = (body || !specifiers->next) && !twin_rewriter_is(m->rw, tag, "struct") &&
+                         !twin_rewriter_is(m->rw, tag, "union") &&
+                         !twin_rewriter_is(m->rw, tag, "enum");
     return has_tag && is_live_word(m, tag);
 }
 
@@ -130,7 +131,7 @@ static bool is_needed(marker *m, const twin_syntax_node *node)
     case TWIN_SYNTAX_LABEL:
         return twin_node_is_case(node)
                    ? mark_of(m, twin_syntax_enclosing(node, TWIN_SYNTAX_SWITCH))->kept
-                   : twin_survey_count_word(m->s, node->text) > 1;
+                   : twin_rewriter_count_word(m->rw, node->text) > 1;
     case TWIN_SYNTAX_DECLARATOR:
     case TWIN_SYNTAX_ENUMERATOR:
         if (twin_syntax_enclosing(node, TWIN_SYNTAX_RECORD) && node->layout) {
@@ -145,23 +146,23 @@ static bool is_needed(marker *m, const twin_syntax_node *node)
     }
 }
 
-static bool is_wanted_outside(const twin_survey *s, const char *name)
+static bool is_wanted_outside(const twin_rewriter *rw, const char *name)
 {
-    const twin_launch *launch = &s->specimen->launch;
+    const twin_launch *launch = &rw->candidate->launch;
     bool is_wanted = strcmp(name, launch->call.kernel) == 0;
     for (size_t i = 0; i < launch->source.unit_count; i++) {
-        is_wanted |= i != s->unit && strstr(launch->source.units[i].files->text, name);
+        is_wanted |= i != rw->unit && strstr(launch->source.units[i].files->text, name);
     }
     return is_wanted;
 }
 
 static void mark_roots(marker *m)
 {
-    for (const twin_syntax_node *item = m->s->syntax->nodes->child; item; item = item->next) {
+    for (const twin_syntax_node *item = m->rw->syntax->nodes->child; item; item = item->next) {
         for (const twin_syntax_node *node = item->child; node; node = node->next) {
             const bool defines = node->kind == TWIN_SYNTAX_DECLARATOR && node->definition &&
                                  (item->kind == TWIN_SYNTAX_FUNCTION || !node->is_function);
-            if (defines && is_wanted_outside(m->s, node->text)) {
+            if (defines && is_wanted_outside(m->rw, node->text)) {
                 keep(m, node);
             }
         }
@@ -170,11 +171,11 @@ static void mark_roots(marker *m)
 
 static void mark_all(marker *m)
 {
-    const twin_syntax_node *nodes = m->s->syntax->nodes;
+    const twin_syntax_node *nodes = m->rw->syntax->nodes;
     mark_roots(m);
     while (m->has_changed) {
         m->has_changed = false;
-        for (const twin_syntax_node *node = nodes + m->s->syntax->node_count - 1; node > nodes;
+        for (const twin_syntax_node *node = nodes + m->rw->syntax->node_count - 1; node > nodes;
              node--) {
             if (mark_of(m, node)->kept) {
                 continue;
@@ -189,7 +190,7 @@ static void mark_all(marker *m)
     }
 }
 
-/* Each takes a comma that no other does. */
+/* Each dropped declarator takes a different comma with it. */
 static void cut_declarator(const marker *m, const twin_syntax_node *node)
 {
     bool follows_kept = false;
@@ -197,25 +198,25 @@ static void cut_declarator(const marker *m, const twin_syntax_node *node)
          each = each->next) {
         follows_kept |= mark_of(m, each)->kept;
     }
-    twin_survey_add(m->s, (twin_cut){.node = node});
-    twin_survey_edit(m->s, node->first - follows_kept, node->end + (!follows_kept && node->next),
-                     "");
+    twin_rewriter_add(m->rw, (twin_cut){.node = node});
+    twin_rewriter_edit(m->rw, node->first - follows_kept, node->end + (!follows_kept && node->next),
+                       "");
 }
 
-void twin_list_dead_code(twin_survey *s)
+void twin_list_dead_code(twin_rewriter *rw)
 {
-    const twin_syntax_node *nodes = s->syntax->nodes;
-    marker m = {s, .marks = TWIN_NEW_ARRAY(s->arena, mark, s->syntax->node_count)};
+    const twin_syntax_node *nodes = rw->syntax->nodes;
+    marker m = {rw, .marks = TWIN_NEW_ARRAY(rw->arena, mark, rw->syntax->node_count)};
     mark_all(&m);
     m.marks->kept = true;
-    for (const twin_syntax_node *node = nodes + s->syntax->node_count - 1; node > nodes; node--) {
+    for (const twin_syntax_node *node = nodes + rw->syntax->node_count - 1; node > nodes; node--) {
         if (mark_of(&m, node)->kept || !mark_of(&m, node->parent)->kept) {
             continue;
         }
         if (node->kind == TWIN_SYNTAX_DECLARATOR) {
             cut_declarator(&m, node);
         } else {
-            twin_survey_delete(s, node);
+            twin_rewriter_delete(rw, node);
         }
     }
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* NULL for a value that has no literal. */
-static const char *literal_of(twin_survey *s, twin_datum value, twin_scalar type)
+static const char *literal_of(twin_rewriter *rw, twin_datum value, twin_scalar type)
 {
     static const char *const suffixes[TWIN_SCALAR_COUNT] = {[TWIN_SCALAR_UINT] = "u",
                                                             [TWIN_SCALAR_LONG] = "L",
@@ -22,7 +22,7 @@ static const char *literal_of(twin_survey *s, twin_datum value, twin_scalar type
     }
     twin_datum_format(&value, type, digits);
     const bool needs_point = twin_scalars[type].is_float && !strpbrk(digits, ".e");
-    return twin_arena_format(s->arena, "%s%s%s", digits, needs_point ? ".0" : "",
+    return twin_arena_format(rw->arena, "%s%s%s", digits, needs_point ? ".0" : "",
                              suffixes[type] ? suffixes[type] : "");
 }
 
@@ -37,36 +37,36 @@ static bool is_flags(const twin_syntax_node *node)
            (node->kind == TWIN_SYNTAX_NAME && !node->definition);
 }
 
-static void offer_value(twin_survey *s, const twin_syntax_node *node, twin_datum value)
+static void offer_value(twin_rewriter *rw, const twin_syntax_node *node, twin_datum value)
 {
     if (is_flags(node)) {
         return;
     }
-    const char *text = literal_of(s, value, node->layout->scalar);
+    const char *text = literal_of(rw, value, node->layout->scalar);
     if (text && node->layout->kind == TWIN_LAYOUT_VECTOR) {
         const bool has_suffix =
             node->parent->kind == TWIN_SYNTAX_MEMBER || node->parent->kind == TWIN_SYNTAX_SUBSCRIPT;
-        text = twin_arena_format(s->arena, has_suffix ? "((%s)(%s))" : "(%s)(%s)", node->type_name,
+        text = twin_arena_format(rw->arena, has_suffix ? "((%s)(%s))" : "(%s)(%s)", node->type_name,
                                  text);
     }
     if (text) {
-        twin_survey_replace(s, node, text);
+        twin_rewriter_replace(rw, node, text);
     }
 }
 
 /* A value that it really has, which keeps indices and counts in range; or else 1. */
-static twin_datum likely_value(twin_survey *s, const twin_syntax_node *node)
+static twin_datum likely_value(twin_rewriter *rw, const twin_syntax_node *node)
 {
-    const twin_sighting *sighting = twin_survey_sighting(s, node);
-    if (!sighting->is_seen) {
+    const twin_value_profile *profile = twin_rewriter_profile(rw, node);
+    if (!profile->is_seen) {
         return twin_datum_of_integer(1);
     }
-    const twin_datum value = twin_datum_load(node->layout->scalar, &sighting->bits);
+    const twin_datum value = twin_datum_load(node->layout->scalar, &profile->bits);
     enum {
         READABLE = 4096
     };
     const bool is_readable = fabs(value.real) <= READABLE && value.real == trunc(value.real);
-    return sighting->is_constant || is_readable ? value : twin_datum_of_integer(1);
+    return profile->is_constant || is_readable ? value : twin_datum_of_integer(1);
 }
 
 static bool can_stand_for(const twin_syntax_node *inner, const twin_syntax_node *node)
@@ -95,10 +95,10 @@ static bool is_variable(const twin_syntax_node *node)
 }
 
 /* Whether nothing would read the variable without `part`, but to store to it again. */
-static bool is_last_reader(twin_survey *s, const twin_syntax_node *name,
+static bool is_last_reader(twin_rewriter *rw, const twin_syntax_node *name,
                            const twin_syntax_node *part)
 {
-    const twin_uses *uses = twin_survey_uses(s, name->definition);
+    const twin_name_uses *uses = twin_rewriter_uses(rw, name->definition);
     for (size_t i = 0; i < uses->count; i++) {
         const twin_syntax_node *statement = twin_node_statement(uses->nodes[i]);
         const twin_syntax_node *target =
@@ -114,76 +114,76 @@ static bool is_last_reader(twin_survey *s, const twin_syntax_node *name,
 }
 
 /* Whether a variable or a call would go if only `kept`, which may be NULL, were left of `node`. */
-static bool frees_something(twin_survey *s, const twin_syntax_node *node,
+static bool frees_something(twin_rewriter *rw, const twin_syntax_node *node,
                             const twin_syntax_node *kept)
 {
     for (const twin_syntax_node *each = node; each < node + node->size; each++) {
         if (each == kept) {
             each += kept->size - 1;
         } else if ((each->kind == TWIN_SYNTAX_CALL && each->definition) ||
-                   (is_variable(each) && is_last_reader(s, each, node))) {
+                   (is_variable(each) && is_last_reader(rw, each, node))) {
             return true;
         }
     }
     return false;
 }
 
-static void offer_operands(twin_survey *s, const twin_syntax_node *node, bool must_free)
+static void offer_operands(twin_rewriter *rw, const twin_syntax_node *node, bool must_free)
 {
     for (const twin_syntax_node *inner = node->child; inner && has_operands(node);
          inner = inner->next) {
         if (can_stand_for(inner, node) && inner->kind != TWIN_SYNTAX_LITERAL &&
-            (!must_free || frees_something(s, node, inner))) {
-            twin_survey_replace(s, node, twin_survey_operand(s, inner, node));
+            (!must_free || frees_something(rw, node, inner))) {
+            twin_rewriter_replace(rw, node, twin_rewriter_operand(rw, inner, node));
         }
     }
 }
 
-static void visit_term(twin_survey *s, const twin_syntax_node *node)
+static void visit_term(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (!twin_node_is_operand(node)) {
         return;
     }
-    offer_operands(s, node, true);
+    offer_operands(rw, node, true);
     const bool is_leaf = node->kind == TWIN_SYNTAX_CALL ? node->definition != NULL
                                                         : twin_node_variable(node) != NULL;
     if (node->is_arithmetic && is_leaf && node->kind != TWIN_SYNTAX_GROUP &&
-        frees_something(s, node, NULL)) {
-        offer_value(s, node, likely_value(s, node));
+        frees_something(rw, node, NULL)) {
+        offer_value(rw, node, likely_value(rw, node));
     }
 }
 
-void twin_list_terms(twin_survey *s)
+void twin_list_terms(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_term);
+    twin_rewriter_walk(rw, visit_term);
 }
 
-static void visit_operand(twin_survey *s, const twin_syntax_node *node)
+static void visit_operand(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (node->kind == TWIN_SYNTAX_ASSIGN && strcmp(node->text, "=") != 0) {
-        twin_survey_add(s, (twin_cut){.node = node});
-        twin_survey_edit(s, node->at, node->at + 1, "=");
+        twin_rewriter_add(rw, (twin_cut){.node = node});
+        twin_rewriter_edit(rw, node->at, node->at + 1, "=");
     }
     if (!twin_node_is_operand(node) || node->kind == TWIN_SYNTAX_GROUP) {
         return;
     }
-    offer_operands(s, node, false);
-    if (node->is_arithmetic && (node->kind != TWIN_SYNTAX_LITERAL || s->is_thorough)) {
-        const twin_datum likely = likely_value(s, node);
-        offer_value(s, node, likely);
-        if (s->is_thorough && node->kind != TWIN_SYNTAX_LITERAL) {
-            offer_value(s, node, twin_datum_of_integer(likely.real == 0));
+    offer_operands(rw, node, false);
+    if (node->is_arithmetic && (node->kind != TWIN_SYNTAX_LITERAL || rw->is_thorough)) {
+        const twin_datum likely = likely_value(rw, node);
+        offer_value(rw, node, likely);
+        if (rw->is_thorough && node->kind != TWIN_SYNTAX_LITERAL) {
+            offer_value(rw, node, twin_datum_of_integer(likely.real == 0));
         }
     }
 }
 
-void twin_list_operands(twin_survey *s)
+void twin_list_operands(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_operand);
+    twin_rewriter_walk(rw, visit_operand);
 }
 
 /* A chain of values, each made from the one before, is shortened many links at a time. */
-static void visit_bypass(twin_survey *s, const twin_syntax_node *node)
+static void visit_bypass(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const twin_syntax_node *parent = node->parent, *latest = NULL;
     const bool is_stored = parent->kind == TWIN_SYNTAX_ASSIGN && node != parent->child;
@@ -199,22 +199,22 @@ static void visit_bypass(twin_survey *s, const twin_syntax_node *node)
         }
     }
     if (latest) {
-        twin_survey_replace(s, node, latest->text);
+        twin_rewriter_replace(rw, node, latest->text);
     }
 }
 
-void twin_list_bypasses(twin_survey *s)
+void twin_list_bypasses(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_bypass);
+    twin_rewriter_walk(rw, visit_bypass);
 }
 
 /* Where one value goes into several results, no cut of a single use frees what it is made of. */
-static void visit_repeat(twin_survey *s, const twin_syntax_node *node)
+static void visit_repeat(twin_rewriter *rw, const twin_syntax_node *node)
 {
     enum {
         MOST_CUTS = 16
     };
-    const size_t count = s->count;
+    const size_t count = rw->count;
     if (count == MOST_CUTS || !node->is_arithmetic || node->kind == TWIN_SYNTAX_LITERAL ||
         node->kind == TWIN_SYNTAX_GROUP || !twin_node_is_operand(node)) {
         return;
@@ -222,38 +222,38 @@ static void visit_repeat(twin_survey *s, const twin_syntax_node *node)
     const twin_syntax_node *function = twin_syntax_enclosing(node, TWIN_SYNTAX_FUNCTION);
     for (const twin_syntax_node *each = function + function->size - 1; each > function; each--) {
         if (each == node || !twin_syntax_is_expression(each) ||
-            !twin_survey_is_same(s, each, node) || !twin_node_is_operand(each)) {
+            !twin_rewriter_is_same(rw, each, node) || !twin_node_is_operand(each)) {
             continue;
         }
         if (each > node) {
             return;
         }
-        if (s->count == count) {
-            offer_value(s, node, twin_datum_of_integer(1));
+        if (rw->count == count) {
+            offer_value(rw, node, twin_datum_of_integer(1));
         }
-        if (s->count > count) {
-            twin_survey_edit(s, each->first, each->end, s->cuts[count].edits->text);
+        if (rw->count > count) {
+            twin_rewriter_edit(rw, each->first, each->end, rw->cuts[count].edits->text);
         }
     }
 }
 
-void twin_list_repeats(twin_survey *s)
+void twin_list_repeats(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_repeat);
+    twin_rewriter_walk(rw, visit_repeat);
 }
 
-static void visit_constant(twin_survey *s, const twin_syntax_node *node)
+static void visit_constant(twin_rewriter *rw, const twin_syntax_node *node)
 {
-    const bool is_inside_cut = s->count && twin_node_holds(s->cuts[s->count - 1].node, node);
+    const bool is_inside_cut = rw->count && twin_node_holds(rw->cuts[rw->count - 1].node, node);
     const bool is_number = node->kind == TWIN_SYNTAX_UNARY && node->size == 2 &&
                            node->child->kind == TWIN_SYNTAX_LITERAL;
     if (!is_inside_cut && !is_number && !node->has_effects && twin_syntax_is_expression(node) &&
-        twin_survey_sighting(s, node)->is_constant) {
-        offer_value(s, node, likely_value(s, node));
+        twin_rewriter_profile(rw, node)->is_constant) {
+        offer_value(rw, node, likely_value(rw, node));
     }
 }
 
-void twin_list_constants(twin_survey *s)
+void twin_list_constants(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_constant);
+    twin_rewriter_walk(rw, visit_constant);
 }

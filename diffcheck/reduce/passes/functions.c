@@ -6,7 +6,7 @@
 
 /* One call while it is being inlined. */
 typedef struct inliner {
-    twin_survey *s;
+    twin_rewriter *rw;
     const twin_syntax_node *call, *function, *caller;
     bool is_shared;
     const char **names;              /* for each of the function's nodes: a variable's new name */
@@ -32,9 +32,9 @@ static const char *name_for(inliner *in, const twin_syntax_node *declarator)
 {
     const char **name = &in->names[declarator - in->function];
     if (!*name) {
-        const bool is_taken = in->is_shared || twin_survey_has_word_outside(in->s, in->caller, NULL,
-                                                                            declarator->text);
-        *name = is_taken ? twin_survey_fresh_name(in->s, declarator->text) : declarator->text;
+        const bool is_taken = in->is_shared || twin_rewriter_has_word_outside(
+                                                   in->rw, in->caller, NULL, declarator->text);
+        *name = is_taken ? twin_rewriter_fresh_name(in->rw, declarator->text) : declarator->text;
     }
     return *name;
 }
@@ -42,7 +42,7 @@ static const char *name_for(inliner *in, const twin_syntax_node *declarator)
 /* A part of the function as the caller needs it. A `return` there leaves the caller. */
 static const char *respell(inliner *in, const twin_syntax_node *root)
 {
-    twin_survey *s = in->s;
+    twin_rewriter *rw = in->rw;
     twin_syntax_edit *edits = NULL;
     size_t count = 0;
     for (const twin_syntax_node *node = root; node < root + root->size; node++) {
@@ -54,24 +54,24 @@ static const char *respell(inliner *in, const twin_syntax_node *root)
         } else if (definition && twin_node_holds(in->function, definition) &&
                    !definition->is_function) {
             const twin_syntax_node *value = in->values[definition - in->function];
-            edit.text = value ? twin_survey_converted(s, value, definition, node)
+            edit.text = value ? twin_rewriter_converted(rw, value, definition, node)
                               : name_for(in, definition);
         }
         if (edit.text) {
-            TWIN_PUSH(s->arena, edits, count, edit);
+            TWIN_PUSH(rw->arena, edits, count, edit);
         }
     }
-    return twin_survey_span(s, root->first, root->end, edits, count);
+    return twin_rewriter_span(rw, root->first, root->end, edits, count);
 }
 
 static void add_before(inliner *in, const char *text)
 {
-    in->before = twin_arena_format(in->s->arena, "%s%s\n", in->before, text);
+    in->before = twin_arena_format(in->rw->arena, "%s%s\n", in->before, text);
 }
 
 static void pass_arguments(inliner *in, bool is_formula)
 {
-    twin_survey *s = in->s;
+    twin_rewriter *rw = in->rw;
     const twin_syntax_node *argument = in->call->child;
     for (size_t i = 0; argument; argument = argument->next, i++) {
         const twin_syntax_node *parameter = parameter_at(declarator_of(in->function), i);
@@ -79,43 +79,43 @@ static void pass_arguments(inliner *in, bool is_formula)
         if (!declarator) {
             continue;
         }
-        const twin_uses *uses = twin_survey_uses(s, declarator);
+        const twin_name_uses *uses = twin_rewriter_uses(rw, declarator);
         if (!uses->is_changed &&
             (twin_node_is_simple(argument) || (is_formula && uses->count < 2))) {
             in->values[declarator - in->function] = argument;
         } else {
-            add_before(in,
-                       twin_arena_format(s->arena, "%s %s = %s;", declarator->type_name,
-                                         name_for(in, declarator), twin_survey_text(s, argument)));
+            add_before(in, twin_arena_format(rw->arena, "%s %s = %s;", declarator->type_name,
+                                             name_for(in, declarator),
+                                             twin_rewriter_text(rw, argument)));
         }
     }
 }
 
-static void insert_before(twin_survey *s, const twin_syntax_node *call, const char *text)
+static void insert_before(twin_rewriter *rw, const twin_syntax_node *call, const char *text)
 {
     const twin_syntax_node *host = twin_node_statement(call);
     host = host->role == TWIN_ROLE_START ? host->parent : host;
     const bool needs_block =
-        host->parent->kind != TWIN_SYNTAX_BLOCK || twin_survey_is(s, host->first - 1, ":");
+        host->parent->kind != TWIN_SYNTAX_BLOCK || twin_rewriter_is(rw, host->first - 1, ":");
     const bool can_be_wrapped = host->kind != TWIN_SYNTAX_DECLARATION;
     if (needs_block && can_be_wrapped) {
-        text = twin_arena_format(s->arena, "{\n%s", text);
-        twin_survey_edit(s, host->end, host->end, "}");
+        text = twin_arena_format(rw->arena, "{\n%s", text);
+        twin_rewriter_edit(rw, host->end, host->end, "}");
     }
-    twin_survey_edit(s, host->first, host->first, text);
+    twin_rewriter_edit(rw, host->first, host->first, text);
 }
 
-static void inline_call(twin_survey *s, const twin_syntax_node *call, bool is_shared)
+static void inline_call(twin_rewriter *rw, const twin_syntax_node *call, bool is_shared)
 {
     const twin_syntax_node *function = call->definition->parent;
     const twin_syntax_node *body = twin_syntax_part(function, TWIN_ROLE_BODY);
-    inliner in = {s,
+    inliner in = {rw,
                   call,
                   function,
                   twin_syntax_enclosing(call, TWIN_SYNTAX_FUNCTION),
                   is_shared,
-                  TWIN_NEW_ARRAY(s->arena, const char *, function->size),
-                  TWIN_NEW_ARRAY(s->arena, const twin_syntax_node *, function->size),
+                  TWIN_NEW_ARRAY(rw->arena, const char *, function->size),
+                  TWIN_NEW_ARRAY(rw->arena, const twin_syntax_node *, function->size),
                   ""};
     const char *result = call->layout->kind == TWIN_LAYOUT_VOID ? "" : "0";
     pass_arguments(&in, body->child && body->child->kind == TWIN_SYNTAX_RETURN);
@@ -125,22 +125,22 @@ static void inline_call(twin_survey *s, const twin_syntax_node *call, bool is_sh
         } else if (node->child) {
             const bool is_converted =
                 call->is_arithmetic && strcmp(node->child->type_name, call->type_name) != 0;
-            result = twin_arena_format(s->arena, "%s%s%s(%s)", is_converted ? "(" : "",
+            result = twin_arena_format(rw->arena, "%s%s%s(%s)", is_converted ? "(" : "",
                                        is_converted ? call->type_name : "", is_converted ? ")" : "",
                                        respell(&in, node->child));
         }
     }
     if (*in.before) {
-        insert_before(s, call, in.before);
+        insert_before(rw, call, in.before);
     }
-    twin_survey_edit(s, call->first, call->end, result);
+    twin_rewriter_edit(rw, call->first, call->end, result);
 }
 
-static void offer_inlining(twin_survey *s, const twin_syntax_node *function, bool is_shared)
+static void offer_inlining(twin_rewriter *rw, const twin_syntax_node *function, bool is_shared)
 {
     const twin_syntax_node *declarator =
         function->kind == TWIN_SYNTAX_FUNCTION ? declarator_of(function) : NULL;
-    const twin_uses *calls = declarator ? twin_survey_uses(s, declarator) : NULL;
+    const twin_name_uses *calls = declarator ? twin_rewriter_uses(rw, declarator) : NULL;
     if (!calls || calls->count == 0 || (calls->count > 1) != is_shared) {
         return;
     }
@@ -149,48 +149,48 @@ static void offer_inlining(twin_survey *s, const twin_syntax_node *function, boo
             return;
         }
     }
-    twin_survey_add(s, (twin_cut){.node = declarator});
-    twin_survey_edit(s, function->first, function->end, "");
+    twin_rewriter_add(rw, (twin_cut){.node = declarator});
+    twin_rewriter_edit(rw, function->first, function->end, "");
     for (size_t i = 0; i < calls->count; i++) {
-        inline_call(s, calls->nodes[i], is_shared);
+        inline_call(rw, calls->nodes[i], is_shared);
     }
 }
 
-static void visit_single(twin_survey *s, const twin_syntax_node *node)
+static void visit_single(twin_rewriter *rw, const twin_syntax_node *node)
 {
-    offer_inlining(s, node, false);
+    offer_inlining(rw, node, false);
 }
 
-static void visit_shared(twin_survey *s, const twin_syntax_node *node)
+static void visit_shared(twin_rewriter *rw, const twin_syntax_node *node)
 {
-    offer_inlining(s, node, true);
+    offer_inlining(rw, node, true);
 }
 
-void twin_list_calls(twin_survey *s)
+void twin_list_calls(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_single);
+    twin_rewriter_walk(rw, visit_single);
 }
 
-void twin_list_shared_calls(twin_survey *s)
+void twin_list_shared_calls(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_shared);
+    twin_rewriter_walk(rw, visit_shared);
 }
 
-static void drop_parameter(twin_survey *s, const twin_syntax_node *function, size_t index)
+static void drop_parameter(twin_rewriter *rw, const twin_syntax_node *function, size_t index)
 {
-    const twin_syntax_node *nodes = s->syntax->nodes;
-    for (const twin_syntax_node *node = nodes; node < nodes + s->syntax->node_count; node++) {
+    const twin_syntax_node *nodes = rw->syntax->nodes;
+    for (const twin_syntax_node *node = nodes; node < nodes + rw->syntax->node_count; node++) {
         if (node->definition == function) {
             const twin_syntax_node *item =
                 node->is_function ? parameter_at(node, index) : twin_syntax_child(node, index);
             if (item) {
-                twin_survey_drop_item(s, item);
+                twin_rewriter_drop_item(rw, item);
             }
         }
     }
 }
 
-static void visit_parameters(twin_survey *s, const twin_syntax_node *node)
+static void visit_parameters(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (!node->is_function || node->parent->kind != TWIN_SYNTAX_FUNCTION) {
         return;
@@ -198,14 +198,14 @@ static void visit_parameters(twin_survey *s, const twin_syntax_node *node)
     const twin_syntax_node *parameter = NULL;
     for (size_t i = 0; (parameter = parameter_at(node, i)); i++) {
         const twin_syntax_node *declarator = declarator_of(parameter);
-        if (!declarator || twin_survey_uses(s, declarator)->count == 0) {
-            twin_survey_add(s, (twin_cut){.node = declarator ? declarator : parameter});
-            drop_parameter(s, node, i);
+        if (!declarator || twin_rewriter_uses(rw, declarator)->count == 0) {
+            twin_rewriter_add(rw, (twin_cut){.node = declarator ? declarator : parameter});
+            drop_parameter(rw, node, i);
         }
     }
 }
 
-void twin_list_parameters(twin_survey *s)
+void twin_list_parameters(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_parameters);
+    twin_rewriter_walk(rw, visit_parameters);
 }

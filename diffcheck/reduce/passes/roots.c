@@ -8,23 +8,23 @@ enum {
     MOST_EXPRESSIONS = 30
 };
 
-static void add_first(twin_survey *s, twin_pass_list *list, size_t most)
+static void add_first(twin_rewriter *rw, twin_cut_lister *list, size_t most)
 {
-    twin_survey own = *s;
+    twin_rewriter own = *rw;
     own.cuts = NULL;
     own.count = 0;
     list(&own);
-    s->names = own.names;
+    rw->names = own.names;
     for (size_t i = 0; i < own.count && i < most; i++) {
-        twin_survey_add(s, own.cuts[i]);
+        twin_rewriter_add(rw, own.cuts[i]);
     }
 }
 
-void twin_list_roots(twin_survey *s)
+void twin_list_roots(twin_rewriter *rw)
 {
-    if (s->sweeps && s->syntax->token_count >= FEWEST_TOKENS) {
-        add_first(s, twin_list_statements, MOST_STATEMENTS);
-        add_first(s, twin_list_repeats, MOST_EXPRESSIONS);
-        add_first(s, twin_list_terms, MOST_EXPRESSIONS);
+    if (rw->sweeps && rw->syntax->token_count >= FEWEST_TOKENS) {
+        add_first(rw, twin_list_statements, MOST_STATEMENTS);
+        add_first(rw, twin_list_repeats, MOST_EXPRESSIONS);
+        add_first(rw, twin_list_terms, MOST_EXPRESSIONS);
     }
 }

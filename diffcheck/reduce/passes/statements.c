@@ -1,14 +1,14 @@
-/* Takes statements out, and branches, loops and blocks from round their bodies. */
+/* Takes statements out, and replaces branches, loops and blocks by their bodies. */
 #include "diffcheck/reduce/values.h"
 
 #include <string.h>
 
-static bool is_unused_declarator(twin_survey *s, const twin_syntax_node *node)
+static bool is_unused_declarator(twin_rewriter *rw, const twin_syntax_node *node)
 {
     return node->kind == TWIN_SYNTAX_DECLARATOR && node->definition &&
            node->parent->kind == TWIN_SYNTAX_DECLARATION &&
            node->parent->parent->kind != TWIN_SYNTAX_RECORD &&
-           (node->definition != node || twin_survey_uses(s, node)->count == 0);
+           (node->definition != node || twin_rewriter_uses(rw, node)->count == 0);
 }
 
 /* Declarations go once nothing uses them. A function's last `return` has to stay. */
@@ -21,69 +21,69 @@ static bool can_go(const twin_syntax_node *node)
            node->parent->parent->kind != TWIN_SYNTAX_FUNCTION;
 }
 
-static void visit_statement(twin_survey *s, const twin_syntax_node *node)
+static void visit_statement(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const bool has_else = node->role == TWIN_ROLE_BODY && node->parent->kind == TWIN_SYNTAX_IF &&
                           node->next && node->kind != TWIN_SYNTAX_BLOCK;
     if (can_go(node) || has_else) {
-        twin_survey_delete(s, node);
-    } else if (is_unused_declarator(s, node)) {
-        twin_survey_add(s, (twin_cut){.node = node});
-        twin_survey_drop_declarator(s, node);
+        twin_rewriter_delete(rw, node);
+    } else if (is_unused_declarator(rw, node)) {
+        twin_rewriter_add(rw, (twin_cut){.node = node});
+        twin_rewriter_drop_declarator(rw, node);
     }
 }
 
-void twin_list_statements(twin_survey *s)
+void twin_list_statements(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_statement);
+    twin_rewriter_walk(rw, visit_statement);
 }
 
-static void visit_neighbours(twin_survey *s, const twin_syntax_node *node)
+static void visit_neighbours(twin_rewriter *rw, const twin_syntax_node *node)
 {
     enum {
         MOST = 3
     };
     const twin_syntax_node *last = node->parent->kind == TWIN_SYNTAX_BLOCK ? node->next : NULL;
     for (uint64_t count = 2; last && count <= MOST; count++, last = last->next) {
-        twin_survey_add(s, (twin_cut){.node = node, .a = count});
-        twin_survey_edit(s, node->first, last->end, "");
+        twin_rewriter_add(rw, (twin_cut){.node = node, .a = count});
+        twin_rewriter_edit(rw, node->first, last->end, "");
     }
 }
 
-void twin_list_neighbours(twin_survey *s)
+void twin_list_neighbours(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_neighbours);
+    twin_rewriter_walk(rw, visit_neighbours);
 }
 
-static bool is_unreached(twin_survey *s, const twin_syntax_node *statement)
+static bool is_unreached(twin_rewriter *rw, const twin_syntax_node *statement)
 {
-    bool is_watched = false;
+    bool is_profiled = false;
     for (const twin_syntax_node *node = statement; node < statement + statement->size; node++) {
-        const twin_sighting *sighting = twin_survey_sighting(s, node);
-        if (sighting->is_seen) {
+        const twin_value_profile *profile = twin_rewriter_profile(rw, node);
+        if (profile->is_seen) {
             return false;
         }
-        is_watched |= sighting->is_watched;
+        is_profiled |= profile->is_profiled;
     }
-    return is_watched;
+    return is_profiled;
 }
 
-static void visit_unreached(twin_survey *s, const twin_syntax_node *node)
+static void visit_unreached(twin_rewriter *rw, const twin_syntax_node *node)
 {
-    const bool is_inside_cut = s->count && twin_node_holds(s->cuts[s->count - 1].node, node);
+    const bool is_inside_cut = rw->count && twin_node_holds(rw->cuts[rw->count - 1].node, node);
     const bool is_branch = node->role == TWIN_ROLE_BODY && node->parent->kind == TWIN_SYNTAX_IF;
-    if (!is_inside_cut && (can_go(node) || is_branch) && is_unreached(s, node)) {
-        twin_survey_delete(s, node);
+    if (!is_inside_cut && (can_go(node) || is_branch) && is_unreached(rw, node)) {
+        twin_rewriter_delete(rw, node);
     }
 }
 
-void twin_list_unreached(twin_survey *s)
+void twin_list_unreached(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_unreached);
+    twin_rewriter_walk(rw, visit_unreached);
 }
 
 /* The statements from `first` up to `end`, without their jumps out of `owner`. */
-static const char *text_without_jumps(twin_survey *s, const twin_syntax_node *owner,
+static const char *text_without_jumps(twin_rewriter *rw, const twin_syntax_node *owner,
                                       const twin_syntax_node *first, const twin_syntax_node *last)
 {
     twin_syntax_edit *edits = NULL;
@@ -91,24 +91,24 @@ static const char *text_without_jumps(twin_survey *s, const twin_syntax_node *ow
     for (const twin_syntax_node *node = first; node < last + last->size; node++) {
         if ((node->kind == TWIN_SYNTAX_JUMP && twin_node_jump_target(node) == owner) ||
             (twin_node_is_case(node) && twin_syntax_enclosing(node, TWIN_SYNTAX_SWITCH) == owner)) {
-            TWIN_PUSH(s->arena, edits, count, ((twin_syntax_edit){node->first, node->end, ";"}));
+            TWIN_PUSH(rw->arena, edits, count, ((twin_syntax_edit){node->first, node->end, ";"}));
         }
     }
-    return twin_survey_span(s, first->first, last->end, edits, count);
+    return twin_rewriter_span(rw, first->first, last->end, edits, count);
 }
 
-static void unwrap_loop(twin_survey *s, const twin_syntax_node *loop)
+static void unwrap_loop(twin_rewriter *rw, const twin_syntax_node *loop)
 {
     const twin_syntax_node *start = twin_syntax_part(loop, TWIN_ROLE_START);
     const twin_syntax_node *body = twin_syntax_part(loop, TWIN_ROLE_BODY);
-    const char *text = text_without_jumps(s, loop, body, body);
+    const char *text = text_without_jumps(rw, loop, body, body);
     if (start && start->child) {
-        text = twin_arena_format(s->arena, "{%s %s}", twin_survey_text(s, start), text);
+        text = twin_arena_format(rw->arena, "{%s %s}", twin_rewriter_text(rw, start), text);
     }
-    twin_survey_replace(s, loop, text);
+    twin_rewriter_replace(rw, loop, text);
 }
 
-static void unwrap_switch(twin_survey *s, const twin_syntax_node *node)
+static void unwrap_switch(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const twin_syntax_node *body = twin_syntax_part(node, TWIN_ROLE_BODY);
     for (const twin_syntax_node *label = body->child; label; label = label->next) {
@@ -119,9 +119,9 @@ static void unwrap_switch(twin_survey *s, const twin_syntax_node *node)
         while (last->next && last->kind != TWIN_SYNTAX_JUMP) {
             last = last->next;
         }
-        twin_survey_replace(
-            s, node,
-            twin_arena_format(s->arena, "{%s}", text_without_jumps(s, node, label->next, last)));
+        twin_rewriter_replace(
+            rw, node,
+            twin_arena_format(rw->arena, "{%s}", text_without_jumps(rw, node, label->next, last)));
     }
 }
 
@@ -131,57 +131,57 @@ static bool is_empty(const twin_syntax_node *statement)
            (statement->kind == TWIN_SYNTAX_BLOCK || statement->kind == TWIN_SYNTAX_STATEMENT);
 }
 
-static void unwrap_branch(twin_survey *s, const twin_syntax_node *node)
+static void unwrap_branch(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const twin_syntax_node *yes = twin_syntax_part(node, TWIN_ROLE_BODY);
     const twin_syntax_node *no = twin_syntax_part(node, TWIN_ROLE_ELSE);
     if (!is_empty(yes)) {
-        twin_survey_replace(s, node, twin_survey_text(s, yes));
+        twin_rewriter_replace(rw, node, twin_rewriter_text(rw, yes));
     }
     if (no) {
-        twin_survey_replace(s, node, twin_survey_text(s, no));
+        twin_rewriter_replace(rw, node, twin_rewriter_text(rw, no));
     }
     if (no && is_empty(yes)) {
-        twin_survey_replace(s, node,
-                            twin_arena_format(s->arena, "if (!(%s)) %s",
-                                              twin_survey_text(s, node->child),
-                                              twin_survey_text(s, no)));
+        twin_rewriter_replace(rw, node,
+                              twin_arena_format(rw->arena, "if (!(%s)) %s",
+                                                twin_rewriter_text(rw, node->child),
+                                                twin_rewriter_text(rw, no)));
     }
 }
 
-static void visit_body(twin_survey *s, const twin_syntax_node *node)
+static void visit_body(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (node->kind == TWIN_SYNTAX_IF) {
-        unwrap_branch(s, node);
+        unwrap_branch(rw, node);
     } else if (node->kind == TWIN_SYNTAX_SWITCH) {
-        unwrap_switch(s, node);
+        unwrap_switch(rw, node);
     } else if (twin_node_is_loop(node)) {
-        unwrap_loop(s, node);
+        unwrap_loop(rw, node);
     }
 }
 
-void twin_list_bodies(twin_survey *s)
+void twin_list_bodies(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_body);
+    twin_rewriter_walk(rw, visit_body);
 }
 
 /* Its variables join the outer scope, so those whose names are taken get others. */
-static void dissolve(twin_survey *s, const twin_syntax_node *block)
+static void dissolve(twin_rewriter *rw, const twin_syntax_node *block)
 {
     const twin_syntax_node *function = twin_syntax_enclosing(block, TWIN_SYNTAX_FUNCTION);
-    twin_survey_add(s, (twin_cut){.node = block});
-    twin_survey_edit(s, block->first, block->first + 1, "");
-    twin_survey_edit(s, block->end - 1, block->end, "");
+    twin_rewriter_add(rw, (twin_cut){.node = block});
+    twin_rewriter_edit(rw, block->first, block->first + 1, "");
+    twin_rewriter_edit(rw, block->end - 1, block->end, "");
     for (const twin_syntax_node *node = block; node < block + block->size; node++) {
         if (node->kind == TWIN_SYNTAX_DECLARATOR && node->definition == node &&
             node->parent->parent == block &&
-            twin_survey_has_word_outside(s, function, block, node->text)) {
-            twin_survey_rename(s, node, twin_survey_fresh_name(s, node->text));
+            twin_rewriter_has_word_outside(rw, function, block, node->text)) {
+            twin_rewriter_rename(rw, node, twin_rewriter_fresh_name(rw, node->text));
         }
     }
 }
 
-static bool needs_braces(const twin_survey *s, const twin_syntax_node *block)
+static bool needs_braces(const twin_rewriter *rw, const twin_syntax_node *block)
 {
     const twin_syntax_node *only = block->child;
     if (!only || only->next || only->kind == TWIN_SYNTAX_DECLARATION ||
@@ -190,18 +190,18 @@ static bool needs_braces(const twin_survey *s, const twin_syntax_node *block)
     }
     /* An `else` would go to an inner `if`. */
     return only->kind >= TWIN_SYNTAX_IF && only->kind <= TWIN_SYNTAX_SWITCH &&
-           (twin_survey_is(s, block->end, "else") || twin_syntax_part(only, TWIN_ROLE_ELSE));
+           (twin_rewriter_is(rw, block->end, "else") || twin_syntax_part(only, TWIN_ROLE_ELSE));
 }
 
-static void visit_block(twin_survey *s, const twin_syntax_node *node)
+static void visit_block(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (node->kind == TWIN_SYNTAX_BLOCK && twin_syntax_is_statement(node->parent) &&
-        (node->parent->kind == TWIN_SYNTAX_BLOCK || !needs_braces(s, node))) {
-        dissolve(s, node);
+        (node->parent->kind == TWIN_SYNTAX_BLOCK || !needs_braces(rw, node))) {
+        dissolve(rw, node);
     }
 }
 
-void twin_list_blocks(twin_survey *s)
+void twin_list_blocks(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_block);
+    twin_rewriter_walk(rw, visit_block);
 }

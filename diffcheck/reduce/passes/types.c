@@ -10,16 +10,16 @@ static bool is_member(const twin_syntax_node *node)
            node->parent->parent->kind == TWIN_SYNTAX_RECORD;
 }
 
-static bool is_field_of(const twin_survey *s, const twin_field *field,
+static bool is_field_of(const twin_rewriter *rw, const twin_field *field,
                         const twin_syntax_node *member)
 {
-    const twin_place *place = &s->syntax->tokens[member->at].place;
+    const twin_place *place = &rw->syntax->tokens[member->at].place;
     return field->place.line == place->line && field->place.column == place->column &&
            strcmp(field->name, member->text) == 0;
 }
 
 /* For lists with all their braces and no designators. */
-static void drop_initial_values(twin_survey *s, const twin_syntax_node *braces,
+static void drop_initial_values(twin_rewriter *rw, const twin_syntax_node *braces,
                                 const twin_layout *layout, const twin_syntax_node *member)
 {
     size_t index = 0;
@@ -27,46 +27,46 @@ static void drop_initial_values(twin_survey *s, const twin_syntax_node *braces,
         const twin_field *field =
             layout->fields && index < layout->count ? &layout->fields[index] : NULL;
         if (item->kind == TWIN_SYNTAX_DESIGNATED) {
-            if (twin_survey_is(s, item->first + 1, member->text)) {
-                twin_survey_drop_item(s, item);
+            if (twin_rewriter_is(rw, item->first + 1, member->text)) {
+                twin_rewriter_drop_item(rw, item);
             }
-        } else if (field && is_field_of(s, field, member)) {
+        } else if (field && is_field_of(rw, field, member)) {
             if (braces->child->next) {
-                twin_survey_drop_item(s, item);
+                twin_rewriter_drop_item(rw, item);
             }
         } else if (item->kind == TWIN_SYNTAX_BRACES && (field || layout->element)) {
-            drop_initial_values(s, item, field ? field->layout : layout->element, member);
+            drop_initial_values(rw, item, field ? field->layout : layout->element, member);
         }
     }
 }
 
-static void visit_member(twin_survey *s, const twin_syntax_node *member)
+static void visit_member(twin_rewriter *rw, const twin_syntax_node *member)
 {
-    if (!is_member(member) || twin_survey_uses(s, member)->count) {
+    if (!is_member(member) || twin_rewriter_uses(rw, member)->count) {
         return;
     }
     const twin_syntax_node *record = member->parent->parent;
     if (!record->child->next && !member->next && member->parent->child->next == member) {
         return;
     }
-    twin_survey_add(s, (twin_cut){.node = member});
-    twin_survey_drop_declarator(s, member);
-    const twin_syntax_node *nodes = s->syntax->nodes;
-    for (const twin_syntax_node *node = nodes; node < nodes + s->syntax->node_count; node++) {
+    twin_rewriter_add(rw, (twin_cut){.node = member});
+    twin_rewriter_drop_declarator(rw, member);
+    const twin_syntax_node *nodes = rw->syntax->nodes;
+    for (const twin_syntax_node *node = nodes; node < nodes + rw->syntax->node_count; node++) {
         if (node->kind == TWIN_SYNTAX_BRACES && node->parent->kind == TWIN_SYNTAX_INITIALISER) {
-            drop_initial_values(s, node, node->parent->parent->layout, member);
+            drop_initial_values(rw, node, node->parent->parent->layout, member);
         } else if (node->kind == TWIN_SYNTAX_BRACES && node->parent->kind == TWIN_SYNTAX_COMPOUND) {
-            drop_initial_values(s, node, node->parent->layout, member);
+            drop_initial_values(rw, node, node->parent->layout, member);
         }
     }
 }
 
-void twin_list_members(twin_survey *s)
+void twin_list_members(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_member);
+    twin_rewriter_walk(rw, visit_member);
 }
 
-static const char *initial_text(twin_survey *s, const twin_syntax_node *variable, size_t index)
+static const char *initial_text(twin_rewriter *rw, const twin_syntax_node *variable, size_t index)
 {
     const twin_syntax_node *braces = twin_node_initial_value(variable);
     const twin_field *field = &variable->layout->fields[index];
@@ -75,7 +75,8 @@ static const char *initial_text(twin_survey *s, const twin_syntax_node *variable
     }
     const twin_syntax_node *value = twin_syntax_child(braces, index);
     if (twin_syntax_find(braces, TWIN_SYNTAX_DESIGNATED)) {
-        for (value = braces->child; value && !twin_survey_is(s, value->first + 1, field->name);) {
+        for (value = braces->child;
+             value && !twin_rewriter_is(rw, value->first + 1, field->name);) {
             value = value->next;
         }
         value = value ? value->child : NULL;
@@ -84,41 +85,41 @@ static const char *initial_text(twin_survey *s, const twin_syntax_node *variable
     if (!value || (is_aggregate && value->kind == TWIN_SYNTAX_LITERAL)) {
         return is_aggregate ? " = {0}" : " = 0";
     }
-    return twin_arena_format(s->arena, " = %s", twin_survey_text(s, value));
+    return twin_arena_format(rw->arena, " = %s", twin_rewriter_text(rw, value));
 }
 
 /* Gives one field a variable of its own, and returns its declaration: "" if nothing uses it. */
-static const char *split_field(twin_survey *s, const twin_syntax_node *variable, size_t index)
+static const char *split_field(twin_rewriter *rw, const twin_syntax_node *variable, size_t index)
 {
-    const twin_uses *uses = twin_survey_uses(s, variable);
+    const twin_name_uses *uses = twin_rewriter_uses(rw, variable);
     const twin_syntax_node *member = NULL;
     const char *name = NULL;
     for (size_t i = 0; i < uses->count; i++) {
         const twin_syntax_node *access = uses->nodes[i]->parent;
         if (strcmp(access->text, variable->layout->fields[index].name) == 0) {
             member = access->definition;
-            name = name
-                       ? name
-                       : twin_survey_fresh_name(
-                             s, twin_arena_format(s->arena, "%s_%s", variable->text, member->text));
-            twin_survey_edit(s, access->first, access->end, name);
+            name =
+                name ? name
+                     : twin_rewriter_fresh_name(
+                           rw, twin_arena_format(rw->arena, "%s_%s", variable->text, member->text));
+            twin_rewriter_edit(rw, access->first, access->end, name);
         }
     }
     if (!member) {
         return "";
     }
     twin_syntax_edit rename = {member->at, member->at + 1, name};
-    return twin_arena_format(s->arena, "%s %s %s%s;\n",
+    return twin_arena_format(rw->arena, "%s %s %s%s;\n",
                              variable->space == TWIN_SPACE_LOCAL ? "local" : "",
-                             twin_survey_text(s, member->parent->child),
-                             twin_survey_span(s, member->first, member->end, &rename, 1),
-                             initial_text(s, variable, index));
+                             twin_rewriter_text(rw, member->parent->child),
+                             twin_rewriter_span(rw, member->first, member->end, &rename, 1),
+                             initial_text(rw, variable, index));
 }
 
-static bool is_used_only_by_field(twin_survey *s, const twin_syntax_node *variable)
+static bool is_used_only_by_field(twin_rewriter *rw, const twin_syntax_node *variable)
 {
     const twin_syntax_node *value = twin_node_initial_value(variable);
-    const twin_uses *uses = twin_survey_uses(s, variable);
+    const twin_name_uses *uses = twin_rewriter_uses(rw, variable);
     bool is_so = uses->count && (!value || value->kind == TWIN_SYNTAX_BRACES);
     for (size_t i = 0; i < uses->count; i++) {
         const twin_syntax_node *access = uses->nodes[i]->parent;
@@ -127,86 +128,86 @@ static bool is_used_only_by_field(twin_survey *s, const twin_syntax_node *variab
     return is_so;
 }
 
-static void visit_record(twin_survey *s, const twin_syntax_node *node)
+static void visit_record(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (node->kind != TWIN_SYNTAX_DECLARATOR || node->definition != node || node->is_function ||
         node->layout->kind != TWIN_LAYOUT_STRUCT ||
-        node->parent->parent->kind != TWIN_SYNTAX_BLOCK || !is_used_only_by_field(s, node)) {
+        node->parent->parent->kind != TWIN_SYNTAX_BLOCK || !is_used_only_by_field(rw, node)) {
         return;
     }
     const char *declarations = "";
-    twin_survey_add(s, (twin_cut){.node = node});
-    twin_survey_drop_declarator(s, node);
+    twin_rewriter_add(rw, (twin_cut){.node = node});
+    twin_rewriter_drop_declarator(rw, node);
     for (size_t i = 0; i < node->layout->count; i++) {
-        declarations = twin_arena_format(s->arena, "%s%s", declarations, split_field(s, node, i));
+        declarations = twin_arena_format(rw->arena, "%s%s", declarations, split_field(rw, node, i));
     }
-    twin_survey_edit(s, node->parent->end, node->parent->end, declarations);
+    twin_rewriter_edit(rw, node->parent->end, node->parent->end, declarations);
 }
 
-void twin_list_records(twin_survey *s)
+void twin_list_records(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_record);
+    twin_rewriter_walk(rw, visit_record);
 }
 
-static void visit_alias(twin_survey *s, const twin_syntax_node *node)
+static void visit_alias(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const twin_syntax_node *declaration = node->parent;
     if (node->kind != TWIN_SYNTAX_DECLARATOR || node->end != node->first + 1 ||
-        !twin_survey_is(s, declaration->first, "typedef") || declaration->child->child) {
+        !twin_rewriter_is(rw, declaration->first, "typedef") || declaration->child->child) {
         return;
     }
     const char *type =
-        twin_survey_span(s, declaration->first + 1, declaration->child->end, NULL, 0);
-    twin_survey_add(s, (twin_cut){.node = node});
-    twin_survey_drop_declarator(s, node);
+        twin_rewriter_span(rw, declaration->first + 1, declaration->child->end, NULL, 0);
+    twin_rewriter_add(rw, (twin_cut){.node = node});
+    twin_rewriter_drop_declarator(rw, node);
     for (uint32_t i = declaration->end; i < declaration->parent->end; i++) {
-        if (s->syntax->tokens[i].owner->kind == TWIN_SYNTAX_SPECIFIERS &&
-            twin_survey_is(s, i, node->text)) {
-            twin_survey_edit(s, i, i + 1, type);
+        if (rw->syntax->tokens[i].owner->kind == TWIN_SYNTAX_SPECIFIERS &&
+            twin_rewriter_is(rw, i, node->text)) {
+            twin_rewriter_edit(rw, i, i + 1, type);
         }
     }
 }
 
-void twin_list_aliases(twin_survey *s)
+void twin_list_aliases(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_alias);
+    twin_rewriter_walk(rw, visit_alias);
 }
 
-static void shorten(twin_survey *s, const twin_syntax_node *braces)
+static void shorten(twin_rewriter *rw, const twin_syntax_node *braces)
 {
     size_t count = 0;
     for (const twin_syntax_node *item = braces->child; item; item = item->next) {
         count++;
     }
     for (size_t kept = 1; kept < count; kept *= 4) {
-        twin_survey_add(s, (twin_cut){.node = braces, .a = kept});
-        twin_survey_edit(s, twin_syntax_child(braces, kept - 1)->end, braces->end - 1, "");
+        twin_rewriter_add(rw, (twin_cut){.node = braces, .a = kept});
+        twin_rewriter_edit(rw, twin_syntax_child(braces, kept - 1)->end, braces->end - 1, "");
     }
 }
 
-static void count_lengths(twin_survey *s, const twin_syntax_node *declarator)
+static void count_lengths(twin_rewriter *rw, const twin_syntax_node *declarator)
 {
     const twin_layout *layout = declarator->layout;
     for (const twin_syntax_node *node = declarator->child; node && layout->element;
          node = node->next, layout = layout->element) {
         if (node->kind == TWIN_SYNTAX_LENGTH && node->child &&
             node->child->kind != TWIN_SYNTAX_LITERAL) {
-            twin_survey_replace(s, node->child,
-                                twin_arena_format(s->arena, "%" PRIu64, layout->count));
+            twin_rewriter_replace(rw, node->child,
+                                  twin_arena_format(rw->arena, "%" PRIu64, layout->count));
         }
     }
 }
 
-static void visit_table(twin_survey *s, const twin_syntax_node *node)
+static void visit_table(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (node->kind == TWIN_SYNTAX_BRACES) {
-        shorten(s, node);
+        shorten(rw, node);
     } else if (node->kind == TWIN_SYNTAX_DECLARATOR) {
-        count_lengths(s, node);
+        count_lengths(rw, node);
     }
 }
 
-void twin_list_tables(twin_survey *s)
+void twin_list_tables(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_table);
+    twin_rewriter_walk(rw, visit_table);
 }

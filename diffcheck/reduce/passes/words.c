@@ -17,35 +17,35 @@ static bool is_ornament(const char *word)
     return word[0] == '#';
 }
 
-static uint32_t end_of_attribute(const twin_survey *s, uint32_t token)
+static uint32_t end_of_attribute(const twin_rewriter *rw, uint32_t token)
 {
     size_t depth = 0;
     do {
         token++;
-        depth += twin_survey_is(s, token, "(");
-        depth -= twin_survey_is(s, token, ")");
-    } while (depth > 0 && token < s->syntax->token_count);
+        depth += twin_rewriter_is(rw, token, "(");
+        depth -= twin_rewriter_is(rw, token, ")");
+    } while (depth > 0 && token < rw->syntax->token_count);
     return token + 1;
 }
 
-static void offer(twin_survey *s, uint32_t first, uint32_t end, const char *text)
+static void offer(twin_rewriter *rw, uint32_t first, uint32_t end, const char *text)
 {
-    twin_survey_add(s, (twin_cut){.node = s->syntax->tokens[first].owner});
-    twin_survey_edit(s, first, end, text);
+    twin_rewriter_add(rw, (twin_cut){.node = rw->syntax->tokens[first].owner});
+    twin_rewriter_edit(rw, first, end, text);
 }
 
-void twin_list_words(twin_survey *s)
+void twin_list_words(twin_rewriter *rw)
 {
-    for (uint32_t i = s->syntax->token_count; i-- > 0;) {
-        const twin_syntax_token *token = &s->syntax->tokens[i];
+    for (uint32_t i = rw->syntax->token_count; i-- > 0;) {
+        const twin_syntax_token *token = &rw->syntax->tokens[i];
         const size_t digits = strspn(token->text, "0123456789");
         if (is_ornament(token->text) ||
-            (token->owner->kind == TWIN_SYNTAX_UNIT && twin_survey_is(s, i, ";"))) {
-            offer(s, i, i + 1, "");
+            (token->owner->kind == TWIN_SYNTAX_UNIT && twin_rewriter_is(rw, i, ";"))) {
+            offer(rw, i, i + 1, "");
         } else if (strncmp(token->text, "__attribute", strlen("__attribute")) == 0) {
-            offer(s, i, end_of_attribute(s, i), "");
+            offer(rw, i, end_of_attribute(rw, i), "");
         } else if (digits && token->text[digits] && strchr("uUlL", token->text[digits])) {
-            offer(s, i, i + 1, twin_arena_string(s->arena, token->text, digits));
+            offer(rw, i, i + 1, twin_arena_string(rw->arena, token->text, digits));
         }
     }
 }
@@ -57,26 +57,27 @@ static const twin_syntax_node *addressed(const twin_syntax_node *node)
 }
 
 /* `(&x)->m` and `*&x` are what inlining leaves of a pointer, and `(T)x` of a conversion. */
-static void visit_parentheses(twin_survey *s, const twin_syntax_node *node)
+static void visit_parentheses(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const twin_syntax_node *inner = node->child;
     if (node->kind == TWIN_SYNTAX_GROUP && twin_syntax_is_expression(inner) &&
         (node->parent->kind == TWIN_SYNTAX_GROUP ||
          !twin_node_needs_group(twin_node_ungrouped(inner), node))) {
-        offer(s, node->first, node->first + 1, "");
-        twin_survey_edit(s, node->end - 1, node->end, "");
+        offer(rw, node->first, node->first + 1, "");
+        twin_rewriter_edit(rw, node->end - 1, node->end, "");
     } else if (node->kind == TWIN_SYNTAX_MEMBER && addressed(inner)) {
-        offer(s, inner->first, node->at,
-              twin_arena_format(s->arena, "%s.", twin_survey_operand(s, addressed(inner), inner)));
+        offer(rw, inner->first, node->at,
+              twin_arena_format(rw->arena, "%s.",
+                                twin_rewriter_operand(rw, addressed(inner), inner)));
     } else if (node->kind == TWIN_SYNTAX_UNARY && node->text[0] == '*' && addressed(inner)) {
-        twin_survey_replace(s, node, twin_survey_operand(s, addressed(inner), node));
+        twin_rewriter_replace(rw, node, twin_rewriter_operand(rw, addressed(inner), node));
     } else if (node->kind == TWIN_SYNTAX_CAST &&
                strcmp(node->type_name, inner->next->type_name) == 0) {
-        offer(s, node->first, inner->next->first, "");
+        offer(rw, node->first, inner->next->first, "");
     }
 }
 
-void twin_list_parentheses(twin_survey *s)
+void twin_list_parentheses(twin_rewriter *rw)
 {
-    twin_survey_walk(s, visit_parentheses);
+    twin_rewriter_walk(rw, visit_parentheses);
 }

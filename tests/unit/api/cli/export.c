@@ -95,6 +95,7 @@ Test(export, a_difference_that_no_bound_decides_is_inconclusive)
         cli_use_twin_driver("inaccurate-builtin");
         ASSERT_EXITS(CLI_REPRO("0", "--save", "saved"), 4);
         ASSERT_SAYS("out: 1 values differ where too much is allowed");
+        ASSERT_EXITS(CLI_RUN("import", "k.json", "saved"), 4);
     }
 }
 

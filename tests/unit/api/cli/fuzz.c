@@ -42,11 +42,25 @@ Test(fuzz, a_finding_is_reduced_saved_and_grouped)
                  1);
     ASSERT_FIELD(0, "verdict", "device-bug");
     ASSERT_FIELD(0, "kind", "crash");
+    cr_assert(strstr(cli_field(0, "cause"), "crash"));
     ASSERT_SAYS("reduced from");
     ASSERT_SAYS("again: cltwin fuzz --first 1 --count 1 --seed 1 --simulate crash --without");
     ASSERT_SAYS("by likely cause:\n  crash");
     cr_assert_eq(access("kept/fuzz-1-1.json", F_OK), 0);
     cr_assert_eq(access("kept/reduced/fuzz-1-1.json", F_OK), 0);
+}
+
+Test(fuzz, a_difference_that_no_bound_decides_is_counted_apart)
+{
+    cli_use_no_driver();
+    write_case("");
+    cli_write("k.cl",
+              "kernel void k(global float *out) { float x = sin(0.5f + out[get_global_id(0)]);\n"
+              "    for (int i = 0; i < 40; i++) x = 3.9f * x * (1 - x);\n"
+              "    out[get_global_id(0)] = x; }");
+    ASSERT_EXITS(CLI_FUZZ("k.json", "--simulate", "inaccurate-builtin", "--count", "1"), 4);
+    ASSERT_FIELD(0, "verdict", "inconclusive");
+    ASSERT_SAYS("2 inconclusive");
 }
 
 /* A compiler that spoils the first twin that it is given stands in for a fault of the emitters. */

@@ -126,6 +126,45 @@ Test(reduce, a_fault_of_the_kernel_is_kept_with_its_variable)
     ASSERT_SAYS("`row[");
 }
 
+Test(reduce, an_endless_loop_is_kept)
+{
+    cli_write("k.cl", "kernel void k(global int *out) {\n    out[1] = 5;\n"
+                      "    for (uchar i = 0; i < 300; i++) out[0] += i;\n}\n");
+    cli_write("k.json",
+              "{'source': 'k.cl', 'kernel': 'k', 'global': [1], 'args': {'out': {'count': 2}}}");
+    cli_use_no_driver();
+    ASSERT_EXITS(CLI_RUN("reduce", "k.json", "-o", "out", "--threads", "1"), 1);
+    cr_assert_not(strstr(cli_read("out/k-reduced.cl"), "= 5"));
+    ASSERT_EXITS(CLI_CHECK("out"), 1);
+    ASSERT_FIELD(0, "kind", "hang");
+}
+
+Test(reduce, a_kernel_that_was_not_examined_is_inconclusive_and_left_alone)
+{
+    write_mirror(barrier);
+    ASSERT_EXITS(
+        CLI_RUN("reduce", "k.json", "-o", "out", "--simulate", "dropped-barrier", "--budget", "1"),
+        4);
+    ASSERT_SAYS("is not known to fail");
+    cr_assert_not(twin_folder_exists("out"));
+}
+
+Test(reduce, a_kernel_with_a_suppressed_race_is_not_called_well_defined)
+{
+    cli_write("k.cl", "kernel void k(global long *out, global int *last) {\n"
+                      "    *last = get_global_id(0);\n"
+                      "    out[get_global_id(0)] += 1;\n}\n");
+    cli_write(
+        "k.json",
+        "{'source': 'k.cl', 'kernel': 'k', 'global': [2], 'suppress': ['data-race variable=last'],"
+        " 'args': {'out': {'count': 2, 'fill': 4294967295}, 'last': {'count': 1}}}");
+    ASSERT_EXITS(
+        CLI_RUN("reduce", "k.json", "-o", "out", "--simulate", "narrow-long", "--time", "0.001"),
+        1);
+    cr_assert(strstr(cli_read("out/k-reduced.md"), "findings of its own that were suppressed"),
+              "%s", cli_read("out/k-reduced.md"));
+}
+
 Test(reduce, crashes_and_failed_builds_are_kept)
 {
     static const char *const faults[][2] = {{"crash", "crash"}, {"failed-build", "build-failure"}};

@@ -11,7 +11,7 @@ static void add(twin_report *report, const char *name, const char *device, twin_
     twin_profile target;
     twin_emu_profile(&target);
     twin_result_report(&result, TWIN_VERDICT_DEVICE_BUG, kind, (twin_place){0}, "it fails");
-    twin_cause_note(&result, &result, &(twin_source){&unit, 1}, &target);
+    twin_fuzz_cause_set(&result, &result, &(twin_outcome){0}, &(twin_source){&unit, 1}, &target);
     TWIN_ASSERT_OK(twin_report_add(report, &result));
 }
 
@@ -39,11 +39,13 @@ Test(causes, the_smallest_finding_takes_in_those_that_have_all_its_traits)
 Test(causes, a_failed_assertion_stands_for_the_kernel)
 {
     twin_result result = {0};
-    twin_result_add(&result, &(twin_finding){.kind = TWIN_FINDING_CRASH,
-                                             .verdict = TWIN_VERDICT_DEVICE_BUG,
-                                             .message = "it crashes",
-                                             .detail = "cc: a.cc:9: Assertion `p' failed.\nmore"});
-    twin_cause_note(&result, &result, NULL, NULL);
-    cr_expect_str_eq(result.findings[1].message, "likely cause: crash, Assertion `p' failed.");
+    twin_outcome device = {0};
+    twin_text_add(&device.error, "it died\ncc: a.cc:9: Assertion `p' failed.\nmore");
+    twin_result_report(&result, TWIN_VERDICT_DEVICE_BUG, TWIN_FINDING_CRASH, (twin_place){0},
+                       "it crashes");
+    result.unoptimised = TWIN_RERUN_RIGHT;
+    twin_fuzz_cause_set(&result, &result, &device, NULL, NULL);
+    cr_expect_str_eq(result.cause, "crash when optimised, Assertion `p' failed.");
+    twin_outcome_release(&device);
     twin_result_release(&result);
 }

@@ -7,9 +7,9 @@
 /* The kernel `k` takes one buffer of 16 ints, and runs as one group of 4. */
 typedef struct subject {
     twin_profile target;
-    twin_specimen *specimen;
+    twin_candidate *candidate;
     twin_arena arena;
-    twin_survey survey;
+    twin_rewriter rewriter;
 } subject;
 
 static void open_subject(subject *self, const char *source)
@@ -22,18 +22,18 @@ static void open_subject(subject *self, const char *source)
     const twin_memory memory = {.name = "out", .bytes = values, .size = sizeof values};
     const twin_launch launch = {
         {&unit, 1}, {"k", {.dims = 1, {4, 1, 1}, {4, 1, 1}}, &arg, 1}, &memory, 1};
-    self->specimen = twin_specimen_create(&launch);
-    self->specimen->is_flat = true;
-    cr_assert_eq(twin_specimen_parse(self->specimen, &self->target), TWIN_OK, "%s",
+    self->candidate = twin_candidate_create(&launch);
+    self->candidate->is_flat = true;
+    cr_assert_eq(twin_candidate_parse(self->candidate, &self->target), TWIN_OK, "%s",
                  twin_last_error());
-    self->survey = (twin_survey){&self->arena, self->specimen, &self->target,
-                                 .syntax = self->specimen->syntaxes[0]};
+    self->rewriter = (twin_rewriter){&self->arena, self->candidate, &self->target,
+                                     .syntax = self->candidate->syntaxes[0]};
 }
 
 static void close_subject(subject *self)
 {
     twin_arena_release(&self->arena);
-    twin_specimen_destroy(self->specimen);
+    twin_candidate_destroy(self->candidate);
 }
 
 static const char *without_spaces(subject *self, const char *text)
@@ -51,37 +51,38 @@ static const char *cut_text(subject *self, size_t first, size_t end)
 {
     twin_syntax_edit *edits = NULL;
     size_t count = 0;
-    for (const twin_cut *cut = self->survey.cuts + first; cut < self->survey.cuts + end; cut++) {
+    for (const twin_cut *cut = self->rewriter.cuts + first; cut < self->rewriter.cuts + end;
+         cut++) {
         for (size_t i = 0; i < cut->edit_count; i++) {
             TWIN_PUSH(&self->arena, edits, count, cut->edits[i]);
         }
     }
     twin_text text = {0};
-    twin_syntax_write(&text, self->survey.syntax, edits, count);
+    twin_syntax_write(&text, self->rewriter.syntax, edits, count);
     return without_spaces(self, twin_text_keep(&text, &self->arena));
 }
 
 /* All the cuts together give `expected`. */
-static void assert_gives(twin_pass_list *list, const char *source, const char *expected)
+static void assert_gives(twin_cut_lister *list, const char *source, const char *expected)
 {
     subject self = {0};
     open_subject(&self, source);
-    list(&self.survey);
-    cr_assert_str_eq(cut_text(&self, 0, self.survey.count), without_spaces(&self, expected));
+    list(&self.rewriter);
+    cr_assert_str_eq(cut_text(&self, 0, self.rewriter.count), without_spaces(&self, expected));
     close_subject(&self);
 }
 
 /* Some one cut gives a text that holds `part`. */
-static void assert_offers(twin_pass_list *list, const char *source, const char *part)
+static void assert_offers(twin_cut_lister *list, const char *source, const char *part)
 {
     subject self = {0};
     bool found = false;
     open_subject(&self, source);
-    list(&self.survey);
-    for (size_t i = 0; i < self.survey.count; i++) {
+    list(&self.rewriter);
+    for (size_t i = 0; i < self.rewriter.count; i++) {
         found |= strstr(cut_text(&self, i, i + 1), without_spaces(&self, part)) != NULL;
     }
-    cr_assert(found, "none of %zu cuts gives %s", self.survey.count, part);
+    cr_assert(found, "none of %zu cuts gives %s", self.rewriter.count, part);
     close_subject(&self);
 }
 
@@ -208,25 +209,25 @@ Test(passes, arguments_follow_their_parameters_and_fields)
                                     {.bytes = records, .size = sizeof records}};
     twin_profile target;
     twin_emu_profile(&target);
-    twin_specimen *parent = twin_specimen_create(
+    twin_candidate *parent = twin_candidate_create(
         &(twin_launch){{&unit, 1}, {"k", {.dims = 1, {1, 1, 1}, {1, 1, 1}}, args, 4}, memories, 2});
-    cr_assert_eq(twin_specimen_parse(parent, &target), TWIN_OK);
-    twin_specimen *child = twin_specimen_derive(parent);
+    cr_assert_eq(twin_candidate_parse(parent, &target), TWIN_OK);
+    twin_candidate *child = twin_candidate_derive(parent);
     twin_text text = {0};
     twin_text_add(&text, after);
-    twin_specimen_set_text(child, 0, &text);
-    cr_assert_eq(twin_specimen_parse(child, &target), TWIN_OK);
+    twin_candidate_set_text(child, 0, &text);
+    cr_assert_eq(twin_candidate_parse(child, &target), TWIN_OK);
 
     cr_assert(child->launch.call.arg_count == 2 && child->launch.memory_count == 1);
     cr_assert(child->args[0].memory == 0 && child->memories->size == 8 && child->args[1].size == 4);
     cr_assert_arr_eq(child->memories->bytes, ((int16_t[]){1, 3, 4, 6}), 8);
     cr_assert_arr_eq(child->args[1].value, ((int16_t[]){4, 6}), 4);
-    twin_specimen_destroy_line(child);
+    twin_candidate_destroy_with_ancestors(child);
 }
 
 Test(passes, every_cut_of_unusual_source_lies_within_it)
 {
-    static twin_pass_list *const lists[] = {
+    static twin_cut_lister *const lists[] = {
         twin_list_dead_code,  twin_list_statements,   twin_list_neighbours, twin_list_unreached,
         twin_list_bodies,     twin_list_blocks,       twin_list_bypasses,   twin_list_terms,
         twin_list_repeats,    twin_list_operands,     twin_list_constants,  twin_list_variables,
@@ -249,13 +250,14 @@ Test(passes, every_cut_of_unusual_source_lies_within_it)
     for (size_t i = 0; i < TWIN_COUNT(lists); i++) {
         subject self = {0};
         open_subject(&self, source);
-        lists[i](&self.survey);
-        for (const twin_cut *cut = self.survey.cuts;
-             cut && cut < self.survey.cuts + self.survey.count; cut++) {
+        lists[i](&self.rewriter);
+        for (const twin_cut *cut = self.rewriter.cuts;
+             cut && cut < self.rewriter.cuts + self.rewriter.count; cut++) {
             cr_assert(cut->node && cut->edit_count, "pass %zu", i);
             for (const twin_syntax_edit *edit = cut->edits; edit < cut->edits + cut->edit_count;
                  edit++) {
-                cr_assert(edit->first <= edit->end && edit->end <= self.survey.syntax->token_count);
+                cr_assert(edit->first <= edit->end &&
+                          edit->end <= self.rewriter.syntax->token_count);
             }
         }
         close_subject(&self);

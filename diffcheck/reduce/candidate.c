@@ -1,7 +1,6 @@
-/* Making, parsing and weighing specimens. */
-#include "diffcheck/reduce/specimen.h"
+/* Creates and parses candidates, and works out their cost. */
+#include "diffcheck/reduce/candidate.h"
 
-#include "core/os.h"
 #include "core/range.h"
 
 #include <stdlib.h>
@@ -24,9 +23,9 @@ static void *copy_items(twin_arena *arena, const void *items, size_t count, size
     return copy && count ? memcpy(copy, items, count * size) : copy;
 }
 
-twin_specimen *twin_specimen_create(const twin_launch *launch)
+twin_candidate *twin_candidate_create(const twin_launch *launch)
 {
-    twin_specimen *self = calloc(1, sizeof *self);
+    twin_candidate *self = calloc(1, sizeof *self);
     if (!self) {
         return NULL;
     }
@@ -48,9 +47,9 @@ twin_specimen *twin_specimen_create(const twin_launch *launch)
     return self;
 }
 
-twin_specimen *twin_specimen_derive(twin_specimen *parent)
+twin_candidate *twin_candidate_derive(twin_candidate *parent)
 {
-    twin_specimen *self = twin_specimen_create(&parent->launch);
+    twin_candidate *self = twin_candidate_create(&parent->launch);
     if (self) {
         self->parent = parent;
         self->is_flat = parent->is_flat;
@@ -58,13 +57,13 @@ twin_specimen *twin_specimen_derive(twin_specimen *parent)
     return self;
 }
 
-static void forget_syntax(twin_specimen *self, size_t unit)
+static void forget_syntax(twin_candidate *self, size_t unit)
 {
     twin_syntax_destroy(self->syntaxes[unit]);
     self->syntaxes[unit] = NULL;
 }
 
-void twin_specimen_close(twin_specimen *self)
+void twin_candidate_close(twin_candidate *self)
 {
     for (size_t i = 0; i < self->launch.source.unit_count; i++) {
         forget_syntax(self, i);
@@ -73,28 +72,28 @@ void twin_specimen_close(twin_specimen *self)
     self->module = NULL;
     self->signature = NULL;
     self->facts = NULL;
-    self->sightings = NULL;
+    self->profiles = NULL;
 }
 
-void twin_specimen_destroy(twin_specimen *self)
+void twin_candidate_destroy(twin_candidate *self)
 {
     if (self) {
-        twin_specimen_close(self);
+        twin_candidate_close(self);
         twin_arena_release(&self->arena);
         free(self);
     }
 }
 
-void twin_specimen_destroy_line(twin_specimen *self)
+void twin_candidate_destroy_with_ancestors(twin_candidate *self)
 {
     while (self) {
-        twin_specimen *parent = self->parent;
-        twin_specimen_destroy(self);
+        twin_candidate *parent = self->parent;
+        twin_candidate_destroy(self);
         self = parent;
     }
 }
 
-static void put_text(twin_specimen *self, size_t unit, twin_text *text)
+static void put_text(twin_candidate *self, size_t unit, twin_text *text)
 {
     const size_t length = text->length;
     const char *kept = twin_text_keep(text, &self->arena);
@@ -104,13 +103,13 @@ static void put_text(twin_specimen *self, size_t unit, twin_text *text)
     self->units[unit].file_count = 1;
 }
 
-void twin_specimen_set_text(twin_specimen *self, size_t unit, twin_text *text)
+void twin_candidate_set_text(twin_candidate *self, size_t unit, twin_text *text)
 {
     put_text(self, unit, text);
     forget_syntax(self, unit);
 }
 
-twin_status twin_specimen_read(twin_specimen *self, size_t unit, const twin_profile *target)
+twin_status twin_candidate_read(twin_candidate *self, size_t unit, const twin_profile *target)
 {
     if (self->syntaxes[unit]) {
         return TWIN_OK;
@@ -142,7 +141,7 @@ static uint64_t weigh_node(const twin_syntax_node *node)
                : 0;
 }
 
-static uint64_t weigh_unit(const twin_specimen *self, size_t unit)
+static uint64_t weigh_unit(const twin_candidate *self, size_t unit)
 {
     uint64_t weight = UNIT_WEIGHT;
     for (size_t i = 0; !self->is_flat && i < self->units[unit].file_count; i++) {
@@ -155,7 +154,7 @@ static uint64_t weigh_unit(const twin_specimen *self, size_t unit)
     return weight + (syntax ? (uint64_t)syntax->token_count * TOKEN_WEIGHT : 0);
 }
 
-static void absorb(twin_specimen *self, const void *bytes, size_t size)
+static void absorb(twin_candidate *self, const void *bytes, size_t size)
 {
     const XXH128_hash_t part = XXH3_128bits(bytes, size);
     const uint64_t state[] = {self->key[0], self->key[1], part.low64, part.high64};
@@ -164,7 +163,7 @@ static void absorb(twin_specimen *self, const void *bytes, size_t size)
     self->key[1] = whole.high64;
 }
 
-static void measure_source(twin_specimen *self)
+static void measure_source(twin_candidate *self)
 {
     for (size_t i = 0; i < self->launch.source.unit_count; i++) {
         const twin_source_unit *unit = &self->units[i];
@@ -177,11 +176,11 @@ static void measure_source(twin_specimen *self)
     }
 }
 
-static void measure(twin_specimen *self)
+static void measure(twin_candidate *self)
 {
     const twin_range *range = &self->launch.call.range;
-    self->cost = (twin_cost){.items = twin_range_items(range),
-                             .rest = range->dims + twin_range_group_items(range)};
+    self->cost = (twin_candidate_cost){.items = twin_range_items(range),
+                                       .rest = range->dims + twin_range_group_items(range)};
     self->key[0] = self->key[1] = 0;
     measure_source(self);
     for (uint32_t d = 0; d < range->dims; d++) {
@@ -204,15 +203,9 @@ static void measure(twin_specimen *self)
     }
 }
 
-static twin_status make_module(twin_specimen *self, const twin_profile *target)
+static twin_status make_module(twin_candidate *self, const twin_profile *target)
 {
-    twin_text log = {0};
-    twin_status status = twin_module_create(&self->module, &self->launch.source, target, &log);
-    self->warnings = 0;
-    for (const char *at = twin_text_string(&log); (at = strstr(at, ": warning: ")); at++) {
-        self->warnings++;
-    }
-    twin_text_release(&log);
+    twin_status status = twin_module_create(&self->module, &self->launch.source, target, NULL);
     size_t kernel = 0;
     if (status != TWIN_OK) {
         return status;
@@ -221,30 +214,29 @@ static twin_status make_module(twin_specimen *self, const twin_profile *target)
         return twin_fail(TWIN_ERR_ARGUMENT, "the source has no kernel \"%s\"",
                          self->launch.call.kernel);
     }
+    self->warnings = twin_module_warning_count(self->module);
     self->signature = twin_module_signature(self->module, kernel);
     self->facts = twin_module_facts(self->module, kernel);
     return TWIN_OK;
 }
 
-twin_status twin_specimen_parse(twin_specimen *self, const twin_profile *target)
+twin_status twin_candidate_parse(twin_candidate *self, const twin_profile *target)
 {
-    const double start = twin_clock_now();
     twin_status status = TWIN_OK;
     for (size_t i = 0; self->is_flat && i < self->launch.source.unit_count && !status; i++) {
-        status = twin_specimen_read(self, i, target);
+        status = twin_candidate_read(self, i, target);
     }
     status = status == TWIN_OK ? make_module(self, target) : status;
     if (status == TWIN_OK && self->parent && self->parent->signature) {
-        status = twin_specimen_rebind(self, self->parent->signature);
+        status = twin_candidate_rebind(self, self->parent->signature);
     }
     if (status == TWIN_OK) {
         measure(self);
     }
-    self->parse_seconds = twin_clock_now() - start;
     return status;
 }
 
-bool twin_cost_is_less(const twin_cost *a, const twin_cost *b)
+bool twin_candidate_cost_is_less(const twin_candidate_cost *a, const twin_candidate_cost *b)
 {
     if (a->source != b->source) {
         return a->source < b->source;
@@ -255,7 +247,7 @@ bool twin_cost_is_less(const twin_cost *a, const twin_cost *b)
     return a->bytes != b->bytes ? a->bytes < b->bytes : a->rest < b->rest;
 }
 
-twin_reduce_size twin_specimen_size(const twin_specimen *self)
+twin_reduce_size twin_candidate_size(const twin_candidate *self)
 {
     twin_reduce_size size = {.items = twin_range_items(&self->launch.call.range)};
     for (size_t i = 0; i < self->launch.source.unit_count; i++) {
