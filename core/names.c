@@ -30,6 +30,7 @@ const char *const twin_finding_kind_names[TWIN_FINDING_KIND_COUNT] = {
     [TWIN_FINDING_LOCKSTEP] = "lockstep",
     [TWIN_FINDING_FORWARD_PROGRESS] = "forward-progress",
     [TWIN_FINDING_IMPLEMENTATION_DEFINED] = "implementation-defined",
+    [TWIN_FINDING_ALIASING] = "aliasing",
 };
 
 const char *const twin_gap_names[TWIN_GAP_COUNT] = {

@@ -49,6 +49,8 @@ static void write_report(twin_inspection *in, double seconds)
     in->report = (twin_inspect_report){
         .faults = in->checks.faults.faults,
         .fault_count = in->checks.faults.count,
+        .warnings = in->checks.faults.warnings,
+        .warning_count = in->checks.faults.warning_count,
         .complete = run->stop == TWIN_RUNNING,
         .stop = reason_for(run->stop),
         .loop_place = run->loop_place,

@@ -60,6 +60,8 @@ typedef enum twin_inspect_stop {
 typedef struct twin_inspect_report {
     const twin_fault *faults; /* in the order met; at most TWIN_MOST_FAULTS */
     size_t fault_count;
+    const twin_fault *warnings; /* likewise, those that are not TWIN_HARM_ANY */
+    size_t warning_count;
     bool complete; /* every work-item ran to its end, under every check */
     twin_inspect_stop stop;
     twin_inspect_stop bounds_stop; /* after twin_inspection_bound() has failed */

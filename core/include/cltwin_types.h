@@ -159,7 +159,8 @@ typedef enum twin_finding_kind {
     TWIN_FINDING_ADDRESS_WIDTH,
     TWIN_FINDING_LOCKSTEP,
     TWIN_FINDING_FORWARD_PROGRESS,
-    TWIN_FINDING_IMPLEMENTATION_DEFINED
+    TWIN_FINDING_IMPLEMENTATION_DEFINED,
+    TWIN_FINDING_ALIASING
 } twin_finding_kind;
 
 /** How the outputs of two runs compare. */

@@ -54,6 +54,7 @@ static twin_status run_stages(twin_runner *runner, const twin_check_request *req
     for (size_t i = 0; i < TWIN_COUNT(stages) && status == TWIN_OK && !inquiry.closed; i++) {
         status = stages[i](&inquiry);
     }
+    twin_inquiry_report_warnings(&inquiry);
     if (status == TWIN_ERR_MEMORY) {
         twin_inquiry_give_up(&inquiry, status, "the check could not go on");
         status = TWIN_OK;

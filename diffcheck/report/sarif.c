@@ -30,6 +30,7 @@ static const char *const rules[] = {
     [TWIN_FINDING_LOCKSTEP] = "The kernel is right only where work-items run in lock-step",
     [TWIN_FINDING_FORWARD_PROGRESS] = "Work-items wait for others that need not be running",
     [TWIN_FINDING_IMPLEMENTATION_DEFINED] = "The result depends on a choice left to the device",
+    [TWIN_FINDING_ALIASING] = "Memory is accessed in two ways that a compiler may take to be apart",
 };
 
 typedef struct sarif_writer {

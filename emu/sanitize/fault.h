@@ -15,6 +15,13 @@ typedef struct twin_fault_site {
     const char *action;               /* "written by work-item 3 of group 0" */
 } twin_fault_site;
 
+/* What a breach of the rules can do to this launch's result. */
+typedef enum twin_harm {
+    TWIN_HARM_ANY,          /* it is an error */
+    TWIN_HARM_IF_EXPLOITED, /* only by way of an optimiser: a warning while the outputs agree */
+    TWIN_HARM_NONE          /* provably nothing: a warning */
+} twin_harm;
+
 /* What is wrong at one place, as it was first met. */
 typedef struct twin_fault {
     /* data-race, out-of-bounds, uninitialized, misaligned, barrier-divergence, index-overflow,
@@ -25,6 +32,7 @@ typedef struct twin_fault {
     twin_fault_site sites[2];
     size_t site_count;
     bool is_volatile; /* a race between volatile accesses in one group, which lock-step may cure */
+    twin_harm harm;
 } twin_fault;
 
 #endif

@@ -86,13 +86,15 @@ void twin_faults_add(twin_fault_list *list, twin_machine *m, twin_fault fault, c
     /* A race is one finding, whichever of its two sides came first. */
     uint32_t first = fault.sites[0].place.line;
     uint32_t second = fault.kind == TWIN_FINDING_DATA_RACE ? fault.sites[1].place.line : first;
-    const char *key = twin_faults_format(
-        list, m, "%d %u %u %s %s", (int)fault.kind, first < second ? first : second,
-        first < second ? second : first, fault.sites[0].function, fault.variable);
+    const char *key =
+        twin_faults_format(list, m, "%d %d %u %u %s %s", (int)fault.kind, (int)fault.harm,
+                           first < second ? first : second, first < second ? second : first,
+                           fault.sites[0].function, fault.variable);
     if (!twin_faults_is_new(list, m, key, strlen(key))) {
         return;
     }
-    if (list->count == TWIN_MOST_FAULTS) {
+    size_t *count = fault.harm ? &list->warning_count : &list->count;
+    if (*count == TWIN_MOST_FAULTS) {
         list->overflowed = true;
         return;
     }
@@ -101,7 +103,7 @@ void twin_faults_add(twin_fault_list *list, twin_machine *m, twin_fault fault, c
     fault.message = twin_arena_vformat(&list->arena, format, args);
     va_end(args);
     if (twin_machine_has(m, fault.message != NULL)) {
-        list->faults[list->count++] = fault;
+        (fault.harm ? list->warnings : list->faults)[(*count)++] = fault;
     }
 }
 

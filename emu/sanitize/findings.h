@@ -12,6 +12,8 @@ typedef struct twin_fault_list {
     twin_fault faults[TWIN_MOST_FAULTS];
     uint32_t unset_reads[TWIN_MOST_FAULTS]; /* 1 more than the site that read an unset value */
     size_t count;
+    twin_fault warnings[TWIN_MOST_FAULTS]; /* the faults that are not TWIN_HARM_ANY */
+    size_t warning_count;
     bool overflowed;
     twin_map seen;   /* keys of what has been reported */
     uint32_t *kinds; /* by operation: a bit for each kind of finding that it has had */

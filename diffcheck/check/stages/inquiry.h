@@ -23,9 +23,10 @@ typedef struct twin_inquiry {
 
     twin_view view; /* as the request's target sees it, but with a sub-group size that is assumed */
     twin_standing standing;
-    bool may_not_end; /* a fault, suppressed or not, is an endless loop or a wait for another group
-                       */
-    bool is_hazard;   /* a fault, suppressed or not, could crash or hang whatever runs the kernel */
+    bool may_not_end;  /* a fault, suppressed or not, is an endless loop or a wait for another group
+                        */
+    bool is_exploited; /* the device went wrong, and a TWIN_HARM_IF_EXPLOITED warning may be why */
+    bool is_hazard; /* a fault, suppressed or not, could crash or hang whatever runs the kernel */
 
     twin_outcome lanes, plain, own_device;
     twin_outcome *twin; /* the reference: lanes, plain once that has had to run, or the view's */
@@ -49,6 +50,9 @@ twin_stage twin_stage_expected; /* compares each side with the expected values *
 
 /* Records the gap that the latest error leaves. `what` says what could not be done. */
 void twin_inquiry_give_up(twin_inquiry *inquiry, twin_status status, const char *what);
+
+/* Adds the examination's warnings, once it is known whether the outputs agree (kernel.c). */
+void twin_inquiry_report_warnings(twin_inquiry *inquiry);
 
 /* Takes the marks out of what a twin printed (printed.c). */
 void twin_printed_join(twin_text *printed);

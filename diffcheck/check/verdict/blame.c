@@ -12,6 +12,11 @@ const char *twin_inquiry_excuse(twin_inquiry *inquiry)
     if (inquiry->is_hazard) {
         return "a suppressed fault leaves the kernel's behaviour undefined";
     }
+    for (size_t i = 0; i < inquiry->view.report->warning_count; i++) {
+        if (inquiry->view.report->warnings[i].harm == TWIN_HARM_IF_EXPLOITED) {
+            return "the kernel breaks a rule that an optimiser may rely on";
+        }
+    }
     if (inquiry->request->macros_unknown) {
         return "the device may define macros that the source tests, and so run other code";
     }
@@ -129,6 +134,10 @@ static void blame(twin_inquiry *inquiry, const twin_ruling *ruling,
                   const twin_differences *differences)
 {
     twin_result *result = inquiry->result;
+    if (inquiry->device && twin_inquiry_escalate_warnings(inquiry)) {
+        twin_inquiry_report_differences(inquiry, differences, TWIN_VERDICT_MATCH, NULL);
+        return;
+    }
     const char *doubt = twin_inquiry_excuse(inquiry);
     if (!doubt && inquiry->request->hand_written) {
         doubt = "the hand-written twin's result is allowed and the other is not; check the kernel "

@@ -159,6 +159,8 @@ void twin_inquiry_explain_failure(twin_inquiry *inquiry)
     const char *excuse = excuse_for_failure(inquiry);
     if (finding.kind == TWIN_FINDING_BUILD_FAILURE) {
         explain_build(inquiry, finding);
+    } else if (twin_inquiry_escalate_warnings(inquiry)) {
+        twin_result_note(inquiry->result, "%s", finding.message);
     } else if (hangs && excuse) {
         give_up_waiting(inquiry, excuse);
     } else if (hangs) {

@@ -157,6 +157,29 @@ void twin_inquiry_examine(twin_inquiry *inquiry)
     }
 }
 
+/* One that the user has suppressed is never reported, but still keeps a device from blame. */
+bool twin_inquiry_escalate_warnings(twin_inquiry *inquiry)
+{
+    const twin_inspect_report *report = inquiry->view.report;
+    for (size_t i = 0; report && i < report->warning_count; i++) {
+        twin_finding finding = twin_fault_finding(&report->warnings[i]);
+        inquiry->is_exploited |=
+            report->warnings[i].harm == TWIN_HARM_IF_EXPLOITED && !is_suppressed(inquiry, &finding);
+    }
+    return inquiry->is_exploited;
+}
+
+void twin_inquiry_report_warnings(twin_inquiry *inquiry)
+{
+    const twin_inspect_report *report = inquiry->view.report;
+    for (size_t i = 0; report && i < report->warning_count; i++) {
+        twin_finding finding = twin_fault_finding(&report->warnings[i]);
+        bool is_cause = inquiry->is_exploited && report->warnings[i].harm == TWIN_HARM_IF_EXPLOITED;
+        finding.is_warning = !is_cause && !inquiry->request->options.strict;
+        twin_inquiry_accuse_kernel(inquiry, &finding);
+    }
+}
+
 twin_status twin_stage_kernel(twin_inquiry *inquiry)
 {
     if (!inquiry->request->options.quick) {

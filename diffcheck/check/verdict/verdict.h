@@ -22,6 +22,9 @@ twin_finding twin_fault_finding(const twin_fault *fault);
 /* Adds a fault of the kernel, or counts it if the user has suppressed it. Whether it was added. */
 bool twin_inquiry_accuse_kernel(twin_inquiry *inquiry, const twin_finding *finding);
 
+/* For a device that has gone wrong: whether a warning may be why, which then becomes an error. */
+bool twin_inquiry_escalate_warnings(twin_inquiry *inquiry);
+
 /* lockstep.c, sub_groups.c and widths.c: what the kernel assumes of a device. */
 
 /* Reports the volatile races that lock-step cures, and leaves the view inspected with it. Where the
