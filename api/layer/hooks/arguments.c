@@ -54,7 +54,7 @@ static void add_part(twin_capture *capture, twin_part part)
 }
 
 /* For a buffer or image, `place` gets its bytes. */
-static twin_arg guess(twin_capture *capture, const twin_argument *given, twin_part *place)
+static twin_arg guess(twin_capture *capture, const twin_layer_arg *given, twin_part *place)
 {
     twin_arg arg = {given->bytes ? TWIN_PARAM_VALUE : TWIN_PARAM_LOCAL, given->bytes, given->size,
                     .memory = TWIN_NO_MEMORY};

@@ -20,7 +20,7 @@ twin_kernel_record *twin_kernel_record_create(cl_kernel handle, cl_program progr
                                               const char *name, size_t arg_count)
 {
     twin_kernel_record *self = calloc(1, sizeof *self + strlen(name) + 1);
-    twin_argument *args = calloc(arg_count + 1, sizeof *args);
+    twin_layer_arg *args = calloc(arg_count + 1, sizeof *args);
     if (!self || !args) {
         free(self);
         free(args);
@@ -54,7 +54,7 @@ cl_int twin_kernel_record_set(twin_kernel_record *kernel, size_t index, size_t s
     bool is_kept = bytes || !value;
     free(kernel->args[index].bytes);
     kernel->args[index] =
-        (twin_argument){is_kept ? TWIN_ARGUMENT_GIVEN : TWIN_ARGUMENT_UNSET, size, bytes};
+        (twin_layer_arg){is_kept ? TWIN_ARGUMENT_GIVEN : TWIN_ARGUMENT_UNSET, size, bytes};
     return is_kept ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 

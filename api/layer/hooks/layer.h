@@ -180,7 +180,7 @@ void twin_binaries_note_source(void);
 /* The cause and the cure, for a build that is NULL or has no recipe. */
 const char *twin_binary_why_no_source(const twin_build *build);
 
-typedef struct twin_argument {
+typedef struct twin_layer_arg {
     enum {
         TWIN_ARGUMENT_UNSET,
         TWIN_ARGUMENT_GIVEN,
@@ -188,12 +188,12 @@ typedef struct twin_argument {
     } state;
     size_t size;
     void *bytes; /* NULL where the program gave none */
-} twin_argument;
+} twin_layer_arg;
 
 /* Its parent is its program. */
 typedef struct twin_kernel_record {
     twin_record record;
-    twin_argument *args;
+    twin_layer_arg *args;
     size_t arg_count;
     bool reaches_shared; /* clSetKernelExecInfo has given it pointers */
     bool is_stand_in;    /* the driver knows nothing of it, and its handle is this record */
