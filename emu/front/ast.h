@@ -216,10 +216,7 @@ struct twin_stmt {
 typedef enum twin_function_form {
     TWIN_FUNCTION_BODY, /* `body`; NULL where the unit only declares it */
     TWIN_FUNCTION_OP,   /* __op: the operation `op_name`, with `text` or NULL */
-    TWIN_FUNCTION_EACH, /* __each on vectors: `scalar` for each component */
-    /* The first argument is the format, a constant pointer to char. Of the others, scalars have had
-     * the integer promotions; floats and vectors are as the source has them. */
-    TWIN_FUNCTION_PRINTF
+    TWIN_FUNCTION_EACH  /* __each on vectors: `scalar` for each component */
 } twin_function_form;
 
 /* All declarations of one function in a unit share one of these. So do all calls of one overload of

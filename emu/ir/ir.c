@@ -7,7 +7,7 @@ static const struct {
     const char *name;
     unsigned properties;
 } ops[TWIN_IR_OP_COUNT] = {
-#define OP(id, name, properties) {name, properties},
+#define OP(id, name, shape, properties) {name, properties},
 #include "emu/ir/ops.def"
 #undef OP
 };
@@ -170,6 +170,22 @@ twin_ir_inst *twin_ir_build3(twin_ir_builder *b, twin_ir_op op, twin_ir_type typ
                              twin_ir_inst *y, twin_ir_inst *z)
 {
     return twin_ir_build(b, op, type, (twin_ir_inst *[]){x, y, z}, 3);
+}
+
+twin_ir_inst *twin_ir_convert(twin_ir_builder *b, twin_ir_op op, twin_ir_type type, twin_ir_inst *x)
+{
+    return x->type == type ? x : twin_ir_build1(b, op, type, x);
+}
+
+twin_ir_inst *twin_ir_with_const(twin_ir_builder *b, twin_ir_op op, twin_ir_inst *x, uint64_t bits)
+{
+    return twin_ir_build2(b, op, x->type, x, twin_ir_const(b, x->type, bits));
+}
+
+twin_ir_inst *twin_ir_shift_bytes(twin_ir_builder *b, twin_ir_op op, twin_ir_inst *x,
+                                  unsigned bytes)
+{
+    return bytes ? twin_ir_with_const(b, op, x, UINT64_C(8) * bytes) : x;
 }
 
 twin_ir_inst *twin_ir_get(twin_ir_builder *b, twin_ir_var *var)

@@ -34,7 +34,7 @@ enum {
 };
 
 typedef enum twin_ir_op {
-#define OP(id, name, properties) TWIN_IR_##id,
+#define OP(id, name, shape, properties) TWIN_IR_##id,
 #include "emu/ir/ops.def"
 #undef OP
     TWIN_IR_OP_COUNT
@@ -65,7 +65,6 @@ enum {
 typedef struct twin_ir_site {
     twin_place place;
     const char *function;
-    const char *line;      /* the source line, as written */
     const char *statement; /* the whole statement, or the head of a compound one, on one line */
 } twin_ir_site;
 
@@ -214,6 +213,15 @@ twin_ir_inst *twin_ir_build3(twin_ir_builder *b, twin_ir_op op, twin_ir_type typ
 twin_ir_inst *twin_ir_get(twin_ir_builder *b, twin_ir_var *var);
 twin_ir_inst *twin_ir_set(twin_ir_builder *b, twin_ir_var *var, twin_ir_inst *value);
 twin_ir_inst *twin_ir_break(twin_ir_builder *b, twin_ir_inst *target);
+
+/* `x op bits`, in the type of x. */
+twin_ir_inst *twin_ir_with_const(twin_ir_builder *b, twin_ir_op op, twin_ir_inst *x, uint64_t bits);
+
+/* These give x itself where the operation would change nothing. */
+twin_ir_inst *twin_ir_convert(twin_ir_builder *b, twin_ir_op op, twin_ir_type type,
+                              twin_ir_inst *x);
+twin_ir_inst *twin_ir_shift_bytes(twin_ir_builder *b, twin_ir_op op, twin_ir_inst *x,
+                                  unsigned bytes);
 
 /* Calls `visit` on every instruction of a block, each before those nested in it. */
 void twin_ir_walk(const twin_ir_block *block, void (*visit)(twin_ir_inst *inst, void *context),

@@ -6,17 +6,13 @@ bool twin_block_breaks(const twin_ir_block *block)
     return block->last && block->last->op == TWIN_IR_BREAK;
 }
 
-static void count(twin_ir_inst *inst, void *total)
-{
-    (void)inst;
-    ++*(uint32_t *)total;
-}
-
 uint32_t twin_block_size(const twin_ir_block *block)
 {
-    uint32_t total = 0;
-    twin_ir_walk(block, count, &total);
-    return total;
+    uint32_t size = 0;
+    for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
+        size += 1 + twin_block_size(&inst->body) + twin_block_size(&inst->otherwise);
+    }
+    return size;
 }
 
 bool twin_block_has(const twin_ir_block *block, twin_ir_op op)

@@ -5,132 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The types of each operation: its result, then its operands.
- *
- *   v void   b BOOL   w I32   l I64   s F32   p PTR   x I32 or I64   f F32 or F64
- *   i an integer   j an integer or BOOL   u an integer or PTR   e an integer, BOOL or PTR
- *   h any float   m what memory holds   a x or f   * any value
- *   = the result's type   1 the first operand's type
- *
- * The operations that have none here are checked in check_own_rules(). */
-static const char *shape_of(twin_ir_op op)
-{
-    /* clang-format off */
-    switch (op) {
-    case TWIN_IR_GET: case TWIN_IR_UNSET:
-        return "*";
-    case TWIN_IR_SET:
-        return "v*";
-    case TWIN_IR_IF:
-        return "vb";
-    case TWIN_IR_BLOCK: case TWIN_IR_LOOP: case TWIN_IR_BREAK: case TWIN_IR_LABEL:
-    case TWIN_IR_GOTO: case TWIN_IR_UNSUPPORTED: case TWIN_IR_DECLARE:
-        return "v";
-    case TWIN_IR_RESULT:
-        return "*v";
-    case TWIN_IR_ADD: case TWIN_IR_SUB: case TWIN_IR_MUL: case TWIN_IR_SDIV: case TWIN_IR_UDIV:
-    case TWIN_IR_SREM: case TWIN_IR_UREM: case TWIN_IR_SHL: case TWIN_IR_LSHR: case TWIN_IR_ASHR:
-    case TWIN_IR_ROTL: case TWIN_IR_SMIN: case TWIN_IR_UMIN: case TWIN_IR_SMAX: case TWIN_IR_UMAX:
-    case TWIN_IR_SMULHI: case TWIN_IR_UMULHI:
-        return "i==";
-    case TWIN_IR_NEG: case TWIN_IR_CLZ: case TWIN_IR_CTZ: case TWIN_IR_POPCOUNT:
-        return "i=";
-    case TWIN_IR_AND: case TWIN_IR_OR: case TWIN_IR_XOR:
-        return "j==";
-    case TWIN_IR_NOT:
-        return "j=";
-    case TWIN_IR_EQ: case TWIN_IR_NE:
-        return "be1";
-    case TWIN_IR_SLT: case TWIN_IR_SLE:
-        return "bi1";
-    case TWIN_IR_ULT: case TWIN_IR_ULE:
-        return "bu1";
-    case TWIN_IR_FEQ: case TWIN_IR_FNE: case TWIN_IR_FLT: case TWIN_IR_FLE:
-        return "bf1";
-    case TWIN_IR_SELECT:
-        return "*b==";
-    case TWIN_IR_FADD: case TWIN_IR_FSUB: case TWIN_IR_FMUL: case TWIN_IR_FDIV:
-    case TWIN_IR_COPYSIGN: case TWIN_IR_FMIN: case TWIN_IR_FMAX:
-        return "f==";
-    case TWIN_IR_FNEG: case TWIN_IR_SQRT: case TWIN_IR_FABS: case TWIN_IR_FLOOR: case TWIN_IR_CEIL:
-    case TWIN_IR_FTRUNC: case TWIN_IR_RINT:
-        return "f=";
-    case TWIN_IR_FMA: case TWIN_IR_FMULADD:
-        return "f===";
-    case TWIN_IR_TRUNC:
-        return "ii";
-    case TWIN_IR_ZEXT: case TWIN_IR_SEXT:
-        return "ij";
-    case TWIN_IR_FCONV:
-        return "hh";
-    case TWIN_IR_STOF: case TWIN_IR_UTOF:
-        return "fi";
-    case TWIN_IR_FTOS: case TWIN_IR_FTOU:
-        return "if";
-    case TWIN_IR_BITCAST:
-        return "mm";
-    case TWIN_IR_PTRTOINT:
-        return "xp";
-    case TWIN_IR_INTTOPTR:
-        return "px";
-    case TWIN_IR_ADDR: case TWIN_IR_SCRATCH:
-        return "p";
-    case TWIN_IR_PTRADD:
-        return "ppx";
-    case TWIN_IR_PTRDIFF:
-        return "lpp";
-    case TWIN_IR_SPACE_OF:
-        return "wp";
-    case TWIN_IR_LOAD:
-        return "mp";
-    case TWIN_IR_STORE:
-        return "vpm";
-    case TWIN_IR_ATOMIC_LOAD:
-        return "apww";
-    case TWIN_IR_ATOMIC_STORE:
-        return "vpaww";
-    case TWIN_IR_ATOMIC_XCHG:
-        return "ap=ww";
-    case TWIN_IR_ATOMIC_CMPXCHG:
-        return "xp==ww";
-    case TWIN_IR_ATOMIC_ADD: case TWIN_IR_ATOMIC_AND: case TWIN_IR_ATOMIC_OR:
-    case TWIN_IR_ATOMIC_XOR: case TWIN_IR_ATOMIC_SMIN: case TWIN_IR_ATOMIC_UMIN:
-    case TWIN_IR_ATOMIC_SMAX: case TWIN_IR_ATOMIC_UMAX:
-        return "xp=ww";
-    case TWIN_IR_ATOMIC_FADD: case TWIN_IR_ATOMIC_FMIN: case TWIN_IR_ATOMIC_FMAX:
-        return "fp=ww";
-    case TWIN_IR_FENCE:
-        return "vwww";
-    case TWIN_IR_BARRIER: case TWIN_IR_SUB_GROUP_BARRIER:
-        return "vw";
-    case TWIN_IR_GLOBAL_ID: case TWIN_IR_GLOBAL_SIZE: case TWIN_IR_GLOBAL_OFFSET:
-    case TWIN_IR_LOCAL_ID: case TWIN_IR_LOCAL_SIZE: case TWIN_IR_ENQUEUED_LOCAL_SIZE:
-    case TWIN_IR_GROUP_ID: case TWIN_IR_NUM_GROUPS:
-        return "xw";
-    case TWIN_IR_WORK_DIM: case TWIN_IR_LOCAL_LINEAR_ID: case TWIN_IR_MAX_SUB_GROUP_SIZE:
-    case TWIN_IR_LANE:
-        return "w";
-    case TWIN_IR_IMAGE_DATA:
-        return "pp";
-    case TWIN_IR_IMAGE_INFO:
-        return "xp";
-    case TWIN_IR_PRINTF:
-        return "wppw";
-    case TWIN_IR_INEXACT:
-        return "h=s";
-    case TWIN_IR_ABS_ERROR: case TWIN_IR_EITHER:
-        return "*==";
-    case TWIN_IR_UNDEFINED_IF: case TWIN_IR_OUT_OF_BOUNDS_IF: case TWIN_IR_IMPLEMENTATION_DEFINED_IF:
-        return "*=b";
-    default:
-        return NULL;
-    }
-    /* clang-format on */
-}
+static const char *const shapes[TWIN_IR_OP_COUNT] = {
+#define OP(id, name, shape, properties) shape,
+#include "emu/ir/ops.def"
+#undef OP
+};
 
 static bool is_of_class(twin_ir_type type, char class)
 {
-    /* For each type, the letters that take it. */
+    /* For each type, the letters of ops.def that take it. */
     static const char *const classes[] = {
         [TWIN_IR_VOID] = "v",     [TWIN_IR_BOOL] = "*bje",     [TWIN_IR_I8] = "*ijuem",
         [TWIN_IR_I16] = "*ijuem", [TWIN_IR_I32] = "*ijuemwxa", [TWIN_IR_I64] = "*ijuemlxa",
@@ -310,7 +193,7 @@ static const char *check_inst(const verifier *v, const twin_ir_inst *inst,
     for (uint32_t i = 0; i < inst->arg_count && !fault; i++) {
         fault = check_operand(v, inst->args[i]);
     }
-    const char *shape = shape_of(inst->op);
+    const char *shape = shapes[inst->op];
     if (!fault && shape) {
         fault = check_shape(inst, shape);
     }

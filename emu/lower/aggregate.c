@@ -99,9 +99,7 @@ static void move_in_loop(twin_lowering *f, const transfer *array)
         element.from = twin_lvalue_part(f, &element.from, 0, type->base);
     }
     move(f, &element);
-    twin_ir_set(
-        b, counter,
-        twin_ir_build2(b, TWIN_IR_ADD, TWIN_IR_I64, index, twin_ir_const(b, TWIN_IR_I64, 1)));
+    twin_ir_set(b, counter, twin_ir_with_const(b, TWIN_IR_ADD, index, 1));
 
     twin_lower_leave(f, outer);
     f->reachable = reachable;

@@ -51,11 +51,6 @@ twin_ir_inst *twin_lower_resize(twin_lowering *f, twin_ir_inst *x, twin_ir_type 
     return twin_ir_build1(&f->b, to < x->type ? TWIN_IR_TRUNC : extend, to, x);
 }
 
-static twin_ir_inst *to_float_type(twin_lowering *f, twin_ir_inst *x, twin_ir_type to)
-{
-    return x->type == to ? x : twin_ir_build1(&f->b, TWIN_IR_FCONV, to, x);
-}
-
 /* The IR has no arithmetic on half. float has more than twice its digits, so rounding a sum,
  * product or quotient to float and then to half gives the correctly rounded result. */
 static twin_ir_type computed_as(twin_ir_type type)
@@ -65,7 +60,7 @@ static twin_ir_type computed_as(twin_ir_type type)
 
 static twin_ir_inst *widened(twin_lowering *f, twin_ir_inst *x)
 {
-    return to_float_type(f, x, computed_as(x->type));
+    return twin_ir_convert(&f->b, TWIN_IR_FCONV, computed_as(x->type), x);
 }
 
 twin_ir_inst *twin_lower_not(twin_lowering *f, twin_ir_inst *x)
@@ -127,7 +122,7 @@ static twin_ir_inst *integer_to(twin_lowering *f, twin_ir_inst *x, bool is_signe
     /* An integer that float cannot hold is past the range of half, so nothing is rounded twice. */
     x = x->type == TWIN_IR_BOOL ? twin_lower_resize(f, x, TWIN_IR_I32, false) : x;
     x = twin_ir_build1(b, is_signed ? TWIN_IR_STOF : TWIN_IR_UTOF, computed_as(to), x);
-    return to_float_type(f, x, to);
+    return twin_ir_convert(&f->b, TWIN_IR_FCONV, to, x);
 }
 
 twin_ir_inst *twin_lower_convert(twin_lowering *f, twin_ir_inst *x, const twin_type *from,
@@ -148,7 +143,7 @@ twin_ir_inst *twin_lower_convert(twin_lowering *f, twin_ir_inst *x, const twin_t
         return integer_to(f, x, twin_type_is_signed(from), type);
     }
     if (twin_ir_type_is_float(type)) {
-        return to_float_type(f, x, type);
+        return twin_ir_convert(&f->b, TWIN_IR_FCONV, type, x);
     }
     return twin_ir_build1(b, twin_type_is_signed(to) ? TWIN_IR_FTOS : TWIN_IR_FTOU, type,
                           widened(f, x));
@@ -174,7 +169,7 @@ twin_ir_inst *twin_lower_unary(twin_lowering *f, twin_operator op, const twin_ty
     }
     twin_ir_inst *negated =
         twin_ir_build1(&f->b, TWIN_IR_FNEG, computed_as(x->type), widened(f, x));
-    return to_float_type(f, negated, x->type);
+    return twin_ir_convert(&f->b, TWIN_IR_FCONV, x->type, negated);
 }
 
 /* The specification's tables of ULP limits, for the full and the embedded profile. */
@@ -217,24 +212,12 @@ twin_ir_inst *twin_lower_binary(twin_lowering *f, twin_operator op, const twin_t
     if (op == TWIN_DIV && result == TWIN_IR_F32) {
         return allow_division_error(f, inst);
     }
-    return to_float_type(f, inst, result);
+    return twin_ir_convert(&f->b, TWIN_IR_FCONV, result, inst);
 }
 
 static twin_ir_type integer_like(twin_ir_type type)
 {
     return twin_ir_type_is_float(type) ? (twin_ir_type)(type - TWIN_IR_F16 + TWIN_IR_I16) : type;
-}
-
-static twin_ir_inst *reinterpret(twin_lowering *f, twin_ir_inst *x, twin_ir_type to)
-{
-    return x->type == to ? x : twin_ir_build1(&f->b, TWIN_IR_BITCAST, to, x);
-}
-
-static twin_ir_inst *shifted(twin_lowering *f, twin_ir_op op, twin_ir_inst *x, unsigned bytes)
-{
-    return bytes ? twin_ir_build2(&f->b, op, x->type, x,
-                                  twin_ir_const(&f->b, x->type, UINT64_C(8) * bytes))
-                 : x;
 }
 
 /* The integer of `type` that starts `offset` bytes into the value; devices are little-endian. */
@@ -246,11 +229,14 @@ static twin_ir_inst *bytes_at(twin_lowering *f, twin_value value, unsigned offse
     unsigned end = offset + twin_ir_type_size(type);
     twin_ir_inst *result = NULL;
     for (unsigned i = offset / size; i < value.count && i * size < end; i++) {
-        twin_ir_inst *piece = reinterpret(f, value.parts[i], from);
-        piece = twin_lower_resize(f, shifted(f, TWIN_IR_LSHR, piece, offset % size), type, false);
-        result = result ? twin_ir_build2(&f->b, TWIN_IR_OR, type, result,
-                                         shifted(f, TWIN_IR_SHL, piece, i * size - offset))
-                        : piece;
+        twin_ir_inst *piece = twin_ir_convert(&f->b, TWIN_IR_BITCAST, from, value.parts[i]);
+        piece = twin_lower_resize(f, twin_ir_shift_bytes(&f->b, TWIN_IR_LSHR, piece, offset % size),
+                                  type, false);
+        result =
+            result
+                ? twin_ir_build2(&f->b, TWIN_IR_OR, type, result,
+                                 twin_ir_shift_bytes(&f->b, TWIN_IR_SHL, piece, i * size - offset))
+                : piece;
     }
     /* Only the padding of a 3-vector is left. */
     return result ? result : twin_ir_build0(&f->b, TWIN_IR_UNSET, type);
@@ -261,13 +247,11 @@ twin_value twin_lower_bitcast(twin_lowering *f, twin_value value, const twin_typ
     twin_ir_type type = twin_lower_type(to);
     twin_value out = twin_value_new(f, twin_lower_width(to));
     for (unsigned i = 0; i < out.count; i++) {
-        if (value.parts[0]->type == type && i < value.count) {
-            out.parts[i] = value.parts[i];
-        } else {
-            twin_ir_inst *bits =
-                bytes_at(f, value, i * twin_ir_type_size(type), integer_like(type));
-            out.parts[i] = reinterpret(f, bits, type);
-        }
+        bool is_same = value.parts[0]->type == type && i < value.count;
+        twin_ir_inst *bits =
+            is_same ? value.parts[i]
+                    : bytes_at(f, value, i * twin_ir_type_size(type), integer_like(type));
+        out.parts[i] = twin_ir_convert(&f->b, TWIN_IR_BITCAST, type, bits);
     }
     return out;
 }

@@ -37,9 +37,6 @@ static twin_value apply_operation(twin_lowering *f, const twin_function *functio
             twin_ir_build(&f->b, op, twin_lower_type(type->base), operands.parts, operands.count);
         inst->text = function->text;
         inst->space = space;
-        if (op == TWIN_IR_LOAD || op == TWIN_IR_STORE) {
-            inst->bits = twin_ir_type_size(op == TWIN_IR_LOAD ? inst->type : inst->args[1]->type);
-        }
         if (out.count) {
             out.parts[i] = inst;
         }
@@ -102,7 +99,7 @@ static twin_ir_inst *printf_word(twin_lowering *f, twin_ir_inst *part, const twi
     if (!twin_ir_type_is_float(part->type)) {
         return twin_lower_resize(f, part, TWIN_IR_I64, twin_type_is_signed(type));
     }
-    return part->type == TWIN_IR_F64 ? part : twin_ir_build1(b, TWIN_IR_FCONV, TWIN_IR_F64, part);
+    return twin_ir_convert(b, TWIN_IR_FCONV, TWIN_IR_F64, part);
 }
 
 static twin_value call_printf(twin_lowering *f, const twin_expr *call, const twin_value *args)
@@ -144,7 +141,7 @@ twin_value twin_lower_call(twin_lowering *f, const twin_expr *call, const twin_l
     for (size_t a = 0; a < call->arg_count; a++) {
         args[a] = lower_argument(f, call->args[a]);
     }
-    if (call->function->form == TWIN_FUNCTION_PRINTF) {
+    if (call->function->type->variadic) {
         return call_printf(f, call, args);
     }
     return apply(f, call->function, call->at, args, result ? result->address : NULL);

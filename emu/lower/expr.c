@@ -365,8 +365,7 @@ static twin_value lower_ptr_diff(twin_lowering *f, const twin_expr *expr)
     twin_ir_inst *y = twin_lower_scalar(f, expr->b);
     twin_ir_inst *distance = twin_ir_build2(b, TWIN_IR_PTRDIFF, TWIN_IR_I64, x, y);
     if (size > 1) {
-        distance = twin_ir_build2(b, TWIN_IR_SDIV, TWIN_IR_I64, distance,
-                                  twin_ir_const(b, TWIN_IR_I64, size));
+        distance = twin_ir_with_const(b, TWIN_IR_SDIV, distance, size);
     }
     return twin_value_of(f, twin_lower_resize(f, distance, twin_lower_type(expr->type), true));
 }
@@ -405,10 +404,7 @@ static twin_lvalue lower_unsupported(twin_lowering *f, const twin_expr *expr)
 {
     twin_lvalue result = twin_lower_temporary(f, expr->type);
     twin_ir_build0(&f->b, TWIN_IR_UNSUPPORTED, TWIN_IR_VOID)->text = expr->text;
-    for (unsigned i = 0; i < twin_lower_width(expr->type); i++) {
-        twin_ir_var *var = result.vars[i];
-        twin_ir_set(&f->b, var, twin_ir_build0(&f->b, TWIN_IR_UNSET, var->type));
-    }
+    twin_lower_unset(f, result.vars, twin_lower_width(expr->type));
     return result;
 }
 

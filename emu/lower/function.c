@@ -95,10 +95,7 @@ void twin_lower_body(twin_lower *program, twin_lower_function *routine)
 
     /* Where control can fall off the end, the result starts unset. */
     f.b.block = &before->body;
-    for (size_t i = 0; f.reachable && i < func->result_count; i++) {
-        twin_ir_var *result = func->results[i];
-        twin_ir_set(&f.b, result, twin_ir_build0(&f.b, TWIN_IR_UNSET, result->type));
-    }
+    twin_lower_unset(&f, func->results, f.reachable ? func->result_count : 0);
     twin_lower_drop_copies(&f);
     twin_lower_tidy(&f);
 }

@@ -27,17 +27,14 @@ twin_ir_inst *twin_lower_step(twin_lowering *f, twin_ir_inst *address, twin_ir_i
         }
         bytes = twin_ir_const(b, TWIN_IR_I64, index->bits * size);
     } else if (size != 1) {
-        bytes =
-            twin_ir_build2(b, TWIN_IR_MUL, TWIN_IR_I64, index, twin_ir_const(b, TWIN_IR_I64, size));
+        bytes = twin_ir_with_const(b, TWIN_IR_MUL, index, size);
     }
     return twin_ir_build2(b, TWIN_IR_PTRADD, TWIN_IR_PTR, address, bytes);
 }
 
 static twin_ir_inst *address_at(twin_lowering *f, const twin_lvalue *place, uint64_t offset)
 {
-    return offset ? twin_ir_build2(&f->b, TWIN_IR_PTRADD, TWIN_IR_PTR, place->address,
-                                   twin_ir_const(&f->b, TWIN_IR_I64, offset))
-                  : place->address;
+    return twin_lower_step(f, place->address, twin_ir_const(&f->b, TWIN_IR_I64, offset), 1);
 }
 
 /* The largest power of two that divides both. */

@@ -1,7 +1,7 @@
 /* Removes each work-item's private copy of constant data: a struct that the kernel takes by value,
- * or a private array with a constant initialiser. before:  fill(table); ... load [private] table +
- * i after:                ... load [constant] data + i It applies only where the object's address
- * is used for nothing but loads. */
+ * or a private array with a constant initialiser, whose address is used for nothing but loads.
+ *   before:  fill(table); ... load [private] table + i
+ *   after:                ... load [constant] data + i */
 #include "emu/lower/state.h"
 
 typedef struct candidate {

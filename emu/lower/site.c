@@ -58,8 +58,7 @@ static twin_ir_site *new_site(twin_lower *program, const twin_lexicon *lexicon, 
     twin_ir_site *site = TWIN_NEW(program->arena, twin_ir_site);
     site->place = twin_pos_place(lexicon, pos);
     site->function = "";
-    site->line = line_at(program, lexicon, pos);
-    site->statement = site->line;
+    site->statement = line_at(program, lexicon, pos);
     return site;
 }
 

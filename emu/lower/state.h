@@ -184,6 +184,7 @@ twin_value twin_lower_call(twin_lowering *f, const twin_expr *call, const twin_l
 twin_lvalue twin_lower_variable(twin_lowering *f, const twin_var *var);
 twin_lvalue twin_lower_temporary(twin_lowering *f, const twin_type *type);
 void twin_lower_declare(twin_lowering *f, const twin_var *var);
+void twin_lower_unset(twin_lowering *f, twin_ir_var *const *vars, size_t count);
 
 /* memory.c */
 twin_lvalue twin_lvalue_at(twin_ir_inst *address, twin_space space, const twin_type *type);

@@ -17,8 +17,6 @@ typedef struct twin_landing {
     twin_ir_inst *block; /* ends at the label; set while it is open */
     twin_ir_block *outer;
     twin_ir_inst *label;
-    const twin_token *first_goto;
-    bool placed;
 } twin_landing;
 
 /* `last`: nothing of the function follows the statement, so a `return` there need not jump. */
@@ -98,7 +96,6 @@ static void lower_label(twin_lowering *f, const twin_label *label)
         landing->block = NULL;
     }
     place_label(f, landing->label);
-    landing->placed = true;
 }
 
 static void lower_goto(twin_lowering *f, const twin_stmt *stmt)
@@ -106,10 +103,9 @@ static void lower_goto(twin_lowering *f, const twin_stmt *stmt)
     twin_landing *landing = landing_of(f, stmt->label);
     if (landing->block) {
         twin_lower_jump(f, TWIN_IR_BREAK, landing->block);
-        return;
+    } else {
+        twin_lower_jump(f, TWIN_IR_GOTO, landing->label);
     }
-    landing->first_goto = landing->first_goto ? landing->first_goto : stmt->first;
-    twin_lower_jump(f, TWIN_IR_GOTO, landing->label);
 }
 
 static void lower_compound(twin_lowering *f, const twin_stmt *compound, bool last)
@@ -262,19 +258,11 @@ static twin_ir_inst *matches(twin_lowering *f, twin_ir_inst *selector,
                           twin_ir_const(b, selector->type, entry->high - entry->low));
 }
 
-/* `case 5 ... 1:` takes nothing. */
-static bool is_empty_range(const twin_stmt *stmt, const twin_switch_case *entry)
-{
-    return twin_type_is_signed(stmt->expr->type) ? (int64_t)entry->low > (int64_t)entry->high
-                                                 : entry->low > entry->high;
-}
-
 static twin_ir_inst *is_chosen(twin_lowering *f, const twin_stmt *stmt, twin_ir_inst *selector,
                                const twin_switch_case *entry)
 {
     if (!entry->is_default) {
-        return is_empty_range(stmt, entry) ? twin_ir_const(&f->b, TWIN_IR_BOOL, 0)
-                                           : matches(f, selector, entry);
+        return matches(f, selector, entry);
     }
     twin_ir_inst *any = NULL;
     for (size_t i = 0; i < stmt->case_count; i++) {
@@ -440,10 +428,4 @@ void twin_lower_function_body(twin_lowering *f, const twin_stmt *body)
     f->exit = add(f, TWIN_IR_BLOCK);
     f->reachable = true;
     lower_in(f, &f->exit->body, body, true);
-    for (uint32_t i = 0; i < source->label_count; i++) {
-        if (f->labels[i].first_goto && !f->labels[i].placed) {
-            twin_diag_token_error(&f->unit->parsed->diag, f->labels[i].first_goto,
-                                  "`goto` cannot enter a statement expression");
-        }
-    }
 }

@@ -13,12 +13,8 @@ typedef struct unwinder {
 } unwinder;
 
 /* Inserts the test after a call and its results. */
-static void test_after(twin_ir_inst *call, void *context)
+static void test_after(unwinder *u, twin_ir_inst *call)
 {
-    unwinder *u = context;
-    if (call->op != TWIN_IR_CALL || !u->program->routines[call->callee->id]->traps) {
-        return;
-    }
     twin_ir_block added = {0};
     u->b.block = &added;
     u->b.site = call->site;
@@ -36,13 +32,15 @@ static void test_after(twin_ir_inst *call, void *context)
     last->next = flag;
 }
 
-/* An insertion at the end of a block leaves its `last` behind. */
-static void update_last(twin_ir_block *block)
+static void add_tests(unwinder *u, twin_ir_block *block)
 {
     for (twin_ir_inst *inst = block->first; inst; inst = inst->next) {
+        if (inst->op == TWIN_IR_CALL && u->program->routines[inst->callee->id]->traps) {
+            test_after(u, inst);
+        }
         block->last = inst;
-        update_last(&inst->body);
-        update_last(&inst->otherwise);
+        add_tests(u, &inst->body);
+        add_tests(u, &inst->otherwise);
     }
 }
 
@@ -67,8 +65,7 @@ void twin_lower_unwind_traps(const twin_lower *program, twin_lower_function *rou
     twin_ir_set(&b, trapped, twin_ir_const(&b, TWIN_IR_BOOL, 1));
     unwinder u = {b, program, twin_ir_build0(&b, TWIN_IR_BLOCK, TWIN_IR_VOID)};
     u.whole->body = body;
-    twin_ir_walk(&body, test_after, &u);
-    update_last(&u.whole->body);
+    add_tests(&u, &u.whole->body);
     b.block = &u.whole->body;
     twin_ir_set(&b, trapped, twin_ir_const(&b, TWIN_IR_BOOL, is_trap));
     if (!routine->is_entry) {

@@ -119,16 +119,20 @@ static bool is_constant_table(twin_lowering *f, const twin_var *var)
     return true;
 }
 
+void twin_lower_unset(twin_lowering *f, twin_ir_var *const *vars, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        twin_ir_set(&f->b, vars[i], twin_ir_build0(&f->b, TWIN_IR_UNSET, vars[i]->type));
+    }
+}
+
 static void leave_unset(twin_lowering *f, const twin_var *var)
 {
     const twin_slot *slot = private_slot(f, var);
     if (slot->object) {
         declare_object(f, slot->object);
-        return;
-    }
-    for (unsigned i = 0; i < twin_lower_width(var->type); i++) {
-        twin_ir_var *part = slot->vars[i];
-        twin_ir_set(&f->b, part, twin_ir_build0(&f->b, TWIN_IR_UNSET, part->type));
+    } else {
+        twin_lower_unset(f, slot->vars, twin_lower_width(var->type));
     }
 }
 

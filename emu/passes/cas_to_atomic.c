@@ -47,7 +47,7 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
     replacer *r = (replacer *)rewriter;
     const twin_cas_facts *loop = &r->facts[inst->id];
     if (r->old[inst->id]) {
-        return twin_inst_convert(&rewriter->b, TWIN_IR_BITCAST, inst->type, r->old[inst->id]);
+        return twin_ir_convert(&rewriter->b, TWIN_IR_BITCAST, inst->type, r->old[inst->id]);
     }
     if (loop->swap) {
         r->old[loop->swap->id] = r->old[loop->expected->id] = build_update(rewriter, loop);

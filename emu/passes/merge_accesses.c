@@ -230,13 +230,6 @@ static twin_ir_type integer_type(unsigned size)
     return types[size];
 }
 
-static twin_ir_inst *shifted(twin_ir_builder *b, twin_ir_op op, twin_ir_inst *word, unsigned bytes)
-{
-    return bytes ? twin_ir_build2(b, op, word->type, word,
-                                  twin_ir_const(b, word->type, UINT64_C(8) * bytes))
-                 : word;
-}
-
 /* The bytes of each access that the piece is made of. */
 static unsigned word_size(const piece *p)
 {
@@ -250,8 +243,7 @@ static twin_ir_inst *access_word(twin_ir_builder *b, const piece *p, unsigned in
 {
     unsigned size = word_size(p);
     int64_t displacement = p->displacement + (int64_t)index * size;
-    twin_ir_inst *offset = twin_ir_build2(b, TWIN_IR_ADD, TWIN_IR_I32, p->base,
-                                          twin_ir_const(b, TWIN_IR_I32, (uint32_t)displacement));
+    twin_ir_inst *offset = twin_ir_with_const(b, TWIN_IR_ADD, p->base, (uint64_t)displacement);
     twin_ir_inst *address = twin_ir_build2(b, TWIN_IR_PTRADD, TWIN_IR_PTR, p->family->root, offset);
     twin_ir_inst *access = value ? twin_ir_build2(b, TWIN_IR_STORE, TWIN_IR_VOID, address, value)
                                  : twin_ir_build1(b, TWIN_IR_LOAD, integer_type(size), address);
@@ -270,8 +262,8 @@ static void load_piece(twin_ir_builder *b, piece *p)
         words[at / word] = access_word(b, p, at / word, NULL);
     }
     for (unsigned at = 0; at < p->size; at += element) {
-        twin_ir_inst *moved = shifted(b, TWIN_IR_LSHR, words[at / word], at % word);
-        p->values[at / element] = twin_inst_convert(b, TWIN_IR_TRUNC, integer_type(element), moved);
+        twin_ir_inst *moved = twin_ir_shift_bytes(b, TWIN_IR_LSHR, words[at / word], at % word);
+        p->values[at / element] = twin_ir_convert(b, TWIN_IR_TRUNC, integer_type(element), moved);
     }
 }
 
@@ -283,8 +275,8 @@ static void store_piece(twin_ir_builder *b, const piece *p)
     twin_ir_type type = integer_type(word);
     for (unsigned at = 0; at < p->size; at += element) {
         twin_ir_inst **sum = &words[at / word];
-        twin_ir_inst *wide = twin_inst_convert(b, TWIN_IR_ZEXT, type, p->values[at / element]);
-        twin_ir_inst *moved = shifted(b, TWIN_IR_SHL, wide, at % word);
+        twin_ir_inst *wide = twin_ir_convert(b, TWIN_IR_ZEXT, type, p->values[at / element]);
+        twin_ir_inst *moved = twin_ir_shift_bytes(b, TWIN_IR_SHL, wide, at % word);
         *sum = *sum ? twin_ir_build2(b, TWIN_IR_OR, type, *sum, moved) : moved;
     }
     for (unsigned at = 0; at < p->size; at += word) {
@@ -305,10 +297,10 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
         if (inst == own.piece->anchor) {
             load_piece(b, own.piece);
         }
-        return twin_inst_convert(b, TWIN_IR_BITCAST, inst->type, own.piece->values[own.index]);
+        return twin_ir_convert(b, TWIN_IR_BITCAST, inst->type, own.piece->values[own.index]);
     }
     own.piece->values[own.index] =
-        twin_inst_convert(b, TWIN_IR_BITCAST, integer_type(twin_access_size(inst)), inst->args[1]);
+        twin_ir_convert(b, TWIN_IR_BITCAST, integer_type(twin_access_size(inst)), inst->args[1]);
     if (inst == own.piece->anchor) {
         store_piece(b, own.piece);
     }

@@ -114,9 +114,3 @@ void twin_block_copy(twin_copier *copier, twin_ir_builder b, const twin_ir_block
         twin_block_copy(copier, inner, &inst->otherwise, NULL);
     }
 }
-
-twin_ir_inst *twin_inst_convert(twin_ir_builder *b, twin_ir_op op, twin_ir_type type,
-                                twin_ir_inst *value)
-{
-    return value->type == type ? value : twin_ir_build1(b, op, type, value);
-}

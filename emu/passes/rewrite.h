@@ -57,8 +57,4 @@ twin_copier twin_copier_make(twin_arena *arena, const twin_ir_func *func);
 void twin_block_copy(twin_copier *copier, twin_ir_builder b, const twin_ir_block *block,
                      const twin_ir_inst *omitted);
 
-/* Appends the conversion `op`, unless the value has the type already. */
-twin_ir_inst *twin_inst_convert(twin_ir_builder *b, twin_ir_op op, twin_ir_type type,
-                                twin_ir_inst *value);
-
 #endif

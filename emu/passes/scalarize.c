@@ -77,9 +77,9 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
     p->var = p->var ? p->var : twin_ir_var_add(b, twin_access_type(inst), address->object->name);
     s->changed = true;
     if (inst->op == TWIN_IR_LOAD) {
-        return twin_inst_convert(b, TWIN_IR_BITCAST, inst->type, twin_ir_get(b, p->var));
+        return twin_ir_convert(b, TWIN_IR_BITCAST, inst->type, twin_ir_get(b, p->var));
     }
-    twin_ir_set(b, p->var, twin_inst_convert(b, TWIN_IR_BITCAST, p->var->type, inst->args[1]));
+    twin_ir_set(b, p->var, twin_ir_convert(b, TWIN_IR_BITCAST, p->var->type, inst->args[1]));
     return NULL;
 }
 

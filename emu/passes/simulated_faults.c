@@ -60,8 +60,7 @@ static twin_ir_func *make_inaccurate(twin_arena *arena, twin_ir_func *func)
         }
         uint64_t factor = result->type == TWIN_IR_F32 ? 0x3F800800 : 0x3FF0010000000000;
         twin_ir_set(&b, result,
-                    twin_ir_build2(&b, TWIN_IR_FMUL, result->type, twin_ir_get(&b, result),
-                                   twin_ir_const(&b, result->type, factor)));
+                    twin_ir_with_const(&b, TWIN_IR_FMUL, twin_ir_get(&b, result), factor));
     }
     return func;
 }

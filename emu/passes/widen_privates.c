@@ -38,8 +38,7 @@ static void survey(twin_ir_inst *inst, void *context)
 static twin_ir_inst *advance(twin_ir_builder *b, twin_ir_inst *pointer, twin_ir_inst *count,
                              uint64_t bytes)
 {
-    twin_ir_inst *offset =
-        twin_ir_build2(b, TWIN_IR_MUL, TWIN_IR_I32, count, twin_ir_const(b, TWIN_IR_I32, bytes));
+    twin_ir_inst *offset = twin_ir_with_const(b, TWIN_IR_MUL, count, bytes);
     return twin_ir_build2(b, TWIN_IR_PTRADD, TWIN_IR_PTR, pointer, offset);
 }
 

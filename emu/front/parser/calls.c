@@ -3,19 +3,11 @@
 
 #include <string.h>
 
-static bool is_printf(const twin_token *name)
-{
-    return strcmp(name->name->text, "printf") == 0;
-}
-
 /* A variable or a type of the user's hides a built-in of its name. */
 bool twin_parser_names_function(const twin_parser *p, const twin_token *name)
 {
     const twin_name_binding *binding = twin_scope_find(p, name->name);
-    if (binding) {
-        return binding->kind == TWIN_BINDING_FUNCTIONS;
-    }
-    return twin_library_has(p, name->name) || is_printf(name);
+    return binding ? binding->kind == TWIN_BINDING_FUNCTIONS : twin_library_has(p, name->name);
 }
 
 /* arguments: '(' (assignment (',' assignment)*)? ')' */
@@ -30,29 +22,6 @@ twin_expr *twin_parse_arguments(twin_parser *p, const twin_token *at)
     }
     twin_parser_expect(p, TWIN_TOKEN_RPAREN);
     return call;
-}
-
-/* int printf(constant const char *format, ...) */
-static twin_function *printf_function(twin_parser *p, const twin_token *at)
-{
-    if (p->printf_function) {
-        return p->printf_function;
-    }
-    const twin_type *letter =
-        twin_type_qualified(p->types, twin_type_scalar(p->types, TWIN_SCALAR_CHAR), TWIN_CONST);
-    twin_type *type = TWIN_NEW(p->arena, twin_type);
-    *type = (twin_type){.kind = TWIN_TYPE_FUNCTION,
-                        .base = twin_type_scalar(p->types, TWIN_SCALAR_INT),
-                        .count = 1,
-                        .params = TWIN_NEW(p->arena, const twin_type *),
-                        .variadic = true};
-    type->params[0] =
-        twin_type_pointer(p->types, twin_type_in_space(p->types, letter, TWIN_SPACE_CONSTANT));
-    twin_function *function = TWIN_NEW(p->arena, twin_function);
-    *function = (twin_function){
-        .name = "printf", .type = type, .at = at, .form = TWIN_FUNCTION_PRINTF, .builtin = true};
-    twin_function_add(p, function);
-    return p->printf_function = function;
 }
 
 static void convert_arguments(twin_parser *p, twin_expr *call)
@@ -99,9 +68,11 @@ twin_expr *twin_parse_call(twin_parser *p, const twin_token *name)
     const twin_name_binding *binding = twin_scope_find(p, name->name);
     const twin_function_set *own = binding ? binding->functions : NULL;
     twin_expr *call = twin_parse_arguments(p, name);
-    const bool prints = is_printf(name) && (!own || own->items[0]->type->variadic);
-    twin_function *function = call->function =
-        prints ? printf_function(p, name) : twin_overload_choose(p, own, call);
+    const bool prints =
+        own ? own->items[0]->type->variadic : strcmp(name->name->text, "printf") == 0;
+    twin_function *function = call->function = prints
+                                                   ? twin_library_overloads(p, name->name)->items[0]
+                                                   : twin_overload_choose(p, own, call);
     call->type = function->type->base;
     if (function->form == TWIN_FUNCTION_BODY && function->text) {
         return twin_expr_unsupported(p, call->type, name, function->text);
@@ -109,7 +80,7 @@ twin_expr *twin_parse_call(twin_parser *p, const twin_token *name)
     if (call->type->kind != TWIN_TYPE_VOID) {
         twin_require_complete(p, call->type, name);
     }
-    if (function->builtin && !prints) {
+    if (function->builtin) {
         twin_library_use(p, function);
     }
     const twin_type *result = result_type(p, call);

@@ -111,7 +111,6 @@ typedef struct twin_parser {
     struct twin_overload **unread; /* chosen built-ins, whose bodies are read at the end */
     size_t unread_count;
     uint32_t namespace_count;
-    twin_function *printf_function;
 } twin_parser;
 
 /* cursor.c: tokens and messages. */

@@ -137,7 +137,6 @@ Test(lowering, a_site_has_the_line_and_the_whole_statement)
     cr_assert_not_null(site);
     cr_expect(site->place.line == 4 && site->place.column == 5);
     cr_expect_str_eq(site->function, "k");
-    cr_expect_str_eq(site->line, "    = 1 +");
     cr_expect_str_eq(site->statement, "p[0] = 1 + 2;");
 }
 
