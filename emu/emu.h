@@ -38,7 +38,7 @@ typedef struct twin_kernel_facts {
     bool non_uniform_groups;  /* the local size need not divide the global size */
     bool asks_for_sub_groups; /* for their size, their number or an id */
     bool uses_floats;         /* of any width */
-    bool uses_atomics, uses_double, uses_half, uses_images, uses_sub_groups, uses_printf;
+    bool uses_atomics, uses_double, uses_images, uses_sub_groups, uses_printf;
     bool uses_old_values; /* those that its atomics give, which depend on their order */
     uint64_t only_read;   /* see twin_facts_only_read() */
 } twin_kernel_facts;

@@ -92,13 +92,12 @@ struct twin_syntax_node {
      * function's is that of its result. The name has no qualifiers of its own: "global int *". */
     const twin_layout *layout;
     const char *type_name;
-    twin_space space;     /* of an lvalue or a variable */
-    twin_space points_to; /* of a pointer */
-    bool is_arithmetic;   /* a scalar or a vector, and no image, sampler, event or atomic */
-    bool is_lvalue;       /* it names an object, though it may only be read */
-    bool is_function;     /* a DECLARATOR of one */
-    bool acts;            /* it may store, wait, print or call a function of the user's */
-    bool has_effects;     /* it, or something inside it, acts */
+    twin_space space;   /* of an lvalue or a variable */
+    bool is_arithmetic; /* a scalar or a vector, and no image, sampler, event or atomic */
+    bool is_lvalue;     /* it names an object, though it may only be read */
+    bool is_function;   /* a DECLARATOR of one */
+    bool acts;          /* it may store, wait, print or call a function of the user's */
+    bool has_effects;   /* it, or something inside it, acts */
 
     /* Of a NAME, CALL, MEMBER, DECLARATOR or ENUMERATOR: the DECLARATOR or ENUMERATOR that defines
      * it, or else first declares it. NULL for what is built in. */

@@ -1,5 +1,5 @@
 /* Puts a kernel and its support code together as one C file. */
-#include "emu/emit/file.h"
+#include "emu/emit/writer.h"
 
 #include "core/os.h"
 

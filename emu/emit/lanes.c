@@ -3,8 +3,6 @@
  */
 #include "emu/emit/lanes.h"
 
-#include "emu/emit/warp.h"
-
 enum {
     LARGEST_PRIVATE_BYTES = 32 * 1024
 };

@@ -43,8 +43,8 @@ const char *twin_lanes_part(twin_lanes_emitter *l, const char *name, uint32_t in
 
 twin_lane_shape twin_lanes_shape(const twin_lanes_emitter *l, const twin_ir_inst *value);
 
-/* The first lane's value in a row, for a value that is no vector. */
-const char *twin_lanes_scalar(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t row);
+/* The C for one part of a vector, and for any other value, its first lane in row `index`. */
+const char *twin_lanes_name(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t index);
 
 /* One part of any value, as a vector. */
 const char *twin_lanes_vector(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t part);
@@ -88,5 +88,19 @@ void twin_lanes_serial(twin_lanes_emitter *l, const twin_ir_inst *inst);
 
 /* lanes_control.c: writes the function's statements. */
 void twin_lanes_body(void *lanes);
+
+/* warp.c: chooses the warp for a kernel and a grid, from what the kernel does. */
+typedef struct twin_vectorised {
+    twin_ir_func *func; /* after all the passes for lanes */
+    twin_warp warp;
+    bool by_rows; /* as in tw_code */
+    /* Plain is faster: the kernel is little more than a short divergent loop of indirect loads, as
+     * in the product of a CSR matrix and a vector. docs/translator.md has the figures. */
+    bool prefer_scalar;
+} twin_vectorised;
+
+/* `readable` code is for people: it has one vector, and no loop is unrolled for its stride. */
+twin_vectorised twin_warp_choose(twin_arena *arena, const twin_emit_input *input,
+                                 const twin_ir_func *entry, twin_grid grid, bool readable);
 
 #endif

@@ -148,7 +148,7 @@ static void write_braces(control *c, const twin_ir_inst *inst)
     twin_lanes_emitter *l = c->l;
     bool full = l->full;
     if (inst->op == TWIN_IR_IF) {
-        twin_write(l->w, "if (%s) {", twin_lanes_scalar(l, inst->args[0], 0));
+        twin_write(l->w, "if (%s) {", twin_lanes_name(l, inst->args[0], 0));
     } else if (inst->op == TWIN_IR_LOOP) {
         twin_write(l->w, "for (;;) {");
         l->full = full && !l->uniformity.diverges[inst->id] && !l->uniformity.breaks_out[inst->id];
@@ -249,9 +249,8 @@ static void write_set(control *c, const twin_ir_inst *set)
     }
     for (uint32_t i = 0; i < count; i++) {
         const char *name = twin_lanes_part(l, c->vars[var->id], i, count);
-        const char *value = twin_lane_shape_is_vector(shape)
-                                ? twin_lanes_vector(l, set->args[0], i)
-                                : twin_lanes_scalar(l, set->args[0], i);
+        const char *value = twin_lane_shape_is_vector(shape) ? twin_lanes_vector(l, set->args[0], i)
+                                                             : twin_lanes_name(l, set->args[0], i);
         if (blends) {
             value = twin_string(l->w, "tw_select_%s(%s, %s, %s)", twin_vector_type(var->type),
                                 twin_lanes_mask(l, i), value, name);
@@ -291,7 +290,7 @@ static const char *scalar_code(twin_lanes_emitter *l, const twin_ir_inst *inst, 
 {
     const char *args[3] = {0};
     for (uint32_t i = 0; i < inst->arg_count; i++) {
-        args[i] = twin_lanes_scalar(l, inst->args[i], row);
+        args[i] = twin_lanes_name(l, inst->args[i], row);
     }
     const char *code = twin_scalar_code(l->w, inst, args);
     if (row && (inst->op == TWIN_IR_GLOBAL_ID || inst->op == TWIN_IR_LOCAL_ID)) {

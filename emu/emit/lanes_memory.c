@@ -42,8 +42,8 @@ const char *twin_lanes_address(twin_lanes_emitter *l, const twin_ir_inst *addres
 
 static const char *row_address(twin_lanes_emitter *l, const twin_ir_inst *address, uint32_t row)
 {
-    return twin_lanes_address(l, address, twin_lanes_scalar(l, address->args[0], row),
-                              twin_lanes_scalar(l, address->args[1], row));
+    return twin_lanes_address(l, address, twin_lanes_name(l, address->args[0], row),
+                              twin_lanes_name(l, address->args[1], row));
 }
 
 /* Writes one scalar access for the warp, or one for each row that has an active lane. */
@@ -58,7 +58,7 @@ static void write_scalar(twin_lanes_emitter *l, const twin_ir_inst *access, bool
             twin_lanes_define(l, access, row,
                               on ? twin_string(l->w, "%s ? %s : 0", on, code) : code);
         } else {
-            args[1] = twin_lanes_scalar(l, access->args[1], row);
+            args[1] = twin_lanes_name(l, access->args[1], row);
             twin_write(l->w, "%s%s;", on ? twin_string(l->w, "if (%s) ", on) : "",
                        twin_scalar_code(l->w, access, args));
         }
@@ -137,7 +137,7 @@ static const char *expand(twin_lanes_emitter *l, const transfer *t, const char *
     const char *args[] = {t->element, NULL, NULL, twin_lanes_mask(l, part), value};
     if (twin_lane_shape_is_vector(t->shape)) {
         args[1] =
-            twin_lanes_address(l, t->address, twin_lanes_scalar(l, t->address->args[0], row), NULL);
+            twin_lanes_address(l, t->address, twin_lanes_name(l, t->address->args[0], row), NULL);
         args[2] = twin_lanes_vector(l, t->address->args[1], part);
     } else {
         int64_t skipped = t->shape.stride * (part % l->warp.columns) * l->warp.lanes;

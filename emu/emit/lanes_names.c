@@ -40,7 +40,7 @@ twin_lane_shape twin_lanes_shape(const twin_lanes_emitter *l, const twin_ir_inst
     return l->uniformity.value[value->id];
 }
 
-static const char *name_of(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t index)
+const char *twin_lanes_name(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t index)
 {
     const char *fixed = twin_fixed_value(l->w, l->func, value);
     if (fixed) {
@@ -53,19 +53,14 @@ static const char *name_of(twin_lanes_emitter *l, const twin_ir_inst *value, uin
                            twin_lanes_count(l, twin_lanes_shape(l, value)));
 }
 
-const char *twin_lanes_scalar(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t row)
-{
-    return name_of(l, value, row);
-}
-
 const char *twin_lanes_vector(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_t part)
 {
     twin_lane_shape shape = twin_lanes_shape(l, value);
     if (twin_lane_shape_is_vector(shape)) {
-        return name_of(l, value, part);
+        return twin_lanes_name(l, value, part);
     }
     const char *type = twin_vector_type(value->type);
-    const char *first = name_of(l, value, part / l->warp.columns);
+    const char *first = twin_lanes_name(l, value, part / l->warp.columns);
     if (shape.stride == 0) {
         return twin_string(l->w, "tw_splat_%s(%s)", type, first);
     }
@@ -102,7 +97,7 @@ void twin_lanes_define(twin_lanes_emitter *l, const twin_ir_inst *value, uint32_
                        const char *code)
 {
     twin_write(l->w, "%s %s = %s;", twin_lanes_type(value->type, twin_lanes_shape(l, value)),
-               name_of(l, value, index), twin_bare(l->w, code));
+               twin_lanes_name(l, value, index), twin_bare(l->w, code));
 }
 
 bool twin_lanes_crosses_barrier(const twin_lanes_emitter *l, twin_span span)
@@ -118,7 +113,7 @@ void twin_lanes_keep(twin_lanes_emitter *l, const twin_ir_inst *value)
     twin_lane_shape shape = twin_lanes_shape(l, value);
     TWIN_PUSH(l->w->arena, l->kept, l->kept_count, value);
     for (uint32_t i = 0; i < twin_lanes_count(l, shape); i++) {
-        const char *name = name_of(l, value, i);
+        const char *name = twin_lanes_name(l, value, i);
         twin_step_add_field(l->w, &l->step, twin_lanes_type(value->type, shape), name);
         twin_write(l->w, "frame->%s = %s;", name, name);
     }
@@ -132,7 +127,8 @@ void twin_lanes_reload(twin_lanes_emitter *l, const twin_ir_inst *barrier)
             continue;
         }
         for (uint32_t i = 0; i < twin_lanes_count(l, twin_lanes_shape(l, value)); i++) {
-            twin_write(l->w, "%s = frame->%s;", name_of(l, value, i), name_of(l, value, i));
+            twin_write(l->w, "%s = frame->%s;", twin_lanes_name(l, value, i),
+                       twin_lanes_name(l, value, i));
         }
     }
 }

@@ -119,7 +119,7 @@ static const char *apply(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32
         const twin_ir_inst *arg = inst->args[i];
         if (half && twin_lane_shape_is_flat(twin_lanes_shape(l, arg))) {
             args[i] = twin_string(l->w, "tw_splat_%s(%s)", args[3],
-                                  twin_lanes_scalar(l, arg, part / l->warp.columns));
+                                  twin_lanes_name(l, arg, part / l->warp.columns));
         } else {
             args[i] = half ? twin_string(l->w, "%s.%s", twin_lanes_vector(l, arg, part), half)
                            : operand(l, arg, part, is_signed);
@@ -193,7 +193,7 @@ static const char *by_uniform(twin_lanes_emitter *l, const twin_ir_inst *inst, u
     }
     return twin_string(l->w, "tw_%s_by(%s, %s)", twin_ir_op_name(inst->op),
                        twin_lanes_vector(l, inst->args[0], part),
-                       twin_lanes_scalar(l, inst->args[1], part / l->warp.columns));
+                       twin_lanes_name(l, inst->args[1], part / l->warp.columns));
 }
 
 static const char *arithmetic(twin_lanes_emitter *l, const twin_ir_inst *inst, uint32_t part)
@@ -263,7 +263,7 @@ static const char *selection(twin_lanes_emitter *l, const twin_ir_inst *inst, ui
     const char *b = twin_lanes_vector(l, inst->args[2], part);
     if (twin_lane_shape_is_flat(twin_lanes_shape(l, inst->args[0]))) {
         return twin_string(l->w, "%s ? %s : %s",
-                           twin_lanes_scalar(l, inst->args[0], part / l->warp.columns), a, b);
+                           twin_lanes_name(l, inst->args[0], part / l->warp.columns), a, b);
     }
     return twin_string(l->w, "tw_select_%s(%s, %s, %s)", twin_vector_type(inst->type),
                        twin_lanes_vector(l, inst->args[0], part), a, b);

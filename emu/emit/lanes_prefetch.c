@@ -48,9 +48,9 @@ void twin_lanes_prefetch(twin_lanes_emitter *l, const twin_ir_inst *access, unsi
     }
     const char *offset = twin_lane_shape_is_vector(shape)
                              ? twin_string(l->w, "%s[0]", twin_lanes_vector(l, address->args[1], 0))
-                             : twin_lanes_scalar(l, address->args[1], 0);
+                             : twin_lanes_name(l, address->args[1], 0);
     const char *first =
-        twin_lanes_address(l, address, twin_lanes_scalar(l, address->args[0], 0), offset);
+        twin_lanes_address(l, address, twin_lanes_name(l, address->args[0], 0), offset);
     for (unsigned at = 0; at < size * l->step.width; at += CACHE_LINE) {
         twin_write(l->w, "__builtin_prefetch(%s + %u);", first, LINES_AHEAD * CACHE_LINE + at);
     }

@@ -21,7 +21,7 @@ static const char *lane_of(twin_lanes_emitter *l, const twin_ir_inst *value, con
         return twin_lanes_address(l, value, root, lane_of(l, value->args[1], "offsets"));
     }
     if (twin_lane_shape_is_uniform(twin_lanes_shape(l, value))) {
-        return twin_lanes_scalar(l, value, 0);
+        return twin_lanes_name(l, value, 0);
     }
     const char *parts = "";
     for (uint32_t part = 0; part < l->parts; part++) {

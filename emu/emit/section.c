@@ -2,7 +2,6 @@
 #include "emu/emit/section.h"
 
 #include "core/map.h"
-#include "emu/emit/file.h"
 
 #include <string.h>
 

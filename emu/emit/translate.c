@@ -1,5 +1,4 @@
 /* A whole program as one readable C file. */
-#include "emu/emit/file.h"
 #include "emu/emit/section.h"
 #include "emu/module/module.h"
 

@@ -1,8 +1,7 @@
 /* Chooses the warp for a kernel and a grid: along which dimension its lanes lie, how many vectors
  * it has, and from how many rows. None of that changes a result. */
-#include "emu/emit/warp.h"
+#include "emu/emit/lanes.h"
 
-#include "emu/analysis/uniformity.h"
 #include "emu/ir/query.h"
 
 #include <stdlib.h>

@@ -45,7 +45,6 @@ typedef struct twin_var {
     bool external;                        /* other units know it by `name` */
     bool defined;                         /* else it is only declared `extern` here */
     bool address_taken;                   /* `&` is applied to it or to a part of it */
-    bool indexed; /* a vector that is subscripted by something other than a constant */
 } twin_var;
 
 typedef enum twin_operator {
@@ -143,7 +142,6 @@ struct twin_expr {
     /* Of the BINARY or PTR_ADD of an UPDATE: b is evaluated before a, as Clang does. */
     bool right_first;
     bool never_constant; /* twin_constant_evaluate() would refuse it, at once */
-    bool is_cast;        /* a CONVERT that the source wrote */
     twin_expr **args;
     size_t arg_count;
     union {
@@ -159,7 +157,6 @@ struct twin_expr {
 
 typedef struct twin_label {
     const char *name;
-    const twin_token *at;
     uint32_t id; /* below its function's `label_count` */
     bool defined;
     bool used; /* some goto names it */
@@ -209,7 +206,6 @@ struct twin_stmt {
     twin_switch_case *entry;
     twin_switch_case **cases;
     size_t case_count;
-    bool has_break, has_continue; /* of a loop or switch: some statement has it as its `target` */
     bool has_label; /* a LABEL, or a CASE of a switch outside it, stands somewhere inside */
 };
 

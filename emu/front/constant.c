@@ -87,20 +87,11 @@ static bool less(twin_scalar scalar, twin_number x, twin_number y)
 static bool compare(twin_operator op, twin_scalar scalar, twin_number x, twin_number y)
 {
     const bool equal = twin_scalars[scalar].is_float ? x.real == y.real : x.bits == y.bits;
-    switch (op) {
-    case TWIN_EQ:
-        return equal;
-    case TWIN_NE:
-        return !equal;
-    case TWIN_LT:
-        return less(scalar, x, y);
-    case TWIN_LE:
-        return equal || less(scalar, x, y);
-    case TWIN_GT:
-        return less(scalar, y, x);
-    default:
-        return equal || less(scalar, y, x);
+    if (op == TWIN_EQ || op == TWIN_NE) {
+        return equal == (op == TWIN_EQ);
     }
+    const bool strictly = op == TWIN_LT || op == TWIN_LE ? less(scalar, x, y) : less(scalar, y, x);
+    return strictly || (equal && (op == TWIN_LE || op == TWIN_GE));
 }
 
 static twin_number unary(twin_operator op, twin_scalar scalar, twin_number x)
@@ -270,17 +261,16 @@ static bool apply(twin_arena *arena, const twin_expr *expr, twin_const_value *va
     }
 }
 
-static bool load(const twin_expr *place, twin_const_value *out)
+/* A LOAD is `never_constant` unless it is of a variable with a known value, or of components of
+ * one. */
+static void load(const twin_expr *place, twin_const_value *out)
 {
-    const twin_expr *whole = place->kind == TWIN_EXPR_SWIZZLE ? place->a : place;
-    if ((whole->kind != TWIN_EXPR_VAR && whole->kind != TWIN_EXPR_LITERAL) || !whole->var->value) {
-        return false;
-    }
-    *out = *whole->var->value;
-    if (whole != place) {
+    if (place->kind == TWIN_EXPR_SWIZZLE) {
+        *out = *place->a->var->value;
         swizzle(place, out);
+    } else {
+        *out = *place->var->value;
     }
-    return true;
 }
 
 static bool gather(twin_arena *arena, const twin_expr *expr, twin_const_value *out)
@@ -322,7 +312,8 @@ static bool leaf(twin_arena *arena, const twin_expr *expr, twin_const_value *out
         out->base = expr->var;
         return true;
     case TWIN_EXPR_LOAD:
-        return load(expr->a, out);
+        load(expr->a, out);
+        return true;
     case TWIN_EXPR_VECTOR:
     case TWIN_EXPR_SEQUENCE:
         return gather(arena, expr, out);

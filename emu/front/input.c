@@ -1,6 +1,8 @@
 /* Source text as the lexer reads it, and the way back from a position to a file and line. */
 #include "emu/front/input.h"
 
+#include "core/text.h"
+
 #include <string.h>
 
 /* The state of copying files into one input. The copy is never longer than they are. */
@@ -60,7 +62,7 @@ static void clean_file(cleaner *c, const char *text, size_t length)
     while (length > 0 && (text[length - 1] == '\0' || text[length - 1] == 0x1a)) {
         length--;
     }
-    size_t at = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t at = twin_byte_order_mark(text, length);
     while (at < length) {
         const size_t start = at;
         while (at < length && !special[(unsigned char)text[at]]) {

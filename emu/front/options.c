@@ -15,6 +15,7 @@ static bool starts_with(const char *word, const char *prefix)
 
 static bool set_flag(twin_build_options *options, const char *word)
 {
+    bool no_effect;
     const struct {
         const char *name;
         bool *flag;
@@ -22,21 +23,21 @@ static bool set_flag(twin_build_options *options, const char *word)
         {"-cl-single-precision-constant", &options->single_precision_constant},
         {"-cl-denorms-are-zero", &options->denorms_are_zero},
         {"-cl-fp32-correctly-rounded-divide-sqrt", &options->fp32_correctly_rounded_divide_sqrt},
-        {"-cl-opt-disable", &options->opt_disable},
-        {"-cl-strict-aliasing", &options->strict_aliasing},
+        {"-cl-opt-disable", &no_effect},
+        {"-cl-strict-aliasing", &no_effect},
         {"-cl-uniform-work-group-size", &options->uniform_work_group_size},
-        {"-cl-no-subgroup-ifp", &options->no_subgroup_ifp},
+        {"-cl-no-subgroup-ifp", &no_effect},
         {"-cl-mad-enable", &options->mad_enable},
         {"-cl-no-signed-zeros", &options->no_signed_zeros},
         {"-cl-no-signed-zeroes", &options->no_signed_zeros}, /* as OpenCL 1.2 spells it to link */
         {"-cl-unsafe-math-optimizations", &options->unsafe_math_optimizations},
         {"-cl-finite-math-only", &options->finite_math_only},
         {"-cl-fast-relaxed-math", &options->fast_relaxed_math},
-        {"-cl-kernel-arg-info", &options->kernel_arg_info},
+        {"-cl-kernel-arg-info", &no_effect},
         {"-w", &options->no_warnings},
         {"-Werror", &options->warnings_are_errors},
-        {"-create-library", &options->create_library},
-        {"-enable-link-options", &options->enable_link_options},
+        {"-create-library", &no_effect},
+        {"-enable-link-options", &no_effect},
     };
     for (size_t i = 0; i < TWIN_COUNT(flags); i++) {
         if (strcmp(word, flags[i].name) == 0) {

@@ -23,15 +23,12 @@ typedef struct twin_build_options {
     bool c_version_given;
 
     bool single_precision_constant, denorms_are_zero, fp32_correctly_rounded_divide_sqrt;
-    bool opt_disable, strict_aliasing, uniform_work_group_size, no_subgroup_ifp;
+    bool uniform_work_group_size;
     bool mad_enable, no_signed_zeros, unsafe_math_optimizations, finite_math_only;
     bool fast_relaxed_math;
-    bool kernel_arg_info;
 
     bool no_warnings;         /* -w */
     bool warnings_are_errors; /* -Werror */
-
-    bool create_library, enable_link_options; /* for linking; spelled without -cl */
 } twin_build_options;
 
 /* Words are split at white space outside quotes. Vendors' options are accepted and have no effect;

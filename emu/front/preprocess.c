@@ -84,13 +84,11 @@ static void start(twin_pp *pp, twin_token_list *list, size_t source_bytes)
     twin_lexicon *lexicon = pp->diag->lexicon;
     pp->lexicon = lexicon;
     pp->arena = lexicon->arena;
-    *pp->out = (twin_tokens){0};
+    *pp->out = (twin_tokens){.lexicon = lexicon};
     check_version(pp);
-    for (size_t i = 0; i < lexicon->name_capacity; i++) {
-        if (lexicon->names[i]) {
-            lexicon->names[i]->macro = NULL;
-            lexicon->names[i]->marks = 0;
-        }
+    for (twin_name *name = lexicon->newest; name; name = name->older) {
+        name->macro = NULL;
+        name->marks = 0;
     }
     pp->conditions = TWIN_NEW_ARRAY(pp->arena, twin_pp_condition, TWIN_MAX_IF_NESTING);
     pp->va_args = intern(pp, "__VA_ARGS__");

@@ -27,6 +27,7 @@ typedef struct twin_included {
 } twin_included;
 
 typedef struct twin_tokens {
+    const twin_lexicon *lexicon;
     twin_token *items; /* items[count] is a TWIN_TOKEN_END */
     size_t count;
     size_t user_start; /* the tokens before this one are the declarations of prelude.h */
@@ -56,6 +57,6 @@ void twin_preprocess_builtins(twin_tokens *out, twin_diag *diag, const twin_buil
 
 /* Appends text that gives the user's tokens again, on their lines of their files, with no header
  * and no -D option. */
-void twin_tokens_write(twin_text *out, const twin_lexicon *lexicon, const twin_tokens *tokens);
+void twin_tokens_write(twin_text *out, const twin_tokens *tokens);
 
 #endif

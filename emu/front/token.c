@@ -3,59 +3,25 @@
 
 #include <string.h>
 
-enum {
-    FIRST_NAME_CAPACITY = 4096
-};
-
-/* FNV-1a: names are too short for a wider hash to pay for its call. */
-static uint32_t hash_name(const char *text, size_t length)
-{
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < length; i++) {
-        hash = (hash ^ (unsigned char)text[i]) * 16777619U;
-    }
-    return hash ^ (hash >> 15);
-}
-
-static void grow_names(twin_lexicon *lexicon)
-{
-    size_t capacity = lexicon->name_capacity ? 4 * lexicon->name_capacity : FIRST_NAME_CAPACITY;
-    twin_name **names = TWIN_NEW_ARRAY(lexicon->arena, twin_name *, capacity);
-    for (size_t i = 0; i < lexicon->name_capacity; i++) {
-        twin_name *name = lexicon->names[i];
-        if (name) {
-            size_t slot = name->hash & (capacity - 1);
-            while (names[slot]) {
-                slot = (slot + 1) & (capacity - 1);
-            }
-            names[slot] = name;
-        }
-    }
-    lexicon->names = names;
-    lexicon->name_capacity = capacity;
-}
-
 twin_name *twin_name_intern(twin_lexicon *lexicon, const char *text, size_t length)
 {
-    if (2 * lexicon->name_count >= lexicon->name_capacity) {
-        grow_names(lexicon);
+    void **slot = twin_map_slot(&lexicon->names, lexicon->arena, text, length);
+    if (!*slot) {
+        const twin_name name = {twin_arena_string(lexicon->arena, text, length), (uint32_t)length,
+                                .older = lexicon->newest};
+        *slot = lexicon->newest = twin_arena_copy(lexicon->arena, &name, sizeof name);
     }
-    const uint32_t hash = hash_name(text, length);
-    const size_t mask = lexicon->name_capacity - 1;
-    size_t slot = hash & mask;
-    for (; lexicon->names[slot]; slot = (slot + 1) & mask) {
-        twin_name *name = lexicon->names[slot];
-        if (name->hash == hash && name->length == length && memcmp(name->text, text, length) == 0) {
-            return name;
-        }
+    return *slot;
+}
+
+bool twin_attribute_is(const char *spelled, const char *wanted)
+{
+    size_t length = strlen(spelled);
+    if (length > 4 && strncmp(spelled, "__", 2) == 0 && strcmp(spelled + length - 2, "__") == 0) {
+        spelled += 2;
+        length -= 4;
     }
-    twin_name *name = TWIN_NEW(lexicon->arena, twin_name);
-    name->text = twin_arena_string(lexicon->arena, text, length);
-    name->length = (uint32_t)length;
-    name->hash = hash;
-    lexicon->name_count++;
-    lexicon->names[slot] = name;
-    return name;
+    return length == strlen(wanted) && memcmp(spelled, wanted, length) == 0;
 }
 
 #define PUNCTUATOR_TEXT(kind, spelling) [TWIN_TOKEN_##kind] = (spelling),
@@ -68,6 +34,18 @@ const char *twin_token_kind_text(twin_token_kind kind)
         [TWIN_TOKEN_STRING] = "a string",           [TWIN_TOKEN_PRAGMA] = "a pragma",
         [TWIN_TOKEN_OTHER] = "a stray character",   TWIN_PUNCTUATORS(PUNCTUATOR_TEXT)};
     return texts[kind];
+}
+
+int twin_token_precedence(const twin_token *token)
+{
+    static const uint8_t precedences[TWIN_TOKEN_KIND_COUNT] = {
+        [TWIN_TOKEN_OR_OR] = 1, [TWIN_TOKEN_AND_AND] = 2, [TWIN_TOKEN_PIPE] = 3,
+        [TWIN_TOKEN_CARET] = 4, [TWIN_TOKEN_AMP] = 5,     [TWIN_TOKEN_EQ] = 6,
+        [TWIN_TOKEN_NE] = 6,    [TWIN_TOKEN_LT] = 7,      [TWIN_TOKEN_GT] = 7,
+        [TWIN_TOKEN_LE] = 7,    [TWIN_TOKEN_GE] = 7,      [TWIN_TOKEN_SHL] = 8,
+        [TWIN_TOKEN_SHR] = 8,   [TWIN_TOKEN_PLUS] = 9,    [TWIN_TOKEN_MINUS] = 9,
+        [TWIN_TOKEN_STAR] = 10, [TWIN_TOKEN_SLASH] = 10,  [TWIN_TOKEN_PERCENT] = 10};
+    return precedences[token->kind];
 }
 
 uint32_t twin_digit_value(char c)

@@ -2,7 +2,7 @@
 #ifndef TWIN_EMU_FRONT_TOKEN_H
 #define TWIN_EMU_FRONT_TOKEN_H
 
-#include "core/arena.h"
+#include "core/map.h"
 #include "core/type.h"
 
 /* One byte of all the text that a lexicon has read. 0 is no position. */
@@ -12,7 +12,7 @@ typedef uint32_t twin_pos;
 typedef struct twin_name {
     const char *text; /* ends in a NUL */
     uint32_t length;
-    uint32_t hash;
+    struct twin_name *older; /* the one that its lexicon took in before it */
 
     struct twin_macro *macro; /* the preprocessor's */
     uint32_t marks;           /* the preprocessor's */
@@ -91,7 +91,7 @@ typedef enum twin_token_kind {
 typedef enum twin_pragma_kind {
     TWIN_PRAGMA_EXTENSION,   /* `name`, which may be "all"; `value` is 1 for enable */
     TWIN_PRAGMA_FP_CONTRACT, /* `value` is 0 for OFF, and 1 for ON or DEFAULT */
-    TWIN_PRAGMA_UNROLL,      /* `value` is the count: 1 for nounroll, 0 where none is known */
+    TWIN_PRAGMA_UNROLL,      /* also nounroll; only kept, for devices */
     TWIN_PRAGMA_PACK         /* `value` is the packing from here on, after any pop; 0 for none */
 } twin_pragma_kind;
 
@@ -126,8 +126,8 @@ typedef struct twin_token {
  * and set `arena`, whose `escape` must be set whenever something is added. */
 typedef struct twin_lexicon {
     twin_arena *arena;
-    twin_name **names;
-    size_t name_count, name_capacity;
+    twin_map names;
+    twin_name *newest;
     struct twin_input **inputs; /* in order of position */
     size_t input_count;
 } twin_lexicon;
@@ -136,6 +136,12 @@ twin_name *twin_name_intern(twin_lexicon *lexicon, const char *text, size_t leng
 
 /* For messages: "(" for a punctuator, else words such as "a name". */
 const char *twin_token_kind_text(twin_token_kind kind);
+
+/* The higher, the tighter a binary operator binds. 0 for any other token. */
+int twin_token_precedence(const twin_token *token);
+
+/* Compares the names of attributes, where GNU C takes `__name__` for any `name`. */
+bool twin_attribute_is(const char *spelled, const char *wanted);
 
 /* Of a digit up to base 16; 16 for any other character. */
 uint32_t twin_digit_value(char c);

@@ -155,6 +155,11 @@ bool twin_type_is_integer(const twin_type *type)
     return twin_type_is_arithmetic(type) && !twin_scalars[type->scalar].is_float;
 }
 
+bool twin_type_is_scalar_integer(const twin_type *type)
+{
+    return type->kind == TWIN_TYPE_SCALAR && twin_type_is_integer(type);
+}
+
 bool twin_type_is_float(const twin_type *type)
 {
     return twin_type_is_arithmetic(type) && twin_scalars[type->scalar].is_float;

@@ -118,6 +118,7 @@ bool twin_type_is_arithmetic(const twin_type *type);
 bool twin_type_is_integer(const twin_type *type);
 bool twin_type_is_float(const twin_type *type);
 bool twin_type_is_signed(const twin_type *type);
+bool twin_type_is_scalar_integer(const twin_type *type);
 bool twin_type_is_aggregate(const twin_type *type); /* an array or a record */
 
 /* Whether two types of one unit are compatible (C99 6.2.7), their own qualifiers and space aside.

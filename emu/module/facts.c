@@ -1,5 +1,5 @@
 /* Works out what a kernel does from its IR. */
-#include "emu/module/facts.h"
+#include "emu/module/module.h"
 
 #include "emu/analysis/escape.h"
 
@@ -24,7 +24,6 @@ static void note_types(twin_ir_inst *inst, void *context)
     bool stores = inst->op == TWIN_IR_STORE && inst->space != TWIN_SPACE_PRIVATE;
     twin_ir_type type = stores ? inst->args[1]->type : inst->type;
     facts->uses_double |= type == TWIN_IR_F64 && inst->op != TWIN_IR_FCONV;
-    facts->uses_half |= type == TWIN_IR_F16;
     facts->uses_floats |= type == TWIN_IR_F16 || type == TWIN_IR_F32 || type == TWIN_IR_F64;
 }
 

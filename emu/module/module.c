@@ -4,7 +4,6 @@
 #include "core/os.h"
 #include "emu/front/parse.h"
 #include "emu/lower/lower.h"
-#include "emu/module/facts.h"
 #include "emu/syntax/build.h"
 
 #include <stdlib.h>
@@ -23,7 +22,6 @@ struct twin_module {
     size_t undefined_count;
     unsigned warning_count;
     const twin_tokens **tokens; /* of each unit */
-    const twin_lexicon **lexicons;
 };
 
 /* What lasts only while a module is made, or a unit checked. */
@@ -81,13 +79,12 @@ static void parse_unit(translation *t, size_t index)
     note_undefined(t, tokens);
     t->token_count += tokens->count - tokens->user_start;
     t->module->tokens[index] = tokens;
-    t->module->lexicons[index] = lexicon;
     if (!shares) {
         twin_preprocess_builtins(&t->builtins, &unit->diag, &unit->options, target);
     }
     unit->tree = twin_parse_unit(&unit->diag, tokens, &t->builtins, &unit->options, target);
     if (t->preprocessed) {
-        twin_tokens_write(t->preprocessed, lexicon, tokens);
+        twin_tokens_write(t->preprocessed, tokens);
     }
     if (t->syntax) {
         twin_syntax_build(t->syntax, &unit->diag, tokens, unit->tree->types);
@@ -98,8 +95,6 @@ static void parse_units(void *context)
 {
     translation *t = context;
     t->units = TWIN_NEW_ARRAY(&t->module->arena, twin_parsed_unit, t->source->unit_count);
-    t->module->lexicons =
-        TWIN_NEW_ARRAY(&t->module->arena, const twin_lexicon *, t->source->unit_count);
     t->module->tokens =
         TWIN_NEW_ARRAY(&t->module->arena, const twin_tokens *, t->source->unit_count);
     for (size_t i = 0; i < t->source->unit_count; i++) {
@@ -206,10 +201,14 @@ twin_status twin_syntax_create(twin_syntax **out, const twin_source_unit *unit,
     twin_source source = {unit, 1};
     translation t = {.source = &source, .syntax = calloc(1, sizeof **out)};
     twin_status status = t.syntax ? translate(&t, target) : twin_fail_memory();
-    twin_module_destroy(t.module);
-    if (status != TWIN_OK) {
+    if (status == TWIN_OK) {
+        /* The syntax lies in the module's arena, and takes it over. */
+        t.syntax->arena = t.module->arena;
+        t.module->arena = (twin_arena){0};
+    } else {
         twin_syntax_destroy(t.syntax);
     }
+    twin_module_destroy(t.module);
     *out = status == TWIN_OK ? t.syntax : NULL;
     return status;
 }
@@ -222,11 +221,6 @@ const twin_ir_module *twin_module_ir(const twin_module *module)
 const twin_tokens *twin_module_tokens(const twin_module *module, size_t unit)
 {
     return module->tokens[unit];
-}
-
-const twin_lexicon *twin_module_lexicon(const twin_module *module, size_t unit)
-{
-    return module->lexicons[unit];
 }
 
 const twin_profile *twin_module_target(const twin_module *module)

@@ -52,7 +52,7 @@ static twin_source_unit detach_unit(twin_arena *arena, const twin_source_unit *u
     const twin_tokens *tokens = twin_module_tokens(module, index);
     if (tokens->needs_folders) {
         twin_text text = {0};
-        twin_tokens_write(&text, twin_module_lexicon(module, index), tokens);
+        twin_tokens_write(&text, tokens);
         return single_file(arena, unit, unit->files[0].name, &text);
     }
     twin_source_file *headers = TWIN_NEW_ARRAY(arena, twin_source_file, tokens->included_count);

@@ -189,10 +189,10 @@ static void wrap_lines(arranger *a)
     }
 }
 
-void twin_syntax_arrange(twin_syntax *syntax, twin_syntax_token *tokens)
+void twin_syntax_arrange(twin_arena *arena, const twin_syntax *syntax, twin_syntax_token *tokens)
 {
-    arranger a = {syntax, tokens, TWIN_NEW_ARRAY(&syntax->arena, uint8_t, syntax->node_count),
-                  .arena = &syntax->arena};
+    arranger a = {syntax, tokens, TWIN_NEW_ARRAY(arena, uint8_t, syntax->node_count),
+                  .arena = arena};
     break_lines(&a);
     tokens[0].space = "";
     space_tokens(&a);

@@ -6,8 +6,7 @@
 
 typedef struct builder {
     twin_syntax *syntax;
-    twin_arena *scratch;
-    const twin_lexicon *lexicon;
+    twin_arena *arena;
     const twin_outline *outline;
     const twin_tokens *parsed;
     twin_types *types;
@@ -17,63 +16,15 @@ typedef struct builder {
     bool *is_value;    /* for each of `tokens`: a macro of the language */
     twin_syntax_node *nodes;
     twin_symbol *symbols; /* for each node */
-    twin_map copies;      /* from an address in the scratch arena to the syntax's own copy */
 } builder;
-
-static void **copy_slot(builder *b, const void *original)
-{
-    return twin_map_slot(&b->copies, b->scratch, (const void *)&original, sizeof original);
-}
-
-static twin_place copy_place(builder *b, twin_place place)
-{
-    void **slot = copy_slot(b, place.file);
-    if (!*slot && place.file) {
-        *slot = twin_arena_format(&b->syntax->arena, "%s", place.file);
-    }
-    return (twin_place){*slot, place.line, place.column};
-}
-
-static const twin_layout *copy_layout(builder *b, const twin_layout *layout);
-
-static const twin_field *copy_fields(builder *b, const twin_layout *record)
-{
-    twin_arena *arena = &b->syntax->arena;
-    twin_field *fields = *copy_slot(b, record->fields);
-    if (!fields) {
-        *copy_slot(b, record->fields) = fields = TWIN_NEW_ARRAY(arena, twin_field, record->count);
-        for (size_t i = 0; i < record->count; i++) {
-            const twin_field *field = &record->fields[i];
-            fields[i] = (twin_field){twin_arena_format(arena, "%s", field->name),
-                                     copy_layout(b, field->layout), field->offset,
-                                     copy_place(b, field->place)};
-        }
-    }
-    return fields;
-}
-
-static const twin_layout *copy_layout(builder *b, const twin_layout *layout)
-{
-    twin_layout *copy = twin_arena_copy(&b->syntax->arena, layout, sizeof *layout);
-    copy->name = twin_arena_format(&b->syntax->arena, "%s", layout->name);
-    copy->place = copy_place(b, layout->place);
-    copy->element = layout->element ? copy_layout(b, layout->element) : NULL;
-    copy->fields = layout->fields ? copy_fields(b, layout) : NULL;
-    return copy;
-}
 
 static const char *token_text(twin_arena *arena, const twin_token *token)
 {
-    if (token->kind != TWIN_TOKEN_PRAGMA) {
-        return token->kind >= TWIN_TOKEN_LPAREN
-                   ? twin_token_kind_text(token->kind)
-                   : twin_arena_string(arena, token->text, token->length);
+    if (token->kind == TWIN_TOKEN_PRAGMA) {
+        return twin_arena_format(arena, "#pragma %s", token->text);
     }
-    if (token->pragma->kind != TWIN_PRAGMA_PACK) {
-        return twin_arena_format(arena, "#pragma %.*s", (int)token->length, token->text);
-    }
-    return token->pragma->value ? twin_arena_format(arena, "#pragma pack(%u)", token->pragma->value)
-                                : "#pragma pack()";
+    return token->kind >= TWIN_TOKEN_LPAREN ? twin_token_kind_text(token->kind)
+                                            : twin_arena_string(arena, token->text, token->length);
 }
 
 static bool is_displaced(const twin_tokens *parsed, const twin_name *name)
@@ -88,22 +39,21 @@ static bool is_displaced(const twin_tokens *parsed, const twin_name *name)
 
 static void take_tokens(builder *b)
 {
-    twin_arena *arena = &b->syntax->arena;
     const twin_tokens *parsed = b->parsed;
     size_t next_value = 0;
     uint32_t count = 0;
-    b->tokens = TWIN_NEW_ARRAY(arena, twin_syntax_token, parsed->count + 1);
-    b->written = TWIN_NEW_ARRAY(b->scratch, uint32_t, parsed->count + 1);
-    b->is_value = TWIN_NEW_ARRAY(b->scratch, bool, parsed->count + 1);
+    b->tokens = TWIN_NEW_ARRAY(b->arena, twin_syntax_token, parsed->count + 1);
+    b->written = TWIN_NEW_ARRAY(b->arena, uint32_t, parsed->count + 1);
+    b->is_value = TWIN_NEW_ARRAY(b->arena, bool, parsed->count + 1);
     for (size_t i = parsed->user_start; i < parsed->count; count++) {
         const twin_token *token = &parsed->items[i];
         size_t end = i + 1;
-        b->tokens[count].text = token_text(arena, token);
-        b->tokens[count].place = copy_place(b, twin_pos_place(b->lexicon, token->at));
+        b->tokens[count].text = token_text(b->arena, token);
+        b->tokens[count].place = twin_pos_place(parsed->lexicon, token->at);
         if (next_value < b->outline->value_count && b->outline->values[next_value].first == i) {
             const twin_named_value *value = &b->outline->values[next_value++];
             if (!is_displaced(parsed, value->name)) {
-                b->tokens[count].text = twin_arena_format(arena, "%s", value->name->text);
+                b->tokens[count].text = value->name->text;
                 b->is_value[count] = true;
                 end = i + value->count;
             }
@@ -128,8 +78,8 @@ static void write_preamble(builder *b)
             at++;
         }
         if (at < parsed->count) {
-            b->syntax->preamble = twin_arena_format(&b->syntax->arena, "%s#undef %s\n",
-                                                    b->syntax->preamble, name->text);
+            b->syntax->preamble =
+                twin_arena_format(b->arena, "%s#undef %s\n", b->syntax->preamble, name->text);
         }
     }
 }
@@ -150,18 +100,9 @@ static void set_type(builder *b, twin_syntax_node *node, const twin_type *type)
     node->is_function = type->kind == TWIN_TYPE_FUNCTION;
     type = node->is_function ? type->base : type;
     node->space = type->has_space ? type->space : TWIN_SPACE_PRIVATE;
-    node->points_to = type->kind == TWIN_TYPE_POINTER ? type->base->space : TWIN_SPACE_PRIVATE;
     node->is_arithmetic = twin_type_is_arithmetic(type);
-    const twin_syntax_node *like = *copy_slot(b, type);
-    if (like) {
-        node->layout = like->layout;
-        node->type_name = like->type_name;
-        return;
-    }
-    *copy_slot(b, type) = node;
-    node->layout = copy_layout(b, twin_type_layout(b->scratch, type));
-    node->type_name = twin_arena_format(
-        &b->syntax->arena, "%s", twin_type_name(b->scratch, twin_type_unqualified(b->types, type)));
+    node->layout = twin_type_layout(b->arena, type);
+    node->type_name = twin_type_name(b->arena, twin_type_unqualified(b->types, type));
 }
 
 static twin_syntax_node describe(const builder *b, const twin_phrase *phrase)
@@ -277,7 +218,7 @@ static void link_names(builder *b)
         twin_syntax_node *node = &b->nodes[i];
         if (b->symbols[i].owner && !twin_syntax_is_expression(node)) {
             void **slot =
-                twin_map_slot(&definitions, b->scratch, &b->symbols[i], sizeof b->symbols[i]);
+                twin_map_slot(&definitions, b->arena, &b->symbols[i], sizeof b->symbols[i]);
             *slot = !*slot || defines(node) ? node : *slot;
         }
     }
@@ -292,23 +233,20 @@ static void link_names(builder *b)
 void twin_syntax_build(twin_syntax *syntax, const twin_diag *diag, const twin_tokens *tokens,
                        twin_types *types)
 {
-    builder b = {syntax, diag->lexicon->arena, diag->lexicon, diag->outline,
-                 tokens, .types = types};
+    builder b = {syntax, diag->lexicon->arena, diag->outline, tokens, .types = types};
     const size_t count = b.outline->phrase_count;
-    syntax->arena.escape = b.scratch->escape;
     take_tokens(&b);
     write_preamble(&b);
 
-    const twin_phrase **sorted = TWIN_NEW_ARRAY(b.scratch, const twin_phrase *, count + 1);
+    const twin_phrase **sorted = TWIN_NEW_ARRAY(b.arena, const twin_phrase *, count + 1);
     for (size_t i = 0; i < count; i++) {
         sorted[i] = &b.outline->phrases[i];
     }
     qsort((void *)sorted, count, sizeof(const twin_phrase *), by_nesting);
-    syntax->nodes = b.nodes = TWIN_NEW_ARRAY(&syntax->arena, twin_syntax_node, count + 1);
-    b.symbols = TWIN_NEW_ARRAY(b.scratch, twin_symbol, count + 1);
+    syntax->nodes = b.nodes = TWIN_NEW_ARRAY(b.arena, twin_syntax_node, count + 1);
+    b.symbols = TWIN_NEW_ARRAY(b.arena, twin_symbol, count + 1);
     take_phrases(&b, sorted);
     gather(&b);
     link_names(&b);
-    twin_syntax_arrange(syntax, b.tokens);
-    syntax->arena.escape = NULL;
+    twin_syntax_arrange(b.arena, syntax, b.tokens);
 }

@@ -7,18 +7,6 @@ enum {
     LARGEST_USEFUL_ALIGNMENT = 16 /* of a bare `aligned`, as Clang has it for SPIR */
 };
 
-/* GNU C takes `__name__` for any `name`. */
-static bool is_named(const twin_token *token, const char *wanted)
-{
-    const char *text = token->name->text;
-    size_t length = token->name->length;
-    if (length > 4 && strncmp(text, "__", 2) == 0 && strcmp(text + length - 2, "__") == 0) {
-        text += 2;
-        length -= 4;
-    }
-    return length == strlen(wanted) && memcmp(text, wanted, length) == 0;
-}
-
 static void raise_alignment(twin_parser *p, twin_attributes *attributes, const twin_token *at,
                             uint64_t align)
 {
@@ -64,19 +52,20 @@ static const char *sizes_text(twin_parser *p, const uint64_t sizes[3])
 
 static bool parse_kernel_attribute(twin_parser *p, const twin_token *name, twin_attributes *out)
 {
+    const char *word = name->name->text;
     uint64_t sizes[3];
-    if (is_named(name, "reqd_work_group_size")) {
+    if (twin_attribute_is(word, "reqd_work_group_size")) {
         parse_positive(p, name, out->required_local, 3);
         list_for_kernel(p, out, "reqd_work_group_size", sizes_text(p, out->required_local));
-    } else if (is_named(name, "work_group_size_hint")) {
+    } else if (twin_attribute_is(word, "work_group_size_hint")) {
         parse_positive(p, name, sizes, 3);
         list_for_kernel(p, out, "work_group_size_hint", sizes_text(p, sizes));
-    } else if (is_named(name, "intel_reqd_sub_group_size")) {
+    } else if (twin_attribute_is(word, "intel_reqd_sub_group_size")) {
         parse_positive(p, name, sizes, 1);
         out->required_sub_group = (uint32_t)sizes[0];
         list_for_kernel(p, out, "intel_reqd_sub_group_size",
                         twin_arena_format(p->arena, "%u", out->required_sub_group));
-    } else if (is_named(name, "vec_type_hint")) {
+    } else if (twin_attribute_is(word, "vec_type_hint")) {
         twin_parser_expect(p, TWIN_TOKEN_LPAREN);
         const twin_type *type = twin_parse_type_name(p);
         twin_parser_expect(p, TWIN_TOKEN_RPAREN);
@@ -94,19 +83,20 @@ static bool parse_kernel_attribute(twin_parser *p, const twin_token *name, twin_
 static void parse_attribute(twin_parser *p, twin_attributes *out)
 {
     const twin_token *name = twin_parser_take(p);
-    if (is_named(name, "aligned")) {
+    const char *word = name->name->text;
+    if (twin_attribute_is(word, "aligned")) {
         uint64_t align = LARGEST_USEFUL_ALIGNMENT;
         if (twin_parser_at(p, TWIN_TOKEN_LPAREN)) {
             parse_positive(p, name, &align, 1);
         }
         raise_alignment(p, out, name, align);
-    } else if (is_named(name, "ext_vector_type")) {
+    } else if (twin_attribute_is(word, "ext_vector_type")) {
         parse_positive(p, name, &out->vector_count, 1);
-    } else if (is_named(name, "vector_size")) {
+    } else if (twin_attribute_is(word, "vector_size")) {
         parse_positive(p, name, &out->vector_bytes, 1);
-    } else if (is_named(name, "packed")) {
+    } else if (twin_attribute_is(word, "packed")) {
         out->packed = true;
-    } else if (is_named(name, "overloadable")) {
+    } else if (twin_attribute_is(word, "overloadable")) {
         out->overloadable = true;
     } else if (!parse_kernel_attribute(p, name, out) && twin_parser_at(p, TWIN_TOKEN_LPAREN)) {
         twin_parser_skip_group(p, TWIN_TOKEN_LPAREN);

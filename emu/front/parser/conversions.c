@@ -6,11 +6,6 @@ static bool is_bool(const twin_type *type)
     return twin_type_is_arithmetic(type) && type->scalar == TWIN_SCALAR_BOOL;
 }
 
-static bool is_scalar_integer(const twin_type *type)
-{
-    return type->kind == TWIN_TYPE_SCALAR && twin_type_is_integer(type);
-}
-
 bool twin_space_holds(twin_space outer, twin_space inner)
 {
     return outer == inner || (outer == TWIN_SPACE_GENERIC && inner != TWIN_SPACE_CONSTANT);
@@ -53,7 +48,7 @@ twin_expr *twin_convert(twin_parser *p, twin_expr *value, const twin_type *type)
 
 twin_expr *twin_convert_promote(twin_parser *p, twin_expr *value)
 {
-    if (is_scalar_integer(value->type) && value->type->scalar < TWIN_SCALAR_INT) {
+    if (twin_type_is_scalar_integer(value->type) && value->type->scalar < TWIN_SCALAR_INT) {
         return twin_convert(p, value, twin_type_scalar(p->types, TWIN_SCALAR_INT));
     }
     return value;
@@ -177,8 +172,8 @@ static twin_expr *convert_alike(twin_parser *p, twin_expr *value, const twin_typ
 
 static bool is_address_and_integer(const twin_type *a, const twin_type *b)
 {
-    return (a->kind == TWIN_TYPE_POINTER && is_scalar_integer(b)) ||
-           (b->kind == TWIN_TYPE_POINTER && is_scalar_integer(a));
+    return (a->kind == TWIN_TYPE_POINTER && twin_type_is_scalar_integer(b)) ||
+           (b->kind == TWIN_TYPE_POINTER && twin_type_is_scalar_integer(a));
 }
 
 static _Noreturn void refuse(twin_parser *p, const twin_token *at, const twin_type *from,
@@ -211,7 +206,8 @@ twin_expr *twin_convert_assign(twin_parser *p, twin_expr *expr, const twin_type 
 
 static bool is_handle_and_integer(const twin_type *a, const twin_type *b)
 {
-    return (a->kind == TWIN_TYPE_SAMPLER || a->kind == TWIN_TYPE_EVENT) && is_scalar_integer(b);
+    return (a->kind == TWIN_TYPE_SAMPLER || a->kind == TWIN_TYPE_EVENT) &&
+           twin_type_is_scalar_integer(b);
 }
 
 static twin_expr *cast_unlike(twin_parser *p, const twin_token *at, twin_expr *value,
@@ -242,7 +238,6 @@ twin_expr *twin_convert_cast(twin_parser *p, const twin_token *at, twin_expr *ex
         cast = cast_unlike(p, at, value, type);
     }
     if (cast != value && cast->kind == TWIN_EXPR_CONVERT) {
-        cast->is_cast = true;
         cast->at = at;
     }
     return cast;

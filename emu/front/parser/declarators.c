@@ -20,6 +20,14 @@ void twin_require_complete(twin_parser *p, const twin_type *type, const twin_tok
     }
 }
 
+void twin_require_depth(twin_parser *p, uint32_t depth, const twin_token *at)
+{
+    if (depth > TWIN_MAX_TYPE_DEPTH) {
+        twin_parser_error(p, at, "this type is nested deeper than the limit of %d",
+                          TWIN_MAX_TYPE_DEPTH);
+    }
+}
+
 /* Without the extension, half is only a format in memory (OpenCL C 1.2, 6.1.1.1). */
 void twin_require_half(twin_parser *p, const twin_type *type, const twin_token *at)
 {
@@ -108,10 +116,7 @@ static const twin_type *derive_block(twin_parser *p, const twin_type *function,
 
 static const twin_type *derive(twin_parser *p, const twin_type *type, const derivation *step)
 {
-    if (twin_type_depth(type) >= TWIN_MAX_TYPE_DEPTH) {
-        twin_parser_error(p, step->at, "this type is nested deeper than the limit of %d",
-                          TWIN_MAX_TYPE_DEPTH);
-    }
+    twin_require_depth(p, twin_type_depth(type) + 1, step->at);
     if (step->kind == TWIN_TOKEN_LPAREN) {
         return derive_function(p, type, step);
     }

@@ -235,28 +235,16 @@ static twin_expr *parse_cast(twin_parser *p)
     return expr;
 }
 
-/* 0 for a token that is no binary operator. */
-static unsigned precedence_of(const twin_token *token)
-{
-    static const uint8_t precedences[TWIN_TOKEN_KIND_COUNT] = {
-        [TWIN_TOKEN_OR_OR] = 1, [TWIN_TOKEN_AND_AND] = 2, [TWIN_TOKEN_PIPE] = 3,
-        [TWIN_TOKEN_CARET] = 4, [TWIN_TOKEN_AMP] = 5,     [TWIN_TOKEN_EQ] = 6,
-        [TWIN_TOKEN_NE] = 6,    [TWIN_TOKEN_LT] = 7,      [TWIN_TOKEN_GT] = 7,
-        [TWIN_TOKEN_LE] = 7,    [TWIN_TOKEN_GE] = 7,      [TWIN_TOKEN_SHL] = 8,
-        [TWIN_TOKEN_SHR] = 8,   [TWIN_TOKEN_PLUS] = 9,    [TWIN_TOKEN_MINUS] = 9,
-        [TWIN_TOKEN_STAR] = 10, [TWIN_TOKEN_SLASH] = 10,  [TWIN_TOKEN_PERCENT] = 10};
-    return precedences[token->kind];
-}
-
 /* binary: cast (operator cast)*, of the operators that bind tighter than `floor` */
-static twin_expr *parse_binary(twin_parser *p, unsigned floor)
+static twin_expr *parse_binary(twin_parser *p, int floor)
 {
     const twin_token *first = p->in.cursor;
     twin_expr *left = parse_cast(p);
-    while (precedence_of(p->in.token) > floor) {
+    while (twin_token_precedence(p->in.token) > floor) {
         const twin_token *at = twin_parser_take(p);
         twin_parser_descend(p);
-        left = twin_operate_binary(p, at, at->kind, left, parse_binary(p, precedence_of(at)));
+        left =
+            twin_operate_binary(p, at, at->kind, left, parse_binary(p, twin_token_precedence(at)));
         twin_phrase_of(p, TWIN_SYNTAX_BINARY, first, at, left);
         twin_parser_ascend(p);
     }

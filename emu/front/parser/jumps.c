@@ -21,8 +21,7 @@ static placed_label *find_label(twin_parser *p, const twin_token *name)
     void **slot = twin_map_slot(&body->labels, p->arena, name->name->text, name->name->length);
     if (!*slot) {
         placed_label *fresh = *slot = TWIN_NEW(p->arena, placed_label);
-        fresh->label =
-            (twin_label){.name = name->name->text, .at = name, .id = body->function->label_count++};
+        fresh->label = (twin_label){.name = name->name->text, .id = body->function->label_count++};
     }
     return *slot;
 }
@@ -36,7 +35,6 @@ static void parse_named_label(twin_parser *p, twin_stmt_list *list)
         twin_parser_error(p, name, "the label `%s` is already defined", name->name->text);
     }
     placed->label.defined = true;
-    placed->label.at = name;
     placed->enclosure = p->in.body->enclosure;
     twin_stmt_add(p, list, TWIN_STMT_LABEL, name)->label = &placed->label;
 }
@@ -152,7 +150,7 @@ void twin_parse_switch(twin_parser *p, twin_stmt_list *list)
     twin_parser_expect(p, TWIN_TOKEN_LPAREN);
     twin_expr *value = twin_convert_value(p, twin_parse_expression(p));
     twin_parser_expect(p, TWIN_TOKEN_RPAREN);
-    if (value->type->kind != TWIN_TYPE_SCALAR || !twin_type_is_integer(value->type)) {
+    if (!twin_type_is_scalar_integer(value->type)) {
         twin_parser_error(p, value->at, "a switch needs an integer, not `%s`",
                           twin_parser_spell(p, value->type));
     }
@@ -223,7 +221,6 @@ static twin_stmt *add_exit(twin_parser *p, twin_stmt_list *list, const twin_toke
         twin_parser_error(p, at, "`%s` is outside a loop%s", at->name->text,
                           leaves ? " or a switch" : "");
     }
-    *(leaves ? &target->has_break : &target->has_continue) = true;
     twin_stmt *stmt = twin_stmt_add(p, list, leaves ? TWIN_STMT_BREAK : TWIN_STMT_CONTINUE, at);
     stmt->target = target;
     return stmt;

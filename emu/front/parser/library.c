@@ -9,8 +9,7 @@ enum {
 };
 
 /* All the definitions of one name. */
-typedef struct twin_builtin {
-    const twin_name *name;
+typedef struct builtin {
     const twin_token **starts;
     size_t start_count;
     twin_function_set overloads;
@@ -38,12 +37,10 @@ typedef struct heading {
 
 static void add_definition(twin_parser *p, twin_name *name, const twin_token *start)
 {
-    builtin *entry = name->builtin;
-    if (!entry) {
-        entry = name->builtin = TWIN_NEW(p->arena, builtin);
-        entry->name = name;
-        TWIN_PUSH(p->arena, p->builtins, p->builtin_count, entry);
+    if (!name->builtin) {
+        name->builtin = TWIN_NEW(p->arena, builtin);
     }
+    builtin *entry = name->builtin;
     TWIN_PUSH(p->arena, entry->starts, entry->start_count, start);
 }
 
@@ -274,11 +271,10 @@ void twin_library_use(twin_parser *p, twin_function *function)
 
 void twin_library_use_all(twin_parser *p)
 {
-    for (size_t i = 0; i < p->builtin_count; i++) {
-        const twin_name *name = p->builtins[i]->name;
-        const twin_function_set *set = twin_library_overloads(p, name);
-        for (size_t j = 0; j < set->count; j++) {
-            twin_function *function = set->items[j];
+    for (const twin_name *name = p->diag->lexicon->newest; name; name = name->older) {
+        const twin_function_set *set = name->builtin ? twin_library_overloads(p, name) : NULL;
+        for (size_t i = 0; set && i < set->count; i++) {
+            twin_function *function = set->items[i];
             if (find_exact(p, name, function->type->params, function->type->count) != function) {
                 twin_parser_error(p, function->at, "an overload of `%s` is defined twice",
                                   name->text);

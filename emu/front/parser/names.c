@@ -6,12 +6,9 @@
 /* Clears the bindings that an earlier unit of the same lexicon has left on its names. */
 static void forget_meanings(const twin_lexicon *lexicon)
 {
-    for (size_t i = 0; i < lexicon->name_capacity; i++) {
-        twin_name *name = lexicon->names[i];
-        if (name) {
-            name->keyword = TWIN_KW_NONE;
-            name->binding = name->tag = name->builtin = NULL;
-        }
+    for (twin_name *name = lexicon->newest; name; name = name->older) {
+        name->keyword = TWIN_KW_NONE;
+        name->binding = name->tag = name->builtin = NULL;
     }
 }
 
@@ -22,7 +19,7 @@ static void define_keywords(twin_parser *p)
 #include "emu/front/parser/keywords.def"
 #undef KEYWORD
     };
-    for (int keyword = TWIN_KW_VOID; keyword < (int)TWIN_COUNT(spellings); keyword++) {
+    for (int keyword = TWIN_KW_VOID; keyword < TWIN_KW_COUNT; keyword++) {
         if (keyword == TWIN_KW_PIPE && p->options->c_version < 200) {
             continue;
         }

@@ -149,7 +149,7 @@ twin_expr *twin_expr_release(twin_parser *p, const twin_stmt_list *held, twin_ex
 bool twin_expr_known_integer(twin_parser *p, const twin_expr *value, uint64_t *bits)
 {
     twin_const_value known;
-    if (value->type->kind != TWIN_TYPE_SCALAR || !twin_type_is_integer(value->type) ||
+    if (!twin_type_is_scalar_integer(value->type) ||
         !twin_constant_evaluate(p->arena, value, &known)) {
         return false;
     }

@@ -19,11 +19,6 @@ static bool is_pointer(const twin_expr *value)
     return value->type->kind == TWIN_TYPE_POINTER;
 }
 
-static bool is_index(const twin_expr *value)
-{
-    return value->type->kind == TWIN_TYPE_SCALAR && twin_type_is_integer(value->type);
-}
-
 /* The scalars are declared in the order of their rank, each unsigned one above its signed one. */
 static const twin_type *higher_scalar(twin_parser *p, const twin_type *a, const twin_type *b)
 {
@@ -109,7 +104,7 @@ static twin_expr *pointer_arithmetic(twin_parser *p, operation *o)
     if (element->kind != TWIN_TYPE_VOID) {
         twin_require_complete(p, element, o->at);
     }
-    if (is_index(o->b)) {
+    if (twin_type_is_scalar_integer(o->b->type)) {
         o->b = twin_convert_promote(p, o->b);
         return build(p, TWIN_EXPR_PTR_ADD, o->a->type, o);
     }
@@ -123,10 +118,12 @@ static twin_expr *pointer_arithmetic(twin_parser *p, operation *o)
 /* C99 6.5.15, for comparisons too. At least one operand is a pointer. */
 static const twin_type *common_pointer(twin_parser *p, const operation *o)
 {
-    if (is_pointer(o->a) && (is_index(o->b) || twin_convert_is_null(p, o->b))) {
+    if (is_pointer(o->a) &&
+        (twin_type_is_scalar_integer(o->b->type) || twin_convert_is_null(p, o->b))) {
         return o->a->type;
     }
-    if (is_pointer(o->b) && (is_index(o->a) || twin_convert_is_null(p, o->a))) {
+    if (is_pointer(o->b) &&
+        (twin_type_is_scalar_integer(o->a->type) || twin_convert_is_null(p, o->a))) {
         return o->b->type;
     }
     if (!is_pointer(o->a) || !is_pointer(o->b) ||

@@ -13,6 +13,7 @@ typedef enum twin_keyword {
 #define KEYWORD(id, spellings) TWIN_KW_##id,
 #include "emu/front/parser/keywords.def"
 #undef KEYWORD
+    TWIN_KW_COUNT
 } twin_keyword;
 
 /* The namespace of a binding. Each instance of a built-in has one of its own, above these. */
@@ -106,8 +107,6 @@ typedef struct twin_parser {
     uint32_t tallest;    /* the greatest height of a node so far, with those links */
     size_t init_item_count;
 
-    struct twin_builtin **builtins;
-    size_t builtin_count;
     struct twin_overload **unread; /* chosen built-ins, whose bodies are read at the end */
     size_t unread_count;
     uint32_t namespace_count;
@@ -209,6 +208,7 @@ const twin_type *twin_parse_type_name(twin_parser *p);
 const twin_type *twin_derive_array(twin_parser *p, const twin_type *element, uint64_t count,
                                    const twin_token *at);
 void twin_require_complete(twin_parser *p, const twin_type *type, const twin_token *at);
+void twin_require_depth(twin_parser *p, uint32_t depth, const twin_token *at);
 void twin_require_half(twin_parser *p, const twin_type *type, const twin_token *at);
 
 /* phrases.c. A phrase runs from `first` to the token that was taken last. NULL where none is noted.

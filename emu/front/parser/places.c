@@ -26,10 +26,7 @@ twin_expr *twin_place_address(twin_parser *p, const twin_token *at, twin_expr *p
     if (place->kind == TWIN_EXPR_DEREF) {
         return place->a;
     }
-    if (place->type->depth >= TWIN_MAX_TYPE_DEPTH) {
-        twin_parser_error(p, at, "this type is nested deeper than the limit of %d",
-                          TWIN_MAX_TYPE_DEPTH);
-    }
+    twin_require_depth(p, place->type->depth + 1, at);
     const twin_expr *root = place;
     while (root->kind == TWIN_EXPR_MEMBER) {
         root = root->a;
@@ -85,7 +82,7 @@ twin_expr *twin_place_subscript(twin_parser *p, const twin_token *at, twin_expr 
         twin_parser_error(p, at, "`%s` is not an array, a pointer or a vector",
                           twin_parser_spell(p, a->type));
     }
-    if (index->type->kind != TWIN_TYPE_SCALAR || !twin_type_is_integer(index->type)) {
+    if (!twin_type_is_scalar_integer(index->type)) {
         twin_parser_error(p, index->at, "a subscript must be an integer, not `%s`",
                           twin_parser_spell(p, index->type));
     }

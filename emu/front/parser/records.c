@@ -158,10 +158,7 @@ static void lay_out(twin_parser *p, const draft *d, const twin_attributes *attri
         if (record->size > TWIN_MAX_OBJECT_BYTES) {
             twin_parser_error(p, request->at, "this type is larger than the limit of 1 TiB");
         }
-        if (record->depth > TWIN_MAX_TYPE_DEPTH) {
-            twin_parser_error(p, request->at, "this type is nested deeper than the limit of %d",
-                              TWIN_MAX_TYPE_DEPTH);
-        }
+        twin_require_depth(p, record->depth, request->at);
         index_names(p, record, member, member, request->at);
     }
     record->size = round_up(record->size, record->align);

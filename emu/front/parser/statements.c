@@ -184,43 +184,26 @@ static bool at_declaration(const twin_parser *p)
 
 static void parse_unlabelled(twin_parser *p, twin_stmt_list *list)
 {
-    switch (twin_parser_keyword(p)) {
-    case TWIN_KW_IF:
-        parse_if(p, list);
-        break;
-    case TWIN_KW_FOR:
-        parse_for(p, list);
-        break;
-    case TWIN_KW_WHILE:
-        parse_while(p, list);
-        break;
-    case TWIN_KW_DO:
-        parse_do(p, list);
-        break;
-    case TWIN_KW_SWITCH:
-        twin_parse_switch(p, list);
-        break;
-    case TWIN_KW_BREAK:
-    case TWIN_KW_CONTINUE:
-    case TWIN_KW_GOTO:
-    case TWIN_KW_RETURN:
-        twin_parse_jump(p, list);
-        break;
-    case TWIN_KW_ASM:
-        parse_asm(p, list);
-        break;
-    case TWIN_KW_LIB_IF:
-        twin_parse_library_if(p, list);
-        break;
-    case TWIN_KW_LIB_REPEAT:
-        twin_parse_library_repeat(p, list);
-        break;
-    default:
-        if (twin_parser_at(p, TWIN_TOKEN_LBRACE)) {
-            twin_stmt_append(list, twin_parse_block(p, true));
-        } else {
-            parse_expression_statement(p, list);
-        }
+    static void (*const by_keyword[TWIN_KW_COUNT])(twin_parser *, twin_stmt_list *) = {
+        [TWIN_KW_IF] = parse_if,
+        [TWIN_KW_FOR] = parse_for,
+        [TWIN_KW_WHILE] = parse_while,
+        [TWIN_KW_DO] = parse_do,
+        [TWIN_KW_SWITCH] = twin_parse_switch,
+        [TWIN_KW_BREAK] = twin_parse_jump,
+        [TWIN_KW_CONTINUE] = twin_parse_jump,
+        [TWIN_KW_GOTO] = twin_parse_jump,
+        [TWIN_KW_RETURN] = twin_parse_jump,
+        [TWIN_KW_ASM] = parse_asm,
+        [TWIN_KW_LIB_IF] = twin_parse_library_if,
+        [TWIN_KW_LIB_REPEAT] = twin_parse_library_repeat};
+    const twin_keyword keyword = twin_parser_keyword(p);
+    if (by_keyword[keyword]) {
+        by_keyword[keyword](p, list);
+    } else if (twin_parser_at(p, TWIN_TOKEN_LBRACE)) {
+        twin_stmt_append(list, twin_parse_block(p, true));
+    } else {
+        parse_expression_statement(p, list);
     }
 }
 

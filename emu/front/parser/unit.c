@@ -9,8 +9,8 @@ static bool has_feature(const twin_build_options *options, const twin_profile *t
            (options->c_version > 200 && twin_profile_has(target, feature));
 }
 
-static void start(twin_parser *p, twin_diag *diag, const twin_build_options *options,
-                  const twin_profile *target)
+static void start(twin_parser *p, twin_diag *diag, const twin_tokens *builtins,
+                  const twin_build_options *options, const twin_profile *target)
 {
     twin_arena *arena = diag->lexicon->arena;
     *p = (twin_parser){
@@ -28,6 +28,7 @@ static void start(twin_parser *p, twin_diag *diag, const twin_build_options *opt
     twin_types_init(p->types, arena, target->address_bits);
     p->unit->types = p->types;
     twin_names_define(p);
+    twin_library_index(p, builtins);
 }
 
 /* unit: (declaration | ';' | 'asm' '(' string ')')* */
@@ -50,8 +51,7 @@ twin_unit *twin_parse_unit(twin_diag *diag, const twin_tokens *tokens, const twi
                            const twin_build_options *options, const twin_profile *target)
 {
     twin_parser p;
-    start(&p, diag, options, target);
-    twin_library_index(&p, builtins);
+    start(&p, diag, builtins, options, target);
     parse_declarations(&p, tokens);
     twin_library_finish(&p);
     return p.unit;
@@ -62,8 +62,7 @@ twin_unit *twin_parse_library(twin_diag *diag, const twin_tokens *tokens,
                               const twin_profile *target)
 {
     twin_parser p;
-    start(&p, diag, options, target);
-    twin_library_index(&p, builtins);
+    start(&p, diag, builtins, options, target);
     parse_declarations(&p, tokens);
     twin_library_use_all(&p);
     twin_library_finish(&p);

@@ -88,9 +88,6 @@ twin_expr *twin_vector_subscript(twin_parser *p, const twin_token *at, twin_expr
     if (vector->kind == TWIN_EXPR_SWIZZLE) {
         vector = twin_convert_value(p, vector);
     }
-    if (vector->kind == TWIN_EXPR_VAR || vector->kind == TWIN_EXPR_LITERAL) {
-        vector->var->indexed = true;
-    }
     twin_expr *component = twin_place_part(
         p, TWIN_EXPR_COMPONENT, twin_type_scalar(p->types, vector->type->scalar), at, vector);
     component->b = twin_convert(p, index, twin_type_scalar(p->types, TWIN_SCALAR_INT));

@@ -87,16 +87,10 @@ static const char *read_name(twin_pp *pp, const twin_token *keyword)
     return name;
 }
 
-/* `__packed__` is the same as `packed`. */
 static bool is_listed(const char *name, const char *const *list, size_t count)
 {
-    size_t length = strlen(name);
-    if (length > 4 && strncmp(name, "__", 2) == 0 && strcmp(name + length - 2, "__") == 0) {
-        name += 2;
-        length -= 4;
-    }
     for (size_t i = 0; i < count; i++) {
-        if (strncmp(list[i], name, length) == 0 && list[i][length] == '\0') {
+        if (twin_attribute_is(name, list[i])) {
             return true;
         }
     }

@@ -279,22 +279,14 @@ static value apply(int op, value left, value right)
 
 static value read_binary(evaluator *e, int lowest, bool live)
 {
-    static const uint8_t precedence[TWIN_TOKEN_KIND_COUNT] = {
-        [TWIN_TOKEN_OR_OR] = 1, [TWIN_TOKEN_AND_AND] = 2, [TWIN_TOKEN_PIPE] = 3,
-        [TWIN_TOKEN_CARET] = 4, [TWIN_TOKEN_AMP] = 5,     [TWIN_TOKEN_EQ] = 6,
-        [TWIN_TOKEN_NE] = 6,    [TWIN_TOKEN_LT] = 7,      [TWIN_TOKEN_GT] = 7,
-        [TWIN_TOKEN_LE] = 7,    [TWIN_TOKEN_GE] = 7,      [TWIN_TOKEN_SHL] = 8,
-        [TWIN_TOKEN_SHR] = 8,   [TWIN_TOKEN_PLUS] = 9,    [TWIN_TOKEN_MINUS] = 9,
-        [TWIN_TOKEN_STAR] = 10, [TWIN_TOKEN_SLASH] = 10,  [TWIN_TOKEN_PERCENT] = 10,
-    };
     value left = read_unary(e, live);
-    while (precedence[e->token.kind] >= lowest) {
-        const int op = e->token.kind;
+    while (twin_token_precedence(&e->token) >= lowest) {
+        const int op = e->token.kind, precedence = twin_token_precedence(&e->token);
         const twin_pos at = e->token.at;
         const bool decided = op == (left.bits ? TWIN_TOKEN_OR_OR : TWIN_TOKEN_AND_AND);
         descend(e);
         advance(e);
-        const value right = read_binary(e, precedence[op] + 1, live && !decided);
+        const value right = read_binary(e, precedence + 1, live && !decided);
         e->depth--;
         if (live && right.bits == 0 && (op == TWIN_TOKEN_SLASH || op == TWIN_TOKEN_PERCENT)) {
             twin_diag_error(e->pp->diag, at, "division by zero in #if");

@@ -1,5 +1,5 @@
 /* Text to preprocessing tokens (C99 6.4). */
-#include "emu/front/pp/lex.h"
+#include "emu/front/pp/pp.h"
 
 #include <string.h>
 
@@ -105,102 +105,38 @@ static const char *scan_number(const char *p)
 
 typedef struct punctuator {
     twin_token_kind kind;
+    const char *text;
     size_t length;
 } punctuator;
 
-/* An operator that may be followed by '='. */
-static punctuator or_assign(const char *p, size_t length, twin_token_kind alone,
-                            twin_token_kind with_equals)
-{
-    return p[length] == '=' ? (punctuator){with_equals, length + 1} : (punctuator){alone, length};
-}
+#define PUNCTUATOR(kind, text) {TWIN_TOKEN_##kind, text, sizeof(text) - 1},
+#define DIGRAPHS(X)                                                                                \
+    X(LBRACKET, "<:")                                                                              \
+    X(RBRACKET, ":>")                                                                              \
+    X(LBRACE, "<%")                                                                                \
+    X(RBRACE, "%>")                                                                                \
+    X(HASH, "%:")                                                                                  \
+    X(HASH_HASH, "%:%:")
 
-/* One that may also be doubled. */
-static punctuator or_doubled(const char *p, twin_token_kind alone, twin_token_kind with_equals,
-                             twin_token_kind doubled)
-{
-    return p[1] == p[0] ? (punctuator){doubled, 2} : or_assign(p, 1, alone, with_equals);
-}
-
-static punctuator scan_less(const char *p)
-{
-    switch (p[1]) {
-    case '<':
-        return or_assign(p, 2, TWIN_TOKEN_SHL, TWIN_TOKEN_SHL_ASSIGN);
-    case ':':
-        return (punctuator){TWIN_TOKEN_LBRACKET, 2};
-    case '%':
-        return (punctuator){TWIN_TOKEN_LBRACE, 2};
-    default:
-        return or_assign(p, 1, TWIN_TOKEN_LT, TWIN_TOKEN_LE);
-    }
-}
-
-static punctuator scan_percent(const char *p)
-{
-    if (p[1] == ':') {
-        return p[2] == '%' && p[3] == ':' ? (punctuator){TWIN_TOKEN_HASH_HASH, 4}
-                                          : (punctuator){TWIN_TOKEN_HASH, 2};
-    }
-    return p[1] == '>' ? (punctuator){TWIN_TOKEN_RBRACE, 2}
-                       : or_assign(p, 1, TWIN_TOKEN_PERCENT, TWIN_TOKEN_PERCENT_ASSIGN);
-}
-
+/* The longest punctuator at `p`. Otherwise the end of the line, or a stray character. */
 static punctuator scan_punctuator(const char *p)
 {
-    static const uint8_t single[128] = {
-        ['('] = TWIN_TOKEN_LPAREN,   [')'] = TWIN_TOKEN_RPAREN,    ['['] = TWIN_TOKEN_LBRACKET,
-        [']'] = TWIN_TOKEN_RBRACKET, ['{'] = TWIN_TOKEN_LBRACE,    ['}'] = TWIN_TOKEN_RBRACE,
-        [','] = TWIN_TOKEN_COMMA,    [';'] = TWIN_TOKEN_SEMICOLON, ['?'] = TWIN_TOKEN_QUESTION,
-        ['~'] = TWIN_TOKEN_TILDE,
-    };
-    const twin_token_kind kind = single[*p & 0x7f];
-    if (kind != TWIN_TOKEN_END) {
-        return (punctuator){kind, 1};
+    static const punctuator all[] = {TWIN_PUNCTUATORS(PUNCTUATOR) DIGRAPHS(PUNCTUATOR)};
+    if (*p == '\0' || *p == '\n') {
+        return (punctuator){TWIN_TOKEN_END, p, 0};
     }
-    switch (*p) {
-    case '.':
-        return p[1] == '.' && p[2] == '.' ? (punctuator){TWIN_TOKEN_ELLIPSIS, 3}
-                                          : (punctuator){TWIN_TOKEN_DOT, 1};
-    case ':':
-        return p[1] == '>' ? (punctuator){TWIN_TOKEN_RBRACKET, 2}
-                           : (punctuator){TWIN_TOKEN_COLON, 1};
-    case '#':
-        return p[1] == '#' ? (punctuator){TWIN_TOKEN_HASH_HASH, 2}
-                           : (punctuator){TWIN_TOKEN_HASH, 1};
-    case '+':
-        return or_doubled(p, TWIN_TOKEN_PLUS, TWIN_TOKEN_PLUS_ASSIGN, TWIN_TOKEN_INC);
-    case '-':
-        return p[1] == '>'
-                   ? (punctuator){TWIN_TOKEN_ARROW, 2}
-                   : or_doubled(p, TWIN_TOKEN_MINUS, TWIN_TOKEN_MINUS_ASSIGN, TWIN_TOKEN_DEC);
-    case '&':
-        return or_doubled(p, TWIN_TOKEN_AMP, TWIN_TOKEN_AMP_ASSIGN, TWIN_TOKEN_AND_AND);
-    case '|':
-        return or_doubled(p, TWIN_TOKEN_PIPE, TWIN_TOKEN_PIPE_ASSIGN, TWIN_TOKEN_OR_OR);
-    case '*':
-        return or_assign(p, 1, TWIN_TOKEN_STAR, TWIN_TOKEN_STAR_ASSIGN);
-    case '/':
-        return or_assign(p, 1, TWIN_TOKEN_SLASH, TWIN_TOKEN_SLASH_ASSIGN);
-    case '^':
-        return or_assign(p, 1, TWIN_TOKEN_CARET, TWIN_TOKEN_CARET_ASSIGN);
-    case '!':
-        return or_assign(p, 1, TWIN_TOKEN_BANG, TWIN_TOKEN_NE);
-    case '=':
-        return or_assign(p, 1, TWIN_TOKEN_ASSIGN, TWIN_TOKEN_EQ);
-    case '>':
-        return p[1] == '>' ? or_assign(p, 2, TWIN_TOKEN_SHR, TWIN_TOKEN_SHR_ASSIGN)
-                           : or_assign(p, 1, TWIN_TOKEN_GT, TWIN_TOKEN_GE);
-    case '<':
-        return scan_less(p);
-    case '%':
-        return scan_percent(p);
-    case '\n':
-    case '\0':
-        return (punctuator){TWIN_TOKEN_END, 0};
-    default:
-        return (punctuator){TWIN_TOKEN_OTHER, 1};
+    const bool may_go_on = strchr("=<>+-&|#:%.", p[1]) != NULL;
+    punctuator longest = {TWIN_TOKEN_OTHER, p, 1};
+    for (const punctuator *each = all; each < all + TWIN_COUNT(all); each++) {
+        if (*each->text == *p && each->length >= longest.length &&
+            strncmp(each->text, p, each->length) == 0) {
+            longest = *each;
+            if (!may_go_on) {
+                break;
+            }
+        }
     }
+    return longest;
 }
 
 static bool is_quote(char c)

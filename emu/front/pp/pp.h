@@ -4,7 +4,6 @@
 
 #include "core/map.h"
 #include "emu/front/input.h"
-#include "emu/front/pp/lex.h"
 #include "emu/front/preprocess.h"
 
 /* Bits of twin_name's `marks`. */
@@ -22,6 +21,16 @@ enum {
     TWIN_PP_PASTE,
     TWIN_PP_VA_OPT /* the next `length` tokens are what stood between its parentheses */
 };
+
+typedef struct twin_lexer {
+    twin_diag *diag;
+    const char *text; /* ends in a NUL */
+    const char *next;
+    twin_pos base;     /* of `text`; or, where `made` is set, of everything in it */
+    bool made;         /* the text is no input's: it came from ## or _Pragma */
+    bool in_directive; /* a newline gives TWIN_TOKEN_END, and stays unread */
+    uint8_t flags;     /* of the next token, so far */
+} twin_lexer;
 
 typedef struct twin_pp twin_pp;
 
@@ -151,6 +160,15 @@ static inline bool twin_pp_is_held(const twin_pp *pp, const twin_macro *macro)
     return pp->holds_values && macro->in_prelude && !macro->is_function &&
            !pp->file->lexer.in_directive;
 }
+
+/* lex.c */
+void twin_lex_token(twin_lexer *lexer, twin_token *out);
+/* The first character of the next token, or NUL or a newline where TWIN_TOKEN_END comes next. */
+char twin_lex_peek(twin_lexer *lexer);
+/* Moves to the newline that ends this line, or to the end, without making tokens. */
+void twin_lex_skip_line(twin_lexer *lexer);
+/* From the end of a line, moves past the # of the next directive. False at the end of the text. */
+bool twin_lex_find_directive(twin_lexer *lexer);
 
 /* list.c: lists of tokens, and text made from them. */
 twin_token_list *twin_pp_list_take(twin_pp *pp);

@@ -74,18 +74,6 @@ static bool read_clang(const twin_token *t, twin_pragma *out)
     return true;
 }
 
-/* 'unroll' expression? */
-static bool read_unroll(const twin_token *t, twin_pragma *out)
-{
-    *out = (twin_pragma){.kind = TWIN_PRAGMA_UNROLL};
-    const bool parenthesised = take_kind(&t, TWIN_TOKEN_LPAREN);
-    if (take_number(&t, &out->value) &&
-        t->kind != (parenthesised ? TWIN_TOKEN_RPAREN : TWIN_TOKEN_END)) {
-        out->value = 0;
-    }
-    return true;
-}
-
 static void pop_pack(twin_pp *pp, const twin_name *label, twin_pos at)
 {
     for (const saved *entry = pp->saved_packs; entry; entry = entry->older) {
@@ -155,11 +143,8 @@ static bool read_pragma(twin_pp *pp, const twin_token *t, twin_pragma *out)
     if (take_word(&t, "clang")) {
         return read_clang(t, out);
     }
-    if (take_word(&t, "unroll")) {
-        return read_unroll(t, out);
-    }
-    if (take_word(&t, "nounroll")) {
-        *out = (twin_pragma){TWIN_PRAGMA_UNROLL, NULL, 1};
+    if (take_word(&t, "unroll") || take_word(&t, "nounroll")) {
+        *out = (twin_pragma){.kind = TWIN_PRAGMA_UNROLL};
         return true;
     }
     if (take_word(&t, "pack")) {
@@ -191,7 +176,11 @@ static bool obey(twin_pp *pp, twin_token_list *line, twin_token *token)
     if (known) {
         token->kind = TWIN_TOKEN_PRAGMA;
         token->pragma = twin_arena_copy(pp->arena, &pragma, sizeof pragma);
-        token->text = twin_pp_spell(pp, line->items, line->count - 1, false);
+        /* `pack` is spelled as what it came to, since its pushes and labels are resolved here. */
+        token->text = pragma.kind != TWIN_PRAGMA_PACK
+                          ? twin_pp_spell(pp, line->items, line->count - 1, false)
+                      : pragma.value ? twin_arena_format(pp->arena, "pack(%u)", pragma.value)
+                                     : "pack()";
         token->length = (uint32_t)strlen(token->text);
     }
     twin_pp_list_give(pp, line);

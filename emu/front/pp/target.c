@@ -85,14 +85,5 @@ const char *twin_pp_describe_target(twin_pp *pp)
     define_if(&text, !pp->unit && options->fp32_correctly_rounded_divide_sqrt,
               "__CLTWIN_EXACT_DIVIDE_SQRT__");
 
-    /* A jump out of the arena would lose `text`. */
-    jmp_buf *escape = pp->arena->escape;
-    pp->arena->escape = NULL;
-    const char *copy = text.failed ? NULL : twin_arena_string(pp->arena, text.data, text.length);
-    pp->arena->escape = escape;
-    twin_text_release(&text);
-    if (!copy) {
-        twin_arena_escape(pp->arena, twin_fail_memory());
-    }
-    return copy;
+    return twin_text_keep(&text, pp->arena);
 }

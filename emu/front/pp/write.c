@@ -20,11 +20,16 @@ static void new_line(printer *p)
     p->place.column = 1;
 }
 
-static void write_line_directive(printer *p, twin_place place)
+static void end_line(printer *p)
 {
     if (p->place.column > 1) {
         new_line(p);
     }
+}
+
+static void write_line_directive(printer *p, twin_place place)
+{
+    end_line(p);
     twin_text_format(p->out, "#line %u \"", place.line);
     for (const char *c = place.file; *c; c++) {
         if ((unsigned char)*c < ' ' || strchr("\"\\?", *c)) {
@@ -48,19 +53,10 @@ static void move_to_line(printer *p, twin_place place)
     }
 }
 
-/* `pack` is written as what it came to, since its pushes and labels are already resolved. */
 static void write_pragma(printer *p, const twin_token *token)
 {
-    if (p->place.column > 1) {
-        new_line(p);
-    }
-    if (token->pragma->kind != TWIN_PRAGMA_PACK) {
-        twin_text_format(p->out, "#pragma %.*s", (int)token->length, token->text);
-    } else if (token->pragma->value) {
-        twin_text_format(p->out, "#pragma pack(%u)", token->pragma->value);
-    } else {
-        twin_text_add(p->out, "#pragma pack()");
-    }
+    end_line(p);
+    twin_text_format(p->out, "#pragma %s", token->text);
     new_line(p);
 }
 
@@ -83,7 +79,7 @@ static void write_token(printer *p, const twin_token *token, uint32_t column)
     p->place.column += padding + token->length;
 }
 
-void twin_tokens_write(twin_text *out, const twin_lexicon *lexicon, const twin_tokens *tokens)
+void twin_tokens_write(twin_text *out, const twin_tokens *tokens)
 {
     printer p = {out, {"", UINT32_MAX, 1}};
     for (size_t i = 0; i < tokens->displaced_count; i++) {
@@ -91,7 +87,7 @@ void twin_tokens_write(twin_text *out, const twin_lexicon *lexicon, const twin_t
     }
     for (size_t i = tokens->user_start; i < tokens->count; i++) {
         const twin_token *token = &tokens->items[i];
-        const twin_place place = twin_pos_place(lexicon, token->at);
+        const twin_place place = twin_pos_place(tokens->lexicon, token->at);
         move_to_line(&p, place);
         if (token->kind == TWIN_TOKEN_PRAGMA) {
             write_pragma(&p, token);
@@ -99,7 +95,5 @@ void twin_tokens_write(twin_text *out, const twin_lexicon *lexicon, const twin_t
             write_token(&p, token, place.column);
         }
     }
-    if (p.place.column > 1) {
-        new_line(&p);
-    }
+    end_line(&p);
 }

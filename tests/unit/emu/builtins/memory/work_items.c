@@ -137,6 +137,5 @@ Test(names, that_compute_in_half_or_double_exist_on_a_target_with_neither)
     const twin_kernel_facts *facts = twin_module_facts(module, 0);
     cr_assert_null(facts->unsupported);
     cr_assert_not(facts->uses_double);
-    cr_assert_not(facts->uses_half);
     twin_module_destroy(module);
 }

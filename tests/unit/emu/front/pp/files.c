@@ -138,7 +138,7 @@ Test(files, written_text_gives_the_same_tokens_and_places_on_its_own)
     const pp_result *result =
         pp_run_unit(&(twin_source_unit){&file, 1, &header, 1, .options = "-DN=3"}, NULL);
     twin_text text = {0};
-    twin_tokens_write(&text, &result->lexicon, &result->tokens);
+    twin_tokens_write(&text, &result->tokens);
 
     result = pp_run(text.data, "");
     cr_assert_str_eq(result->spelled.data, "helper INT_MAX = - - 3 ; unroll 2 x pack(2) y");

@@ -98,7 +98,7 @@ Test(macros, pragmas_for_the_parser_come_decoded)
 {
     static const twin_pragma wanted[] = {
         {TWIN_PRAGMA_EXTENSION, NULL, 1}, {TWIN_PRAGMA_FP_CONTRACT, NULL, 0},
-        {TWIN_PRAGMA_UNROLL, NULL, 8},    {TWIN_PRAGMA_UNROLL, NULL, 0},
+        {TWIN_PRAGMA_UNROLL, NULL, 0},    {TWIN_PRAGMA_UNROLL, NULL, 0},
         {TWIN_PRAGMA_PACK, NULL, 4},      {TWIN_PRAGMA_PACK, NULL, 1},
         {TWIN_PRAGMA_PACK, NULL, 2},      {TWIN_PRAGMA_PACK, NULL, 4},
         {TWIN_PRAGMA_PACK, NULL, 0},
@@ -116,6 +116,8 @@ Test(macros, pragmas_for_the_parser_come_decoded)
         cr_assert(t[i].pragma->kind == wanted[i].kind && t[i].pragma->value == wanted[i].value);
     }
     cr_assert_str_eq(t[0].pragma->name->text, "cl_khr_fp64");
+    cr_assert_str_eq(t[2].text, "unroll 8");
+    cr_assert_str_eq(t[7].text, "pack(4)");
     cr_assert_eq(t[TWIN_COUNT(wanted)].kind, TWIN_TOKEN_END);
 }
 
