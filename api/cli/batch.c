@@ -13,17 +13,6 @@
 /* Makes a process a job, and names the folder of the claims. */
 #define JOB_VARIABLE "CLTWIN_JOB_OF"
 
-enum {
-    MOST_JOBS = 1024
-};
-
-const twin_flag twin_batch_flags[] = {
-    {"--jobs", "N", "work on N cases at once; 0 for one on each core", false},
-    {"--shard", "I/N", "take only every Nth case, starting with the Ith", false},
-    {"--resume", "DIR", "keep each case's results in DIR, and skip those that are there", false},
-    {0},
-};
-
 /* Shard 0 is shard N, so that a scheduler may count from either 0 or 1. */
 static twin_status read_shard(twin_batch *batch, const char *text)
 {
@@ -57,13 +46,10 @@ static twin_status create_records_folder(const twin_batch *batch)
 
 twin_status twin_batch_read(twin_batch *batch, const twin_command_line *line)
 {
-    *batch = (twin_batch){.line = line, .shard_count = 1, .jobs = 1};
+    *batch =
+        (twin_batch){.line = line, .shard_count = 1, .jobs = twin_flag_integer(line, "--jobs", 1)};
     const char *shard = twin_flag_value(line, "--shard");
-    twin_status status = twin_flag_integer(line, "--jobs", &batch->jobs);
-    if (status == TWIN_OK && batch->jobs > MOST_JOBS) {
-        status = twin_fail(TWIN_ERR_ARGUMENT, "--jobs may be at most %d", MOST_JOBS);
-    }
-    status = status == TWIN_OK && shard ? read_shard(batch, shard) : status;
+    const twin_status status = shard ? read_shard(batch, shard) : TWIN_OK;
     batch->jobs = batch->jobs ? batch->jobs : twin_machine_cores();
     batch->claims = twin_environment_get(JOB_VARIABLE);
     batch->is_job = batch->claims != NULL;
@@ -81,8 +67,8 @@ static const char **own_command(const twin_command_line *line, const char *progr
     TWIN_PUSH(arena, words, count, program);
     TWIN_PUSH(arena, words, count, line->command->name);
     for (size_t i = 0; i < line->flag_count; i++) {
-        TWIN_PUSH(arena, words, count, line->flags[i].flag->name);
-        if (line->flags[i].flag->value) {
+        TWIN_PUSH(arena, words, count, line->flags[i].setting->flag);
+        if (line->flags[i].setting->value) {
             TWIN_PUSH(arena, words, count, line->flags[i].value);
         }
     }

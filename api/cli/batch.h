@@ -11,8 +11,6 @@
 #include "diffcheck/case/fingerprint.h"
 #include "diffcheck/report/report.h"
 
-extern const twin_flag twin_batch_flags[];
-
 typedef struct twin_batch {
     const twin_command_line *line;
     uint64_t shard, shard_count, jobs;
@@ -33,7 +31,7 @@ typedef struct twin_batch {
     size_t first_result, first_error;
 } twin_batch;
 
-/* Reads twin_batch_flags. */
+/* Reads --jobs, --shard and --resume. */
 twin_status twin_batch_read(twin_batch *batch, const twin_command_line *line);
 
 /* Runs the copies that --jobs asks for, to their end. */

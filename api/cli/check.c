@@ -5,12 +5,12 @@
 static int run_check(const twin_command_line *line)
 {
     twin_session session;
-    twin_status status = twin_session_open(&session, line);
-    if (status == TWIN_OK && line->operand_count == 0) {
-        status = twin_fail(TWIN_ERR_ARGUMENT, "check needs a case file, a .cl file or a folder");
+    if (line->operand_count == 0) {
+        twin_cli_warn("check needs a case file, a .cl file or a folder");
+        return TWIN_EXIT_BAD_INPUT;
     }
-    if (status != TWIN_OK || twin_inputs_declare(line) != TWIN_OK ||
-        twin_session_start(&session) != TWIN_OK) {
+    twin_session_open(&session, line);
+    if (twin_inputs_declare(line) != TWIN_OK || twin_session_start(&session) != TWIN_OK) {
         return twin_cli_refuse();
     }
     twin_inputs_walk(&(twin_inputs){&session, twin_inputs_check_case, &session});
@@ -27,13 +27,6 @@ const twin_command twin_check_command = {
         "a case file, a folder of case files, an Oclgrind .sim file, or a .cl file, for whose\n"
         "kernels arguments are made up.\nWith no device, the twin's own variants are "
         "compared." TWIN_EXIT_STATUS_HELP,
-    .groups = (const twin_flag_group[]){{"Checking", twin_check_flags},
-                                        {"Judging", twin_judging_flags},
-                                        {"Reports", twin_report_flags},
-                                        {"Many cases", twin_batch_flags},
-                                        {"Building a .cl file", twin_build_flags},
-                                        {"Launching its kernels", twin_launch_flags},
-                                        {0}},
     .handles_interrupts = true,
     .run = run_check,
 };

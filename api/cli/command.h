@@ -3,7 +3,7 @@
 #define TWIN_API_CLI_COMMAND_H
 
 #include "core/os.h"
-#include "core/output.h"
+#include "core/settings.h"
 #include "core/text.h"
 
 typedef enum twin_exit {
@@ -14,21 +14,9 @@ typedef enum twin_exit {
     TWIN_EXIT_INCONCLUSIVE = 4
 } twin_exit;
 
-/* A table of these ends with a NULL name. */
-typedef struct twin_flag {
-    const char *name;  /* "--seed", "-D" */
-    const char *value; /* what it takes, as the help calls that; NULL if nothing */
-    const char *help;
-    bool decides; /* it bears on a result, so the command that repeats one keeps it */
-} twin_flag;
-
-typedef struct twin_flag_group {
-    const char *title;
-    const twin_flag *flags;
-} twin_flag_group;
-
 typedef struct twin_given_flag {
-    const twin_flag *flag;
+    const twin_setting *setting;
+    twin_datum number; /* the value, parsed */
     const char *value; /* "" if it takes none */
 } twin_given_flag;
 
@@ -48,8 +36,7 @@ struct twin_command {
     const char *name;
     const char *summary; /* NULL hides the command */
     const char *operands, *description;
-    const twin_flag_group *groups; /* up to a NULL title */
-    bool handles_interrupts;       /* it looks at twin_interrupted, and ends by itself */
+    bool handles_interrupts; /* it looks at twin_interrupted, and ends by itself */
     int (*run)(const twin_command_line *line);
 };
 
@@ -82,9 +69,9 @@ const char *twin_flag_value(const twin_command_line *line, const char *name);
 /* The values that it was given, in order, up to a NULL. */
 const char *const *twin_flag_values(const twin_command_line *line, const char *name);
 
-/* These leave `out` alone if the flag is absent. A real is finite and at least 0. */
-twin_status twin_flag_integer(const twin_command_line *line, const char *name, uint64_t *out);
-twin_status twin_flag_real(const twin_command_line *line, const char *name, double *out);
+/* The number that the flag was last given, or `fallback`. */
+uint64_t twin_flag_integer(const twin_command_line *line, const char *name, uint64_t fallback);
+double twin_flag_real(const twin_command_line *line, const char *name, double fallback);
 
 /* Prints "cltwin: " and the message on standard error. */
 void twin_cli_warn(const char *format, ...) TWIN_PRINTF(1, 2);
@@ -92,12 +79,8 @@ void twin_cli_warn(const char *format, ...) TWIN_PRINTF(1, 2);
 /* Prints twin_last_error() likewise, and gives TWIN_EXIT_BAD_INPUT. */
 int twin_cli_refuse(void);
 
-/* Declares the files that the operands, --profile and --suppressions name. */
-twin_status twin_cli_add_inputs(const twin_command_line *line);
-
-/* Declares the file that a flag names, if it was given. */
-twin_status twin_cli_add_output(const twin_command_line *line, const char *flag,
-                                twin_output_kind kind);
+/* Declares the inputs and outputs that the operands and flags name. */
+twin_status twin_cli_declare_files(const twin_command_line *line);
 
 /* Writes a text as twin_output_write() does, and releases it. */
 twin_status twin_cli_write(const twin_command_line *line, twin_output_kind kind, const char *path,

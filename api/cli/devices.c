@@ -101,8 +101,7 @@ static int run_devices(const twin_command_line *line)
     const char *text = twin_flag_value(line, "--device");
     const char *path = twin_flag_value(line, "--save-profile");
     twin_device_list list = {0};
-    twin_status status = twin_cli_add_output(line, "--save-profile", TWIN_OUTPUT_PROFILE);
-    status = status == TWIN_OK ? twin_cli_list_devices(line->arena, &list) : status;
+    twin_status status = twin_cli_list_devices(line->arena, &list);
     if (status == TWIN_OK && text) {
         status = keep_named(&list, text);
     }
@@ -113,19 +112,11 @@ static int run_devices(const twin_command_line *line)
     return status == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
 }
 
-static const twin_flag flags[] = {
-    {"--device", "TEXT", "only the devices whose name contains TEXT", false},
-    {"--save-profile", "FILE", "save the device's profile, for `cltwin check --profile FILE`",
-     false},
-    {0},
-};
-
 const twin_command twin_devices_command = {
     .name = "devices",
     .summary = "list the OpenCL devices and the bundled device profiles",
     .operands = "",
     .description = "Lists the devices that the OpenCL loader offers, the bundled profiles and the\n"
                    "simulated faulty devices.",
-    .groups = (const twin_flag_group[]){{"Options", flags}, {0}},
     .run = run_devices,
 };

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Each is a --variant, or none, after the macros that a context of one --index-bits passes. */
-static twin_status read_variants(const twin_command_line *line, twin_ahead_request *request)
+static void read_variants(const twin_command_line *line, twin_ahead_request *request)
 {
     const char *const *sets = twin_flag_values(line, "--variant");
     const char *const *widths = twin_flag_values(line, "--index-bits");
@@ -17,9 +17,6 @@ static twin_status read_variants(const twin_command_line *line, twin_ahead_reque
     const char **variants = NULL;
     for (const char *const *width = *widths ? widths : usual_width; *width; width++) {
         bool narrow = strcmp(*width, "32") == 0;
-        if (!narrow && strcmp(*width, "64") != 0) {
-            return twin_fail(TWIN_ERR_ARGUMENT, "--index-bits is 32 or 64, not \"%s\"", *width);
-        }
         for (const char *const *set = *sets ? sets : no_set; *set; set++) {
             TWIN_PUSH(line->arena, variants, request->variant_count,
                       twin_arena_format(line->arena, "%s %s", twin_index_options(narrow ? 32 : 64),
@@ -27,7 +24,6 @@ static twin_status read_variants(const twin_command_line *line, twin_ahead_reque
         }
     }
     request->variants = variants;
-    return TWIN_OK;
 }
 
 static twin_status read_targets(const twin_command_line *line, twin_ahead_request *request)
@@ -120,11 +116,8 @@ static twin_status embed(const twin_command_line *line, twin_ahead_request *requ
     }
     const char *depfile = twin_flag_value(line, "--depfile");
     twin_ahead_result result = {0};
-    twin_status status = twin_cli_add_output(line, "-o", TWIN_OUTPUT_OBJECT);
-    status =
-        status == TWIN_OK ? twin_cli_add_output(line, "--depfile", TWIN_OUTPUT_DEPFILE) : status;
-    status = status == TWIN_OK ? read_variants(line, request) : status;
-    status = status == TWIN_OK ? read_targets(line, request) : status;
+    read_variants(line, request);
+    twin_status status = read_targets(line, request);
     status = status == TWIN_OK ? read_hints(line, request) : status;
     if (status == TWIN_OK) {
         status = twin_cli_read_unit(&request->unit, line, line->operands, line->operand_count);
@@ -153,23 +146,6 @@ static int run_embed(const twin_command_line *line)
     return embed(line, &request) == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
 }
 
-static const twin_flag flags[] = {
-    {"-o", "FILE.o", "the object file to write", false},
-    {"--name", "NAME", "the `const twin_embedded` that it defines", false},
-    {"--depfile", "FILE", "list what it was made from, for Make or Ninja", false},
-    {"--cc", "PROGRAM", "the application's compiler, GCC or Clang (default: cc)", false},
-    {"--cc-flag", "FLAG", "a flag that this compiler needs, such as --target=", false},
-    {0},
-};
-
-static const twin_flag twin_flags[] = {
-    {"--variant", "OPTIONS", "build options that the application will add", false},
-    {"--index-bits", "32|64", "a width of its twin_index (default: 64)", false},
-    {"--profile", "NAME|FILE", "also see the source as this kind of device does", false},
-    {"--local", "[KERNEL=]SIZES", "a local size that it will launch with, as in 16x16", false},
-    {0},
-};
-
 const twin_command twin_embed_command = {
     .name = "embed",
     .summary = "compile a .cl file and its twins into an object file",
@@ -177,10 +153,6 @@ const twin_command twin_embed_command = {
     .description = "Writes a program's source, its headers and its twins for each instruction set "
                    "as one object file,\nfor twin_program_create_embedded(). In CMake, "
                    "cltwin_embed() runs this.",
-    .groups = (const twin_flag_group[]){{"Options", flags},
-                                        {"Building", twin_build_flags},
-                                        {"Twins to compile; each may be repeated", twin_flags},
-                                        {0}},
     .handles_interrupts = true,
     .run = run_embed,
 };

@@ -6,21 +6,6 @@
 
 #include <string.h>
 
-#define VIEW_FLAGS                                                                                 \
-    {"--device", "TEXT", "settle the source's #if lines as this device does", false},              \
-    {                                                                                              \
-        "--profile", "NAME|FILE", "or as this kind of device (default: the twin)", false           \
-    }
-
-static const twin_flag export_flags[] = {
-    {"-o", "FILE.c", "the program to write; - is standard output", false},
-    {"--seed", "N", "the seed of random data (default: the case's, or 1)", false},
-    VIEW_FLAGS,
-    {0},
-};
-
-static const twin_flag import_flags[] = {VIEW_FLAGS, {0}};
-
 /* A case as it is exported. Importing makes the same again. */
 typedef struct exported_case {
     twin_session session;
@@ -94,15 +79,14 @@ static twin_status write_program(exported_case *self, const char *path)
 
 static int run_export(const twin_command_line *line)
 {
-    exported_case self = {
-        .session = {.line = line, .has_seed = twin_flag_value(line, "--seed") != NULL}};
+    exported_case self = {.session = {.line = line,
+                                      .has_seed = twin_flag_value(line, "--seed") != NULL,
+                                      .seed = twin_flag_integer(line, "--seed", 0)}};
     const char *path = twin_flag_value(line, "-o");
     twin_status status =
         line->operand_count == 1 && path
-            ? twin_cli_add_output(line, "-o", TWIN_OUTPUT_STANDALONE)
+            ? prepare(&self, line)
             : twin_fail(TWIN_ERR_ARGUMENT, "export needs one case file, and -o FILE.c");
-    status = status == TWIN_OK ? twin_flag_integer(line, "--seed", &self.session.seed) : status;
-    status = status == TWIN_OK ? prepare(&self, line) : status;
     status = status == TWIN_OK ? write_program(&self, path) : status;
     const int exit_status = status == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
     release(&self);
@@ -181,12 +165,12 @@ static int run_import(const twin_command_line *line)
 {
     exported_case self = {0};
     twin_saved_outputs saved = {0};
+    twin_session_open(&self.session, line);
     twin_status status =
         line->operand_count == 2
-            ? twin_session_open(&self.session, line)
+            ? twin_saved_outputs_load(&saved, line->operands[1])
             : twin_fail(TWIN_ERR_ARGUMENT,
                         "import needs a case file, and the outputs of its program");
-    status = status == TWIN_OK ? twin_saved_outputs_load(&saved, line->operands[1]) : status;
     self.session.has_seed = true;
     self.session.seed = saved.seed;
     status = status == TWIN_OK ? prepare(&self, line) : status;
@@ -206,7 +190,6 @@ const twin_command twin_export_command = {
         "Writes a program in portable C that runs the case on a device and compares the\n"
         "results with what the specification allows. Run with `--save FILE`, it saves its\n"
         "outputs for `cltwin import`.",
-    .groups = (const twin_flag_group[]){{"Options", export_flags}, {0}},
     .run = run_export,
 };
 
@@ -217,7 +200,5 @@ const twin_command twin_import_command = {
     .description = "Gives the verdict on a device that is not here, from the file that the case's "
                    "program\nsaved on it. Repeat any --device or --profile that it was exported "
                    "with." TWIN_EXIT_STATUS_HELP,
-    .groups =
-        (const twin_flag_group[]){{"Options", import_flags}, {"Reports", twin_report_flags}, {0}},
     .run = run_import,
 };

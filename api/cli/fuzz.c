@@ -11,15 +11,6 @@ enum {
     DEFAULT_COUNT = 100
 };
 
-static const twin_flag kernel_flags[] = {
-    {"--count", "N", "how many kernels, or variations of each case (default: 100)", false},
-    {"--first", "N", "the number of the first of them (default: 1)", false},
-    {"--with", "FEATURE,...", "let every generated kernel use these features", true},
-    {"--without", "FEATURE,...", "let none use these", true},
-    {"--list-features", NULL, "list the features, and do nothing else", false},
-    {0},
-};
-
 typedef struct fuzzer {
     twin_session session;
     twin_campaign campaign;
@@ -47,11 +38,9 @@ static twin_status force_features(const twin_command_line *line, twin_generator 
 
 static twin_status read_flags(fuzzer *self, const twin_command_line *line)
 {
-    self->first = 1;
-    self->count = DEFAULT_COUNT;
-    bool valid = twin_flag_integer(line, "--first", &self->first) == TWIN_OK &&
-                 twin_flag_integer(line, "--count", &self->count) == TWIN_OK &&
-                 force_features(line, self->generator, "--with", true) == TWIN_OK &&
+    self->first = twin_flag_integer(line, "--first", 1);
+    self->count = twin_flag_integer(line, "--count", DEFAULT_COUNT);
+    bool valid = force_features(line, self->generator, "--with", true) == TWIN_OK &&
                  force_features(line, self->generator, "--without", false) == TWIN_OK;
     if (valid && self->count > UINT64_MAX - self->first) {
         return twin_fail(TWIN_ERR_ARGUMENT,
@@ -140,8 +129,8 @@ static int fuzz(fuzzer *self, const twin_command_line *line)
     if (twin_flag_value(line, "--list-features")) {
         return list_features(self->generator);
     }
-    if (twin_session_open(&self->session, line) != TWIN_OK ||
-        twin_inputs_declare(line) != TWIN_OK ||
+    twin_session_open(&self->session, line);
+    if (twin_inputs_declare(line) != TWIN_OK ||
         twin_campaign_start(&self->campaign, &self->session, line) != TWIN_OK) {
         return twin_cli_refuse();
     }
@@ -172,14 +161,6 @@ const twin_command twin_fuzz_command = {
         "that\n"
         "cannot change their results. Findings are reduced, and grouped by likely "
         "cause." TWIN_EXIT_STATUS_HELP,
-    .groups = (const twin_flag_group[]){{"Kernels", kernel_flags},
-                                        {"Findings", twin_campaign_flags},
-                                        {"Checking", twin_check_flags},
-                                        {"Reports", twin_report_flags},
-                                        {"Many cases", twin_batch_flags},
-                                        {"Building a .cl file", twin_build_flags},
-                                        {"Launching its kernels", twin_launch_flags},
-                                        {0}},
     .handles_interrupts = true,
     .run = run_fuzz,
 };

@@ -16,14 +16,6 @@ enum {
     MOST_LINES_SHOWN = 40
 };
 
-const twin_flag twin_campaign_flags[] = {
-    {"--reduce", "SECONDS", "the time for reducing each finding (default: 10)", false},
-    {"--no-reduce", NULL, "leave findings as they are", false},
-    {"--save", "DIR", "keep each finding as a case, with its reduction in DIR/reduced", false},
-    {"--save-all", NULL, "keep every kernel there", false},
-    {0},
-};
-
 static void stop_workers(twin_campaign *campaign)
 {
     for (size_t i = 0; i < campaign->session->target_count; i++) {
@@ -41,19 +33,15 @@ static void stop_workers(twin_campaign *campaign)
 
 static twin_status read_flags(twin_campaign *campaign, const twin_command_line *line)
 {
-    campaign->reduce_seconds = DEFAULT_REDUCE_SECONDS;
-    twin_status status = twin_flag_real(line, "--reduce", &campaign->reduce_seconds);
-    if (twin_flag_value(line, "--no-reduce")) {
-        campaign->reduce_seconds = 0;
-    }
+    campaign->reduce_seconds = twin_flag_value(line, "--no-reduce")
+                                   ? 0
+                                   : twin_flag_real(line, "--reduce", DEFAULT_REDUCE_SECONDS);
     campaign->folder = twin_flag_value(line, "--save");
     campaign->saves_all = twin_flag_value(line, "--save-all") != NULL;
-    if (status == TWIN_OK && campaign->saves_all && !campaign->folder) {
+    if (campaign->saves_all && !campaign->folder) {
         return twin_fail(TWIN_ERR_ARGUMENT, "--save-all needs --save DIR");
     }
-    return status == TWIN_OK && campaign->folder
-               ? twin_folder_create(campaign->folder, TWIN_FOLDER_PRIVATE)
-               : status;
+    return campaign->folder ? twin_folder_create(campaign->folder, TWIN_FOLDER_PRIVATE) : TWIN_OK;
 }
 
 twin_status twin_campaign_start(twin_campaign *campaign, twin_session *session,

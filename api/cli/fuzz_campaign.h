@@ -5,8 +5,6 @@
 
 #include "api/cli/session.h"
 
-extern const twin_flag twin_campaign_flags[];
-
 typedef struct twin_campaign {
     twin_session *session;
     double reduce_seconds; /* 0 if findings are not reduced */
@@ -28,7 +26,7 @@ typedef struct twin_baseline {
     twin_trial trial; /* on the twin alone; the caller releases it */
 } twin_baseline;
 
-/* Reads twin_campaign_flags, and starts the session. */
+/* Reads its flags, and starts the session. */
 twin_status twin_campaign_start(twin_campaign *campaign, twin_session *session,
                                 const twin_command_line *line);
 

@@ -56,15 +56,13 @@ static bool is_source(const char *path)
 
 static twin_status check_usage(const twin_command_line *line)
 {
-    const twin_flag *const source_only[] = {twin_build_flags, twin_launch_flags};
     for (size_t i = 0; i < line->operand_count; i++) {
-        for (size_t j = 0; j < TWIN_COUNT(source_only) && !is_source(line->operands[i]); j++) {
-            for (const twin_flag *flag = source_only[j]; flag->name; flag++) {
-                if (twin_flag_value(line, flag->name)) {
-                    return twin_fail(TWIN_ERR_ARGUMENT,
-                                     "%s is only for .cl and .sim files, and %s is not one",
-                                     flag->name, line->operands[i]);
-                }
+        for (size_t j = 0; j < line->flag_count && !is_source(line->operands[i]); j++) {
+            const char *group = twin_settings_group_of(line->flags[j].setting)->title;
+            if (strcmp(group, "Building") == 0 || strcmp(group, "Launching its kernels") == 0) {
+                return twin_fail(TWIN_ERR_ARGUMENT,
+                                 "%s is only for .cl and .sim files, and %s is not one",
+                                 line->flags[j].setting->flag, line->operands[i]);
             }
         }
     }

@@ -108,7 +108,7 @@ static int dispatch(twin_arena *arena, const char *const *words)
     if (line.command != &twin_worker_command) {
         twin_survive_file_limit();
     }
-    if (twin_cli_add_inputs(&line) != TWIN_OK) {
+    if (twin_cli_declare_files(&line) != TWIN_OK) {
         return twin_cli_refuse();
     }
     return line.command->handles_interrupts ? run_interruptibly(&line) : line.command->run(&line);

@@ -39,9 +39,7 @@ static int run_merge(const twin_command_line *line)
         twin_cli_warn("merge needs a JSON report, or a folder of them");
         return TWIN_EXIT_BAD_INPUT;
     }
-    if (twin_session_open(&session, line) != TWIN_OK) {
-        return twin_cli_refuse();
-    }
+    twin_session_open(&session, line);
     const char **paths = twin_session_expand_folders(&session, "report");
     for (size_t i = 0; paths && i < session.input_count; i++) {
         if (twin_files_add_input(line->files, paths[i]) != TWIN_OK) {
@@ -68,12 +66,5 @@ const twin_command twin_merge_command = {
     .operands = "REPORT...",
     .description = "A REPORT is what --json wrote, or a folder of such files, as --resume keeps.\n"
                    "The exit status is that of one check of them all.",
-    .groups =
-        (const twin_flag_group[]){
-            {"Options",
-             (const twin_flag[]){{"--failures", NULL, "also show each failure in full", false},
-                                 {0}}},
-            {"Reports", twin_report_flags},
-            {0}},
     .run = run_merge,
 };

@@ -14,24 +14,8 @@
 enum {
     DEFAULT_SECONDS = 540,
     USUAL_THREADS = 8, /* more would mostly try what an earlier cut makes pointless */
-    MOST_THREADS = 64,
     LINE_SECONDS = 5,
     SAVING_SHARE = 10 /* large buffers are saved for at most one part in so many of the time */
-};
-
-static const twin_flag reduce_flags[] = {
-    {"-o", "DIR", "the folder for the reduced case, its program and its report", false},
-    {"--device", "TEXT", "use the first device that fails whose name contains TEXT", false},
-    {"--simulate", "FAULT", "use a simulated faulty device", false},
-    {"--profile", "NAME|FILE", "run the twin as this kind of device", false},
-    {"--time", "SECONDS", "stop after about this long (default: 540; 0 for no limit)", false},
-    {"--threads", "N", "try N candidates at a time (default: the cores, up to 8)", false},
-    {"--seed", "N", "the seed of random data (default: the case's, or 1)", false},
-    {"--timeout", "SECONDS", "the limit of a launch in the first and the last check", false},
-    {"--build-timeout", "SECONDS", "the limit of a build (default: 120)", false},
-    {"--budget", "N", "the most operations of a launch that is examined (default: 2^40)", false},
-    {"--allow-inconclusive", NULL, "do not fail for an inconclusive result", false},
-    {0},
 };
 
 typedef struct reducer {
@@ -144,18 +128,14 @@ static twin_status read_request(reducer *self, const twin_command_line *line)
         return twin_fail(TWIN_ERR_ARGUMENT, "reduce needs one case file, and -o DIR");
     }
     const uint32_t cores = twin_machine_cores();
-    self->thread_count = cores < USUAL_THREADS ? cores : USUAL_THREADS;
-    self->seconds = DEFAULT_SECONDS;
-    twin_status status = twin_flag_real(line, "--time", &self->seconds);
-    status = status == TWIN_OK ? twin_flag_integer(line, "--threads", &self->thread_count) : status;
-    if (status == TWIN_OK && (self->thread_count < 1 || self->thread_count > MOST_THREADS)) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "--threads needs a number from 1 to %d", MOST_THREADS);
-    }
-    if (status == TWIN_OK && twin_file_exists(self->output.folder)) {
+    self->thread_count =
+        twin_flag_integer(line, "--threads", cores < USUAL_THREADS ? cores : USUAL_THREADS);
+    self->seconds = twin_flag_real(line, "--time", DEFAULT_SECONDS);
+    if (twin_file_exists(self->output.folder)) {
         return twin_fail(TWIN_ERR_ARGUMENT, "-o: %s is a file, and not a folder",
                          self->output.folder);
     }
-    status = status == TWIN_OK ? twin_case_load(&self->input, line->operands[0], NULL) : status;
+    const twin_status status = twin_case_load(&self->input, line->operands[0], NULL);
     if (status != TWIN_OK) {
         return status;
     }
@@ -230,7 +210,7 @@ static twin_status run_reduction(reducer *self, twin_runner *const *runners, twi
 
 static twin_status reduce_on(reducer *self, twin_cli_target *target, twin_verdict *verdict)
 {
-    twin_runner *runners[MOST_THREADS] = {0};
+    twin_runner **runners = TWIN_NEW_ARRAY(self->arena, twin_runner *, self->thread_count);
     twin_trial *trial = &self->trial;
     twin_status status = TWIN_OK;
     for (size_t i = 0; i < self->thread_count && status == TWIN_OK; i++) {
@@ -287,9 +267,9 @@ static int run_reduce(const twin_command_line *line)
     reducer self = {.arena = line->arena,
                     .output = {.kind = TWIN_OUTPUT_REDUCTION, .files = line->files}};
     const char *caches = NULL;
+    twin_session_open(&self.session, line);
     const bool is_ready = read_request(&self, line) == TWIN_OK &&
                           twin_cli_divert_caches(line->arena, &caches) == TWIN_OK &&
-                          twin_session_open(&self.session, line) == TWIN_OK &&
                           twin_session_start(&self.session) == TWIN_OK;
     const int exit_status = is_ready ? reduce_first_failure(&self) : twin_cli_refuse();
     twin_case_destroy(self.input);
@@ -306,7 +286,6 @@ const twin_command twin_reduce_command = {
         "program\n"
         "and a bug report. The best case so far is there at all times, and Ctrl-C finishes "
         "early." TWIN_EXIT_STATUS_HELP " So a case that was reduced gives 1.",
-    .groups = (const twin_flag_group[]){{"Options", reduce_flags}, {0}},
     .handles_interrupts = true,
     .run = run_reduce,
 };

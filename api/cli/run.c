@@ -20,53 +20,38 @@ enum {
     SIGNAL_STATUS = 128
 };
 
-/* Each of these has a variable: see api/layer/settings.h. */
-static const twin_flag layer_flags[] = {
-    {"--repair", NULL, "give the program the twin's result where the device fails", false},
-    {"--save", "DIR", "store failing launches as cases for `cltwin check`", false},
-    {"--save-all", NULL, "store every launch that is checked", false},
-    {"--kernel", "NAME", "check only this kernel; takes * and ?, and may be repeated", false},
-    {"--launch", "LIST", "check only these launches, as in 3,10-20,100-", false},
-    {"--sample", "N", "check one in N of each kernel's launches, from its first", false},
-    {"--quick", NULL, "check the kernel itself only after a difference", false},
-    {"--thorough", NULL, "examine the kernel in every launch (the default)", false},
-    {"--rebuild", NULL, "refuse program binaries whose source is unknown", false},
-    {"--memory", "MIB", "the limit of the snapshots (default: a quarter of the memory)", false},
-    {0},
-};
-
 static twin_status set_variable(const char *name, const char *value, bool replaces)
 {
     return setenv(name, value, replaces) == 0 ? TWIN_OK : twin_fail_memory();
 }
 
-static twin_status export_flag(const twin_command_line *line, const twin_flag *flag)
+static twin_status export_flag(const twin_command_line *line, const twin_setting *flag)
 {
     twin_arena *arena = line->arena;
-    const char *value = twin_flag_value(line, flag->name);
-    if (!value) {
+    const char *value = twin_flag_value(line, flag->flag);
+    if (!flag->variable) {
         return TWIN_OK;
     }
     if (flag->value && !*value) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "%s needs a value: %s %s", flag->name, flag->name,
+        return twin_fail(TWIN_ERR_ARGUMENT, "%s needs a value: %s %s", flag->flag, flag->flag,
                          flag->value);
     }
-    if (strcmp(flag->name, "--kernel") == 0 || strcmp(flag->name, "--launch") == 0) {
-        const char *const *values = twin_flag_values(line, flag->name);
+    if (strcmp(flag->flag, "--kernel") == 0 || strcmp(flag->flag, "--launch") == 0) {
+        const char *const *values = twin_flag_values(line, flag->flag);
         for (value = *values++; *values; values++) {
             value = twin_arena_format(arena, "%s,%s", value, *values);
         }
     }
-    return set_variable(twin_run_variable(arena, flag->name), flag->value ? value : "1", true);
+    return set_variable(flag->variable, flag->value ? value : "1", true);
 }
 
 /* The program may change its folder. */
-static twin_status export_save_folder(twin_arena *arena, const char *folder)
+static twin_status export_save_folder(const char *folder)
 {
     twin_status status = twin_folder_create(folder, TWIN_FOLDER_PRIVATE);
     char *whole = status == TWIN_OK ? realpath(folder, NULL) : NULL;
     if (whole && access(whole, W_OK) == 0) {
-        status = set_variable(twin_run_variable(arena, "--save"), whole, true);
+        status = set_variable("CLTWIN_RUN_SAVE", whole, true);
     } else if (status == TWIN_OK) {
         status = twin_fail(TWIN_ERR_IO, "--save %s: %s", folder, strerror(errno));
     }
@@ -92,14 +77,14 @@ static twin_status provide_device(twin_arena *arena)
 static twin_status export_settings(const twin_command_line *line)
 {
     twin_status status = TWIN_OK;
-    for (const twin_flag *flag = layer_flags; flag->name && status == TWIN_OK; flag++) {
-        status = export_flag(line, flag);
+    for (size_t i = 0; i < line->flag_count && status == TWIN_OK; i++) {
+        status = export_flag(line, line->flags[i].setting);
     }
     twin_run_settings settings = {0};
     twin_policy_settings policy = twin_policy_defaults();
     status = status == TWIN_OK ? twin_run_settings_read(&settings, line->arena) : status;
     if (status == TWIN_OK && settings.save_folder) {
-        status = export_save_folder(line->arena, settings.save_folder);
+        status = export_save_folder(settings.save_folder);
     }
     if (status == TWIN_OK && settings.repairs) {
         status = twin_policy_read_environment(&policy);
@@ -117,8 +102,7 @@ static twin_status export_folder(const twin_session *session, const char *folder
     twin_status status =
         twin_cli_write(session->line, TWIN_OUTPUT_NONE,
                        twin_path_join(arena, folder, TWIN_RUN_OPTIONS_FILE), &options);
-    return status == TWIN_OK ? set_variable(twin_run_variable(arena, "--reports"), folder, true)
-                             : status;
+    return status == TWIN_OK ? set_variable("CLTWIN_RUN_REPORTS", folder, true) : status;
 }
 
 static bool is_crash(int ending)
@@ -230,9 +214,9 @@ static twin_status prepare(twin_session *session, const twin_command_line *line)
     if (line->operand_count == 0) {
         return twin_fail(TWIN_ERR_ARGUMENT, "run needs a program: cltwin run -- PROGRAM [ARG]...");
     }
-    twin_status status = twin_session_open(session, line);
+    twin_session_open(session, line);
     twin_session_use_errors(session);
-    status = status == TWIN_OK ? twin_session_read_options(session) : status;
+    const twin_status status = twin_session_read_options(session);
     return status == TWIN_OK ? export_settings(line) : status;
 }
 
@@ -278,14 +262,5 @@ const twin_command twin_run_command = {
         "The exit status is the program's own unless that is 0. A launch that was repaired does "
         "not\n"
         "count against it." TWIN_EXIT_STATUS_HELP,
-    .groups =
-        (const twin_flag_group[]){
-            {"Options", layer_flags},
-            {"Judging", twin_judging_flags},
-            {"Reports", twin_report_flags},
-            {"Text",
-             (const twin_flag[]){{"--verbose", NULL, "also list the kernels that match", false},
-                                 {0}}},
-            {0}},
     .run = run_program,
 };

@@ -146,16 +146,9 @@ static int run_scan(const twin_command_line *line)
     bool chosen[TWIN_IDIOM_COUNT];
     twin_scan_findings findings = {0};
     bool is_done = choose_idioms(line, chosen) == TWIN_OK &&
-                   twin_cli_add_output(line, "--json", TWIN_OUTPUT_SCAN) == TWIN_OK &&
                    twin_cli_scan(line->files, paths, &findings) == TWIN_OK;
     return is_done ? report(line, &findings, chosen) : twin_cli_refuse();
 }
-
-static const twin_flag flags[] = {
-    {"--idiom", "NAME", "look only for this one, such as local-float-cas; may be repeated", false},
-    {"--json", "FILE", "write the list as JSON; - is standard output", false},
-    {0},
-};
 
 const twin_command twin_scan_command = {
     .name = "scan",
@@ -166,6 +159,5 @@ const twin_command twin_scan_command = {
         "no device. `cltwin selftest --scan PATH` looks only for what a device gets wrong.\n\n"
         "Exit status: 2 for bad input, else 1 if an idiom is used, else 3 if no kernel was found,\n"
         "else 0.",
-    .groups = (const twin_flag_group[]){{"Options", flags}, {0}},
     .run = run_scan,
 };

@@ -147,7 +147,8 @@ static int check_cases(const twin_command_line *line, const char *const *names, 
                        const twin_scan_findings *findings)
 {
     twin_session session;
-    if (twin_session_open(&session, line) != TWIN_OK || twin_session_start(&session) != TWIN_OK) {
+    twin_session_open(&session, line);
+    if (twin_session_start(&session) != TWIN_OK) {
         return twin_cli_refuse();
     }
     session.input_count = count;
@@ -173,13 +174,6 @@ static int run_selftest(const twin_command_line *line)
     return is_ready ? check_cases(line, names, count, &findings) : twin_cli_refuse();
 }
 
-static const twin_flag flags[] = {
-    {"--no-probes", NULL, "leave out the probes of known faults", false},
-    {"--scan", "PATH", "list the kernels there with a failed probe's idiom; may be repeated",
-     false},
-    {0},
-};
-
 const twin_command twin_selftest_command = {
     .name = "selftest",
     .summary = "check devices with the bundled kernels, and tell which known faults they have",
@@ -187,12 +181,6 @@ const twin_command twin_selftest_command = {
     .description =
         "Checks each device with the bundled cases and the probes of known faults, or with\n"
         "those that are named." TWIN_EXIT_STATUS_HELP,
-    .groups = (const twin_flag_group[]){{"Known faults", flags},
-                                        {"Checking", twin_check_flags},
-                                        {"Judging", twin_judging_flags},
-                                        {"Reports", twin_report_flags},
-                                        {"Many cases", twin_batch_flags},
-                                        {0}},
     .handles_interrupts = true,
     .run = run_selftest,
 };

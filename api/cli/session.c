@@ -8,15 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-const twin_flag twin_report_flags[] = {
-    {"--json", "FILE", "write the report as JSON; - is standard output", false},
-    {"--junit", "FILE", "write the report as JUnit XML", false},
-    {"--html", "FILE", "write the report as one web page, with source and pictures", false},
-    {"--sarif", "FILE", "write the report as SARIF, for code review", false},
-    {"--allow-inconclusive", NULL, "do not fail for an inconclusive result", false},
-    {0},
-};
-
 static const struct {
     const char *flag;
     twin_output_kind kind;
@@ -62,19 +53,16 @@ void twin_session_use_errors(twin_session *session)
     session->colour = takes_colour(stderr);
 }
 
-twin_status twin_session_open(twin_session *session, const twin_command_line *line)
+void twin_session_open(twin_session *session, const twin_command_line *line)
 {
     *session = (twin_session){.line = line, .stream = stdout, .colour = takes_colour(stdout)};
     session->report.allows_inconclusive = twin_flag_value(line, "--allow-inconclusive") != NULL;
-    twin_status status = TWIN_OK;
-    for (size_t i = 0; i < TWIN_COUNT(formats) && status == TWIN_OK; i++) {
+    for (size_t i = 0; i < TWIN_COUNT(formats); i++) {
         const char *path = twin_flag_value(line, formats[i].flag);
-        status = twin_cli_add_output(line, formats[i].flag, formats[i].kind);
         if (path && twin_output_is_standard(path)) {
             twin_session_use_errors(session);
         }
     }
-    return status;
 }
 
 twin_status twin_session_start(twin_session *session)

@@ -9,8 +9,6 @@
 
 #include <stdio.h>
 
-extern const twin_flag twin_check_flags[], twin_judging_flags[], twin_report_flags[];
-
 #define TWIN_EXIT_STATUS_HELP                                                                      \
     "\n\nExit status, the first that applies: 2 for bad input; 1 for a kernel-bug, "               \
     "non-portable,\n"                                                                              \
@@ -35,17 +33,17 @@ typedef struct twin_session {
     bool colour, shows_progress, shows_only_failures;
 } twin_session;
 
-/* Reads twin_report_flags, and declares the reports as outputs. */
-twin_status twin_session_open(twin_session *session, const twin_command_line *line);
+/* Chooses the stream for the text. */
+void twin_session_open(twin_session *session, const twin_command_line *line);
 
-/* After that, for a command that checks cases: reads twin_check_flags, twin_judging_flags and
- * twin_batch_flags, finds the targets, and runs the jobs (see batch.h). */
+/* After that, for a command that checks cases: reads the other
+ * flags, finds the targets, and runs the jobs (see batch.h). */
 twin_status twin_session_start(twin_session *session);
 
 /* Sends the text to standard error. */
 void twin_session_use_errors(twin_session *session);
 
-/* Reads twin_judging_flags into `options`. */
+/* Reads the flags that bear on verdicts into `options`. */
 twin_status twin_session_read_options(twin_session *session);
 
 /* The operands, with each folder replaced by its .json files; there are `input_count`. `noun` is

@@ -28,10 +28,10 @@ static const char *again_command(const twin_session *session, const twin_cli_tar
                                     twin_shell_quote(arena, target->entry.profile.name));
     }
     for (size_t i = 0; i < line->flag_count; i++) {
-        const twin_flag *flag = line->flags[i].flag;
+        const twin_setting *flag = line->flags[i].setting;
         if (flag->decides) {
             command =
-                twin_arena_format(arena, "%s %s%s%s", command, flag->name, flag->value ? " " : "",
+                twin_arena_format(arena, "%s %s%s%s", command, flag->flag, flag->value ? " " : "",
                                   flag->value ? twin_shell_quote(arena, line->flags[i].value) : "");
         }
     }

@@ -13,22 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const twin_flag twin_build_flags[] = {
-    {"-D", "NAME[=VALUE]", "define a macro", true},
-    {"-I", "DIR", "look for headers in DIR", true},
-    {"--options", "TEXT", "other OpenCL build options", true},
-    {0},
-};
-
-const twin_flag twin_launch_flags[] = {
-    {"--kernel", "NAME", "check this kernel, not all of them", false},
-    {"--global", "X[,Y[,Z]]", "the global size", true},
-    {"--local", "X[,Y[,Z]]", "the local size", true},
-    {"--arg", "NAME=VALUE", "an argument: JSON as in a case file, or a file's path", true},
-    {"--save-case", "PATH", "write the case as PATH.json, or the cases into a folder", false},
-    {0},
-};
-
 /* A path as it is seen from `folder`. One that does not exist is left for its reader to report. */
 static const char *seen_from(twin_arena *arena, const char *folder, const char *path)
 {
@@ -76,7 +60,7 @@ static const char *build_options(const twin_command_line *line, const twin_sim *
         twin_option_rewrite_folders(&text, sim->options, write_rebased, &from_sim);
     }
     for (size_t i = 0; i < line->flag_count; i++) {
-        const char *name = line->flags[i].flag->name;
+        const char *name = line->flags[i].setting->flag;
         const char *value = line->flags[i].value;
         const char *space = text.length ? " " : "";
         if (strcmp(name, "-I") == 0) {
@@ -323,8 +307,7 @@ static twin_status fill_document(const derivation *self, size_t kernel, json_t *
         status = override_argument(self, json_object_get(document, "args"), *given);
     }
     if (twin_flag_value(line, "--seed")) {
-        uint64_t seed = 0;
-        twin_flag_integer(line, "--seed", &seed);
+        const uint64_t seed = twin_flag_integer(line, "--seed", 0);
         json_object_set_new(document, "seed",
                             seed <= INT64_MAX ? json_integer((json_int_t)seed)
                                               : json_string(twin_flag_value(line, "--seed")));

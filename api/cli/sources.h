@@ -5,9 +5,7 @@
 #include "api/cli/command.h"
 #include "diffcheck/case/case.h"
 
-extern const twin_flag twin_build_flags[], twin_launch_flags[];
-
-/* The files, with the options of twin_build_flags. */
+/* The files, with the options from -D, -I and --options. */
 twin_status twin_cli_read_unit(twin_source_unit *out, const twin_command_line *line,
                                const char *const *paths, size_t count);
 
@@ -22,7 +20,7 @@ twin_status twin_cli_module_create(twin_module **out, const twin_source_unit *un
 /* Whether the path names one of Oclgrind's .sim files. */
 bool twin_cli_is_sim(const char *path);
 
-/* A case for each kernel of a .cl file that twin_launch_flags ask for, or that of a .sim file.
+/* A case for each kernel of a .cl file that the flags ask for, or that of a .sim file.
  * The caller destroys the cases, whatever the status. */
 twin_status twin_cli_derive_cases(const twin_command_line *line, const char *path,
                                   twin_case ***cases, size_t *count);

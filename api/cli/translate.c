@@ -58,21 +58,8 @@ static int run_translate(const twin_command_line *line)
         twin_cli_warn("translate needs a source and an output: cltwin translate FILE.cl -o FILE.c");
         return TWIN_EXIT_BAD_INPUT;
     }
-    if (twin_cli_add_output(line, "-o", TWIN_OUTPUT_TRANSLATION) != TWIN_OK ||
-        translate(line, output) != TWIN_OK) {
-        return twin_cli_refuse();
-    }
-    return TWIN_EXIT_OK;
+    return translate(line, output) == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
 }
-
-static const twin_flag flags[] = {
-    {"-o", "FILE.c", "the file to write; - is standard output", false},
-    {"--fast", NULL, "add code for AVX2 and AVX-512, which is chosen at run time", false},
-    {"--explain", NULL, "say what is not vectorised, where and why; -o may then be left out",
-     false},
-    {"--profile", "NAME|FILE", "see the source as this kind of device does", false},
-    {0},
-};
 
 const twin_command twin_translate_command = {
     .name = "translate",
@@ -80,6 +67,5 @@ const twin_command twin_translate_command = {
     .operands = "FILE.cl... -o FILE.c",
     .description = "Writes the twins of a program's kernels as one file, which `cc -fopenmp -c` "
                    "compiles.\nSeveral sources are joined in order.",
-    .groups = (const twin_flag_group[]){{"Options", flags}, {"Building", twin_build_flags}, {0}},
     .run = run_translate,
 };

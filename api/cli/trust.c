@@ -89,13 +89,6 @@ static int run_trust(const twin_command_line *line)
     return status == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
 }
 
-static const twin_flag flags[] = {
-    {"--device", "TEXT", "only the records of devices whose name contains TEXT", false},
-    {"--kernel", "NAME", "only the records of this kernel", false},
-    {"--folder", "DIR", "the records' folder, in place of $CLTWIN_TRUST_DIR or the cache's", false},
-    {0},
-};
-
 const twin_command twin_trust_command = {
     .name = "trust",
     .summary = "list or clear the records of kernels that were verified on devices",
@@ -103,6 +96,5 @@ const twin_command twin_trust_command = {
     .description = "Applications record which kernels have passed verification on a device, and\n"
                    "which gave a wrong result and are kept from it. Once a record is cleared, its\n"
                    "kernel is checked afresh.",
-    .groups = (const twin_flag_group[]){{"Options", flags}, {0}},
     .run = run_trust,
 };

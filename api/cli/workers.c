@@ -28,7 +28,6 @@ const twin_command twin_worker_command = {
     .name = "worker",
     .operands = "",
     .description = "Runs one driver, or the twin, for the cltwin process that started it.",
-    .groups = (const twin_flag_group[]){{0}},
     .run = run_worker,
 };
 

@@ -1,30 +1,14 @@
 /* Reads the driver's settings from the environment. */
 #include "api/icd/settings.h"
 
+#include "core/os.h"
 #include "core/profile_json.h"
+#include "core/settings.h"
 #include "emu/simulated/simulated.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
-
-enum {
-    MAX_SUB_GROUP_SIZE = 128
-};
-
-/* An empty variable counts as unset. */
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-static bool switched_on(const char *name)
-{
-    const char *value = variable(name);
-    return value && strcmp(value, "0") != 0;
-}
 
 static bool can_honour(const twin_profile *own, const twin_profile *taken, const char *name)
 {
@@ -72,7 +56,7 @@ static uint64_t hash_unless_own(const char *list, const char *own, uint64_t hash
 static twin_status read_profile(twin_icd_settings *settings)
 {
     twin_profile *profile = &settings->emu.profile;
-    const char *name = variable("CLTWIN_PROFILE");
+    const char *name = twin_environment_get("CLTWIN_PROFILE");
     if (!name) {
         return TWIN_OK;
     }
@@ -92,17 +76,8 @@ static twin_status read_profile(twin_icd_settings *settings)
 
 static twin_status read_sub_group_size(twin_profile *profile)
 {
-    const char *text = variable("CLTWIN_SUB_GROUP_SIZE");
-    if (!text) {
-        return TWIN_OK;
-    }
-    char *end;
-    unsigned long size = strtoul(text, &end, 10);
-    if (*end || size < 1 || size > MAX_SUB_GROUP_SIZE) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "CLTWIN_SUB_GROUP_SIZE is '%s', not from 1 to %d", text,
-                         MAX_SUB_GROUP_SIZE);
-    }
-    if (!profile->sub_group_size) {
+    const double size = twin_variable_number("CLTWIN_SUB_GROUP_SIZE", profile->sub_group_size);
+    if (size > 0 && !profile->sub_group_size) {
         return twin_fail(TWIN_ERR_ARGUMENT,
                          "CLTWIN_SUB_GROUP_SIZE is set, but the profile has no sub-groups");
     }
@@ -110,29 +85,16 @@ static twin_status read_sub_group_size(twin_profile *profile)
     return TWIN_OK;
 }
 
-static twin_status read_emitter(twin_emitter *emitter)
-{
-    const char *text = variable("CLTWIN_EMITTER");
-    if (!text || strcmp(text, "lanes") == 0) {
-        *emitter = TWIN_EMITTER_LANES;
-    } else if (strcmp(text, "plain") == 0) {
-        *emitter = TWIN_EMITTER_PLAIN;
-    } else {
-        return twin_fail(TWIN_ERR_ARGUMENT, "CLTWIN_EMITTER is '%s', not lanes or plain", text);
-    }
-    return TWIN_OK;
-}
-
 static twin_status read_fault(twin_emu_options *options)
 {
-    const char *text = variable("CLTWIN_SIMULATE");
+    const char *text = twin_environment_get("CLTWIN_SIMULATE");
     twin_status status = text ? twin_simulation_choose(options, text) : TWIN_OK;
     return status == TWIN_OK ? status : twin_fail(status, "CLTWIN_SIMULATE: %s", twin_last_error());
 }
 
 static twin_status read_extra_options(twin_icd_settings *settings)
 {
-    const char *text = variable("CLTWIN_OPTIONS");
+    const char *text = twin_environment_get("CLTWIN_OPTIONS");
     size_t room = sizeof settings->extra_options;
     if (text && (size_t)snprintf(settings->extra_options, room, "%s", text) >= room) {
         return twin_fail(TWIN_ERR_ARGUMENT, "CLTWIN_OPTIONS is longer than %zu bytes", room - 1);
@@ -142,21 +104,14 @@ static twin_status read_extra_options(twin_icd_settings *settings)
 
 twin_status twin_icd_settings_read(twin_icd_settings *out)
 {
-    *out = (twin_icd_settings){.eager = switched_on("CLTWIN_EAGER"),
-                               .verbose = switched_on("CLTWIN_VERBOSE")};
+    *out = (twin_icd_settings){.eager = twin_variable_number("CLTWIN_EAGER", 0) != 0,
+                               .verbose = twin_variable_number("CLTWIN_VERBOSE", 0) != 0};
     twin_emu_profile(&out->emu.profile);
-    twin_status status = read_profile(out);
-    if (status == TWIN_OK) {
-        status = read_sub_group_size(&out->emu.profile);
-    }
-    if (status == TWIN_OK) {
-        status = read_emitter(&out->emu.emitter);
-    }
-    if (status == TWIN_OK) {
-        status = read_fault(&out->emu);
-    }
-    if (status == TWIN_OK) {
-        status = read_extra_options(out);
-    }
-    return status;
+    out->emu.emitter =
+        twin_variable_number("CLTWIN_EMITTER", 0) != 0 ? TWIN_EMITTER_PLAIN : TWIN_EMITTER_LANES;
+    twin_status status = twin_variables_check("The twin as a driver");
+    status = status == TWIN_OK ? read_profile(out) : status;
+    status = status == TWIN_OK ? read_sub_group_size(&out->emu.profile) : status;
+    status = status == TWIN_OK ? read_fault(&out->emu) : status;
+    return status == TWIN_OK ? read_extra_options(out) : status;
 }

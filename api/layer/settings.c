@@ -2,46 +2,29 @@
 #include "api/layer/settings.h"
 
 #include "core/os.h"
+#include "core/settings.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_MEBIBYTES = 1 << 24,
     SHARE_OF_MEMORY = 4
 };
 
-const char *twin_run_variable(twin_arena *arena, const char *flag)
+/* A copy, since the program may change its environment. */
+static const char *value_of(twin_arena *arena, const char *variable)
 {
-    char *name = twin_arena_format(arena, "CLTWIN_RUN_%s", flag + strlen("--"));
-    for (char *at = name; at && *at; at++) {
-        bool is_lower = *at >= 'a' && *at <= 'z';
-        *at = (char)(*at == '-' ? '_' : *at - (is_lower ? 'a' - 'A' : 0));
-    }
-    return name;
-}
-
-/* NULL where it is unset or empty. */
-static const char *value_of(twin_arena *arena, const char *flag)
-{
-    const char *name = twin_run_variable(arena, flag);
-    const char *value = name ? twin_environment_get(name) : NULL;
+    const char *value = twin_environment_get(variable);
     return value ? twin_arena_format(arena, "%s", value) : NULL;
 }
 
-static bool is_on(twin_arena *arena, const char *flag)
+static bool is_on(const char *variable)
 {
-    const char *value = value_of(arena, flag);
-    return value && strcmp(value, "0") != 0;
-}
-
-static twin_status refuse(twin_arena *arena, const char *flag, const char *wanted)
-{
-    return twin_fail(TWIN_ERR_ARGUMENT, "%s (%s) needs %s, not \"%s\"", flag,
-                     twin_run_variable(arena, flag), wanted, value_of(arena, flag));
+    return twin_variable_number(variable, 0) != 0;
 }
 
 /* Takes a number of at least 1, or gives 0. */
@@ -55,18 +38,6 @@ static uint64_t take_number(const char **text)
     uint64_t number = strtoull(*text, &end, 10);
     *text = end;
     return errno ? 0 : number;
-}
-
-static twin_status read_number(twin_arena *arena, const char *flag, uint64_t most, uint64_t *out)
-{
-    const char *text = value_of(arena, flag);
-    if (text) {
-        *out = take_number(&text);
-        if (!*out || *text || *out > most) {
-            return refuse(arena, flag, "a whole number from 1 up");
-        }
-    }
-    return TWIN_OK;
 }
 
 /* For a list such as "3,10-20,100-". False if it is not one. */
@@ -89,15 +60,16 @@ static bool find_in_ranges(const char *list, uint64_t number, bool *found)
 
 twin_status twin_run_settings_read(twin_run_settings *out, twin_arena *arena)
 {
-    *out = (twin_run_settings){.repairs = is_on(arena, "--repair"),
-                               .rebuilds = is_on(arena, "--rebuild"),
-                               .saves_all = is_on(arena, "--save-all"),
-                               .kernels = value_of(arena, "--kernel"),
-                               .launches = value_of(arena, "--launch"),
-                               .sample = 1,
-                               .save_folder = value_of(arena, "--save"),
-                               .report_folder = value_of(arena, "--reports")};
-    bool is_quick = is_on(arena, "--quick"), is_thorough = is_on(arena, "--thorough"), found;
+    *out = (twin_run_settings){
+        .repairs = is_on("CLTWIN_RUN_REPAIR"),
+        .rebuilds = is_on("CLTWIN_RUN_REBUILD"),
+        .saves_all = is_on("CLTWIN_RUN_SAVE_ALL"),
+        .kernels = value_of(arena, "CLTWIN_RUN_KERNEL"),
+        .launches = value_of(arena, "CLTWIN_RUN_LAUNCH"),
+        .sample = (uint64_t)fmin(twin_variable_number("CLTWIN_RUN_SAMPLE", 1), 0x1p63),
+        .save_folder = value_of(arena, "CLTWIN_RUN_SAVE"),
+        .report_folder = value_of(arena, "CLTWIN_RUN_REPORTS")};
+    bool is_quick = is_on("CLTWIN_RUN_QUICK"), is_thorough = is_on("CLTWIN_RUN_THOROUGH"), found;
     if (is_quick && is_thorough) {
         return twin_fail(TWIN_ERR_ARGUMENT, "--quick and --thorough exclude each other");
     }
@@ -107,12 +79,15 @@ twin_status twin_run_settings_read(twin_run_settings *out, twin_arena *arena)
         return twin_fail(TWIN_ERR_ARGUMENT, "--save-all needs a folder, from --save");
     }
     if (out->launches && !find_in_ranges(out->launches, 0, &found)) {
-        return refuse(arena, "--launch", "numbers from 1 up, as in 3,10-20,100-");
+        return twin_fail(
+            TWIN_ERR_ARGUMENT,
+            "--launch (CLTWIN_RUN_LAUNCH) needs numbers from 1 up, as in 3,10-20,100-, not \"%s\"",
+            out->launches);
     }
-    uint64_t mebibytes = twin_machine_memory() / SHARE_OF_MEMORY >> 20;
-    twin_status status = read_number(arena, "--memory", MOST_MEBIBYTES, &mebibytes);
+    const uint64_t mebibytes = (uint64_t)twin_variable_number(
+        "CLTWIN_RUN_MEMORY", (double)(twin_machine_memory() / SHARE_OF_MEMORY >> 20));
     out->memory_bytes = mebibytes << 20;
-    return status == TWIN_OK ? read_number(arena, "--sample", UINT64_MAX, &out->sample) : status;
+    return twin_variables_check("Launches");
 }
 
 static bool matches_any(const char *patterns, const char *name)

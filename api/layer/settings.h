@@ -29,9 +29,6 @@ typedef struct twin_run_settings {
     const char *save_folder, *report_folder;
 } twin_run_settings;
 
-/* "CLTWIN_RUN_SAVE_ALL" for "--save-all". Fails as the arena does. */
-const char *twin_run_variable(twin_arena *arena, const char *flag);
-
 /* A bad value is TWIN_ERR_ARGUMENT. The texts are copied into the arena. */
 twin_status twin_run_settings_read(twin_run_settings *out, twin_arena *arena);
 

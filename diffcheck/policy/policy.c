@@ -1,9 +1,9 @@
 /* The policies' names and settings, and the schedule of checks. */
 #include "diffcheck/policy/policy.h"
 
-#include "core/datum.h"
 #include "core/os.h"
 #include "core/range.h"
+#include "core/settings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,77 +25,26 @@ const char *twin_policy_name(twin_policy policy)
     return (size_t)policy < TWIN_COUNT(policy_names) ? policy_names[policy] : "unknown";
 }
 
-static twin_status parse_policy(const char *name, twin_policy *out)
-{
-    for (size_t i = 0; i < TWIN_COUNT(policy_names); i++) {
-        if (strcmp(name, policy_names[i]) == 0) {
-            *out = (twin_policy)i;
-            return TWIN_OK;
-        }
-    }
-    return twin_fail(TWIN_ERR_ARGUMENT,
-                     "\"%s\" is not a policy; there are host, fallback, verify and sample", name);
-}
-
 twin_policy_settings twin_policy_defaults(void)
 {
     return (twin_policy_settings){
         .verify_first = 3, .sample_percent = 0.2, .keeps_records = true, .hang_seconds = 30};
 }
 
-static twin_status read_switch(const char *name, bool *out)
-{
-    const char *text = twin_environment_get(name);
-    if (text && strcmp(text, "0") != 0 && strcmp(text, "1") != 0) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "%s is \"%s\", not 0 or 1", name, text);
-    }
-    *out = text ? *text == '1' : *out;
-    return TWIN_OK;
-}
-
-static twin_status read_number(const char *name, twin_scalar type, double least, double most,
-                               double *out)
-{
-    const char *text = twin_environment_get(name);
-    if (!text) {
-        return TWIN_OK;
-    }
-    twin_datum number;
-    if (!twin_datum_parse(text, &number) || !twin_datum_fit(&number, type) ||
-        !(number.real >= least && number.real <= most)) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "%s is \"%s\", not a %snumber from %g to %g", name,
-                         text, twin_scalars[type].is_float ? "" : "whole ", least, most);
-    }
-    *out = number.real;
-    return TWIN_OK;
-}
-
-static twin_status read_numbers(twin_policy_settings *settings)
-{
-    double first = 0;
-    twin_status status = read_number("CLTWIN_VERIFY_FIRST", TWIN_SCALAR_LONG, 1, 1e9, &first);
-    settings->verify_first = first > 0 ? (uint64_t)first : settings->verify_first;
-    if (status == TWIN_OK) {
-        status = read_number("CLTWIN_SAMPLE_PERCENT", TWIN_SCALAR_DOUBLE, 0, 1e6,
-                             &settings->sample_percent);
-    }
-    return status == TWIN_OK ? read_number("CLTWIN_HANG_SECONDS", TWIN_SCALAR_DOUBLE, 0.001, 1e6,
-                                           &settings->hang_seconds)
-                             : status;
-}
-
 twin_status twin_policy_read_environment(twin_policy_settings *settings)
 {
-    const char *policy = twin_environment_get("CLTWIN_POLICY");
-    if (policy && parse_policy(policy, &settings->policy) != TWIN_OK) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "CLTWIN_POLICY: %s", twin_last_error());
-    }
     const char *folder = twin_environment_get("CLTWIN_TRUST_DIR");
     settings->trust_folder = folder ? folder : settings->trust_folder;
-    twin_status status = read_switch("CLTWIN_TRUST", &settings->keeps_records);
-    status = status == TWIN_OK ? read_switch("CLTWIN_ISOLATE", &settings->isolates) : status;
-    status = status == TWIN_OK ? read_switch("CLTWIN_LOG", &settings->logs) : status;
-    return status == TWIN_OK ? read_numbers(settings) : status;
+    settings->policy = (twin_policy)twin_variable_number("CLTWIN_POLICY", settings->policy);
+    settings->keeps_records = twin_variable_number("CLTWIN_TRUST", settings->keeps_records) != 0;
+    settings->isolates = twin_variable_number("CLTWIN_ISOLATE", settings->isolates) != 0;
+    settings->logs = twin_variable_number("CLTWIN_LOG", settings->logs) != 0;
+    const double first = twin_variable_number("CLTWIN_VERIFY_FIRST", 0);
+    settings->verify_first = first > 0 ? (uint64_t)first : settings->verify_first;
+    settings->sample_percent =
+        twin_variable_number("CLTWIN_SAMPLE_PERCENT", settings->sample_percent);
+    settings->hang_seconds = twin_variable_number("CLTWIN_HANG_SECONDS", settings->hang_seconds);
+    return twin_variables_check("Fallback");
 }
 
 /* PoCL, for one, compiles for each local size, for a zero offset, and for ids below 2^16 - 1. */

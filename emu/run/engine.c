@@ -3,6 +3,7 @@
 #include "emu/run/engine.h"
 
 #include "core/os.h"
+#include "core/settings.h"
 #include "emu/interpret/interpret.h"
 #include "emu/run/embedded.h"
 #include "emu/run/jit.h"
@@ -30,19 +31,10 @@ typedef struct interpretation {
 
 twin_status twin_engine_choose(twin_engine *out)
 {
-    static const char *const names[] = {[TWIN_ENGINE_EMBEDDED] = "embedded",
-                                        [TWIN_ENGINE_COMPILED] = "compiled",
-                                        [TWIN_ENGINE_INTERPRETED] = "interpreted"};
-    const char *wanted = twin_environment_get("CLTWIN_ENGINE");
-    *out = TWIN_ENGINE_NONE;
-    for (size_t i = TWIN_ENGINE_EMBEDDED; wanted && i < TWIN_COUNT(names); i++) {
-        *out = strcmp(wanted, names[i]) == 0 ? (twin_engine)i : *out;
-    }
-    return !wanted || *out ? TWIN_OK
-                           : twin_fail(TWIN_ERR_ARGUMENT,
-                                       "CLTWIN_ENGINE is \"%s\": it takes embedded, compiled or "
-                                       "interpreted",
-                                       wanted);
+    static const twin_engine choices[] = {TWIN_ENGINE_NONE, TWIN_ENGINE_EMBEDDED,
+                                          TWIN_ENGINE_COMPILED, TWIN_ENGINE_INTERPRETED};
+    *out = choices[1 + (int)twin_variable_number("CLTWIN_ENGINE", -1)];
+    return twin_variables_check("Twins");
 }
 
 static bool allows(const twin_emu_program *program, twin_engine engine)

@@ -150,6 +150,13 @@ Test(usage, a_file_in_utf16_is_refused_with_that_cause)
     }
 }
 
+Test(usage, the_page_of_settings_is_current)
+{
+    ASSERT_EXITS(CLI_RUN("manual", "--markdown"), 0);
+    cr_assert_str_eq(cli_read(TWIN_SOURCE_DIR "/docs/settings.md"), cli_output(),
+                     "run `cltwin manual --markdown -o docs/settings.md`");
+}
+
 Test(usage, every_command_has_help)
 {
     static const char *const commands[] = {"check", "selftest", "devices", "translate"};

@@ -44,7 +44,7 @@ Test(command, bad_input_is_refused_with_its_place_and_cause)
     tools_expect(output, "-DM=1");
     tools_expect(EMBED(2, "none.cl"), "none.cl");
     tools_expect(EMBED(2, "src/k.cl", "--name", "a-b"), "identifier");
-    tools_expect(EMBED(2, "src/k.cl", "--index-bits", "16"), "32 or 64");
+    tools_expect(EMBED(2, "src/k.cl", "--index-bits", "16"), "one of 32|64");
     tools_expect(EMBED(2, "src/k.cl", "--variant=-Iinc"), "cannot have -I inc");
     tools_expect(EMBED(2, "src/k.cl", "--local", "0"), "sizes of at least 1");
     tools_expect(EMBED(2, "src/k.cl", "--local", "64x64"), "at most 1024");

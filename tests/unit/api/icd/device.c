@@ -127,5 +127,5 @@ Test(icd_device, a_wrong_setting_offers_no_device_and_says_why, .init = cr_redir
     cl_uint count;
     EXPECT(clGetDeviceIDs(icd.platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count), CL_DEVICE_NOT_FOUND);
     cr_assert_stderr_eq_str(
-        "cltwin: no device is offered: CLTWIN_EMITTER is 'fast', not lanes or plain\n");
+        "cltwin: no device is offered: CLTWIN_EMITTER needs one of lanes|plain, not \"fast\"\n");
 }

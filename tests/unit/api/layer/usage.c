@@ -73,7 +73,7 @@ Test(usage, mistakes_are_refused_before_the_program_starts)
         {"--launch", "5-2", "--launch (CLTWIN_RUN_LAUNCH) needs"},
         {"--launch", "1,,2", "not \"1,,2\""},
         {"--sample", "0", "a whole number from 1 up"},
-        {"--memory", "-1", "a whole number from 1 up"},
+        {"--memory", "-1", "a whole number from 1 to"},
         {"--kernel", "", "--kernel needs a value"},
         {"--quick", "--thorough", "exclude each other"},
         {"--quick", "--save-all", "needs a folder"},

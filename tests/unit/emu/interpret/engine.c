@@ -121,5 +121,5 @@ Test(engine, the_environment_can_forbid_the_interpreter)
 Test(engine, an_unknown_engine_is_refused)
 {
     setenv("CLTWIN_ENGINE", "steam", 1);
-    TWIN_ASSERT_FAILS(launch(), TWIN_ERR_ARGUMENT, "embedded, compiled or interpreted");
+    TWIN_ASSERT_FAILS(launch(), TWIN_ERR_ARGUMENT, "embedded|compiled|interpreted");
 }

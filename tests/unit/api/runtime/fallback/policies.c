@@ -38,7 +38,7 @@ Test(policies, the_environment_overrides_the_code)
 Test(policies, a_bad_setting_is_named)
 {
     static const char *const bad[][2] = {
-        {"CLTWIN_POLICY", "Verify"},     {"CLTWIN_ISOLATE", "yes"},
+        {"CLTWIN_POLICY", "Verify"},     {"CLTWIN_ISOLATE", "2"},
         {"CLTWIN_VERIFY_FIRST", "0"},    {"CLTWIN_VERIFY_FIRST", "2.5"},
         {"CLTWIN_SAMPLE_PERCENT", "1%"}, {"CLTWIN_HANG_SECONDS", "nan"}};
     twin_context *context;
