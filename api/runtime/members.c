@@ -2,7 +2,7 @@
 #include "api/runtime/runtime.h"
 
 #include "core/shape.h"
-#include "diffcheck/check/verdict/layouts.h"
+#include "diffcheck/check/layouts.h"
 
 static twin_status members_check(const twin_param *param, const twin_struct_member *members,
                                  size_t count)

@@ -1,37 +1,36 @@
 /* The order of a check's stages, and what it hands back. */
-#include "diffcheck/check/stages/inquiry.h"
+#include "diffcheck/check/stages/stages.h"
 
 #include <stdlib.h>
 
 static twin_stage *const stages[] = {
-    twin_stage_fit,    twin_stage_layout,   twin_stage_kernel,   twin_stage_twin,
-    twin_stage_device, twin_stage_outputs,  twin_stage_variants, twin_stage_printed,
+    twin_stage_fit,    twin_stage_struct_sizes, twin_stage_kernel,   twin_stage_twin,
+    twin_stage_device, twin_stage_outputs,      twin_stage_variants, twin_stage_printed,
     twin_stage_probe,  twin_stage_expected,
 };
 
-static void name_result(const twin_inquiry *inquiry)
+static void name_result(const twin_check_state *check)
 {
-    twin_result *result = inquiry->result;
-    result->kernel = twin_result_format(result, "%s", inquiry->launch.call.kernel);
-    result->place = inquiry->request->signature->place;
+    twin_result *result = check->result;
+    result->kernel = twin_result_format(result, "%s", check->launch.call.kernel);
+    result->place = check->request->signature->place;
     result->place.file =
         result->place.file ? twin_result_format(result, "%s", result->place.file) : NULL;
-    result->is_quick = inquiry->request->options.quick;
-    twin_result_set_target(result, inquiry->request->target, inquiry->device != NULL);
+    result->is_quick = check->request->options.quick;
+    twin_result_set_target(result, check->request->target, check->device != NULL);
 }
 
 /* The reference may be the instrumented twin's, which neither prints nor has an engine. */
-static void hand_over(twin_inquiry *inquiry, twin_check_outputs *outputs)
+static void hand_over(twin_check_state *check, twin_check_outputs *outputs)
 {
-    twin_outcome *lanes = &inquiry->lanes, *twin = inquiry->twin ? inquiry->twin : lanes;
-    outputs->decision =
-        twin_result_decide(inquiry->result, twin->step == TWIN_STEP_DONE,
-                           inquiry->device && inquiry->device->step == TWIN_STEP_DONE,
-                           inquiry->request->options.prefers_twin);
-    twin_inquiry_list_unset(inquiry, outputs);
+    twin_outcome *lanes = &check->lanes, *twin = check->twin ? check->twin : lanes;
+    outputs->decision = twin_result_decide(check->result, twin->step == TWIN_STEP_DONE,
+                                           check->device && check->device->step == TWIN_STEP_DONE,
+                                           check->request->options.prefers_twin);
+    twin_check_list_unset(check, outputs);
     outputs->twin = *twin;
-    outputs->device = inquiry->own_device;
-    *twin = inquiry->own_device = (twin_outcome){0};
+    outputs->device = check->own_device;
+    *twin = check->own_device = (twin_outcome){0};
     if (!outputs->twin.engine && lanes->step == TWIN_STEP_DONE) {
         twin_text_release(&outputs->twin.printed);
         outputs->twin.printed = lanes->printed;
@@ -45,28 +44,29 @@ static void hand_over(twin_inquiry *inquiry, twin_check_outputs *outputs)
 static twin_status run_stages(twin_runner *runner, const twin_check_request *request,
                               twin_result *result, twin_check_outputs *outputs)
 {
-    twin_inquiry inquiry = {runner, request, result, *request->launch, .device = request->observed};
-    if (!inquiry.device && twin_runner_has_device(runner)) {
-        inquiry.device = &inquiry.own_device;
+    twin_check_state check = {runner, request, result, *request->launch,
+                              .device = request->observed};
+    if (!check.device && twin_runner_has_device(runner)) {
+        check.device = &check.own_device;
     }
-    name_result(&inquiry);
+    name_result(&check);
     twin_status status = TWIN_OK;
-    for (size_t i = 0; i < TWIN_COUNT(stages) && status == TWIN_OK && !inquiry.closed; i++) {
-        status = stages[i](&inquiry);
+    for (size_t i = 0; i < TWIN_COUNT(stages) && status == TWIN_OK && !check.is_finished; i++) {
+        status = stages[i](&check);
     }
-    twin_inquiry_report_warnings(&inquiry);
+    twin_check_report_warnings(&check);
     if (status == TWIN_ERR_MEMORY) {
-        twin_inquiry_give_up(&inquiry, status, "the check could not go on");
+        twin_check_give_up(&check, status, "the check could not go on");
         status = TWIN_OK;
     }
-    result->range = inquiry.launch.call.range;
+    result->range = check.launch.call.range;
     if (outputs) {
-        hand_over(&inquiry, outputs);
+        hand_over(&check, outputs);
     }
-    twin_view_release(&inquiry.view);
-    twin_outcome_release(&inquiry.lanes);
-    twin_outcome_release(&inquiry.plain);
-    twin_outcome_release(&inquiry.own_device);
+    twin_examination_release(&check.exam);
+    twin_outcome_release(&check.lanes);
+    twin_outcome_release(&check.plain);
+    twin_outcome_release(&check.own_device);
     return status;
 }
 

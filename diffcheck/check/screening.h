@@ -5,13 +5,13 @@
 #ifndef TWIN_DIFFCHECK_CHECK_SCREENING_H
 #define TWIN_DIFFCHECK_CHECK_SCREENING_H
 
-#include "diffcheck/check/stages/inquiry.h"
+#include "diffcheck/check/stages/stages.h"
 
 /* It must not be moved. */
 typedef struct twin_screening {
-    twin_result result; /* the kernel's own findings, and what went unchecked */
-    twin_view *view;    /* the examination, which may have no report */
-    twin_inquiry inquiry;
+    twin_result result;     /* the kernel's own findings, and what went unchecked */
+    twin_examination *exam; /* the examination, which may have no report */
+    twin_check_state check;
 } twin_screening;
 
 /* Examines the kernel as twin_check() does. The request must outlive the screening, which the

@@ -14,7 +14,7 @@ enum {
 
 typedef struct expectation_maker {
     twin_arena *arena;
-    const twin_view *view;
+    const twin_examination *exam;
     size_t memory;
     uint64_t size;
     uint8_t *bytes;
@@ -58,10 +58,10 @@ static const twin_layout *mark_image(expectation_maker *b, const twin_arg *arg)
 /* The types that the kernel can write come last, and so prevail. */
 static void mark_arguments(expectation_maker *b, const twin_arg_check *checks, bool are_inputs)
 {
-    const twin_call *call = &b->view->launch->call;
+    const twin_call *call = &b->exam->launch->call;
     for (size_t i = call->arg_count; i-- > 0;) {
         const twin_arg *arg = &call->args[i];
-        const twin_param *param = &b->view->signature->params[i];
+        const twin_param *param = &b->exam->signature->params[i];
         if ((arg->kind != TWIN_PARAM_BUFFER && arg->kind != TWIN_PARAM_IMAGE) ||
             arg->memory != b->memory || param->is_const != are_inputs) {
             continue;
@@ -84,7 +84,7 @@ static void mark_arguments(expectation_maker *b, const twin_arg_check *checks, b
 
 static void ignore_unset(expectation_maker *b)
 {
-    const uint8_t *unset = twin_inspection_unset(b->view->inspection, b->memory);
+    const uint8_t *unset = twin_inspection_unset(b->exam->inspection, b->memory);
     for (uint64_t at = 0; unset && at < b->size; at++) {
         b->bytes[at] = twin_byte_is_unset(unset, at) ? BYTE_IGNORED : b->bytes[at];
     }
@@ -92,7 +92,7 @@ static void ignore_unset(expectation_maker *b)
 
 static twin_allowance allowance_at(const expectation_maker *b, uint64_t at)
 {
-    return twin_inspection_allowance(b->view->inspection, b->memory, at);
+    return twin_inspection_allowance(b->exam->inspection, b->memory, at);
 }
 
 static bool is_compared(const expectation_maker *b, uint64_t at, unsigned size)
@@ -194,28 +194,28 @@ static bool is_undecided(const expectation_maker *b, const void *ends)
 {
     twin_judgement judgement;
     void *nearest = twin_arena_alloc(b->arena, 1, b->size);
-    return twin_inspection_judge(b->view->inspection, b->memory, ends, nearest, &judgement) !=
+    return twin_inspection_judge(b->exam->inspection, b->memory, ends, nearest, &judgement) !=
                TWIN_OK ||
            judgement.differing_vague || judgement.differing_unchecked;
 }
 
-twin_expectation twin_expectation_of(twin_arena *arena, const twin_view *view,
+twin_expectation twin_expectation_of(twin_arena *arena, const twin_examination *exam,
                                      const twin_arg_check *args, size_t memory)
 {
-    const uint64_t size = view->launch->memories[memory].size;
+    const uint64_t size = exam->launch->memories[memory].size;
     expectation_maker b = {arena,
-                           view,
+                           exam,
                            memory,
                            size,
                            twin_arena_alloc(arena, 1, size + 1),
                            .out = {.element_size = 1, .type = TWIN_SCALAR_UCHAR}};
     mark_arguments(&b, args, true);
     mark_arguments(&b, args, false);
-    if (!view->has_bound) {
+    if (!exam->has_bound) {
         return b.out;
     }
-    b.out.expected = twin_inspection_memory(view->inspection, memory);
-    b.out.strays = twin_inspection_unplaced_stores(view->inspection, memory);
+    b.out.expected = twin_inspection_memory(exam->inspection, memory);
+    b.out.strays = twin_inspection_unplaced_stores(exam->inspection, memory);
     ignore_unset(&b);
     list_runs(&b);
     keep_one_period(&b.out);

@@ -3,7 +3,7 @@
 #define TWIN_DIFFCHECK_STANDALONE_EXPECTATION_H
 
 #include "diffcheck/check/check.h"
-#include "diffcheck/check/verdict/view.h"
+#include "diffcheck/check/examination.h"
 
 enum {
     TWIN_EXPECT_IGNORED = TWIN_ALLOW_MEMBER + 1 /* padding, or bytes that were never set */
@@ -29,7 +29,7 @@ typedef struct twin_expectation {
 } twin_expectation;
 
 /* `args` is as in twin_check_request. The arena's `escape` is set. */
-twin_expectation twin_expectation_of(twin_arena *arena, const twin_view *view,
+twin_expectation twin_expectation_of(twin_arena *arena, const twin_examination *exam,
                                      const twin_arg_check *args, size_t memory);
 
 #endif

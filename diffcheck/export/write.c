@@ -166,7 +166,7 @@ static const char *add_memory(program_writer *w, size_t index, const char **name
     twin_arena *arena = &w->arena;
     const twin_memory *memory = &w->launch->memories[index];
     const twin_expectation e =
-        twin_expectation_of(arena, w->screening.view, w->request->check->args, index);
+        twin_expectation_of(arena, w->screening.exam, w->request->check->args, index);
     const char *const roles[] = {"initial", "expected", "low", "high"};
     const void *const contents[] = {memory->bytes, e.expected, e.low, e.high};
     const char *blobs[TWIN_COUNT(roles)];
@@ -262,7 +262,7 @@ static void add_argument(program_writer *w, const twin_arg *arg, const char *val
 static void add_arguments(program_writer *w)
 {
     const twin_call *call = &w->launch->call;
-    const twin_param *params = w->screening.view->signature->params;
+    const twin_param *params = w->screening.exam->signature->params;
     const char **values = TWIN_NEW_ARRAY(&w->arena, const char *, call->arg_count + 1);
     for (size_t i = 0; i < call->arg_count; i++) {
         if (call->args[i].kind == TWIN_PARAM_VALUE) {
@@ -299,10 +299,10 @@ static void add_field(program_writer *w, const char *field, const char *value)
 static void add_launch(program_writer *w)
 {
     const twin_standalone_request *request = w->request;
-    const twin_profile *target = &w->screening.view->target;
-    const twin_kernel_facts *facts = w->screening.view->facts;
+    const twin_profile *target = &w->screening.exam->target;
+    const twin_kernel_facts *facts = w->screening.exam->facts;
     const twin_range *range = &w->launch->call.range;
-    const twin_inspect_report *report = w->screening.view->report;
+    const twin_inspect_report *report = w->screening.exam->report;
     twin_text_format(w->out,
                      "static const launch_data launch = {\n    .units = units,\n"
                      "    .unit_count = %zu,\n    .memories = memories,\n    .args = args,\n"
@@ -325,15 +325,15 @@ static void add_launch(program_writer *w)
                      request->seed, twin_standalone_seconds(report ? report->operations : 0),
                      target->address_bits, facts->uses_floats && target->float_subnormals,
                      facts->uses_floats && !target->embedded,
-                     facts->uses_sub_groups && !w->screening.view->signature->required_sub_group);
+                     facts->uses_sub_groups && !w->screening.exam->signature->required_sub_group);
 }
 
 /* Works out the bounds if it can, and gives the reason why they blame no device, or NULL. */
 static const char *find_bounds(program_writer *w)
 {
-    twin_view *view = w->screening.view;
+    twin_examination *exam = w->screening.exam;
     const char *doubt = twin_screening_doubt(&w->screening);
-    if (twin_view_is_complete(view) && twin_view_bound(view) != TWIN_OK && !doubt) {
+    if (twin_examination_is_complete(exam) && twin_examination_bound(exam) != TWIN_OK && !doubt) {
         return twin_arena_format(&w->arena, "no values are expected: %s", twin_last_error());
     }
     return doubt;

@@ -151,7 +151,7 @@ static bool shows_failure(candidate_test *t)
         twin_runner_close_device(tester->runner);
     }
     twin_outcome device;
-    twin_runner_run(tester->runner, NULL, t->screening.view->launch, limits, &device);
+    twin_runner_run(tester->runner, NULL, t->screening.exam->launch, limits, &device);
     if (device.status != TWIN_ERR_TIMEOUT) {
         tester->slowest = fmax(tester->slowest, twin_clock_now() - start);
     }
@@ -197,7 +197,7 @@ static bool fails_full_check(candidate_test *t)
 /* A kernel that no longer stores anything is not worth a build. */
 static bool has_lost_output(candidate_test *t)
 {
-    const twin_outcome *twin = twin_view_outcome(t->screening.view);
+    const twin_outcome *twin = twin_examination_outcome(t->screening.exam);
     twin_candidate *candidate = t->candidate;
     for (size_t i = 0; twin && i < twin->memory_count; i++) {
         candidate->has_output |= twin->changed[i] != NULL;
@@ -222,7 +222,7 @@ static bool is_valid(candidate_test *t)
 static twin_interest test_screened(candidate_test *t)
 {
     const twin_goal *goal = t->goal;
-    const twin_inspect_report *report = t->screening.view->report;
+    const twin_inspect_report *report = t->screening.exam->report;
     t->candidate->operations = report ? report->operations : 0;
     if (!is_valid(t)) {
         return TWIN_CANDIDATE_INVALID;

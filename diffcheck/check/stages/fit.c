@@ -1,6 +1,6 @@
 /* Settles the range, and skips a launch that the device or the twin cannot take. */
 #include "core/range.h"
-#include "diffcheck/check/verdict/verdict.h"
+#include "diffcheck/check/stages/stages.h"
 
 #include <inttypes.h>
 
@@ -102,24 +102,23 @@ twin_status twin_call_fits(const twin_call *call, const twin_signature *signatur
 
 /* Drivers choose differently, and a kernel can see the choice, so it is made here for both sides.
  */
-static void choose_local(twin_inquiry *inquiry)
+static void choose_local(twin_check_state *check)
 {
     twin_range_rules rules =
-        rules_for(inquiry->request->signature, inquiry->request->facts, inquiry->request->target);
+        rules_for(check->request->signature, check->request->facts, check->request->target);
     twin_kernel_limits limits = {0};
-    if (inquiry->device == &inquiry->own_device &&
-        !twin_range_has_local(&inquiry->launch.call.range)) {
-        twin_runner_kernel_limits(inquiry->runner, &inquiry->launch,
-                                  twin_check_build_seconds(&inquiry->request->options), &limits,
-                                  &inquiry->own_device);
-        rules.limits = inquiry->own_device.status == TWIN_OK ? &limits : NULL;
+    if (check->device == &check->own_device && !twin_range_has_local(&check->launch.call.range)) {
+        twin_runner_kernel_limits(check->runner, &check->launch,
+                                  twin_check_build_seconds(&check->request->options), &limits,
+                                  &check->own_device);
+        rules.limits = check->own_device.status == TWIN_OK ? &limits : NULL;
     }
-    twin_range_choose_local(&inquiry->launch.call.range, &rules);
+    twin_range_choose_local(&check->launch.call.range, &rules);
 }
 
-static twin_status open_view(twin_inquiry *inquiry)
+static twin_status open_view(twin_check_state *check)
 {
-    const twin_check_request *request = inquiry->request;
+    const twin_check_request *request = check->request;
     const twin_assumptions *assumed = &request->options.assumed;
     twin_profile target = *request->target;
     if (assumed->address_bits && assumed->address_bits != target.address_bits) {
@@ -129,27 +128,27 @@ static twin_status open_view(twin_inquiry *inquiry)
     }
     bool resizes = assumed->sub_group_size && request->facts->uses_sub_groups;
     target.sub_group_size = resizes ? assumed->sub_group_size : target.sub_group_size;
-    return twin_view_open(&inquiry->view, &inquiry->launch, &target,
-                          resizes ? NULL : request->module);
+    return twin_examination_open(&check->exam, &check->launch, &target,
+                                 resizes ? NULL : request->module);
 }
 
-twin_status twin_stage_fit(twin_inquiry *inquiry)
+twin_status twin_stage_fit(twin_check_state *check)
 {
-    const twin_check_request *request = inquiry->request;
+    const twin_check_request *request = check->request;
     twin_status status =
-        twin_call_fits(&inquiry->launch.call, request->signature, request->facts, request->target);
-    status = status == TWIN_OK ? open_view(inquiry) : status;
+        twin_call_fits(&check->launch.call, request->signature, request->facts, request->target);
+    status = status == TWIN_OK ? open_view(check) : status;
     if (status == TWIN_ERR_UNSUPPORTED) {
         /* A launch that the device has run all the same goes unchecked. */
         if (request->observed && request->observed->step == TWIN_STEP_DONE) {
-            twin_result_give_up(inquiry->result, TWIN_GAP_UNSUPPORTED, "%s", twin_last_error());
+            twin_result_give_up(check->result, TWIN_GAP_UNSUPPORTED, "%s", twin_last_error());
         }
-        twin_result_skip(inquiry->result, "%s", twin_last_error());
-        inquiry->closed = true;
+        twin_result_skip(check->result, "%s", twin_last_error());
+        check->is_finished = true;
         return TWIN_OK;
     }
     if (status == TWIN_OK) {
-        choose_local(inquiry);
+        choose_local(check);
     }
     return status;
 }

@@ -1,23 +1,23 @@
 /* Compares what two runs left in every buffer and image, and so the device with the twin. */
-#include "diffcheck/check/verdict/verdict.h"
+#include "diffcheck/check/stages/stages.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-twin_comparison twin_inquiry_comparison(const twin_inquiry *inquiry, size_t arg)
+twin_comparison twin_check_comparison(const twin_check_state *check, size_t arg)
 {
-    const twin_check_request *request = inquiry->request;
+    const twin_check_request *request = check->request;
     const twin_param *param = &request->signature->params[arg];
-    const twin_arg *given = &inquiry->launch.call.args[arg];
-    twin_arg_check check = request->args ? request->args[arg] : (twin_arg_check){0};
+    const twin_arg *given = &check->launch.call.args[arg];
+    twin_arg_check known = request->args ? request->args[arg] : (twin_arg_check){0};
     return (twin_comparison){
         .name = param->name,
-        .layout = check.layout ? check.layout : param->layout,
+        .layout = known.layout ? known.layout : param->layout,
         .image = given->kind == TWIN_PARAM_IMAGE ? &given->image : NULL,
-        .initial = (const char *)inquiry->launch.memories[given->memory].bytes + given->offset,
+        .initial = (const char *)check->launch.memories[given->memory].bytes + given->offset,
         .size = given->size,
-        .tolerance = check.tolerance ? *check.tolerance : request->options.tolerance,
-        .tolerates_integers = check.tolerance != NULL,
+        .tolerance = known.tolerance ? *known.tolerance : request->options.tolerance,
+        .tolerates_integers = known.tolerance != NULL,
     };
 }
 
@@ -35,12 +35,12 @@ static bool is_input(const twin_param *param)
 
 /* Bytes that several arguments share are compared as the types that the kernel can write them as,
  * once for each. */
-static bool is_covered(const twin_inquiry *inquiry, size_t index)
+static bool is_covered(const twin_check_state *check, size_t index)
 {
-    const twin_param *params = inquiry->request->signature->params;
-    const twin_arg *args = inquiry->launch.call.args;
+    const twin_param *params = check->request->signature->params;
+    const twin_arg *args = check->launch.call.args;
     const twin_arg *arg = &args[index];
-    for (size_t i = 0; i < inquiry->launch.call.arg_count; i++) {
+    for (size_t i = 0; i < check->launch.call.arg_count; i++) {
         const twin_arg *other = &args[i];
         if (i == index || other->kind != TWIN_PARAM_BUFFER || other->memory != arg->memory ||
             other->offset > arg->offset || other->offset + other->size < arg->offset + arg->size) {
@@ -91,14 +91,14 @@ static const char *further_samples(twin_result *result, const twin_difference *d
     return lines;
 }
 
-twin_finding twin_inquiry_describe_difference(twin_inquiry *inquiry,
-                                              const twin_difference *difference)
+twin_finding twin_check_describe_difference(twin_check_state *check,
+                                            const twin_difference *difference)
 {
-    twin_result *result = inquiry->result;
+    twin_result *result = check->result;
     return (twin_finding){
         .kind = TWIN_FINDING_WRONG_RESULT,
         .verdict = TWIN_VERDICT_MISMATCH,
-        .place = inquiry->request->signature->place,
+        .place = check->request->signature->place,
         .message = twin_result_format(
             result, "%s; %" PRIu64 " of %" PRIu64 " elements of `%s` differ%s: %s",
             sample_text(result, difference, &difference->samples[0]), difference->differing,
@@ -110,12 +110,12 @@ twin_finding twin_inquiry_describe_difference(twin_inquiry *inquiry,
     };
 }
 
-void twin_inquiry_report_differences(twin_inquiry *inquiry, const twin_differences *differences,
-                                     twin_verdict verdict, const char *evidence)
+void twin_check_report_differences(twin_check_state *check, const twin_differences *differences,
+                                   twin_verdict verdict, const char *evidence)
 {
     for (size_t i = 0; i < differences->count; i++) {
         twin_finding finding =
-            twin_inquiry_describe_difference(inquiry, &differences->items[i].difference);
+            twin_check_describe_difference(check, &differences->items[i].difference);
         finding.verdict = verdict;
         if (verdict == TWIN_VERDICT_MATCH) {
             finding.kind = TWIN_FINDING_NOTE;
@@ -123,10 +123,10 @@ void twin_inquiry_report_differences(twin_inquiry *inquiry, const twin_differenc
             finding.detail = NULL;
         }
         if (evidence && i + 1 == differences->count) {
-            finding.detail = twin_result_format(inquiry->result, "%s%s",
+            finding.detail = twin_result_format(check->result, "%s%s",
                                                 finding.detail ? finding.detail : "", evidence);
         }
-        twin_result_add(inquiry->result, &finding);
+        twin_result_add(check->result, &finding);
     }
 }
 
@@ -141,79 +141,80 @@ static void list_difference(twin_result *result, twin_differences *list, size_t 
     }
 }
 
-twin_agreement twin_inquiry_compare(twin_inquiry *inquiry, twin_party reference, twin_party actual,
-                                    twin_differences *out)
+twin_agreement twin_check_compare(twin_check_state *check, twin_named_outcome reference,
+                                  twin_named_outcome actual, twin_differences *out)
 {
-    const twin_launch *launch = &inquiry->launch;
+    const twin_launch *launch = &check->launch;
     twin_agreement agreement = TWIN_OUTPUTS_UNKNOWN;
-    inquiry->result->coverage.compared = 0;
+    check->result->coverage.compared = 0;
     if (out) {
         *out = (twin_differences){0};
     }
     for (size_t i = 0; i < launch->call.arg_count; i++) {
         const twin_arg *arg = &launch->call.args[i];
-        if (!has_memory(arg) || is_covered(inquiry, i)) {
+        if (!has_memory(arg) || is_covered(check, i)) {
             continue;
         }
-        twin_comparison comparison = twin_inquiry_comparison(inquiry, i);
+        twin_comparison comparison = twin_check_comparison(check, i);
         comparison.reference =
             (const char *)twin_outcome_bytes(reference.outcome, launch, arg->memory) + arg->offset;
         comparison.actual =
             (const char *)twin_outcome_bytes(actual.outcome, launch, arg->memory) + arg->offset;
         comparison.reference_side = reference.side;
         comparison.actual_side = actual.side;
-        twin_unset_part part = {twin_inquiry_unset(inquiry, arg->memory), arg->offset};
+        twin_unset_part part = {twin_check_unset(check, arg->memory), arg->offset};
         comparison.allows = part.unset ? twin_unset_covers : NULL;
         comparison.context = &part;
         twin_difference difference;
-        twin_agreement own = twin_compare(&comparison, inquiry->result, &difference);
-        inquiry->result->coverage.compared += difference.compared;
+        twin_agreement own = twin_compare(&comparison, check->result, &difference);
+        check->result->coverage.compared += difference.compared;
         agreement = own > agreement ? own : agreement;
         if (out && own == TWIN_OUTPUTS_DIFFERENT) {
-            list_difference(inquiry->result, out, i, &difference);
+            list_difference(check->result, out, i, &difference);
         }
     }
     return agreement;
 }
 
-bool twin_inquiry_differ(twin_inquiry *inquiry, const twin_outcome *reference,
-                         const twin_outcome *actual)
+bool twin_check_differ(twin_check_state *check, const twin_outcome *reference,
+                       const twin_outcome *actual)
 {
-    return twin_inquiry_compare(inquiry, (twin_party){reference, "twin"},
-                                (twin_party){actual, "device"}, NULL) == TWIN_OUTPUTS_DIFFERENT;
+    return twin_check_compare(check, (twin_named_outcome){reference, "twin"},
+                              (twin_named_outcome){actual, "device"},
+                              NULL) == TWIN_OUTPUTS_DIFFERENT;
 }
 
-void twin_inquiry_acquit(twin_inquiry *inquiry, twin_agreement agreement, twin_evidence evidence)
+void twin_check_acquit(twin_check_state *check, twin_agreement agreement, twin_evidence evidence)
 {
-    twin_result *result = inquiry->result;
-    if (agreement == TWIN_OUTPUTS_UNKNOWN && !inquiry->view.facts->uses_printf) {
+    twin_result *result = check->result;
+    if (agreement == TWIN_OUTPUTS_UNKNOWN && !check->exam.facts->uses_printf) {
         twin_result_skip(result, "the kernel has no buffer or image to compare");
         return;
     }
     bool has_twins_bits = agreement != TWIN_OUTPUTS_CLOSE && evidence == TWIN_EVIDENCE_BITS;
     result->agreement = has_twins_bits ? TWIN_OUTPUTS_IDENTICAL : TWIN_OUTPUTS_CLOSE;
     result->evidence = agreement == TWIN_OUTPUTS_CLOSE ? TWIN_EVIDENCE_TOLERANCE : evidence;
-    result->changed_nothing = has_twins_bits && !inquiry->twin->printed.length;
-    for (size_t i = 0; i < inquiry->twin->memory_count; i++) {
-        result->changed_nothing &= !inquiry->twin->changed[i];
+    result->changed_nothing = has_twins_bits && !check->twin->printed.length;
+    for (size_t i = 0; i < check->twin->memory_count; i++) {
+        result->changed_nothing &= !check->twin->changed[i];
     }
     if (result->changed_nothing && !twin_result_is_failure(result)) {
         twin_result_note(result, "the kernel changed no buffer, on either side");
     }
 }
 
-twin_status twin_stage_outputs(twin_inquiry *inquiry)
+twin_status twin_stage_outputs(twin_check_state *check)
 {
-    if (!inquiry->device || inquiry->device->step != TWIN_STEP_DONE) {
+    if (!check->device || check->device->step != TWIN_STEP_DONE) {
         return TWIN_OK;
     }
-    twin_party twin = {inquiry->twin, "twin"};
-    twin_party device = {inquiry->device, "device"};
-    twin_agreement agreement = twin_inquiry_compare(inquiry, twin, device, NULL);
+    twin_named_outcome twin = {check->twin, "twin"};
+    twin_named_outcome device = {check->device, "device"};
+    twin_agreement agreement = twin_check_compare(check, twin, device, NULL);
     if (agreement == TWIN_OUTPUTS_DIFFERENT) {
-        twin_inquiry_explain_difference(inquiry, twin, device);
+        twin_check_explain_difference(check, twin, device);
     } else {
-        twin_inquiry_acquit(inquiry, agreement, TWIN_EVIDENCE_BITS);
+        twin_check_acquit(check, agreement, TWIN_EVIDENCE_BITS);
     }
     return TWIN_OK;
 }

@@ -3,7 +3,7 @@
  * text.
  */
 #include "core/map.h"
-#include "diffcheck/check/verdict/verdict.h"
+#include "diffcheck/check/stages/stages.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -148,24 +148,23 @@ static likeness compare(twin_result *result, const twin_text *records, const twi
     return found;
 }
 
-static bool variant_agrees(twin_inquiry *inquiry, twin_emu_options variant, const twin_text *text)
+static bool variant_agrees(twin_check_state *check, twin_emu_options variant, const twin_text *text)
 {
     twin_outcome outcome;
     const char *unused = NULL;
-    twin_inquiry_run_twin(inquiry, &inquiry->view.target, &variant, &outcome);
+    twin_check_run_twin(check, &check->exam.target, &variant, &outcome);
     bool agrees = outcome.step == TWIN_STEP_DONE &&
-                  compare(inquiry->result, &outcome.printed, text, &unused) == SAME;
+                  compare(check->result, &outcome.printed, text, &unused) == SAME;
     twin_outcome_release(&outcome);
     return agrees;
 }
 
 /* Why a correct device may print something else, or NULL. */
-static const char *freedom(const twin_inquiry *inquiry, const twin_text *records)
+static const char *freedom(const twin_check_state *check, const twin_text *records)
 {
     static const char *const open_spellings[] = {"nan", "NAN", "inf", "INF", "0x", "0X"};
-    const twin_view *view = &inquiry->view;
-    size_t room =
-        inquiry->request->target->embedded ? LEAST_BUFFER_BYTES >> 10 : LEAST_BUFFER_BYTES;
+    const twin_examination *exam = &check->exam;
+    size_t room = check->request->target->embedded ? LEAST_BUFFER_BYTES >> 10 : LEAST_BUFFER_BYTES;
     if (records->length * BYTES_PER_PRINTED_BYTE > room) {
         return "so much may overflow the device's buffer";
     }
@@ -176,32 +175,32 @@ static const char *freedom(const twin_inquiry *inquiry, const twin_text *records
                    "own way";
         }
     }
-    if (view->facts->uses_floats || view->facts->uses_sub_groups || view->report->order_dependent ||
-        view->report->fault_count) {
+    if (exam->facts->uses_floats || exam->facts->uses_sub_groups || exam->report->order_dependent ||
+        exam->report->fault_count) {
         return "rounding or the order of work-items may account for that";
     }
     return NULL;
 }
 
-static void judge(twin_inquiry *inquiry, const twin_text *records, const twin_text *text)
+static void judge(twin_check_state *check, const twin_text *records, const twin_text *text)
 {
-    twin_result *result = inquiry->result;
+    twin_result *result = check->result;
     const char *difference = NULL;
     likeness found = compare(result, records, text, &difference);
     if (found == SAME) {
         return;
     }
-    twin_inquiry_examine(inquiry);
-    if (inquiry->standing != TWIN_KERNEL_CLEAN ||
-        variant_agrees(inquiry, (twin_emu_options){.emitter = TWIN_EMITTER_PLAIN}, text) ||
-        (inquiry->view.facts->uses_floats &&
-         variant_agrees(inquiry, (twin_emu_options){.unfused = true}, text))) {
+    twin_check_examine(check);
+    if (check->kernel_state != TWIN_KERNEL_CLEAN ||
+        variant_agrees(check, (twin_emu_options){.emitter = TWIN_EMITTER_PLAIN}, text) ||
+        (check->exam.facts->uses_floats &&
+         variant_agrees(check, (twin_emu_options){.unfused = true}, text))) {
         return;
     }
     const char *doubt = found == UNKNOWN
                             ? "the records cannot be told apart; end each with a newline"
-                            : freedom(inquiry, records);
-    doubt = doubt ? doubt : twin_inquiry_excuse(inquiry);
+                            : freedom(check, records);
+    doubt = doubt ? doubt : twin_check_why_no_blame(check);
     if (doubt) {
         twin_result_give_up(result, TWIN_GAP_PRINTED, "%s, but %s", difference, doubt);
     } else {
@@ -210,28 +209,28 @@ static void judge(twin_inquiry *inquiry, const twin_text *records, const twin_te
     }
 }
 
-twin_status twin_stage_printed(twin_inquiry *inquiry)
+twin_status twin_stage_printed(twin_check_state *check)
 {
-    const twin_outcome *device = inquiry->device;
-    if (!inquiry->view.facts->uses_printf || !device || device->step != TWIN_STEP_DONE ||
-        inquiry->request->hand_written || twin_result_is_failure(inquiry->result)) {
+    const twin_outcome *device = check->device;
+    if (!check->exam.facts->uses_printf || !device || device->step != TWIN_STEP_DONE ||
+        check->request->hand_written || twin_result_is_failure(check->result)) {
         return TWIN_OK;
     }
     /* An application's driver prints to the application's own stream, so a worker runs it again. */
     twin_outcome again = {0};
-    if (device->printed_elsewhere && twin_runner_is_isolated(inquiry->runner) &&
-        twin_inquiry_can_question(inquiry)) {
-        twin_inquiry_rerun(inquiry, NULL, NULL, twin_inquiry_device_limits(inquiry), &again);
+    if (device->printed_elsewhere && twin_runner_is_isolated(check->runner) &&
+        twin_check_can_rerun(check)) {
+        twin_check_rerun(check, NULL, NULL, twin_check_device_limits(check), &again);
         device = again.step == TWIN_STEP_DONE ? &again : device;
     }
-    if (inquiry->lanes.step != TWIN_STEP_DONE) {
+    if (check->lanes.step != TWIN_STEP_DONE) {
         twin_result_give_up(
-            inquiry->result, TWIN_GAP_PRINTED,
+            check->result, TWIN_GAP_PRINTED,
             "what the kernel prints is not known, as the compiled twin did not run");
     } else if (!device->printed_elsewhere) {
-        judge(inquiry, &inquiry->lanes.printed, &device->printed);
-    } else if (inquiry->lanes.printed.length) {
-        twin_result_give_up(inquiry->result, TWIN_GAP_PRINTED,
+        judge(check, &check->lanes.printed, &device->printed);
+    } else if (check->lanes.printed.length) {
+        twin_result_give_up(check->result, TWIN_GAP_PRINTED,
                             "what the device printed was not compared, as its driver runs in this "
                             "process; isolate the driver, or use cltwin check");
     }

@@ -1,40 +1,40 @@
 /* Runs the twin and the device within time limits, and reports the runs that fail. */
 #include "core/range.h"
-#include "diffcheck/check/verdict/verdict.h"
+#include "diffcheck/check/stages/stages.h"
 
 #include <string.h>
 
-void twin_inquiry_give_up(twin_inquiry *inquiry, twin_status status, const char *what)
+void twin_check_give_up(twin_check_state *check, twin_status status, const char *what)
 {
-    twin_result_give_up(inquiry->result, twin_gap_of(status), "%s: %s", what, twin_last_error());
+    twin_result_give_up(check->result, twin_gap_of(status), "%s: %s", what, twin_last_error());
 }
 
-twin_launch_cost twin_inquiry_cost(const twin_inquiry *inquiry)
+twin_launch_cost twin_check_cost(const twin_check_state *check)
 {
-    const twin_view *view = &inquiry->view;
+    const twin_examination *exam = &check->exam;
     return (twin_launch_cost){
-        .items = twin_range_items(&inquiry->launch.call.range),
-        .twin_seconds = inquiry->lanes.step == TWIN_STEP_DONE ? inquiry->lanes.seconds : 0,
-        .examination_seconds = twin_view_is_complete(view) ? view->report->seconds : 0,
-        .is_faulty = inquiry->standing == TWIN_KERNEL_FAULTY};
+        .items = twin_range_items(&check->launch.call.range),
+        .twin_seconds = check->lanes.step == TWIN_STEP_DONE ? check->lanes.seconds : 0,
+        .examination_seconds = twin_examination_is_complete(exam) ? exam->report->seconds : 0,
+        .is_faulty = check->kernel_state == TWIN_KERNEL_FAULTY};
 }
 
-twin_time_limits twin_inquiry_device_limits(const twin_inquiry *inquiry)
+twin_time_limits twin_check_device_limits(const twin_check_state *check)
 {
-    return twin_device_limits(&inquiry->request->options, twin_inquiry_cost(inquiry));
+    return twin_device_limits(&check->request->options, twin_check_cost(check));
 }
 
 /* Where the order of work-groups can show in the outputs, one thread keeps the verdict from
  * depending on it. Beside an examination that costs little. */
-static bool needs_one_thread(const twin_inquiry *inquiry)
+static bool needs_one_thread(const twin_check_state *check)
 {
-    const twin_view *view = &inquiry->view;
-    return view->report && (view->facts->uses_atomics || view->report->fault_count) &&
-           !inquiry->may_not_end;
+    const twin_examination *exam = &check->exam;
+    return exam->report && (exam->facts->uses_atomics || exam->report->fault_count) &&
+           !check->may_not_end;
 }
 
-void twin_inquiry_run_twin(twin_inquiry *inquiry, const twin_profile *target,
-                           const twin_emu_options *variant, twin_outcome *out)
+void twin_check_run_twin(twin_check_state *check, const twin_profile *target,
+                         const twin_emu_options *variant, twin_outcome *out)
 {
     twin_emu_options options;
     memset(&options, 0, sizeof options);
@@ -42,26 +42,26 @@ void twin_inquiry_run_twin(twin_inquiry *inquiry, const twin_profile *target,
     options.emitter = variant->emitter;
     options.unfused = variant->unfused;
     options.marks_records = true;
-    options.threads = needs_one_thread(inquiry) ? 1 : inquiry->request->options.threads;
-    twin_runner_run(inquiry->runner, &options, &inquiry->launch,
-                    twin_twin_limits(&inquiry->request->options, twin_inquiry_cost(inquiry)), out);
+    options.threads = needs_one_thread(check) ? 1 : check->request->options.threads;
+    twin_runner_run(check->runner, &options, &check->launch,
+                    twin_twin_limits(&check->request->options, twin_check_cost(check)), out);
 }
 
-bool twin_inquiry_is_in_lockstep(const twin_inquiry *inquiry)
+bool twin_check_is_in_lockstep(const twin_check_state *check)
 {
-    return inquiry->view.options.lockstep && inquiry->standing != TWIN_KERNEL_FAULTY;
+    return check->exam.options.lockstep && check->kernel_state != TWIN_KERNEL_FAULTY;
 }
 
-bool twin_inquiry_use_plain(twin_inquiry *inquiry)
+bool twin_check_use_plain(twin_check_state *check)
 {
-    if (inquiry->plain.step == TWIN_STEP_NONE) {
-        twin_inquiry_run_twin(inquiry, &inquiry->view.target,
-                              &(twin_emu_options){.emitter = TWIN_EMITTER_PLAIN}, &inquiry->plain);
+    if (check->plain.step == TWIN_STEP_NONE) {
+        twin_check_run_twin(check, &check->exam.target,
+                            &(twin_emu_options){.emitter = TWIN_EMITTER_PLAIN}, &check->plain);
     }
-    if (inquiry->plain.step == TWIN_STEP_DONE) {
-        inquiry->twin = &inquiry->plain;
+    if (check->plain.step == TWIN_STEP_DONE) {
+        check->twin = &check->plain;
     }
-    return inquiry->twin == &inquiry->plain;
+    return check->twin == &check->plain;
 }
 
 static const char *doing(twin_run_step step)
@@ -76,14 +76,14 @@ static const char *doing(twin_run_step step)
     return step > TWIN_STEP_NONE && step < TWIN_STEP_DONE ? phrases[step] : "working";
 }
 
-static twin_finding with_error(twin_inquiry *inquiry, twin_finding finding,
+static twin_finding with_error(twin_check_state *check, twin_finding finding,
                                const twin_outcome *outcome)
 {
     const char *error = twin_text_string(&outcome->error);
     int first_line = (int)strcspn(error, "\n");
     finding.message =
-        twin_result_format(inquiry->result, "%s: %.*s", finding.message, first_line, error);
-    finding.place = inquiry->request->signature->place;
+        twin_result_format(check->result, "%s: %.*s", finding.message, first_line, error);
+    finding.place = check->request->signature->place;
     if (!finding.detail && error[first_line] && error[first_line + 1]) {
         finding.detail = error + first_line + 1;
     }
@@ -91,34 +91,34 @@ static twin_finding with_error(twin_inquiry *inquiry, twin_finding finding,
 }
 
 /* A device that cannot be opened, or cannot take the launch, leaves nothing to compare. */
-static void record_gap(twin_inquiry *inquiry, const twin_outcome *outcome, const char *side)
+static void record_gap(twin_check_state *check, const twin_outcome *outcome, const char *side)
 {
     twin_gap gap = twin_gap_of(outcome->status);
     const char *advice = gap != TWIN_GAP_TIME_LIMIT          ? ""
                          : outcome->step == TWIN_STEP_LAUNCH ? "; raise --timeout"
                                                              : "; raise --build-timeout";
     const char *reason =
-        twin_result_format(inquiry->result, "the %s gave up while %s: %s%s", side,
+        twin_result_format(check->result, "the %s gave up while %s: %s%s", side,
                            doing(outcome->step), twin_text_string(&outcome->error), advice);
-    if (outcome == inquiry->device &&
+    if (outcome == check->device &&
         (outcome->step == TWIN_STEP_OPEN || gap == TWIN_GAP_UNSUPPORTED)) {
-        inquiry->result->is_device_unusable = outcome->step == TWIN_STEP_OPEN;
-        twin_result_skip(inquiry->result, "%s", reason);
+        check->result->is_device_unusable = outcome->step == TWIN_STEP_OPEN;
+        twin_result_skip(check->result, "%s", reason);
     } else {
-        twin_result_give_up(inquiry->result, gap, "%s", reason);
+        twin_result_give_up(check->result, gap, "%s", reason);
     }
 }
 
-bool twin_inquiry_describe_failure(twin_inquiry *inquiry, const twin_outcome *outcome,
-                                   const char *side, twin_finding *out)
+bool twin_check_describe_failure(twin_check_state *check, const twin_outcome *outcome,
+                                 const char *side, twin_finding *out)
 {
-    twin_result *result = inquiry->result;
+    twin_result *result = check->result;
     twin_status status = outcome->status;
-    bool is_device = outcome == inquiry->device;
+    bool is_device = outcome == check->device;
     /* A twin's crash is a fault of ours only while it runs a kernel that is known to be clean. */
     bool telling = is_device
                        ? outcome->step > TWIN_STEP_OPEN
-                       : outcome->step > TWIN_STEP_FIT && inquiry->standing == TWIN_KERNEL_CLEAN;
+                       : outcome->step > TWIN_STEP_FIT && check->kernel_state == TWIN_KERNEL_CLEAN;
     twin_finding finding = {.verdict = TWIN_VERDICT_MISMATCH};
     if (is_device && status == TWIN_ERR_BUILD) {
         finding.kind = TWIN_FINDING_BUILD_FAILURE;
@@ -133,111 +133,110 @@ bool twin_inquiry_describe_failure(twin_inquiry *inquiry, const twin_outcome *ou
         finding.message = twin_result_format(result, "the %s %s", side,
                                              status == TWIN_ERR_CRASH ? "crashed" : "failed");
     } else {
-        record_gap(inquiry, outcome, side);
+        record_gap(check, outcome, side);
         return false;
     }
-    *out = with_error(inquiry, finding, outcome);
+    *out = with_error(check, finding, outcome);
     return true;
 }
 
-void twin_inquiry_report_failure(twin_inquiry *inquiry, const twin_outcome *outcome,
-                                 const char *side)
+void twin_check_report_failure(twin_check_state *check, const twin_outcome *outcome,
+                               const char *side)
 {
     twin_finding finding;
-    if (twin_inquiry_describe_failure(inquiry, outcome, side, &finding)) {
-        twin_result_add(inquiry->result, &finding);
+    if (twin_check_describe_failure(check, outcome, side, &finding)) {
+        twin_result_add(check->result, &finding);
     }
 }
 
-bool twin_inquiry_use_inspection(twin_inquiry *inquiry)
+bool twin_check_use_inspection(twin_check_state *check)
 {
     twin_outcome *outcome =
-        twin_view_is_complete(&inquiry->view) ? twin_view_outcome(&inquiry->view) : NULL;
-    inquiry->twin = outcome ? outcome : inquiry->twin;
+        twin_examination_is_complete(&check->exam) ? twin_examination_outcome(&check->exam) : NULL;
+    check->twin = outcome ? outcome : check->twin;
     return outcome != NULL;
 }
 
 /* The instrumented twin is as good a reference as the compiled one, and has already run. */
-static bool inspection_suffices(twin_inquiry *inquiry)
+static bool inspection_suffices(twin_check_state *check)
 {
-    const twin_outcome *observed = inquiry->request->observed;
-    if (inquiry->request->hand_written || !twin_view_is_complete(&inquiry->view)) {
+    const twin_outcome *observed = check->request->observed;
+    if (check->request->hand_written || !twin_examination_is_complete(&check->exam)) {
         return false;
     }
-    if (inquiry->standing == TWIN_KERNEL_FAULTY || twin_inquiry_is_in_lockstep(inquiry)) {
-        return twin_inquiry_use_inspection(inquiry);
+    if (check->kernel_state == TWIN_KERNEL_FAULTY || twin_check_is_in_lockstep(check)) {
+        return twin_check_use_inspection(check);
     }
-    return observed && observed->step == TWIN_STEP_DONE && !inquiry->view.facts->uses_printf &&
-           twin_inquiry_use_inspection(inquiry) &&
-           !twin_inquiry_differ(inquiry, inquiry->twin, observed);
+    return observed && observed->step == TWIN_STEP_DONE && !check->exam.facts->uses_printf &&
+           twin_check_use_inspection(check) && !twin_check_differ(check, check->twin, observed);
 }
 
 /* A faulty kernel is compiled only to say whether the outputs agree, and only where that is safe.
  */
-static bool is_worth_compiling(const twin_inquiry *inquiry)
+static bool is_worth_compiling(const twin_check_state *check)
 {
-    if (inquiry->request->hand_written) {
+    if (check->request->hand_written) {
         return true;
     }
-    if (inquiry->standing == TWIN_KERNEL_FAULTY) {
-        return inquiry->device && !inquiry->may_not_end && twin_runner_is_isolated(inquiry->runner);
+    if (check->kernel_state == TWIN_KERNEL_FAULTY) {
+        return check->device && !check->may_not_end && twin_runner_is_isolated(check->runner);
     }
-    return !twin_inquiry_is_in_lockstep(inquiry);
+    return !twin_check_is_in_lockstep(check);
 }
 
-static void explain_lanes(twin_inquiry *inquiry)
+static void explain_lanes(twin_check_state *check)
 {
-    twin_inquiry_examine(inquiry);
-    if (!inquiry->request->hand_written && twin_inquiry_use_inspection(inquiry)) {
-        if (inquiry->device && inquiry->standing == TWIN_KERNEL_CLEAN) {
+    twin_check_examine(check);
+    if (!check->request->hand_written && twin_check_use_inspection(check)) {
+        if (check->device && check->kernel_state == TWIN_KERNEL_CLEAN) {
             twin_result_note(
-                inquiry->result,
+                check->result,
                 "the instrumented twin is the reference, as the compiled one failed: %s",
-                twin_text_string(&inquiry->lanes.error));
+                twin_text_string(&check->lanes.error));
         }
-    } else if (inquiry->standing != TWIN_KERNEL_FAULTY) {
-        twin_inquiry_report_failure(inquiry, &inquiry->lanes, "twin");
+    } else if (check->kernel_state != TWIN_KERNEL_FAULTY) {
+        twin_check_report_failure(check, &check->lanes, "twin");
     }
 }
 
-twin_status twin_stage_twin(twin_inquiry *inquiry)
+twin_status twin_stage_twin(twin_check_state *check)
 {
-    if (!inspection_suffices(inquiry) && is_worth_compiling(inquiry)) {
-        twin_inquiry_run_twin(inquiry, &inquiry->view.target,
-                              &(twin_emu_options){.emitter = TWIN_EMITTER_LANES}, &inquiry->lanes);
-        if (inquiry->lanes.step == TWIN_STEP_DONE) {
-            inquiry->twin = &inquiry->lanes;
+    if (!inspection_suffices(check) && is_worth_compiling(check)) {
+        twin_check_run_twin(check, &check->exam.target,
+                            &(twin_emu_options){.emitter = TWIN_EMITTER_LANES}, &check->lanes);
+        if (check->lanes.step == TWIN_STEP_DONE) {
+            check->twin = &check->lanes;
         } else {
-            explain_lanes(inquiry);
+            explain_lanes(check);
         }
     }
-    inquiry->closed = !inquiry->twin;
-    if (inquiry->twin) {
-        inquiry->result->twin_seconds = inquiry->twin->seconds;
-    } else if (inquiry->standing != TWIN_KERNEL_FAULTY) {
-        twin_result_give_up(inquiry->result, TWIN_GAP_RESOURCES, "the twin gave no result");
+    check->is_finished = !check->twin;
+    if (check->twin) {
+        check->result->twin_seconds = check->twin->seconds;
+    } else if (check->kernel_state != TWIN_KERNEL_FAULTY) {
+        twin_result_give_up(check->result, TWIN_GAP_RESOURCES, "the twin gave no result");
     }
     return TWIN_OK;
 }
 
-twin_status twin_stage_device(twin_inquiry *inquiry)
+twin_status twin_stage_device(twin_check_state *check)
 {
-    if (!inquiry->device) {
+    if (!check->device) {
         return TWIN_OK;
     }
-    if (inquiry->device == &inquiry->own_device && inquiry->own_device.step == TWIN_STEP_NONE) {
-        if (inquiry->standing == TWIN_KERNEL_FAULTY && inquiry->is_hazard &&
-            !twin_runner_is_isolated(inquiry->runner)) {
-            twin_result_note(inquiry->result,
+    if (check->device == &check->own_device && check->own_device.step == TWIN_STEP_NONE) {
+        if (check->kernel_state == TWIN_KERNEL_FAULTY && check->is_hazard &&
+            !twin_runner_is_isolated(check->runner)) {
+            twin_result_note(check->result,
                              "the device was not run, as the kernel could crash this process");
             return TWIN_OK;
         }
-        twin_runner_run(inquiry->runner, NULL, &inquiry->launch,
-                        twin_inquiry_device_limits(inquiry), &inquiry->own_device);
+        twin_runner_run(check->runner, NULL, &check->launch, twin_check_device_limits(check),
+                        &check->own_device);
     }
-    if (inquiry->device->step != TWIN_STEP_DONE) {
-        twin_inquiry_explain_failure(inquiry);
+    if (check->device->step != TWIN_STEP_DONE) {
+        twin_check_explain_failure(check);
     }
-    inquiry->result->device_seconds = inquiry->device->seconds;
+    check->result->device_seconds = check->device->seconds;
     return TWIN_OK;
 }

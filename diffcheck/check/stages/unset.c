@@ -1,5 +1,5 @@
 /* The bytes that a launch leaves unset: they are not compared, and the caller is told of them. */
-#include "diffcheck/check/stages/inquiry.h"
+#include "diffcheck/check/stages/stages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,21 +14,23 @@ bool twin_unset_covers(void *context, uint64_t offset, twin_scalar type)
     return covers;
 }
 
-const uint8_t *twin_inquiry_unset(const twin_inquiry *inquiry, size_t memory)
+const uint8_t *twin_check_unset(const twin_check_state *check, size_t memory)
 {
-    const twin_view *view = &inquiry->view;
-    return twin_view_is_complete(view) ? twin_inspection_unset(view->inspection, memory) : NULL;
+    const twin_examination *exam = &check->exam;
+    return twin_examination_is_complete(exam) ? twin_inspection_unset(exam->inspection, memory)
+                                              : NULL;
 }
 
 /* Rounding or the order of atomics may have led the device to write where the twin did not. */
-static bool device_wrote_elsewhere(const twin_inquiry *inquiry, size_t memory, const uint8_t *unset)
+static bool device_wrote_elsewhere(const twin_check_state *check, size_t memory,
+                                   const uint8_t *unset)
 {
-    const twin_launch *launch = &inquiry->launch;
-    if (!inquiry->device || inquiry->device->step != TWIN_STEP_DONE || !inquiry->twin) {
+    const twin_launch *launch = &check->launch;
+    if (!check->device || check->device->step != TWIN_STEP_DONE || !check->twin) {
         return false;
     }
-    const uint8_t *ours = twin_outcome_bytes(inquiry->twin, launch, memory);
-    const uint8_t *theirs = twin_outcome_bytes(inquiry->device, launch, memory);
+    const uint8_t *ours = twin_outcome_bytes(check->twin, launch, memory);
+    const uint8_t *theirs = twin_outcome_bytes(check->device, launch, memory);
     for (uint64_t at = 0; ours != theirs && at < launch->memories[memory].size; at++) {
         if (ours[at] != theirs[at] && twin_byte_is_unset(unset, at)) {
             return true;
@@ -37,18 +39,18 @@ static bool device_wrote_elsewhere(const twin_inquiry *inquiry, size_t memory, c
     return false;
 }
 
-void twin_inquiry_list_unset(twin_inquiry *inquiry, twin_check_outputs *outputs)
+void twin_check_list_unset(twin_check_state *check, twin_check_outputs *outputs)
 {
-    const twin_launch *launch = &inquiry->launch;
-    if (!twin_view_is_clean(&inquiry->view)) {
+    const twin_launch *launch = &check->launch;
+    if (!twin_examination_is_clean(&check->exam)) {
         return;
     }
     outputs->unset = (uint8_t **)calloc(launch->memory_count + 1, sizeof *outputs->unset);
     outputs->unset_count = outputs->unset ? launch->memory_count : 0;
     for (size_t i = 0; i < outputs->unset_count; i++) {
-        const uint8_t *unset = twin_inquiry_unset(inquiry, i);
+        const uint8_t *unset = twin_check_unset(check, i);
         size_t size = (launch->memories[i].size + 7) / 8;
-        if (!unset || device_wrote_elsewhere(inquiry, i, unset)) {
+        if (!unset || device_wrote_elsewhere(check, i, unset)) {
             continue;
         }
         outputs->unset[i] = malloc(size);

@@ -1,56 +1,56 @@
 /* With no device, holds lanes against the plain twin. */
-#include "diffcheck/check/verdict/verdict.h"
+#include "diffcheck/check/stages/stages.h"
 
-static void explain_failure(twin_inquiry *inquiry, const twin_outcome *outcome, const char *side)
+static void explain_failure(twin_check_state *check, const twin_outcome *outcome, const char *side)
 {
-    twin_inquiry_examine(inquiry);
-    if (inquiry->standing != TWIN_KERNEL_FAULTY) {
-        twin_inquiry_report_failure(inquiry, outcome, side);
+    twin_check_examine(check);
+    if (check->kernel_state != TWIN_KERNEL_FAULTY) {
+        twin_check_report_failure(check, outcome, side);
     }
 }
 
 /* Only the instrumented twin can run such a kernel, so its two address widths are the variants. */
-static void judge_widths(twin_inquiry *inquiry)
+static void judge_widths(twin_check_state *check)
 {
-    twin_agreement agreement = inquiry->result->agreement = inquiry->across_widths;
+    twin_agreement agreement = check->result->agreement = check->across_widths;
     if (agreement == TWIN_OUTPUTS_UNKNOWN) {
-        twin_result_skip(inquiry->result, "only one variant of the twin runs in lock-step");
+        twin_result_skip(check->result, "only one variant of the twin runs in lock-step");
     } else if (agreement != TWIN_OUTPUTS_DIFFERENT) {
-        twin_inquiry_acquit(inquiry, TWIN_OUTPUTS_IDENTICAL,
-                            agreement == TWIN_OUTPUTS_CLOSE ? TWIN_EVIDENCE_BOUND
-                                                            : TWIN_EVIDENCE_BITS);
+        twin_check_acquit(check, TWIN_OUTPUTS_IDENTICAL,
+                          agreement == TWIN_OUTPUTS_CLOSE ? TWIN_EVIDENCE_BOUND
+                                                          : TWIN_EVIDENCE_BITS);
     }
 }
 
-twin_status twin_stage_variants(twin_inquiry *inquiry)
+twin_status twin_stage_variants(twin_check_state *check)
 {
-    if (inquiry->device || inquiry->standing == TWIN_KERNEL_FAULTY) {
+    if (check->device || check->kernel_state == TWIN_KERNEL_FAULTY) {
         return TWIN_OK;
     }
-    if (twin_inquiry_is_in_lockstep(inquiry)) {
-        judge_widths(inquiry);
+    if (twin_check_is_in_lockstep(check)) {
+        judge_widths(check);
         return TWIN_OK;
     }
-    if (inquiry->lanes.step != TWIN_STEP_DONE) {
-        explain_failure(inquiry, &inquiry->lanes, "lanes twin");
+    if (check->lanes.step != TWIN_STEP_DONE) {
+        explain_failure(check, &check->lanes, "lanes twin");
         return TWIN_OK;
     }
-    if (!twin_inquiry_use_plain(inquiry)) {
-        explain_failure(inquiry, &inquiry->plain, "plain twin");
+    if (!twin_check_use_plain(check)) {
+        explain_failure(check, &check->plain, "plain twin");
         return TWIN_OK;
     }
-    twin_party plain = {&inquiry->plain, "plain"};
-    twin_party lanes = {&inquiry->lanes, "lanes"};
-    twin_agreement agreement = twin_inquiry_compare(inquiry, plain, lanes, NULL);
+    twin_named_outcome plain = {&check->plain, "plain"};
+    twin_named_outcome lanes = {&check->lanes, "lanes"};
+    twin_agreement agreement = twin_check_compare(check, plain, lanes, NULL);
     if (agreement != TWIN_OUTPUTS_DIFFERENT) {
-        twin_inquiry_acquit(inquiry, agreement, TWIN_EVIDENCE_BITS);
+        twin_check_acquit(check, agreement, TWIN_EVIDENCE_BITS);
         return TWIN_OK;
     }
-    twin_inquiry_examine(inquiry);
-    if (twin_inquiry_is_in_lockstep(inquiry)) {
-        judge_widths(inquiry);
+    twin_check_examine(check);
+    if (twin_check_is_in_lockstep(check)) {
+        judge_widths(check);
     } else {
-        twin_inquiry_explain_difference(inquiry, plain, lanes);
+        twin_check_explain_difference(check, plain, lanes);
     }
     return TWIN_OK;
 }

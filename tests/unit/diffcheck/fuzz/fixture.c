@@ -2,7 +2,7 @@
 #include "tests/unit/diffcheck/fuzz/fixture.h"
 
 #include "diffcheck/case/trial.h"
-#include "diffcheck/check/verdict/view.h"
+#include "diffcheck/check/examination.h"
 
 #include <xxhash.h>
 
@@ -16,20 +16,20 @@ uint64_t run_clean(const twin_case *self, uint32_t address_bits)
                  twin_last_error());
     size_t kernel = 0;
     twin_binding binding;
-    twin_view view;
+    twin_examination exam;
     TWIN_ASSERT_OK(twin_kernel_find(module, self->kernel, &kernel));
     TWIN_ASSERT_OK(twin_case_bind(&binding, self, twin_module_signature(module, kernel), 1));
-    TWIN_ASSERT_OK(twin_view_open(&view, &binding.launch, &target, module));
-    TWIN_ASSERT_OK(twin_view_inspect(&view, (twin_inspect_options){0}));
-    cr_assert(twin_view_is_clean(&view), "%s: %s, in %s", self->name,
-              view.report->faults[0].message, view.report->faults[0].sites[0].statement);
+    TWIN_ASSERT_OK(twin_examination_open(&exam, &binding.launch, &target, module));
+    TWIN_ASSERT_OK(twin_examination_run(&exam, (twin_inspect_options){0}));
+    cr_assert(twin_examination_is_clean(&exam), "%s: %s, in %s", self->name,
+              exam.report->faults[0].message, exam.report->faults[0].sites[0].statement);
 
     uint64_t hash = 0;
     for (size_t i = 0; i < binding.launch.memory_count; i++) {
-        hash = XXH3_64bits_withSeed(twin_inspection_memory(view.inspection, i),
+        hash = XXH3_64bits_withSeed(twin_inspection_memory(exam.inspection, i),
                                     binding.launch.memories[i].size, hash);
     }
-    twin_view_release(&view);
+    twin_examination_release(&exam);
     twin_binding_release(&binding);
     twin_module_destroy(module);
     return hash;

@@ -22,10 +22,10 @@ static size_t try_all(const char *const *variants, size_t count, bool (*applies)
         bool differs = false;
         trial_open(&t, name);
         for (size_t v = 0; v < count && applies(&t); v++) {
-            trial_ruling ruling = trial_vary(&t, variants[v]);
-            cr_expect_eq(ruling.wrong + ruling.doubted, 0, "%s with %s: %d wrong, %d in doubt",
-                         name, variants[v], (int)ruling.wrong, (int)ruling.doubted);
-            differs |= ruling.differing != 0;
+            trial_ruling test = trial_vary(&t, variants[v]);
+            cr_expect_eq(test.wrong + test.doubted, 0, "%s with %s: %d wrong, %d in doubt", name,
+                         variants[v], (int)test.wrong, (int)test.doubted);
+            differs |= test.differing != 0;
         }
         differing += differs;
         trial_close(&t);
@@ -36,7 +36,7 @@ static size_t try_all(const char *const *variants, size_t count, bool (*applies)
 
 static bool uses_floats(const trial *t)
 {
-    return t->view.facts->uses_floats;
+    return t->exam.facts->uses_floats;
 }
 
 static bool uses_atomics(const trial *t)
@@ -56,12 +56,12 @@ Test(allowed, atomics_in_another_order)
     cr_assert_geq(try_all(variants, TWIN_COUNT(variants), uses_atomics), 12);
 }
 
-static void expect_same_bounds(const trial *t, const twin_view *singly, size_t memory)
+static void expect_same_bounds(const trial *t, const twin_examination *singly, size_t memory)
 {
     for (uint64_t at = 0; at < t->binding.launch.memories[memory].size && at < 4096; at += 4) {
         twin_text ours = {0};
         twin_text theirs = {0};
-        twin_inspection_describe(t->view.inspection, memory, at, &ours);
+        twin_inspection_describe(t->exam.inspection, memory, at, &ours);
         twin_inspection_describe(singly->inspection, memory, at, &theirs);
         /* The order in which phantoms spend their credit decides what is given up on. */
         if (strcmp(ours.data, theirs.data) != 0 && strcmp(ours.data, "anything") != 0 &&
@@ -82,16 +82,17 @@ Test(allowed, batches_give_the_bounds_that_single_work_items_do)
         "threshold", "relaxed_softmax", "reduced/nbody", "reduced/reduce"};
     for (size_t i = 0; i < TWIN_COUNT(names); i++) {
         trial t;
-        twin_view singly;
+        twin_examination singly;
         trial_open(&t, names[i]);
-        cr_assert_eq(twin_view_open(&singly, t.view.launch, &t.view.target, t.view.module),
+        cr_assert_eq(twin_examination_open(&singly, t.exam.launch, &t.exam.target, t.exam.module),
                      TWIN_OK);
-        cr_assert_eq(twin_view_inspect(&singly, (twin_inspect_options){.singly = true}), TWIN_OK);
-        cr_assert_eq(twin_view_bound(&singly), TWIN_OK);
+        cr_assert_eq(twin_examination_run(&singly, (twin_inspect_options){.singly = true}),
+                     TWIN_OK);
+        cr_assert_eq(twin_examination_bound(&singly), TWIN_OK);
         for (size_t memory = 0; memory < t.binding.launch.memory_count; memory++) {
             expect_same_bounds(&t, &singly, memory);
         }
-        twin_view_release(&singly);
+        twin_examination_release(&singly);
         trial_close(&t);
     }
 }

@@ -9,12 +9,12 @@
 
 #define FOLDER TWIN_SOURCE_DIR "/tests/corpus/allowed/"
 
-static void inspect(twin_view *out, const twin_launch *launch, const twin_module *module)
+static void inspect(twin_examination *out, const twin_launch *launch, const twin_module *module)
 {
     twin_profile target;
     twin_emu_profile(&target);
-    TWIN_ASSERT_OK(twin_view_open(out, launch, &target, module));
-    TWIN_ASSERT_OK(twin_view_inspect(out, (twin_inspect_options){0}));
+    TWIN_ASSERT_OK(twin_examination_open(out, launch, &target, module));
+    TWIN_ASSERT_OK(twin_examination_run(out, (twin_inspect_options){0}));
 }
 
 void trial_open(trial *out, const char *name)
@@ -30,33 +30,33 @@ void trial_open(trial *out, const char *name)
     cr_assert(twin_module_find(out->module, out->loaded->kernel, &kernel));
     TWIN_ASSERT_OK(twin_case_bind(&out->binding, out->loaded,
                                   twin_module_signature(out->module, kernel), out->loaded->seed));
-    inspect(&out->view, &out->binding.launch, out->module);
-    cr_assert(twin_view_is_clean(&out->view), "%s is not clean", name);
-    TWIN_ASSERT_OK(twin_view_bound(&out->view));
+    inspect(&out->exam, &out->binding.launch, out->module);
+    cr_assert(twin_examination_is_clean(&out->exam), "%s is not clean", name);
+    TWIN_ASSERT_OK(twin_examination_bound(&out->exam));
 }
 
 void trial_close(trial *t)
 {
-    twin_view_release(&t->view);
+    twin_examination_release(&t->exam);
     twin_binding_release(&t->binding);
     twin_module_destroy(t->module);
     twin_case_destroy(t->loaded);
 }
 
-static void judge_memory(trial *t, const twin_view *other, size_t memory, trial_ruling *ruling)
+static void judge_memory(trial *t, const twin_examination *other, size_t memory, trial_ruling *test)
 {
     twin_judgement j;
     void *nearest = malloc(t->binding.launch.memories[memory].size);
-    TWIN_ASSERT_OK(twin_inspection_judge(t->view.inspection, memory,
+    TWIN_ASSERT_OK(twin_inspection_judge(t->exam.inspection, memory,
                                          twin_inspection_memory(other->inspection, memory), nearest,
                                          &j));
     free(nearest);
     uint64_t wrong = j.outside > j.missing ? j.outside : j.missing;
-    ruling->wrong += wrong > j.unplaced_stores ? wrong : 0;
-    ruling->doubted += j.unplaced_stores == UINT64_MAX ? wrong : 0;
-    ruling->differing += j.differing;
-    ruling->undecided += j.differing_unchecked + j.differing_vague;
-    ruling->unchecked += j.unchecked;
+    test->wrong += wrong > j.unplaced_stores ? wrong : 0;
+    test->doubted += j.unplaced_stores == UINT64_MAX ? wrong : 0;
+    test->differing += j.differing;
+    test->undecided += j.differing_unchecked + j.differing_vague;
+    test->unchecked += j.unchecked;
 }
 
 /* Releases `text`. */
@@ -71,17 +71,17 @@ static trial_ruling judge_source(trial *t, twin_text *text, const char *more_opt
     unit.options = options.data;
     launch.source.units = &unit;
 
-    twin_view other;
-    trial_ruling ruling = {0};
+    twin_examination other;
+    trial_ruling test = {0};
     inspect(&other, &launch, NULL);
-    cr_assert(twin_view_is_complete(&other));
+    cr_assert(twin_examination_is_complete(&other));
     for (size_t i = 0; i < launch.memory_count; i++) {
-        judge_memory(t, &other, i, &ruling);
+        judge_memory(t, &other, i, &test);
     }
-    twin_view_release(&other);
+    twin_examination_release(&other);
     twin_text_release(&options);
     twin_text_release(text);
-    return ruling;
+    return test;
 }
 
 trial_ruling trial_vary(trial *t, const char *options)

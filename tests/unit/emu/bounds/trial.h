@@ -4,13 +4,13 @@
 #define TWIN_TESTS_ALLOWED_TRIAL_H
 
 #include "diffcheck/case/case.h"
-#include "diffcheck/check/verdict/view.h"
+#include "diffcheck/check/examination.h"
 
 typedef struct trial {
     twin_case *loaded;
     twin_module *module;
     twin_binding binding;
-    twin_view view;
+    twin_examination exam;
 } trial;
 
 /* `name` is a case of tests/corpus/allowed, without its extension. The kernel must be clean. */

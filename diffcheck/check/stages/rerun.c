@@ -1,7 +1,7 @@
 /* Runs the device again, to learn what its fault depends on. */
 #include "core/option.h"
 #include "core/os.h"
-#include "diffcheck/check/verdict/verdict.h"
+#include "diffcheck/check/stages/stages.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,9 +12,9 @@ static const char *const maths_options[] = {
     "-cl-mad-enable",        "-cl-no-signed-zeros",           "-cl-denorms-are-zero",
 };
 
-bool twin_inquiry_can_question(const twin_inquiry *inquiry)
+bool twin_check_can_rerun(const twin_check_state *check)
 {
-    return inquiry->device && twin_runner_has_device(inquiry->runner);
+    return check->device && twin_runner_has_device(check->runner);
 }
 
 /* Appends the options other than `dropped`, which may be NULL. Whether that was among them. */
@@ -47,11 +47,11 @@ static bool has_option(const twin_source *source, const char *option)
     return found;
 }
 
-void twin_inquiry_rerun(twin_inquiry *inquiry, const char *added, const char *dropped,
-                        twin_time_limits limits, twin_outcome *out)
+void twin_check_rerun(twin_check_state *check, const char *added, const char *dropped,
+                      twin_time_limits limits, twin_outcome *out)
 {
-    twin_result *result = inquiry->result;
-    twin_launch launch = inquiry->launch;
+    twin_result *result = check->result;
+    twin_launch launch = check->launch;
     twin_source_unit *units = twin_arena_copy(&result->arena, launch.source.units,
                                               launch.source.unit_count * sizeof *units);
     for (size_t i = 0; units && (added || dropped) && i < launch.source.unit_count; i++) {
@@ -64,30 +64,30 @@ void twin_inquiry_rerun(twin_inquiry *inquiry, const char *added, const char *dr
     }
     result->failed |= !units;
     launch.source.units = units ? units : launch.source.units;
-    twin_runner_run(inquiry->runner, NULL, &launch, limits, out);
+    twin_runner_run(check->runner, NULL, &launch, limits, out);
 }
 
-static twin_rerun classify(twin_inquiry *inquiry, const twin_outcome *outcome)
+static twin_rerun classify(twin_check_state *check, const twin_outcome *outcome)
 {
     if (outcome->step != TWIN_STEP_DONE) {
         return outcome->status == TWIN_ERR_TIMEOUT ? TWIN_RERUN_HANGS : TWIN_RERUN_FAILS;
     }
-    if (inquiry->device->step == TWIN_STEP_DONE &&
-        !twin_inquiry_differ(inquiry, inquiry->device, outcome)) {
+    if (check->device->step == TWIN_STEP_DONE &&
+        !twin_check_differ(check, check->device, outcome)) {
         return TWIN_RERUN_SAME;
     }
-    if (!twin_inquiry_differ(inquiry, inquiry->twin, outcome)) {
+    if (!twin_check_differ(check, check->twin, outcome)) {
         return TWIN_RERUN_RIGHT;
     }
-    static const twin_rerun by_ruling[] = {[TWIN_RULING_ALLOWED] = TWIN_RERUN_RIGHT,
-                                           [TWIN_RULING_UNDECIDED] = TWIN_RERUN_UNDECIDED,
-                                           [TWIN_RULING_OUTSIDE] = TWIN_RERUN_DIFFERENT};
-    return by_ruling[twin_inquiry_rule(inquiry, &inquiry->view, (twin_party){outcome, "device"})
-                         .kind];
+    static const twin_rerun by_answer[] = {[TWIN_BOUNDS_ALLOWED] = TWIN_RERUN_RIGHT,
+                                           [TWIN_BOUNDS_UNDECIDED] = TWIN_RERUN_UNDECIDED,
+                                           [TWIN_BOUNDS_OUTSIDE] = TWIN_RERUN_DIFFERENT};
+    return by_answer
+        [twin_check_test_bounds(check, &check->exam, (twin_named_outcome){outcome, "device"}).kind];
 }
 
 /* Gives the answer in words, and as a value in `answer`. */
-static const char *ask(twin_inquiry *inquiry, const char *added, const char *dropped,
+static const char *ask(twin_check_state *check, const char *added, const char *dropped,
                        twin_time_limits limits, twin_rerun *answer)
 {
     static const char *const phrases[] = {[TWIN_RERUN_SAME] = "the same wrong result",
@@ -98,33 +98,33 @@ static const char *ask(twin_inquiry *inquiry, const char *added, const char *dro
                                           [TWIN_RERUN_FAILS] = "it fails",
                                           [TWIN_RERUN_HANGS] = "it does not finish"};
     twin_outcome outcome;
-    twin_inquiry_rerun(inquiry, added, dropped, limits, &outcome);
-    *answer = classify(inquiry, &outcome);
+    twin_check_rerun(check, added, dropped, limits, &outcome);
+    *answer = classify(check, &outcome);
     twin_outcome_release(&outcome);
     return phrases[*answer];
 }
 
-const char *twin_inquiry_question(twin_inquiry *inquiry, twin_time_limits limits)
+const char *twin_check_describe_reruns(twin_check_state *check, twin_time_limits limits)
 {
-    twin_result *result = inquiry->result;
-    const twin_source *source = &inquiry->launch.source;
+    twin_result *result = check->result;
+    const twin_source *source = &check->launch.source;
     const char *lines = result->suppressed ? "the kernel is clean, but for what is suppressed\n"
                                            : "the kernel is clean\n";
-    bool asks = twin_inquiry_can_question(inquiry);
-    if (asks && inquiry->device->step == TWIN_STEP_DONE) {
+    bool asks = twin_check_can_rerun(check);
+    if (asks && check->device->step == TWIN_STEP_DONE) {
         lines = twin_result_format(result, "%srun again: %s\n", lines,
-                                   ask(inquiry, NULL, NULL, limits, &result->repeated));
+                                   ask(check, NULL, NULL, limits, &result->repeated));
     }
     if (asks && !has_option(source, "-cl-opt-disable")) {
         lines =
             twin_result_format(result, "%swith -cl-opt-disable: %s\n", lines,
-                               ask(inquiry, "-cl-opt-disable", NULL, limits, &result->unoptimised));
+                               ask(check, "-cl-opt-disable", NULL, limits, &result->unoptimised));
     }
     for (size_t i = 0; asks && i < TWIN_COUNT(maths_options); i++) {
         if (has_option(source, maths_options[i])) {
             lines =
                 twin_result_format(result, "%swithout %s: %s\n", lines, maths_options[i],
-                                   ask(inquiry, NULL, maths_options[i], limits, &(twin_rerun){0}));
+                                   ask(check, NULL, maths_options[i], limits, &(twin_rerun){0}));
         }
     }
     return twin_result_format(result, "%sdevice: %s; driver: %s", lines, result->device_version,
@@ -133,18 +133,18 @@ const char *twin_inquiry_question(twin_inquiry *inquiry, twin_time_limits limits
 
 /* A launch's time, with the driver's overhead. If it fails, the result is skipped and that is -1.
  */
-static double time_device(twin_inquiry *inquiry, const twin_launch *launch)
+static double time_device(twin_check_state *check, const twin_launch *launch)
 {
-    const twin_check_options limits = {.build_timeout = inquiry->request->options.build_timeout};
+    const twin_check_options limits = {.build_timeout = check->request->options.build_timeout};
     double start = twin_clock_now();
     twin_outcome outcome;
-    twin_runner_run(inquiry->runner, NULL, launch,
-                    twin_device_limits(&limits, (twin_launch_cost){0}), &outcome);
+    twin_runner_run(check->runner, NULL, launch, twin_device_limits(&limits, (twin_launch_cost){0}),
+                    &outcome);
     bool has_run = outcome.step == TWIN_STEP_DONE;
     if (!has_run) {
-        inquiry->result->is_device_unusable = true;
+        check->result->is_device_unusable = true;
         const char *error = twin_text_string(&outcome.error);
-        twin_result_skip(inquiry->result,
+        twin_result_skip(check->result,
                          "the device is unusable, as it cannot run a trivial kernel either: %.*s",
                          (int)strcspn(error, "\n"), error);
     }
@@ -152,14 +152,14 @@ static double time_device(twin_inquiry *inquiry, const twin_launch *launch)
     return has_run ? twin_clock_now() - start : -1;
 }
 
-bool twin_inquiry_device_is_usable(twin_inquiry *inquiry, double *slowness)
+bool twin_check_device_is_usable(twin_check_state *check, double *slowness)
 {
     enum {
         ITEMS = 16,
         ITERATIONS = 8192
     };
     /* The constant is new each time, so that the driver's cache cannot hide a broken compiler. */
-    const char *text = twin_result_format(inquiry->result,
+    const char *text = twin_result_format(check->result,
                                           "__kernel void " TWIN_TRIVIAL_KERNEL
                                           "(__global uint *values, uint iterations)\n"
                                           "{\n"
@@ -181,17 +181,17 @@ bool twin_inquiry_device_is_usable(twin_inquiry *inquiry, double *slowness)
         {&unit, 1}, {TWIN_TRIVIAL_KERNEL, range, args, TWIN_COUNT(args)}, &memory, 1};
 
     /* The first run does no work, and has the build in it. */
-    double seconds = time_device(inquiry, &launch);
+    double seconds = time_device(check, &launch);
     if (seconds < 0 || !slowness) {
         return seconds >= 0;
     }
     iterations = ITERATIONS;
-    seconds = time_device(inquiry, &launch);
-    twin_view view;
-    if (twin_view_open(&view, &launch, &inquiry->view.target, NULL) == TWIN_OK &&
-        twin_view_inspect(&view, (twin_inspect_options){0}) == TWIN_OK) {
-        *slowness = seconds / view.report->seconds;
+    seconds = time_device(check, &launch);
+    twin_examination exam;
+    if (twin_examination_open(&exam, &launch, &check->exam.target, NULL) == TWIN_OK &&
+        twin_examination_run(&exam, (twin_inspect_options){0}) == TWIN_OK) {
+        *slowness = seconds / exam.report->seconds;
     }
-    twin_view_release(&view);
+    twin_examination_release(&exam);
     return seconds >= 0;
 }

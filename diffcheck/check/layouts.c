@@ -1,5 +1,5 @@
 /* Comparing two layouts of one struct, member by member. */
-#include "diffcheck/check/verdict/layouts.h"
+#include "diffcheck/check/layouts.h"
 
 #include "core/shape.h"
 

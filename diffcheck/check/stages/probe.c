@@ -1,8 +1,8 @@
 /* Asks the device where it puts the members of each struct that it shares with the host, with a
  * kernel appended to a copy of the source. */
 #include "core/shape.h"
-#include "diffcheck/check/verdict/layouts.h"
-#include "diffcheck/check/verdict/verdict.h"
+#include "diffcheck/check/layouts.h"
+#include "diffcheck/check/stages/stages.h"
 
 #include <string.h>
 
@@ -24,17 +24,17 @@ static void write_probe(twin_text *out, const twin_layout *record, const twin_me
     twin_text_add(out, "    *twin_out = sizeof *twin_in;\n}\n");
 }
 
-static void report(twin_inquiry *inquiry, const twin_param *param, const twin_members *due,
+static void report(twin_check_state *check, const twin_param *param, const twin_members *due,
                    const uint32_t *answers)
 {
-    twin_result *result = inquiry->result;
+    twin_result *result = check->result;
     twin_members given = twin_members_list(result, param->layout);
     for (size_t i = 0; i < given.count; i++) {
         given.items[i].offset = answers[2 * i];
         given.items[i].size = answers[2 * i + 1];
     }
     given.size = answers[2 * given.count];
-    const char *doubt = inquiry->view.facts->nonstandard;
+    const char *doubt = check->exam.facts->nonstandard;
     twin_finding finding = {
         .kind = doubt ? TWIN_FINDING_LAYOUT_MISMATCH : TWIN_FINDING_WRONG_RESULT,
         .verdict = doubt ? TWIN_VERDICT_NON_PORTABLE : TWIN_VERDICT_DEVICE_BUG,
@@ -49,39 +49,39 @@ static void report(twin_inquiry *inquiry, const twin_param *param, const twin_me
 }
 
 /* The instrumented twin goes first: it refuses a probe that the source's own macros have spoilt. */
-static void run_probe(twin_inquiry *inquiry, const twin_param *param, const twin_members *members,
+static void run_probe(twin_check_state *check, const twin_param *param, const twin_members *members,
                       const twin_launch *launch)
 {
-    twin_view view;
+    twin_examination exam;
     twin_outcome outcome = {0};
-    if (twin_view_open_briefly(&view, inquiry->runner, launch, &inquiry->view.target) == TWIN_OK &&
-        twin_view_inspect(&view, (twin_inspect_options){0}) == TWIN_OK &&
-        twin_view_is_clean(&view)) {
-        twin_runner_run(inquiry->runner, NULL, launch, twin_inquiry_device_limits(inquiry),
-                        &outcome);
+    if (twin_examination_open_cached(&exam, check->runner, launch, &check->exam.target) ==
+            TWIN_OK &&
+        twin_examination_run(&exam, (twin_inspect_options){0}) == TWIN_OK &&
+        twin_examination_is_clean(&exam)) {
+        twin_runner_run(check->runner, NULL, launch, twin_check_device_limits(check), &outcome);
     }
     if (outcome.step == TWIN_STEP_DONE) {
         const void *answers = twin_outcome_bytes(&outcome, launch, 0);
-        if (memcmp(answers, twin_inspection_memory(view.inspection, 0), launch->memories[0].size) !=
+        if (memcmp(answers, twin_inspection_memory(exam.inspection, 0), launch->memories[0].size) !=
             0) {
-            report(inquiry, param, members, answers);
+            report(check, param, members, answers);
         }
     } else if (outcome.step != TWIN_STEP_NONE) {
-        twin_result_note(inquiry->result, "the device could not be asked how it lays out %s: %s",
+        twin_result_note(check->result, "the device could not be asked how it lays out %s: %s",
                          param->layout->name, twin_text_string(&outcome.error));
     }
     twin_outcome_release(&outcome);
-    twin_view_release(&view);
+    twin_examination_release(&exam);
 }
 
-static twin_status probe(twin_inquiry *inquiry, const twin_param *param)
+static twin_status probe(twin_check_state *check, const twin_param *param)
 {
-    twin_members members = twin_members_list(inquiry->result, param->layout);
+    twin_members members = twin_members_list(check->result, param->layout);
     twin_text text = {0};
     write_probe(&text, param->layout, &members);
 
     twin_arena arena = {0};
-    twin_source_unit unit = inquiry->launch.source.units[0];
+    twin_source_unit unit = check->launch.source.units[0];
     twin_source_file *files = TWIN_NEW_ARRAY(&arena, twin_source_file, unit.file_count + 1);
     twin_memory memories[] = {{"answers", NULL, (2 * members.count + 1) * sizeof(uint32_t), NULL},
                               {"object", NULL, param->layout->size, NULL}};
@@ -99,7 +99,7 @@ static twin_status probe(twin_inquiry *inquiry, const twin_param *param)
         twin_range one = {.dims = 1, .global = {1, 1, 1}, .local = {1, 1, 1}};
         twin_launch launch = {
             {&unit, 1}, {"twin_probe", one, args, TWIN_COUNT(args)}, memories, TWIN_COUNT(args)};
-        run_probe(inquiry, param, &members, &launch);
+        run_probe(check, param, &members, &launch);
     }
     twin_arena_release(&arena);
     twin_text_release(&text);
@@ -137,16 +137,16 @@ static bool needs_probe(const twin_signature *signature, size_t index)
     return true;
 }
 
-twin_status twin_stage_probe(twin_inquiry *inquiry)
+twin_status twin_stage_probe(twin_check_state *check)
 {
-    if (!twin_inquiry_can_question(inquiry) || inquiry->device->step != TWIN_STEP_DONE ||
-        inquiry->standing == TWIN_KERNEL_UNEXAMINED || inquiry->launch.source.unit_count != 1) {
+    if (!twin_check_can_rerun(check) || check->device->step != TWIN_STEP_DONE ||
+        check->kernel_state == TWIN_KERNEL_UNEXAMINED || check->launch.source.unit_count != 1) {
         return TWIN_OK;
     }
-    const twin_signature *signature = inquiry->view.signature;
+    const twin_signature *signature = check->exam.signature;
     twin_status status = TWIN_OK;
     for (size_t i = 0; i < signature->param_count && status == TWIN_OK; i++) {
-        status = needs_probe(signature, i) ? probe(inquiry, &signature->params[i]) : TWIN_OK;
+        status = needs_probe(signature, i) ? probe(check, &signature->params[i]) : TWIN_OK;
     }
     return status;
 }

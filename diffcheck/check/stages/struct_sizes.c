@@ -1,6 +1,6 @@
 /* Finds structs whose size on the host is not their size in the kernel. */
 #include "core/shape.h"
-#include "diffcheck/check/stages/inquiry.h"
+#include "diffcheck/check/stages/stages.h"
 
 #include <inttypes.h>
 
@@ -16,13 +16,13 @@ static const char *field_table(twin_result *result, const twin_layout *record)
     return table;
 }
 
-static void report(twin_inquiry *inquiry, const twin_param *param, uint64_t size)
+static void report(twin_check_state *check, const twin_param *param, uint64_t size)
 {
-    twin_result *result = inquiry->result;
+    twin_result *result = check->result;
     const twin_layout *record = param->layout;
     const char *width = record->address_sized
                             ? twin_result_format(result, " with %u address bits",
-                                                 inquiry->request->target->address_bits)
+                                                 check->request->target->address_bits)
                             : "";
     twin_finding finding = {
         .kind = TWIN_FINDING_LAYOUT_MISMATCH,
@@ -36,15 +36,15 @@ static void report(twin_inquiry *inquiry, const twin_param *param, uint64_t size
         .detail = field_table(result, record),
     };
     twin_result_add(result, &finding);
-    inquiry->closed = true;
+    check->is_finished = true;
 }
 
-twin_status twin_stage_layout(twin_inquiry *inquiry)
+twin_status twin_stage_struct_sizes(twin_check_state *check)
 {
-    const twin_check_request *request = inquiry->request;
-    for (size_t i = 0; i < inquiry->launch.call.arg_count; i++) {
+    const twin_check_request *request = check->request;
+    for (size_t i = 0; i < check->launch.call.arg_count; i++) {
         const twin_param *param = &request->signature->params[i];
-        const twin_arg *arg = &inquiry->launch.call.args[i];
+        const twin_arg *arg = &check->launch.call.args[i];
         if (!param->layout || !twin_layout_is_record(param->layout) || !param->layout->size) {
             continue;
         }
@@ -52,7 +52,7 @@ twin_status twin_stage_layout(twin_inquiry *inquiry)
                         request->args[i].layout == param->layout;
         if (arg->kind == TWIN_PARAM_VALUE ? arg->size != param->layout->size
                                           : is_array && arg->size % param->layout->size) {
-            report(inquiry, param, arg->size);
+            report(check, param, arg->size);
         }
     }
     return TWIN_OK;

@@ -1,0 +1,234 @@
+/* Decides what a difference comes to. A witness or a bound acquits; only a clean kernel outside its
+ * bound, with the plain twin inside it, convicts. */
+#include "diffcheck/check/stages/stages.h"
+
+#include <inttypes.h>
+
+const char *twin_check_why_no_blame(twin_check_state *check)
+{
+    if (check->kernel_state != TWIN_KERNEL_CLEAN || check->result->gap) {
+        return "the kernel was not checked to its end, so it may be at fault itself";
+    }
+    if (check->is_hazard) {
+        return "a suppressed fault leaves the kernel's behaviour undefined";
+    }
+    for (size_t i = 0; i < check->exam.report->warning_count; i++) {
+        if (check->exam.report->warnings[i].harm == TWIN_HARM_IF_EXPLOITED) {
+            return "the kernel breaks a rule that an optimiser may rely on";
+        }
+    }
+    if (check->request->macros_unknown) {
+        return "the device may define macros that the source tests, and so run other code";
+    }
+    if (check->request->target->lacks_infinities && check->exam.facts->uses_floats) {
+        return "the device has no infinities or NaNs, and may give anything in their place";
+    }
+    return check->exam.facts->nonstandard;
+}
+
+/* Where fusing is all that differs, this spares the bound and is exact even in a chaotic loop. */
+static twin_agreement compare_with_unfused(twin_check_state *check, twin_named_outcome actual)
+{
+    twin_outcome outcome;
+    twin_check_run_twin(check, &check->exam.target, &(twin_emu_options){.unfused = true}, &outcome);
+    twin_agreement agreement =
+        outcome.step == TWIN_STEP_DONE
+            ? twin_check_compare(check, (twin_named_outcome){&outcome, "twin"}, actual, NULL)
+            : TWIN_OUTPUTS_DIFFERENT;
+    twin_outcome_release(&outcome);
+    return agreement;
+}
+
+/* Compares with the twin that runs one work-item at a time, which then becomes the reference. */
+static twin_agreement compare_with_plain(twin_check_state *check, twin_named_outcome actual)
+{
+    if (!twin_check_use_inspection(check) && !twin_check_use_plain(check)) {
+        return TWIN_OUTPUTS_DIFFERENT;
+    }
+    twin_agreement agreement =
+        twin_check_compare(check, (twin_named_outcome){check->twin, "twin"}, actual, NULL);
+    const twin_examination *exam = &check->exam;
+    if (agreement != TWIN_OUTPUTS_DIFFERENT && twin_examination_is_clean(exam) &&
+        !exam->report->order_dependent && !exam->facts->uses_atomics) {
+        twin_result_note(check->result, "the twin's own variants disagree, which is a bug in "
+                                        "cltwin; lanes was not taken as the reference");
+    }
+    return agreement;
+}
+
+/* Whether a legal variant of the twin gives the device's result, which is then acquitted. */
+static bool has_witness(twin_check_state *check, twin_named_outcome actual)
+{
+    if (!check->device || check->request->hand_written || twin_check_is_in_lockstep(check)) {
+        return false;
+    }
+    twin_evidence evidence = TWIN_EVIDENCE_BITS;
+    twin_agreement agreement = compare_with_plain(check, actual);
+    if (agreement == TWIN_OUTPUTS_DIFFERENT && check->exam.facts->uses_floats) {
+        evidence = TWIN_EVIDENCE_WITNESS;
+        agreement = compare_with_unfused(check, actual);
+    }
+    if (agreement == TWIN_OUTPUTS_DIFFERENT) {
+        return false;
+    }
+    if (evidence == TWIN_EVIDENCE_WITNESS) {
+        twin_result_note(check->result, "the device does not fuse a * b + c, which is allowed");
+    }
+    twin_check_acquit(check, agreement, evidence);
+    return true;
+}
+
+static void report_mismatch(twin_check_state *check, const twin_differences *differences,
+                            const char *doubt)
+{
+    twin_check_report_differences(check, differences, TWIN_VERDICT_MISMATCH,
+                                  twin_result_format(check->result, "no blame: %s", doubt));
+}
+
+/* Plain has the last word: no device is blamed on the evidence of lanes or the bounds alone. False,
+ * having reported the differences, unless the twin's side is within the bounds. */
+static bool twin_is_confirmed(twin_check_state *check, twin_named_outcome reference,
+                              twin_named_outcome actual, const twin_differences *differences)
+{
+    bool by_hand = check->request->hand_written;
+    if (twin_check_is_in_lockstep(check) && !by_hand) {
+        return true;
+    }
+    if (!by_hand && !twin_check_use_plain(check)) {
+        twin_check_report_failure(check, &check->plain, "plain twin");
+        twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
+        return false;
+    }
+    reference.outcome = by_hand ? reference.outcome : &check->plain;
+    twin_bounds_test test = twin_check_test_bounds(check, &check->exam, reference);
+    if (test.kind == TWIN_BOUNDS_OUTSIDE ||
+        (!by_hand && check->device &&
+         !twin_check_differ(check, reference.outcome, actual.outcome))) {
+        report_mismatch(check, differences,
+                        by_hand ? "the hand-written twin's result is not one that the kernel allows"
+                                : "the plain twin is outside what the instrumented twin allows: a "
+                                  "bug in cltwin");
+        return false;
+    }
+    /* A hand-written twin is on trial itself. Ours may be as loosely bounded as it likes. */
+    if (test.status != TWIN_OK || (by_hand && test.kind == TWIN_BOUNDS_UNDECIDED)) {
+        twin_check_record_undecided(check, &test);
+        twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
+        return false;
+    }
+    return true;
+}
+
+static void report_assumption(twin_check_state *check, const twin_differences *differences,
+                              const char *broken)
+{
+    twin_result_report(check->result, TWIN_VERDICT_NON_PORTABLE, TWIN_FINDING_LOCKSTEP,
+                       check->exam.signature->place, "%s", broken);
+    twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
+}
+
+/* For a result that the bound does not allow, where the twin's is confirmed. */
+static void blame(twin_check_state *check, const twin_bounds_test *test,
+                  const twin_differences *differences)
+{
+    twin_result *result = check->result;
+    if (check->device && twin_check_escalate_warnings(check)) {
+        twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
+        return;
+    }
+    const char *doubt = twin_check_why_no_blame(check);
+    if (!doubt && check->request->hand_written) {
+        doubt = "the hand-written twin's result is allowed and the other is not; check the kernel "
+                "with its translated twin";
+    } else if (!doubt && !check->device) {
+        doubt = "lanes is outside what the instrumented twin allows: a bug in cltwin";
+    }
+    if (doubt) {
+        report_mismatch(check, differences, doubt);
+    } else if (twin_check_is_in_lockstep(check)) {
+        report_assumption(check, differences,
+                          twin_result_format(result,
+                                             "the device's result is not that of %u work-items in "
+                                             "lock-step, which the kernel relies on",
+                                             check->exam.options.lockstep));
+    } else {
+        const char *evidence = twin_check_describe_reruns(check, twin_check_device_limits(check));
+        if (test->total.missing) {
+            evidence = twin_result_format(
+                result, "the device lacks %" PRIu64 " of the values that may come in any order\n%s",
+                test->total.missing, evidence);
+        }
+        twin_check_report_differences(check, differences, TWIN_VERDICT_DEVICE_BUG, evidence);
+    }
+}
+
+/* A driver chooses the size for each kernel, so the profile's is only an estimate. */
+static void accept_sub_group(twin_check_state *check, const twin_differences *differences,
+                             uint32_t size)
+{
+    const char *found =
+        twin_result_format(check->result, "the device's result is that of sub-groups of %u", size);
+    if (check->request->options.assumed.sub_group_size) {
+        report_assumption(check, differences,
+                          twin_result_format(check->result, "%s, and not of the declared %u", found,
+                                             check->exam.target.sub_group_size));
+    } else {
+        twin_result_note(check->result, "%s", found);
+        twin_check_acquit(check, TWIN_OUTPUTS_IDENTICAL, TWIN_EVIDENCE_BOUND);
+    }
+}
+
+static void judge(twin_check_state *check, twin_named_outcome reference, twin_named_outcome actual,
+                  const twin_differences *differences)
+{
+    twin_bounds_test test = twin_check_test_bounds(check, &check->exam, actual);
+    if (test.kind == TWIN_BOUNDS_ALLOWED) {
+        /* With no device, or a twin that is not ours, the reference is on trial as well. */
+        bool both = !check->device || check->request->hand_written;
+        if (!both || twin_is_confirmed(check, reference, actual, differences)) {
+            twin_check_acquit(check, TWIN_OUTPUTS_IDENTICAL, TWIN_EVIDENCE_BOUND);
+        }
+        return;
+    }
+    const char *open_choice =
+        check->request->macros_unknown ? twin_check_why_no_blame(check) : NULL;
+    uint32_t size = check->device && check->kernel_state == TWIN_KERNEL_CLEAN
+                        ? twin_check_find_sub_group(check, actual, &open_choice)
+                        : 0;
+    if (test.kind == TWIN_BOUNDS_OUTSIDE && test.differences.count) {
+        differences = &test.differences;
+    }
+    if (size) {
+        accept_sub_group(check, differences, size);
+    } else if (test.kind == TWIN_BOUNDS_UNDECIDED) {
+        twin_check_record_undecided(check, &test);
+        twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
+    } else if (open_choice) {
+        twin_result_give_up(check->result, TWIN_GAP_DEVICE_CHOICE, "the outputs differ, but %s",
+                            open_choice);
+        twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
+    } else if (twin_is_confirmed(check, reference, actual, differences)) {
+        blame(check, &test, differences);
+    }
+}
+
+void twin_check_explain_difference(twin_check_state *check, twin_named_outcome reference,
+                                   twin_named_outcome actual)
+{
+    twin_check_examine(check);
+    /* What a compiled twin makes of a faulty kernel depends on its threads. */
+    if (check->kernel_state == TWIN_KERNEL_FAULTY && !check->request->hand_written) {
+        twin_check_use_inspection(check);
+    }
+    reference.outcome = check->device ? check->twin : reference.outcome;
+    twin_differences differences;
+    twin_agreement agreement = twin_check_compare(check, reference, actual, &differences);
+    check->result->agreement = agreement;
+    if (agreement != TWIN_OUTPUTS_DIFFERENT) {
+        twin_check_acquit(check, agreement, TWIN_EVIDENCE_BITS);
+    } else if (check->kernel_state == TWIN_KERNEL_FAULTY) {
+        twin_check_report_differences(check, &differences, TWIN_VERDICT_MATCH, NULL);
+    } else if (!has_witness(check, actual)) {
+        judge(check, reference, actual, &differences);
+    }
+}
