@@ -1,7 +1,7 @@
 /* Memory that is released all at once. */
 #include "core/arena.h"
 
-#include "core/os.h"
+#include "core/os/memory.h"
 
 #include <stdalign.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Whole files, folders and paths. */
 #include "core/file.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 
 #include <dirent.h>
 #include <errno.h>

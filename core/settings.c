@@ -1,7 +1,7 @@
 /* Looking settings up, and parsing their values. */
 #include "core/settings.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 
 #include <math.h>
 #include <stdio.h>

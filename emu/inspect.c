@@ -1,7 +1,7 @@
 /* Loads a launch, runs the sanitizers and then the bounds over it, and gives their results. */
 #include "emu/inspect.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "emu/bounds/bounds.h"
 #include "emu/module/module.h"
 #include "emu/sanitize/sanitize.h"

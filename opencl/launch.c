@@ -1,7 +1,7 @@
 /* A launch on a real device: binding the arguments, running, and copying back what has to be. */
 #include "opencl/driver.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/range.h"
 
 #include <inttypes.h>

@@ -1,9 +1,11 @@
 /* Opens the ICD loader, and names OpenCL's error codes. */
 #include "opencl/loader.h"
 
-#include "core/os.h"
+#include "core/os/library.h"
+#include "core/os/machine.h"
 
 #include <pthread.h>
+#include <stdbool.h>
 
 static twin_cl functions;
 static bool loaded;

@@ -3,7 +3,7 @@
 
 #include "core/file.h"
 #include "core/option.h"
-#include "core/os.h"
+#include "core/os/alias.h"
 
 #include <stdlib.h>
 #include <string.h>

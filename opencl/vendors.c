@@ -3,6 +3,7 @@
 #include "opencl/vendors.h"
 
 #include "core/file.h"
+#include "core/os/machine.h"
 
 #include <string.h>
 

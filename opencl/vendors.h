@@ -3,7 +3,8 @@
 #define TWIN_OPENCL_VENDORS_H
 
 #include "core/arena.h"
-#include "core/os.h"
+#include "core/os/library.h"
+#include "core/text.h"
 
 /* `cltwin run` lists its layer among the drivers, though it offers no device. */
 #define TWIN_LAYER_FILE "libcltwin-layer.so"

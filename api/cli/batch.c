@@ -2,7 +2,10 @@
 #include "api/cli/batch.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/interrupt.h"
+#include "core/os/library.h"
+#include "core/os/machine.h"
+#include "core/os/process.h"
 
 #include <inttypes.h>
 #include <stdio.h>

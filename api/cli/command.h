@@ -2,7 +2,6 @@
 #ifndef TWIN_API_CLI_COMMAND_H
 #define TWIN_API_CLI_COMMAND_H
 
-#include "core/os.h"
 #include "core/settings.h"
 #include "core/text.h"
 

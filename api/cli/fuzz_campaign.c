@@ -2,6 +2,7 @@
 #include "api/cli/fuzz_campaign.h"
 
 #include "core/file.h"
+#include "core/os/interrupt.h"
 #include "diffcheck/case/store.h"
 #include "diffcheck/check/self_test.h"
 #include "diffcheck/fuzz/fuzz.h"

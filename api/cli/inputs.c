@@ -3,6 +3,7 @@
 
 #include "api/cli/sources.h"
 #include "core/file.h"
+#include "core/os/interrupt.h"
 
 #include <string.h>
 

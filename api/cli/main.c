@@ -1,6 +1,7 @@
 /* The cltwin program: finds the command and runs it. */
 #include "api/cli/command.h"
 #include "core/file.h"
+#include "core/os/interrupt.h"
 #include "core/suggest.h"
 
 #include <stdio.h>

@@ -3,7 +3,8 @@
 #include "api/cli/session.h"
 #include "api/cli/sources.h"
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/interrupt.h"
+#include "core/os/machine.h"
 #include "diffcheck/case/store.h"
 
 #include <errno.h>

@@ -3,7 +3,6 @@
 #include "api/cli/session.h"
 #include "api/layer/settings.h"
 #include "core/file.h"
-#include "core/os.h"
 #include "diffcheck/policy/policy.h"
 #include "emu/run/cache.h"
 

@@ -6,6 +6,7 @@
 #include "api/cli/run_program.h"
 #include "api/layer/settings.h"
 #include "core/file.h"
+#include "core/os/machine.h"
 #include "opencl/loader.h"
 #include "opencl/worker.h"
 

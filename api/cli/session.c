@@ -2,6 +2,7 @@
 #include "api/cli/session.h"
 
 #include "core/file.h"
+#include "core/os/interrupt.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

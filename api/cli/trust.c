@@ -1,6 +1,6 @@
 /* `cltwin trust`: lists and clears what applications have learnt of kernels on devices. */
 #include "api/cli/command.h"
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "diffcheck/policy/record.h"
 
 #include <inttypes.h>

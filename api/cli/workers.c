@@ -2,7 +2,8 @@
 #include "api/cli/workers.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/interrupt.h"
+#include "core/os/library.h"
 #include "core/profile_json.h"
 #include "diffcheck/check/result.h"
 #include "diffcheck/check/serve.h"

@@ -1,7 +1,7 @@
 /* Runs commands in the order that queues and wait lists ask for. */
 #include "api/icd/schedule.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Reads the driver's settings from the environment. */
 #include "api/icd/settings.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/profile_json.h"
 #include "core/settings.h"
 #include "emu/simulated/simulated.h"

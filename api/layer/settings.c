@@ -1,7 +1,7 @@
 /* Reading the settings, and applying their filters. */
 #include "api/layer/settings.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/settings.h"
 
 #include <ctype.h>

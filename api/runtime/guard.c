@@ -5,7 +5,7 @@
 #include "api/runtime/guard.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/range.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "api/runtime/runtime.h"
 
 #include "core/host_buffers.h"
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/range.h"
 
 #include <stdlib.h>

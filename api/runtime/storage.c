@@ -1,7 +1,7 @@
 /* The host's memory for a buffer. */
 #include "api/runtime/storage.h"
 
-#include "core/os.h"
+#include "core/os/memory.h"
 #include "emu/emu.h"
 
 #include <inttypes.h>

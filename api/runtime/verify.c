@@ -1,7 +1,7 @@
 /* A launch under a policy whose results come to the host at once, for the checker to verify. */
 #include "api/runtime/guard.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 
 bool twin_guarded_launch_has_twin(const twin_guarded_launch *guarded)
 {

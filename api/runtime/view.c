@@ -1,7 +1,7 @@
 /* How each side sees a program, and builds it. */
 #include "api/runtime/runtime.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "diffcheck/case/trial.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "diffcheck/case/contents.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "diffcheck/case/npy.h"
 #include "diffcheck/case/series.h"
 #include "diffcheck/case/sniff.h"

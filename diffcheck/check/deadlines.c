@@ -1,7 +1,7 @@
 /* The rules for budgets and time limits, with all of their constants. */
 #include "diffcheck/check/deadlines.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Running a launch on a back end, and keeping back ends and programs between launches. */
 #include "diffcheck/check/runner.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/range.h"
 #include "opencl/device.h"
 

@@ -1,7 +1,7 @@
 /* The policies' names and settings, and the schedule of checks. */
 #include "diffcheck/policy/policy.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/range.h"
 #include "core/settings.h"
 

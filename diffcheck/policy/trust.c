@@ -2,7 +2,7 @@
 #include "diffcheck/policy/trust.h"
 
 #include "core/map.h"
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "diffcheck/policy/record.h"
 #include "emu/emu.h"
 

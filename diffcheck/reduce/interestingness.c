@@ -1,7 +1,7 @@
 /* Tests a candidate by screening it, and only then on the device. */
 #include "diffcheck/reduce/interestingness.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "diffcheck/check/screening.h"
 
 #include <ctype.h>

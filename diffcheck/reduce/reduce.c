@@ -1,7 +1,7 @@
 /* The order of a reduction: a full check, rounds of passes, and a full check again. */
 #include "diffcheck/reduce/search.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 
 #include <math.h>
 #include <stdlib.h>

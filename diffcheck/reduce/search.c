@@ -3,7 +3,7 @@
  * would come next if all before them were to be turned down. */
 #include "diffcheck/reduce/search.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/os/parallel.h"
 
 #include <pthread.h>

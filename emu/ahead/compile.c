@@ -3,8 +3,8 @@
 #include "emu/ahead/steps.h"
 
 #include "core/file.h"
-#include "core/os.h"
 #include "core/os/parallel.h"
+#include "core/os/process.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Puts a kernel and its support code together as one C file. */
 #include "emu/emit/writer.h"
 
-#include "core/os.h"
+#include "core/os/thread.h"
 
 #define WORKING_MEMORY_LIMIT ((size_t)4 << 30)
 

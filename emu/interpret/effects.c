@@ -1,6 +1,6 @@
 /* The interpreter's operations that reach beyond a work-item's registers: questions about the
  * launch, printf and atomics. They use the support code of compiled twins. */
-#include "emu/interpret/script.h"
+#include "emu/interpret/program.h"
 
 #include "emu/vm/compute.h"
 
@@ -47,7 +47,7 @@ static uint64_t of_range(const tw_item *item, twin_ir_op op, u32 d)
     }
 }
 
-uint64_t twin_script_query(const tw_item *item, const twin_op *op, const twin_word *r)
+uint64_t twin_interpreter_query(const tw_item *item, const twin_op *op, const twin_word *r)
 {
     const twin_ir_inst *inst = op->inst;
     const uint64_t a = r[op->a].bits;
@@ -85,7 +85,7 @@ static bool swap(ptr slot, unsigned size, uint64_t *old, uint64_t wanted)
     return done;
 }
 
-uint64_t twin_script_atomic(const twin_op *op, const twin_word *r)
+uint64_t twin_interpreter_atomic(const twin_op *op, const twin_word *r)
 {
     ptr slot = twin_word_pointer(r[op->a].bits);
     uint64_t old = op->shift == sizeof(u64) ? __atomic_load_n((u64 *)slot, __ATOMIC_SEQ_CST)

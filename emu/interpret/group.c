@@ -1,12 +1,12 @@
 /* Lays out a kernel's variables, and runs the work-items of a group one after another. */
 #include "emu/interpret/interpret.h"
 
-#include "emu/interpret/script.h"
+#include "emu/interpret/program.h"
 #include "emu/vm/compute.h"
 
-static const twin_script *script_of(const tw_group *group)
+static const twin_interpreter_program *program_of(const tw_group *group)
 {
-    return ((const twin_interpreted *)group->code)->script;
+    return ((const twin_interpreted *)group->code)->program;
 }
 
 static ptr address_of(const tw_group *group, twin_frame *frame, const twin_ir_object *object,
@@ -22,19 +22,20 @@ static ptr address_of(const tw_group *group, twin_frame *frame, const twin_ir_ob
 }
 
 /* Sets the registers that the kernel only reads. */
-static void start_frame(const twin_script *script, const tw_group *group, twin_frame *frame)
+static void start_frame(const twin_interpreter_program *program, const tw_group *group,
+                        twin_frame *frame)
 {
-    const twin_bytecode *code = &script->code;
+    const twin_bytecode *code = &program->code;
     frame->regs[0].bits = 0;
     for (size_t i = 0; i < code->constant_count; i++) {
         frame->regs[code->constants[i].reg].bits = code->constants[i].bits;
     }
     for (size_t i = 0; i < code->address_count; i++) {
         frame->regs[code->addresses[i].reg].bits =
-            (uintptr_t)address_of(group, frame, code->addresses[i].object, script->offsets[i]);
+            (uintptr_t)address_of(group, frame, code->addresses[i].object, program->offsets[i]);
     }
-    for (size_t i = 0; i < script->signature->param_count; i++) {
-        bool is_local = script->signature->params[i].kind == TWIN_PARAM_LOCAL;
+    for (size_t i = 0; i < program->signature->param_count; i++) {
+        bool is_local = program->signature->params[i].kind == TWIN_PARAM_LOCAL;
         frame->regs[code->arguments[i]].bits =
             group->launch->args[i].u64 + (is_local ? (uintptr_t)group->local_args : 0);
     }
@@ -43,37 +44,38 @@ static void start_frame(const twin_script *script, const tw_group *group, twin_f
 static u32 step_in_own_frame(const tw_item *item, const tw_arg *args, void *memory, u32 at)
 {
     (void)args;
-    const twin_script *script = script_of(item->group);
+    const twin_interpreter_program *program = program_of(item->group);
     twin_frame *frame = memory;
     if (at == 0) {
-        start_frame(script, item->group, frame);
+        start_frame(program, item->group, frame);
     }
-    return twin_script_step(script, item, frame->regs, at);
+    return twin_interpreter_step(program, item, frame->regs, at);
 }
 
 static void run_with_barriers(const tw_group *group)
 {
-    const twin_script *script = script_of(group);
-    tw_take_turns(group, group->launch->args, step_in_own_frame, script->frame_bytes, 1, 1,
-                  script->sub_groups_wait ? group->launch->sub_group_size : 0);
+    const twin_interpreter_program *program = program_of(group);
+    tw_take_turns(group, group->launch->args, step_in_own_frame, program->frame_bytes, 1, 1,
+                  program->sub_groups_wait ? group->launch->sub_group_size : 0);
 }
 
 /* One frame serves all the work-items, one after the other. */
 static void run_without_barriers(const tw_group *group)
 {
-    const twin_script *script = script_of(group);
+    const twin_interpreter_program *program = program_of(group);
     twin_frame *frame = (twin_frame *)group->spill;
     tw_item item = {group, {0, 0, 0}};
-    start_frame(script, group, frame);
+    start_frame(program, group, frame);
     do {
-        twin_script_step(script, &item, frame->regs, 0);
+        twin_interpreter_step(program, &item, frame->regs, 0);
     } while (tw_item_next(&item, 1, 1));
 }
 
 /* Gives the bytes of the local variables. */
-static uint64_t place_objects(twin_script *script, twin_arena *arena, const twin_statics *statics)
+static uint64_t place_objects(twin_interpreter_program *program, twin_arena *arena,
+                              const twin_statics *statics)
 {
-    const twin_bytecode *code = &script->code;
+    const twin_bytecode *code = &program->code;
     uint64_t *offsets = TWIN_NEW_ARRAY(arena, uint64_t, code->address_count);
     uint64_t local_bytes = 0;
     uint64_t frame_bytes = sizeof(twin_frame) + code->register_count * sizeof(twin_word);
@@ -88,15 +90,15 @@ static uint64_t place_objects(twin_script *script, twin_arena *arena, const twin
                                                            : statics->offsets[object->id];
         }
     }
-    script->offsets = offsets;
-    script->frame_bytes = frame_bytes + -frame_bytes % sizeof(twin_word);
+    program->offsets = offsets;
+    program->frame_bytes = frame_bytes + -frame_bytes % sizeof(twin_word);
     return local_bytes;
 }
 
-static void survey_operations(twin_script *script, bool fuses)
+static void prepare_operations(twin_interpreter_program *program, bool fuses)
 {
-    for (twin_op *op = script->code.ops; op < script->code.ops + script->code.op_count; op++) {
-        script->sub_groups_wait |= op->code == TWIN_BC_SUB_GROUP_BARRIER;
+    for (twin_op *op = program->code.ops; op < program->code.ops + program->code.op_count; op++) {
+        program->sub_groups_wait |= op->code == TWIN_BC_SUB_GROUP_BARRIER;
         if (op->code == TWIN_BC_MATH32 || op->code == TWIN_BC_MATH64) {
             op->function = twin_maths_find_for(op->inst->text, fuses);
         }
@@ -106,20 +108,20 @@ static void survey_operations(twin_script *script, bool fuses)
 void twin_interpreted_make(twin_interpreted *out, twin_arena *arena, const twin_emit_input *input,
                            size_t kernel, bool fuses)
 {
-    twin_script *script = TWIN_NEW(arena, twin_script);
-    script->signature = input->module->kernels[kernel].signature;
+    twin_interpreter_program *program = TWIN_NEW(arena, twin_interpreter_program);
+    program->signature = input->module->kernels[kernel].signature;
     twin_bytecode_assemble(
-        &script->code, arena, input->module, kernel,
+        &program->code, arena, input->module, kernel,
         (twin_bytecode_options){.unchecked = true,
                                 .stripping = fuses ? input->stripping : TWIN_STRIP_AND_UNFUSE});
-    survey_operations(script, fuses);
-    uint64_t local_bytes = place_objects(script, arena, &input->statics);
-    bool pauses = script->code.pauses;
+    prepare_operations(program, fuses);
+    uint64_t local_bytes = place_objects(program, arena, &input->statics);
+    bool pauses = program->code.pauses;
     *out = (twin_interpreted){{.run = pauses ? run_with_barriers : run_without_barriers,
                                .local_bytes = local_bytes,
-                               .frame_bytes = pauses ? script->frame_bytes : 0,
-                               .spill_bytes = pauses ? 0 : script->frame_bytes,
+                               .frame_bytes = pauses ? program->frame_bytes : 0,
+                               .spill_bytes = pauses ? 0 : program->frame_bytes,
                                .width = 1,
                                .rows = 1},
-                              script};
+                              program};
 }

@@ -9,7 +9,7 @@
 /* `code` is run as a compiled kernel's is. It may be copied only as a part of this record. */
 typedef struct twin_interpreted {
     tw_code code;
-    const struct twin_script *script;
+    const struct twin_interpreter_program *program;
 } twin_interpreted;
 
 /* `fuses` tells whether plain would be compiled for a processor with a fused multiply-add. The

@@ -1,5 +1,5 @@
 /* The interpreter's loop. Values come from the virtual machine's table of them. */
-#include "emu/interpret/script.h"
+#include "emu/interpret/program.h"
 
 #include "emu/emit/support/scalar.h"
 #include "emu/vm/compute.h"
@@ -27,7 +27,7 @@
 #define double_of(x) tw_bits_as(f64, u64, (x)->bits)
 #define call_single(f, x, y) ((f)->unary32 ? (f)->unary32(x) : (f)->binary32(x, y))
 #define compute(t) twin_compute(op->inst, (const uint64_t[3]){a->bits, b->bits, c->bits})
-#define query(t) twin_script_query(item, op, r)
+#define query(t) twin_interpreter_query(item, op, r)
 #define first_id(t) (item->group->first[a->bits])
 #define local_id(t) (item->id[a->bits])
 
@@ -76,10 +76,11 @@ static u32 point_after(const twin_op *ops, const twin_op *barrier)
 }
 
 /* NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size): a table. */
-u32 twin_script_step(const twin_script *script, const tw_item *item, twin_word *r, u32 at)
+u32 twin_interpreter_step(const twin_interpreter_program *program, const tw_item *item,
+                          twin_word *r, u32 at)
 {
-    const twin_op *ops = script->code.ops;
-    for (const twin_op *next = ops + (at ? at / 2 : script->code.entry);;) {
+    const twin_op *ops = program->code.ops;
+    for (const twin_op *next = ops + (at ? at / 2 : program->code.entry);;) {
         const twin_op *op = next++;
         const twin_word *a = &r[op->a];
         const twin_word *b = &r[op->b];
@@ -106,7 +107,7 @@ u32 twin_script_step(const twin_script *script, const tw_item *item, twin_word *
             store(address(op, r), sizeof(u32), b->bits);
             break;
         case TWIN_BC_ATOMIC: {
-            uint64_t old = twin_script_atomic(op, r);
+            uint64_t old = twin_interpreter_atomic(op, r);
             r[op->d].bits = op->d ? old : 0;
             break;
         }

@@ -1,7 +1,7 @@
 /* Takes a program's source through the front end and the lowering, and keeps the result. */
 #include "emu/module/module.h"
 
-#include "core/os.h"
+#include "core/os/thread.h"
 #include "emu/front/parse.h"
 #include "emu/lower/lower.h"
 #include "emu/syntax/build.h"

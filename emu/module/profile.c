@@ -1,7 +1,7 @@
 /* The twin's own profile. */
 #include "emu/emu.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 
 #include <unistd.h>
 

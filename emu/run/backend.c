@@ -1,7 +1,7 @@
 /* The twin behind the back-end table. */
 #include "emu/emu.h"
 
-#include "core/os.h"
+#include "core/os/memory.h"
 #include "core/range.h"
 #include "emu/run/launch.h"
 #include "emu/run/plan.h"

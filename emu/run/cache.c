@@ -2,7 +2,8 @@
 #include "emu/run/cache.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/alias.h"
+#include "core/os/machine.h"
 
 #include <errno.h>
 #include <fcntl.h>

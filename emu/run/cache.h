@@ -5,7 +5,8 @@
 #ifndef TWIN_EMU_RUN_CACHE_H
 #define TWIN_EMU_RUN_CACHE_H
 
-#include "core/os.h"
+#include "core/os/alias.h"
+#include "core/text.h"
 
 #include <limits.h>
 

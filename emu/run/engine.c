@@ -2,7 +2,7 @@
  * else from the interpreter. */
 #include "emu/run/engine.h"
 
-#include "core/os.h"
+#include "core/os/library.h"
 #include "core/settings.h"
 #include "emu/interpret/interpret.h"
 #include "emu/run/embedded.h"

@@ -2,6 +2,8 @@
 #include "emu/run/jit.h"
 
 #include "core/file.h"
+#include "core/os/machine.h"
+#include "core/os/process.h"
 #include "core/os/workspace.h"
 #include "emu/run/cache.h"
 

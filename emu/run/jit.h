@@ -3,7 +3,8 @@
 #ifndef TWIN_EMU_RUN_JIT_H
 #define TWIN_EMU_RUN_JIT_H
 
-#include "core/os.h"
+#include "core/os/library.h"
+#include "core/text.h"
 
 /* Runs `cc`, or $CLTWIN_CC, with `flags` (which end in NULL) and those that make a shared library,
  * unless the cache has the result. The code may call libm and SLEEF. On failure *out is NULL and

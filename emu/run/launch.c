@@ -1,7 +1,7 @@
 /* Turns a call into what generated code takes, and runs it. */
 #include "emu/run/launch.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/os/parallel.h"
 #include "core/range.h"
 #include "emu/emit/support/run.h"

@@ -1,7 +1,7 @@
 /* OpenCL C's printf (OpenCL C 6.15.14). The host's printf writes each single value. */
 #include "emu/run/printf.h"
 
-#include "core/os.h"
+#include "core/os/memory.h"
 
 #include <locale.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Shares out the groups of a run, and keeps it within its limits. */
 #include "emu/vm/machine.h"
 
-#include "core/os.h"
+#include "core/os/interrupt.h"
 #include "core/os/parallel.h"
 #include "emu/emit/support/float_mode.h"
 

@@ -3,7 +3,8 @@
 #include "opencl/worker.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/library.h"
+#include "core/os/machine.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
 /* The back end whose every call goes to a worker. */
+#include "core/os/machine.h"
 #include "opencl/vendors.h"
 #include "opencl/worker/rpc.h"
 

@@ -2,6 +2,7 @@
 #include "opencl/worker/rpc.h"
 
 #include "core/arena.h"
+#include "core/os/machine.h"
 
 #include <stdlib.h>
 #include <string.h>

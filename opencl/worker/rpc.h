@@ -2,7 +2,8 @@
 #ifndef TWIN_OPENCL_WORKER_RPC_H
 #define TWIN_OPENCL_WORKER_RPC_H
 
-#include "core/os.h"
+#include "core/os/memory.h"
+#include "core/os/process.h"
 #include "opencl/worker.h"
 #include "opencl/worker/wire.h"
 

@@ -1,7 +1,9 @@
 /* The worker's side: answers requests with one back end, until the parent is gone. */
 #include "opencl/worker.h"
 
-#include "core/os.h"
+#include "core/os/library.h"
+#include "core/os/memory.h"
+#include "core/os/process.h"
 #include "opencl/loader.h"
 #include "opencl/worker/wire.h"
 

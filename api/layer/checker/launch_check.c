@@ -1,6 +1,6 @@
 /* From a launch as the layer saw it to a request for the checker that every door uses. */
 #include "api/layer/checker/checker.h"
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/range.h"
 #include "core/shape.h"
 

@@ -1,6 +1,7 @@
 /* The launches that the layer has announced: what becomes of each, whether or not it ends. */
 #include "api/layer/checker/checker.h"
-#include "core/os.h"
+#include "core/os/channel.h"
+#include "core/os/machine.h"
 #include "opencl/loader.h"
 
 #include <inttypes.h>

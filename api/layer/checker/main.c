@@ -1,7 +1,9 @@
 /* cltwin-checker: leaves the program's family, then takes the layer's messages until it is gone. */
 #include "api/layer/checker/checker.h"
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/machine.h"
+#include "core/os/memory.h"
+#include "core/os/process.h"
 
 #include <fcntl.h>
 #include <math.h>

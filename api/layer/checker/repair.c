@@ -1,7 +1,7 @@
 /* Repairs: the policy's advice, and the twin's results in place of the device's. */
 #include "api/layer/checker/checker.h"
 #include "api/layer/recipe.h"
-#include "core/os.h"
+#include "core/os/machine.h"
 
 #include <inttypes.h>
 #include <stdio.h>

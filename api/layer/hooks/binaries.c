@@ -2,6 +2,7 @@
 #include "api/layer/hooks/layer.h"
 #include "api/layer/recipe.h"
 #include "core/file.h"
+#include "core/os/machine.h"
 
 #include <errno.h>
 #include <unistd.h>

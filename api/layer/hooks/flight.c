@@ -1,6 +1,7 @@
 /* The launches in flight: their room in the shared space, their order, and their ends. */
 #include "api/layer/hooks/capture.h"
-#include "core/os.h"
+#include "core/os/machine.h"
+#include "core/os/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

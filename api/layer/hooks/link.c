@@ -1,6 +1,7 @@
 /* The layer's end of the link to its checker, and the thread that listens there. */
 #include "api/layer/hooks/capture.h"
-#include "core/os.h"
+#include "core/os/channel.h"
+#include "core/os/memory.h"
 #include "opencl/driver.h"
 
 #include <math.h>

@@ -1,7 +1,9 @@
 /* Starts the checker. It forks at once and its first process exits, so the program is left with no
  * child that its own wait() could run into. */
 #include "api/layer/hooks/layer.h"
-#include "core/os.h"
+#include "core/os/library.h"
+#include "core/os/machine.h"
+#include "core/os/process.h"
 #include "opencl/worker.h"
 
 /* The loader may have a vendors' folder of its own, as conda's has, which the checker cannot know.

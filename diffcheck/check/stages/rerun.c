@@ -1,6 +1,6 @@
 /* Runs the device again, to learn what its fault depends on. */
 #include "core/option.h"
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "diffcheck/check/stages/stages.h"
 
 #include <inttypes.h>

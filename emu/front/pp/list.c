@@ -1,7 +1,7 @@
 /* The preprocessor's working lists of tokens, and text made from tokens. */
 #include "emu/front/pp/pp.h"
 
-#include "core/os.h"
+#include "core/os/memory.h"
 
 #include <string.h>
 

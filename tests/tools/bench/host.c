@@ -2,7 +2,7 @@
  * clFinish, on an in-order queue without profiling, with buffers that the driver allocated. */
 #include "tests/tools/bench/host.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/range.h"
 #include "opencl/driver.h"
 #include "tests/tools/bench/machine.h"

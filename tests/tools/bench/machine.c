@@ -2,7 +2,8 @@
 #include "tests/tools/bench/machine.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/machine.h"
+#include "core/os/memory.h"
 #include "core/os/parallel.h"
 
 #include <math.h>

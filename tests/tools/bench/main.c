@@ -2,7 +2,7 @@
 #include "tests/tools/bench/modes.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/library.h"
 
 #include <getopt.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * load falls on all alike. */
 #include "tests/tools/bench/bench.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "diffcheck/check/compare.h"
 #include "emu/inspect.h"
 

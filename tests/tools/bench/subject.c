@@ -2,7 +2,7 @@
 #include "tests/tools/bench/bench.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "core/range.h"
 
 #include <stdlib.h>

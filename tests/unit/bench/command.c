@@ -1,5 +1,5 @@
 /* cltwin-bench itself: what it verifies and refuses. Nothing here depends on a time. */
-#include "core/os.h"
+#include "core/os/process.h"
 #include "tests/tools/support/harness.h"
 
 #include <criterion/criterion.h>

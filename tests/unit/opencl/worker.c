@@ -1,7 +1,8 @@
 /* Worker processes and discovery, with simulated faults. */
 #include "tests/unit/opencl/fixture.h"
 
-#include "core/os.h"
+#include "core/os/machine.h"
+#include "core/os/memory.h"
 
 #include <signal.h>
 #include <sys/wait.h>

@@ -1,5 +1,6 @@
 /* Many cases over jobs, shards and runs, and their reports merged. */
-#include "core/os.h"
+#include "core/os/machine.h"
+#include "core/os/process.h"
 #include "tests/unit/api/cli/fixture.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* See fixture.h. */
 #include "tests/unit/api/cli/fixture.h"
 
-#include "core/os.h"
+#include "core/os/process.h"
 
 #include <unistd.h>
 

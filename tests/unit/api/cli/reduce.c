@@ -1,5 +1,4 @@
 /* `cltwin reduce`, on simulated devices and on PoCL. */
-#include "core/os.h"
 #include "tests/unit/api/cli/fixture.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* Running build tools in a scratch folder. */
 #include "tests/unit/api/embed/tools.h"
 
-#include "core/os.h"
+#include "core/os/process.h"
 #include "tests/tools/support/harness.h"
 
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* A translated file, compiled into a program of the user's, computes what its source says. */
-#include "core/os.h"
+#include "core/os/process.h"
 #include "tests/tools/support/scratch.h"
 #include "tests/unit/emu/emit/fixture.h"
 

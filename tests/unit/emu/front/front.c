@@ -1,7 +1,7 @@
 /* Taking a test's source through the front end, and through Clang. */
 #include "tests/unit/emu/front/front.h"
 
-#include "core/os.h"
+#include "core/os/process.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

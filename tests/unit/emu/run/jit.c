@@ -1,7 +1,8 @@
 /* Compiling, caching and loading. Each test is a process, with a folder of its own. */
 #include "emu/run/jit.h"
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/library.h"
+#include "core/os/process.h"
 #include "emu/run/cache.h"
 
 #include <criterion/criterion.h>

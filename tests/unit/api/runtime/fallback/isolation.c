@@ -1,5 +1,4 @@
 /* A driver in a worker: finding that program, its time limits, and its end. */
-#include "core/os.h"
 #include "tests/unit/api/runtime/fallback/fixture.h"
 #include "tests/unit/api/runtime/fallback/layer/failing.h"
 

@@ -1,6 +1,6 @@
 /* Trust records between processes, and the schedule of samples. */
 #include "diffcheck/policy/trust.h"
-#include "core/os.h"
+#include "core/os/process.h"
 #include "tests/unit/api/runtime/fallback/fixture.h"
 
 TestSuite(trust, .init = policy_set_up, .fini = policy_tear_down);

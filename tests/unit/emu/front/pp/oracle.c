@@ -1,7 +1,7 @@
 /* Seeded random macros and conditions, which must come out as they do from `clang -E`. */
 #include "tests/unit/emu/front/pp/run.h"
 
-#include "core/os.h"
+#include "core/os/process.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

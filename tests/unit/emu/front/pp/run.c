@@ -2,7 +2,7 @@
 #include "tests/unit/emu/front/pp/run.h"
 
 #include "core/file.h"
-#include "core/os.h"
+#include "core/os/process.h"
 #include "emu/emu.h"
 
 #include <criterion/criterion.h>

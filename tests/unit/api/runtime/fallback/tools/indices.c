@@ -1,6 +1,6 @@
 /* What 64-bit indices cost a sparse matrix-vector product, on the twin and on each device. The
  * kernel and the sizes are those of tests/tools/bench/cases/spmv.json, with twin_index for int. */
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "diffcheck/case/series.h"
 #include "opencl/device.h"
 #include "tests/unit/api/runtime/fallback/tools/tool.h"

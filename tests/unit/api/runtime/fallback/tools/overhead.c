@@ -5,7 +5,7 @@
  * Each kernel is sized to take MILLISECONDS (default 1), and is launched for SECONDS (default 5) in
  * all, by turns through the library and as clEnqueueNDRangeKernel and clFinish on a plain queue. */
 #include "api/runtime/runtime.h"
-#include "core/os.h"
+#include "core/os/machine.h"
 #include "opencl/driver.h"
 #include "tests/unit/api/runtime/fallback/tools/tool.h"
 

@@ -1,5 +1,7 @@
 /* Running programs. Children with a channel are tested as workers, in tests/unit/opencl. */
-#include "core/os.h"
+#include "core/os/process.h"
+#include "core/os/library.h"
+#include "core/os/machine.h"
 #include "tests/tools/support/harness.h"
 #include "tests/tools/support/scratch.h"
 
