@@ -47,15 +47,13 @@ static const char *check_shape(const twin_ir_inst *inst, const char *shape)
 /* What is known of one instruction, by its id. */
 typedef struct record {
     const twin_ir_inst *inst; /* once it has been seen */
-    uint32_t labels_before;
-    bool visible; /* its block is still open */
-    bool entered; /* its body is open */
+    bool visible;             /* its block is still open */
+    bool entered;             /* its body is open */
 } record;
 
 typedef struct verifier {
     const twin_ir_func *func;
     record *records;
-    uint32_t labels;
     const twin_ir_inst *culprit;
     const char *fault;
 } verifier;
@@ -79,12 +77,7 @@ static const char *check_operand(const verifier *v, const twin_ir_inst *arg)
         return own ? NULL : "uses another function's parameter";
     }
     const record *r = record_of(v, arg);
-    if (!r || !r->visible) {
-        return "uses a value outside its scope";
-    }
-    /* Inlining can put a callee's label between the caller's value and its use. */
-    return r->labels_before == v->labels || v->func->has_labels ? NULL
-                                                                : "uses a value across a label";
+    return r && r->visible ? NULL : "uses a value outside its scope";
 }
 
 static const char *check_var(const verifier *v, const twin_ir_var *var, twin_ir_type type)
@@ -216,9 +209,8 @@ static void check_block(verifier *v, const twin_ir_block *block)
         if (v->fault) {
             return;
         }
-        v->labels += inst->op == TWIN_IR_LABEL;
         record *r = &v->records[inst->id];
-        *r = (record){.inst = inst, .labels_before = v->labels, .entered = true};
+        *r = (record){.inst = inst, .entered = true};
         check_block(v, &inst->body);
         check_block(v, &inst->otherwise);
         r->entered = false;

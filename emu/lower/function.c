@@ -97,5 +97,5 @@ void twin_lower_body(twin_lower *program, twin_lower_function *routine)
     f.b.block = &before->body;
     twin_lower_unset(&f, func->results, f.reachable ? func->result_count : 0);
     twin_lower_drop_copies(&f);
-    twin_lower_tidy(&f);
+    twin_lower_tidy(&func->body);
 }

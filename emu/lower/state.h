@@ -148,7 +148,7 @@ void twin_lower_jump(twin_lowering *f, twin_ir_op op, twin_ir_inst *target);
 void twin_lower_jump_if(twin_lowering *f, twin_ir_inst *condition, twin_ir_op op,
                         twin_ir_inst *target);
 bool twin_lower_is_target(const twin_ir_inst *inst);
-void twin_lower_tidy(twin_lowering *f);
+void twin_lower_tidy(twin_ir_block *block);
 
 /* A longer chain of `else if` or of `?:` is made flat instead of nested. */
 enum {

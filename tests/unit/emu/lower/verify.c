@@ -69,14 +69,6 @@ Test(verify, a_value_ends_with_its_block)
     expect_fault("outside its scope");
 }
 
-Test(verify, a_value_ends_at_a_label)
-{
-    twin_ir_inst *before = negate(n);
-    twin_ir_build0(&b, TWIN_IR_LABEL, TWIN_IR_VOID);
-    negate(before);
-    expect_fault("across a label");
-}
-
 Test(verify, a_break_stands_inside_its_target)
 {
     twin_ir_break(&b, twin_ir_build0(&b, TWIN_IR_BLOCK, TWIN_IR_VOID));

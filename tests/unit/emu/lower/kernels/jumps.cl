@@ -77,4 +77,8 @@ pass:
         goto pass;
     }
     CHECK(held == (lid + 3) % size);
+
+    /* An operand that waits while a statement expression loops round a barrier. */
+    n = 0;
+    CHECK(7 * id + ({ wait: barrier(CLK_LOCAL_MEM_FENCE); if (++n < 3) goto wait; n; }) == 7 * id + 3);
 END
