@@ -147,20 +147,13 @@ static const char *placeholder(char letter, const twin_ir_inst *inst, const char
 const char *twin_expand(twin_c_writer *w, const char *pattern, const twin_ir_inst *inst,
                         const char *const *args)
 {
-    size_t length = 0;
-    for (const char *p = pattern; *p; p++) {
-        length += *p == '$' ? strlen(placeholder(*++p, inst, args)) : 1;
+    twin_text text = {0};
+    for (const char *mark; (mark = strchr(pattern, '$')); pattern = mark + 2) {
+        twin_text_append(&text, pattern, (size_t)(mark - pattern));
+        twin_text_add(&text, placeholder(mark[1], inst, args));
     }
-    char *text = TWIN_NEW_ARRAY(w->arena, char, length + 1);
-    char *end = text;
-    for (const char *p = pattern; *p; p++) {
-        if (*p == '$') {
-            end = stpcpy(end, placeholder(*++p, inst, args));
-        } else {
-            *end++ = *p;
-        }
-    }
-    return text;
+    twin_text_add(&text, pattern);
+    return twin_text_keep(&text, w->arena);
 }
 
 /* Without printf's %a and %g, whose decimal point follows the application's locale. */

@@ -237,13 +237,8 @@ static uint32_t line_end(const twin_input *input, uint32_t offset)
 const char *twin_pos_line(const twin_lexicon *lexicon, twin_pos pos, size_t *length)
 {
     const twin_input *input = input_of(lexicon, pos);
-    if (!input) {
-        *length = 0;
-        return "";
-    }
-    const uint32_t start = line_start(input, pos - input->base);
-    *length = line_end(input, pos - input->base) - start;
-    return input->text + start;
+    const twin_pos start = input ? input->base + line_start(input, pos - input->base) : 0;
+    return twin_pos_text(lexicon, start, 0, length);
 }
 
 const char *twin_pos_text(const twin_lexicon *lexicon, twin_pos begin, twin_pos end, size_t *length)

@@ -103,6 +103,11 @@ const twin_type *twin_type_unqualified(twin_types *types, const twin_type *type)
     return requalified(types, type, 0, false, TWIN_SPACE_PRIVATE);
 }
 
+const twin_type *twin_type_element(const twin_type *type)
+{
+    return type->kind == TWIN_TYPE_ARRAY ? twin_type_element(type->base) : type;
+}
+
 uint32_t twin_type_depth(const twin_type *type)
 {
     return type->kind == TWIN_TYPE_RECORD ? type->record->depth : type->depth;

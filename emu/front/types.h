@@ -107,6 +107,9 @@ const twin_type *twin_type_qualified(twin_types *types, const twin_type *type, u
 const twin_type *twin_type_in_space(twin_types *types, const twin_type *type, twin_space space);
 const twin_type *twin_type_unqualified(twin_types *types, const twin_type *type);
 
+/* The type under any arrays. */
+const twin_type *twin_type_element(const twin_type *type);
+
 /* An incomplete type has size 0, and void, as in GNU C, size 1. */
 uint64_t twin_type_size(const twin_type *type);
 uint64_t twin_type_align(const twin_type *type);

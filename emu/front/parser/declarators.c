@@ -31,9 +31,7 @@ void twin_require_depth(twin_parser *p, uint32_t depth, const twin_token *at)
 /* Without the extension, half is only a format in memory (OpenCL C 1.2, 6.1.1.1). */
 void twin_require_half(twin_parser *p, const twin_type *type, const twin_token *at)
 {
-    while (type->kind == TWIN_TYPE_ARRAY) {
-        type = type->base;
-    }
+    type = twin_type_element(type);
     if (type->kind == TWIN_TYPE_SCALAR && type->scalar == TWIN_SCALAR_HALF && !p->in.half_enabled) {
         twin_parser_error(p, at, "a `half` value needs %s",
                           p->has_half ? "`#pragma OPENCL EXTENSION cl_khr_fp16 : enable`"

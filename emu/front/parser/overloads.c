@@ -16,7 +16,7 @@ enum {
 typedef struct candidates {
     twin_parser *p;
     const twin_expr *call;
-    const twin_function_set *sets[2];
+    twin_function_set viable;
 } candidates;
 
 static int pointer_fit(const twin_type *from, const twin_type *to)
@@ -84,6 +84,15 @@ static bool is_viable(const candidates *c, const twin_function *function)
     return !function->builtin || twin_library_offers(c->p, function);
 }
 
+static void add_viable(candidates *c, const twin_function_set *set)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        if (is_viable(c, set->items[i])) {
+            TWIN_PUSH(c->p->arena, c->viable.items, c->viable.count, set->items[i]);
+        }
+    }
+}
+
 /* 1 where `a` spares some argument a warning and costs none, -1 where it costs one; else 0. */
 static int compare_warnings(const candidates *c, const twin_function *a, const twin_function *b)
 {
@@ -116,33 +125,6 @@ static bool beats(const candidates *c, const twin_function *a, const twin_functi
     return better || (!a->builtin && b->builtin);
 }
 
-static twin_function *find_best(const candidates *c)
-{
-    twin_function *best = NULL;
-    for (size_t s = 0; s < TWIN_COUNT(c->sets); s++) {
-        for (size_t i = 0; i < c->sets[s]->count; i++) {
-            twin_function *function = c->sets[s]->items[i];
-            if (is_viable(c, function) && (!best || beats(c, function, best))) {
-                best = function;
-            }
-        }
-    }
-    return best;
-}
-
-static const twin_function *find_rival(const candidates *c, const twin_function *best)
-{
-    for (size_t s = 0; s < TWIN_COUNT(c->sets); s++) {
-        for (size_t i = 0; i < c->sets[s]->count; i++) {
-            const twin_function *function = c->sets[s]->items[i];
-            if (function != best && is_viable(c, function) && !beats(c, best, function)) {
-                return function;
-            }
-        }
-    }
-    return NULL;
-}
-
 /* A call's arguments, or else a function's parameters. */
 static const char *list_types(twin_parser *p, const twin_expr *call, const twin_function *function)
 {
@@ -158,9 +140,8 @@ static const char *list_types(twin_parser *p, const twin_expr *call, const twin_
 }
 
 /* One that takes the call whatever its arguments: converting them will say what is wrong. */
-static twin_function *find_fallback(const candidates *c)
+static twin_function *find_fallback(const twin_function_set *own, const twin_function_set *builtins)
 {
-    const twin_function_set *own = c->sets[0], *builtins = c->sets[1];
     if (own->count == 1 && !own->items[0]->overloadable) {
         return own->items[0];
     }
@@ -177,16 +158,24 @@ twin_function *twin_overload_choose(twin_parser *p, const twin_function_set *own
 {
     const twin_function_set none = {0};
     const twin_name *name = call->at->name;
-    const candidates c = {
-        p,
-        call,
-        {own ? own : &none, twin_library_has(p, name) ? twin_library_overloads(p, name) : &none}};
-    twin_function *best = find_best(&c);
-    const twin_function *rival = best ? find_rival(&c, best) : NULL;
+    const twin_function_set *builtins =
+        twin_library_has(p, name) ? twin_library_overloads(p, name) : &none;
+    own = own ? own : &none;
+    candidates c = {.p = p, .call = call};
+    add_viable(&c, own);
+    add_viable(&c, builtins);
+
+    twin_function *best = NULL, *rival = NULL, **viable = c.viable.items;
+    for (size_t i = 0; i < c.viable.count; i++) {
+        best = !best || beats(&c, viable[i], best) ? viable[i] : best;
+    }
+    for (size_t i = 0; i < c.viable.count && !rival; i++) {
+        rival = viable[i] != best && !beats(&c, best, viable[i]) ? viable[i] : NULL;
+    }
     if (best && !rival) {
         return best;
     }
-    twin_function *fallback = find_fallback(&c);
+    twin_function *fallback = find_fallback(own, builtins);
     if (fallback) {
         return fallback;
     }

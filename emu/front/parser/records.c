@@ -21,17 +21,9 @@ static uint64_t round_up(uint64_t size, uint64_t align)
     return (size + align - 1) / align * align;
 }
 
-static const twin_type *element_of(const twin_type *type)
-{
-    while (type->kind == TWIN_TYPE_ARRAY) {
-        type = type->base;
-    }
-    return type;
-}
-
 static void check_member_type(twin_parser *p, const twin_type *type, const twin_token *at)
 {
-    const twin_type_kind kind = element_of(type)->kind;
+    const twin_type_kind kind = twin_type_element(type)->kind;
     if (kind == TWIN_TYPE_IMAGE || kind == TWIN_TYPE_SAMPLER || kind == TWIN_TYPE_EVENT ||
         kind == TWIN_TYPE_FUNCTION) {
         twin_parser_error(p, at, "a member cannot have the type `%s`", twin_parser_spell(p, type));
@@ -113,7 +105,7 @@ static void index_names(twin_parser *p, twin_record_type *record, twin_member *h
 
 static void inherit_traits(twin_record_type *record, const twin_type *type)
 {
-    const twin_type *element = element_of(type);
+    const twin_type *element = twin_type_element(type);
     record->has_const_member |= (type->qualifiers & TWIN_CONST) != 0;
     record->has_bool |= element->kind == TWIN_TYPE_SCALAR && element->scalar == TWIN_SCALAR_BOOL;
     record->has_pointer |= element->kind == TWIN_TYPE_POINTER;

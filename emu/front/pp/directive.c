@@ -173,49 +173,33 @@ static void obey_line(twin_pp *pp, const twin_token *directive)
     }
 }
 
-static void ignore(twin_pp *pp, const twin_token *directive)
-{
-    (void)pp;
-    (void)directive;
-}
-
-typedef void directive_handler(twin_pp *pp, const twin_token *directive);
-
-static directive_handler *find_handler(twin_pp *pp, const twin_token *word)
+static void dispatch(twin_pp *pp, const twin_token *word)
 {
     static const struct {
         const char *name;
-        directive_handler *handler;
+        void (*handler)(twin_pp *pp, const twin_token *directive);
     } handlers[] = {
-        {"define", twin_pp_define},
-        {"endif", obey_endif},
-        {"undef", twin_pp_undefine},
-        {"include", twin_pp_include},
-        {"include_next", twin_pp_include},
-        {"line", obey_line},
-        {"error", obey_message},
-        {"warning", obey_message},
-        {"ident", ignore},
+        {"define", twin_pp_define},        {"endif", obey_endif},
+        {"undef", twin_pp_undefine},       {"include", twin_pp_include},
+        {"include_next", twin_pp_include}, {"line", obey_line},
+        {"error", obey_message},           {"warning", obey_message},
     };
     for (size_t i = 0; i < TWIN_COUNT(handlers); i++) {
         if (twin_pp_is_word(word, handlers[i].name)) {
-            return handlers[i].handler;
+            handlers[i].handler(pp, word);
+            return;
         }
     }
     if (opens_group(word)) {
-        return obey_if;
-    }
-    if (continues_group(word)) {
-        return obey_else;
-    }
-    if (word->kind == TWIN_TOKEN_NUMBER) {
-        return obey_line;
-    }
-    if (word->kind != TWIN_TOKEN_END) {
+        obey_if(pp, word);
+    } else if (continues_group(word)) {
+        obey_else(pp, word);
+    } else if (word->kind == TWIN_TOKEN_NUMBER) {
+        obey_line(pp, word);
+    } else if (word->kind != TWIN_TOKEN_END && !twin_pp_is_word(word, "ident")) {
         twin_diag_error(pp->diag, word->at, "unknown directive `#%.*s`", (int)word->length,
                         word->text);
     }
-    return ignore;
 }
 
 /* `token` is the #. Returns whether it has become a pragma. Spare tokens on the line are ignored.
@@ -231,7 +215,7 @@ static bool obey(twin_pp *pp, twin_token *token)
     if (twin_pp_is_word(&word, "pragma")) {
         is_pragma = twin_pp_pragma_directive(pp, token);
     } else {
-        find_handler(pp, &word)(pp, &word);
+        dispatch(pp, &word);
     }
     twin_lex_skip_line(lexer);
     lexer->in_directive = false;
