@@ -113,7 +113,7 @@ static void make_interpreted(twin_arena *arena, void *context)
                           work->program->isa->fuses);
 }
 
-/* One script serves every grid. */
+/* The same bytecode serves every grid. */
 static twin_status interpret(twin_emu_program *program, size_t kernel, struct twin_variant *variant)
 {
     const struct twin_variant *earlier = program->variants[kernel];

@@ -97,10 +97,12 @@ Test(interrupt, fuzz_stops_early)
     assert_report_says_interrupted();
 }
 
-Test(interrupt, a_limit_on_file_sizes_is_named)
+Test(interrupt, a_limit_on_file_sizes_stops_only_a_larger_file_and_is_named)
 {
-    const char *script = "ulimit -f 64; \"$0\" check a.json";
-    const int status = cli_spawn((const char *[]){"sh", "-c", script, TWIN_PROGRAM, NULL});
-    cr_assert(status >= 2 && status <= 4, "%d: %s", status, cli_output());
+    const char *script = "ulimit -f 64; \"$0\" check a.json \"$@\"";
+    ASSERT_EXITS(cli_spawn((const char *[]){"sh", "-c", script, TWIN_PROGRAM, NULL}), 0);
+    ASSERT_EXITS(cli_spawn((const char *[]){"sh", "-c", script, TWIN_PROGRAM, "--save-outputs",
+                                            "out", NULL}),
+                 2);
     ASSERT_SAYS("ulimit -f");
 }
