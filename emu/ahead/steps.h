@@ -1,4 +1,5 @@
-/* The steps of twin_ahead_compile(). Every arena here has its `escape` set. */
+/* The steps of twin_ahead_compile() and twin_module_translate(). Every arena here has its `escape`
+ * set. */
 #ifndef TWIN_EMU_AHEAD_STEPS_H
 #define TWIN_EMU_AHEAD_STEPS_H
 

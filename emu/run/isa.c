@@ -11,12 +11,18 @@ enum {
     LARGE_TWIN_BYTES = 600 * 1024
 };
 
+#define AVX2_FEATURES "avx2,fma,bmi,bmi2"
+#define AVX2_MACROS "__AVX__ __AVX2__ __FMA__"
+
+/* Numbered as tw_isa_best() has them. */
 static const twin_isa x86_64[] = {
-    {"baseline", "-march=x86-64", 4, false},
-    {"avx2", "-march=haswell", 8, true},
-    {"avx512", "-march=skylake-avx512", 16, true},
+    {"baseline", "-march=x86-64", 4, .fuses = false},
+    {"avx2", "-march=haswell", 8, true, "y", AVX2_FEATURES, AVX2_MACROS},
+    {"avx512", "-march=skylake-avx512", 16, true, "z",
+     AVX2_FEATURES ",avx512f,avx512dq,avx512bw,avx512vl,avx512cd",
+     AVX2_MACROS " __AVX512F__ __AVX512DQ__ __AVX512BW__ __AVX512VL__ __AVX512CD__"},
 };
-static const twin_isa aarch64[] = {{"baseline", "-march=armv8-a", 4, true}};
+static const twin_isa aarch64[] = {{"baseline", "-march=armv8-a", 4, .fuses = true}};
 
 #ifdef __x86_64__
 static const twin_isa *const isas = x86_64;

@@ -11,6 +11,11 @@ typedef struct twin_isa {
     const char *flag;
     uint32_t lanes; /* the floats in its widest vector */
     bool fuses;     /* it has a fused multiply-add */
+
+    /* For its code in a file that has several: see ahead/section.h. NULL for a baseline. */
+    const char *letter;
+    const char *features; /* as the attribute `target` takes them */
+    const char *macros;   /* that a compiler defines for those, separated by spaces */
 } twin_isa;
 
 /* Those of "x86_64" or "aarch64", from the least up; else NULL. */

@@ -20,6 +20,13 @@ TW_INLINE u32 tw_isa_best(void)
 }
 #endif
 
+/* Whether every group has just this size. */
+TW_INLINE b1 tw_groups_are(const tw_launch *launch, u32 x, u32 y, u32 z)
+{
+    return launch->local[0] == x && launch->local[1] == y && launch->local[2] == z &&
+           (launch->global[0] % x | launch->global[1] % y | launch->global[2] % z) == 0;
+}
+
 /* Whether every group's width and height are multiples of these. */
 TW_INLINE b1 tw_groups_divide(const tw_launch *launch, u32 width, u32 height)
 {

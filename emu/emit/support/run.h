@@ -144,7 +144,12 @@ TW_INLINE b1 tw_launch_below(const tw_launch *launch, u64 limit)
 TW_INLINE int tw_run_embedded(tw_launch launch, const tw_code *code, ptr statics,
                               u32 sub_group_size)
 {
+    const tw_launch given = launch;
     for (int d = 0; d < 3; d++) {
+        const int from = code->transposed && d < 2 ? 1 - d : d;
+        launch.global[d] = given.global[from];
+        launch.local[d] = given.local[from];
+        launch.offset[d] = given.offset[from];
         launch.groups[d] = tw_divide_up(launch.global[d], launch.local[d]);
     }
     launch.statics = statics;

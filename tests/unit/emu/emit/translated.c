@@ -76,3 +76,41 @@ Test(translated, runs_with_each_instruction_set_in_one_file_for_clang)
 {
     compile_and_run("clang", "-O0", TWIN_TRANSLATE_FAST);
 }
+
+/* Tiles of several shapes, one of them ragged, and a size that the kernel requires. */
+Test(translated, the_fast_form_picks_code_that_suits_the_groups)
+{
+    static const char tiled_host[] =
+        "int main(void) {\n"
+        "    static int out[4096];\n"
+        "    const int sizes[][2] = {{16, 4}, {64, 16}, {8, 8}, {64, 1}, {5, 3}, {16, 4}};\n"
+        "    for (int k = 0; k < 6; k++) {\n"
+        "        tw_launch launch = {.dims = 2, .global = {64, 64, 1}, .args = &(tw_arg){.ptr = "
+        "(ptr)out},\n"
+        "                            .local = {sizes[k][0], sizes[k][1], 1}};\n"
+        "        (k < 5 ? cltwin_any_size : cltwin_fixed)(&launch);\n"
+        "        for (int i = 0; i < 4096; i++)\n"
+        "            if (out[i] != i % 64 % sizes[k][0] + 100 * (i / 64 % sizes[k][1])) return 1 + "
+        "k;\n"
+        "    }\n"
+        "}\n";
+    twin_scratch scratch = twin_scratch_create();
+    twin_text text = {0}, output = {0};
+    twin_module *module = module_of(
+        "#define BODY (global int *out) { out[get_global_id(1) * 64 + get_global_id(0)] = \\\n"
+        "    get_local_id(0) + 100 * get_local_id(1); }\n"
+        "kernel void any_size BODY\n"
+        "kernel __attribute__((reqd_work_group_size(16, 4, 1))) void fixed BODY\n");
+    TWIN_ASSERT_OK(twin_module_translate(module, TWIN_TRANSLATE_FAST, &text));
+    cr_assert(strstr(text.data, "tw_groups_are(launch, 16, 4, 1)"));
+    twin_text_add(&text, tiled_host);
+    const char *program = twin_scratch_path(&scratch, "twin");
+    run((const char *[]){"gcc", "-fopenmp", twin_scratch_write(&scratch, "twin.c", text.data), "-o",
+                         program, "-lsleef", "-lm", NULL},
+        &output);
+    run((const char *[]){program, NULL}, &output);
+    twin_text_release(&output);
+    twin_text_release(&text);
+    twin_module_destroy(module);
+    twin_scratch_destroy(&scratch);
+}

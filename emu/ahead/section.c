@@ -1,5 +1,5 @@
 /* Code for several instruction sets in one C file. */
-#include "emu/emit/section.h"
+#include "emu/ahead/section.h"
 
 #include "core/map.h"
 
@@ -7,19 +7,11 @@
 
 #define DIGITS "0123456789"
 #define WORD_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
-#define AVX2_FEATURES "avx2,fma,bmi,bmi2"
-#define AVX2_MACROS "__AVX__ __AVX2__ __FMA__"
 
-const twin_section twin_sections[2] = {
-    {"avx2", 8, "y", AVX2_FEATURES, AVX2_MACROS},
-    {"avx512", 16, "z", AVX2_FEATURES ",avx512f,avx512dq,avx512bw,avx512vl,avx512cd",
-     AVX2_MACROS " __AVX512F__ __AVX512DQ__ __AVX512BW__ __AVX512VL__ __AVX512CD__"},
-};
-
-void twin_section_start(twin_c_writer *w, const twin_c_writer *outer, const twin_section *section)
+void twin_section_start(twin_c_writer *w, const twin_c_writer *outer, const twin_isa *isa)
 {
     twin_c_writer_start(w, outer->arena, outer->input, outer->out);
-    w->helper_kind = section->letter;
+    w->helper_kind = isa->letter;
 }
 
 /* The length of the word, comment or other character that the text starts with. */
@@ -71,24 +63,24 @@ static void write_renamed_word(twin_text *out, const char *word, size_t length, 
     }
 }
 
-static void write_renamed(twin_c_writer *w, const char *text, const twin_section *section)
+static void write_renamed(twin_c_writer *w, const char *text, const twin_isa *isa)
 {
     twin_map shared = {0};
     find_shared_words(w, &shared);
     for (size_t length; *text; text += length) {
         length = piece_length(text);
         if (strchr(WORD_LETTERS, *text) && !twin_map_get(&shared, text, length)) {
-            write_renamed_word(w->out, text, length, section->letter);
+            write_renamed_word(w->out, text, length, isa->letter);
         } else {
             twin_text_append(w->out, text, length);
         }
     }
 }
 
-void twin_section_finish(twin_c_writer *w, size_t start, const twin_section *section)
+void twin_section_finish(twin_c_writer *w, size_t start, const twin_isa *isa)
 {
     size_t middle = w->out->length;
-    for (const char *macro = section->macros; *macro; macro += strspn(macro, " ")) {
+    for (const char *macro = isa->macros; *macro; macro += strspn(macro, " ")) {
         size_t length = strcspn(macro, " ");
         twin_write(w, "#define %.*s 1", (int)length, macro);
         macro += length;
@@ -98,14 +90,14 @@ void twin_section_finish(twin_c_writer *w, size_t start, const twin_section *sec
     const char *text = twin_string(w, "%s", w->out->failed ? "" : w->out->data + start);
     w->out->length = start;
 
-    twin_write(w, "/* The kernels again, for %s. */", section->name);
+    twin_write(w, "/* The kernels again, for %s. */", isa->name);
     twin_write(w, "#ifdef __clang__");
     twin_write(w,
                "#pragma clang attribute push(__attribute__((target(\"%s\"))), apply_to = function)",
-               section->features);
+               isa->features);
     twin_write(w, "#else\n#pragma GCC push_options\n#pragma GCC target(\"%s\")\n#endif\n",
-               section->features);
-    write_renamed(w, text, section);
+               isa->features);
+    write_renamed(w, text, isa);
     twin_write(w, "#ifdef __clang__\n#pragma clang attribute pop\n#else");
     twin_write(w, "#pragma GCC pop_options\n#endif\n");
 }

@@ -1,18 +1,18 @@
-/* A whole program as one readable C file. */
-#include "emu/emit/section.h"
+/* A whole program as one readable C file. Its fast form has the code that an embedded program has:
+ * the same grids, for the same instruction sets. */
+#include "emu/ahead/section.h"
+#include "emu/ahead/steps.h"
 #include "emu/module/module.h"
 
 #include <inttypes.h>
 
 enum {
     PORTABLE_LANES = 4, /* what every processor that we run on has */
-    USUAL_TILE_WIDTH = 16,
-    USUAL_TILE_ROWS = 4,
     BYTES_IN_A_LINE = 16
 };
 
 typedef struct translation {
-    const twin_module *module;
+    twin_module *module;
     twin_translation kind;
     twin_text *out;
 } translation;
@@ -111,95 +111,74 @@ static void write_kernel(twin_c_writer *w, const translation *t, size_t index)
     twin_write(w, "}\n");
 }
 
-/* The grids that a section has a kernel for, the fastest first. Gives how many. */
-static size_t section_grids(const twin_c_writer *w, const translation *t, size_t index,
-                            const twin_section *section, twin_grid grids[2])
-{
-    const twin_kernel_facts *facts = twin_module_facts(t->module, index);
-    twin_grid any =
-        twin_grid_any(section->lanes, facts->uses_sub_groups ? facts->sub_group_size : 0);
-    if (facts->unsupported) {
-        return 0;
-    }
-    if (twin_lanes_obstacle(w->input, index, &any)) {
-        grids[0] = (twin_grid){0};
-        return 1;
-    }
-    grids[0] = grids[1] = any;
-    grids[0].one_row = facts->dims <= 1;
-    grids[0].divides[0] = grids[0].width = grids[0].one_row ? TWIN_WARP_MOST : USUAL_TILE_WIDTH;
-    grids[0].divides[1] = grids[0].one_row ? 1 : USUAL_TILE_ROWS;
-    return 2;
-}
-
-static const char *section_code(twin_c_writer *w, const twin_section *section, size_t index,
-                                size_t grid)
-{
-    return twin_string(w, "%s_kernel%zu_code%zu", section->name, index, grid);
-}
-
-static void write_section(const twin_c_writer *outer, const translation *t,
-                          const twin_section *section)
-{
-    twin_c_writer w;
-    size_t start = t->out->length;
-    twin_section_start(&w, outer, section);
-    for (size_t i = 0; i < w.input->module->kernel_count; i++) {
-        const twin_ir_func *entry = w.input->module->kernels[i].entry;
-        twin_grid grids[2];
-        for (size_t k = 0, count = section_grids(&w, t, i, section, grids); k < count; k++) {
-            if (grids[k].lanes) {
-                twin_write_lanes(&w, entry, &grids[k], section_code(&w, section, i, k), "static ");
-            } else {
-                twin_write_plain(&w, entry, section_code(&w, section, i, k), "static ");
-            }
-        }
-    }
-    twin_section_finish(&w, start, section);
-}
-
+/* When a launch may use the code of a grid, as serves() in run/embedded.c decides it. */
 static const char *grid_condition(twin_c_writer *w, const twin_grid *grid)
 {
     if (!grid->lanes) {
         return "";
     }
-    return twin_string(
-        w, " && tw_launch_below(launch, %#" PRIx64 ") && tw_groups_divide(launch, %u, %u)%s",
-        TWIN_LANES_LIMIT, grid->divides[0], grid->divides[1],
-        grid->one_row ? " && launch->local[1] * launch->local[2] == 1" : "");
+    const char *shape =
+        grid->local[0]
+            ? twin_string(w, "tw_groups_are(launch, %u, %u, %u)", grid->local[0], grid->local[1], grid->local[2])
+            : twin_string(w, "tw_groups_divide(launch, %u, %u)%s", grid->divides[0], grid->divides[1],
+                          grid->one_row ? " && launch->local[1] * launch->local[2] == 1" : "");
+    return twin_string(w, " && tw_launch_below(launch, %#" PRIx64 ") && %s", TWIN_LANES_LIMIT, shape);
 }
 
-static void write_choice(twin_c_writer *w, const translation *t, size_t index)
+/* A section has vectors of one width, and a narrow group may ask for another. */
+static bool fills_vectors(const twin_grid *grid)
 {
-    twin_write(w, "static const tw_code *%s(const tw_launch *launch, const tw_code *code)",
-               twin_name(w, kernel_name(w, index), "fastest", (uint32_t)index));
-    twin_write(w, "{");
-    twin_text_add(w->out, "#ifdef __x86_64__\n");
-    for (size_t s = 0; s < TWIN_COUNT(twin_sections); s++) {
-        twin_grid grids[2];
-        size_t count = section_grids(w, t, index, &twin_sections[s], grids);
+    const twin_grid transposed = twin_grid_transpose(*grid);
+    return grid->lanes && twin_warp_begin(grid).lanes == grid->lanes &&
+           twin_warp_begin(&transposed).lanes == grid->lanes;
+}
+
+/* Writes each kernel for one instruction set, and adds to its `choices` the lines that pick that. */
+static void write_section(twin_c_writer *outer, const translation *t, const twin_isa *isa,
+                          size_t number, const char **choices)
+{
+    const twin_emu_program program = {.module = t->module, .isa = isa, .input = *outer->input};
+    const size_t start = t->out->length;
+    twin_c_writer w;
+    twin_section_start(&w, outer, isa);
+    for (size_t i = 0; i < w.input->module->kernel_count; i++) {
+        const twin_ir_func *entry = w.input->module->kernels[i].entry;
+        size_t count = 0;
+        const twin_grid *grids = twin_module_facts(t->module, i)->unsupported ? NULL : twin_ahead_grids(w.arena, &(twin_ahead_request){0}, &program, i, &count);
         for (size_t k = 0; k < count; k++) {
-            twin_write(w, "if (tw_isa_best() == %zu%s) {", s + 1, grid_condition(w, &grids[k]));
-            twin_write(w, "return &%s;", section_code(w, &twin_sections[s], index, k));
-            twin_write(w, "}");
+            const char *code = twin_string(&w, "%s_kernel%zu_code%zu", isa->name, i, k);
+            if (fills_vectors(&grids[k])) {
+                twin_write_lanes(&w, entry, &grids[k], code, "static ");
+            } else if (count == 1) {
+                twin_write_plain(&w, entry, code, "static ");
+            } else {
+                continue; /* a lesser instruction set's code serves these launches */
+            }
+            choices[i] = twin_string(&w, "%s    if (tw_isa_best() >= %zu%s) {\n        return &%s;\n    }\n",
+                                     choices[i] ? choices[i] : "", number, grid_condition(&w, &grids[k]), code);
         }
     }
-    twin_text_add(w->out, "#endif\n");
-    twin_write(w, "return code;");
-    twin_write(w, "}\n");
+    twin_section_finish(&w, start, isa);
 }
 
 static void write_fast_code(twin_c_writer *w, const translation *t)
 {
+    const size_t kernel_count = w->input->module->kernel_count;
+    const char **choices = TWIN_NEW_ARRAY(w->arena, const char *, kernel_count);
+    size_t isa_count = 0;
+    const twin_isa *isas = twin_isa_list("x86_64", &isa_count);
     twin_write_support(w->out, "isa.h");
     twin_write(w, "#ifdef __x86_64__");
-    for (size_t s = 0; s < TWIN_COUNT(twin_sections); s++) {
-        write_section(w, t, &twin_sections[s]);
+    for (size_t i = isa_count - 1; i > 0; i--) {
+        write_section(w, t, &isas[i], i, choices);
     }
     twin_write(w, "#endif\n");
-    for (size_t i = 0; i < w->input->module->kernel_count; i++) {
-        if (!twin_module_facts(t->module, i)->unsupported) {
-            write_choice(w, t, i);
+    for (size_t i = 0; i < kernel_count; i++) {
+        if (choices[i]) {
+            twin_text_format(w->out,
+                             "static const tw_code *%s(const tw_launch *launch, const tw_code *code)\n"
+                             "{\n#ifdef __x86_64__\n%s#endif\n    return code;\n}\n\n",
+                             twin_name(w, kernel_name(w, i), "fastest", (uint32_t)i), choices[i]);
         }
     }
 }
