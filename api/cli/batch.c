@@ -62,7 +62,7 @@ twin_status twin_batch_read(twin_batch *batch, const twin_command_line *line)
     return status == TWIN_OK && batch->resumes ? create_records_folder(batch) : status;
 }
 
-static const char **own_command(const twin_command_line *line, const char *program)
+static const char **job_command(const twin_command_line *line, const char *program)
 {
     twin_arena *arena = line->arena;
     const char **words = NULL;
@@ -84,7 +84,7 @@ static const char **own_command(const twin_command_line *line, const char *progr
 }
 
 /* Each job gets its share of the cores, unless the user has chosen. */
-static twin_status run_copies(const twin_batch *batch, const char *const *command)
+static twin_status spawn_jobs(const twin_batch *batch, const char *const *command)
 {
     twin_arena *arena = batch->line->arena;
     uint64_t threads = (twin_machine_cores() + batch->jobs - 1) / batch->jobs;
@@ -121,7 +121,7 @@ twin_status twin_batch_run_jobs(twin_batch *batch)
     }
     if (status == TWIN_OK) {
         batch->records = batch->resumes ? batch->records : batch->claims;
-        status = run_copies(batch, own_command(batch->line, program));
+        status = spawn_jobs(batch, job_command(batch->line, program));
     }
     free(program);
     return status;
@@ -138,7 +138,7 @@ static const char *claim_path(const twin_batch *batch)
     return twin_arena_format(batch->line->arena, "%s/%" PRIu64, batch->claims, batch->walked);
 }
 
-/* The stamp beside a record says what it is the result of, and is written after it. */
+/* The stamp holds the fingerprint of the case that a record is for, and is written last. */
 static bool is_recorded(const twin_batch *batch)
 {
     twin_text stamp = {0};
@@ -155,19 +155,19 @@ bool twin_batch_has_ended(const twin_batch *batch)
     return twin_interrupted && (batch->is_job || batch->left_undone >= batch->jobs);
 }
 
-bool twin_batch_pass(twin_batch *batch)
+bool twin_batch_skip(twin_batch *batch)
 {
-    bool is_anothers = ++batch->walked % batch->shard_count != batch->shard % batch->shard_count ||
-                       (batch->is_job && twin_folder_exists(claim_path(batch)));
-    batch->walked -= !is_anothers;
-    return is_anothers;
+    bool is_skipped = ++batch->walked % batch->shard_count != batch->shard % batch->shard_count ||
+                      (batch->is_job && twin_folder_exists(claim_path(batch)));
+    batch->walked -= !is_skipped;
+    return is_skipped;
 }
 
 twin_claim twin_batch_claim(twin_batch *batch, const char *name, const twin_case *self,
                             twin_report *report)
 {
-    if (twin_batch_pass(batch)) {
-        return TWIN_CLAIM_ANOTHERS;
+    if (twin_batch_skip(batch)) {
+        return TWIN_CLAIM_SKIPPED;
     }
     batch->walked++;
     batch->name = twin_cache_key_of(name, strlen(name));
@@ -176,7 +176,7 @@ twin_claim twin_batch_claim(twin_batch *batch, const char *name, const twin_case
                     twin_case_fingerprint(self, batch->line->arena, &batch->fingerprint) == TWIN_OK;
     bool is_done = batch->records && is_known && is_recorded(batch);
     if (batch->is_job && (is_done || mkdir(claim_path(batch), 0700) != 0)) {
-        return TWIN_CLAIM_ANOTHERS;
+        return TWIN_CLAIM_SKIPPED;
     }
     if (is_done && twin_report_read(report, record_path(batch, ".json")) == TWIN_OK) {
         bool by_job = batch->claims && (!batch->resumes || twin_folder_exists(claim_path(batch)));
@@ -185,7 +185,7 @@ twin_claim twin_batch_claim(twin_batch *batch, const char *name, const twin_case
     }
     if (twin_interrupted) {
         batch->left_undone++;
-        return TWIN_CLAIM_ANOTHERS;
+        return TWIN_CLAIM_SKIPPED;
     }
     batch->is_open = true;
     batch->first_result = report->result_count;
@@ -206,7 +206,7 @@ static bool is_final(const twin_report *gained)
     return final;
 }
 
-twin_status twin_batch_settle(twin_batch *batch, const twin_report *report)
+twin_status twin_batch_record_case(twin_batch *batch, const twin_report *report)
 {
     batch->is_open = false;
     if (!batch->records || batch->was_cut_short) {

@@ -38,24 +38,24 @@ twin_status twin_batch_read(twin_batch *batch, const twin_command_line *line);
 twin_status twin_batch_run_jobs(twin_batch *batch);
 
 typedef enum twin_claim {
-    TWIN_CLAIM_TAKEN,    /* work on it, and then settle it */
-    TWIN_CLAIM_ANOTHERS, /* another shard's or job's, or nobody's after an interrupt */
-    TWIN_CLAIM_BY_JOB,   /* its results, which a job has shown, are now in the report */
-    TWIN_CLAIM_EARLIER   /* its results, from an earlier run, are now in the report */
+    TWIN_CLAIM_TAKEN,   /* check it, and then record it */
+    TWIN_CLAIM_SKIPPED, /* another shard's or job's, or nobody's after an interrupt */
+    TWIN_CLAIM_BY_JOB,  /* its results, which a job has shown, are now in the report */
+    TWIN_CLAIM_EARLIER  /* its results, from an earlier run, are now in the report */
 } twin_claim;
 
 /* Whether there is no point in walking further, after an interrupt. */
 bool twin_batch_has_ended(const twin_batch *batch);
 
 /* Walks past the next case if it is known to be another's, so that it need not be made. */
-bool twin_batch_pass(twin_batch *batch);
+bool twin_batch_skip(twin_batch *batch);
 
 /* `name` tells the case, and how it is checked, from all others. */
 twin_claim twin_batch_claim(twin_batch *batch, const char *name, const twin_case *self,
                             twin_report *report);
 
 /* Records what the report has gained since the claim. */
-twin_status twin_batch_settle(twin_batch *batch, const twin_report *report);
+twin_status twin_batch_record_case(twin_batch *batch, const twin_report *report);
 
 void twin_batch_release(twin_batch *batch);
 

@@ -68,7 +68,7 @@ static const char *operands_of(const fuzzer *self, const char *path, uint64_t nu
 /* Whether to go on, and if so the next number that this process may have to work on. */
 static bool advance(fuzzer *self, uint64_t *number)
 {
-    while (*number - self->first < self->count && twin_batch_pass(&self->session.batch)) {
+    while (*number - self->first < self->count && twin_batch_skip(&self->session.batch)) {
         ++*number;
     }
     return *number - self->first < self->count && !twin_batch_has_ended(&self->session.batch);
@@ -91,9 +91,9 @@ static void generate_all(fuzzer *self)
 }
 
 static void vary_case(void *context, const twin_case *original, const char *operands,
-                      bool is_made_up)
+                      bool is_derived)
 {
-    (void)is_made_up;
+    (void)is_derived;
     fuzzer *self = context;
     twin_session *session = &self->session;
     twin_baseline baseline = {.original = original};

@@ -73,14 +73,16 @@ static twin_status attempt(twin_campaign *campaign, twin_cli_target *target, twi
                            const twin_case *self, twin_trial *trial)
 {
     twin_trial_release(trial);
-    twin_status status = campaign->scratch ? TWIN_OK
-                                           : twin_cli_divert_caches(campaign->session->line->arena,
-                                                                    &campaign->scratch);
+    twin_status status =
+        campaign->scratch
+            ? TWIN_OK
+            : twin_cli_use_scratch_caches(campaign->session->line->arena, &campaign->scratch);
     if (status == TWIN_OK && !*runner) {
         status = twin_cli_runner_create(runner, target);
     }
-    return status == TWIN_OK ? twin_session_try(campaign->session, target, *runner, self, trial)
-                             : status;
+    return status == TWIN_OK
+               ? twin_session_run_trial(campaign->session, target, *runner, self, trial)
+               : status;
 }
 
 /* After a crash or a hang, the check has run the launch again on a new worker. */
@@ -321,7 +323,7 @@ void twin_campaign_run(twin_campaign *campaign, const twin_case *self, const cha
     if (test_kernel(&t, baseline) != TWIN_OK) {
         twin_session_refuse(session, self->path, twin_last_error());
     }
-    twin_session_settle(session);
+    twin_session_end_case(session);
     if (++campaign->served == KERNELS_PER_WORKER) {
         stop_workers(campaign);
     }

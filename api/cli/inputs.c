@@ -153,17 +153,17 @@ void twin_inputs_walk(const twin_inputs *inputs)
 }
 
 void twin_inputs_check_case(void *context, const twin_case *self, const char *operands,
-                            bool is_made_up)
+                            bool is_derived)
 {
     twin_session *session = context;
     if (!twin_session_claim(session, self, operands)) {
         return;
     }
-    if (is_made_up) {
+    if (is_derived) {
         twin_text text = {0};
         twin_cli_describe_case(self, &text);
         twin_session_print(session, &text);
     }
     twin_session_check(session, self, operands);
-    twin_session_settle(session);
+    twin_session_end_case(session);
 }

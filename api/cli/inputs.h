@@ -8,13 +8,13 @@ typedef struct twin_inputs {
     twin_session *session;
 
     /* `operands` is as for twin_session_claim(). A case is made up where the path is a .cl file. */
-    void (*visit)(void *context, const twin_case *self, const char *operands, bool is_made_up);
+    void (*visit)(void *context, const twin_case *self, const char *operands, bool is_derived);
     void *context;
 } twin_inputs;
 
 /* The `visit` that checks each case; its context is the session. */
 void twin_inputs_check_case(void *context, const twin_case *self, const char *operands,
-                            bool is_made_up);
+                            bool is_derived);
 
 /* Before any work: declares every file that the cases read, and checks those that --save-case and
  * --save-outputs will write. A bad case is left for the walk to refuse. */

@@ -6,7 +6,7 @@
 
 extern const twin_embedded_file twin_manual_files[];
 
-/* Nothing in it is markup, but a blank line. */
+/* Escapes text for roff. A blank line starts a paragraph. */
 static void add_text(twin_text *out, const char *text)
 {
     for (const char *at = text; *at; at++) {

@@ -270,7 +270,7 @@ static int run_reduce(const twin_command_line *line)
     const char *caches = NULL;
     twin_session_open(&self.session, line);
     const bool is_ready = read_request(&self, line) == TWIN_OK &&
-                          twin_cli_divert_caches(line->arena, &caches) == TWIN_OK &&
+                          twin_cli_use_scratch_caches(line->arena, &caches) == TWIN_OK &&
                           twin_session_start(&self.session) == TWIN_OK;
     const int exit_status = is_ready ? reduce_first_failure(&self) : twin_cli_refuse();
     twin_case_destroy(self.input);

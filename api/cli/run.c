@@ -214,7 +214,7 @@ static twin_status prepare(twin_session *session, const twin_command_line *line)
         return twin_fail(TWIN_ERR_ARGUMENT, "run needs a program: cltwin run -- PROGRAM [ARG]...");
     }
     twin_session_open(session, line);
-    twin_session_use_errors(session);
+    twin_session_use_stderr(session);
     const twin_status status = twin_session_read_options(session);
     return status == TWIN_OK ? export_settings(line) : status;
 }

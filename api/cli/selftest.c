@@ -9,7 +9,7 @@
 
 extern const twin_embedded_file twin_kernel_files[], twin_fault_files[];
 
-static const twin_embedded_file *holder_of(twin_arena *arena, const char *name)
+static const twin_embedded_file *bundle_of(twin_arena *arena, const char *name)
 {
     const char *file = twin_arena_format(arena, "%s.json", name);
     if (twin_embedded_find(twin_kernel_files, file)) {
@@ -38,7 +38,7 @@ static twin_status choose_cases(const twin_command_line *line, const char ***nam
     }
     for (size_t i = 0; i < line->operand_count; i++) {
         const char *name = line->operands[i];
-        if (!holder_of(arena, name)) {
+        if (!bundle_of(arena, name)) {
             return twin_fail(TWIN_ERR_ARGUMENT, "no bundled case is named \"%s\"; %s", name,
                              twin_suggest(arena, name, *names, *count));
         }
@@ -66,7 +66,7 @@ static twin_idiom idiom_of(const char *name)
 static bool shows_known_fault(twin_arena *arena, const twin_result *result)
 {
     return twin_result_verdict(result) == TWIN_VERDICT_DEVICE_BUG &&
-           (holder_of(arena, result->case_name) == twin_fault_files ||
+           (bundle_of(arena, result->case_name) == twin_fault_files ||
             idiom_of(result->case_name) != TWIN_IDIOM_COUNT);
 }
 
@@ -155,7 +155,7 @@ static int check_cases(const twin_command_line *line, const char *const *names, 
     for (size_t i = 0; i < count; i++, session.inputs_done++) {
         twin_inputs_visit_file(&(twin_inputs){&session, twin_inputs_check_case, &session},
                                twin_arena_format(line->arena, "%s.json", names[i]),
-                               holder_of(line->arena, names[i]));
+                               bundle_of(line->arena, names[i]));
     }
     if (!session.batch.is_job) {
         conclude(&session, findings);

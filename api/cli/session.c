@@ -24,7 +24,7 @@ static bool is_terminal(FILE *stream)
     return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
-static void introduce_targets(twin_session *session)
+static void print_targets(twin_session *session)
 {
     twin_text text = {0};
     for (size_t i = 0; i < session->target_count; i++) {
@@ -48,7 +48,7 @@ static bool takes_colour(FILE *stream)
     return is_terminal(stream) && !(no_colour && *no_colour);
 }
 
-void twin_session_use_errors(twin_session *session)
+void twin_session_use_stderr(twin_session *session)
 {
     session->stream = stderr;
     session->colour = takes_colour(stderr);
@@ -61,7 +61,7 @@ void twin_session_open(twin_session *session, const twin_command_line *line)
     for (size_t i = 0; i < TWIN_COUNT(formats); i++) {
         const char *path = twin_flag_value(line, formats[i].flag);
         if (path && twin_output_is_standard(path)) {
-            twin_session_use_errors(session);
+            twin_session_use_stderr(session);
         }
     }
 }
@@ -78,7 +78,7 @@ twin_status twin_session_start(twin_session *session)
     }
     if (status == TWIN_OK && !session->batch.is_job && !twin_interrupted) {
         session->shows_progress = is_terminal(stderr);
-        introduce_targets(session);
+        print_targets(session);
         status = twin_batch_run_jobs(&session->batch);
     }
     if (status != TWIN_OK) {

@@ -41,7 +41,7 @@ void twin_session_open(twin_session *session, const twin_command_line *line);
 twin_status twin_session_start(twin_session *session);
 
 /* Sends the text to standard error. */
-void twin_session_use_errors(twin_session *session);
+void twin_session_use_stderr(twin_session *session);
 
 /* Reads the flags that bear on verdicts into `options`. */
 twin_status twin_session_read_options(twin_session *session);
@@ -56,18 +56,19 @@ const char *twin_unique_name(twin_map *used, twin_arena *arena, const char *name
 /* What the names of the arrays that --save-outputs saves for the next case start with. */
 const char *twin_array_stem(twin_map *used, twin_arena *arena, const twin_case *self);
 
-/* Whether this process is to check the case. If so, twin_session_settle() follows all that is done
- * and shown for it. If not, any results that it has are in the report. `operands` selects this case
- * in the command that repeats it; it is quoted already. */
+/* Whether this process is to check the case. If so, twin_session_end_case() follows all that is
+ * done and shown for it. If not, any results that it has are in the report. `operands` selects this
+ * case in the command that repeats it; it is quoted already. */
 bool twin_session_claim(twin_session *session, const twin_case *self, const char *operands);
-void twin_session_settle(twin_session *session);
+void twin_session_end_case(twin_session *session);
 
 /* Checks a case that was claimed, on each target. */
 void twin_session_check(twin_session *session, const twin_case *self, const char *operands);
 
-/* Its two halves, for a command that keeps its own runners. The caller releases the trial. */
-twin_status twin_session_try(const twin_session *session, const twin_cli_target *target,
-                             twin_runner *runner, const twin_case *self, twin_trial *trial);
+/* The two steps of twin_session_check(), for a command that keeps its own runners. The caller
+ * releases the trial. */
+twin_status twin_session_run_trial(const twin_session *session, const twin_cli_target *target,
+                                   twin_runner *runner, const twin_case *self, twin_trial *trial);
 twin_status twin_session_record(twin_session *session, twin_trial *trial, size_t target,
                                 const twin_case *self, const char *operands);
 

@@ -110,8 +110,8 @@ static void show_progress(void *context, uint64_t done, uint64_t groups)
     }
 }
 
-twin_status twin_session_try(const twin_session *session, const twin_cli_target *target,
-                             twin_runner *runner, const twin_case *self, twin_trial *trial)
+twin_status twin_session_run_trial(const twin_session *session, const twin_cli_target *target,
+                                   twin_runner *runner, const twin_case *self, twin_trial *trial)
 {
     twin_check_options options = options_for(session, self);
     progress_line line = {.next = twin_clock_deadline(1)};
@@ -138,7 +138,8 @@ static twin_status run_trial(const twin_session *session, twin_cli_target *targe
 {
     twin_runner *runner = NULL;
     twin_status status = twin_cli_runner_create(&runner, target);
-    status = status == TWIN_OK ? twin_session_try(session, target, runner, self, trial) : status;
+    status =
+        status == TWIN_OK ? twin_session_run_trial(session, target, runner, self, trial) : status;
     twin_runner_destroy(runner);
     return status;
 }
@@ -175,9 +176,9 @@ twin_status twin_session_record(twin_session *session, twin_trial *trial, size_t
     return status == TWIN_OK ? twin_report_add(&session->report, result) : status;
 }
 
-/* All that decides a case's results but the case itself. */
-static twin_status name_check(const twin_session *session, const twin_case *self,
-                              const char *operands, twin_text *out)
+/* Everything but the case itself that its results depend on, as the key of its record. */
+static twin_status describe_check(const twin_session *session, const twin_case *self,
+                                  const char *operands, twin_text *out)
 {
     twin_text_format(out, TWIN_VERSION_TEXT "\n%s", session->options.suppressions);
     for (size_t i = 0; i < session->target_count; i++) {
@@ -193,12 +194,12 @@ bool twin_session_claim(twin_session *session, const twin_case *self, const char
 {
     twin_report *report = &session->report;
     size_t known = report->result_count;
-    twin_claim claim = TWIN_CLAIM_ANOTHERS;
+    twin_claim claim = TWIN_CLAIM_SKIPPED;
     twin_text text = {0};
     if (twin_flag_value(session->line, "--save-outputs")) {
         session->array_stem = twin_array_stem(&session->array_stems, session->line->arena, self);
     }
-    if (name_check(session, self, operands, &text) == TWIN_OK) {
+    if (describe_check(session, self, operands, &text) == TWIN_OK) {
         claim = twin_batch_claim(&session->batch, text.data, self, report);
     } else {
         twin_session_refuse(session, self->path, twin_last_error());
@@ -213,9 +214,9 @@ bool twin_session_claim(twin_session *session, const twin_case *self, const char
     return claim == TWIN_CLAIM_TAKEN;
 }
 
-void twin_session_settle(twin_session *session)
+void twin_session_end_case(twin_session *session)
 {
-    if (twin_batch_settle(&session->batch, &session->report) != TWIN_OK) {
+    if (twin_batch_record_case(&session->batch, &session->report) != TWIN_OK) {
         session->bad_input = true;
         twin_cli_refuse();
     }

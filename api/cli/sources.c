@@ -14,7 +14,7 @@
 #include <string.h>
 
 /* A path as it is seen from `folder`. One that does not exist is left for its reader to report. */
-static const char *seen_from(twin_arena *arena, const char *folder, const char *path)
+static const char *relative_path(twin_arena *arena, const char *folder, const char *path)
 {
     char *from = strcmp(folder, ".") != 0 ? realpath(folder, NULL) : NULL;
     char *to = from ? realpath(path, NULL) : NULL;
@@ -45,7 +45,7 @@ static twin_status write_rebased(void *context, const char *folder, twin_text *o
 {
     const rebasing *self = context;
     twin_option_write(
-        out, seen_from(self->arena, self->to, twin_path_join(self->arena, self->from, folder)));
+        out, relative_path(self->arena, self->to, twin_path_join(self->arena, self->from, folder)));
     return TWIN_OK;
 }
 
@@ -179,7 +179,7 @@ static twin_status read_range(const twin_command_line *line, twin_range *range)
     return status;
 }
 
-/* One file on its way to cases. */
+/* The state of deriving cases from one .cl or .sim file. */
 typedef struct derivation {
     const twin_command_line *line;
     const char *path, *text;
@@ -282,7 +282,8 @@ static twin_status override_argument(const derivation *self, json_t *args, const
     }
     const char *file = json_string_value(json_object_get(value, "file"));
     if (file) {
-        json_object_set_new(value, "file", json_string(seen_from(arena, self->save_folder, file)));
+        json_object_set_new(value, "file",
+                            json_string(relative_path(arena, self->save_folder, file)));
     }
     return json_object_set_new(args, name, value) == 0 ? TWIN_OK : twin_fail_memory();
 }
@@ -292,8 +293,9 @@ static twin_status fill_document(const derivation *self, size_t kernel, json_t *
     const twin_command_line *line = self->line;
     const char *options = build_options(line, self->sim, self->save_folder);
     json_object_set_new(document, "format", json_integer(TWIN_CASE_FORMAT));
-    json_object_set_new(document, "source",
-                        json_string_nocheck(seen_from(line->arena, self->save_folder, self->path)));
+    json_object_set_new(
+        document, "source",
+        json_string_nocheck(relative_path(line->arena, self->save_folder, self->path)));
     if (*options) {
         json_object_set_new(document, "options", json_string_nocheck(options));
     }

@@ -68,7 +68,7 @@ static twin_status prepare_and_warn(void *context, twin_backend *backend,
     return status;
 }
 
-twin_status twin_cli_divert_caches(twin_arena *arena, const char **folder)
+twin_status twin_cli_use_scratch_caches(twin_arena *arena, const char **folder)
 {
     static const char *const variables[] = {"CLTWIN_CACHE_DIR", "POCL_CACHE_DIR",
                                             "MESA_SHADER_CACHE_DIR", "CUDA_CACHE_PATH",
@@ -133,7 +133,8 @@ static void add_target(target_list *list, const twin_device_entry *entry, bool i
               ((twin_cli_target){list->worker, *entry, is_device, NULL, NULL}));
 }
 
-/* The twin's own driver is no witness, but where it is the only one its profile is of use. */
+/* The twin's own driver is not an independent device. If it is the only one, the twin's variants
+ * take on its profile. */
 static twin_status add_devices(target_list *list)
 {
     twin_device_list found = {0};

@@ -27,7 +27,7 @@ twin_status twin_cli_find_targets(const twin_command_line *line, twin_cli_target
 
 /* For a command that builds kernels by the thousand: has the workers that start from now on keep
  * what they compile in a new temporary folder, which the caller removes. */
-twin_status twin_cli_divert_caches(twin_arena *arena, const char **folder);
+twin_status twin_cli_use_scratch_caches(twin_arena *arena, const char **folder);
 
 /* The target must outlive the runner. */
 twin_status twin_cli_runner_create(twin_runner **out, twin_cli_target *target);

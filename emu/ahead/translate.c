@@ -119,10 +119,13 @@ static const char *grid_condition(twin_c_writer *w, const twin_grid *grid)
     }
     const char *shape =
         grid->local[0]
-            ? twin_string(w, "tw_groups_are(launch, %u, %u, %u)", grid->local[0], grid->local[1], grid->local[2])
-            : twin_string(w, "tw_groups_divide(launch, %u, %u)%s", grid->divides[0], grid->divides[1],
+            ? twin_string(w, "tw_groups_are(launch, %u, %u, %u)", grid->local[0], grid->local[1],
+                          grid->local[2])
+            : twin_string(w, "tw_groups_divide(launch, %u, %u)%s", grid->divides[0],
+                          grid->divides[1],
                           grid->one_row ? " && launch->local[1] * launch->local[2] == 1" : "");
-    return twin_string(w, " && tw_launch_below(launch, %#" PRIx64 ") && %s", TWIN_LANES_LIMIT, shape);
+    return twin_string(w, " && tw_launch_below(launch, %#" PRIx64 ") && %s", TWIN_LANES_LIMIT,
+                       shape);
 }
 
 /* A section has vectors of one width, and a narrow group may ask for another. */
@@ -133,7 +136,8 @@ static bool fills_vectors(const twin_grid *grid)
            twin_warp_begin(&transposed).lanes == grid->lanes;
 }
 
-/* Writes each kernel for one instruction set, and adds to its `choices` the lines that pick that. */
+/* Writes each kernel for one instruction set, and adds to its `choices` the lines that pick that.
+ */
 static void write_section(twin_c_writer *outer, const translation *t, const twin_isa *isa,
                           size_t number, const char **choices)
 {
@@ -144,7 +148,10 @@ static void write_section(twin_c_writer *outer, const translation *t, const twin
     for (size_t i = 0; i < w.input->module->kernel_count; i++) {
         const twin_ir_func *entry = w.input->module->kernels[i].entry;
         size_t count = 0;
-        const twin_grid *grids = twin_module_facts(t->module, i)->unsupported ? NULL : twin_ahead_grids(w.arena, &(twin_ahead_request){0}, &program, i, &count);
+        const twin_grid *grids =
+            twin_module_facts(t->module, i)->unsupported
+                ? NULL
+                : twin_ahead_grids(w.arena, &(twin_ahead_request){0}, &program, i, &count);
         for (size_t k = 0; k < count; k++) {
             const char *code = twin_string(&w, "%s_kernel%zu_code%zu", isa->name, i, k);
             if (fills_vectors(&grids[k])) {
@@ -154,8 +161,9 @@ static void write_section(twin_c_writer *outer, const translation *t, const twin
             } else {
                 continue; /* a lesser instruction set's code serves these launches */
             }
-            choices[i] = twin_string(&w, "%s    if (tw_isa_best() >= %zu%s) {\n        return &%s;\n    }\n",
-                                     choices[i] ? choices[i] : "", number, grid_condition(&w, &grids[k]), code);
+            choices[i] = twin_string(
+                &w, "%s    if (tw_isa_best() >= %zu%s) {\n        return &%s;\n    }\n",
+                choices[i] ? choices[i] : "", number, grid_condition(&w, &grids[k]), code);
         }
     }
     twin_section_finish(&w, start, isa);
@@ -175,10 +183,11 @@ static void write_fast_code(twin_c_writer *w, const translation *t)
     twin_write(w, "#endif\n");
     for (size_t i = 0; i < kernel_count; i++) {
         if (choices[i]) {
-            twin_text_format(w->out,
-                             "static const tw_code *%s(const tw_launch *launch, const tw_code *code)\n"
-                             "{\n#ifdef __x86_64__\n%s#endif\n    return code;\n}\n\n",
-                             twin_name(w, kernel_name(w, i), "fastest", (uint32_t)i), choices[i]);
+            twin_text_format(
+                w->out,
+                "static const tw_code *%s(const tw_launch *launch, const tw_code *code)\n"
+                "{\n#ifdef __x86_64__\n%s#endif\n    return code;\n}\n\n",
+                twin_name(w, kernel_name(w, i), "fastest", (uint32_t)i), choices[i]);
         }
     }
 }

@@ -13,7 +13,7 @@ enum {
     MOST_WRITTEN_OUT = 1 << 24
 };
 
-/* One argument on its way. */
+/* The state of converting one argument. */
 typedef struct conversion {
     const twin_sim *sim;
     const twin_sim_argument *given;

@@ -109,7 +109,7 @@ static void add_value(twin_case_writer *writer, size_t index)
 }
 
 /* An unset byte holds whatever the driver or the program left there, which may be private. */
-static const char *without_leftovers(twin_case_writer *writer, const twin_memory *memory)
+static const char *zero_unset_bytes(twin_case_writer *writer, const twin_memory *memory)
 {
     if (!memory->unset) {
         return memory->bytes;
@@ -126,7 +126,7 @@ static const char *without_leftovers(twin_case_writer *writer, const twin_memory
 static void add_contents(twin_case_writer *writer, size_t index, const twin_layout *element,
                          const twin_memory *memory, bool counted)
 {
-    const char *bytes = without_leftovers(writer, memory);
+    const char *bytes = zero_unset_bytes(writer, memory);
     uint64_t each = element->size;
     if (memory->size > each && memcmp(bytes, bytes + each, memory->size - each) == 0 &&
         are_numbers(writer, element, bytes, each)) {
