@@ -3,6 +3,7 @@
 #include "core/file.h"
 #include "core/os/interrupt.h"
 #include "core/suggest.h"
+#include "emu/run/jit.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,7 +74,11 @@ static int run_interruptibly(const twin_command_line *line)
     if (folder) {
         twin_folder_remove(folder);
     }
-    return twin_interrupted ? twin_interrupt_exit_status() : status;
+    if (twin_interrupted) {
+        twin_jit_sweep(line->arena);
+        return twin_interrupt_exit_status();
+    }
+    return status;
 }
 
 static int dispatch(twin_arena *arena, const char *const *words)

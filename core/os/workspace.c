@@ -64,7 +64,7 @@ static void remove_locked(const char *folder, int lock)
     close(lock);
 }
 
-static void remove_abandoned(twin_arena *arena, const char *parent)
+void twin_workspace_sweep(twin_arena *arena, const char *parent)
 {
     const char **paths;
     size_t count;
@@ -120,7 +120,7 @@ twin_status twin_workspace_open(twin_workspace *out, const char *parent, const c
         name = unique;
     }
     *out = (twin_workspace){0};
-    remove_abandoned(&out->arena, parent);
+    twin_workspace_sweep(&out->arena, parent);
     const twin_status status = claim(out, parent, name);
     if (status != TWIN_OK) {
         twin_arena_release(&out->arena);

@@ -16,6 +16,9 @@ typedef struct twin_workspace {
  * After a failure there is nothing to close. */
 twin_status twin_workspace_open(twin_workspace *out, const char *parent, const char *name);
 
+/* Removes the workspaces in `parent` whose processes are gone. */
+void twin_workspace_sweep(twin_arena *arena, const char *parent);
+
 /* Removes the folder and all that it holds. */
 void twin_workspace_close(twin_workspace *workspace);
 

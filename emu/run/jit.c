@@ -172,6 +172,19 @@ static twin_status compile(twin_workspace *workspace, const job *work, const cha
     return status;
 }
 
+#define WORK_FOLDER ".work"
+
+void twin_jit_sweep(twin_arena *arena)
+{
+    twin_cache cache;
+    const char *parent = twin_cache_open(&cache) == TWIN_OK
+                             ? twin_path_join(arena, cache.folder, WORK_FOLDER)
+                             : NULL;
+    if (parent) {
+        twin_workspace_sweep(arena, parent);
+    }
+}
+
 /* The workspace is named for the entry, so others who want it wait here, and then find it. */
 static twin_status add_to_cache(const twin_cache *cache, const job *work)
 {
@@ -181,7 +194,7 @@ static twin_status add_to_cache(const twin_cache *cache, const job *work)
     }
     twin_cache_path parent;
     twin_workspace workspace;
-    snprintf(parent.text, sizeof parent.text, "%s/.work", cache->folder);
+    snprintf(parent.text, sizeof parent.text, "%s/" WORK_FOLDER, cache->folder);
     twin_status status = twin_folder_create(parent.text, TWIN_FOLDER_PRIVATE);
     if (status == TWIN_OK) {
         status = twin_workspace_open(&workspace, parent.text, work->key.digits);

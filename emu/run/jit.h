@@ -3,6 +3,7 @@
 #ifndef TWIN_EMU_RUN_JIT_H
 #define TWIN_EMU_RUN_JIT_H
 
+#include "core/arena.h"
 #include "core/os/library.h"
 #include "core/text.h"
 
@@ -12,5 +13,8 @@
  * If the cache cannot be used, the cause is appended to `why_uncached`, which may be NULL. */
 twin_status twin_jit_load(twin_library **out, const char *c_text, size_t length,
                           const char *const *flags, twin_text *why_uncached);
+
+/* Removes what compilations that were killed have left in the cache. */
+void twin_jit_sweep(twin_arena *arena);
 
 #endif
