@@ -8,7 +8,7 @@
 #include "emu/passes/rewrite.h"
 
 typedef struct replacer {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     const twin_cas_facts *facts;
     twin_ir_inst **old; /* by id, of a swap and of what it expects: the new atomic */
 } replacer;
@@ -23,7 +23,7 @@ static const twin_ir_op atomic_forms[TWIN_IR_OP_COUNT] = {
     [TWIN_IR_FMAX] = TWIN_IR_ATOMIC_FMAX,
 };
 
-static twin_ir_inst *build_update(twin_rewriter *rewriter, const twin_cas_facts *r)
+static twin_ir_inst *build_update(twin_ir_rewriter *rewriter, const twin_cas_facts *r)
 {
     twin_ir_builder *b = &rewriter->b;
     twin_ir_op op = r->update->op;
@@ -42,7 +42,7 @@ static twin_ir_inst *build_update(twin_rewriter *rewriter, const twin_cas_facts 
 }
 
 /* The atomic goes before the loop, whose first attempt then succeeds. Simplifying removes it. */
-static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     replacer *r = (replacer *)rewriter;
     const twin_cas_facts *loop = &r->facts[inst->id];

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct hoister {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     const twin_ir_inst *loop;
     const twin_ir_inst **made_in, **set_in; /* by id and by variable: the last such loop */
     bool takes_loads;
@@ -77,7 +77,7 @@ static void lift(hoister *h, twin_ir_block *block, bool sure)
     }
 }
 
-static twin_ir_inst *hoist(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *hoist(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     hoister *h = (hoister *)rewriter;
     if (inst->op != TWIN_IR_LOOP) {

@@ -8,11 +8,11 @@
 #include <string.h>
 
 typedef struct fixer {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     const twin_fixed_image *images;
 } fixer;
 
-static twin_ir_inst *fix(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *fix(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     const twin_fixed_image *images = ((fixer *)rewriter)->images;
     if (inst->op != TWIN_IR_IMAGE_INFO || inst->args[0]->op != TWIN_IR_PARAM) {

@@ -48,7 +48,7 @@ typedef struct share {
 } share;
 
 typedef struct merger {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     twin_arena *arena;
     twin_uniformity uniformity;
     bool merges_stores;
@@ -284,7 +284,7 @@ static void store_piece(twin_ir_builder *b, const piece *p)
     }
 }
 
-static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     twin_ir_builder *b = &rewriter->b;
     share own = ((merger *)rewriter)->shares[inst->id];

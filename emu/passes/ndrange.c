@@ -7,7 +7,7 @@
 #include "emu/passes/rewrite.h"
 
 typedef struct simplifier {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     const twin_warp *warp;
 } simplifier;
 
@@ -92,7 +92,7 @@ static twin_ir_inst *query_any(simplifier *r, twin_ir_inst *inst, uint32_t beyon
     return inst->type == TWIN_IR_I32 ? answer : twin_ir_build1(b, TWIN_IR_ZEXT, inst->type, answer);
 }
 
-static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     simplifier *r = (simplifier *)rewriter;
     switch (inst->op) {

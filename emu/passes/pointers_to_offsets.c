@@ -8,7 +8,7 @@
 #include "emu/passes/rewrite.h"
 
 typedef struct converter {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     twin_ir_inst **roots; /* by variable; NULL while nothing is known */
     twin_ir_inst several; /* stands for more than one root, or one that is not always in scope */
     bool changed;
@@ -35,7 +35,7 @@ static void follow_set(twin_ir_inst *inst, void *context)
     }
 }
 
-static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     converter *r = (converter *)rewriter;
     twin_ir_builder *b = &rewriter->b;

@@ -26,7 +26,7 @@ typedef struct join {
 } join;
 
 typedef struct promoter {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     twin_liveness live;
     twin_ir_inst **current;   /* by variable; NULL if it is unset */
     twin_ir_inst **listed_by; /* by variable: the construct whose `vars` took it last */
@@ -201,7 +201,7 @@ static void promote_loop(promoter *p, twin_ir_inst *inst)
     join_close(p, j);
 }
 
-static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     promoter *p = (promoter *)rewriter;
     twin_ir_builder *b = &rewriter->b;

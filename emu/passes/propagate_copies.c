@@ -8,7 +8,7 @@
 
 /* The tables are by variable. */
 typedef struct propagator {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     bool *known; /* its last SET in the text is the one that a GET here would read */
     bool *stays;
     twin_ir_inst **current;
@@ -38,7 +38,7 @@ static void survey(propagator *f, const twin_ir_block *block)
     }
 }
 
-static twin_ir_inst *propagate(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *propagate(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     propagator *f = (propagator *)rewriter;
     if (inst->op == TWIN_IR_GET && !f->stays[inst->var->id]) {

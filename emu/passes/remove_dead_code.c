@@ -5,7 +5,7 @@
 #include "emu/passes/rewrite.h"
 
 typedef struct sweeper {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     bool *needed;             /* by id */
     twin_ir_inst **parent;    /* by id: the IF, BLOCK or LOOP around it */
     twin_ir_inst **next_set;  /* by id: another SET of the same variable */
@@ -48,7 +48,7 @@ static void survey(sweeper *p, const twin_ir_block *block, twin_ir_inst *parent)
     }
 }
 
-static twin_ir_inst *keep_needed(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *keep_needed(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     return ((sweeper *)rewriter)->needed[inst->id] ? twin_rewrite_keep(rewriter, inst) : NULL;
 }

@@ -9,7 +9,7 @@ void twin_pass_verify(twin_arena *arena, const twin_ir_func *func, const char *p
     }
 }
 
-void twin_rewrite(twin_rewriter *rewriter, twin_arena *arena, twin_ir_func *func,
+void twin_rewrite(twin_ir_rewriter *rewriter, twin_arena *arena, twin_ir_func *func,
                   twin_rewrite_rule *rule, const char *pass)
 {
     rewriter->b = (twin_ir_builder){.arena = arena, .func = func};
@@ -20,7 +20,7 @@ void twin_rewrite(twin_rewriter *rewriter, twin_arena *arena, twin_ir_func *func
     twin_pass_verify(arena, func, pass);
 }
 
-twin_ir_inst *twin_rewrite_keep(twin_rewriter *rewriter, twin_ir_inst *inst)
+twin_ir_inst *twin_rewrite_keep(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     twin_ir_append(rewriter->b.block, inst);
     twin_rewrite_block(rewriter, &inst->body);
@@ -28,7 +28,7 @@ twin_ir_inst *twin_rewrite_keep(twin_rewriter *rewriter, twin_ir_inst *inst)
     return NULL;
 }
 
-void twin_rewrite_block(twin_rewriter *rewriter, twin_ir_block *block)
+void twin_rewrite_block(twin_ir_rewriter *rewriter, twin_ir_block *block)
 {
     twin_ir_block old = *block;
     twin_ir_block *outer = rewriter->b.block;
@@ -38,13 +38,13 @@ void twin_rewrite_block(twin_rewriter *rewriter, twin_ir_block *block)
     rewriter->b.block = outer;
 }
 
-twin_ir_inst *twin_rewrite_current(const twin_rewriter *rewriter, twin_ir_inst *value)
+twin_ir_inst *twin_rewrite_current(const twin_ir_rewriter *rewriter, twin_ir_inst *value)
 {
     twin_ir_inst *better = value->id < rewriter->old_count ? rewriter->replaced[value->id] : NULL;
     return better ? better : value;
 }
 
-void twin_rewrite_splice(twin_rewriter *rewriter, twin_ir_block block)
+void twin_rewrite_splice(twin_ir_rewriter *rewriter, twin_ir_block block)
 {
     twin_ir_inst *next;
     for (twin_ir_inst *inst = block.first; inst; inst = next) {

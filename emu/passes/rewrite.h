@@ -6,13 +6,13 @@
 #include "emu/ir/query.h"
 
 /* The first member of a pass's own state. */
-typedef struct twin_rewriter twin_rewriter;
+typedef struct twin_ir_rewriter twin_ir_rewriter;
 
 /* Gets each old instruction, detached, with its operands replaced already and the builder at its
  * place. It appends what is to stand there, and returns the value to use instead, or NULL. */
-typedef twin_ir_inst *twin_rewrite_rule(twin_rewriter *rewriter, twin_ir_inst *inst);
+typedef twin_ir_inst *twin_rewrite_rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst);
 
-struct twin_rewriter {
+struct twin_ir_rewriter {
     twin_ir_builder b;
     twin_rewrite_rule *rule;
     twin_ir_inst **replaced; /* by id */
@@ -20,7 +20,7 @@ struct twin_rewriter {
 };
 
 /* Applies the rule to a whole function, and then calls twin_pass_verify(). */
-void twin_rewrite(twin_rewriter *rewriter, twin_arena *arena, twin_ir_func *func,
+void twin_rewrite(twin_ir_rewriter *rewriter, twin_arena *arena, twin_ir_func *func,
                   twin_rewrite_rule *rule, const char *pass);
 
 /* In a build with CLTWIN_VERIFY_IR, leaves with an error that names the pass if the IR is broken.
@@ -28,16 +28,16 @@ void twin_rewrite(twin_rewriter *rewriter, twin_arena *arena, twin_ir_func *func
 void twin_pass_verify(twin_arena *arena, const twin_ir_func *func, const char *pass);
 
 /* Appends the instruction as it is, and rewrites the blocks in it. Returns NULL. */
-twin_ir_inst *twin_rewrite_keep(twin_rewriter *rewriter, twin_ir_inst *inst);
+twin_ir_inst *twin_rewrite_keep(twin_ir_rewriter *rewriter, twin_ir_inst *inst);
 
 /* Rewrites a block in place. */
-void twin_rewrite_block(twin_rewriter *rewriter, twin_ir_block *block);
+void twin_rewrite_block(twin_ir_rewriter *rewriter, twin_ir_block *block);
 
 /* Rewrites a block's instructions into the builder's block, up to where that ends in a BREAK. */
-void twin_rewrite_splice(twin_rewriter *rewriter, twin_ir_block block);
+void twin_rewrite_splice(twin_ir_rewriter *rewriter, twin_ir_block block);
 
 /* What stands for a value by now: itself, or what the rule gave for it. */
-twin_ir_inst *twin_rewrite_current(const twin_rewriter *rewriter, twin_ir_inst *value);
+twin_ir_inst *twin_rewrite_current(const twin_ir_rewriter *rewriter, twin_ir_inst *value);
 
 /* Moves all of `from` to the end of `to`. */
 void twin_block_move(twin_ir_block *to, twin_ir_block *from);

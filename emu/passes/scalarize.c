@@ -22,7 +22,7 @@ typedef struct candidate {
 } candidate;
 
 typedef struct scalarizer {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     twin_arena *arena;
     candidate *candidates; /* by object */
     bool changed;
@@ -62,7 +62,7 @@ static void survey(twin_ir_inst *inst, void *context)
     }
 }
 
-static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     scalarizer *s = (scalarizer *)rewriter;
     twin_ir_builder *b = &rewriter->b;

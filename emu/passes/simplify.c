@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct simplifier {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     twin_folder folder;
     twin_ir_inst **if_true; /* by variable, while a branch becomes selects */
     bool folds, changed;
@@ -93,7 +93,7 @@ static twin_ir_inst *constant_load(simplifier *s, const twin_ir_inst *load)
     return twin_fold_const(&s->folder, load->type, bits);
 }
 
-static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     simplifier *s = (simplifier *)rewriter;
     if (!s->folds && !inst->body.first && inst->op != TWIN_IR_IF) {

@@ -9,7 +9,7 @@
 
 /*   before:  A; barrier(); B;
  *   after:   A; B; */
-static twin_ir_inst *drop_barrier(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *drop_barrier(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     return inst->op == TWIN_IR_BARRIER ? NULL : twin_rewrite_keep(rewriter, inst);
 }
@@ -17,7 +17,7 @@ static twin_ir_inst *drop_barrier(twin_rewriter *rewriter, twin_ir_inst *inst)
 /*   before:  a * b
  *   after:   (long)(int)(a * b), or (ulong)(uint)(a * b)
  * Negative results that fit an int are kept, since offsets into memory are computed unsigned. */
-static twin_ir_inst *narrow_long(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *narrow_long(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     twin_ir_builder *b = &rewriter->b;
     twin_rewrite_keep(rewriter, inst);
@@ -109,7 +109,7 @@ static const twin_ir_module *apply_rule(twin_arena *arena, const twin_ir_module 
     twin_ir_module *copy =
         copy_module(arena, module, TWIN_NEW_ARRAY(arena, twin_traits, module->func_count));
     for (size_t i = 0; i < copy->func_count; i++) {
-        twin_rewriter rewriter;
+        twin_ir_rewriter rewriter;
         twin_rewrite(&rewriter, arena, copy->funcs[i], rule, __func__);
     }
     return copy;

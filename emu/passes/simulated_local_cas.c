@@ -6,7 +6,7 @@
 #include "emu/passes/simulated_faults.h"
 
 typedef struct planter {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     const twin_signature *signature;
     const twin_cas_facts *facts;
     twin_ir_object **arrays; /* the kernel's local variables */
@@ -44,7 +44,7 @@ static twin_ir_inst *is_spared(planter *self, const twin_ir_inst *swap)
     return spared;
 }
 
-static twin_ir_inst *lose_later_slots(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *lose_later_slots(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     planter *self = (planter *)rewriter;
     if (inst->op == TWIN_IR_ADDR && inst->object->space == TWIN_SPACE_LOCAL) {

@@ -11,7 +11,7 @@ enum {
     LARGEST_DISPLACEMENT = 16384
 };
 
-static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     twin_ir_builder *b = &rewriter->b;
     if (!twin_inst_is_access(inst) && !twin_ir_op_is(inst->op, TWIN_OP_ATOMIC)) {
@@ -39,6 +39,6 @@ static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
 
 void twin_pass_split_addresses(twin_arena *arena, twin_ir_func *func)
 {
-    twin_rewriter rewriter;
+    twin_ir_rewriter rewriter;
     twin_rewrite(&rewriter, arena, func, rule, __func__);
 }

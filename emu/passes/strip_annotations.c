@@ -6,11 +6,11 @@
 #include "emu/passes/rewrite.h"
 
 typedef struct stripper {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     twin_stripping stripping;
 } stripper;
 
-static twin_ir_inst *strip(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *strip(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     twin_ir_builder *b = &rewriter->b;
     twin_stripping stripping = ((stripper *)rewriter)->stripping;

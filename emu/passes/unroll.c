@@ -20,7 +20,7 @@ typedef struct constant {
 } constant;
 
 typedef struct unroller {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     constant *values; /* by id */
     constant *vars;
     twin_copier copier;
@@ -92,7 +92,7 @@ static uint32_t count_trips(unroller *u, const twin_ir_inst *loop, uint32_t size
     return ends && fits && pays && !u->has_barrier ? trips : 0;
 }
 
-static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     unroller *u = (unroller *)rewriter;
     uint32_t unrolled_before = u->unrolled;

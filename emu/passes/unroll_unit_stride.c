@@ -23,7 +23,7 @@ enum {
 #define NO_STRIDE INT64_MAX
 
 typedef struct unroller {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     twin_uniformity uniformity;
     twin_liveness live;
     twin_copier copier;
@@ -128,7 +128,7 @@ static void build_test(twin_ir_builder *b, const counted_loop *c, twin_ir_inst *
     twin_ir_break(&arm, loop);
 }
 
-static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     unroller *w = (unroller *)rewriter;
     counted_loop c = {.loop = inst};

@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct widener {
-    twin_rewriter base;
+    twin_ir_rewriter base;
     uint32_t items;
     uint8_t *unit; /* by object: the size of its accesses, 0 before the first, or SIDE_BY_SIDE */
 } widener;
@@ -55,7 +55,7 @@ static twin_ir_inst *widen_object(widener *s, twin_ir_inst *address)
                    unit == SIDE_BY_SIDE ? bytes : unit);
 }
 
-static twin_ir_inst *rule(twin_rewriter *rewriter, twin_ir_inst *inst)
+static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     widener *s = (widener *)rewriter;
     const twin_ir_inst *address = twin_inst_private(inst);
