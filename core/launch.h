@@ -55,6 +55,8 @@ typedef struct twin_arg {
     uint64_t offset;         /* BUFFER, IMAGE: where in that memory it starts */
     twin_image_layout image; /* IMAGE */
     twin_access access;      /* BUFFER, IMAGE: READ if the kernel cannot change it; NONE: unknown */
+    twin_access host_access; /* BUFFER: READ for CL_MEM_READ_ONLY, WRITE for CL_MEM_WRITE_ONLY */
+    uint32_t misalignment;   /* BUFFER: of the host's own memory under it, in bytes below 128 */
     uint32_t sampler;        /* SAMPLER: TWIN_SAMPLER_ values */
 } twin_arg;
 

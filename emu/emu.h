@@ -31,6 +31,9 @@ typedef struct twin_kernel_facts {
     const char *unsupported; /* why the twin cannot run it, with the place; else NULL */
     /* Unless NULL, what its source has that a correct device may read otherwise, with the place. */
     const char *nonstandard;
+    /* A function that it calls which is plain `inline`, and so may not link; else NULL. */
+    const char *inline_only;
+    twin_place inline_place;
     uint64_t local_bytes, private_bytes;
     uint32_t sub_group_size;
     uint32_t dims;            /* up to the last in which it asks for an id by a constant; or 0 */

@@ -147,11 +147,13 @@ static twin_exit exit_status(const twin_session *session)
         twin_verdict verdict = twin_result_verdict(result);
         bool is_repaired = result->repaired && result->repaired == result->launches &&
                            verdict != TWIN_VERDICT_KERNEL_BUG;
-        if (twin_result_is_failure(result) && !is_repaired) {
+        if (twin_result_is_failure(result) && !is_repaired && !result->is_known) {
             return TWIN_EXIT_FOUND;
         }
-        is_inconclusive |= verdict == TWIN_VERDICT_INCONCLUSIVE && !is_repaired;
-        has_compared |= verdict == TWIN_VERDICT_MATCH || result->agreement || result->repaired;
+        is_inconclusive |=
+            verdict == TWIN_VERDICT_INCONCLUSIVE && !is_repaired && !result->is_known;
+        has_compared |= verdict == TWIN_VERDICT_MATCH || result->agreement || result->repaired ||
+                        result->is_known;
     }
     if (is_inconclusive && !report->allows_inconclusive) {
         return TWIN_EXIT_INCONCLUSIVE;
@@ -159,8 +161,20 @@ static twin_exit exit_status(const twin_session *session)
     return has_compared ? TWIN_EXIT_OK : TWIN_EXIT_NOTHING_COMPARED;
 }
 
+static void apply_baseline(twin_session *session)
+{
+    const char *path = twin_flag_value(session->line, "--baseline");
+    twin_report baseline = {0};
+    if (path && twin_report_read(&baseline, path) != TWIN_OK) {
+        twin_session_refuse(session, path, twin_last_error());
+    }
+    twin_report_mark_known(&session->report, &baseline);
+    twin_report_release(&baseline);
+}
+
 static void write_reports(twin_session *session)
 {
+    apply_baseline(session);
     twin_text text = {0};
     uint64_t resumed = session->batch.resumed;
     if (resumed) {

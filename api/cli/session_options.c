@@ -44,6 +44,7 @@ twin_status twin_session_read_options(twin_session *session)
     session->seed = twin_flag_integer(line, "--seed", 0);
     options->timeout = twin_flag_real(line, "--timeout", 0);
     options->build_timeout = twin_flag_real(line, "--build-timeout", 0);
+    options->strict = twin_flag_value(line, "--warnings-as-errors") != NULL;
     options->budget = twin_flag_integer(line, "--budget", 0);
     options->tolerance =
         (twin_tolerance){twin_flag_real(line, "--rtol", 0), twin_flag_real(line, "--atol", 0),

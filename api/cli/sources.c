@@ -358,6 +358,9 @@ static twin_status make_case(const derivation *self, size_t kernel, twin_case **
     status =
         status == TWIN_OK ? twin_case_create(out, document, case_path(self, kernel), NULL) : status;
     json_decref(document);
+    if (status == TWIN_OK && !self->sim) {
+        twin_case_seek_fault(out, twin_flag_values(self->line, "--arg"));
+    }
     return status;
 }
 

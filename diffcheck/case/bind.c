@@ -1,4 +1,5 @@
 /* Binding a case's arguments and expected values to a kernel's parameters. */
+#include "core/host_buffers.h"
 #include "core/image.h"
 #include "diffcheck/case/contents.h"
 #include "diffcheck/case/spans.h"
@@ -148,10 +149,23 @@ static void add_memory(binder *self, const twin_node *node, size_t index, uint64
     take_part(self, node, index);
 }
 
+static void take_host_facts(twin_arg *arg, const twin_node *node)
+{
+    static const char *const names[] = {"read_only", "write_only"};
+    twin_node flags = twin_node_get(node, "flags"), skew = twin_node_get(node, "misalignment");
+    if (flags.json) {
+        arg->host_access = twin_node_choice(&flags, names, TWIN_COUNT(names)) ? TWIN_ACCESS_WRITE
+                                                                              : TWIN_ACCESS_READ;
+    }
+    arg->misalignment =
+        skew.json ? (uint32_t)(twin_node_size(&skew, 0) % TWIN_BUFFER_ALIGNMENT) : 0;
+}
+
 static void bind_buffer(binder *self, const twin_node *node, size_t index)
 {
     static const char *const keys[] = {
-        "count", TWIN_CONTENTS_KEYS, "type", "tolerance", "same", "part", "unset"};
+        "count", TWIN_CONTENTS_KEYS, "type", "tolerance", "same", "part", "unset",
+        "flags", "misalignment"};
     const twin_param *param = &self->signature->params[index];
     twin_arg_check *check = &self->checks[index];
     if (json_is_null(node->json)) {
@@ -163,6 +177,7 @@ static void bind_buffer(binder *self, const twin_node *node, size_t index)
     check->tolerance = own_tolerance(node);
     check->whole_elements = !json_object_get(node->json, "part");
     add_memory(self, node, index, 0);
+    take_host_facts(&self->args[index], node);
 }
 
 /* Gives an argument all of the memory of the one that "same" names. */
@@ -184,7 +199,8 @@ static void share_memory(binder *self, const twin_node *node, size_t index)
 
 static void bind_alias(binder *self, const twin_node *node, size_t index)
 {
-    static const char *const keys[] = {"same", "offset", "count", "type", "tolerance", "part"};
+    static const char *const keys[] = {"same",      "offset", "count", "type",
+                                       "tolerance", "part",   "flags", "misalignment"};
     twin_node_check_keys(node, "key", keys, TWIN_COUNT(keys));
     twin_node offset = twin_node_get(node, "offset");
     twin_node count = twin_node_get(node, "count");
@@ -192,6 +208,7 @@ static void bind_alias(binder *self, const twin_node *node, size_t index)
     twin_arg_check *check = &self->checks[index];
     check->layout = element_type(node, self->signature->params[index].layout);
     share_memory(self, node, index);
+    take_host_facts(arg, node);
     uint64_t room = arg->size;
     uint64_t skipped = offset.json ? twin_node_size(&offset, 0) : 0;
     arg->offset += skipped;

@@ -18,6 +18,8 @@ enum {
     IMAGE_SIDE = 16
 };
 
+#define BLIND_GUESS UINT64_MAX
+
 typedef struct guesser {
     const twin_signature *signature;
     const char *source;
@@ -80,7 +82,12 @@ static uint64_t guess_integer(const guesser *self, const char *name)
                        "elements items end stride pitch ld lda ldb ldc bins ")) {
         return global[0];
     }
-    return SMALL_NUMBER;
+    return BLIND_GUESS;
+}
+
+bool twin_guess_is_blind(const char *name)
+{
+    return guess_integer(&(guesser){0}, name) == BLIND_GUESS;
 }
 
 static json_t *guess_value(const guesser *self, const char *name, const twin_layout *layout)
@@ -111,7 +118,7 @@ static json_t *guess_value(const guesser *self, const char *name, const twin_lay
     }
     uint64_t largest = layout->scalar == TWIN_SCALAR_BOOL ? 1 : UINT64_MAX >> (65 - 8 * info->size);
     uint64_t value = layout->kind == TWIN_LAYOUT_POINTER ? 0 : guess_integer(self, name);
-    return json_integer((json_int_t)at_most(value, largest));
+    return json_integer((json_int_t)at_most(value == BLIND_GUESS ? SMALL_NUMBER : value, largest));
 }
 
 static bool holds_bool(const twin_layout *layout)

@@ -2,7 +2,7 @@
 #ifndef TWIN_DIFFCHECK_DERIVE_H
 #define TWIN_DIFFCHECK_DERIVE_H
 
-#include "emu/emu.h"
+#include "diffcheck/case/case.h"
 
 #include <jansson.h>
 
@@ -12,5 +12,13 @@
 twin_status twin_case_derive(json_t *document, const twin_signature *signature,
                              const twin_kernel_facts *facts, const twin_range *wanted,
                              const char *source);
+
+/* Whether a parameter's name says nothing of what its value should be. */
+bool twin_guess_is_blind(const char *name);
+
+/* A flag can lead a kernel down a path that the first guess does not. So if a made-up case shows no
+ * fault, this tries 0 and 1 for each scalar that was a blind guess, and replaces the case with the
+ * first that shows one. `given` lists, up to a NULL, the user's own arguments as NAME=VALUE. */
+void twin_case_seek_fault(twin_case **self, const char *const *given);
 
 #endif

@@ -111,6 +111,7 @@ typedef struct twin_result {
     uint64_t repaired;     /* of those: were given the twin's result */
     uint64_t tolerated;    /* of those: passed by a precedent, which only 0.1.0's reports have */
     const char *cause;     /* of a finding of `cltwin fuzz`: see diffcheck/fuzz/cause.c */
+    bool is_known;         /* the user's baseline has each of its errors, or its gap */
     const char *again;     /* the command that repeats it */
     const struct twin_exhibits *exhibits; /* quoted source and pictures, for the reports */
 } twin_result;

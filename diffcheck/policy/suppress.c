@@ -51,8 +51,7 @@ static twin_status check_kind(const char *word)
 {
     const char *names[TWIN_FINDING_KIND_COUNT];
     size_t count = 0;
-    names[count++] = twin_finding_kind_name(TWIN_FINDING_HANG);
-    for (int kind = TWIN_FINDING_DATA_RACE; kind < TWIN_FINDING_KIND_COUNT; kind++) {
+    for (int kind = TWIN_FINDING_HANG; kind < TWIN_FINDING_KIND_COUNT; kind++) {
         names[count++] = twin_finding_kind_name((twin_finding_kind)kind);
     }
     size_t index = 0;

@@ -124,6 +124,7 @@ static json_t *result_object(const twin_result *result, bool with_exhibits)
         twin_json_text(result->cause), "suppressed",
         result->suppressed ? number(result->suppressed) : NULL);
     if (json_object_update_new(object, circumstances) != 0 ||
+        (result->is_known && json_object_set_new(object, "in_baseline", json_true()) != 0) ||
         json_object_update_new(object, evidence_fields(result)) != 0 ||
         (result->launches && json_object_update_new(object, launch_counts(result)) != 0) ||
         (with_exhibits && result->exhibits &&

@@ -10,8 +10,14 @@ static void add_attribute(twin_text *out, const char *name, const char *value)
     twin_text_add(out, "\"");
 }
 
-/* An inconclusive result is never a pass: where the user accepts it, it counts as skipped. */
-static void add_result(twin_text *out, const twin_result *result, bool allows_inconclusive)
+/* What the user accepts, by a flag or a baseline, is still no pass, and counts as skipped. */
+static bool fails(const twin_report *report, const twin_result *result)
+{
+    return !result->is_known && (report->allows_inconclusive ? twin_result_is_failure(result)
+                                                             : twin_result_needs_attention(result));
+}
+
+static void add_result(twin_text *out, const twin_result *result, bool is_failure)
 {
     twin_text_add(out, "    <testcase");
     add_attribute(out, "classname", result->device);
@@ -29,7 +35,7 @@ static void add_result(twin_text *out, const twin_result *result, bool allows_in
 
     bool is_inconclusive = twin_result_verdict(result) == TWIN_VERDICT_INCONCLUSIVE;
     const char *tag = "system-out";
-    if (twin_result_is_failure(result) || (is_inconclusive && !allows_inconclusive)) {
+    if (is_failure) {
         tag = "failure";
         twin_text_add(out, tag);
         add_attribute(out, "type", twin_verdict_name(twin_result_verdict(result)));
@@ -39,7 +45,7 @@ static void add_result(twin_text *out, const twin_result *result, bool allows_in
     } else if (twin_result_verdict(result) != TWIN_VERDICT_MATCH) {
         tag = "skipped";
         twin_text_add(out, tag);
-        add_attribute(out, "message", result->reason);
+        add_attribute(out, "message", result->is_known ? "in the baseline" : result->reason);
     } else {
         twin_text_add(out, tag);
     }
@@ -56,17 +62,19 @@ static void add_result(twin_text *out, const twin_result *result, bool allows_in
 
 void twin_report_write_junit(const twin_report *report, twin_text *out)
 {
-    size_t failures = twin_report_failures(report);
-    size_t skipped = twin_report_count(report, TWIN_VERDICT_SKIPPED);
-    *(report->allows_inconclusive ? &skipped : &failures) +=
-        twin_report_count(report, TWIN_VERDICT_INCONCLUSIVE);
+    size_t failures = 0;
+    for (size_t i = 0; i < report->result_count; i++) {
+        failures += fails(report, &report->results[i]);
+    }
+    size_t skipped =
+        report->result_count - failures - twin_report_count(report, TWIN_VERDICT_MATCH);
     twin_text_format(
         out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite "
         "name=\"cltwin\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
         report->result_count + report->error_count, failures, report->error_count, skipped);
     for (size_t i = 0; i < report->result_count; i++) {
-        add_result(out, &report->results[i], report->allows_inconclusive);
+        add_result(out, &report->results[i], fails(report, &report->results[i]));
     }
     for (size_t i = 0; i < report->error_count; i++) {
         twin_text_add(out, "    <testcase classname=\"input\"");

@@ -33,6 +33,9 @@ void twin_report_release(twin_report *report);
 /* Adds what a JSON report or a record holds. One that is refused adds nothing. */
 twin_status twin_report_read(twin_report *report, const char *path);
 
+/* Marks the failed and inconclusive results that have nothing which the baseline lacks. */
+void twin_report_mark_known(twin_report *report, const twin_report *baseline);
+
 /* For results that count launches. This is twin_report_add(), unless there is a result for the same
  * kernel, device, verdict and kind of reason: that then gets the counts and the new findings. */
 twin_status twin_report_absorb(twin_report *report, twin_result *result);

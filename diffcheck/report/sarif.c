@@ -232,7 +232,8 @@ static json_t *finding_object(const sarif_writer *self, const twin_finding *find
         json_pack("{s:s,s:o*,s:o,s:o,s:o*}", "verdict", twin_verdict_name(finding->verdict), "case",
                   twin_json_text(result->case_name), "kernel", twin_json_text(result->kernel),
                   "device", twin_json_text(result->device), "again", twin_json_text(result->again));
-    return json_pack("{s:s,s:s,s:o,s:[o],s:o*,s:{s:o},s:o}", "ruleId",
+    return json_pack("{s:s*,s:s,s:s,s:o,s:[o],s:o*,s:{s:o},s:o}", "baselineState",
+                     result->is_known ? "unchanged" : NULL, "ruleId",
                      twin_finding_kind_name(finding->kind), "level", level_of(finding), "message",
                      finding_message(result, finding), "locations", location(self, &site),
                      "relatedLocations", related_locations(self, finding), "partialFingerprints",

@@ -258,6 +258,13 @@ void twin_report_write_summary(const twin_report *report, twin_text *out)
             separator = ", ";
         }
     }
+    size_t known = 0;
+    for (size_t i = 0; i < report->result_count; i++) {
+        known += report->results[i].is_known;
+    }
+    if (known) {
+        twin_text_format(out, "; %zu in the baseline", known);
+    }
     if (report->error_count) {
         twin_text_format(out, "; %zu bad input%s", report->error_count,
                          report->error_count == 1 ? "" : "s");

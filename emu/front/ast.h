@@ -233,9 +233,10 @@ struct twin_function {
     bool is_kernel;
     bool builtin; /* its tokens have no place in the user's source */
     bool outline;
-    bool overloadable; /* units link it by its parameters too: see twin_type_links() */
-    bool external;     /* other units know it by `name` */
-    bool is_inline;    /* several units may define it; each uses its own */
+    bool overloadable;            /* units link it by its parameters too: see twin_type_links() */
+    bool external;                /* other units know it by `name` */
+    bool is_inline;               /* several units may define it; each uses its own */
+    bool has_external_definition; /* some declaration is not plain `inline` (C99 6.7.4p6) */
     bool has_goto;
 };
 

@@ -132,8 +132,9 @@ struct twin_ir_func {
     const char *name; /* the user's; not unique */
     uint32_t id;      /* its index in the module's `funcs` */
     bool builtin;
-    bool outline;    /* a built-in that lanes calls for one work-item at a time */
-    bool has_labels; /* known only in the copies that passes work on */
+    twin_place inline_only; /* of a plain `inline` function, which has no external definition */
+    bool outline;           /* a built-in that lanes calls for one work-item at a time */
+    bool has_labels;        /* known only in the copies that passes work on */
     twin_ir_inst **params;
     const char **param_names;
     size_t param_count;

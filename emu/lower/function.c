@@ -15,6 +15,9 @@ void twin_lower_signature(twin_lower *program, twin_lower_function *routine)
     routine->func = func;
     func->builtin = source->builtin;
     func->outline = source->outline;
+    if (source->is_inline && !source->has_external_definition && !source->builtin) {
+        func->inline_only = twin_pos_place(routine->unit->parsed->diag.lexicon, source->at->at);
+    }
 
     if (result->kind == TWIN_TYPE_RECORD) {
         twin_ir_param_add(&b, TWIN_IR_PTR, "result");

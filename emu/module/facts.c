@@ -99,6 +99,10 @@ void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scra
     for (size_t i = 0; i < reach.func_count; i++) {
         const twin_ir_func *func = reach.funcs[i];
         out->private_bytes = add_objects(out->private_bytes, func->objects, func->object_count);
+        if (func->inline_only.line && !out->inline_only) {
+            out->inline_only = func->name;
+            out->inline_place = func->inline_only;
+        }
         if (!func->builtin) {
             twin_ir_walk(&func->body, note_types, out);
             twin_ir_walk(&func->body, note_dims, out);

@@ -16,6 +16,8 @@ TWIN_INLINE bool locate(twin_observers *o, const twin_item *item, const twin_op 
     if (pointer.poison) {
         twin_unset_tracker_report(&o->unset, pointer.poison, TWIN_SINK_ADDRESS, op->inst,
                                   twin_item_actor(m, item), NULL);
+    } else if (inside && twin_region_refuses(where->region, &m->code->sites[op->number])) {
+        twin_addresses_report_flags(&o->sanitizer->faults, m, item, op, where);
     } else if (!inside || (pointer.bits & op->align_mask)) {
         twin_addresses_report(&o->sanitizer->faults, m, item, op, where, inside);
     }

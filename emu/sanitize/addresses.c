@@ -1,4 +1,4 @@
-/* Reports accesses that are out of bounds or misaligned. */
+/* Reports accesses that are out of bounds, misaligned, or against a buffer's flags. */
 #include "emu/sanitize/observers.h"
 
 #include <inttypes.h>
@@ -22,8 +22,11 @@ void twin_addresses_report(twin_fault_list *faults, twin_machine *m, const twin_
     if (is_inside) {
         twin_faults_add(faults, m, fault,
                         "misaligned access at %s: its type needs a multiple of %u bytes, and this "
-                        "is byte %" PRIu64,
-                        name, op->align_mask + 1u, region->offset + where->offset);
+                        "is byte %" PRIu64 "%s",
+                        name, op->align_mask + 1u, region->offset + where->offset,
+                        (region->offset + where->offset) & op->align_mask
+                            ? ""
+                            : " of memory that is itself less aligned");
     } else if (region == m->regions) {
         twin_faults_add(faults, m, fault, "%s through a null or wild pointer", what);
     } else {
@@ -31,4 +34,22 @@ void twin_addresses_report(twin_fault_list *faults, twin_machine *m, const twin_
                         what, name, region->size / (element ? element->size : 1),
                         element ? "elements" : "bytes");
     }
+}
+
+void twin_addresses_report_flags(twin_fault_list *faults, twin_machine *m, const twin_item *item,
+                                 const twin_op *op, const twin_location *where)
+{
+    if (!twin_faults_want(faults, m, twin_op_index(m, op), TWIN_FINDING_OUT_OF_BOUNDS)) {
+        return;
+    }
+    const twin_access_site *site = &m->code->sites[op->number];
+    bool is_read_only = where->region->refuses[1];
+    twin_fault fault = {.kind = TWIN_FINDING_OUT_OF_BOUNDS,
+                        .variable = where->region->name,
+                        .sites = {twin_faults_access(faults, m, site, twin_item_actor(m, item))},
+                        .site_count = 1};
+    twin_faults_add(faults, m, fault, "%s %s, whose buffer was created with %s",
+                    is_read_only ? "write to" : "read of",
+                    twin_faults_name(faults, m, where->region, where->offset),
+                    is_read_only ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
 }

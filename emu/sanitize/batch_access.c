@@ -25,7 +25,7 @@ TWIN_INLINE bool begin(const twin_observers *o, const twin_vm_batch *batch, cons
     const uint64_t *base = batch->rows[op->a].bits;
     const twin_vm_region *region = twin_machine_region(&o->m, base[__builtin_ctzll(lanes)]);
     bool is_private = region->space == TWIN_SPACE_PRIVATE;
-    if (region->size < op->shift) {
+    if (region->size < op->shift || twin_region_refuses(region, &o->m.code->sites[op->number])) {
         return false;
     }
     *out = (access){.op = *op,

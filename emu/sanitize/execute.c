@@ -38,7 +38,7 @@ TWIN_INLINE bool load_fast(twin_observers *o, const twin_item *item, const twin_
                            twin_register *r, unsigned size)
 {
     twin_location where;
-    if (!locate(&o->m, item, op, r, size, &where)) {
+    if (!locate(&o->m, item, op, r, size, &where) || where.region->refuses[0]) {
         return false;
     }
     const uint8_t *state = o->unset.shadows[where.memory->id]->state;
@@ -59,7 +59,7 @@ TWIN_INLINE bool store_fast(twin_observers *o, const twin_item *item, const twin
                             const twin_register *r, unsigned size)
 {
     twin_location where;
-    if (!locate(&o->m, item, op, r, size, &where) || r[op->b].poison) {
+    if (!locate(&o->m, item, op, r, size, &where) || r[op->b].poison || where.region->refuses[1]) {
         return false;
     }
     twin_vm_memory *memory = where.memory;

@@ -40,4 +40,13 @@ void twin_barriers_check(twin_fault_list *faults, twin_machine *m, const twin_it
 void twin_addresses_report(twin_fault_list *faults, twin_machine *m, const twin_item *item,
                            const twin_op *op, const twin_location *where, bool is_inside);
 
+/* An atomic both reads and writes. */
+static inline bool twin_region_refuses(const twin_vm_region *region, const twin_access_site *site)
+{
+    return region->refuses[site->writes] || (site->is_atomic && region->refuses[0]);
+}
+
+void twin_addresses_report_flags(twin_fault_list *faults, twin_machine *m, const twin_item *item,
+                                 const twin_op *op, const twin_location *where);
+
 #endif

@@ -30,7 +30,8 @@ typedef struct twin_vm_region {
     const char *name;
     const twin_layout *layout; /* of the whole, or of an element if `repeats`; may be NULL */
     bool repeats;
-    bool read_only; /* by its parameter's qualifiers */
+    bool read_only;  /* by its parameter's qualifiers */
+    bool refuses[2]; /* reads and writes, by its buffer's flags */
     const twin_image_layout *image;
 } twin_vm_region;
 

@@ -35,7 +35,9 @@ static void describe_argument(twin_vm *vm, twin_vm_region *region, const twin_pa
     } else if (param->kind != TWIN_PARAM_LOCAL) {
         region->memory = &vm->memories[arg->memory];
         region->offset = arg->offset;
-        region->address += arg->offset % TWIN_VM_PAGE;
+        region->address += (arg->misalignment + arg->offset) % TWIN_VM_PAGE;
+        region->refuses[0] = arg->host_access == TWIN_ACCESS_WRITE;
+        region->refuses[1] = arg->host_access == TWIN_ACCESS_READ;
         region->image = param->kind == TWIN_PARAM_IMAGE ? &arg->image : NULL;
         region->space = region->image ? TWIN_SPACE_GLOBAL : param->space;
         region->read_only = param->is_const || param->space == TWIN_SPACE_CONSTANT ||

@@ -1,6 +1,7 @@
 /* From a kernel's arguments to a call, and to the parts of memory that it can reach. The layer does
  * not know the kernel's signature, so it goes by the values, and the checker has the last word. */
 #include "api/layer/hooks/capture.h"
+#include "core/host_buffers.h"
 #include "core/range.h"
 
 #include <string.h>
@@ -70,6 +71,7 @@ static twin_arg guess(twin_capture *capture, const twin_layer_arg *given, twin_p
         add_part(capture, *place);
         arg = (twin_arg){memory->image.kind ? TWIN_PARAM_IMAGE : TWIN_PARAM_BUFFER,
                          .size = memory->size, .image = memory->image};
+        arg.host_access = memory->image.kind ? TWIN_ACCESS_NONE : memory->access;
     } else if (sampler) {
         arg = (twin_arg){TWIN_PARAM_SAMPLER, .memory = TWIN_NO_MEMORY, .sampler = sampler->bits};
     }
@@ -84,6 +86,9 @@ static void place_in_part(const twin_capture *capture, const twin_part *place, t
         if (covers(&capture->parts[i], place)) {
             arg->memory = i;
             arg->offset = place->offset - capture->parts[i].offset;
+            arg->misalignment = arg->kind == TWIN_PARAM_BUFFER
+                                    ? (uint32_t)(place->root->host % TWIN_BUFFER_ALIGNMENT)
+                                    : 0;
         }
     }
 }

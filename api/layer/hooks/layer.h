@@ -99,6 +99,7 @@ typedef struct twin_memory_record {
     struct twin_memory_record *root; /* what owns its bytes: itself, or an ancestor */
     uint64_t offset, size;           /* in the root */
     twin_image_layout image;         /* an image that is a root counts as tightly packed */
+    twin_access access;              /* what its flags let a kernel do; NONE for anything */
 
     /* Of a root. */
     uint64_t number;

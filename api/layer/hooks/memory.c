@@ -45,6 +45,10 @@ static cl_mem add(cl_mem handle, cl_mem_flags flags, bool has_properties, cl_mem
     self->record =
         (twin_record){NULL, handle, TWIN_RECORD_MEMORY, 0, (twin_record *)above, dispose};
     self->root = above ? above->root : self;
+    self->access = flags & CL_MEM_READ_ONLY    ? TWIN_ACCESS_READ
+                   : flags & CL_MEM_WRITE_ONLY ? TWIN_ACCESS_WRITE
+                   : above                     ? above->access
+                                               : TWIN_ACCESS_NONE;
     self->offset += above ? above->offset : 0;
     self->may_be_unset = !above && !has_properties && !(flags & ~empty_flags);
     pthread_mutex_lock(&twin_layer.lock);

@@ -230,6 +230,13 @@ static void add_memory(twin_case_writer *writer, size_t index)
                      !is_image || !is_whole);
         add_unset(writer, index, memory);
     }
+    if (arg->host_access) {
+        twin_text_format(&writer->json, ", \"flags\": \"%s_only\"",
+                         arg->host_access == TWIN_ACCESS_READ ? "read" : "write");
+    }
+    if (arg->misalignment) {
+        twin_text_format(&writer->json, ", \"misalignment\": %u", arg->misalignment);
+    }
     if (!is_whole) {
         twin_text_add(&writer->json, ", \"part\": ");
         twin_store_sizes(writer, (uint64_t[]){arg->offset, arg->size}, 2);

@@ -38,7 +38,9 @@ static const char *proof_of_broken_compiler(twin_check_state *check)
 
 static void explain_build(twin_check_state *check, twin_finding finding)
 {
-    const char *proof = twin_check_why_no_blame(check) ? NULL : proof_of_broken_compiler(check);
+    const char *proof = twin_check_why_no_blame(check) || check->exam.facts->inline_only
+                            ? NULL
+                            : proof_of_broken_compiler(check);
     if (proof) {
         add(check, finding, TWIN_VERDICT_DEVICE_BUG, proof);
     } else {
@@ -128,6 +130,10 @@ static const char *excuse_for_failure(twin_check_state *check)
                                   "a group has %.0f bytes of private memory, which may be more "
                                   "than the device can hold",
                                   private_bytes);
+    }
+    if (check->exam.facts->inline_only && device->status != TWIN_ERR_TIMEOUT) {
+        return "the kernel calls a plain `inline` function, which a driver need not be able to "
+               "link";
     }
     if (twin_check_is_in_lockstep(check)) {
         return "the device may not run work-items in lock-step, which the kernel relies on";

@@ -172,6 +172,18 @@ bool twin_check_escalate_warnings(twin_check_state *check)
 void twin_check_report_warnings(twin_check_state *check)
 {
     const twin_inspect_report *report = check->exam.report;
+    const twin_kernel_facts *facts = check->request->facts;
+    if (facts->inline_only) {
+        twin_finding finding = {
+            TWIN_FINDING_BUILD_FAILURE, TWIN_VERDICT_NON_PORTABLE, facts->inline_place,
+            twin_result_format(
+                check->result,
+                "`%s` is plain `inline`, so a driver that does not inline it finds no "
+                "definition to link; make it `static inline`",
+                facts->inline_only),
+            .is_warning = !check->request->options.strict};
+        twin_check_report_kernel_fault(check, &finding);
+    }
     for (size_t i = 0; report && i < report->warning_count; i++) {
         twin_finding finding = twin_fault_finding(&report->warnings[i]);
         bool is_cause = check->is_exploited && report->warnings[i].harm == TWIN_HARM_IF_EXPLOITED;

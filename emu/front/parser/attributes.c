@@ -98,6 +98,8 @@ static void parse_attribute(twin_parser *p, twin_attributes *out)
         out->packed = true;
     } else if (twin_attribute_is(word, "overloadable")) {
         out->overloadable = true;
+    } else if (twin_attribute_is(word, "always_inline")) {
+        out->always_inline = true;
     } else if (!parse_kernel_attribute(p, name, out) && twin_parser_at(p, TWIN_TOKEN_LPAREN)) {
         twin_parser_skip_group(p, TWIN_TOKEN_LPAREN);
     }

@@ -85,6 +85,9 @@ twin_function *twin_declare_function(twin_parser *p, const twin_specifiers *spec
     }
     function->external &= specifiers->storage != TWIN_KW_STATIC;
     function->is_inline |= specifiers->is_inline;
+    function->has_external_definition |= !specifiers->is_inline || specifiers->storage ||
+                                         specifiers->is_kernel ||
+                                         declarator->attributes.always_inline;
     if (declarator->attributes.renamed) {
         function->text = "a function with an assembler name";
     }

@@ -45,6 +45,14 @@ Test(following, a_device_is_not_blamed_for_two_buffers_over_one_array)
     ASSERT_SAYS("run again by itself, it is right");
 }
 
+Test(following, a_write_to_a_read_only_buffer_is_found_and_its_saved_case_shows_it)
+{
+    ASSERT_EXITS(RUN("--save", "saved", APP, "flags"), 1);
+    ASSERT_SAYS("CL_MEM_READ_ONLY");
+    ASSERT_EXITS(CLI_CHECK("saved/bump-1.json"), 1);
+    ASSERT_SAYS("CL_MEM_READ_ONLY");
+}
+
 Test(following, the_local_size_that_the_driver_chooses_is_probed)
 {
     ASSERT_EXITS(RUN(APP, "grouping"), 0);

@@ -46,7 +46,8 @@ typedef void app_scene(app *self);
 
 app_scene scene_thrice, scene_unseen, scene_printf, scene_grouping, scene_wild, scene_rounding,
     scene_children;
-app_scene scene_memory, scene_images, scene_shared, scene_twofold, scene_unset, scene_all_set;
+app_scene scene_memory, scene_images, scene_shared, scene_twofold, scene_unset, scene_all_set,
+    scene_flags;
 app_scene scene_user_events, scene_queues, scene_threads, scene_callbacks, scene_cancelled;
 app_scene scene_linked, scene_included, scene_cached, scene_only_binary, scene_clones;
 

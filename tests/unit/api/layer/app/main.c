@@ -237,12 +237,12 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         app_scene *play;
-    } scenes[] = {SCENE(thrice),    SCENE(unseen),      SCENE(printf),   SCENE(grouping),
-                  SCENE(wild),      SCENE(rounding),    SCENE(children), SCENE(memory),
-                  SCENE(images),    SCENE(shared),      SCENE(twofold),  SCENE(unset),
-                  SCENE(all_set),   SCENE(user_events), SCENE(queues),   SCENE(threads),
-                  SCENE(callbacks), SCENE(cancelled),   SCENE(linked),   SCENE(included),
-                  SCENE(cached),    SCENE(only_binary), SCENE(clones)};
+    } scenes[] = {SCENE(thrice),   SCENE(unseen),    SCENE(printf),      SCENE(grouping),
+                  SCENE(wild),     SCENE(rounding),  SCENE(children),    SCENE(memory),
+                  SCENE(images),   SCENE(shared),    SCENE(twofold),     SCENE(flags),
+                  SCENE(unset),    SCENE(all_set),   SCENE(user_events), SCENE(queues),
+                  SCENE(threads),  SCENE(callbacks), SCENE(cancelled),   SCENE(linked),
+                  SCENE(included), SCENE(cached),    SCENE(only_binary), SCENE(clones)};
     app self = {.path = argv[0]};
     app_open(&self);
     for (int i = 1; i < argc; i++) {

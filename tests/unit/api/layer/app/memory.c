@@ -113,6 +113,17 @@ void scene_twofold(app *self)
     release_all((cl_mem[]){out, in, NULL});
 }
 
+/* The output is a part of a buffer that kernels may only read. */
+void scene_flags(app *self)
+{
+    cl_mem whole = app_buffer(self, CL_MEM_READ_ONLY, ITEMS), in = app_buffer(self, 0, ITEMS);
+    cl_mem out = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                   &(cl_buffer_region){0, BYTES}, NULL);
+    app_launch(self->queue, self->bump, out, in, 1, NULL, NULL);
+    CALL(clFinish(self->queue));
+    release_all((cl_mem[]){out, whole, in, NULL});
+}
+
 void scene_shared(app *self)
 {
     void *values = clSVMAlloc(self->context, CL_MEM_READ_WRITE, BYTES, 0);
