@@ -331,7 +331,11 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 void twin_folder_remove(const char *path)
 {
     enum {
-        OPEN_FOLDERS = 16
+        OPEN_FOLDERS = 16,
+        ATTEMPTS = 8
     };
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    /* A process that is being killed may still add or remove a file, which defeats one walk. */
+    for (int i = 0; i < ATTEMPTS && twin_file_stat(path).type != TWIN_FILE_MISSING; i++) {
+        nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    }
 }

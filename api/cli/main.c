@@ -71,14 +71,13 @@ static int run_interruptibly(const twin_command_line *line)
         setenv("TMPDIR", folder, 1);
     }
     const int status = line->command->run(line);
+    if (twin_interrupted) {
+        twin_jit_sweep(line->arena); /* first, since the cache that it opens may be in `folder` */
+    }
     if (folder) {
         twin_folder_remove(folder);
     }
-    if (twin_interrupted) {
-        twin_jit_sweep(line->arena);
-        return twin_interrupt_exit_status();
-    }
-    return status;
+    return twin_interrupted ? twin_interrupt_exit_status() : status;
 }
 
 static int dispatch(twin_arena *arena, const char *const *words)
