@@ -8,7 +8,7 @@
 #define TWIN_API_CLI_BATCH_H
 
 #include "api/cli/command.h"
-#include "diffcheck/case/fingerprint.h"
+#include "diffcheck/case/case.h"
 #include "diffcheck/report/report.h"
 
 typedef struct twin_batch {

@@ -5,7 +5,6 @@
 #include "core/file.h"
 #include "core/os/interrupt.h"
 #include "core/os/machine.h"
-#include "diffcheck/case/save.h"
 #include "diffcheck/report/exhibits.h"
 
 #include <inttypes.h>

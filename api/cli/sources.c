@@ -214,7 +214,8 @@ static twin_status choose_sim_kernel(derivation *self)
     const twin_sim *sim = self->sim;
     self->kernels = TWIN_NEW(self->line->arena, size_t);
     if (twin_kernel_find(self->module, sim->kernel.text, self->kernels) != TWIN_OK) {
-        return twin_sim_refuse(sim, sim->kernel.line, "%s", twin_last_error());
+        return twin_fail(TWIN_ERR_ARGUMENT, "%s:%u: %s", sim->path, sim->kernel.line,
+                         twin_last_error());
     }
     self->kernel_count = 1;
     return TWIN_OK;

@@ -2,7 +2,6 @@
 #include "core/host_buffers.h"
 #include "core/image.h"
 #include "diffcheck/case/contents.h"
-#include "diffcheck/case/spans.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -317,26 +316,19 @@ static void bind_arg(binder *self, const twin_node *args, size_t index)
         twin_node_refuse(args, "the argument \"%s\" (%s) of kernel %s is missing", param->name,
                          param->type_name, self->signature->name);
     }
-    switch (param->kind) {
-    case TWIN_PARAM_VALUE:
+    if (is_alias(param, &node)) {
+        return; /* until the others have their memories */
+    }
+    if (param->kind == TWIN_PARAM_VALUE) {
         bind_value(&node, param, arg);
-        break;
-    case TWIN_PARAM_BUFFER:
-        if (!is_alias(param, &node)) {
-            bind_buffer(self, &node, index);
-        }
-        break;
-    case TWIN_PARAM_LOCAL:
+    } else if (param->kind == TWIN_PARAM_BUFFER) {
+        bind_buffer(self, &node, index);
+    } else if (param->kind == TWIN_PARAM_LOCAL) {
         bind_local(&node, param, arg);
-        break;
-    case TWIN_PARAM_IMAGE:
-        if (!is_alias(param, &node)) {
-            bind_image(self, &node, index);
-        }
-        break;
-    case TWIN_PARAM_SAMPLER:
+    } else if (param->kind == TWIN_PARAM_IMAGE) {
+        bind_image(self, &node, index);
+    } else {
         bind_sampler(&node, param, arg);
-        break;
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/embed.h"
 #include "diffcheck/check/check.h"
+#include "emu/run/cache.h"
 
 enum {
     TWIN_CASE_FORMAT = 1,
@@ -39,6 +40,9 @@ void twin_case_destroy(twin_case *self);
 
 /* The paths of the data files that it names, in an arena whose `escape` is set. */
 const char **twin_case_data_files(const twin_case *self, twin_arena *arena, size_t *count);
+
+/* A hash of the case file, its sources with their headers, and its data files. */
+twin_status twin_case_fingerprint(const twin_case *self, twin_arena *arena, twin_cache_key *out);
 
 /* A case's launch for one target. It borrows from the case and the signature. */
 typedef struct twin_binding {

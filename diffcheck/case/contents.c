@@ -5,7 +5,6 @@
 #include "core/os/machine.h"
 #include "diffcheck/case/npy.h"
 #include "diffcheck/case/series.h"
-#include "diffcheck/case/sniff.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -37,4 +37,19 @@ twin_contents twin_contents_read(const twin_node *object, const twin_layout *ele
 /* The bytes that so many elements take, if a case may still have that much. */
 uint64_t twin_contents_size(const twin_node *node, const twin_layout *element, uint64_t count);
 
+typedef struct twin_byte_span {
+    uint64_t offset, size;
+} twin_byte_span;
+
+/* [OFFSET, SIZE], within a memory of `total` bytes. */
+twin_byte_span twin_node_span(const twin_node *pair, uint64_t total);
+
+/* The `unset` of a twin_memory of `total` bytes; NULL for a node that is absent. */
+const uint8_t *twin_node_unset(const twin_node *node, uint64_t total);
+
+/* What the file is, such as "a PNG image", or NULL for raw data. The bytes decide; the name only
+ * confirms signs that raw data could show by chance. Text that is not a table of numbers counts as
+ * raw data unless `wants_floats`, since kernels do search and hash text. */
+const char *twin_sniff_format(const twin_source_file *file, bool wants_floats);
+
 #endif

@@ -216,12 +216,9 @@ static const char *guess_channel_type(const guesser *self, const char *name)
 
 static json_t *guess_image(const guesser *self, const twin_param *param)
 {
-    size_t axes = 2;
-    if (param->image < TWIN_IMAGE_1D_ARRAY) {
-        axes = 1;
-    } else if (param->image > TWIN_IMAGE_2D) {
-        axes = 3;
-    }
+    const size_t axes = param->image < TWIN_IMAGE_1D_ARRAY ? 1
+                        : param->image > TWIN_IMAGE_2D     ? 3
+                                                           : 2;
     json_t *size = json_array();
     for (size_t i = 0; i < axes; i++) {
         uint64_t side = i < self->range.dims ? self->range.global[i] : IMAGE_SIDE;

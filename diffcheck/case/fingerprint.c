@@ -1,6 +1,4 @@
 /* A hash of everything that a case stands for. */
-#include "diffcheck/case/fingerprint.h"
-
 #include "diffcheck/case/node.h"
 #include "diffcheck/policy/trust.h"
 

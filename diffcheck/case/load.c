@@ -68,8 +68,7 @@ static const char *rebase_includes(twin_arena *arena, const char *options, char 
 {
     twin_text text = {0};
     twin_status status = twin_option_rewrite_folders(&text, options, write_folder, folder);
-    const char *rebased = twin_arena_string(arena, twin_text_string(&text), text.length);
-    twin_text_release(&text);
+    const char *rebased = twin_text_keep(&text, arena);
     if (status != TWIN_OK) {
         twin_arena_escape(arena, status);
     }
@@ -189,25 +188,20 @@ static void read_case(twin_case *self, const twin_reader *reader)
     self->source = read_source(&root);
 }
 
-static twin_status fill_in(twin_case *self, const char *path)
+static void fill_in(void *context)
 {
-    jmp_buf escape;
-    self->arena.escape = &escape;
-    int jumped = setjmp(escape);
-    if (jumped) {
-        return (twin_status)jumped;
-    }
-    const char *name = twin_path_name(path);
+    twin_case *self = context;
+    const char *path = self->path, *name = twin_path_name(path);
     const char *dot = strrchr(name, '.');
     self->path = twin_arena_format(&self->arena, "%s", path);
     self->name = twin_arena_string(&self->arena, name, dot ? (size_t)(dot - name) : strlen(name));
     twin_reader reader = {.arena = &self->arena, .path = self->path, .files = self->files};
     twin_status status =
         self->root ? TWIN_OK : twin_reader_parse(&reader, TWIN_MAX_TEXT_BYTES, &self->root);
-    if (status == TWIN_OK) {
-        read_case(self, &reader);
+    if (status != TWIN_OK) {
+        twin_arena_escape(&self->arena, status);
     }
-    return status;
+    read_case(self, &reader);
 }
 
 twin_status twin_case_create(twin_case **out, json_t *root, const char *path,
@@ -218,10 +212,8 @@ twin_status twin_case_create(twin_case **out, json_t *root, const char *path,
     if (!self) {
         return twin_fail_memory();
     }
-    self->root = json_incref(root);
-    self->files = files;
-    twin_status status = fill_in(self, path);
-    self->arena.escape = NULL;
+    *self = (twin_case){.path = path, .root = json_incref(root), .files = files};
+    twin_status status = twin_arena_guard(&self->arena, fill_in, self);
     if (status != TWIN_OK) {
         twin_case_destroy(self);
         return status;

@@ -1,7 +1,6 @@
 /* Buffers and images as .npy files. */
-#include "diffcheck/case/save.h"
-
 #include "diffcheck/case/npy.h"
+#include "diffcheck/case/trial.h"
 
 /* The last axis is a vector's components, a texel's channels or a struct's bytes. */
 static void add_array(twin_text *out, const twin_arg *arg, const twin_layout *element,

@@ -1,5 +1,5 @@
 /* The signatures of common formats of data, and the recognition of numbers written as text. */
-#include "diffcheck/case/sniff.h"
+#include "diffcheck/case/contents.h"
 
 #include "core/datum.h"
 #include "core/text.h"

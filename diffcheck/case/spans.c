@@ -1,5 +1,5 @@
 /* The parts of a memory that a case names by their bytes. */
-#include "diffcheck/case/spans.h"
+#include "diffcheck/case/contents.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 #ifndef TWIN_DIFFCHECK_TRIAL_H
 #define TWIN_DIFFCHECK_TRIAL_H
 
+#include "core/output.h"
 #include "diffcheck/case/case.h"
 
 typedef struct twin_trial {
@@ -26,6 +27,10 @@ twin_status twin_trial_prepare(twin_trial *out, twin_runner *runner, const twin_
                                const twin_case *self, uint64_t seed,
                                const twin_check_options *options);
 void twin_trial_release(twin_trial *trial);
+
+/* Writes PREFIX.ARGUMENT.npy for each buffer and image, if the outcome is DONE. */
+twin_status twin_trial_save(const twin_trial *trial, const twin_outcome *outcome,
+                            const twin_files *files, const char *prefix);
 
 /* Parses the source as the runner's device sees it, after adding to `target` the vendor macros that
  * the source tests. A device that cannot be asked within `seconds` leaves a note. */

@@ -39,18 +39,6 @@ static bool needs_expanding(const maker *m, const twin_source_unit *unit)
     return needs;
 }
 
-static void make_unit(maker *m, twin_source_unit *unit)
-{
-    twin_arena *arena = &m->out->arena;
-    if (!needs_expanding(m, unit)) {
-        *unit = (twin_source_unit){unit->files, unit->file_count,
-                                   .options = twin_options_without(arena, unit->options, "I")};
-        return;
-    }
-    *unit = twin_unit_flatten(arena, unit, m->request->target, "<exported>");
-    m->out->is_expanded = true;
-}
-
 static void add_bytes(maker *m, const void *bytes, size_t size)
 {
     twin_text_add(&m->summary, twin_cache_key_of(bytes, size).digits);
@@ -99,12 +87,20 @@ static void summarise(maker *m)
 static void make(void *context)
 {
     maker *m = context;
+    twin_arena *arena = &m->out->arena;
     twin_source *source = &m->out->launch.source;
     twin_source_unit *units =
-        twin_arena_copy(&m->out->arena, source->units, source->unit_count * sizeof *units);
+        twin_arena_copy(arena, source->units, source->unit_count * sizeof *units);
     source->units = units;
     for (size_t i = 0; i < source->unit_count; i++) {
-        make_unit(m, &units[i]);
+        twin_source_unit *unit = &units[i];
+        if (needs_expanding(m, unit)) {
+            *unit = twin_unit_flatten(arena, unit, m->request->target, "<exported>");
+            m->out->is_expanded = true;
+        } else {
+            *unit = (twin_source_unit){unit->files, unit->file_count,
+                                       .options = twin_options_without(arena, unit->options, "I")};
+        }
     }
     summarise(m);
 }

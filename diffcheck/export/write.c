@@ -31,28 +31,27 @@ typedef struct program_writer {
 } program_writer;
 
 /* Octal escapes end by themselves, and `?` could start a trigraph. */
-static void add_literal(program_writer *w, const char *bytes, size_t length)
+static const char *literal(program_writer *w, const char *bytes, size_t length)
 {
-    twin_text_add(w->out, "\"");
+    twin_text text = {0};
     for (size_t i = 0; i < length; i++) {
         const unsigned char c = (unsigned char)bytes[i];
         if (c == '\n') {
-            twin_text_add(w->out, "\\n");
+            twin_text_add(&text, "\\n");
         } else if (c < ' ' || c > '~') {
-            twin_text_format(w->out, "\\%03o", c);
+            twin_text_format(&text, "\\%03o", c);
         } else {
             const bool is_special =
                 c == '"' || c == '\\' || (c == '?' && i > 0 && bytes[i - 1] == '?');
-            twin_text_format(w->out, "%s%c", is_special ? "\\" : "", c);
+            twin_text_format(&text, "%s%c", is_special ? "\\" : "", c);
         }
     }
-    twin_text_add(w->out, "\"");
+    return twin_arena_format(&w->arena, "\"%s\"", twin_text_keep(&text, &w->arena));
 }
 
-static void add_string(program_writer *w, const char *string)
+static const char *short_literal(program_writer *w, const char *string)
 {
-    const size_t length = strlen(string);
-    add_literal(w, string, length < PIECE_BYTES ? length : PIECE_BYTES);
+    return literal(w, string, strnlen(string, PIECE_BYTES));
 }
 
 static void add_pieces(program_writer *w, const char *text, size_t length)
@@ -61,9 +60,7 @@ static void add_pieces(program_writer *w, const char *text, size_t length)
         size = length - at < PIECE_BYTES ? length - at : PIECE_BYTES;
         const char *end = memchr(text + at, '\n', size);
         size = end ? (size_t)(end - text) + 1 - at : size;
-        twin_text_add(w->out, "    ");
-        add_literal(w, text + at, size);
-        twin_text_add(w->out, ",\n");
+        twin_text_format(w->out, "    %s,\n", literal(w, text + at, size));
     }
 }
 
@@ -160,8 +157,8 @@ static void add_runs(program_writer *w, size_t index, const twin_expectation *ex
     twin_text_add(w->out, "    {0, 1, UNSIGNED, IGNORED}};\n");
 }
 
-/* Defines its arrays, and gives the initialiser of its `memory_data` but for the name. */
-static const char *add_memory(program_writer *w, size_t index, const char **name)
+/* Defines its arrays, and gives the initialiser of its `memory_data`. */
+static const char *add_memory(program_writer *w, size_t index)
 {
     twin_arena *arena = &w->arena;
     const twin_memory *memory = &w->launch->memories[index];
@@ -170,7 +167,6 @@ static const char *add_memory(program_writer *w, size_t index, const char **name
     const char *const roles[] = {"initial", "expected", "low", "high"};
     const void *const contents[] = {memory->bytes, e.expected, e.low, e.high};
     const char *blobs[TWIN_COUNT(roles)];
-    *name = e.name ? e.name : "";
     for (size_t i = 0; i < TWIN_COUNT(roles); i++) {
         const bool is_initial =
             i > 0 && contents[i] && memcmp(contents[i], memory->bytes, memory->size) == 0;
@@ -180,26 +176,24 @@ static const char *add_memory(program_writer *w, size_t index, const char **name
     }
     add_runs(w, index, &e);
     twin_text_add(w->out, "\n");
-    return twin_arena_format(arena,
-                             ", .size = %" PRIu64 ", .first = %" PRIu64 ", .element = %" PRIu64
-                             ", .runs = runs_%zu, .strays = %" PRIu64 "ull, .is_loose = %d,\n"
-                             "     .initial = %s, .expected = %s,\n     .low = %s, .high = %s},\n",
-                             memory->size, e.first, e.element_size, index, e.strays, e.is_loose,
-                             blobs[0], blobs[1], blobs[2], blobs[3]);
+    return twin_arena_format(
+        arena,
+        "    {.name = %s, .size = %" PRIu64 ", .first = %" PRIu64 ", .element = %" PRIu64
+        ", .runs = runs_%zu, .strays = %" PRIu64 "ull, .is_loose = %d,\n"
+        "     .initial = %s, .expected = %s,\n     .low = %s, .high = %s},\n",
+        short_literal(w, e.name ? e.name : ""), memory->size, e.first, e.element_size, index,
+        e.strays, e.is_loose, blobs[0], blobs[1], blobs[2], blobs[3]);
 }
 
 static void add_memories(program_writer *w)
 {
     const size_t count = w->launch->memory_count;
-    const char **names = TWIN_NEW_ARRAY(&w->arena, const char *, count + 1);
-    const char **rows = TWIN_NEW_ARRAY(&w->arena, const char *, count + 1);
+    const char **rows = TWIN_NEW_ARRAY(&w->arena, const char *, count);
     for (size_t i = 0; i < count; i++) {
-        rows[i] = add_memory(w, i, &names[i]);
+        rows[i] = add_memory(w, i);
     }
     twin_text_add(w->out, "static const memory_data memories[] = {\n");
     for (size_t i = 0; i < count; i++) {
-        twin_text_add(w->out, "    {.name = ");
-        add_string(w, names[i]);
         twin_text_add(w->out, rows[i]);
     }
     twin_text_add(w->out, "    {.name = NULL}};\n\n");
@@ -231,8 +225,7 @@ static void add_sampler(program_writer *w, uint32_t bits)
 {
     static const char *const modes[] = {"NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT",
                                         "MIRRORED_REPEAT"};
-    const uint32_t mode =
-        bits & ~(uint32_t)(TWIN_SAMPLER_NORMALIZED | TWIN_SAMPLER_NEAREST | TWIN_SAMPLER_LINEAR);
+    const uint32_t mode = bits & (TWIN_SAMPLER_NEAREST - 1);
     twin_text_format(w->out, "SAMPLER, .sampler = {%s, CL_ADDRESS_%s, CL_FILTER_%s}",
                      bits & TWIN_SAMPLER_NORMALIZED ? "CL_TRUE" : "CL_FALSE",
                      modes[mode / TWIN_SAMPLER_CLAMP_TO_EDGE % TWIN_COUNT(modes)],
@@ -274,9 +267,7 @@ static void add_arguments(program_writer *w)
     }
     twin_text_add(w->out, "static const arg_data args[] = {\n");
     for (size_t i = 0; i < call->arg_count; i++) {
-        twin_text_add(w->out, "    {.name = ");
-        add_string(w, params[i].name);
-        twin_text_add(w->out, ", .kind = ");
+        twin_text_format(w->out, "    {.name = %s, .kind = ", short_literal(w, params[i].name));
         add_argument(w, &call->args[i], values[i]);
         twin_text_add(w->out, "},\n");
     }
@@ -291,9 +282,7 @@ static void add_sizes(program_writer *w, const char *field, const uint64_t sizes
 
 static void add_field(program_writer *w, const char *field, const char *value)
 {
-    twin_text_format(w->out, "    .%s = ", field);
-    add_string(w, value);
-    twin_text_add(w->out, ",\n");
+    twin_text_format(w->out, "    .%s = %s,\n", field, short_literal(w, value));
 }
 
 static void add_launch(program_writer *w)

@@ -135,19 +135,9 @@ void twin_fuzz_cause_set(twin_result *result, const twin_result *reduced,
 
 typedef struct group_member {
     const twin_result *result;
-    const char *cause;
     size_t traits;
     bool is_placed;
 } group_member;
-
-static group_member member_of(const twin_result *result)
-{
-    group_member found = {result, .cause = result->cause};
-    for (const char *list = found.cause; list && *list; list = next_trait(list)) {
-        found.traits++;
-    }
-    return found;
-}
 
 static int compare_members(const void *left, const void *right)
 {
@@ -164,8 +154,8 @@ static int compare_members(const void *left, const void *right)
 static bool explains(const group_member *leader, const group_member *other)
 {
     bool all = strcmp(leader->result->device, other->result->device) == 0;
-    for (const char *list = leader->cause; all && *list; list = next_trait(list)) {
-        all = has_trait(other->cause, list, trait_length(list));
+    for (const char *list = leader->result->cause; all && *list; list = next_trait(list)) {
+        all = has_trait(other->result->cause, list, trait_length(list));
     }
     return all;
 }
@@ -173,7 +163,7 @@ static bool explains(const group_member *leader, const group_member *other)
 static void write_group(group_member *members, size_t count, twin_text *out)
 {
     size_t size = 0;
-    twin_text_format(out, "  %s\n     ", members->cause);
+    twin_text_format(out, "  %s\n     ", members->result->cause);
     for (size_t i = 0; i < count; i++) {
         if (!members[i].is_placed && explains(members, &members[i])) {
             members[i].is_placed = true;
@@ -197,8 +187,11 @@ void twin_report_write_causes(const twin_report *report, twin_text *out)
     }
     size_t count = 0;
     for (size_t i = 0; i < report->result_count; i++) {
-        members[count] = member_of(&report->results[i]);
-        count += members[count].cause != NULL;
+        members[count].result = &report->results[i];
+        for (const char *list = report->results[i].cause; list && *list; list = next_trait(list)) {
+            members[count].traits++;
+        }
+        count += report->results[i].cause != NULL;
     }
     qsort(members, count, sizeof *members, compare_members);
     for (size_t i = 0; i < count; i++) {

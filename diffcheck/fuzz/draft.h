@@ -5,7 +5,44 @@
 #ifndef TWIN_DIFFCHECK_FUZZ_DRAFT_H
 #define TWIN_DIFFCHECK_FUZZ_DRAFT_H
 
-#include "diffcheck/fuzz/grammar.h"
+#include "core/map.h"
+#include "diffcheck/fuzz/fuzz.h"
+
+/* grammar.c: the grammar as read from grammar/, whose README.md has the notation. */
+
+/* A bit for each guard. */
+typedef unsigned __int128 twin_guards;
+
+enum {
+    TWIN_MOST_GUARDS = 128
+};
+
+typedef struct twin_production {
+    unsigned weight;
+    uint64_t
+        key; /* follows from its text, so that a new production leaves the others' odds alone */
+    twin_guards required, forbidden;
+    const char *text;
+} twin_production;
+
+typedef struct twin_rule {
+    const char *name;
+    twin_production *productions;
+    size_t count;
+} twin_rule;
+
+struct twin_generator {
+    twin_arena arena;
+    twin_map rules;
+    twin_rule **needs;
+    size_t need_count;
+    twin_fuzz_feature *features;
+    size_t feature_count;
+    const char **coins;
+    size_t coin_count;
+    twin_map guards; /* each name's twin_guards */
+    size_t guard_count;
+};
 
 enum {
     TWIN_DRAFT_MOST_TYPES = 6,
@@ -50,6 +87,7 @@ typedef struct twin_draft {
 
     twin_guards features; /* and coins */
     twin_range range;
+    twin_map range_words; /* the text of each word that follows from the range alone */
     twin_draft_type types[TWIN_DRAFT_MOST_TYPES]; /* those in use; the first is uint */
     size_t type_count;
     twin_draft_field fields[TWIN_DRAFT_MOST_FIELDS];
@@ -98,7 +136,6 @@ size_t twin_draft_type_index(const twin_draft *draft, twin_draft_type type);
 
 /* The scalars that it takes in memory. */
 unsigned twin_draft_type_slots(twin_draft_type type);
-twin_guards twin_draft_type_guards(const twin_draft *draft, const twin_draft_site *site);
 
 /* What `:change` makes of the site's type. */
 twin_draft_type twin_draft_type_change(twin_draft *draft, const twin_draft_site *site,
@@ -108,7 +145,11 @@ twin_draft_type twin_draft_type_change(twin_draft *draft, const twin_draft_site 
 
 typedef const char *twin_draft_word(twin_draft *draft, const twin_draft_site *site);
 
-/* words.c; NULL for any other name. */
+/* words.c */
+
+/* Fills in `range_words`. */
+void twin_draft_define_range_words(twin_draft *draft);
+/* NULL for any other name. */
 twin_draft_word *twin_draft_find_word(const char *name);
 
 /* record.c */

@@ -62,11 +62,26 @@ void twin_draft_refuse(twin_draft *draft, const char *what, const char *name)
 
 static twin_guards guards_at(const twin_draft *draft, const twin_draft_site *site)
 {
-    bool room = draft->spent < draft->budget;
+    const twin_draft_type type = site->type;
+    const twin_scalar_info *info = &twin_scalars[type.scalar];
+    const bool is_integer = !info->is_float, room = draft->spent < draft->budget;
     const struct {
         const char *name;
         bool holds;
     } facts[] = {
+        {"integer", is_integer},
+        {"float", !is_integer},
+        {"signed", is_integer && info->is_signed},
+        {"unsigned", is_integer && !info->is_signed},
+        {"byte", is_integer && info->size == 1},
+        {"short", is_integer && info->size <= 2},
+        {"word", is_integer && info->size == 4},
+        {"scalar", type.width == 1},
+        {"vector", type.width > 1},
+        {"three", type.width == 3},
+        {"many", type.width > 4},
+        {"used", twin_draft_type_index(draft, type) < draft->type_count},
+        {"result-type", twin_draft_type_equals(type, site->result)},
         {"room", room},
         {"grow", site->depth < draft->most_depth && draft->spent < 2 * draft->budget},
         {"nest", room && site->nesting < TWIN_DRAFT_MOST_LOOPS},
@@ -76,7 +91,7 @@ static twin_guards guards_at(const twin_draft *draft, const twin_draft_site *sit
         {"in-helper", site->calls > 0},
         {"may-call", room && site->calls < MOST_CALL_DEPTH && site->loops + site->calls < 2},
     };
-    twin_guards guards = site->flags | twin_draft_type_guards(draft, site);
+    twin_guards guards = site->flags;
     for (size_t i = 0; i < TWIN_COUNT(facts); i++) {
         guards |= facts[i].holds ? twin_draft_guard(draft, facts[i].name) : 0;
     }
@@ -188,9 +203,10 @@ static const char *expand_name(twin_draft *draft, twin_draft_site site, bindings
     if (strcmp(name, "body") == 0) {
         enter_loop(draft, &site, shared);
     }
+    const char *fixed = twin_map_get(&draft->range_words, name, strlen(name));
     twin_draft_word *word = twin_draft_find_word(name);
-    if (word) {
-        return word(draft, &site);
+    if (fixed || word) {
+        return fixed ? fixed : word(draft, &site);
     }
     const twin_rule *rule = twin_map_get(&draft->grammar->rules, name, strlen(name));
     const char *text = rule ? twin_draft_apply(draft, site, rule) : NULL;

@@ -1,8 +1,7 @@
 /* Reads the embedded grammar, and lets the user choose among its features. */
-#include "diffcheck/fuzz/grammar.h"
-
 #include "core/suggest.h"
 #include "diffcheck/case/series.h"
+#include "diffcheck/fuzz/draft.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -257,6 +257,7 @@ static void write_files(void *context)
     twin_draft_choose_types(draft);
     twin_draft_choose_record(draft);
     choose_range(draft);
+    twin_draft_define_range_words(draft);
     draft->most_depth = 1 + twin_draft_below(draft, 3);
     draft->budget = LEAST_BUDGET + twin_draft_below(draft, MOST_BUDGET - LEAST_BUDGET);
 

@@ -99,36 +99,6 @@ unsigned twin_draft_type_slots(twin_draft_type type)
     return type.width == 3 ? 4 : type.width;
 }
 
-twin_guards twin_draft_type_guards(const twin_draft *draft, const twin_draft_site *site)
-{
-    const twin_draft_type type = site->type;
-    const twin_scalar_info *info = &twin_scalars[type.scalar];
-    const bool is_integer = !info->is_float;
-    const struct {
-        const char *name;
-        bool holds;
-    } facts[] = {
-        {"integer", is_integer},
-        {"float", !is_integer},
-        {"signed", is_integer && info->is_signed},
-        {"unsigned", is_integer && !info->is_signed},
-        {"byte", is_integer && info->size == 1},
-        {"short", is_integer && info->size <= 2},
-        {"word", is_integer && info->size == 4},
-        {"scalar", type.width == 1},
-        {"vector", type.width > 1},
-        {"three", type.width == 3},
-        {"many", type.width > 4},
-        {"used", twin_draft_type_index(draft, type) < draft->type_count},
-        {"result-type", twin_draft_type_equals(type, site->result)},
-    };
-    twin_guards guards = 0;
-    for (size_t i = 0; i < TWIN_COUNT(facts); i++) {
-        guards |= facts[i].holds ? twin_draft_guard(draft, facts[i].name) : 0;
-    }
-    return guards;
-}
-
 typedef enum family {
     ANY,
     INTEGER,

@@ -121,14 +121,18 @@ static bool is_loop(const twin_syntax_node *node)
            node->kind == TWIN_SYNTAX_DO;
 }
 
+static bool is_kernel(const varier *self, const twin_syntax_node *node)
+{
+    return node->kind == TWIN_SYNTAX_FUNCTION &&
+           strcmp(twin_syntax_find(node, TWIN_SYNTAX_DECLARATOR)->text, self->original->kernel) ==
+               0;
+}
+
 /* Whether it stands at the top of the kernel, with no way round it for any work-item. */
 static bool is_reached_by_all(const varier *self, const twin_syntax_node *node)
 {
     const twin_syntax_node *function = node->parent->parent;
-    if (function->kind != TWIN_SYNTAX_FUNCTION ||
-        strcmp(twin_syntax_find(function, TWIN_SYNTAX_DECLARATOR)->text, self->original->kernel) !=
-            0 ||
-        has_word(self, function, "goto")) {
+    if (!is_kernel(self, function) || has_word(self, function, "goto")) {
         return false;
     }
     for (const twin_syntax_node *earlier = function; earlier < node; earlier++) {
@@ -143,15 +147,7 @@ static const char *spelled(varier *self, const twin_syntax_node *node)
 {
     twin_text text = {0};
     twin_syntax_spell(&text, self->syntax, node->first, node->end, NULL, 0);
-    jmp_buf *escape = self->arena->escape;
-    self->arena->escape = NULL;
-    const char *copy = text.failed ? NULL : twin_arena_string(self->arena, text.data, text.length);
-    self->arena->escape = escape;
-    twin_text_release(&text);
-    if (!copy) {
-        twin_arena_escape(self->arena, twin_fail_memory());
-    }
-    return copy;
+    return twin_text_keep(&text, self->arena);
 }
 
 static bool returns_nothing(const twin_syntax_node *node)
@@ -203,8 +199,8 @@ static const char *wrap_statement(varier *self, const twin_syntax_node *node)
         before = "{ do {";
         after = twin_arena_format(self->arena, "} while %s; }", never);
     } else if (choice == SELECTION && may_loop) {
-        before = twin_arena_format(self->arena, "{ switch %s { case 1: break; default:",
-                                   twin_arena_format(self->arena, "(2 * %s)", never));
+        before =
+            twin_arena_format(self->arena, "{ switch (2 * %s) { case 1: break; default:", never);
     } else {
         before =
             twin_arena_format(self->arena, "{ if %s { %s }", never, dead_statement(self, node));
@@ -273,9 +269,7 @@ static void choose_edits(varier *self)
 {
     bool *reached = TWIN_NEW_ARRAY(self->arena, bool, self->syntax->node_count);
     for (const twin_syntax_node *node = self->syntax->nodes->child; node; node = node->next) {
-        if (node->kind == TWIN_SYNTAX_FUNCTION &&
-            strcmp(twin_syntax_find(node, TWIN_SYNTAX_DECLARATOR)->text, self->original->kernel) ==
-                0) {
+        if (is_kernel(self, node)) {
             mark_reached(self, node, reached);
         }
     }

@@ -175,38 +175,6 @@ static const char *distinct_components(twin_draft *draft, const twin_draft_site 
 
 /* The range. */
 
-static const char *items(twin_draft *draft, const twin_draft_site *site)
-{
-    (void)site;
-    return number(draft, twin_range_items(&draft->range));
-}
-
-static const char *outputs(twin_draft *draft, const twin_draft_site *site)
-{
-    (void)site;
-    return number(draft, TWIN_DRAFT_ROWS * twin_range_items(&draft->range));
-}
-
-static const char *size(twin_draft *draft, const twin_draft_site *site)
-{
-    (void)site;
-    return number(draft, twin_range_group_items(&draft->range));
-}
-
-static const char *sizes(twin_draft *draft, const twin_draft_site *site)
-{
-    (void)site;
-    const uint64_t *local = draft->range.local;
-    return twin_arena_format(draft->arena, "%" PRIu64 ", %" PRIu64 ", %" PRIu64, local[0], local[1],
-                             local[2]);
-}
-
-static const char *origin(twin_draft *draft, const twin_draft_site *site)
-{
-    (void)site;
-    return twin_arena_string(draft->arena, "0, 0, 0", 3 * (size_t)draft->range.dims - 2);
-}
-
 /* The ids that `query` gives in each dimension, as one number. */
 static const char *linear_id(twin_draft *draft, const char *query, const char *extent,
                              const uint64_t *offset)
@@ -226,33 +194,32 @@ static const char *linear_id(twin_draft *draft, const char *query, const char *e
     return text;
 }
 
-static const char *global_id(twin_draft *draft, const twin_draft_site *site)
+void twin_draft_define_range_words(twin_draft *draft)
 {
-    (void)site;
-    return linear_id(draft, "get_global_id", "get_global_size", draft->range.offset);
-}
-
-static const char *local_id(twin_draft *draft, const twin_draft_site *site)
-{
-    (void)site;
-    return linear_id(draft, "get_local_id", "get_local_size", NULL);
-}
-
-static const char *group_id(twin_draft *draft, const twin_draft_site *site)
-{
-    (void)site;
-    return linear_id(draft, "get_group_id", "get_num_groups", NULL);
-}
-
-static const char *local_size(twin_draft *draft, const twin_draft_site *site)
-{
-    (void)site;
-    const char *text = "";
-    for (uint32_t d = 0; d < draft->range.dims; d++) {
-        text = twin_draft_join(draft, text, " * ",
-                               twin_arena_format(draft->arena, "get_local_size(%u)", d));
+    const twin_range *range = &draft->range;
+    const char *local_size = "";
+    for (uint32_t d = 0; d < range->dims; d++) {
+        local_size = twin_draft_join(draft, local_size, " * ",
+                                     twin_arena_format(draft->arena, "get_local_size(%u)", d));
     }
-    return text;
+    const struct {
+        const char *name, *text;
+    } words[] = {
+        {"items", number(draft, twin_range_items(range))},
+        {"outputs", number(draft, TWIN_DRAFT_ROWS * twin_range_items(range))},
+        {"size", number(draft, twin_range_group_items(range))},
+        {"sizes", twin_arena_format(draft->arena, "%" PRIu64 ", %" PRIu64 ", %" PRIu64,
+                                    range->local[0], range->local[1], range->local[2])},
+        {"origin", twin_arena_string(draft->arena, "0, 0, 0", 3 * (size_t)range->dims - 2)},
+        {"globalid", linear_id(draft, "get_global_id", "get_global_size", range->offset)},
+        {"localid", linear_id(draft, "get_local_id", "get_local_size", NULL)},
+        {"groupid", linear_id(draft, "get_group_id", "get_num_groups", NULL)},
+        {"localsize", local_size},
+    };
+    for (size_t i = 0; i < TWIN_COUNT(words); i++) {
+        *twin_map_slot(&draft->range_words, draft->arena, words[i].name, strlen(words[i].name)) =
+            (void *)words[i].text;
+    }
 }
 
 twin_draft_word *twin_draft_find_word(const char *name)
@@ -275,15 +242,6 @@ twin_draft_word *twin_draft_find_word(const char *name)
         {"row", row},
         {"components", components},
         {"distinctcomponents", distinct_components},
-        {"items", items},
-        {"outputs", outputs},
-        {"size", size},
-        {"sizes", sizes},
-        {"origin", origin},
-        {"globalid", global_id},
-        {"localid", local_id},
-        {"groupid", group_id},
-        {"localsize", local_size},
         {"member", twin_draft_member},
         {"recordtypes", twin_draft_record_types},
         {"recordvalue", twin_draft_record_value},

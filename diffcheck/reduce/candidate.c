@@ -2,6 +2,7 @@
 #include "diffcheck/reduce/candidate.h"
 
 #include "core/range.h"
+#include "diffcheck/case/trial.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,12 +18,6 @@ enum {
     RAW_BYTE_WEIGHT = 1 << 24 /* anything flat is better */
 };
 
-static void *copy_items(twin_arena *arena, const void *items, size_t count, size_t size)
-{
-    void *copy = twin_arena_alloc(arena, count + 1, size);
-    return copy && count ? memcpy(copy, items, count * size) : copy;
-}
-
 twin_candidate *twin_candidate_create(const twin_launch *launch)
 {
     twin_candidate *self = calloc(1, sizeof *self);
@@ -33,11 +28,11 @@ twin_candidate *twin_candidate_create(const twin_launch *launch)
     const size_t units = launch->source.unit_count;
     self->launch = *launch;
     self->launch.source.units = self->units =
-        copy_items(arena, launch->source.units, units, sizeof *self->units);
+        twin_arena_copy(arena, launch->source.units, units * sizeof *self->units);
     self->launch.call.args = self->args =
-        copy_items(arena, launch->call.args, launch->call.arg_count, sizeof *self->args);
+        twin_arena_copy(arena, launch->call.args, launch->call.arg_count * sizeof *self->args);
     self->launch.memories = self->memories =
-        copy_items(arena, launch->memories, launch->memory_count, sizeof *self->memories);
+        twin_arena_copy(arena, launch->memories, launch->memory_count * sizeof *self->memories);
     self->syntaxes = TWIN_NEW_ARRAY(arena, twin_syntax *, units);
     if (!self->units || !self->args || !self->memories || !self->syntaxes) {
         twin_arena_release(arena);
@@ -81,15 +76,6 @@ void twin_candidate_destroy(twin_candidate *self)
         twin_candidate_close(self);
         twin_arena_release(&self->arena);
         free(self);
-    }
-}
-
-void twin_candidate_destroy_with_ancestors(twin_candidate *self)
-{
-    while (self) {
-        twin_candidate *parent = self->parent;
-        twin_candidate_destroy(self);
-        self = parent;
     }
 }
 
@@ -205,14 +191,12 @@ static void measure(twin_candidate *self)
 
 static twin_status make_module(twin_candidate *self, const twin_profile *target)
 {
-    twin_status status = twin_module_create(&self->module, &self->launch.source, target, NULL);
     size_t kernel = 0;
+    twin_status status = twin_module_create(&self->module, &self->launch.source, target, NULL);
+    status = status == TWIN_OK ? twin_kernel_find(self->module, self->launch.call.kernel, &kernel)
+                               : status;
     if (status != TWIN_OK) {
         return status;
-    }
-    if (!twin_module_find(self->module, self->launch.call.kernel, &kernel)) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "the source has no kernel \"%s\"",
-                         self->launch.call.kernel);
     }
     self->warnings = twin_module_warning_count(self->module);
     self->signature = twin_module_signature(self->module, kernel);

@@ -26,7 +26,7 @@ typedef struct twin_candidate {
     twin_module *module;
     const twin_signature *signature;
     const twin_kernel_facts *facts;
-    const struct twin_value_profile *profiles; /* see values.h; NULL until they are wanted */
+    const struct twin_value_profile *profiles; /* see pass.h; NULL until they are wanted */
 
     unsigned warnings;
     twin_candidate_cost cost;
@@ -42,9 +42,8 @@ twin_candidate *twin_candidate_derive(twin_candidate *parent);
 /* Releases what was parsed, but keeps the launch. */
 void twin_candidate_close(twin_candidate *self);
 
-/* The first leaves its ancestors alone. */
+/* It leaves the ancestors alone. */
 void twin_candidate_destroy(twin_candidate *self);
-void twin_candidate_destroy_with_ancestors(twin_candidate *self);
 
 /* The rest need the arena's `escape` to be set. */
 

@@ -18,6 +18,12 @@ bool twin_node_is_case(const twin_syntax_node *node)
     return node->kind == TWIN_SYNTAX_LABEL && (node->child || strcmp(node->text, "default") == 0);
 }
 
+bool twin_node_is_empty(const twin_syntax_node *statement)
+{
+    return !statement->child &&
+           (statement->kind == TWIN_SYNTAX_BLOCK || statement->kind == TWIN_SYNTAX_STATEMENT);
+}
+
 bool twin_node_is_simple(const twin_syntax_node *node)
 {
     node = twin_node_ungrouped(node);

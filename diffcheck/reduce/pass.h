@@ -47,10 +47,12 @@ typedef struct twin_rewriter {
     twin_map names;       /* from each word in the unit to its count, likewise */
 } twin_rewriter;
 
+/* A pass lists all its cuts at once, or those of one node at a time. */
 typedef void twin_cut_lister(twin_rewriter *rw);
+typedef void twin_cut_visitor(twin_rewriter *rw, const twin_syntax_node *node);
 
 /* rewriter.c: making cuts. An edit goes to the latest one. */
-twin_cut *twin_rewriter_add(twin_rewriter *rw, twin_cut cut);
+void twin_rewriter_add(twin_rewriter *rw, twin_cut cut);
 void twin_rewriter_edit(twin_rewriter *rw, uint32_t first, uint32_t end, const char *text);
 
 /* A new cut with one edit, of all the node's tokens. */
@@ -93,13 +95,13 @@ const char *twin_rewriter_converted(twin_rewriter *rw, const twin_syntax_node *i
 const char *twin_rewriter_fresh_name(twin_rewriter *rw, const char *name);
 
 /* Calls `visit` for each node: the last statement first, and each node before those inside it. */
-void twin_rewriter_walk(twin_rewriter *rw,
-                        void (*visit)(twin_rewriter *rw, const twin_syntax_node *node));
+void twin_rewriter_walk(twin_rewriter *rw, twin_cut_visitor *visit);
 
 /* nodes.c: what a node is. */
 bool twin_node_holds(const twin_syntax_node *outer, const twin_syntax_node *inner);
 bool twin_node_is_loop(const twin_syntax_node *node);
 bool twin_node_is_case(const twin_syntax_node *node);
+bool twin_node_is_empty(const twin_syntax_node *statement);
 const twin_syntax_node *twin_node_ungrouped(const twin_syntax_node *node);
 
 /* A name or a number, perhaps after one operator: no dearer to repeat than a variable. */
@@ -126,19 +128,32 @@ bool twin_node_is_operand(const twin_syntax_node *node);
 /* Whether `inner` needs parentheses, or reads better with them, in the place of `node`. */
 bool twin_node_needs_group(const twin_syntax_node *inner, const twin_syntax_node *node);
 
+/* values.c: the values that a candidate's expressions really take. */
+
+typedef struct twin_value_profile {
+    bool is_profiled, is_seen;
+    bool is_constant; /* the same each time, in every work-item */
+    uint64_t bits;    /* that value, or else much like one of the greatest */
+} twin_value_profile;
+
+/* Never NULL. Only scalars are profiled, and only in a program of one unit. The first call for a
+ * candidate runs it on the instrumented twin. */
+const twin_value_profile *twin_rewriter_profile(twin_rewriter *rw, const twin_syntax_node *node);
+
 /* The passes, by their files. */
 twin_cut_lister twin_list_flat_source, twin_list_lines, twin_list_units, twin_list_options;
 twin_cut_lister twin_list_slow_groups, twin_list_groups, twin_list_local_sizes;
 twin_cut_lister twin_list_sizes, twin_list_contents;
 twin_cut_lister twin_list_dead_code;
-twin_cut_lister twin_list_statements, twin_list_neighbours, twin_list_unreached, twin_list_bodies,
-    twin_list_blocks;
-twin_cut_lister twin_list_bypasses, twin_list_terms, twin_list_repeats, twin_list_operands,
-    twin_list_constants;
+twin_cut_visitor twin_cut_statements, twin_cut_neighbours, twin_cut_unreached, twin_cut_bodies,
+    twin_cut_blocks;
+twin_cut_visitor twin_cut_bypasses, twin_cut_terms, twin_cut_repeats, twin_cut_operands,
+    twin_cut_constants;
 twin_cut_lister twin_list_roots;
-twin_cut_lister twin_list_variables;
-twin_cut_lister twin_list_calls, twin_list_shared_calls, twin_list_parameters;
-twin_cut_lister twin_list_members, twin_list_records, twin_list_aliases, twin_list_tables;
-twin_cut_lister twin_list_words, twin_list_parentheses;
+twin_cut_visitor twin_cut_variables;
+twin_cut_visitor twin_cut_calls, twin_cut_shared_calls, twin_cut_parameters;
+twin_cut_visitor twin_cut_members, twin_cut_records, twin_cut_aliases, twin_cut_tables;
+twin_cut_lister twin_list_words;
+twin_cut_visitor twin_cut_parentheses;
 
 #endif

@@ -9,47 +9,47 @@
 
 /* What takes the most away for the fewest builds. A smaller range makes every later try quicker. */
 static const twin_reduce_pass coarse_passes[] = {
-    {"macros and headers", twin_list_flat_source, TWIN_ONE_BY_ONE, .may_grow = false},
-    {"work-groups", twin_list_slow_groups, TWIN_ONE_BY_ONE, .may_grow = false},
-    {"lines", twin_list_lines, TWIN_SOME_AT_ONCE, .may_grow = false},
-    {"units", twin_list_units, TWIN_ONE_BY_ONE, .may_grow = false},
-    {"dead code", twin_list_dead_code, TWIN_ALL_AT_ONCE, .edits_tree = true},
-    {"large parts", twin_list_roots, TWIN_ONE_BY_ONE, .edits_tree = true, .must_shrink = true},
-    {"unreached code", twin_list_unreached, TWIN_ALL_AT_ONCE, .edits_tree = true},
-    {"statements", twin_list_statements, TWIN_SOME_AT_ONCE, .edits_tree = true},
-    {"large parts", twin_list_roots, TWIN_ONE_BY_ONE, .edits_tree = true, .must_shrink = true},
-    {"detours of values", twin_list_bypasses, TWIN_SOME_AT_ONCE, .edits_tree = true},
-    {"variables", twin_list_variables, TWIN_ALL_AT_ONCE, .edits_tree = true},
-    {"terms", twin_list_terms, TWIN_ONE_BY_ONE, .edits_tree = true},
-    {"parameters", twin_list_parameters, TWIN_ALL_AT_ONCE, .edits_tree = true},
-    {"fields", twin_list_members, TWIN_ALL_AT_ONCE, .edits_tree = true},
-    {"branches and loops", twin_list_bodies, TWIN_ONE_BY_ONE, .edits_tree = true},
-    {"calls", twin_list_calls, TWIN_ONE_BY_ONE, .edits_tree = true, .may_grow = true},
-    {"blocks", twin_list_blocks, TWIN_ALL_AT_ONCE, .edits_tree = true},
-    {"variables", twin_list_variables, TWIN_ALL_AT_ONCE, .edits_tree = true},
+    {"macros and headers", TWIN_ONE_BY_ONE, .list = twin_list_flat_source},
+    {"work-groups", TWIN_ONE_BY_ONE, .list = twin_list_slow_groups},
+    {"lines", TWIN_SOME_AT_ONCE, .list = twin_list_lines},
+    {"units", TWIN_ONE_BY_ONE, .list = twin_list_units},
+    {"dead code", TWIN_ALL_AT_ONCE, .list_tree = twin_list_dead_code},
+    {"large parts", TWIN_ONE_BY_ONE, .list_tree = twin_list_roots, .must_shrink = true},
+    {"unreached code", TWIN_ALL_AT_ONCE, .visit = twin_cut_unreached},
+    {"statements", TWIN_SOME_AT_ONCE, .visit = twin_cut_statements},
+    {"large parts", TWIN_ONE_BY_ONE, .list_tree = twin_list_roots, .must_shrink = true},
+    {"detours of values", TWIN_SOME_AT_ONCE, .visit = twin_cut_bypasses},
+    {"variables", TWIN_ALL_AT_ONCE, .visit = twin_cut_variables},
+    {"terms", TWIN_ONE_BY_ONE, .visit = twin_cut_terms},
+    {"parameters", TWIN_ALL_AT_ONCE, .visit = twin_cut_parameters},
+    {"fields", TWIN_ALL_AT_ONCE, .visit = twin_cut_members},
+    {"branches and loops", TWIN_ONE_BY_ONE, .visit = twin_cut_bodies},
+    {"calls", TWIN_ONE_BY_ONE, .visit = twin_cut_calls, .may_grow = true},
+    {"blocks", TWIN_ALL_AT_ONCE, .visit = twin_cut_blocks},
+    {"variables", TWIN_ALL_AT_ONCE, .visit = twin_cut_variables},
 };
 
 static const twin_reduce_pass fine_passes[] = {
-    {"work-groups", twin_list_groups, TWIN_ONE_BY_ONE, .may_grow = false},
-    {"options", twin_list_options, TWIN_ALL_AT_ONCE, .may_grow = false},
-    {"structs", twin_list_records, TWIN_ONE_BY_ONE, .edits_tree = true, .may_grow = true},
-    {"typedefs", twin_list_aliases, TWIN_ALL_AT_ONCE, .edits_tree = true},
-    {"constants", twin_list_constants, TWIN_ALL_AT_ONCE, .edits_tree = true},
-    {"qualifiers and pragmas", twin_list_words, TWIN_ALL_AT_ONCE, .edits_tree = true},
-    {"parentheses", twin_list_parentheses, TWIN_ALL_AT_ONCE, .edits_tree = true},
-    {"operands", twin_list_operands, TWIN_ONE_BY_ONE, .edits_tree = true},
-    {"tables", twin_list_tables, TWIN_ONE_BY_ONE, .edits_tree = true},
-    {"local sizes", twin_list_local_sizes, TWIN_ONE_BY_ONE, .may_grow = false},
-    {"buffers", twin_list_sizes, TWIN_ONE_BY_ONE, .may_grow = false},
+    {"work-groups", TWIN_ONE_BY_ONE, .list = twin_list_groups},
+    {"options", TWIN_ALL_AT_ONCE, .list = twin_list_options},
+    {"structs", TWIN_ONE_BY_ONE, .visit = twin_cut_records, .may_grow = true},
+    {"typedefs", TWIN_ALL_AT_ONCE, .visit = twin_cut_aliases},
+    {"constants", TWIN_ALL_AT_ONCE, .visit = twin_cut_constants},
+    {"qualifiers and pragmas", TWIN_ALL_AT_ONCE, .list_tree = twin_list_words},
+    {"parentheses", TWIN_ALL_AT_ONCE, .visit = twin_cut_parentheses},
+    {"operands", TWIN_ONE_BY_ONE, .visit = twin_cut_operands},
+    {"tables", TWIN_ONE_BY_ONE, .visit = twin_cut_tables},
+    {"local sizes", TWIN_ONE_BY_ONE, .list = twin_list_local_sizes},
+    {"buffers", TWIN_ONE_BY_ONE, .list = twin_list_sizes},
 };
 
 static const twin_reduce_pass plateau_passes[] = {
-    {"neighbouring statements", twin_list_neighbours, TWIN_ONE_BY_ONE, .edits_tree = true},
-    {"shared functions", twin_list_shared_calls, TWIN_ONE_BY_ONE, .edits_tree = true},
+    {"neighbouring statements", TWIN_ONE_BY_ONE, .visit = twin_cut_neighbours},
+    {"shared functions", TWIN_ONE_BY_ONE, .visit = twin_cut_shared_calls},
 };
 
 /* Simple data come last, since they hide differences that other steps need. */
-static const twin_reduce_pass data_pass = {"data", twin_list_contents, TWIN_ONE_BY_ONE,
+static const twin_reduce_pass data_pass = {"data", TWIN_ONE_BY_ONE, .list = twin_list_contents,
                                            .may_grow = true};
 
 enum {
@@ -278,7 +278,10 @@ void twin_reduction_release(twin_reduction *reduction)
 {
     twin_check_outputs_release(&reduction->outputs);
     twin_result_release(&reduction->result);
-    twin_candidate_destroy_with_ancestors(reduction->candidate);
-    reduction->candidate = NULL;
+    while (reduction->candidate) {
+        twin_candidate *parent = reduction->candidate->parent;
+        twin_candidate_destroy(reduction->candidate);
+        reduction->candidate = parent;
+    }
     reduction->best = (twin_reduced_launch){0};
 }

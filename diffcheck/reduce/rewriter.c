@@ -3,10 +3,9 @@
 
 #include <string.h>
 
-twin_cut *twin_rewriter_add(twin_rewriter *rw, twin_cut cut)
+void twin_rewriter_add(twin_rewriter *rw, twin_cut cut)
 {
     TWIN_PUSH(rw->arena, rw->cuts, rw->count, cut);
-    return &rw->cuts[rw->count - 1];
 }
 
 void twin_rewriter_edit(twin_rewriter *rw, uint32_t first, uint32_t end, const char *text)
@@ -31,11 +30,9 @@ void twin_rewriter_delete(twin_rewriter *rw, const twin_syntax_node *node)
     const bool needs_something =
         node->role != TWIN_ROLE_NONE ||
         (node->kind != TWIN_SYNTAX_LABEL && twin_rewriter_is(rw, node->first - 1, ":"));
-    const bool is_nothing =
-        !node->child && (node->kind == TWIN_SYNTAX_BLOCK || node->kind == TWIN_SYNTAX_STATEMENT);
     if (!needs_something) {
         twin_rewriter_replace(rw, node, "");
-    } else if (!is_nothing) {
+    } else if (!twin_node_is_empty(node)) {
         twin_rewriter_replace(rw, node, node->role == TWIN_ROLE_BODY ? "{}" : ";");
     }
 }
@@ -183,8 +180,7 @@ const char *twin_rewriter_fresh_name(twin_rewriter *rw, const char *name)
     return fresh;
 }
 
-void twin_rewriter_walk(twin_rewriter *rw,
-                        void (*visit)(twin_rewriter *rw, const twin_syntax_node *node))
+void twin_rewriter_walk(twin_rewriter *rw, twin_cut_visitor *visit)
 {
     const twin_syntax_node **stack =
         TWIN_NEW_ARRAY(rw->arena, const twin_syntax_node *, rw->syntax->node_count);

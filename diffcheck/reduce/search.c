@@ -58,10 +58,9 @@ void twin_search_report(twin_search *search, bool has_improved)
 {
     const twin_candidate *best = search->best;
     const twin_reduced_launch better = {&best->launch, best->module, best->signature};
-    twin_reduce_progress progress;
     pthread_mutex_lock(&lock);
     search->progress.seconds = twin_clock_now() - search->started;
-    progress = search->progress;
+    const twin_reduce_progress progress = search->progress;
     pthread_mutex_unlock(&lock);
     if (search->request->report && search->status == TWIN_OK) {
         const twin_status status = search->request->report(search->request->context, &progress,
@@ -129,14 +128,18 @@ static void list_cuts(void *context)
     twin_candidate *best = r->search->best;
     best->arena.escape = r->list_arena.escape;
     *rw = rewriter_of(r, &r->list_arena, best);
-    if (r->pass->edits_tree && !rw->is_thorough) {
+    if (!r->pass->list && !rw->is_thorough) {
         /* Where dead code has had to stay, the failure depends on it. */
         twin_list_dead_code(rw);
         rw->sweeps = rw->count == 0;
         rw->cuts = NULL;
         rw->count = 0;
     }
-    r->pass->list(rw);
+    if (r->pass->visit) {
+        twin_rewriter_walk(rw, r->pass->visit);
+    } else {
+        (r->pass->list ? r->pass->list : r->pass->list_tree)(rw);
+    }
 
     twin_map listed = {0};
     size_t kept = 0;
@@ -192,10 +195,10 @@ static void make_child(void *context)
     const run *r = d->run;
     const twin_cut *cuts = r->rewriter.cuts + d->at.first;
     d->child->arena.escape = d->scratch.escape;
-    if (r->pass->edits_tree) {
+    if (!r->pass->list) {
         apply_edits(d, r->rewriter.syntax, cuts, d->at.length);
     }
-    for (size_t i = 0; !r->pass->edits_tree && i < d->at.length; i++) {
+    for (size_t i = 0; r->pass->list && i < d->at.length; i++) {
         cuts[i].apply(d->child, &cuts[i]);
     }
     if (r->rewriter.sweeps) {
@@ -272,9 +275,8 @@ static bool take_chunk(run *r, cursor *at)
 static twin_interest test(run *r, twin_tester *tester, twin_candidate *child)
 {
     twin_search *search = r->search;
-    bool is_known = true;
     pthread_mutex_lock(&lock);
-    is_known = has_key(&search->seen, child->key, sizeof child->key);
+    const bool is_known = has_key(&search->seen, child->key, sizeof child->key);
     pthread_mutex_unlock(&lock);
     const twin_interest tried =
         is_known ? TWIN_CANDIDATE_INVALID : twin_goal_test(&search->goal, tester, child);
@@ -370,9 +372,9 @@ static bool step(run *r)
 bool twin_search_run(twin_search *search, const twin_reduce_pass *pass)
 {
     const uint64_t steps = search->progress.steps;
-    const size_t units = pass->edits_tree ? search->best->launch.source.unit_count : 1;
+    const size_t units = pass->list ? 1 : search->best->launch.source.unit_count;
     search->progress.pass = pass->name;
-    for (size_t unit = 0; unit < units && (search->best->is_flat || !pass->edits_tree); unit++) {
+    for (size_t unit = 0; unit < units && (search->best->is_flat || pass->list); unit++) {
         run r = {search, pass, .unit = unit};
         while (!twin_search_is_over(search) && step(&r)) {
         }

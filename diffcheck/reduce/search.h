@@ -15,9 +15,10 @@ typedef enum twin_chunking {
 
 typedef struct twin_reduce_pass {
     const char *name;
-    twin_cut_lister *list;
     twin_chunking chunking;
-    bool edits_tree;  /* it runs on each unit of a flat candidate */
+    /* It has one of these three. The last two run on each unit of a flat candidate. */
+    twin_cut_lister *list, *list_tree;
+    twin_cut_visitor *visit;
     bool may_grow;    /* it comes to an end without lowering the cost */
     bool must_shrink; /* a cut is only tried if a good part of the source goes with it */
 } twin_reduce_pass;

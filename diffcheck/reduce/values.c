@@ -1,6 +1,6 @@
 /* Profiles values by rewriting the source: each expression passes through a function that notes its
  * least and greatest bits in one more buffer, which every function is handed. */
-#include "diffcheck/reduce/values.h"
+#include "diffcheck/reduce/pass.h"
 
 #include "emu/inspect.h"
 

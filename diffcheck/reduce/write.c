@@ -1,7 +1,6 @@
 /* What a reduction leaves: the case, the standalone program and the bug report in Markdown. */
 #include "core/file.h"
 #include "diffcheck/case/case.h"
-#include "diffcheck/case/store.h"
 #include "diffcheck/export/standalone.h"
 #include "diffcheck/reduce/reduce.h"
 #include "diffcheck/report/report.h"
@@ -67,8 +66,7 @@ static const char *blame_text(const twin_result *result)
     case TWIN_VERDICT_DEVICE_BUG:
         if (!is_clean) {
             return "The kernel has findings of its own that were suppressed or are warnings. What "
-                   "the "
-                   "device does is outside what OpenCL C allows if those are harmless.";
+                   "the device does is outside what OpenCL C allows if those are harmless.";
         }
         return "The kernel is well defined for these arguments: run under cltwin's checks, it has "
                "no data race, access out of bounds, use of an unset value, divergent barrier or "

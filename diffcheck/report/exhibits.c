@@ -5,7 +5,6 @@
 #include "diffcheck/case/case.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 const twin_excerpt *twin_exhibits_excerpt(const twin_result *result, twin_place place)
 {
@@ -72,9 +71,8 @@ static twin_source_file find_file(gatherer *self, const char *name)
             return *file;
         }
     }
-    struct stat facts;
     twin_text_release(&self->included);
-    if (stat(name, &facts) != 0 || !S_ISREG(facts.st_mode) ||
+    if (twin_file_stat(name).type != TWIN_FILE_REGULAR ||
         twin_file_read(&self->included, name, TWIN_MAX_TEXT_BYTES) != TWIN_OK) {
         return (twin_source_file){0};
     }

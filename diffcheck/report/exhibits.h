@@ -1,5 +1,5 @@
-/* What the HTML and SARIF reports show beside a result: lines of its source, and pictures of the
- * buffers that differ. They are kept in the result, since a report outlives its launches. */
+/* What reports show beside a result: lines of its source, and pictures of the buffers that differ.
+ * They are kept in the result, since a report outlives its launches. */
 #ifndef TWIN_DIFFCHECK_EXHIBITS_H
 #define TWIN_DIFFCHECK_EXHIBITS_H
 

@@ -5,7 +5,6 @@
 #include "diffcheck/report/grid.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 extern const twin_embedded_file twin_page_files[];
 
@@ -22,10 +21,8 @@ static void add_badge(twin_text *out, twin_verdict verdict)
 static void add_case_name(twin_text *out, const twin_result *result)
 {
     twin_markup_add(out, result->case_name ? result->case_name : result->kernel);
-    if (result->case_name && strcmp(result->case_name, result->kernel) != 0) {
-        twin_text_add(out, " <small>");
-        twin_markup_add(out, result->kernel);
-        twin_text_add(out, "</small>");
+    if (twin_result_has_own_name(result)) {
+        twin_markup_format(out, " <small>%s</small>", result->kernel);
     }
 }
 
@@ -57,11 +54,8 @@ static void add_overview(twin_text *out, const twin_report *report)
     if (!out->failed && grid.row_count) {
         twin_text_add(out, "<div class=\"card overview\"><table>\n<thead><tr><th>Case</th>");
         for (size_t i = 0; i < grid.column_count; i++) {
-            twin_text_add(out, "<th>");
-            twin_markup_add(out, grid.columns[i]->device);
-            twin_text_add(out, "<small>");
-            twin_markup_add(out, grid.columns[i]->driver_version);
-            twin_text_add(out, "</small></th>");
+            twin_markup_format(out, "<th>%s<small>%s</small></th>", grid.columns[i]->device,
+                               grid.columns[i]->driver_version);
         }
         twin_text_add(out, "</tr></thead>\n<tbody>\n");
         for (size_t i = 0; i < grid.row_count; i++) {
@@ -75,9 +69,7 @@ static void add_overview(twin_text *out, const twin_report *report)
 static void add_fact(twin_text *out, const char *name, const char *value, const char *tag)
 {
     if (value && *value) {
-        twin_text_format(out, "<dt>%s</dt><dd><%s>", name, tag);
-        twin_markup_add(out, value);
-        twin_text_format(out, "</%s></dd>\n", tag);
+        twin_markup_format(out, "<dt>%s</dt><dd><%s>%s</%s></dd>\n", name, tag, value, tag);
     }
 }
 
@@ -134,9 +126,7 @@ static void add_results(twin_text *out, const twin_report *report, bool failures
         add_badge(out, twin_result_verdict(result));
         twin_text_add(out, " ");
         add_case_name(out, result);
-        twin_text_add(out, " <span class=\"faint\">on ");
-        twin_markup_add(out, result->device);
-        twin_text_add(out, "</span></h3>\n");
+        twin_markup_format(out, " <span class=\"faint\">on %s</span></h3>\n", result->device);
         add_facts(out, result);
         twin_html_add_findings(out, result, &pictures_left);
         twin_text_add(out, "</section>\n");
@@ -146,11 +136,9 @@ static void add_results(twin_text *out, const twin_report *report, bool failures
 static void add_errors(twin_text *out, const twin_report *report)
 {
     for (size_t i = 0; i < report->error_count; i++) {
-        twin_text_format(out, "%s<section class=\"card\"><h3>", i ? "" : "<h2>Bad input</h2>\n");
-        twin_markup_add(out, report->errors[i].input);
-        twin_text_add(out, "</h3><pre>");
-        twin_markup_add(out, report->errors[i].message);
-        twin_text_add(out, "</pre></section>\n");
+        twin_text_add(out, i ? "" : "<h2>Bad input</h2>\n");
+        twin_markup_format(out, "<section class=\"card\"><h3>%s</h3><pre>%s</pre></section>\n",
+                           report->errors[i].input, report->errors[i].message);
     }
 }
 

@@ -13,12 +13,9 @@ enum {
 static void add_line(twin_text *out, uint32_t number, const char *text, const char *action)
 {
     twin_text_format(out, "<div%s><i>%u</i>", action ? " class=\"marked\"" : "", number);
-    twin_markup_add(out, text);
-    twin_text_add(out, "</div>\n");
+    twin_markup_format(out, "%s</div>\n", text);
     if (action && *action) {
-        twin_text_add(out, "<div class=\"marked action\">");
-        twin_markup_add(out, action);
-        twin_text_add(out, "</div>\n");
+        twin_markup_format(out, "<div class=\"marked action\">%s</div>\n", action);
     }
 }
 
@@ -31,16 +28,13 @@ static void add_site(twin_text *out, const twin_result *result, const twin_fault
     if (!place->file || !place->line) {
         return;
     }
-    twin_text_add(out, "<div class=\"source\"><header>");
-    twin_markup_add(out, place->file);
+    twin_markup_format(out, "<div class=\"source\"><header>%s", place->file);
     twin_text_format(out, ":%u", place->line);
     if (site->function && *site->function) {
-        twin_text_add(out, ", in ");
-        twin_markup_add(out, site->function);
+        twin_markup_format(out, ", in %s", site->function);
     }
     if (excerpt && site->statement && !strstr(twin_excerpt_line(excerpt), site->statement)) {
-        twin_text_add(out, ": ");
-        twin_markup_add(out, site->statement);
+        twin_markup_format(out, ": %s", site->statement);
     }
     twin_text_add(out, "</header>\n");
     for (uint32_t i = 0; excerpt && i < excerpt->line_count; i++) {
@@ -78,8 +72,7 @@ static void add_picture(twin_text *out, const twin_picture *picture)
         twin_picture_write_url(picture, view, out);
         twin_text_add(out, "\"></figure>\n");
     }
-    twin_text_add(out, "</div>\n<p><small><code>");
-    twin_markup_add(out, picture->buffer);
+    twin_markup_format(out, "</div>\n<p><small><code>%s", picture->buffer);
     twin_text_format(out, "</code> as %" PRIu64 " &times; %" PRIu64, picture->columns,
                      picture->rows);
     add_level(out, picture->black, "black");
@@ -98,8 +91,7 @@ static void add_finding(twin_text *out, const twin_result *result, const twin_fi
                      finding->verdict == TWIN_VERDICT_MATCH ? "note"
                                                             : twin_verdict_name(finding->verdict),
                      twin_finding_kind_name(finding->kind));
-    twin_markup_add(out, finding->message);
-    twin_text_add(out, "</p>\n");
+    twin_markup_format(out, "%s</p>\n", finding->message);
 
     const twin_picture *picture = twin_exhibits_picture(result, finding);
     if (picture && *pictures_left) {
@@ -115,9 +107,7 @@ static void add_finding(twin_text *out, const twin_result *result, const twin_fi
         add_site(out, result, &finding->sites[i]);
     }
     if (finding->detail && *finding->detail) {
-        twin_text_add(out, "<pre>");
-        twin_markup_add(out, finding->detail);
-        twin_text_add(out, "</pre>\n");
+        twin_markup_format(out, "<pre>%s</pre>\n", finding->detail);
     }
     twin_text_add(out, "</div>\n");
 }

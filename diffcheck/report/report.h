@@ -48,7 +48,7 @@ void twin_report_join_reasons(twin_report *report);
 
 /* Each of these appends to `out`. */
 
-/* `source`, which may be NULL, is where the lines of findings are quoted from. */
+/* The lines of findings are quoted from `source` or, if that is NULL, from the exhibits. */
 void twin_result_write_text(const twin_result *result, const twin_source *source, bool colour,
                             twin_text *out);
 void twin_result_write_launches(const twin_result *result, twin_text *out); /* part of a line */

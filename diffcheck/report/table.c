@@ -1,4 +1,5 @@
 /* The table of cases against devices, as text. */
+#include "diffcheck/report/formats.h"
 #include "diffcheck/report/grid.h"
 
 #include <string.h>
@@ -9,21 +10,11 @@ enum {
     CELL_COLUMNS = 14
 };
 
-static void add_printable(twin_text *out, const char *text)
-{
-    twin_text_add_printable(out, text, strlen(text));
-}
-
 /* Fills up to `width` bytes after `start`, with at least one space. */
 static void pad(twin_text *out, size_t start, size_t width)
 {
     size_t used = out->length - start;
     twin_text_format(out, "%*s", (int)(used < width ? width - used : 1), "");
-}
-
-static bool names_its_case(const twin_result *result)
-{
-    return result->case_name && strcmp(result->case_name, result->kernel) != 0;
 }
 
 static bool is_shown(const twin_verdict_grid *grid, const twin_grid_row *row)
@@ -40,8 +31,9 @@ static size_t name_width(const twin_verdict_grid *grid)
     size_t widest = strlen("case");
     for (size_t i = 0; i < grid->row_count; i++) {
         const twin_result *result = grid->rows[i].entries[0].result;
-        size_t width = strlen(result->kernel) +
-                       (names_its_case(result) ? strlen(result->case_name) + strlen(": ") : 0);
+        size_t width =
+            strlen(result->kernel) +
+            (twin_result_has_own_name(result) ? strlen(result->case_name) + strlen(": ") : 0);
         widest = width > widest && width <= MOST_NAME_COLUMNS ? width : widest;
     }
     return widest + 2;
@@ -66,11 +58,10 @@ static void add_line(twin_text *out, const twin_verdict_grid *grid, const twin_g
 {
     size_t start = out->length;
     const twin_result *first = row ? row->entries[0].result : NULL;
-    if (first && names_its_case(first)) {
-        add_printable(out, first->case_name);
-        twin_text_add(out, ": ");
+    if (first && twin_result_has_own_name(first)) {
+        twin_printable_format(out, "%s: ", first->case_name);
     }
-    add_printable(out, first ? first->kernel : "case");
+    twin_printable_format(out, "%s", first ? first->kernel : "case");
     for (size_t column = 0; column < grid->column_count; column++) {
         pad(out, start, width + column * CELL_COLUMNS);
         if (row) {
@@ -86,11 +77,9 @@ static void add_table(twin_text *out, const twin_verdict_grid *grid)
 {
     for (size_t i = 0; i < grid->column_count; i++) {
         const twin_result *result = grid->columns[i];
-        twin_text_format(out, "[%zu] ", i + 1);
-        add_printable(out, result->device);
+        twin_printable_format(out, "[%zu] %s", i + 1, result->device);
         if (result->driver_version && *result->driver_version) {
-            twin_text_add(out, ", driver ");
-            add_printable(out, result->driver_version);
+            twin_printable_format(out, ", driver %s", result->driver_version);
         }
         twin_text_add(out, "\n");
     }

@@ -1,20 +1,13 @@
 /* Results as text, in the manner of a compiler's diagnostics. */
-#include "diffcheck/report/exhibits.h"
-#include "diffcheck/report/report.h"
+#include "diffcheck/report/formats.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
     LONGEST_QUOTE = 200,
     MOST_DETAIL_LINES = 40
 };
-
-static void add(twin_text *out, const char *text)
-{
-    twin_text_add_printable(out, text, strlen(text));
-}
 
 static void add_verdict(twin_text *out, twin_verdict verdict, const char *word, bool colour)
 {
@@ -29,47 +22,19 @@ static void add_verdict(twin_text *out, twin_verdict verdict, const char *word, 
     }
 }
 
-/* Where lines are quoted from: the source, which may be NULL, or else the result's exhibits. */
-typedef struct quarry {
-    const twin_source *source;
-    const twin_result *result;
-} quarry;
-
-/* The start of the line, which the caller frees; NULL if it is not at hand. */
-static char *find_line(quarry from, const twin_place *place)
+/* The start of a place's line, without its end; NULL if it is not at hand. */
+static const char *find_line(const twin_result *result, const twin_place *place, size_t *length)
 {
-    const twin_source *source = from.source;
-    const twin_excerpt *excerpt = source ? NULL : twin_exhibits_excerpt(from.result, *place);
-    if (excerpt) {
-        return strndup(twin_excerpt_line(excerpt), LONGEST_QUOTE);
-    }
-    for (size_t i = 0; source && i < source->unit_count; i++) {
-        const twin_source_unit *unit = &source->units[i];
-        for (size_t j = 0; j < unit->file_count; j++) {
-            const twin_source_file *file = &unit->files[j];
-            if (!file->name || strcmp(file->name, place->file) != 0) {
-                continue;
-            }
-            const char *end = file->text + file->length;
-            const char *at = file->text;
-            for (uint32_t line = 1; at && line < place->line; line++) {
-                at = memchr(at, '\n', (size_t)(end - at));
-                at = at ? at + 1 : NULL;
-            }
-            return at ? strndup(at, (size_t)(end - at) < LONGEST_QUOTE ? (size_t)(end - at)
-                                                                       : LONGEST_QUOTE)
-                      : NULL;
-        }
-    }
-    return NULL;
+    const twin_excerpt *excerpt = twin_exhibits_excerpt(result, *place);
+    const char *line = excerpt ? twin_excerpt_line(excerpt) : NULL;
+    *length = line ? strnlen(line, LONGEST_QUOTE) : 0;
+    return line;
 }
 
 /* Leaves the last line open, after the caret. */
-static void quote_line(twin_text *out, const char *line, const twin_place *place)
+static void quote_line(twin_text *out, const char *line, size_t length, const twin_place *place)
 {
-    size_t length = strcspn(line, "\r\n");
-    twin_text_format(out, "%5u | ", place->line);
-    twin_text_add_printable(out, line, length);
+    twin_printable_format(out, "%5u | %.*s", place->line, (int)length, line);
     if (place->column && place->column <= length) {
         twin_text_add(out, "\n      | ");
         for (uint32_t i = 0; i + 1 < place->column; i++) {
@@ -79,43 +44,23 @@ static void quote_line(twin_text *out, const char *line, const twin_place *place
     }
 }
 
-static void add_place(twin_text *out, quarry from, const twin_place *place)
-{
-    char *line = find_line(from, place);
-    if (line) {
-        quote_line(out, line, place);
-        twin_text_add(out, "\n");
-    }
-    free(line);
-}
-
 /* Generated source has lines that mean little, so a statement that its line does not show is given
  * whole. */
-static void add_site(twin_text *out, quarry from, const twin_fault_site *site)
+static void add_site(twin_text *out, const twin_result *result, const twin_fault_site *site)
 {
     const twin_place *place = &site->place;
-    char *line = place->file && place->line ? find_line(from, place) : NULL;
-    size_t length = line ? strcspn(line, "\r\n") : 0;
-    if (place->column && place->column <= length) {
-        line[length] = '\0';
-        quote_line(out, line, place);
+    size_t length = 0;
+    const char *line = find_line(result, place, &length);
+    const bool is_quoted = line && place->column && place->column <= length;
+    if (is_quoted) {
+        quote_line(out, line, length, place);
     } else {
-        twin_text_format(out, "%5u | ", place->line);
-        add(out, site->statement);
-        twin_text_add(out, "\n      |");
-        length = 0;
+        twin_printable_format(out, "%5u | %s\n      |", place->line, site->statement);
     }
-    twin_text_add(out, " ");
-    add(out, site->action);
-    twin_text_add(out, ", in ");
-    add(out, site->function);
-    twin_text_add(out, "()\n");
-    if (length && !strstr(line, site->statement)) {
-        twin_text_add(out, "      | statement: ");
-        add(out, site->statement);
-        twin_text_add(out, "\n");
+    twin_printable_format(out, " %s, in %s()\n", site->action, site->function);
+    if (is_quoted && !memmem(line, length, site->statement, strlen(site->statement))) {
+        twin_printable_format(out, "      | statement: %s\n", site->statement);
     }
-    free(line);
 }
 
 static void add_detail(twin_text *out, const char *detail)
@@ -126,20 +71,17 @@ static void add_detail(twin_text *out, const char *detail)
             return;
         }
         size_t length = strcspn(detail, "\n");
-        twin_text_add(out, "        ");
-        twin_text_add_printable(out, detail, length);
-        twin_text_add(out, "\n");
+        twin_printable_format(out, "        %.*s\n", (int)length, detail);
         detail += length + (detail[length] != '\0');
     }
 }
 
-static void add_finding(twin_text *out, const twin_finding *finding, quarry from, bool colour)
+static void add_finding(twin_text *out, const twin_result *result, const twin_finding *finding,
+                        bool colour)
 {
     const twin_place *place = &finding->place;
-    bool has_place = place->file && place->line;
-    if (has_place) {
-        add(out, place->file);
-        twin_text_format(out, ":%u:%u: ", place->line, place->column);
+    if (place->file && place->line) {
+        twin_printable_format(out, "%s:%u:%u: ", place->file, place->line, place->column);
     } else {
         twin_text_add(out, "  ");
     }
@@ -148,14 +90,15 @@ static void add_finding(twin_text *out, const twin_finding *finding, quarry from
                     finding->is_warning ? "warning" : twin_verdict_name(finding->verdict), colour);
         twin_text_add(out, ": ");
     }
-    twin_text_format(out, "%s: ", twin_finding_kind_name(finding->kind));
-    add(out, finding->message);
-    twin_text_add(out, "\n");
+    twin_printable_format(out, "%s: %s\n", twin_finding_kind_name(finding->kind), finding->message);
     for (size_t i = 0; i < finding->site_count; i++) {
-        add_site(out, from, &finding->sites[i]);
+        add_site(out, result, &finding->sites[i]);
     }
-    if (has_place && !finding->site_count) {
-        add_place(out, from, place);
+    size_t length = 0;
+    const char *line = finding->site_count ? NULL : find_line(result, place, &length);
+    if (line) {
+        quote_line(out, line, length, place);
+        twin_text_add(out, "\n");
     }
     add_detail(out, finding->detail);
 }
@@ -165,13 +108,10 @@ static void add_heading(twin_text *out, const twin_result *result, bool colour)
     const char *verdict = twin_verdict_name(twin_result_verdict(result));
     add_verdict(out, twin_result_verdict(result), verdict, colour);
     twin_text_format(out, "%*s", (int)(strlen("non-portable ") - strlen(verdict)), "");
-    if (result->case_name && strcmp(result->case_name, result->kernel) != 0) {
-        add(out, result->case_name);
-        twin_text_add(out, ": ");
+    if (twin_result_has_own_name(result)) {
+        twin_printable_format(out, "%s: ", result->case_name);
     }
-    add(out, result->kernel);
-    twin_text_add(out, " on ");
-    add(out, result->device);
+    twin_printable_format(out, "%s on %s", result->kernel, result->device);
     bool is_unexamined = result->is_quick && !result->launches && !result->coverage.examined;
     if (result->agreement == TWIN_OUTPUTS_IDENTICAL || result->agreement == TWIN_OUTPUTS_CLOSE) {
         twin_text_format(out, " (%" PRIu64 " elements %s%s)", result->coverage.compared,
@@ -218,17 +158,21 @@ void twin_result_write_text(const twin_result *result, const twin_source *source
         twin_text_add(out, "\n");
     }
     if (result->reason) {
-        twin_text_add(out, "  reason: ");
-        add(out, result->reason);
-        twin_text_add(out, "\n");
+        twin_printable_format(out, "  reason: %s\n", result->reason);
+    }
+    /* A copy takes the source's lines, in an arena of its own. */
+    twin_result quoted = *result;
+    quoted.arena = (twin_arena){0};
+    if (source && result->finding_count) {
+        const twin_launch launch = {.source = *source};
+        out->failed |= twin_exhibits_gather(&quoted, &(twin_scene){.launch = &launch}) != TWIN_OK;
     }
     for (size_t i = 0; i < result->finding_count; i++) {
-        add_finding(out, &result->findings[i], (quarry){source, result}, colour);
+        add_finding(out, &quoted, &result->findings[i], colour);
     }
+    twin_arena_release(&quoted.arena);
     if (result->again && twin_result_needs_attention(result)) {
-        twin_text_add(out, "  again: ");
-        add(out, result->again);
-        twin_text_add(out, "\n");
+        twin_printable_format(out, "  again: %s\n", result->again);
     }
 }
 

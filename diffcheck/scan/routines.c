@@ -99,17 +99,6 @@ bool twin_routine_is_kernel(const twin_routine *routine)
     return false;
 }
 
-static bool is_keyword(twin_raw_tokens within, const twin_raw_token *token)
-{
-    static const char *const keywords[] = {"if", "for", "while", "switch", "__attribute__"};
-    for (size_t i = 0; i < TWIN_COUNT(keywords); i++) {
-        if (twin_raw_token_is(within, token, keywords[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Defines `name(...) {...}`, or `WRAP(name)(...) {...}`, if that is what starts at the token. */
 static twin_raw_token *take_function(twin_scan *scan, const twin_scan_file *file,
                                      twin_raw_tokens code, twin_raw_token *token)
@@ -210,9 +199,10 @@ static void find_in_macros(twin_scan *scan, const twin_scan_file *file, twin_raw
 static void find_functions(twin_scan *scan, const twin_scan_file *file, twin_raw_tokens code,
                            unsigned depth)
 {
+    static const char *const keywords[] = {"if", "for", "while", "switch", "__attribute__", NULL};
     const twin_raw_token *outside = code.begin;
     for (twin_raw_token *token = code.begin; token < code.end; token++) {
-        if (token->kind != TWIN_RAW_NAME || is_keyword(code, token)) {
+        if (token->kind != TWIN_RAW_NAME || means(token, keywords, 0)) {
             continue;
         }
         twin_raw_token *body = twin_raw_token_has_kind(code, token + 1, '(')

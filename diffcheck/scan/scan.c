@@ -18,16 +18,12 @@ static bool is_opencl_c(const char *path)
     return has_extension(path, (const char *const[]){"cl", "clh", "clc", "ocl", NULL});
 }
 
-static bool is_header(const char *path)
-{
-    return has_extension(path, (const char *const[]){"h", "inc", "inl", "opencl", "comp", NULL});
-}
-
 bool twin_scan_takes(const char *path)
 {
+    static const char *const headers[] = {"h", "inc", "inl", "opencl", "comp", NULL};
     static const char *const hosts[] = {"c",  "cc",   "cpp", "cxx", "hh", "hpp", "m",  "mm",
                                         "py", "java", "cs",  "rs",  "go", "jl",  "in", NULL};
-    return is_opencl_c(path) || is_header(path) || has_extension(path, hosts);
+    return is_opencl_c(path) || has_extension(path, headers) || has_extension(path, hosts);
 }
 
 twin_scan *twin_scan_create(twin_arena *arena)

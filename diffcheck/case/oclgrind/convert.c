@@ -40,23 +40,23 @@ static twin_datum as_stored(twin_datum number, twin_scalar type)
 }
 
 /* A negative number wraps in an unsigned type, as it does in Oclgrind. */
-static twin_status read_number(const conversion *self, twin_sim_word word, twin_datum *out)
+static twin_datum read_number(const conversion *self, twin_sim_word word)
 {
     const char *text = word.text;
     if (self->given->is_hexadecimal && !is_float(self) && !strpbrk(text, "xX")) {
         bool negative = *text == '-';
         text = twin_arena_format(self->sim->arena, "%s0x%s", negative ? "-" : "", text + negative);
     }
-    bool valid = twin_datum_parse(text, out) && (out->is_integer || is_float(self));
-    if (valid && !is_float(self) && !twin_scalars[self->type].is_signed && out->integer < 0) {
-        *out = twin_datum_of_integer(out->integer +
-                                     ((twin_wide)1 << 8 * twin_scalars[self->type].size));
+    const twin_scalar_info *type = &twin_scalars[self->type];
+    twin_datum number;
+    bool valid = twin_datum_parse(text, &number) && (number.is_integer || type->is_float);
+    if (valid && !type->is_float && !type->is_signed && number.integer < 0) {
+        number = twin_datum_of_integer(number.integer + ((twin_wide)1 << 8 * type->size));
     }
-    if (!valid || !twin_datum_fit(out, self->type)) {
-        return REFUSE(self, word.line, "\"%.80s\" is no %s", word.text,
-                      twin_scalars[self->type].name);
+    if (!valid || !twin_datum_fit(&number, self->type)) {
+        REFUSE(self, word.line, "\"%.80s\" is no %s", word.text, type->name);
     }
-    return TWIN_OK;
+    return number;
 }
 
 /* The next number of a fill or range. Oclgrind adds the step again and again, rounding each sum. */
@@ -71,7 +71,7 @@ static twin_datum successor(const conversion *self, twin_datum number)
 }
 
 /* range: START ':' STEP ':' END */
-static twin_status read_range(conversion *self)
+static void read_range(conversion *self)
 {
     const char *at = self->given->range;
     uint32_t line = self->given->line;
@@ -80,24 +80,20 @@ static twin_status read_range(conversion *self)
     for (size_t i = 0; i < TWIN_COUNT(parts); i++) {
         size_t length = strcspn(at, ":");
         if ((at[length] == ':') != (i + 1 < TWIN_COUNT(parts))) {
-            return REFUSE(self, line, "expected range=START:STEP:END, not range=%.80s",
-                          self->given->range);
+            REFUSE(self, line, "expected range=START:STEP:END, not range=%.80s",
+                   self->given->range);
         }
         twin_sim_word word = {twin_arena_string(self->sim->arena, at, length), line};
-        twin_status status = read_number(self, word, parts[i]);
-        if (status != TWIN_OK) {
-            return status;
-        }
+        *parts[i] = read_number(self, word);
         at += length + (at[length] != '\0');
     }
     double span =
         is_float(self) ? end.real - self->start.real : (double)(end.integer - self->start.integer);
     double steps = span / self->step.real;
     if ((is_float(self) ? round(steps) : steps) + 1 != (double)self->count) {
-        return REFUSE(self, line, "range=%.80s does not give the %" PRIu64 " values of its size",
-                      self->given->range, self->count);
+        REFUSE(self, line, "range=%.80s does not give the %" PRIu64 " values of its size",
+               self->given->range, self->count);
     }
-    return TWIN_OK;
 }
 
 /* Whether a case's "range", which multiplies, gives the same numbers. */
@@ -124,25 +120,20 @@ static json_t *json_of(const conversion *self, twin_datum number)
     return is_float(self) ? json_real(number.real) : json_integer((json_int_t)number.integer);
 }
 
-static twin_status make_bytes(const conversion *self, uint8_t **out)
+static const uint8_t *make_bytes(const conversion *self)
 {
     const twin_sim_argument *given = self->given;
     if (!given->value_count && self->count > MOST_WRITTEN_OUT) {
-        return REFUSE(self, given->line,
-                      "a case would have to list these values, and lists at most %d",
-                      MOST_WRITTEN_OUT);
+        REFUSE(self, given->line, "a case would have to list these values, and lists at most %d",
+               MOST_WRITTEN_OUT);
     }
-    *out = twin_arena_alloc(self->sim->arena, given->size, 1);
+    uint8_t *bytes = twin_arena_alloc(self->sim->arena, given->size, 1);
     twin_datum number = self->start;
     for (uint64_t i = 0; i < self->count; i++, number = successor(self, number)) {
-        twin_status status =
-            given->value_count ? read_number(self, given->values[i], &number) : TWIN_OK;
-        if (status != TWIN_OK) {
-            return status;
-        }
-        twin_datum_store(&number, self->type, *out + i * twin_scalars[self->type].size);
+        number = given->value_count ? read_number(self, given->values[i]) : number;
+        twin_datum_store(&number, self->type, bytes + i * twin_scalars[self->type].size);
     }
-    return TWIN_OK;
+    return bytes;
 }
 
 static json_t *number_list(const conversion *self, const uint8_t *bytes)
@@ -175,27 +166,24 @@ static bool has_own_type(const conversion *self)
     return is_numeric(self->element) && self->element->scalar == self->type;
 }
 
-static twin_status convert_value(const conversion *self, json_t **out)
+static json_t *convert_value(const conversion *self)
 {
     /* A struct of the wrong size is for the checker to report. */
     if (self->given->size != self->element->size && is_numeric(self->element)) {
-        return REFUSE(self, self->given->line, "%s takes %" PRIu64 " bytes, not %" PRIu64,
-                      self->element->name, self->element->size, self->given->size);
+        REFUSE(self, self->given->line, "%s takes %" PRIu64 " bytes, not %" PRIu64,
+               self->element->name, self->element->size, self->given->size);
     }
-    uint8_t *bytes = NULL;
-    twin_status status = make_bytes(self, &bytes);
-    if (status == TWIN_OK && !has_own_type(self)) {
-        *out = json_pack("{s:o}", "bytes", hexadecimal(self, bytes));
-    } else if (status == TWIN_OK) {
-        *out = self->count > 1 ? number_list(self, bytes)
-                               : json_of(self, twin_datum_load(self->type, bytes));
+    const uint8_t *bytes = make_bytes(self);
+    if (!has_own_type(self)) {
+        return json_pack("{s:o}", "bytes", hexadecimal(self, bytes));
     }
-    return status;
+    return self->count > 1 ? number_list(self, bytes)
+                           : json_of(self, twin_datum_load(self->type, bytes));
 }
 
 /* The parameter's own elements are kept where they can be, since they decide how the results are
  * compared. Otherwise "type" names the file's. */
-static twin_status convert_buffer(const conversion *self, json_t **out)
+static json_t *convert_buffer(const conversion *self)
 {
     const twin_sim_argument *given = self->given;
     bool is_whole = given->size % self->element->size == 0;
@@ -207,34 +195,29 @@ static twin_status convert_buffer(const conversion *self, json_t **out)
     const char *type = retypes ? twin_scalars[self->type].name : NULL;
     json_int_t count = (json_int_t)(retypes ? self->count : given->size / self->element->size);
     if (is_zero) {
-        *out = json_pack("{s:s*,s:I,s:o*}", "type", type, "count", count, "unset",
+        return json_pack("{s:s*,s:I,s:o*}", "type", type, "count", count, "unset",
                          given->is_unset ? json_true() : NULL);
-    } else if (as_numbers && given->fill) {
-        *out = json_pack("{s:s*,s:I,s:o}", "type", type, "count", count, "fill",
-                         json_of(self, self->start));
-    } else if (as_numbers && given->range && range_is_exact(self)) {
-        *out = json_pack("{s:s*,s:I,s:[o,o]}", "type", type, "count", count, "range",
-                         json_of(self, self->start), json_of(self, self->step));
-    } else {
-        uint8_t *bytes = NULL;
-        twin_status status = make_bytes(self, &bytes);
-        if (status != TWIN_OK) {
-            return status;
-        }
-        *out = as_numbers
-                   ? json_pack("{s:s*,s:o}", "type", type, "values", number_list(self, bytes))
-                   : json_pack("{s:o}", "bytes", hexadecimal(self, bytes));
     }
-    return TWIN_OK;
+    if (as_numbers && given->fill) {
+        return json_pack("{s:s*,s:I,s:o}", "type", type, "count", count, "fill",
+                         json_of(self, self->start));
+    }
+    if (as_numbers && given->range && range_is_exact(self)) {
+        return json_pack("{s:s*,s:I,s:[o,o]}", "type", type, "count", count, "range",
+                         json_of(self, self->start), json_of(self, self->step));
+    }
+    const uint8_t *bytes = make_bytes(self);
+    return as_numbers ? json_pack("{s:s*,s:o}", "type", type, "values", number_list(self, bytes))
+                      : json_pack("{s:o}", "bytes", hexadecimal(self, bytes));
 }
 
 /* Settles the type and number of the file's values, and reads a fill or a range. */
-static twin_status read_contents(conversion *self, bool has_contents)
+static void read_contents(conversion *self, bool has_contents)
 {
     const twin_sim_argument *given = self->given;
     if (self->type == TWIN_SCALAR_COUNT && has_contents && !is_numeric(self->element)) {
-        return REFUSE(self, given->line, "the header must name a scalar type for this %s",
-                      self->param->type_name);
+        REFUSE(self, given->line, "the header must name a scalar type for this %s",
+               self->param->type_name);
     }
     if (self->type == TWIN_SCALAR_COUNT) {
         self->type = is_numeric(self->element) ? self->element->scalar : TWIN_SCALAR_UCHAR;
@@ -242,62 +225,52 @@ static twin_status read_contents(conversion *self, bool has_contents)
     const twin_scalar_info *type = &twin_scalars[self->type];
     self->count = given->size / type->size;
     if (given->size % type->size) {
-        return REFUSE(self, given->line, "%" PRIu64 " bytes do not make whole values of type %s",
-                      given->size, type->name);
-    }
-    if (given->fill) {
-        return read_number(self, (twin_sim_word){given->fill, given->line}, &self->start);
-    }
-    if (given->range) {
-        return read_range(self);
+        REFUSE(self, given->line, "%" PRIu64 " bytes do not make whole values of type %s",
+               given->size, type->name);
     }
     uint64_t wanted = has_contents ? self->count : 0;
-    if (given->value_count != wanted) {
-        return REFUSE(self, given->line,
-                      "expected %" PRIu64 " values of type %s, and there are %zu", wanted,
-                      type->name, given->value_count);
+    if (given->fill) {
+        self->start = read_number(self, (twin_sim_word){given->fill, given->line});
+    } else if (given->range) {
+        read_range(self);
+    } else if (given->value_count != wanted) {
+        REFUSE(self, given->line, "expected %" PRIu64 " values of type %s, and there are %zu",
+               wanted, type->name, given->value_count);
     }
-    return TWIN_OK;
 }
 
-static twin_status convert_argument(conversion *self, json_t **out)
+static json_t *convert_argument(conversion *self)
 {
     const twin_sim_argument *given = self->given;
     twin_param_kind kind = self->param->kind;
     if (kind == TWIN_PARAM_IMAGE || kind == TWIN_PARAM_SAMPLER) {
-        return REFUSE(self, given->line, "a .sim file cannot describe this %s",
-                      self->param->type_name);
+        REFUSE(self, given->line, "a .sim file cannot describe this %s", self->param->type_name);
     }
-    if (given->is_null) {
-        *out = json_null();
-        return kind == TWIN_PARAM_BUFFER
-                   ? TWIN_OK
-                   : REFUSE(self, given->line, "only a buffer can be null, and this is %s",
-                            kind == TWIN_PARAM_LOCAL ? "local memory" : "a value");
+    if (given->is_null && kind != TWIN_PARAM_BUFFER) {
+        REFUSE(self, given->line, "only a buffer can be null, and this is %s",
+               kind == TWIN_PARAM_LOCAL ? "local memory" : "a value");
     }
-    twin_status status = read_contents(self, kind != TWIN_PARAM_LOCAL && !given->is_unset);
-    if (status != TWIN_OK) {
-        return status;
+    if (!given->is_null) {
+        read_contents(self, kind != TWIN_PARAM_LOCAL && !given->is_unset);
     }
     /* OpenCL has no empty memory. In what stands in for it, every access is still out of bounds. */
     if (kind == TWIN_PARAM_BUFFER && given->size == 0) {
-        *out = json_null();
-        return TWIN_OK;
+        return json_null();
     }
     if (kind == TWIN_PARAM_LOCAL && given->size == 0) {
-        *out = json_pack("{s:s,s:i}", "type", "uchar", "count", 1);
-        return self->element->size > 1
-                   ? TWIN_OK
-                   : REFUSE(self, given->line, "OpenCL needs at least 1 byte for this local %s",
-                            self->param->type_name);
+        if (self->element->size <= 1) {
+            REFUSE(self, given->line, "OpenCL needs at least 1 byte for this local %s",
+                   self->param->type_name);
+        }
+        return json_pack("{s:s,s:i}", "type", "uchar", "count", 1);
     }
     if (kind == TWIN_PARAM_LOCAL) {
         conversion room = *self;
         room.given = &(twin_sim_argument){.size = given->size};
         room.start = twin_datum_of_integer(0);
-        return convert_buffer(&room, out);
+        return convert_buffer(&room);
     }
-    return kind == TWIN_PARAM_VALUE ? convert_value(self, out) : convert_buffer(self, out);
+    return kind == TWIN_PARAM_VALUE ? convert_value(self) : convert_buffer(self);
 }
 
 static json_t *size_list(const uint64_t sizes[3])
@@ -305,33 +278,45 @@ static json_t *size_list(const uint64_t sizes[3])
     return json_pack("[I,I,I]", (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]);
 }
 
-twin_status twin_sim_convert(json_t *document, const twin_sim *sim, const twin_signature *signature)
+typedef struct launch_conversion {
+    json_t *document;
+    const twin_sim *sim;
+    const twin_signature *signature;
+} launch_conversion;
+
+static void convert_launch(void *context)
 {
-    size_t count = signature->param_count;
+    const launch_conversion *job = context;
+    const twin_sim *sim = job->sim;
+    size_t count = job->signature->param_count;
     if (sim->argument_count != count) {
-        return twin_sim_refuse(
-            sim, sim->argument_count > count ? sim->arguments[count].line : sim->last_line,
-            "kernel %s has %zu parameter%s, and the file gives %zu", signature->name, count,
-            count == 1 ? "" : "s", sim->argument_count);
+        twin_sim_refuse(sim,
+                        sim->argument_count > count ? sim->arguments[count].line : sim->last_line,
+                        "kernel %s has %zu parameter%s, and the file gives %zu",
+                        job->signature->name, count, count == 1 ? "" : "s", sim->argument_count);
     }
     json_t *keys =
-        json_pack("{s:s,s:o,s:o,s:{}}", "kernel", signature->name, "global",
+        json_pack("{s:s,s:o,s:o,s:{}}", "kernel", job->signature->name, "global",
                   size_list(sim->range.global), "local", size_list(sim->range.local), "args");
-    twin_status status = json_object_update_new(document, keys) == 0 ? TWIN_OK : twin_fail_memory();
-    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
-        const twin_param *param = &signature->params[i];
+    int failed = json_object_update_new(job->document, keys);
+    for (size_t i = 0; i < count && !failed; i++) {
+        const twin_param *param = &job->signature->params[i];
         conversion self = {sim,
                            &sim->arguments[i],
                            param,
                            twin_layout_or_byte(param->layout),
                            sim->arguments[i].type,
                            .start = twin_datum_of_integer(0)};
-        json_t *value = NULL;
-        status = convert_argument(&self, &value);
-        if (status == TWIN_OK &&
-            json_object_set_new(json_object_get(document, "args"), param->name, value) != 0) {
-            status = twin_fail_memory();
-        }
+        failed = json_object_set_new(json_object_get(job->document, "args"), param->name,
+                                     convert_argument(&self));
     }
-    return status;
+    if (failed) {
+        twin_arena_escape(sim->arena, twin_fail_memory());
+    }
+}
+
+twin_status twin_sim_convert(json_t *document, const twin_sim *sim, const twin_signature *signature)
+{
+    return twin_arena_guard(sim->arena, convert_launch,
+                            &(launch_conversion){document, sim, signature});
 }

@@ -20,13 +20,14 @@ typedef struct scanner {
     twin_sim_word word; /* the current one; "" at the end */
 } scanner;
 
-void twin_sim_error_set(const twin_sim *sim, uint32_t line, const char *format, ...)
+void twin_sim_refuse(const twin_sim *sim, uint32_t line, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     const char *cause = twin_arena_vformat(sim->arena, format, args);
     va_end(args);
-    twin_error_set("%s:%u: %s", sim->path, line, cause);
+    twin_arena_escape(sim->arena,
+                      twin_fail(TWIN_ERR_ARGUMENT, "%s:%u: %s", sim->path, line, cause));
 }
 
 static void advance(scanner *in)
@@ -46,62 +47,47 @@ static bool is_at(const scanner *in, const char *text)
     return strcmp(in->word.text, text) == 0;
 }
 
-static twin_status refuse_word(const scanner *in, const char *wanted)
+static _Noreturn void refuse_word(const scanner *in, const char *wanted)
 {
-    return is_at(in, "")
-               ? twin_sim_refuse(in->sim, in->word.line, "expected %s, and the file ends", wanted)
-               : twin_sim_refuse(in->sim, in->word.line, "expected %s, not \"%.80s\"", wanted,
-                                 in->word.text);
+    if (is_at(in, "")) {
+        twin_sim_refuse(in->sim, in->word.line, "expected %s, and the file ends", wanted);
+    }
+    twin_sim_refuse(in->sim, in->word.line, "expected %s, not \"%.80s\"", wanted, in->word.text);
 }
 
-static bool parse_size(const char *text, int least, uint64_t *out)
+static uint64_t parse_size(const scanner *in, const char *text, int least, const char *wanted)
 {
     twin_datum number;
     if (!twin_datum_parse(text, &number) || !number.is_integer || number.integer < least ||
         number.integer > INT64_MAX) {
-        return false;
+        refuse_word(in, wanted);
     }
-    *out = (uint64_t)number.integer;
-    return true;
+    return (uint64_t)number.integer;
 }
 
-static twin_status read_sizes(scanner *in, uint64_t sizes[3], const char *wanted)
+static void read_sizes(scanner *in, uint64_t sizes[3], const char *wanted)
 {
     for (int i = 0; i < 3; i++, advance(in)) {
-        if (!parse_size(in->word.text, 1, &sizes[i])) {
-            return refuse_word(in, wanted);
-        }
+        sizes[i] = parse_size(in, in->word.text, 1, wanted);
     }
-    return TWIN_OK;
 }
 
 /* Oclgrind looks in the current folder, which is usually the file's own. */
-static twin_status read_program(scanner *in)
+static void read_program(scanner *in)
 {
     twin_sim *sim = in->sim;
     const char *name = in->word.text;
     if (!*name) {
-        return refuse_word(in, "the program's file");
+        refuse_word(in, "the program's file");
     }
     const char *beside = twin_path_join(sim->arena, twin_path_folder(sim->arena, sim->path), name);
     sim->program = twin_file_exists(beside) ? beside : name;
     if (!twin_file_exists(sim->program)) {
-        return twin_sim_refuse(
-            sim, in->word.line,
-            "the program %s is neither beside this file nor in the current folder", name);
+        twin_sim_refuse(sim, in->word.line,
+                        "the program %s is neither beside this file nor in the current folder",
+                        name);
     }
     advance(in);
-    return TWIN_OK;
-}
-
-static twin_status read_kernel(scanner *in)
-{
-    if (!twin_is_identifier(in->word.text)) {
-        return refuse_word(in, "the kernel's name");
-    }
-    in->sim->kernel = in->word;
-    advance(in);
-    return TWIN_OK;
 }
 
 static const char *value_after(const scanner *in, const char *prefix)
@@ -110,33 +96,29 @@ static const char *value_after(const scanner *in, const char *prefix)
     return strncmp(in->word.text, prefix, length) == 0 ? in->word.text + length : NULL;
 }
 
-static twin_status read_type(const scanner *in, twin_sim_argument *argument)
+static void read_type(const scanner *in, twin_sim_argument *argument)
 {
     twin_scalar type = TWIN_SCALAR_CHAR;
     while (type < TWIN_SCALAR_COUNT && !is_at(in, twin_scalars[type].name)) {
         type++;
     }
     if (type == TWIN_SCALAR_COUNT) {
-        return refuse_word(in, "size=, fill=, range=, a scalar type, hex, noinit, null, dump, ro, "
-                               "wo or >");
+        refuse_word(in, "size=, fill=, range=, a scalar type, hex, noinit, null, dump, ro, "
+                        "wo or >");
     }
     if (argument->type != TWIN_SCALAR_COUNT) {
-        return twin_sim_refuse(in->sim, in->word.line, "the argument has two types");
+        twin_sim_refuse(in->sim, in->word.line, "the argument has two types");
     }
     argument->type = type;
-    return TWIN_OK;
 }
 
 /* Every buffer is compared and may be written, so dump, ro and wo change nothing. */
-static twin_status read_attribute(const scanner *in, twin_sim_argument *argument)
+static void read_attribute(const scanner *in, twin_sim_argument *argument)
 {
     if (value_after(in, "size=")) {
         argument->has_size = true;
-        return parse_size(value_after(in, "size="), 0, &argument->size)
-                   ? TWIN_OK
-                   : refuse_word(in, "a size in bytes");
-    }
-    if (value_after(in, "fill=")) {
+        argument->size = parse_size(in, value_after(in, "size="), 0, "a size in bytes");
+    } else if (value_after(in, "fill=")) {
         argument->fill = value_after(in, "fill=");
     } else if (value_after(in, "range=")) {
         argument->range = value_after(in, "range=");
@@ -147,55 +129,50 @@ static twin_status read_attribute(const scanner *in, twin_sim_argument *argument
     } else if (is_at(in, "null")) {
         argument->is_null = true;
     } else if (!is_at(in, "dump") && !is_at(in, "ro") && !is_at(in, "wo")) {
-        return read_type(in, argument);
+        read_type(in, argument);
     }
-    return TWIN_OK;
 }
 
-static twin_status check_argument(const twin_sim *sim, const twin_sim_argument *argument)
+static void check_argument(const twin_sim *sim, const twin_sim_argument *argument)
 {
     int sources = !!argument->fill + !!argument->range + argument->is_unset + argument->is_null +
                   !!argument->value_count;
     if (sources > 1) {
-        return twin_sim_refuse(
-            sim, argument->line,
-            "an argument has only one of fill=, range=, noinit, null and values");
+        twin_sim_refuse(sim, argument->line,
+                        "an argument has only one of fill=, range=, noinit, null and values");
     }
     if (argument->is_null == argument->has_size) {
-        return twin_sim_refuse(sim, argument->line, "an argument needs either size=BYTES or null");
+        twin_sim_refuse(sim, argument->line, "an argument needs either size=BYTES or null");
     }
-    return TWIN_OK;
 }
 
-static twin_status read_argument(scanner *in)
+static void read_argument(scanner *in)
 {
     twin_sim *sim = in->sim;
     twin_sim_argument argument = {.line = in->word.line, .type = TWIN_SCALAR_COUNT};
     if (!is_at(in, "<")) {
-        return refuse_word(in, "an argument's header, such as <size=4>");
+        refuse_word(in, "an argument's header, such as <size=4>");
     }
     for (advance(in); !is_at(in, ">"); advance(in)) {
-        twin_status status = in->word.line == argument.line
-                                 ? read_attribute(in, &argument)
-                                 : twin_sim_refuse(sim, argument.line, "the header lacks its >");
-        if (status != TWIN_OK) {
-            return status;
+        if (in->word.line != argument.line) {
+            twin_sim_refuse(sim, argument.line, "the header lacks its >");
         }
+        read_attribute(in, &argument);
     }
     for (advance(in); !is_at(in, "") && !is_at(in, "<"); advance(in)) {
         TWIN_PUSH(sim->arena, argument.values, argument.value_count, in->word);
     }
     TWIN_PUSH(sim->arena, sim->arguments, sim->argument_count, argument);
-    return check_argument(sim, &argument);
+    check_argument(sim, &argument);
 }
 
 /* Oclgrind's test runner passes what follows "# ARGS:" on the first line to oclgrind-kernel. Of its
  * options only --build-options bears on the launch: the rest choose checks, logs and limits. */
-static twin_status read_command_line(twin_sim *sim, const char *text)
+static void read_command_line(twin_sim *sim, const char *text)
 {
     static const char marker[] = "# ARGS:";
     if (strncmp(text, marker, strlen(marker)) != 0) {
-        return TWIN_OK;
+        return;
     }
     text += strlen(marker);
     const size_t length = strcspn(text, "\r\n");
@@ -205,18 +182,35 @@ static twin_status read_command_line(twin_sim *sim, const char *text)
         if (strcmp(word, "--build-options") == 0) {
             const char *options = twin_option_read(&reader);
             if (!options || reader.unclosed) {
-                return twin_sim_refuse(sim, 1,
-                                       "--build-options needs a word, or several in quotes");
+                twin_sim_refuse(sim, 1, "--build-options needs a word, or several in quotes");
             }
             sim->options = options;
         } else if (word[0] == '-' && word[1] != '-' && strlen(word) > 2) {
-            return twin_sim_refuse(sim, 1,
-                                   "%.80s is no option of oclgrind-kernel; put all the build "
-                                   "options in quotes after --build-options",
-                                   word);
+            twin_sim_refuse(sim, 1,
+                            "%.80s is no option of oclgrind-kernel; put all the build "
+                            "options in quotes after --build-options",
+                            word);
         }
     }
-    return TWIN_OK;
+}
+
+static void read_file(void *context)
+{
+    scanner *in = context;
+    read_command_line(in->sim, in->at);
+    advance(in);
+    read_program(in);
+    if (!twin_is_identifier(in->word.text)) {
+        refuse_word(in, "the kernel's name");
+    }
+    in->sim->kernel = in->word;
+    advance(in);
+    read_sizes(in, in->sim->range.global, "three global sizes of at least 1");
+    read_sizes(in, in->sim->range.local, "three local sizes of at least 1");
+    while (!is_at(in, "")) {
+        read_argument(in);
+    }
+    in->sim->last_line = in->word.line;
 }
 
 twin_status twin_sim_read(twin_sim **out, twin_arena *arena, const char *path)
@@ -227,22 +221,5 @@ twin_status twin_sim_read(twin_sim **out, twin_arena *arena, const char *path)
     size_t length = 0;
     twin_status status = twin_file_load(arena, path, TWIN_MAX_TEXT_BYTES, &in.at, &length);
     status = status == TWIN_OK ? twin_require_utf8(path, &in.at, &length) : status;
-    status = status == TWIN_OK ? read_command_line(sim, in.at) : status;
-    if (status != TWIN_OK) {
-        return status;
-    }
-    advance(&in);
-    status = read_program(&in);
-    status = status == TWIN_OK ? read_kernel(&in) : status;
-    if (status == TWIN_OK) {
-        status = read_sizes(&in, sim->range.global, "three global sizes of at least 1");
-    }
-    if (status == TWIN_OK) {
-        status = read_sizes(&in, sim->range.local, "three local sizes of at least 1");
-    }
-    while (status == TWIN_OK && !is_at(&in, "")) {
-        status = read_argument(&in);
-    }
-    sim->last_line = in.word.line;
-    return status;
+    return status == TWIN_OK ? twin_arena_guard(arena, read_file, &in) : status;
 }

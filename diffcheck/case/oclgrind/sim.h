@@ -44,9 +44,8 @@ twin_status twin_sim_read(twin_sim **out, twin_arena *arena, const char *path);
 twin_status twin_sim_convert(json_t *document, const twin_sim *sim,
                              const twin_signature *signature);
 
-/* As twin_error_set() and twin_fail(), with the file and line before the message. */
-void twin_sim_error_set(const twin_sim *sim, uint32_t line, const char *format, ...)
+/* Jumps to the arena's `escape`, with the file and line before the message. */
+_Noreturn void twin_sim_refuse(const twin_sim *sim, uint32_t line, const char *format, ...)
     TWIN_PRINTF(3, 4);
-#define twin_sim_refuse(...) (twin_sim_error_set(__VA_ARGS__), (twin_status)TWIN_ERR_ARGUMENT)
 
 #endif

@@ -1,6 +1,6 @@
 /* Puts an operand or a constant in the place of an expression. */
 #include "core/datum.h"
-#include "diffcheck/reduce/values.h"
+#include "diffcheck/reduce/pass.h"
 
 #include <math.h>
 #include <string.h>
@@ -139,7 +139,7 @@ static void offer_operands(twin_rewriter *rw, const twin_syntax_node *node, bool
     }
 }
 
-static void visit_term(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_terms(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (!twin_node_is_operand(node)) {
         return;
@@ -153,12 +153,7 @@ static void visit_term(twin_rewriter *rw, const twin_syntax_node *node)
     }
 }
 
-void twin_list_terms(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_term);
-}
-
-static void visit_operand(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_operands(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (node->kind == TWIN_SYNTAX_ASSIGN && strcmp(node->text, "=") != 0) {
         twin_rewriter_add(rw, (twin_cut){.node = node});
@@ -177,13 +172,8 @@ static void visit_operand(twin_rewriter *rw, const twin_syntax_node *node)
     }
 }
 
-void twin_list_operands(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_operand);
-}
-
 /* A chain of values, each made from the one before, is shortened many links at a time. */
-static void visit_bypass(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_bypasses(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const twin_syntax_node *parent = node->parent, *latest = NULL;
     const bool is_stored = parent->kind == TWIN_SYNTAX_ASSIGN && node != parent->child;
@@ -203,13 +193,8 @@ static void visit_bypass(twin_rewriter *rw, const twin_syntax_node *node)
     }
 }
 
-void twin_list_bypasses(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_bypass);
-}
-
 /* Where one value goes into several results, no cut of a single use frees what it is made of. */
-static void visit_repeat(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_repeats(twin_rewriter *rw, const twin_syntax_node *node)
 {
     enum {
         MOST_CUTS = 16
@@ -237,12 +222,7 @@ static void visit_repeat(twin_rewriter *rw, const twin_syntax_node *node)
     }
 }
 
-void twin_list_repeats(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_repeat);
-}
-
-static void visit_constant(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_constants(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const bool is_inside_cut = rw->count && twin_node_holds(rw->cuts[rw->count - 1].node, node);
     const bool is_number = node->kind == TWIN_SYNTAX_UNARY && node->size == 2 &&
@@ -251,9 +231,4 @@ static void visit_constant(twin_rewriter *rw, const twin_syntax_node *node)
         twin_rewriter_profile(rw, node)->is_constant) {
         offer_value(rw, node, likely_value(rw, node));
     }
-}
-
-void twin_list_constants(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_constant);
 }

@@ -123,11 +123,11 @@ static void inline_call(twin_rewriter *rw, const twin_syntax_node *call, bool is
         if (node->kind != TWIN_SYNTAX_RETURN) {
             add_before(&in, respell(&in, node));
         } else if (node->child) {
+            const char *value = respell(&in, node->child);
             const bool is_converted =
                 call->is_arithmetic && strcmp(node->child->type_name, call->type_name) != 0;
-            result = twin_arena_format(rw->arena, "%s%s%s(%s)", is_converted ? "(" : "",
-                                       is_converted ? call->type_name : "", is_converted ? ")" : "",
-                                       respell(&in, node->child));
+            result = is_converted ? twin_arena_format(rw->arena, "(%s)(%s)", call->type_name, value)
+                                  : twin_arena_format(rw->arena, "(%s)", value);
         }
     }
     if (*in.before) {
@@ -156,24 +156,14 @@ static void offer_inlining(twin_rewriter *rw, const twin_syntax_node *function, 
     }
 }
 
-static void visit_single(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_calls(twin_rewriter *rw, const twin_syntax_node *node)
 {
     offer_inlining(rw, node, false);
 }
 
-static void visit_shared(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_shared_calls(twin_rewriter *rw, const twin_syntax_node *node)
 {
     offer_inlining(rw, node, true);
-}
-
-void twin_list_calls(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_single);
-}
-
-void twin_list_shared_calls(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_shared);
 }
 
 static void drop_parameter(twin_rewriter *rw, const twin_syntax_node *function, size_t index)
@@ -190,7 +180,7 @@ static void drop_parameter(twin_rewriter *rw, const twin_syntax_node *function, 
     }
 }
 
-static void visit_parameters(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_parameters(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (!node->is_function || node->parent->kind != TWIN_SYNTAX_FUNCTION) {
         return;
@@ -203,9 +193,4 @@ static void visit_parameters(twin_rewriter *rw, const twin_syntax_node *node)
             drop_parameter(rw, node, i);
         }
     }
-}
-
-void twin_list_parameters(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_parameters);
 }

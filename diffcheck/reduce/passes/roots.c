@@ -8,12 +8,12 @@ enum {
     MOST_EXPRESSIONS = 30
 };
 
-static void add_first(twin_rewriter *rw, twin_cut_lister *list, size_t most)
+static void add_first(twin_rewriter *rw, twin_cut_visitor *visit, size_t most)
 {
     twin_rewriter own = *rw;
     own.cuts = NULL;
     own.count = 0;
-    list(&own);
+    twin_rewriter_walk(&own, visit);
     rw->names = own.names;
     for (size_t i = 0; i < own.count && i < most; i++) {
         twin_rewriter_add(rw, own.cuts[i]);
@@ -23,8 +23,8 @@ static void add_first(twin_rewriter *rw, twin_cut_lister *list, size_t most)
 void twin_list_roots(twin_rewriter *rw)
 {
     if (rw->sweeps && rw->syntax->token_count >= FEWEST_TOKENS) {
-        add_first(rw, twin_list_statements, MOST_STATEMENTS);
-        add_first(rw, twin_list_repeats, MOST_EXPRESSIONS);
-        add_first(rw, twin_list_terms, MOST_EXPRESSIONS);
+        add_first(rw, twin_cut_statements, MOST_STATEMENTS);
+        add_first(rw, twin_cut_repeats, MOST_EXPRESSIONS);
+        add_first(rw, twin_cut_terms, MOST_EXPRESSIONS);
     }
 }

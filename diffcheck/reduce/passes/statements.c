@@ -1,5 +1,5 @@
 /* Takes statements out, and replaces branches, loops and blocks by their bodies. */
-#include "diffcheck/reduce/values.h"
+#include "diffcheck/reduce/pass.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ static bool can_go(const twin_syntax_node *node)
            node->parent->parent->kind != TWIN_SYNTAX_FUNCTION;
 }
 
-static void visit_statement(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_statements(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const bool has_else = node->role == TWIN_ROLE_BODY && node->parent->kind == TWIN_SYNTAX_IF &&
                           node->next && node->kind != TWIN_SYNTAX_BLOCK;
@@ -33,12 +33,7 @@ static void visit_statement(twin_rewriter *rw, const twin_syntax_node *node)
     }
 }
 
-void twin_list_statements(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_statement);
-}
-
-static void visit_neighbours(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_neighbours(twin_rewriter *rw, const twin_syntax_node *node)
 {
     enum {
         MOST = 3
@@ -48,11 +43,6 @@ static void visit_neighbours(twin_rewriter *rw, const twin_syntax_node *node)
         twin_rewriter_add(rw, (twin_cut){.node = node, .a = count});
         twin_rewriter_edit(rw, node->first, last->end, "");
     }
-}
-
-void twin_list_neighbours(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_neighbours);
 }
 
 static bool is_unreached(twin_rewriter *rw, const twin_syntax_node *statement)
@@ -68,18 +58,13 @@ static bool is_unreached(twin_rewriter *rw, const twin_syntax_node *statement)
     return is_profiled;
 }
 
-static void visit_unreached(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_unreached(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const bool is_inside_cut = rw->count && twin_node_holds(rw->cuts[rw->count - 1].node, node);
     const bool is_branch = node->role == TWIN_ROLE_BODY && node->parent->kind == TWIN_SYNTAX_IF;
     if (!is_inside_cut && (can_go(node) || is_branch) && is_unreached(rw, node)) {
         twin_rewriter_delete(rw, node);
     }
-}
-
-void twin_list_unreached(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_unreached);
 }
 
 /* The statements from `first` up to `end`, without their jumps out of `owner`. */
@@ -125,23 +110,17 @@ static void unwrap_switch(twin_rewriter *rw, const twin_syntax_node *node)
     }
 }
 
-static bool is_empty(const twin_syntax_node *statement)
-{
-    return !statement->child &&
-           (statement->kind == TWIN_SYNTAX_BLOCK || statement->kind == TWIN_SYNTAX_STATEMENT);
-}
-
 static void unwrap_branch(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const twin_syntax_node *yes = twin_syntax_part(node, TWIN_ROLE_BODY);
     const twin_syntax_node *no = twin_syntax_part(node, TWIN_ROLE_ELSE);
-    if (!is_empty(yes)) {
+    if (!twin_node_is_empty(yes)) {
         twin_rewriter_replace(rw, node, twin_rewriter_text(rw, yes));
     }
     if (no) {
         twin_rewriter_replace(rw, node, twin_rewriter_text(rw, no));
     }
-    if (no && is_empty(yes)) {
+    if (no && twin_node_is_empty(yes)) {
         twin_rewriter_replace(rw, node,
                               twin_arena_format(rw->arena, "if (!(%s)) %s",
                                                 twin_rewriter_text(rw, node->child),
@@ -149,7 +128,7 @@ static void unwrap_branch(twin_rewriter *rw, const twin_syntax_node *node)
     }
 }
 
-static void visit_body(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_bodies(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (node->kind == TWIN_SYNTAX_IF) {
         unwrap_branch(rw, node);
@@ -158,11 +137,6 @@ static void visit_body(twin_rewriter *rw, const twin_syntax_node *node)
     } else if (twin_node_is_loop(node)) {
         unwrap_loop(rw, node);
     }
-}
-
-void twin_list_bodies(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_body);
 }
 
 /* Its variables join the outer scope, so those whose names are taken get others. */
@@ -193,15 +167,10 @@ static bool needs_braces(const twin_rewriter *rw, const twin_syntax_node *block)
            (twin_rewriter_is(rw, block->end, "else") || twin_syntax_part(only, TWIN_ROLE_ELSE));
 }
 
-static void visit_block(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_blocks(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (node->kind == TWIN_SYNTAX_BLOCK && twin_syntax_is_statement(node->parent) &&
         (node->parent->kind == TWIN_SYNTAX_BLOCK || !needs_braces(rw, node))) {
         dissolve(rw, node);
     }
-}
-
-void twin_list_blocks(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_block);
 }

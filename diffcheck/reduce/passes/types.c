@@ -40,7 +40,7 @@ static void drop_initial_values(twin_rewriter *rw, const twin_syntax_node *brace
     }
 }
 
-static void visit_member(twin_rewriter *rw, const twin_syntax_node *member)
+void twin_cut_members(twin_rewriter *rw, const twin_syntax_node *member)
 {
     if (!is_member(member) || twin_rewriter_uses(rw, member)->count) {
         return;
@@ -59,11 +59,6 @@ static void visit_member(twin_rewriter *rw, const twin_syntax_node *member)
             drop_initial_values(rw, node, node->parent->layout, member);
         }
     }
-}
-
-void twin_list_members(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_member);
 }
 
 static const char *initial_text(twin_rewriter *rw, const twin_syntax_node *variable, size_t index)
@@ -128,7 +123,7 @@ static bool is_used_only_by_field(twin_rewriter *rw, const twin_syntax_node *var
     return is_so;
 }
 
-static void visit_record(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_records(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (node->kind != TWIN_SYNTAX_DECLARATOR || node->definition != node || node->is_function ||
         node->layout->kind != TWIN_LAYOUT_STRUCT ||
@@ -144,12 +139,7 @@ static void visit_record(twin_rewriter *rw, const twin_syntax_node *node)
     twin_rewriter_edit(rw, node->parent->end, node->parent->end, declarations);
 }
 
-void twin_list_records(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_record);
-}
-
-static void visit_alias(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_aliases(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const twin_syntax_node *declaration = node->parent;
     if (node->kind != TWIN_SYNTAX_DECLARATOR || node->end != node->first + 1 ||
@@ -166,11 +156,6 @@ static void visit_alias(twin_rewriter *rw, const twin_syntax_node *node)
             twin_rewriter_edit(rw, i, i + 1, type);
         }
     }
-}
-
-void twin_list_aliases(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_alias);
 }
 
 static void shorten(twin_rewriter *rw, const twin_syntax_node *braces)
@@ -198,16 +183,11 @@ static void count_lengths(twin_rewriter *rw, const twin_syntax_node *declarator)
     }
 }
 
-static void visit_table(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_tables(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (node->kind == TWIN_SYNTAX_BRACES) {
         shorten(rw, node);
     } else if (node->kind == TWIN_SYNTAX_DECLARATOR) {
         count_lengths(rw, node);
     }
-}
-
-void twin_list_tables(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_table);
 }

@@ -105,7 +105,7 @@ static void declare_at_first_store(twin_rewriter *rw, const twin_syntax_node *de
     twin_rewriter_edit(rw, store->first, store->first, declarator->type_name);
 }
 
-static void visit_variable(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_variables(twin_rewriter *rw, const twin_syntax_node *node)
 {
     if (node->kind != TWIN_SYNTAX_DECLARATOR || node->definition != node || node->is_function ||
         node->parent->kind != TWIN_SYNTAX_DECLARATION ||
@@ -124,9 +124,4 @@ static void visit_variable(twin_rewriter *rw, const twin_syntax_node *node)
         merge_with_earlier(rw, node);
         declare_at_first_store(rw, node);
     }
-}
-
-void twin_list_variables(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_variable);
 }

@@ -57,7 +57,7 @@ static const twin_syntax_node *addressed(const twin_syntax_node *node)
 }
 
 /* `(&x)->m` and `*&x` are what inlining leaves of a pointer, and `(T)x` of a conversion. */
-static void visit_parentheses(twin_rewriter *rw, const twin_syntax_node *node)
+void twin_cut_parentheses(twin_rewriter *rw, const twin_syntax_node *node)
 {
     const twin_syntax_node *inner = node->child;
     if (node->kind == TWIN_SYNTAX_GROUP && twin_syntax_is_expression(inner) &&
@@ -75,9 +75,4 @@ static void visit_parentheses(twin_rewriter *rw, const twin_syntax_node *node)
                strcmp(node->type_name, inner->next->type_name) == 0) {
         offer(rw, node->first, inner->next->first, "");
     }
-}
-
-void twin_list_parentheses(twin_rewriter *rw)
-{
-    twin_rewriter_walk(rw, visit_parentheses);
 }
