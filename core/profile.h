@@ -41,6 +41,8 @@ typedef struct twin_profile {
     /* Arithmetic. */
     bool float_subnormals, fused_multiply_add, exact_divide_sqrt;
     bool lacks_infinities; /* and NaNs, as only a real embedded device may */
+    bool flushes_halves;   /* it computes in half, without subnormals */
+    bool truncates_halves; /* and rounds half towards zero */
 
     /* Limits. */
     uint32_t compute_units;

@@ -57,6 +57,8 @@ static const field fields[] = {
     {MEMBER(float_subnormals), FIELD_FLAG, 0, 0},
     {MEMBER(fused_multiply_add), FIELD_FLAG, 0, 0},
     {MEMBER(exact_divide_sqrt), FIELD_FLAG, 0, 0},
+    {MEMBER(flushes_halves), FIELD_FLAG, 0, 0},
+    {MEMBER(truncates_halves), FIELD_FLAG, 0, 0},
     {MEMBER(compute_units), FIELD_U32, 1, UINT32_MAX},
     {MEMBER(preferred_vector_bytes), FIELD_U32, 0, UINT32_MAX},
     {MEMBER(base_align_bytes), FIELD_U32, 1, 1 << 20},

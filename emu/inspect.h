@@ -70,6 +70,12 @@ typedef struct twin_inspect_report {
     uint64_t groups_run, groups;
     bool order_dependent; /* a value depends on the order in which work-items reach an atomic */
     twin_place order_place;
+
+    /* After twin_inspection_bound(). The place is one where unsafe maths lets a device go outside
+     * the bounds, by regrouping or a derived formula; its line is 0 if there is none. */
+    twin_place relaxed_place;
+    bool prints_exactly; /* every device makes the twin's calls of printf, with its arguments */
+
     bool in_batches; /* it was checked in the faster way */
     double seconds;
 } twin_inspect_report;

@@ -157,6 +157,13 @@ static void describe_language(query *q, twin_profile *profile)
     profile->lacks_infinities = profile->embedded && !(arithmetic & CL_FP_INF_NAN);
     profile->fused_multiply_add = arithmetic & CL_FP_FMA;
     profile->exact_divide_sqrt = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    if (twin_profile_has(profile, "cl_khr_fp16")) {
+        /* Some drivers refuse this query, and then they promise nothing. */
+        cl_device_fp_config halves = 0;
+        ask_optional(q, CL_DEVICE_HALF_FP_CONFIG, &halves, sizeof halves);
+        profile->flushes_halves = !(halves & CL_FP_DENORM);
+        profile->truncates_halves = !(halves & CL_FP_ROUND_TO_NEAREST);
+    }
 }
 
 static void describe_limits(query *q, twin_profile *profile)

@@ -181,7 +181,8 @@ static bool find_arithmetic(const twin_profile *p, cl_device_info name, number *
     const number table[] = {
         ULONG(CL_DEVICE_SINGLE_FP_CONFIG, single),
         ULONG(CL_DEVICE_DOUBLE_FP_CONFIG, with(p, "cl_khr_fp64", IEEE_FULL)),
-        ULONG(CL_DEVICE_HALF_FP_CONFIG, with(p, "cl_khr_fp16", IEEE_BASICS | CL_FP_DENORM)),
+        ULONG(CL_DEVICE_HALF_FP_CONFIG,
+              with(p, "cl_khr_fp16", IEEE_BASICS | (p->flushes_halves ? 0 : CL_FP_DENORM))),
         UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, width(p, 1)),
         UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, width(p, 2)),
         UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, width(p, 4)),

@@ -95,6 +95,10 @@ twin_bounded_value twin_tracker_fetch(const twin_bound_tracker *t, const twin_bo
             twin_bounded_value other = twin_bound_read(t->shadows[where->memory->id], at, type);
             value.bound = twin_bound_either(type, &value, &other);
         }
+    } else if (value.bound.kind == TWIN_BOUND_ANY && (op->inst->flags & TWIN_IR_COPY) &&
+               !twin_ir_type_is_float(type) && op->shift <= 4) {
+        value.bound =
+            twin_bound_read_fragment(t->shadows[where->memory->id], where->index, op->shift);
     }
     return value;
 }

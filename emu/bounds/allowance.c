@@ -17,7 +17,7 @@ static void allow_zero(const twin_bounds *b, const twin_stored_scalar *s, twin_a
     twin_ir_type type = twin_float_type(s->size);
     double low = twin_float_of(type, out->low), high = twin_float_of(type, out->high);
     double normal = twin_float_least_normal(type);
-    bool flushes = s->size == 4 ? b->freedom.flushes : b->freedom.flushes_all;
+    bool flushes = twin_freedom_flushes(&b->freedom, type);
     bool is_zero = low == 0 && high == 0;
     if (is_zero ? b->freedom.unsigned_zeros : flushes && low < normal && high > -normal) {
         out->kind = TWIN_ALLOW_RANGE;

@@ -102,6 +102,20 @@ static twin_bound selection(twin_ir_type type, const twin_bounded_value args[3])
     return both;
 }
 
+/* Whether it takes from remquo's quotient only the bits that every device agrees on. */
+static bool keeps_low_bits(const twin_ir_inst *inst, const twin_bounded_value args[3])
+{
+    bool swaps = inst->op == TWIN_IR_AND && args[1].bound.is_stated;
+    uint64_t other = args[!swaps].bits;
+    if (!args[swaps].bound.is_stated || args[swaps].bound.kind != TWIN_BOUND_RANGE ||
+        !twin_bound_is_exact(&args[!swaps].bound)) {
+        return false;
+    }
+    return inst->op == TWIN_IR_AND
+               ? other < TWIN_QUOTIENT_STEP
+               : inst->op == TWIN_IR_SREM && other && TWIN_QUOTIENT_STEP % other == 0;
+}
+
 twin_bound twin_bound_operation(const twin_ir_inst *inst, const twin_bounded_value args[3],
                                 uint64_t result, const twin_freedom *freedom)
 {
@@ -113,16 +127,23 @@ twin_bound twin_bound_operation(const twin_ir_inst *inst, const twin_bounded_val
     case TWIN_IR_BITCAST:
         return twin_bound_cast(type, inst->type, &args[0]);
     case TWIN_IR_EITHER:
-        return twin_bound_either(type, &args[0], &args[1]);
+        bound = twin_bound_either(type, &args[0], &args[1]);
+        bound.is_stated =
+            inst->text && bound.kind == TWIN_BOUND_RANGE && twin_bound_is_exact(&args[0].bound);
+        return bound;
     case TWIN_IR_UNDEFINED_IF:
     case TWIN_IR_OUT_OF_BOUNDS_IF:
     case TWIN_IR_IMPLEMENTATION_DEFINED_IF:
         return twin_bound_is_exact(&args[1].bound) && !args[1].bits ? args[0].bound
                                                                     : TWIN_UNBOUNDED;
     default:
-        bound = twin_ir_type_is_float(type) || twin_ir_type_is_float(inst->type)
-                    ? twin_bound_floats(inst, args, result, freedom)
-                    : twin_bound_integers(inst, args, result);
+        if (twin_ir_type_is_float(type) || twin_ir_type_is_float(inst->type)) {
+            bound = twin_bound_floats(inst, args, result, freedom);
+        } else {
+            bound =
+                keeps_low_bits(inst, args) ? TWIN_EXACT : twin_bound_integers(inst, args, result);
+            bound.is_stated = bound.is_fragment = false;
+        }
     }
     bound.is_ticket =
         bound.kind != TWIN_BOUND_EXACT &&

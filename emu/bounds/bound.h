@@ -7,10 +7,10 @@
 
 typedef enum twin_bound_kind {
     TWIN_BOUND_EXACT,
-    /* A float: finite, from `low` to `high`, and a zero of either sign. An integer or a pointer:
-     * from `first` up to `span` more, wrapping. */
+    /* A float: from `low` to `high`, and a zero of either sign; an end is infinite only if the
+     * other nearly overflows. An integer or a pointer: from `first` up to `span` more, wrapping. */
     TWIN_BOUND_RANGE,
-    TWIN_BOUND_PRODUCT,    /* a float's range before rounding, which a sum may be fused with */
+    TWIN_BOUND_UNROUNDED,  /* a float's range before a rounding that a device may leave out */
     TWIN_BOUND_FLOAT_BITS, /* an integer: the bits of a float in that range, or of a NaN */
     TWIN_BOUND_ANY         /* anything */
 } twin_bound_kind;
@@ -20,6 +20,13 @@ typedef struct twin_bound {
     bool is_ticket;   /* which value it has depends on the order of atomics */
     bool is_shuffled; /* it is one of a multiset whose order is open: the bound is that of the
                          twin's own */
+
+    /* It is a built-in's limit as the specification states it, so all in it is allowed, however
+     * wide it is. An integer is then remquo's quotient: see TWIN_QUOTIENT_STEP. */
+    bool is_stated;
+    bool is_fragment; /* it is ANY, but `first` and `span` hold shadow bytes on their way in a copy
+                       */
+    uint8_t growth, shrinkage; /* of a product under unsafe maths: see relaxed.c */
     union {
         struct {
             double low, high;
@@ -29,6 +36,10 @@ typedef struct twin_bound {
         };
     };
 } twin_bound;
+
+enum {
+    TWIN_QUOTIENT_STEP = 128 /* a device's quotient is the twin's plus a multiple of this */
+};
 
 /* A value with its bound. */
 typedef struct twin_bounded_value {
@@ -42,6 +53,7 @@ typedef struct twin_freedom {
     bool flushes_all; /* halves and doubles too */
     bool reorders;    /* unsafe maths */
     bool truncates;   /* an embedded device may round towards zero */
+    bool flushes_halves, truncates_halves;
     bool finite_only;
     bool loose_products; /* -cl-mad-enable */
     bool unsigned_zeros;
@@ -49,6 +61,13 @@ typedef struct twin_freedom {
 
 #define TWIN_EXACT ((twin_bound){.kind = TWIN_BOUND_EXACT})
 #define TWIN_UNBOUNDED ((twin_bound){.kind = TWIN_BOUND_ANY})
+
+static inline bool twin_freedom_flushes(const twin_freedom *freedom, twin_ir_type type)
+{
+    return type == TWIN_IR_F32
+               ? freedom->flushes
+               : freedom->flushes_all || (type == TWIN_IR_F16 && freedom->flushes_halves);
+}
 
 static inline bool twin_bound_is_exact(const twin_bound *bound)
 {
@@ -81,6 +100,7 @@ twin_bound twin_float_bound(twin_ir_type type, twin_interval interval, uint64_t 
 /* The distance between neighbouring values of a type, around `value`. */
 double twin_float_ulp(twin_ir_type type, double value);
 double twin_float_least_normal(twin_ir_type type);
+double twin_float_largest(twin_ir_type type);
 
 twin_bound twin_bound_floats(const twin_ir_inst *inst, const twin_bounded_value args[3],
                              uint64_t result, const twin_freedom *freedom);
@@ -91,6 +111,11 @@ bool twin_bound_stays_exact(const twin_ir_inst *inst, const twin_freedom *freedo
 /* maths.c: the interval of a MATH instruction. False if it has none. */
 bool twin_maths_interval(const twin_ir_inst *inst, twin_interval x, twin_interval y, double result,
                          twin_interval *out);
+
+/* relaxed.c: whether unsafe maths lets a device overflow, or lose all accuracy, at an instruction.
+ * It notes in the result's bound what later instructions need to know. */
+bool twin_relaxed_leaves_range(const twin_ir_inst *inst, const twin_bounded_value args[3],
+                               twin_bounded_value *result);
 
 /* integers.c */
 

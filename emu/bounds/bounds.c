@@ -26,6 +26,8 @@ twin_freedom twin_freedom_of(const twin_profile *target, unsigned math)
                           .flushes_all = flushes,
                           .reorders = unsafe,
                           .truncates = target->embedded,
+                          .flushes_halves = target->flushes_halves,
+                          .truncates_halves = target->truncates_halves,
                           .finite_only = (math & TWIN_IR_MATH_FINITE_ONLY) != 0,
                           .loose_products = (math & TWIN_IR_MATH_MAD_ENABLE) != 0,
                           .unsigned_zeros = (math & TWIN_IR_MATH_NO_SIGNED_ZEROS) != 0};
@@ -42,7 +44,23 @@ static bool is_free(const twin_bounds *b, const twin_op *op)
     bool may_round = twin_ir_type_is_float(inst->type) ||
                      twin_ir_op_is(inst->op, TWIN_OP_ANNOTATION) ||
                      (inst->arg_count && twin_ir_type_is_float(inst->args[0]->type));
-    return may_round && (b->code.has_atomics || !twin_bound_stays_exact(inst, &b->freedom));
+    return inst->op == TWIN_IR_PRINTF ||
+           (may_round && (b->code.has_atomics || !twin_bound_stays_exact(inst, &b->freedom)));
+}
+
+/* Whether half is more to the kernel than a format for vload_half and vstore_half, which must keep
+ * subnormals and round as they are told on every device. */
+static bool computes_in_half(const twin_bytecode *code)
+{
+    for (size_t i = 0; i < code->op_count; i++) {
+        const twin_ir_inst *inst = code->ops[i].inst;
+        if (inst && !(inst->flags & TWIN_IR_BUILTIN) &&
+            (inst->type == TWIN_IR_F16 ||
+             (inst->arg_count && inst->args[inst->arg_count - 1]->type == TWIN_IR_F16))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void prepare(twin_arena *arena, void *context)
@@ -52,6 +70,9 @@ static void prepare(twin_arena *arena, void *context)
     twin_vm *vm = b->vm;
     twin_bytecode_assemble(&b->code, arena, vm->ir, vm->kernel,
                            (twin_bytecode_options){.bounded = true, .lockstep = vm->lockstep != 0});
+    if (!computes_in_half(&b->code)) {
+        b->freedom.flushes_halves = b->freedom.truncates_halves = false;
+    }
     for (size_t i = 0; i < b->code.op_count; i++) {
         b->code.ops[i].is_free = is_free(b, &b->code.ops[i]);
     }
@@ -121,6 +142,8 @@ static void run_thread(void *context, uint32_t thread, uint32_t threads)
     twin_machine_run(&t.m, t.m.vm->group_count);
     pthread_mutex_lock(&j->lock);
     all->unplaced_stores = twin_saturated_sum(all->unplaced_stores, t.own.unplaced_stores);
+    all->prints_vary |= t.own.prints_vary;
+    twin_keep_first_place(&all->relaxed_place, t.own.relaxed_place);
     all->staged += t.own.staged;
     all->delivered += t.own.delivered;
     pthread_mutex_unlock(&j->lock);

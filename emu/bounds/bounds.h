@@ -13,6 +13,8 @@ typedef struct twin_memory_bounds {
     twin_bound_shadow *shadows; /* of the vm's memories */
     uint64_t unplaced_stores;   /* as in twin_judgement, and in any of those */
     uint64_t staged, delivered; /* shuffled values stored to local memory, and copied out of it */
+    bool prints_vary;           /* a device may print other values, or other records */
+    twin_place relaxed_place; /* the first where twin_relaxed_leaves_range(); else its line is 0 */
 } twin_memory_bounds;
 
 /* Starts zeroed, but for the first four members. */

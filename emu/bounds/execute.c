@@ -19,12 +19,51 @@ static void remember_sum(twin_bounded_item *item, const twin_ir_inst *inst,
     item->last_terms[1] = fused ? twin_float_of(inst->type, args[2].bits) : b;
 }
 
+/* Whether a format has a float with no decimals, whose rounding cannot be told from a wrong
+ * integer. */
+static bool prints_whole_floats(twin_bound_tracker *t, const twin_bounded_item *item,
+                                uint64_t format)
+{
+    twin_location where;
+    if (!twin_machine_locate(&t->m, item->base, format, 1, &where)) {
+        return true;
+    }
+    const uint8_t *text = where.memory->data + where.index;
+    size_t room = where.region->size - where.offset;
+    return memmem(text, room, ".0f", 3) || memmem(text, room, ".f", 2);
+}
+
+/* Whether every device makes this call of printf, with the twin's arguments. */
+static bool prints_exactly(twin_bound_tracker *t, const twin_bounded_item *item,
+                           const twin_bounded_value args[3])
+{
+    bool is_exact = !t->open_forks && twin_bound_is_exact(&args[0].bound);
+    for (uint64_t i = 0; is_exact && i < args[2].bits; i++) {
+        twin_location where;
+        if (!twin_machine_locate(&t->m, item->base, args[1].bits + 8 * i, 8, &where)) {
+            return false;
+        }
+        const twin_bound_shadow *shadow = t->shadows[where.memory->id];
+        twin_bounded_value word = twin_bound_read(shadow, where.index, TWIN_IR_F64);
+        double value = twin_f64_of(word.bits);
+        bool is_open = (value == 0 && t->bounds->freedom.unsigned_zeros) ||
+                       (value != trunc(value) && prints_whole_floats(t, item, args[0].bits));
+        is_exact = twin_bound_is_exact(&word.bound) &&
+                   !(is_open && (shadow->state[where.index] & TWIN_BYTE_FLOAT));
+    }
+    return is_exact;
+}
+
 static twin_bound bound_of(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *op,
                            uint64_t result)
 {
     const twin_ir_inst *inst = op->inst;
     const twin_bounded_value args[3] = {twin_item_value(item, op->a), twin_item_value(item, op->b),
                                         twin_item_value(item, op->c)};
+    if (inst->op == TWIN_IR_PRINTF) {
+        t->own.prints_vary |= !prints_exactly(t, item, args);
+        return TWIN_EXACT;
+    }
     if (twin_opcode_is_query(op->code)) {
         bool passes = inst->op == TWIN_IR_PTRTOINT || inst->op == TWIN_IR_INTTOPTR;
         return passes && t->m.vm->ir->address_bits == 64 ? args[0].bound : TWIN_UNBOUNDED;
@@ -36,7 +75,13 @@ static twin_bound bound_of(twin_bound_tracker *t, twin_bounded_item *item, const
                                    inst->op == TWIN_IR_FMULADD || inst->op == TWIN_IR_FMA)) {
         remember_sum(item, inst, args, result);
     }
-    return twin_bound_operation(inst, args, result, &t->bounds->freedom);
+    twin_bounded_value value = {result,
+                                twin_bound_operation(inst, args, result, &t->bounds->freedom)};
+    if (t->bounds->freedom.reorders && twin_relaxed_leaves_range(inst, args, &value) &&
+        inst->site) {
+        twin_keep_first_place(&t->own.relaxed_place, inst->site->place);
+    }
+    return value.bound;
 }
 
 static void compute_bound(twin_bound_tracker *t, const twin_op *op, twin_register result)

@@ -41,6 +41,11 @@ double twin_float_least_normal(twin_ir_type type)
     return type == TWIN_IR_F32 ? FLT_MIN : type == TWIN_IR_F64 ? DBL_MIN : 0x1p-14;
 }
 
+double twin_float_largest(twin_ir_type type)
+{
+    return type == TWIN_IR_F32 ? FLT_MAX : type == TWIN_IR_F64 ? DBL_MAX : 0x1.ffcp15;
+}
+
 double twin_float_ulp(twin_ir_type type, double value)
 {
     uint64_t bits;
@@ -62,11 +67,8 @@ static twin_interval widened(twin_interval x, double by)
 
 static twin_interval by_ulps(twin_ir_type type, twin_interval x, double ulps)
 {
-    if (isinf(x.low) || isinf(x.high)) {
-        return x;
-    }
-    return (twin_interval){x.low - ulps * twin_float_ulp(type, x.low),
-                           x.high + ulps * twin_float_ulp(type, x.high)};
+    return (twin_interval){isinf(x.low) ? x.low : x.low - ulps * twin_float_ulp(type, x.low),
+                           isinf(x.high) ? x.high : x.high + ulps * twin_float_ulp(type, x.high)};
 }
 
 bool twin_float_interval(twin_ir_type type, const twin_bounded_value *value, twin_interval *out)
@@ -79,7 +81,7 @@ bool twin_float_interval(twin_ir_type type, const twin_bounded_value *value, twi
             type == TWIN_IR_F32 ? twin_f32_of(value->bits) : twin_float_of(type, value->bits);
     } else {
         *out = (twin_interval){bound->low, bound->high};
-        *out = bound->kind == TWIN_BOUND_PRODUCT ? round_ends(type, *out) : *out;
+        *out = bound->kind == TWIN_BOUND_UNROUNDED ? round_ends(type, *out) : *out;
     }
     return !isnan(out->low);
 }
@@ -92,14 +94,10 @@ twin_bound twin_float_bound(twin_ir_type type, twin_interval interval, uint64_t 
     if (low == high && low != 0) {
         return TWIN_EXACT;
     }
-    return isfinite(low) && isfinite(high)
+    double edge = twin_float_largest(type) / 2;
+    return (isfinite(low) && isfinite(high)) || low > edge || high < -edge
                ? (twin_bound){.kind = TWIN_BOUND_RANGE, .low = low, .high = high}
                : TWIN_UNBOUNDED;
-}
-
-static bool may_flush(twin_ir_type type, const twin_freedom *freedom)
-{
-    return type == TWIN_IR_F32 ? freedom->flushes : freedom->flushes_all;
 }
 
 static twin_interval flushed(twin_ir_type type, twin_interval x)
@@ -120,6 +118,13 @@ typedef struct step {
     bool users; /* the user's arithmetic, which options loosen */
 } step;
 
+/* The options that allow a multiply-add override the pragma. */
+static bool is_unfused(const step *s)
+{
+    return (s->inst->flags & TWIN_IR_UNFUSED) && !s->freedom->loose_products &&
+           !s->freedom->reorders;
+}
+
 static twin_interval corners(double a, double b, double c, double d)
 {
     return (twin_interval){least(least(a, b), least(c, d)), most(most(a, b), most(c, d))};
@@ -135,34 +140,48 @@ static twin_interval absolute(twin_interval x)
     return (twin_interval){x.low > 0 ? x.low : x.high < 0 ? -x.high : 0, size_of(x)};
 }
 
+static bool is_zero_times_infinity(twin_interval a, twin_interval b)
+{
+    return a.low <= 0 && a.high >= 0 && isinf(size_of(b));
+}
+
 /* Holds the product both as it is and rounded. A double holds a product of floats exactly. */
 static twin_interval product(const step *s, bool may_round)
 {
     twin_interval a = s->x[0];
     twin_interval b = s->x[1];
+    if (is_zero_times_infinity(a, b) || is_zero_times_infinity(b, a)) {
+        return anything;
+    }
     twin_interval p = corners(a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high);
     if (s->inst->args[0] == s->inst->args[1] && p.low < 0) {
         p.low = 0;
     }
+    if (is_unfused(s)) {
+        return p;
+    }
     if (s->type == TWIN_IR_F64) {
-        bool exact = s->exact && fabs(p.low) > 0x1p-900 && fma(a.low, b.low, -p.low) == 0;
+        bool exact = s->exact && (fabs(a.low) == 1 || fabs(b.low) == 1 ||
+                                  (fabs(p.low) > 0x1p-900 && fma(a.low, b.low, -p.low) == 0));
         p = exact || size_of(a) == 0 || size_of(b) == 0 ? p : by_ulps(s->type, p, 1);
     } else if (may_round) {
         p = (twin_interval){least(p.low, (float)p.low), most(p.high, (float)p.high)};
     }
-    if (may_round && may_flush(s->type, s->freedom)) {
+    if (may_round && twin_freedom_flushes(s->freedom, s->type)) {
         p = flushed(s->type, p);
     }
     return s->users && s->freedom->loose_products ? by_ulps(s->type, p, 1) : p;
 }
 
-/* An operand of a sum, which may be a product that has not been rounded. */
+/* An operand, both rounded and as it was before. Of a double that overflows, all that is known is
+ * that it was large. */
 static twin_interval term(const step *s, int index)
 {
     const twin_bound *bound = &s->args[index].bound;
     twin_interval x = s->x[index];
-    return bound->kind == TWIN_BOUND_PRODUCT
-               ? (twin_interval){least(x.low, bound->low), most(x.high, bound->high)}
+    return bound->kind == TWIN_BOUND_UNROUNDED
+               ? (twin_interval){least(least(x.low, bound->low), DBL_MAX),
+                                 most(most(x.high, bound->high), -DBL_MAX)}
                : x;
 }
 
@@ -176,6 +195,9 @@ static double sum_end(twin_ir_type type, double a, double b, double outwards)
 
 static twin_interval sum(const step *s, twin_interval a, twin_interval b)
 {
+    if (isnan(a.low + b.high) || isnan(a.high + b.low)) {
+        return anything;
+    }
     twin_interval total = {sum_end(s->type, a.low, b.low, -1), sum_end(s->type, a.high, b.high, 1)};
     if (s->users && s->freedom->reorders) {
         /* Another order rounds other partial sums, which are taken to be of a like size. */
@@ -233,7 +255,7 @@ static twin_interval at_both_ends(const step *s)
  * places does not change a sign, nor a zero that is exact. */
 static twin_interval inexact(const step *s)
 {
-    twin_interval x = s->x[0];
+    twin_interval x = term(s, 0);
     twin_interval limit;
     if (!twin_float_interval(TWIN_IR_F32, &s->args[1], &limit)) {
         return anything;
@@ -241,9 +263,31 @@ static twin_interval inexact(const step *s)
     if (s->exact && x.low == 0) {
         return x;
     }
+    bool is_negative = signbit(twin_float_of(s->type, s->args[0].bits));
     twin_interval wider = by_ulps(s->type, x, limit.high + 0.5);
-    return (twin_interval){x.low >= 0 ? most(wider.low, 0) : wider.low,
-                           x.high < 0 ? least(wider.high, 0) : wider.high};
+    return (twin_interval){x.low >= 0 && !is_negative ? most(wider.low, 0) : wider.low,
+                           x.high <= 0 && is_negative ? least(wider.high, 0) : wider.high};
+}
+
+/* A stated tolerance also covers the underflow of the up to four products in a formula. */
+static twin_interval with_error(const step *s)
+{
+    double error = size_of(s->x[1]);
+    if (!s->inst->text || error == 0) {
+        return widened(s->x[0], error);
+    }
+    double underflow = twin_freedom_flushes(s->freedom, s->type) ? twin_float_least_normal(s->type)
+                                                                 : twin_float_ulp(s->type, 0);
+    return isinf(error) ? anything : widened(s->x[0], error + 4 * underflow);
+}
+
+/* Whether a stated tolerance, and not the operands' own bounds, makes most of the result's. */
+static bool is_stated(const step *s)
+{
+    twin_interval error = s->x[1];
+    return s->inst->op == TWIN_IR_ABS_ERROR && s->inst->text &&
+           (error.low == INFINITY ||
+            (s->x[0].high - s->x[0].low <= error.low && error.high <= 2 * error.low));
 }
 
 static twin_interval interval_of(const step *s, uint64_t result)
@@ -277,7 +321,9 @@ static twin_interval interval_of(const step *s, uint64_t result)
     case TWIN_IR_INEXACT:
         return inexact(s);
     case TWIN_IR_ABS_ERROR:
-        return widened(x[0], size_of(x[1]));
+        return with_error(s);
+    case TWIN_IR_FCONV:
+        return s->type == TWIN_IR_F16 || (s->inst->flags & TWIN_IR_EXCESS) ? term(s, 0) : x[0];
     case TWIN_IR_MATH:
         return twin_maths_interval(s->inst, x[0], x[1], twin_float_of(s->type, result), &value)
                    ? value
@@ -332,14 +378,22 @@ static bool rounds(twin_ir_op op)
            op == TWIN_IR_FMULADD;
 }
 
+static bool may_truncate(const step *s)
+{
+    return s->inst->type == TWIN_IR_F16
+               ? s->inst->op == TWIN_IR_FCONV && s->freedom->truncates_halves
+               : s->users && rounds(s->inst->op) && s->freedom->truncates;
+}
+
 /* Whether a device may give something else even for exact operands. */
 static bool has_freedom(const step *s)
 {
     twin_ir_op op = s->inst->op;
     const twin_freedom *f = s->freedom;
     return op == TWIN_IR_FMULADD || op == TWIN_IR_MATH || twin_ir_op_is(op, TWIN_OP_ANNOTATION) ||
-           may_flush(s->inst->type, f) ||
-           (s->users && rounds(op) && (op == TWIN_IR_FMUL || f->reorders || f->truncates));
+           op == TWIN_IR_FDIV || (s->inst->flags & TWIN_IR_EXCESS) || may_truncate(s) ||
+           twin_freedom_flushes(f, s->inst->type) ||
+           (s->users && rounds(op) && ((op == TWIN_IR_FMUL && !is_unfused(s)) || f->reorders));
 }
 
 bool twin_bound_stays_exact(const twin_ir_inst *inst, const twin_freedom *freedom)
@@ -349,7 +403,7 @@ bool twin_bound_stays_exact(const twin_ir_inst *inst, const twin_freedom *freedo
         return true;
     }
     return inst->op != TWIN_IR_BITCAST && inst->arg_count && !freedom->finite_only &&
-           !may_flush(inst->args[0]->type, freedom) && !has_freedom(&s);
+           !twin_freedom_flushes(freedom, inst->args[0]->type) && !has_freedom(&s);
 }
 
 /* Reads the operands, and says whether an exact NaN among them settles the result. */
@@ -360,7 +414,7 @@ static bool gather(step *s)
     for (uint32_t i = 0; i < count; i++) {
         bool exact = twin_bound_is_exact(&s->args[i].bound);
         settled |= !twin_float_interval(s->type, &s->args[i], &s->x[i]) && exact;
-        if (may_flush(s->type, s->freedom)) {
+        if (twin_freedom_flushes(s->freedom, s->type)) {
             s->x[i] = flushed(s->type, s->x[i]);
         }
         s->exact &= exact && (s->x[i].low == s->x[i].high || isnan(s->x[i].low));
@@ -371,23 +425,69 @@ static bool gather(step *s)
     return settled && !passes_over;
 }
 
+/* Whether what comes next may see the value before it is rounded: a sum that is fused with it, more
+ * arithmetic on a half that is kept in float, or a limit in ULPs, which counts from the true value
+ * even where that overflows or underflows. */
+static bool may_stay_unrounded(const step *s, twin_interval value)
+{
+    twin_ir_type type = s->inst->type;
+    twin_ir_op op = s->inst->op;
+    double size = size_of(value);
+    if (op == TWIN_IR_FMUL && s->users) {
+        bool overflows = isinf(size) && isfinite(size_of(s->x[0])) && isfinite(size_of(s->x[1]));
+        double low = rounded(type, absolute(value).low);
+        return !is_unfused(s) &&
+               (overflows ? low > twin_float_largest(type) / 2
+                          : value.low != value.high && isfinite(rounded(type, size)));
+    }
+    if (op == TWIN_IR_FNEG) {
+        return s->args[0].bound.kind == TWIN_BOUND_UNROUNDED;
+    }
+    if (type == TWIN_IR_F16 && s->users &&
+        (op == TWIN_IR_INEXACT || (s->inst->flags & TWIN_IR_EXCESS))) {
+        bool is_split = isinf(rounded(type, size)) && absolute(value).low < 0x1p15;
+        return isfinite(size) && !is_split &&
+               (value.low != value.high || rounded(type, size) != size);
+    }
+    bool has_limit = op == TWIN_IR_FDIV || op == TWIN_IR_MATH || (op == TWIN_IR_FCONV && !s->users);
+    return has_limit &&
+           ((isinf(rounded(type, absolute(value).low)) && size < 2 * twin_float_largest(type)) ||
+            (op == TWIN_IR_FDIV && size != 0 && rounded(type, size) == 0));
+}
+
+/* Whether exact operands leave only the twin's result. Unfused, a product may overflow. */
+static bool is_settled(const step *s, twin_interval value, double own)
+{
+    if (isnan(value.low)) {
+        return isnan(own) || (isinf(own) && s->inst->op != TWIN_IR_FMULADD && !is_stated(s));
+    }
+    return isnan(own) || (value.low == value.high && rounded(s->inst->type, value.low) == own);
+}
+
 static twin_bound finish(const step *s, twin_interval value, uint64_t result)
 {
     twin_ir_type type = s->inst->type;
     const twin_freedom *f = s->freedom;
-    if (s->users && rounds(s->inst->op) && (f->reorders || f->truncates)) {
-        value = by_ulps(type, value, f->reorders ? 2 : 1);
+    if (s->users && rounds(s->inst->op) && f->reorders) {
+        value = by_ulps(type, value, 2);
+    } else if (may_truncate(s)) {
+        /* Towards zero, what is finite does not overflow. */
+        double largest = isfinite(size_of(s->x[0])) && isfinite(size_of(s->x[1]))
+                             ? twin_float_largest(type)
+                             : INFINITY;
+        value = by_ulps(type, value, 1);
+        value = (twin_interval){least(value.low, largest), most(value.high, -largest)};
     }
-    value = may_flush(type, f) ? flushed(type, value) : value;
+    value = twin_freedom_flushes(f, type) ? flushed(type, value) : value;
+    if (may_stay_unrounded(s, value)) {
+        return (twin_bound){.kind = TWIN_BOUND_UNROUNDED, .low = value.low, .high = value.high};
+    }
+    if (s->exact && is_settled(s, value, twin_float_of(type, result))) {
+        return TWIN_EXACT;
+    }
     twin_bound bound = twin_float_bound(type, round_ends(type, value), result);
-    bool fusable = (s->inst->op == TWIN_IR_FMUL && s->users) ||
-                   (s->inst->op == TWIN_IR_FNEG && s->args[0].bound.kind == TWIN_BOUND_PRODUCT);
-    if (fusable && value.low != value.high && isfinite(rounded(type, size_of(value)))) {
-        return (twin_bound){.kind = TWIN_BOUND_PRODUCT, .low = value.low, .high = value.high};
-    }
-    bool settled = s->exact && (value.low == value.high || isnan(twin_float_of(type, result)) ||
-                                (isinf(twin_float_of(type, result)) && isnan(value.low)));
-    return settled ? TWIN_EXACT : bound;
+    bound.is_stated = is_stated(s);
+    return bound;
 }
 
 /* A short way through a chaotic loop, once its bounds have blown up. */
@@ -405,6 +505,9 @@ twin_bound twin_bound_floats(const twin_ir_inst *inst, const twin_bounded_value 
 {
     if (inst->op == TWIN_IR_STOF || inst->op == TWIN_IR_UTOF) {
         return from_integer(inst, &args[0], result);
+    }
+    if (inst->op == TWIN_IR_INEXACT && inst->text) {
+        return args[0].bound;
     }
     if (spreads_wild(inst, args, result)) {
         return TWIN_UNBOUNDED;

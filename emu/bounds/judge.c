@@ -21,6 +21,8 @@ twin_stored_scalar twin_scalar_at(const twin_memory_bounds *all, const twin_boun
         s.is_float = false;
         s.kind = s.kind == TWIN_BYTE_EXACT ? s.kind : TWIN_BYTE_ANY;
     }
+    s.is_stated = s.kind == TWIN_BYTE_STATED_RANGE || s.kind == TWIN_BYTE_STATED_ANY;
+    s.kind = s.kind == TWIN_BYTE_STATED_RANGE ? TWIN_BYTE_RANGE : s.kind;
     /* Only all of a staged set is the same set in any order. */
     bool partial = s.kind == TWIN_BYTE_SHUFFLED && all->delivered && all->delivered != all->staged;
     s.kind = s.kind > TWIN_BYTE_ANY || partial ? TWIN_BYTE_ANY : s.kind;
@@ -35,6 +37,10 @@ static bool allows(const twin_judge *j, const twin_stored_scalar *s)
     const twin_freedom *freedom = &j->bounds->freedom;
     bool exact = s->kind == TWIN_BYTE_EXACT;
     if (!s->is_float) {
+        uint64_t apart = twin_scalar_bits(j->actual, s) - twin_scalar_bits(shadow->memory->data, s);
+        if (s->is_stated && apart % TWIN_QUOTIENT_STEP) {
+            return false;
+        }
         uint64_t low = exact ? 0 : twin_scalar_bits(shadow->low, s);
         return !exact && ((twin_scalar_bits(j->actual, s) - low) & twin_scalar_mask(s)) <=
                              ((twin_scalar_bits(shadow->high, s) - low) & twin_scalar_mask(s));
@@ -43,7 +49,7 @@ static bool allows(const twin_judge *j, const twin_stored_scalar *s)
     double low = twin_scalar_float(exact ? shadow->memory->data : shadow->low, s);
     double high = exact ? low : twin_scalar_float(shadow->high, s);
     double normal = twin_float_least_normal(twin_float_type(s->size));
-    bool flushes = s->size == 4 ? freedom->flushes : freedom->flushes_all;
+    bool flushes = twin_freedom_flushes(freedom, twin_float_type(s->size));
     if (value == 0 && low < normal && high > -normal && flushes && (low != 0 || high != 0)) {
         return true;
     }
@@ -121,12 +127,14 @@ static void judge_scalar(const twin_judge *j, const twin_stored_scalar *s, const
     if (s->kind == TWIN_BYTE_ANY) {
         bool are_nans = s->is_float && isnan(twin_scalar_float(j->actual, s)) &&
                         isnan(twin_scalar_float(j->shadow->memory->data, s));
-        if (!are_nans && !twin_byte_is_unset(unset, s->index)) {
+        if (!are_nans && !s->is_stated && !twin_byte_is_unset(unset, s->index)) {
+            j->out->differing_far += twin_judge_is_far(j, s);
             twin_judge_count_undecided(j, s->index, true);
         }
     } else if (!allows(j, s)) {
         twin_judge_reject(j, s);
-    } else if (s->kind != TWIN_BYTE_EXACT && !twin_judge_is_vouched_for(j, s)) {
+    } else if (s->kind != TWIN_BYTE_EXACT && !s->is_stated && !twin_judge_is_vouched_for(j, s)) {
+        j->out->differing_far += twin_judge_is_far(j, s);
         twin_judge_count_undecided(j, s->index, false);
     }
 }

@@ -8,7 +8,7 @@
 typedef struct twin_stored_scalar {
     uint64_t index;
     unsigned size, kind;
-    bool is_float, written, is_padding, is_optional;
+    bool is_float, written, is_padding, is_optional, is_stated;
 } twin_stored_scalar;
 
 /* The judging of one memory, by one set of bounds. */
@@ -64,6 +64,9 @@ double twin_judge_trusted_distance(const twin_judge *j, const twin_bound_shadow 
 
 /* Whether the device's value is within that distance. */
 bool twin_judge_is_vouched_for(const twin_judge *j, const twin_stored_scalar *s);
+
+/* Whether the device's value is further from the twin's than its tolerance. */
+bool twin_judge_is_far(const twin_judge *j, const twin_stored_scalar *s);
 
 /* Whether the bound is wide for the value itself: see `vague`. */
 bool twin_scalar_is_vague(const twin_bound_shadow *shadow, const twin_stored_scalar *s);

@@ -22,6 +22,7 @@ typedef struct twin_judgement {
      * of that, and for an integer at least 2. Its bound is wider than the tolerance, and either the
      * device is further off than that too, or the bound is wider than the scale itself. */
     uint64_t differing_vague;
+    uint64_t differing_far;   /* of either kind: further from the twin's than their tolerance */
     uint64_t first_undecided; /* the offset of the first of either kind, if there is one */
 
     uint64_t outside; /* of what is allowed; 8 bytes that the kernel never wrote count as one */

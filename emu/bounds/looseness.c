@@ -58,26 +58,56 @@ twin_status twin_judge_find_medians(twin_judge *j)
     return TWIN_OK;
 }
 
+/* An infinity counts as the largest value, to which it is next. */
+static double finite_at(const uint8_t *bytes, const twin_stored_scalar *s)
+{
+    double value = twin_scalar_float(bytes, s);
+    return isinf(value) ? copysign(twin_float_largest(twin_float_type(s->size)), value) : value;
+}
+
+static double scale_of(const twin_judge *j, const twin_bound_shadow *shadow,
+                       const twin_stored_scalar *s)
+{
+    const uint8_t *own = shadow->memory->data;
+    return fmax(s->is_float ? fabs(finite_at(own, s)) : magnitude_at(own, s),
+                j->medians[s->is_float]);
+}
+
+static double tolerance_of(double scale, const twin_stored_scalar *s)
+{
+    return fmax(VAGUE * scale, s->is_float ? 0 : LEAST_INTEGER_TOLERANCE);
+}
+
 double twin_judge_trusted_distance(const twin_judge *j, const twin_bound_shadow *shadow,
                                    const twin_stored_scalar *s)
 {
-    double own = magnitude_at(shadow->memory->data, s);
-    double scale = fmax(isfinite(own) ? own : 0, j->medians[s->is_float]);
-    double tolerance = fmax(VAGUE * scale, s->is_float ? 0 : LEAST_INTEGER_TOLERANCE);
+    double scale = scale_of(j, shadow, s);
+    double tolerance = tolerance_of(scale, s);
     uint64_t span = (twin_scalar_bits(shadow->high, s) - twin_scalar_bits(shadow->low, s)) &
                     twin_scalar_mask(s);
-    double width = s->is_float && span
-                       ? twin_scalar_float(shadow->high, s) - twin_scalar_float(shadow->low, s)
-                       : (double)span;
-    return width <= tolerance ? INFINITY : width <= scale ? tolerance : 0;
+    double width =
+        s->is_float && span ? finite_at(shadow->high, s) - finite_at(shadow->low, s) : (double)span;
+    /* Among the subnormals, a few ULPs are much of a value. */
+    twin_ir_type type = twin_float_type(s->size);
+    bool is_tiny = s->is_float && width <= twin_float_least_normal(type) &&
+                   scale < twin_float_least_normal(type) / VAGUE;
+    return width <= tolerance || is_tiny ? INFINITY : width <= scale ? tolerance : 0;
+}
+
+static double distance_of(const twin_judge *j, const twin_stored_scalar *s)
+{
+    const uint8_t *own = j->shadow->memory->data;
+    uint64_t difference = twin_scalar_bits(j->actual, s) - twin_scalar_bits(own, s);
+    return fabs(s->is_float ? finite_at(j->actual, s) - finite_at(own, s)
+                            : (double)twin_signed_of(difference, 64 - 8 * s->size));
 }
 
 bool twin_judge_is_vouched_for(const twin_judge *j, const twin_stored_scalar *s)
 {
-    uint64_t difference =
-        twin_scalar_bits(j->actual, s) - twin_scalar_bits(j->shadow->memory->data, s);
-    double distance = s->is_float ? twin_scalar_float(j->actual, s) -
-                                        twin_scalar_float(j->shadow->memory->data, s)
-                                  : (double)twin_signed_of(difference, 64 - 8 * s->size);
-    return fabs(distance) <= twin_judge_trusted_distance(j, j->shadow, s);
+    return distance_of(j, s) <= twin_judge_trusted_distance(j, j->shadow, s);
+}
+
+bool twin_judge_is_far(const twin_judge *j, const twin_stored_scalar *s)
+{
+    return !(distance_of(j, s) <= tolerance_of(scale_of(j, j->shadow, s), s));
 }

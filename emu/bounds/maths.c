@@ -2,6 +2,7 @@
  * values: the twin's own error is added. */
 #include "emu/bounds/bound.h"
 
+#include <float.h>
 #include <math.h>
 
 static twin_interval sizes(twin_interval x)
@@ -46,14 +47,34 @@ static bool from_corners(const twin_maths_function *f, twin_ir_type type, twin_i
     return true;
 }
 
+/* For a result that overflows: the true value if that is near the largest, else the infinity. Of a
+ * double, all that can be told is that a neighbouring operand does not overflow. */
+static twin_interval overflowed(const twin_ir_inst *inst, double x, double y, double result)
+{
+    const char *stand_in = twin_ir_own_math(inst->text);
+    const twin_maths_function *f = twin_maths_find(stand_in ? stand_in : inst->text);
+    if (inst->type == TWIN_IR_F32) {
+        double wide = twin_maths_call(f, TWIN_IR_F64, x, y);
+        result = fabs(wide) > FLT_MAX ? wide : result;
+    } else if (fabs(x) > 1 && isfinite(twin_maths_call(f, inst->type, nextafter(x, 0), y))) {
+        return result > 0 ? (twin_interval){DBL_MAX, result} : (twin_interval){result, -DBL_MAX};
+    }
+    return (twin_interval){result, result};
+}
+
 bool twin_maths_interval(const twin_ir_inst *inst, twin_interval x, twin_interval y, double result,
                          twin_interval *out)
 {
     const twin_maths_function *f = twin_maths_find(inst->text);
     bool is_point = x.low == x.high && y.low == y.high;
     *out = (twin_interval){result, result};
-    if (isnan(result) || isnan(x.low) || isnan(y.low)) {
+    if (isnan(result) || isnan(x.low) || isnan(y.low) ||
+        (x.low != x.high && isinf(sizes(x).high)) || (y.low != y.high && isinf(sizes(y).high))) {
         return false;
+    }
+    if (is_point && isinf(result) && isfinite(x.low) && isfinite(y.low)) {
+        *out = overflowed(inst, x.low, y.low, result);
+        return true;
     }
     /* An even power of what may be a zero of either sign is a function of its size too. */
     bool even = f->curve == TWIN_CURVE_POWER && y.low == y.high && y.low > 0 && fmod(y.low, 2) == 0;
@@ -72,7 +93,7 @@ bool twin_maths_interval(const twin_ir_inst *inst, twin_interval x, twin_interva
         /* No function here changes its sign by rounding. */
         double low = out->low - ceil(f->ulps) * twin_float_ulp(inst->type, out->low);
         double high = out->high + ceil(f->ulps) * twin_float_ulp(inst->type, out->high);
-        *out = (twin_interval){out->low >= 0 ? fmax(low, 0) : low, high};
+        *out = (twin_interval){out->low >= 0 && !signbit(result) ? fmax(low, 0) : low, high};
     }
     return true;
 }

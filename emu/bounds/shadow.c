@@ -71,8 +71,9 @@ twin_bounded_value twin_bound_read(const twin_bound_shadow *shadow, uint64_t ind
     }
     unsigned state = states & 0xff;
     unsigned kind = state & TWIN_BYTE_KIND;
-    if (kind >= TWIN_BYTE_ANY || 1u << (state & TWIN_BYTE_SIZE) != size || index % size ||
-        states != (twin_bytes_repeat(state) & twin_ir_type_mask(type))) {
+    bool is_stated = kind == TWIN_BYTE_STATED_RANGE;
+    if ((kind >= TWIN_BYTE_ANY && !is_stated) || 1u << (state & TWIN_BYTE_SIZE) != size ||
+        index % size || states != (twin_bytes_repeat(state) & twin_ir_type_mask(type))) {
         value.bound = TWIN_UNBOUNDED;
         return value;
     }
@@ -86,9 +87,30 @@ twin_bounded_value twin_bound_read(const twin_bound_shadow *shadow, uint64_t ind
         value.bound = twin_integer_bound(stored, low, (high - low) & twin_ir_type_mask(stored));
     }
     value.bound = twin_bound_cast(stored, type, &value);
+    value.bound.is_stated = is_stated && stored == type;
     value.bound.is_ticket = kind == TWIN_BYTE_TICKET;
     value.bound.is_shuffled = kind == TWIN_BYTE_SHUFFLED;
     return value;
+}
+
+/* `first` holds the bytes of `low` and `high`; `span` the states, and where in a double they were.
+ */
+twin_bound twin_bound_read_fragment(const twin_bound_shadow *shadow, uint64_t index, unsigned size)
+{
+    uint64_t states = 0;
+    for (unsigned i = 0; i < size; i++) {
+        unsigned state = shadow->state[index + i];
+        if ((state & TWIN_BYTE_KIND) == TWIN_BYTE_SHUFFLED) {
+            return TWIN_UNBOUNDED;
+        }
+        state = state == TWIN_BYTE_PADDING ? state : (state | TWIN_BYTE_WRITTEN);
+        states |= (uint64_t)(state & ~(unsigned)TWIN_BYTE_SUMMED) << 8 * i;
+    }
+    return (twin_bound){.kind = TWIN_BOUND_ANY,
+                        .is_fragment = true,
+                        .first = twin_bytes_read(shadow->low + index, size) |
+                                 twin_bytes_read(shadow->high + index, size) << 32,
+                        .span = states | index % sizeof(double) << 32};
 }
 
 /* The nearest value of the type or, with `outwards` of 1 or -1, the nearest that way. */
@@ -111,6 +133,14 @@ void twin_bound_write(twin_bound_shadow *shadow, uint64_t index, twin_ir_type ty
     uint64_t low = value->bits;
     uint64_t high = value->bits;
     unsigned kind = bound->is_ticket ? TWIN_BYTE_TICKET : TWIN_BYTE_RANGE;
+    if (bound->kind == TWIN_BOUND_ANY && bound->is_fragment && !shuffled &&
+        index % sizeof(double) == bound->span >> 32) {
+        twin_bytes_write(shadow->memory->data + index, size, value->bits);
+        twin_bytes_write(shadow->state + index, size, bound->span);
+        twin_bytes_write(shadow->low + index, size, bound->first);
+        twin_bytes_write(shadow->high + index, size, bound->first >> 32);
+        return;
+    }
     if (bound->kind == TWIN_BOUND_ANY || (bound->kind != TWIN_BOUND_EXACT && index % size)) {
         /* Among shuffled values, one that may be anything. */
         kind = TWIN_BYTE_ANY;
@@ -122,8 +152,8 @@ void twin_bound_write(twin_bound_shadow *shadow, uint64_t index, twin_ir_type ty
     } else if (is_float) {
         /* A compiler may keep private memory in registers, and fuse a product from there. */
         int outwards =
-            bound->kind == TWIN_BOUND_PRODUCT && shadow->memory->space != TWIN_SPACE_PRIVATE ? 0
-                                                                                             : 1;
+            bound->kind == TWIN_BOUND_UNROUNDED && shadow->memory->space != TWIN_SPACE_PRIVATE ? 0
+                                                                                               : 1;
         low = end_bits(twin_float_type(size), bound->low, -outwards);
         high = end_bits(twin_float_type(size), bound->high, outwards);
         kind = low == high && bound->low != 0 ? TWIN_BYTE_EXACT : kind;
@@ -132,6 +162,11 @@ void twin_bound_write(twin_bound_shadow *shadow, uint64_t index, twin_ir_type ty
         high = bound->first + bound->span;
     }
     kind = shuffled ? (index % size ? TWIN_BYTE_ANY : TWIN_BYTE_SHUFFLED) : kind;
+    if (bound->is_stated && index % size == 0) {
+        kind = kind == TWIN_BYTE_RANGE ? TWIN_BYTE_STATED_RANGE
+               : kind == TWIN_BYTE_ANY ? TWIN_BYTE_STATED_ANY
+                                       : kind;
+    }
     twin_bytes_write(shadow->memory->data + index, size, value->bits);
     twin_bytes_write(shadow->state + index, size,
                      twin_bytes_repeat(kind | TWIN_BYTE_WRITTEN | (is_float ? TWIN_BYTE_FLOAT : 0) |

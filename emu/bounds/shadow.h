@@ -19,6 +19,8 @@ enum {
     TWIN_BYTE_TICKET = 0x20,   /* the same, and which it is depends on the order of atomics */
     TWIN_BYTE_SHUFFLED = 0x30, /* that range is one of those here, in some order */
     TWIN_BYTE_ANY = 0x40,
+    TWIN_BYTE_STATED_RANGE = 0x50, /* these two are of a bound that `is_stated` */
+    TWIN_BYTE_STATED_ANY = 0x60,
     TWIN_BYTE_PADDING = 0x70 /* anything, and no part of the result */
 };
 
@@ -64,6 +66,10 @@ void twin_bound_shadow_reset(twin_bound_shadow *shadow);
 
 twin_bounded_value twin_bound_read(const twin_bound_shadow *shadow, uint64_t index,
                                    twin_ir_type type);
+
+/* For a copy of up to 4 bytes that are no whole scalar, as of a union: a bound from which
+ * twin_bound_write() restores theirs. */
+twin_bound twin_bound_read_fragment(const twin_bound_shadow *shadow, uint64_t index, unsigned size);
 
 /* With `shuffled`, the value is one of a multiset whose order is open. */
 void twin_bound_write(twin_bound_shadow *shadow, uint64_t index, twin_ir_type type,

@@ -60,6 +60,7 @@ static void leave_unexplored(twin_bound_tracker *t, twin_bounded_item *item, uin
     if (!item->unexplored[fork]) {
         item->unexplored[fork] = true;
         item->unexplored_count++;
+        t->own.prints_vary = true;
         t->local_clobbered |= paths->stores_local;
         twin_tracker_clobber_global(t, item, paths->global_stores);
     }

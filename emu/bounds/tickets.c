@@ -35,7 +35,7 @@ static bool have_same_successor(const twin_bound_tracker *t, const twin_op *a, c
 static twin_bounded_value held_by(const twin_bounded_item *item, uint32_t reg)
 {
     /* A range has no room for a product that may yet be fused. */
-    bool is_product = item->bounds[reg].kind == TWIN_BOUND_PRODUCT;
+    bool is_product = item->bounds[reg].kind == TWIN_BOUND_UNROUNDED;
     return (twin_bounded_value){item->regs[reg].bits,
                                 is_product ? TWIN_UNBOUNDED : item->bounds[reg]};
 }

@@ -72,8 +72,18 @@ static inline twin_bounded_value twin_item_value(const twin_bounded_item *item, 
 TWIN_INLINE void twin_bound_make_exact(twin_bound *bound)
 {
     bound->kind = TWIN_BOUND_EXACT;
-    bound->is_ticket = bound->is_shuffled = false;
+    bound->is_ticket = bound->is_shuffled = bound->is_stated = bound->is_fragment = false;
+    bound->growth = bound->shrinkage = 0;
     bound->low = bound->high = 0;
+}
+
+/* Keeps the earliest in the source, so that the threads' order does not matter. */
+static inline void twin_keep_first_place(twin_place *kept, twin_place place)
+{
+    if (place.line && (!kept->line || place.line < kept->line ||
+                       (place.line == kept->line && place.column < kept->column))) {
+        *kept = place;
+    }
 }
 
 /* execute.c: the machine's `run_item` hook. */

@@ -57,6 +57,12 @@ __for(T: ANY_V) T min(T x, __scalar(T) y)
 SCALED(degrees, 57.295779513082320877)
 SCALED(radians, 0.017453292519943295769)
 
+/* A value that the specification's formula, computed in T, does not give if `step` overflows. */
+__for(T: FLOATS) T __unless_overflow(T value, double step)
+{
+    return __tolerance(value, __fabs(step) > LARGEST(T) ? (T)INFINITY : (T)0);
+}
+
 /* The specification gives the formula, and then calls a weight outside [0, 1] undefined. Devices
  * follow the formula and kernels extrapolate with it, so that passes. The limit is 1e-3, to which
  * large values add the roundings of this formula, or of x (1 - a) + y a. */
@@ -65,7 +71,8 @@ T mix(T x, T y, T a)
 {
     T blend = (T)__fmuladd(__widen(y) - __widen(x), __widen(a), __widen(x));
     double size = (__fabs((double)x) + __fabs((double)y)) * (1.0 + __fabs((double)a));
-    return __abs_error(blend, (T)(1e-3 + 2.0 * EPSILON(T) * size));
+    blend = __abs_error(blend, (T)(1e-3 + 2.0 * EPSILON(T) * size));
+    return __unless_overflow(blend, ((double)y - (double)x) * __fmax(1.0, __fabs((double)a)));
 }
 
 __for(T: FLOATING_V) T mix(T x, T y, __scalar(T) a)
@@ -103,6 +110,7 @@ T smoothstep(T edge0, T edge1, T x)
 {
     T result = (T)__hermite_step(__widen(edge0), __widen(edge1), __widen(x));
     result = __abs_error(result, (T)(1e-5f + 8.0f * EPSILON(T)));
+    result = __unless_overflow(result, (double)edge1 - (double)edge0);
     return __undefined_if_no_step(result, !(edge0 < edge1) || x != x);
 }
 

@@ -7,6 +7,7 @@
 
 /* The specification measures products of doubles by FLT_EPSILON too. */
 #define PRODUCT_EPSILON(T) (sizeof(__scalar(T)) == 2 ? 0x1p-10f : FLT_EPSILON)
+#define LEAST_SUBNORMAL(S) BY_PRECISION(S, 0x1p-24, 0x1p-149, 0x1p-1074)
 
 __for(T: POINTS_OF(float) POINTS_OF(double))
 __scalar(T) __largest_size(T p)
@@ -18,13 +19,18 @@ __scalar(T) __largest_size(T p)
     return largest;
 }
 
-/* `count` epsilons of the square of the largest component. */
+/* `count` epsilons of the square of the largest component. Unlike the lengths, these functions may
+ * overflow on the way, which they can once the products' sizes add up to `reach`. */
 __for(T: POINTS)
-__scalar(T) __product_error(T a, T b, float count)
+__scalar(T) __product_error(T a, T b, float count, double reach)
 {
     double largest = __fmax(__largest_size(__widen(a)), __largest_size(__widen(b)));
-    return (__scalar(T))(largest * largest * (count * PRODUCT_EPSILON(T)));
+    double error = largest * (largest * (count * PRODUCT_EPSILON(T)));
+    error = largest == 0 ? 0 : __fmax(error, LEAST_SUBNORMAL(__scalar(T)));
+    return (__scalar(T))(reach > LARGEST(__scalar(T)) ? (double)INFINITY : error);
 }
+
+#define IN_DOUBLE(p) __convert(__like(double, T), p)
 
 /* Fused as Clang fuses a.x * b.x + a.y * b.y + ... */
 __for(T: POINTS_OF(float) POINTS_OF(double))
@@ -46,7 +52,13 @@ __scalar(T) dot(T a, T b)
 {
     float n = __components(T);
     __scalar(T) sum = (__scalar(T))__dot(__widen(a), __widen(b));
-    return __abs_error(sum, __product_error(a, b, 2.0f * n - 1.0f + 0.25f * n * (n + 1.0f)));
+    __like(double, T) sizes = __fabs(IN_DOUBLE(a) * IN_DOUBLE(b));
+    double reach = 0;
+    __repeat (I, __components(T)) {
+        reach += sizes[I];
+    }
+    float count = 2.0f * n - 1.0f + 0.25f * n * (n + 1.0f);
+    return __tolerance(sum, __product_error(a, b, count, reach));
 }
 
 __for(T: half3 float3 double3)
@@ -54,7 +66,9 @@ T cross(T a, T b)
 {
     T product = __convert(T, __fmuladd(__widen(a.yzx), __widen(b.zxy),
                                        -(__widen(a.zxy) * __widen(b.yzx))));
-    return __abs_error(product, (T)__product_error(a, b, 3.0f + 1.5f));
+    double3 reach = __fmax(__fabs(IN_DOUBLE(a.yzx) * IN_DOUBLE(b.zxy)),
+                           __fabs(IN_DOUBLE(a.zxy) * IN_DOUBLE(b.yzx)));
+    return __tolerance(product, (T)__product_error(a, b, 3.0f + 1.5f, __largest_size(reach)));
 }
 
 __for(T: half4 float4 double4)
@@ -66,7 +80,6 @@ T cross(T a, T b)
 /* Lengths. The squares of halves and floats neither overflow nor vanish in double. Doubles are
  * first scaled by a power of two. */
 
-#define IN_DOUBLE(p) __convert(__like(double, T), p)
 #define BY_TYPE(of_half, of_float, of_double)                                                      \
     BY_PRECISION(__scalar(T), of_half, of_float, of_double)
 

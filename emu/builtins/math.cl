@@ -3,9 +3,17 @@
 
 /* A limit in ULPs: for float and double, then for half, each in the full and embedded profiles. */
 #ifdef __EMBEDDED_PROFILE__
-#define ULPS(full, embedded, half_full, half_embedded) (sizeof(T) == 2 ? half_embedded : embedded)
+#define LIMIT(full, embedded, half_full, half_embedded) (sizeof(T) == 2 ? half_embedded : embedded)
 #else
-#define ULPS(full, embedded, half_full, half_embedded) (sizeof(T) == 2 ? half_full : full)
+#define LIMIT(full, embedded, half_full, half_embedded) (sizeof(T) == 2 ? half_full : full)
+#endif
+
+/* Before OpenCL C 2.0, unsafe maths lifts the limits of every type. Half of the digits are assumed
+ * of double and half; float is dealt with below. */
+#if defined(__CLTWIN_UNSAFE_MATH__) && __OPENCL_C_VERSION__ < 200
+#define ULPS(a, b, c, d) BY_PRECISION(T, 32, LIMIT(a, b, c, d), 1 << 27)
+#else
+#define ULPS(a, b, c, d) LIMIT(a, b, c, d)
 #endif
 
 #ifdef __CLTWIN_UNSAFE_MATH__
@@ -25,25 +33,37 @@
 
 /* Where `prescribed` holds, the result must be exact. The last two arguments replace the others for
  * float under -cl-unsafe-math-optimizations. They cover the "derived" formulas that a device may
- * then use, some of which cancel and so keep only an absolute accuracy. */
-#define APPROXIMATE(name, parameters, value, prescribed, ulps, relaxed_ulps, relaxed_error)        \
+ * then use, some of which cancel and so keep only an absolute accuracy. Where `outside` holds, the
+ * function has no relaxed limit, or its formula overflows. */
+#define APPROXIMATE(name, parameters, value, prescribed, ulps, relaxed_ulps, relaxed_error,        \
+                    outside)                                                                       \
     __for(T: FLOATING_N) __each T name parameters                                                  \
     {                                                                                              \
         T result = (T)value;                                                                       \
         __if (RELAXED) {                                                                           \
-            return __loose(result, RELAXED_ULPS(relaxed_ulps), relaxed_error);                     \
+            T loose = __loose(result, RELAXED_ULPS(relaxed_ulps), relaxed_error);                  \
+            return __relaxed_domain(loose, (outside) ? 1.0f : 0.0f);                               \
         } else {                                                                                   \
             return __inexact(result, (prescribed) ? 0.0f : (float)(ulps));                         \
         }                                                                                          \
     }
+#define OF_ONE_UP_TO(most, name, prescribed, ulps, relaxed_ulps, relaxed_error)                    \
+    APPROXIMATE(name, (T x), __##name(__widen(x)), prescribed, ulps, relaxed_ulps, relaxed_error,  \
+                __fabs(x) > most)
 #define OF_ONE(name, prescribed, ulps, relaxed_ulps, relaxed_error)                                \
-    APPROXIMATE(name, (T x), __##name(__widen(x)), prescribed, ulps, relaxed_ulps, relaxed_error)
+    OF_ONE_UP_TO(FLT_MAX, name, prescribed, ulps, relaxed_ulps, relaxed_error)
 #define OF_TWO(name, prescribed, ulps, relaxed_ulps)                                               \
     APPROXIMATE(name, (T x, T y), __##name(__widen(x), __widen(y)), prescribed, ulps,              \
-                relaxed_ulps, 0.0f)
+                relaxed_ulps, 0.0f, __is_extreme(x) || __is_extreme(y))
 #define OF_ONE_AND_INT(name, prescribed, ulps, relaxed_ulps)                                       \
     APPROXIMATE(name, (T x, __like(int, T) n), __##name(__widen(x), n), prescribed, ulps,          \
-                relaxed_ulps, 0.0f)
+                relaxed_ulps, 0.0f, x == 0 && n <= 0)
+
+/* Whether it is outside the domain of a relaxed division. */
+bool __is_extreme(float x)
+{
+    return !(__fabs(x) > 0x1p-62f && __fabs(x) < 0x1p62f);
+}
 
 /* A limit is measured from the true value. The checks allow for SLEEF's error; this allows for the
  * roundings that the twin makes after it. */
@@ -68,10 +88,10 @@ float __tangent_error(float half_turns, float tangent)
 #define POW_RELAXED_ULPS(y) (8192.0f + 8.0f * __fabs((float)y))
 
 OF_ONE(acos, x == 1, ULPS(4, 4, 2, 3), 4096, 0.0f)
-OF_ONE(acosh, x == 1, ULPS(4, 4, 2, 3) + OWN_ROUNDING, 8192, 0x1p-11f)
+OF_ONE_UP_TO(0x1p63f, acosh, x == 1, ULPS(4, 4, 2, 3) + OWN_ROUNDING, 8192, 0x1p-11f)
 OF_ONE(acospi, x == 1, ULPS(5, 5, 2, 3) + OWN_ROUNDING, 8192, 0.0f)
 OF_ONE(asin, x == 0, ULPS(4, 4, 2, 3), 4096, 0.0f)
-OF_ONE(asinh, x == 0, ULPS(4, 4, 2, 3) + OWN_ROUNDING, 8192,
+OF_ONE_UP_TO(0x1p10f, asinh, x == 0, ULPS(4, 4, 2, 3) + OWN_ROUNDING, 8192,
        0x1p-19f * (x < -1.0f ? x * x : 1.0f))
 OF_ONE(asinpi, x == 0, ULPS(5, 5, 2, 3) + OWN_ROUNDING, 8192, 0.0f)
 OF_ONE(atan, x == 0, ULPS(5, 5, 2, 3), 4096, 0.0f)
@@ -81,7 +101,7 @@ OF_ONE(atanh, x == 0, ULPS(5, 5, 2, 3), 8192, 0x1p-20f)
 OF_ONE(atanpi, x == 0, ULPS(5, 5, 2, 3) + OWN_ROUNDING, 8192, 0.0f)
 OF_ONE(cbrt, x == 0, ULPS(2, 4, 2, 2), 8192, 0.0f)
 OF_ONE(cos, x == 0, ULPS(4, 4, 2, 2), 0, __wave_error(x * M_1_PI_F))
-OF_ONE(cosh, x == 0, ULPS(4, 4, 2, 3) + OWN_ROUNDING, 8192, 0.0f)
+OF_ONE_UP_TO(88.0f, cosh, x == 0, ULPS(4, 4, 2, 3) + OWN_ROUNDING, 8192, 0.0f)
 OF_ONE(cospi, x == 0, ULPS(4, 4, 2, 2), 0, __wave_error(x))
 OF_ONE(erf, x == 0, ULPS(16, 16, 4, 4), 16, 0.0f)
 OF_ONE(erfc, false, ULPS(16, 16, 4, 4) + OWN_ROUNDING, 16, 0.0f)
@@ -98,10 +118,10 @@ OF_ONE_AND_INT(pown, x == 0 || n == 0, ULPS(16, 16, 4, 5), POW_RELAXED_ULPS(n))
 OF_TWO(powr, x == 0 || x == 1 || y == 0, ULPS(16, 16, 4, 5), POW_RELAXED_ULPS(y))
 OF_ONE_AND_INT(rootn, x == 0, ULPS(16, 16, 4, 5) + OWN_ROUNDING, 8192)
 OF_ONE(sin, x == 0, ULPS(4, 4, 2, 2), 0, __wave_error(x * M_1_PI_F))
-OF_ONE(sinh, x == 0, ULPS(4, 4, 2, 3) + OWN_ROUNDING, 8192, 0x1p-20f)
+OF_ONE_UP_TO(88.0f, sinh, x == 0, ULPS(4, 4, 2, 3) + OWN_ROUNDING, 8192, 0x1p-20f)
 OF_ONE(sinpi, x == rint(x), ULPS(4, 4, 2, 2) + (sizeof(T) == 2 ? 0 : 1), 0, __wave_error(x))
 OF_ONE(tan, x == 0, ULPS(5, 5, 2, 3), 8192, __tangent_error(x * M_1_PI_F, result))
-OF_ONE(tanh, x == 0, ULPS(5, 5, 2, 3), 8192, 0x1p-20f)
+OF_ONE_UP_TO(88.0f, tanh, x == 0, ULPS(5, 5, 2, 3), 8192, 0x1p-20f)
 OF_ONE(tanpi, x == rint(x), ULPS(6, 6, 2, 3) + OWN_ROUNDING, 8192, __tangent_error(x, result))
 OF_ONE(tgamma, false, ULPS(16, 16, 4, 4) + OWN_ROUNDING, 16, 0.0f)
 
@@ -137,8 +157,8 @@ T sqrt(T x)
     T result = (T)__sqrt(__widen(x));
     __if (RELAXED) {
         return __inexact(result, RELAXED_ULPS(ULPS(3, 4, 0, 0)));
-    } else __if (sizeof(T) == 4 ? FLOAT_SQRT_ULPS : ULPS(0, 4, 0, 1)) {
-        return __inexact(result, x == 0 ? 0.0f : (float)ULPS(3, 4, 0, 1));
+    } else __if (sizeof(T) == 4 ? FLOAT_SQRT_ULPS : ULPS(0, 4, 1, 1)) {
+        return __inexact(result, x == 0 ? 0.0f : (float)ULPS(3, 4, 1.5f, 1.5f));
     } else {
         return result;
     }

@@ -261,7 +261,11 @@ __for(T: float double) T __remquo(T x, T y, __private int *quotient)
     T short_of_next = divisor - rest;
     bool up = rest > short_of_next || (rest == short_of_next && (count & 1) != 0);
     count = (count + up) & 127;
-    *quotient = (x < 0) != (y < 0) ? -count : count;
+    T ratio = __fabs(x) / divisor;
+    int most = __to_int(__fmin(ratio * (T)1.001f + (T)1, (T)0x1.fffffep30f)) | 127;
+    most = ratio > (T)127 && rest == rest ? most : count;
+    bool negative = (x < 0) != (y < 0);
+    *quotient = __low_bits_of(negative ? -count : count, negative ? -most : most);
     return (up ? -short_of_next : rest) * __copysign((T)1, x);
 }
 

@@ -27,6 +27,16 @@ __for(T: FLOATING_N) __op(inexact) T __inexact(T value, float ulps);
 __for(T: FLOATING_N) __op(abs_error) T __abs_error(T value, T error);
 __for(T: ANY_N) __op(either) T __either(T value, T other);
 
+/* As __abs_error, for a tolerance that the specification states: all within it is a match, however
+ * wide it is. */
+__for(T: FLOATING_N) __op(abs_error, "stated") T __tolerance(T value, T error);
+
+/* remquo's quotient may have more than its low seven bits, as far as `furthest`. */
+__op(either, "stated") int __low_bits_of(int value, int furthest);
+
+/* Unless `outside` is 0, unsafe maths sets no limit here, or allows a formula that overflows. */
+__op(inexact, "domain") float __relaxed_domain(float value, float outside);
+
 /* The type that a value is computed in: float for half, else its own. */
 __for(T: HALF_N) __like(float, T) __widen(T x)
 {

@@ -42,6 +42,7 @@
     (sizeof(S) == 2 ? (of_half) : sizeof(S) == 4 ? (of_float) : (of_double))
 #define FRACTION_BITS(S) BY_PRECISION(S, 10, 23, 52)
 #define EXPONENT_BIAS(S) BY_PRECISION(S, 15, 127, 1023)
+#define LARGEST(S) BY_PRECISION(S, 0x1.ffcp15, 0x1.fffffep127, 0x1.fffffffffffffp1023)
 #define EPSILON(S) BY_PRECISION(S, 0x1p-10f, 0x1p-23f, 0x1p-52f)
 
 /* OpenCL C 2.0 always has the generic address space; in 3.0 it is a feature. */

@@ -137,7 +137,7 @@ struct twin_expr {
     uint32_t height;
     bool is_lvalue;
     bool postfix;
-    /* Of a floating ADD or SUB: FP_CONTRACT is on, so it may fuse with an operand that is a MUL. */
+    /* Of a floating ADD, SUB or MUL: FP_CONTRACT is on, so a sum may fuse with a product. */
     bool contract;
     /* Of the BINARY or PTR_ADD of an UPDATE: b is evaluated before a, as Clang does. */
     bool right_first;

@@ -49,6 +49,9 @@ enum {
         8, /* for lanes: a PTRADD, plus `bits`, that only the next instruction uses */
     TWIN_IR_BUILTIN = 16, /* inlined from a built-in */
 
+    TWIN_IR_UNFUSED = 1 << 14, /* an FMUL under FP_CONTRACT OFF */
+    TWIN_IR_EXCESS = 1 << 15, /* an FCONV that ends an operation on half: a device may put it off */
+
     /* Padding, which a device may fill with anything. */
     TWIN_IR_GAP = 32, /* a STORE between or after the members of a struct */
     /* Two bits, of a STORE into a 3-vector: how many components further on the fourth is. */

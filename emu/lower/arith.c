@@ -63,6 +63,38 @@ static twin_ir_inst *widened(twin_lowering *f, twin_ir_inst *x)
     return twin_ir_convert(&f->b, TWIN_IR_FCONV, computed_as(x->type), x);
 }
 
+/* The result of an operation, in its operands' type. */
+static twin_ir_inst *narrowed(twin_lowering *f, twin_ir_inst *x, twin_ir_type to)
+{
+    twin_ir_inst *result = twin_ir_convert(&f->b, TWIN_IR_FCONV, to, x);
+    result->flags |= result != x && !f->builtin ? TWIN_IR_EXCESS : 0;
+    return result;
+}
+
+twin_ir_inst *twin_lower_finite(twin_lowering *f, twin_ir_inst *x)
+{
+    const twin_build_options *options = &f->unit->parsed->options;
+    if (f->builtin || !options->finite_math_only || !twin_ir_type_is_float(x->type)) {
+        return x;
+    }
+    twin_ir_builder *b = &f->b;
+    twin_ir_type type = computed_as(x->type);
+    uint64_t largest = type == TWIN_IR_F32 ? UINT64_C(0x7f7fffff) : UINT64_C(0x7fefffffffffffff);
+    if (x->op == TWIN_IR_CONST && x->type == type &&
+        (x->bits & twin_ir_type_mask(type) >> 1) <= largest) {
+        return x;
+    }
+    twin_ir_inst *size = twin_ir_build1(b, TWIN_IR_FABS, type, widened(f, x));
+    twin_ir_inst *is_finite =
+        twin_ir_build2(b, TWIN_IR_FLE, TWIN_IR_BOOL, size, twin_ir_const(b, type, largest));
+    twin_ir_inst *marked = twin_ir_build2(b, TWIN_IR_IMPLEMENTATION_DEFINED_IF, x->type, x,
+                                          twin_lower_not(f, is_finite));
+    marked->text = options->fast_relaxed_math
+                       ? "an infinity or a NaN occurs, though -cl-fast-relaxed-math promises none"
+                       : "an infinity or a NaN occurs, though -cl-finite-math-only promises none";
+    return marked;
+}
+
 twin_ir_inst *twin_lower_not(twin_lowering *f, twin_ir_inst *x)
 {
     if (x->op == TWIN_IR_CONST) {
@@ -98,8 +130,9 @@ twin_ir_inst *twin_lower_compare(twin_lowering *f, twin_operator op, const twin_
         return twin_lower_compare(f, op == TWIN_GT ? TWIN_LT : TWIN_LE, type, y, x);
     }
     if (twin_ir_type_is_float(x->type)) {
-        x = widened(f, x);
-        return twin_ir_build2(&f->b, ops[op][2], TWIN_IR_BOOL, x, widened(f, y));
+        x = twin_lower_finite(f, widened(f, x));
+        y = twin_lower_finite(f, widened(f, y));
+        return twin_ir_build2(&f->b, ops[op][2], TWIN_IR_BOOL, x, y);
     }
     bool is_signed = twin_type_is_signed(type);
     bool with_zero = y->op == TWIN_IR_CONST && y->bits == 0;
@@ -169,19 +202,22 @@ twin_ir_inst *twin_lower_unary(twin_lowering *f, twin_operator op, const twin_ty
     }
     twin_ir_inst *negated =
         twin_ir_build1(&f->b, TWIN_IR_FNEG, computed_as(x->type), widened(f, x));
-    return twin_ir_convert(&f->b, TWIN_IR_FCONV, x->type, negated);
+    return narrowed(f, negated, x->type);
 }
 
 /* The specification's tables of ULP limits, for the full and the embedded profile. */
 static twin_ir_inst *allow_division_error(twin_lowering *f, twin_ir_inst *quotient)
 {
-    if (f->builtin || f->unit->parsed->options.fp32_correctly_rounded_divide_sqrt) {
+    twin_ir_type type = quotient->type;
+    bool embedded = f->program->target->embedded;
+    if (f->builtin || (type == TWIN_IR_F64 && !embedded) ||
+        (type == TWIN_IR_F32 && f->unit->parsed->options.fp32_correctly_rounded_divide_sqrt)) {
         return quotient;
     }
-    float ulps = f->program->target->embedded ? 3.0F : 2.5F;
+    float ulps = type == TWIN_IR_F16 ? 1.0F : embedded ? 3.0F : 2.5F;
     uint32_t bits;
     memcpy(&bits, &ulps, sizeof bits);
-    return twin_ir_build2(&f->b, TWIN_IR_INEXACT, TWIN_IR_F32, quotient,
+    return twin_ir_build2(&f->b, TWIN_IR_INEXACT, type, quotient,
                           twin_ir_const(&f->b, TWIN_IR_F32, bits));
 }
 
@@ -208,11 +244,10 @@ twin_ir_inst *twin_lower_binary(twin_lowering *f, twin_operator op, const twin_t
         return op <= TWIN_MUL ? mark_signed(f, inst, type) : inst;
     }
     x = widened(f, x);
-    twin_ir_inst *inst = twin_ir_build2(&f->b, ops[op][2], x->type, x, widened(f, y));
-    if (op == TWIN_DIV && result == TWIN_IR_F32) {
-        return allow_division_error(f, inst);
-    }
-    return twin_ir_convert(&f->b, TWIN_IR_FCONV, result, inst);
+    /* Any other operand that is not finite shows in the result. */
+    y = widened(f, op == TWIN_DIV ? twin_lower_finite(f, y) : y);
+    twin_ir_inst *inst = narrowed(f, twin_ir_build2(&f->b, ops[op][2], x->type, x, y), result);
+    return twin_lower_finite(f, op == TWIN_DIV ? allow_division_error(f, inst) : inst);
 }
 
 static twin_ir_type integer_like(twin_ir_type type)

@@ -1,6 +1,8 @@
 /* Calls: of functions, of the built-ins that stand for one operation, and of printf. */
 #include "emu/lower/state.h"
 
+#include <string.h>
+
 static twin_ir_inst *part_or_scalar(twin_value value, unsigned i)
 {
     return value.parts[value.count == 1 ? 0 : i];
@@ -135,6 +137,30 @@ static twin_value lower_argument(twin_lowering *f, const twin_expr *arg)
     return twin_value_of(f, copy.address);
 }
 
+/* Whether it is a built-in that computes with floats, and does not only move them. */
+static bool computes_with_floats(const twin_function *function)
+{
+    static const char *const movers[] = {"select", "shuffle", "broadcast", "vstore",
+                                         "image",  "atomic",  "expect"};
+    bool computes = false;
+    for (size_t a = 0; function->builtin && a < function->type->count; a++) {
+        computes |= twin_ir_type_is_float(twin_lower_type(function->type->params[a]));
+    }
+    for (size_t i = 0; computes && i < TWIN_COUNT(movers); i++) {
+        computes = !strstr(function->name, movers[i]);
+    }
+    return computes;
+}
+
+static twin_value finite_parts(twin_lowering *f, twin_value value)
+{
+    twin_value out = twin_value_new(f, value.count);
+    for (unsigned i = 0; i < out.count; i++) {
+        out.parts[i] = twin_lower_finite(f, value.parts[i]);
+    }
+    return out;
+}
+
 twin_value twin_lower_call(twin_lowering *f, const twin_expr *call, const twin_lvalue *result)
 {
     twin_value *args = TWIN_NEW_ARRAY(f->b.arena, twin_value, call->arg_count);
@@ -144,5 +170,10 @@ twin_value twin_lower_call(twin_lowering *f, const twin_expr *call, const twin_l
     if (call->function->type->variadic) {
         return call_printf(f, call, args);
     }
-    return apply(f, call->function, call->at, args, result ? result->address : NULL);
+    bool computes = !f->builtin && computes_with_floats(call->function);
+    for (size_t a = 0; computes && a < call->arg_count; a++) {
+        args[a] = finite_parts(f, args[a]);
+    }
+    twin_value out = apply(f, call->function, call->at, args, result ? result->address : NULL);
+    return computes ? finite_parts(f, out) : out;
 }

@@ -236,7 +236,7 @@ static twin_ir_inst *contract(twin_lowering *f, const twin_expr *sum, term left,
     twin_ir_inst *y = product.factor.parts[i];
     twin_ir_inst *fused = twin_ir_build3(&f->b, TWIN_IR_FMULADD, x->type, x, y, addend);
     if (!is_known(x) || !is_known(y) || is_known(addend)) {
-        return fused;
+        return twin_lower_finite(f, fused);
     }
     /* LLVM's optimiser folds a product of two constants before it adds, so that one is not fused.
      */
@@ -271,6 +271,9 @@ static twin_value lower_binary(twin_lowering *f, const twin_expr *expr)
             out.parts[i] = twin_lower_compare(f, expr->op, expr->a->type, x, y);
         } else {
             out.parts[i] = twin_lower_binary(f, expr->op, expr->type, x, y);
+            if (out.parts[i]->op == TWIN_IR_FMUL && !expr->contract) {
+                out.parts[i]->flags |= TWIN_IR_UNFUSED;
+            }
         }
     }
     return out;

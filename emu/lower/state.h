@@ -208,6 +208,10 @@ twin_value twin_value_of(twin_lowering *f, twin_ir_inst *part);
 twin_ir_inst *twin_lower_resize(twin_lowering *f, twin_ir_inst *x, twin_ir_type to, bool is_signed);
 twin_ir_inst *twin_lower_convert(twin_lowering *f, twin_ir_inst *x, const twin_type *from,
                                  const twin_type *to);
+/* x, marked as the device's choice if it is an infinity or a NaN under options that promise none.
+ */
+twin_ir_inst *twin_lower_finite(twin_lowering *f, twin_ir_inst *x);
+
 twin_ir_inst *twin_lower_not(twin_lowering *f, twin_ir_inst *x);
 twin_ir_inst *twin_lower_unary(twin_lowering *f, twin_operator op, const twin_type *type,
                                twin_ir_inst *x);

@@ -21,8 +21,6 @@ static twin_poison_kind undefined(const twin_op *op, const uint64_t args[3])
         return twin_compute_saturates(inst, twin_float_of(inst->args[0]->type, args[0]))
                    ? TWIN_POISON_DEVICES_CHOICE
                    : 0;
-    case TWIN_IR_IMPLEMENTATION_DEFINED_IF:
-        return args[1] ? TWIN_POISON_DEVICES_CHOICE : 0;
     default:
         return 0;
     }

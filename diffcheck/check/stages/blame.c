@@ -178,6 +178,38 @@ static void accept_sub_group(twin_check_state *check, const twin_differences *di
     }
 }
 
+/* Reports a result that a maths option has ruined, as it may: the bounds are too loose to exclude
+ * it, or the option lets the device leave them. False if that is not what happened. */
+static bool blame_option(twin_check_state *check, const twin_bounds_test *test,
+                         const twin_differences *differences)
+{
+    if (!check->device || check->kernel_state != TWIN_KERNEL_CLEAN || test->status != TWIN_OK) {
+        return false;
+    }
+    twin_place place = check->exam.report->relaxed_place;
+    bool is_outside = test->kind == TWIN_BOUNDS_OUTSIDE;
+    if (is_outside ? !place.line : !test->total.differing_far) {
+        return false;
+    }
+    const char *options = twin_check_find_ruinous_options(check, test);
+    if (options) {
+        twin_result_report(
+            check->result, TWIN_VERDICT_NON_PORTABLE, TWIN_FINDING_IMPLEMENTATION_DEFINED,
+            place.line ? place : check->exam.signature->place,
+            "the result is ruined by %s, and is right without it%s", options,
+            place.line ? ": it lets a device overflow or lose all accuracy here" : "");
+    } else if (is_outside) {
+        twin_result_give_up(check->result, TWIN_GAP_LOOSE_BOUND,
+                            "the outputs differ, but unsafe maths lets a device overflow or lose "
+                            "all accuracy at %s:%u. Check the kernel without that option",
+                            place.file, place.line);
+    } else {
+        return false;
+    }
+    twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
+    return true;
+}
+
 static void judge(twin_check_state *check, twin_named_outcome reference, twin_named_outcome actual,
                   const twin_differences *differences)
 {
@@ -197,6 +229,9 @@ static void judge(twin_check_state *check, twin_named_outcome reference, twin_na
                         : 0;
     if (test.kind == TWIN_BOUNDS_OUTSIDE && test.differences.count) {
         differences = &test.differences;
+    }
+    if (!size && !open_choice && blame_option(check, &test, differences)) {
+        return;
     }
     if (size) {
         accept_sub_group(check, differences, size);

@@ -20,6 +20,7 @@ static void add_up(const twin_check_state *check, twin_bounds_test *test, size_t
     total->differing += part->differing;
     total->differing_unchecked += unchecked;
     total->differing_vague += part->differing_vague;
+    total->differing_far += unchecked || part->differing_vague ? part->differing_far : 0;
     total->missing += part->missing;
 }
 

@@ -5,8 +5,11 @@
 #include "core/map.h"
 #include "diffcheck/check/stages/stages.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -85,6 +88,70 @@ static size_t take_record(multiset *set, const char *text, size_t room)
     return best;
 }
 
+/* A number with a point or an exponent, without its sign. */
+typedef struct decimal {
+    size_t length;           /* 0 if the text starts with none */
+    long double value, unit; /* the second is that of its last digit */
+} decimal;
+
+static decimal read_decimal(const char *text)
+{
+    static const char digits[] = "0123456789";
+    size_t whole = strspn(text, digits);
+    size_t places = whole && text[whole] == '.' ? strspn(text + whole + 1, digits) : 0;
+    size_t length = places ? whole + 1 + places : whole;
+    long double value = 0;
+    for (size_t i = 0; i < length; i++) {
+        value = i == whole ? value : 10 * value + (text[i] - '0');
+    }
+    long exponent = 0;
+    const char *rest = text + length;
+    if (whole && tolower((unsigned char)rest[0]) == 'e' && (rest[1] == '+' || rest[1] == '-') &&
+        isdigit((unsigned char)rest[2])) {
+        exponent = strtol(rest + 1, NULL, 10);
+        length += 2 + strspn(rest + 2, digits);
+    }
+    long double unit = powl(10, (long double)exponent - (long double)places);
+    return (decimal){length > whole ? length : 0, value * unit, unit};
+}
+
+/* C99 leaves the accuracy of printf's conversions to the implementation (5.2.4.2.2), and a device
+ * may print a float without making it a double. So a number may be off in its last digit, and in
+ * those that a float does not have. Gives the length of the text that spells the record so, or 0.
+ */
+static size_t spells_rounded(const char *record, const char *text)
+{
+    const char *at = text;
+    while (*record) {
+        decimal ours = read_decimal(record);
+        decimal theirs = read_decimal(at);
+        long double slack = 1.5L * fmaxl(ours.unit, theirs.unit) + ours.value * 0x1p-24L;
+        if (ours.length && theirs.length && fabsl(ours.value - theirs.value) <= slack) {
+            record += ours.length;
+            at += theirs.length;
+        } else if (ours.length || *record++ != *at++) {
+            return 0;
+        }
+    }
+    return (size_t)(at - text);
+}
+
+/* As take_record(), for the first record that the text spells but for rounding. */
+static size_t take_rounded(multiset *set, const twin_text *records, const char *text)
+{
+    for (size_t at = 0, length = 0; at < records->length; at += length + 1) {
+        const char *record = records->data + at;
+        length = strlen(record);
+        size_t spelt =
+            twin_map_get(&set->counts, record, length) ? spells_rounded(record, text) : 0;
+        if (spelt) {
+            take_record(set, record, length);
+            return spelt;
+        }
+    }
+    return 0;
+}
+
 static bool has_same_characters(const twin_text *records, const twin_text *text)
 {
     int64_t surplus[UCHAR_MAX + 1] = {0};
@@ -125,7 +192,7 @@ static const char *describe(twin_result *result, const multiset *set, const twin
 }
 
 static likeness compare(twin_result *result, const twin_text *records, const twin_text *text,
-                        const char **difference)
+                        bool may_round, const char **difference)
 {
     multiset set = {.is_whole_lines = true};
     bool is_whole = !records->failed && !text->failed;
@@ -137,6 +204,9 @@ static likeness compare(twin_result *result, const twin_text *records, const twi
     size_t done = 0;
     for (size_t length = 1; is_whole && length && done < text->length; done += length) {
         length = take_record(&set, text->data + done, text->length - done);
+        if (!length && may_round) {
+            length = take_rounded(&set, records, text->data + done);
+        }
     }
     likeness found = is_whole ? SAME : UNKNOWN;
     *difference = "there was no memory to compare it";
@@ -154,16 +224,16 @@ static bool variant_agrees(twin_check_state *check, twin_emu_options variant, co
     const char *unused = NULL;
     twin_check_run_twin(check, &check->exam.target, &variant, &outcome);
     bool agrees = outcome.step == TWIN_STEP_DONE &&
-                  compare(check->result, &outcome.printed, text, &unused) == SAME;
+                  compare(check->result, &outcome.printed, text, false, &unused) == SAME;
     twin_outcome_release(&outcome);
     return agrees;
 }
 
 /* Why a correct device may print something else, or NULL. */
-static const char *freedom(const twin_check_state *check, const twin_text *records)
+static const char *freedom(twin_check_state *check, const twin_text *records)
 {
     static const char *const open_spellings[] = {"nan", "NAN", "inf", "INF", "0x", "0X"};
-    const twin_examination *exam = &check->exam;
+    twin_examination *exam = &check->exam;
     size_t room = check->request->target->embedded ? LEAST_BUFFER_BYTES >> 10 : LEAST_BUFFER_BYTES;
     if (records->length * BYTES_PER_PRINTED_BYTE > room) {
         return "so much may overflow the device's buffer";
@@ -175,8 +245,10 @@ static const char *freedom(const twin_check_state *check, const twin_text *recor
                    "own way";
         }
     }
-    if (exam->facts->uses_floats || exam->facts->uses_sub_groups || exam->report->order_dependent ||
-        exam->report->fault_count) {
+    if (exam->facts->uses_sub_groups || exam->report->order_dependent ||
+        exam->report->fault_count ||
+        (exam->facts->uses_floats &&
+         (twin_examination_bound(exam) != TWIN_OK || !exam->report->prints_exactly))) {
         return "rounding or the order of work-items may account for that";
     }
     return NULL;
@@ -186,7 +258,10 @@ static void judge(twin_check_state *check, const twin_text *records, const twin_
 {
     twin_result *result = check->result;
     const char *difference = NULL;
-    likeness found = compare(result, records, text, &difference);
+    /* The search for rounded records is quadratic, and more than this is in doubt anyway. */
+    bool may_round = check->exam.facts->uses_floats &&
+                     records->length * BYTES_PER_PRINTED_BYTE <= LEAST_BUFFER_BYTES;
+    likeness found = compare(result, records, text, may_round, &difference);
     if (found == SAME) {
         return;
     }

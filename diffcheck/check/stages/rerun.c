@@ -17,7 +17,8 @@ bool twin_check_can_rerun(const twin_check_state *check)
     return check->device && twin_runner_has_device(check->runner);
 }
 
-/* Appends the options other than `dropped`, which may be NULL. Whether that was among them. */
+/* Appends the options other than those in the list `dropped`, which may be NULL. Whether it left
+ * any out. */
 static bool write_without(twin_text *out, const char *options, const char *dropped)
 {
     char *store = malloc(strlen(options) + 1);
@@ -25,7 +26,8 @@ static bool write_without(twin_text *out, const char *options, const char *dropp
     twin_option_reader reader = {.next = options, .store = store};
     bool found = false;
     for (const char *word = NULL; store && (word = twin_option_read(&reader));) {
-        if (dropped && strcmp(word, dropped) == 0) {
+        const char *at = dropped && word[0] == '-' ? strstr(dropped, word) : NULL;
+        if (at && (at == dropped || at[-1] == ' ') && strcspn(at, " ") == strlen(word)) {
             found = true;
         } else {
             twin_option_write(out, word);
@@ -102,6 +104,39 @@ static const char *ask(twin_check_state *check, const char *added, const char *d
     *answer = classify(check, &outcome);
     twin_outcome_release(&outcome);
     return phrases[*answer];
+}
+
+static bool is_cured_without(twin_check_state *check, const twin_bounds_test *before,
+                             const char *options)
+{
+    twin_outcome outcome;
+    twin_check_rerun(check, NULL, options, twin_check_device_limits(check), &outcome);
+    bool is_cured = outcome.step == TWIN_STEP_DONE;
+    if (is_cured) {
+        twin_bounds_test after =
+            twin_check_test_bounds(check, &check->exam, (twin_named_outcome){&outcome, "device"});
+        is_cured = after.status == TWIN_OK && after.kind != TWIN_BOUNDS_OUTSIDE &&
+                   (before->kind == TWIN_BOUNDS_OUTSIDE || !after.total.differing_far);
+    }
+    twin_outcome_release(&outcome);
+    return is_cured;
+}
+
+const char *twin_check_find_ruinous_options(twin_check_state *check, const twin_bounds_test *test)
+{
+    const char *all = NULL;
+    size_t count = 0;
+    for (size_t i = 0; twin_check_can_rerun(check) && i < TWIN_COUNT(maths_options); i++) {
+        const char *option = maths_options[i];
+        if (!has_option(&check->launch.source, option)) {
+            continue;
+        }
+        if (is_cured_without(check, test, option)) {
+            return option;
+        }
+        all = count++ ? twin_result_format(check->result, "%s %s", all, option) : option;
+    }
+    return count > 1 && is_cured_without(check, test, all) ? all : NULL;
 }
 
 const char *twin_check_describe_reruns(twin_check_state *check, twin_time_limits limits)

@@ -215,9 +215,13 @@ const char *twin_check_why_no_blame(twin_check_state *check);
 /* Whether the device is at hand, and not merely what it once left. */
 bool twin_check_can_rerun(const twin_check_state *check);
 
-/* Runs the launch again, with one build option added and one dropped. Either may be NULL. */
+/* Runs the launch again, with build options added and dropped. Either may be NULL. */
 void twin_check_rerun(twin_check_state *check, const char *added, const char *dropped,
                       twin_time_limits limits, twin_outcome *out);
+
+/* For a result that `test` does not allow: the maths option, or else all of them, without which the
+ * device's is no longer wrong or far from the twin's. NULL if there is none. */
+const char *twin_check_find_ruinous_options(twin_check_state *check, const twin_bounds_test *test);
 
 /* Lines that say which changes of options cure the device, and what its versions are. */
 const char *twin_check_describe_reruns(twin_check_state *check, twin_time_limits limits);

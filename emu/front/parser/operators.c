@@ -68,7 +68,7 @@ static twin_expr *arithmetic(twin_parser *p, operation *o)
     }
     convert_both(p, o, type);
     twin_expr *expr = build(p, TWIN_EXPR_BINARY, type, o);
-    expr->contract = o->op <= TWIN_SUB && p->in.contract && twin_type_is_float(type);
+    expr->contract = o->op <= TWIN_MUL && p->in.contract && twin_type_is_float(type);
     return expr;
 }
 
