@@ -56,6 +56,8 @@ static bool is_harmless(const twin_ir_inst *inst, uint32_t index)
     case TWIN_IR_SET:
     case TWIN_IR_CALL:
     case TWIN_IR_RESULT:
+    case TWIN_IR_CHECK:
+    case TWIN_IR_PART:
         return true;
     case TWIN_IR_PTRADD:
     case TWIN_IR_SELECT:

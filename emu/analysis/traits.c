@@ -51,7 +51,7 @@ static void add_call(survey *s, twin_traits *sum, const twin_ir_func *callee, bo
 static void add_block(survey *s, twin_traits *sum, const twin_ir_block *block, bool in_loop)
 {
     for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
-        sum->size++;
+        sum->size += inst->op != TWIN_IR_CHECK && inst->op != TWIN_IR_PART;
         sum->grouped |= inst->op == TWIN_IR_BARRIER || inst->op == TWIN_IR_SUB_GROUP_BARRIER ||
                         (inst->op == TWIN_IR_ADDR && inst->object->space == TWIN_SPACE_LOCAL);
         sum->jumps |= inst->op == TWIN_IR_GOTO || inst->op == TWIN_IR_LABEL;

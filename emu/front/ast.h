@@ -45,6 +45,7 @@ typedef struct twin_var {
     bool external;                        /* other units know it by `name` */
     bool defined;                         /* else it is only declared `extern` here */
     bool address_taken;                   /* `&` is applied to it or to a part of it */
+    bool is_written_through;              /* a pointer, through which some assignment stores */
 } twin_var;
 
 typedef enum twin_operator {
@@ -141,7 +142,9 @@ struct twin_expr {
     bool contract;
     /* Of the BINARY or PTR_ADD of an UPDATE: b is evaluated before a, as Clang does. */
     bool right_first;
-    bool never_constant; /* twin_constant_evaluate() would refuse it, at once */
+    bool is_cast;                  /* a CONVERT that the source wrote */
+    const twin_type *devices_size; /* of a CONST: it measures this type, whose size may vary */
+    bool never_constant;           /* twin_constant_evaluate() would refuse it, at once */
     twin_expr **args;
     size_t arg_count;
     union {

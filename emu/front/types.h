@@ -76,6 +76,7 @@ struct twin_type {
 
     bool address_sized; /* size_t, ptrdiff_t, intptr_t or uintptr_t */
     bool unsized;       /* an array of unknown length; `count` is 0 */
+    bool may_alias;     /* by an attribute of a typedef */
     bool variadic;      /* of a function */
     twin_image_kind image;
     twin_access access;

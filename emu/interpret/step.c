@@ -146,6 +146,7 @@ u32 twin_interpreter_step(const twin_interpreter_program *program, const tw_item
         case TWIN_BC_END:
             return TW_DONE;
         case TWIN_BC_DECLARE:
+        case TWIN_BC_CHECK:
         case TWIN_BC_ENTER:
         case TWIN_BC_JOIN:
         case TWIN_BC_YIELD:

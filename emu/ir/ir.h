@@ -8,7 +8,7 @@
 
 #include "core/arena.h"
 #include "core/text.h"
-#include "core/type.h"
+#include "emu/ir/checks.h"
 
 typedef enum twin_ir_type {
     TWIN_IR_VOID,
@@ -99,6 +99,8 @@ typedef struct twin_ir_object {
     const uint8_t *bytes; /* global and constant: the initial contents, or NULL for zeros */
     twin_ir_reloc *relocs;
     size_t reloc_count;
+    bool is_const;      /* by its type */
+    bool is_pointed_to; /* private: the source makes a pointer into it */
 } twin_ir_object;
 
 typedef struct twin_ir_inst twin_ir_inst;
@@ -123,7 +125,9 @@ struct twin_ir_inst {
         twin_ir_func *callee;
         twin_ir_inst *target;
         const char *text;
+        const twin_ir_check *check;
     };
+    const twin_ir_lvalue *lvalue; /* of a LOAD or STORE; NULL in the built-ins */
     twin_ir_block body, otherwise;
     const twin_ir_site *site;
     twin_ir_inst *next;
@@ -149,6 +153,7 @@ struct twin_ir_func {
     size_t object_count;
     twin_ir_block body;
     uint32_t inst_count;
+    twin_ir_hazards hazards; /* known only in the module's own functions */
 };
 
 /* `entry` has one parameter for each of the signature's, and nothing calls it. A scalar has its

@@ -165,9 +165,12 @@ twin_value twin_lower_call(twin_lowering *f, const twin_expr *call, const twin_l
 {
     twin_value *args = TWIN_NEW_ARRAY(f->b.arena, twin_value, call->arg_count);
     for (size_t a = 0; a < call->arg_count; a++) {
+        f->builtin_argument = call->function->builtin ? call->args[a] : NULL;
         args[a] = lower_argument(f, call->args[a]);
     }
+    twin_lower_check_arguments(f, call->function, args);
     if (call->function->type->variadic) {
+        twin_lower_check_format(f, call);
         return call_printf(f, call, args);
     }
     bool computes = !f->builtin && computes_with_floats(call->function);

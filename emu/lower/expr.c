@@ -251,6 +251,12 @@ static bool may_contract(const twin_lowering *f, const twin_expr *expr)
            (expr->type->scalar == TWIN_SCALAR_FLOAT || expr->type->scalar == TWIN_SCALAR_DOUBLE);
 }
 
+/* Working code orders pointers to see whether two objects overlap. */
+static void check_one_object(twin_lowering *f, twin_ir_inst *x, twin_ir_inst *y)
+{
+    twin_lower_check(f, (twin_ir_check){TWIN_RULE_ONE_OBJECT, .is_idiom = true}, x, y);
+}
+
 static twin_value lower_binary(twin_lowering *f, const twin_expr *expr)
 {
     bool contracts = may_contract(f, expr);
@@ -268,6 +274,9 @@ static twin_value lower_binary(twin_lowering *f, const twin_expr *expr)
         if (contracts) {
             out.parts[i] = contract(f, expr, terms[0], terms[1], i);
         } else if (expr->kind == TWIN_EXPR_COMPARE) {
+            if (x->type == TWIN_IR_PTR && expr->op >= TWIN_LT) {
+                check_one_object(f, x, y);
+            }
             out.parts[i] = twin_lower_compare(f, expr->op, expr->a->type, x, y);
         } else {
             out.parts[i] = twin_lower_binary(f, expr->op, expr->type, x, y);
@@ -279,11 +288,18 @@ static twin_value lower_binary(twin_lowering *f, const twin_expr *expr)
     return out;
 }
 
+static twin_ir_inst *lower_conversion(twin_lowering *f, const twin_expr *expr, twin_ir_inst *x)
+{
+    twin_ir_inst *converted = twin_lower_convert(f, x, expr->a->type, expr->type);
+    twin_lower_check_conversion(f, expr, x, converted);
+    return converted;
+}
+
 static twin_ir_inst *unary_part(twin_lowering *f, const twin_expr *expr, twin_ir_inst *x)
 {
     switch (expr->kind) {
     case TWIN_EXPR_CONVERT:
-        return twin_lower_convert(f, x, expr->a->type, expr->type);
+        return lower_conversion(f, expr, x);
     case TWIN_EXPR_MASK:
         return twin_lower_resize(f, x, twin_lower_type(expr->type), true);
     case TWIN_EXPR_NOT:
@@ -328,7 +344,9 @@ static twin_value lower_selection(twin_lowering *f, const twin_expr *expr)
 {
     twin_value whole = twin_lower_expr(f, expr->a);
     if (expr->kind == TWIN_EXPR_COMPONENT) {
-        return twin_value_of(f, twin_lower_pick(f, whole, twin_lower_scalar(f, expr->b)));
+        twin_ir_inst *index = twin_lower_scalar(f, expr->b);
+        twin_lower_check_component(f, expr, index);
+        return twin_value_of(f, twin_lower_pick(f, whole, index));
     }
     twin_value out = twin_value_new(f, twin_lower_width(expr->type));
     for (unsigned i = 0; i < out.count; i++) {
@@ -366,6 +384,7 @@ static twin_value lower_ptr_diff(twin_lowering *f, const twin_expr *expr)
     uint64_t size = twin_type_size(expr->a->type->base);
     twin_ir_inst *x = twin_lower_scalar(f, expr->a);
     twin_ir_inst *y = twin_lower_scalar(f, expr->b);
+    twin_lower_check(f, (twin_ir_check){.rule = TWIN_RULE_ONE_OBJECT}, x, y);
     twin_ir_inst *distance = twin_ir_build2(b, TWIN_IR_PTRDIFF, TWIN_IR_I64, x, y);
     if (size > 1) {
         distance = twin_ir_with_const(b, TWIN_IR_SDIV, distance, size);
@@ -383,17 +402,34 @@ static twin_lvalue lower_deref(twin_lowering *f, const twin_expr *expr)
     if (base->kind != TWIN_EXPR_ADDRESS) {
         return twin_lvalue_at(twin_lower_scalar(f, expr->a), expr->type->space, expr->type);
     }
+    bool is_accessed = expr != f->address_operand;
     twin_lvalue array = twin_lower_place(f, base->a);
+    twin_ir_inst *index = sum ? twin_lower_scalar(f, sum->b) : NULL;
+    if (!is_accessed) {
+        array.address = twin_lower_part(f, base->a, array.address);
+    } else if (sum) {
+        twin_lower_check_element(f, sum, array.address, index);
+    }
     if (sum) {
-        array.address = move_pointer(f, sum, array.address, twin_lower_scalar(f, sum->b));
+        array.address = move_pointer(f, sum, array.address, index);
     }
     return twin_lvalue_part(f, &array, 0, expr->type);
+}
+
+static twin_lvalue lower_member(twin_lowering *f, const twin_expr *expr)
+{
+    twin_lvalue whole = twin_lower_place(f, expr->a);
+    twin_lvalue member = twin_lvalue_part(f, &whole, expr->member->offset, expr->type);
+    member.owner = expr->a->type->record;
+    member.in_union |= member.owner->is_union;
+    return member;
 }
 
 static twin_lvalue lower_component(twin_lowering *f, const twin_expr *expr)
 {
     twin_lvalue place = twin_lower_place(f, expr->a);
     twin_ir_inst *index = twin_lower_scalar(f, expr->b);
+    twin_lower_check_component(f, expr, index);
     if (place.vars || place.components) {
         place.index = index;
         return place;
@@ -423,8 +459,7 @@ static twin_lvalue place_by_kind(twin_lowering *f, const twin_expr *expr)
     case TWIN_EXPR_DEREF:
         return lower_deref(f, expr);
     case TWIN_EXPR_MEMBER:
-        place = twin_lower_place(f, expr->a);
-        return twin_lvalue_part(f, &place, expr->member->offset, expr->type);
+        return lower_member(f, expr);
     case TWIN_EXPR_SWIZZLE:
         place = twin_lower_place(f, expr->a);
         place.components = expr->components;
@@ -433,6 +468,7 @@ static twin_lvalue place_by_kind(twin_lowering *f, const twin_expr *expr)
     case TWIN_EXPR_COMPONENT:
         return lower_component(f, expr);
     case TWIN_EXPR_ASSIGN:
+        twin_lower_note_kept(f, expr->type);
         place = twin_lower_place(f, expr->a);
         twin_lower_into(f, &place, expr->b);
         return place;
@@ -466,14 +502,19 @@ static twin_value lower_load(twin_lowering *f, const twin_expr *from)
 
 static twin_value lower_address(twin_lowering *f, const twin_expr *expr)
 {
+    f->address_operand = expr->a;
     twin_lvalue place = twin_lower_place(f, expr->a);
-    return twin_value_of(f, place.address);
+    twin_lower_note_address(f, &place);
+    bool decays = expr->type->base->kind != TWIN_TYPE_ARRAY ||
+                  twin_type_size(expr->type->base) != twin_type_size(expr->a->type);
+    return twin_value_of(f, decays ? twin_lower_part(f, expr->a, place.address) : place.address);
 }
 
 static twin_value lower_assign(twin_lowering *f, const twin_expr *expr)
 {
     twin_value value = twin_lower_expr(f, expr->b);
     twin_lvalue place = twin_lower_place(f, expr->a);
+    twin_lower_note_kept(f, expr->type);
     twin_lvalue_store(f, &place, value);
     return value;
 }

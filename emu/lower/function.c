@@ -95,6 +95,7 @@ void twin_lower_body(twin_lower *program, twin_lower_function *routine)
     f.b.site = twin_lower_site(&f, routine->source->at);
     twin_ir_inst *before = twin_ir_build0(&f.b, TWIN_IR_BLOCK, TWIN_IR_VOID);
     twin_lower_function_body(&f, routine->source->body);
+    twin_lower_end_lifetimes(&f, func->objects, routine->is_entry ? 0 : func->object_count);
 
     /* Where control can fall off the end, the result starts unset. */
     f.b.block = &before->body;

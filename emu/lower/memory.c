@@ -49,6 +49,8 @@ twin_lvalue twin_lvalue_part(twin_lowering *f, const twin_lvalue *whole, uint64_
     twin_lvalue part = twin_lvalue_at(address_at(f, whole, offset), whole->space, type);
     part.align = common_align(part.align, whole->align | offset);
     part.flags |= whole->flags;
+    part.object = whole->object;
+    part.in_union = whole->in_union;
     return part;
 }
 
@@ -64,6 +66,7 @@ static twin_ir_inst *touch(twin_lowering *f, const twin_lvalue *place, unsigned 
     inst->space = place->space;
     inst->bits = is_first ? common_align(place->align, offset) : 1;
     inst->flags = place->flags;
+    inst->lvalue = twin_lvalue_describe(f, place);
     if (stored && twin_lower_width(place->type) == 3) {
         inst->flags |= (uint16_t)((3 - component) * TWIN_IR_TO_FOURTH);
     }
@@ -87,6 +90,7 @@ static twin_ir_inst *load_component(twin_lowering *f, const twin_lvalue *place, 
     }
     if (type == TWIN_IR_BOOL) {
         twin_ir_inst *byte = touch(f, place, component, is_first, TWIN_IR_I8, NULL);
+        twin_lower_check(f, (twin_ir_check){TWIN_RULE_BOOL, .limit = 2}, byte, place->address);
         return twin_ir_build2(b, TWIN_IR_NE, type, byte, twin_ir_const(b, TWIN_IR_I8, 0));
     }
     return touch(f, place, component, is_first, type, NULL);

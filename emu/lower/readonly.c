@@ -24,9 +24,10 @@ static void follow(twin_ir_inst *inst, void *context)
     }
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         candidate *c = s->by_value[inst->args[i]->id];
-        if (c && inst->op == TWIN_IR_PTRADD) {
+        if (c && (inst->op == TWIN_IR_PTRADD || inst->op == TWIN_IR_PART)) {
             s->by_value[inst->id] = c;
-        } else if (c && (inst->op != TWIN_IR_LOAD || inst->flags & TWIN_IR_VOLATILE)) {
+        } else if (c && inst->op != TWIN_IR_CHECK &&
+                   (inst->op != TWIN_IR_LOAD || inst->flags & TWIN_IR_VOLATILE)) {
             c->escapes = true;
         }
     }

@@ -16,8 +16,11 @@ typedef struct twin_lvalue {
     twin_ir_var **vars;
     twin_ir_inst *address;
     twin_space space;
-    uint64_t align; /* what the source requires of `address` */
-    uint16_t flags; /* for its loads and stores */
+    uint64_t align;                /* what the source requires of `address` */
+    uint16_t flags;                /* for its loads and stores */
+    twin_ir_object *object;        /* that it is part of, unless a pointer leads to it */
+    const twin_record_type *owner; /* the struct whose member it is, or NULL */
+    bool in_union;
 
     const uint8_t *components; /* a swizzle, or NULL */
     unsigned component_count;
@@ -104,6 +107,11 @@ typedef struct twin_lowering {
     struct twin_landing *labels; /* by the label's id */
     twin_copied_object *copied;
     size_t copied_count;
+    twin_ir_object **in_scope; /* the private objects that are declared so far, innermost last */
+    size_t in_scope_count;
+    const twin_stmt *value_block;      /* a statement expression's, which its value outlasts */
+    const twin_expr *address_operand;  /* whose address alone is wanted */
+    const twin_expr *builtin_argument; /* that is being evaluated */
 } twin_lowering;
 
 /* program.c */
@@ -158,6 +166,35 @@ enum {
 /* readonly.c */
 void twin_lower_drop_copies(twin_lowering *f);
 
+/* checks.c: what the sanitizers are told. The built-ins tell them nothing. */
+
+/* `a` and `b` may be NULL where the rule has no use for them. */
+void twin_lower_check(twin_lowering *f, twin_ir_check check, twin_ir_inst *a, twin_ir_inst *b);
+const twin_ir_lvalue *twin_lvalue_describe(twin_lowering *f, const twin_lvalue *place);
+void twin_lower_check_conversion(twin_lowering *f, const twin_expr *expr, twin_ir_inst *from,
+                                 twin_ir_inst *to);
+
+/* `sum` adds `index` to the array at `address`, and `expr` subscripts a vector. */
+void twin_lower_check_element(twin_lowering *f, const twin_expr *sum, twin_ir_inst *address,
+                              twin_ir_inst *index);
+void twin_lower_check_component(twin_lowering *f, const twin_expr *expr, twin_ir_inst *index);
+void twin_lower_check_arguments(twin_lowering *f, const twin_function *callee,
+                                const twin_value *args);
+
+/* The address of `array`, as a PART if it is a row or a member. */
+twin_ir_inst *twin_lower_part(twin_lowering *f, const twin_expr *array, twin_ir_inst *address);
+
+/* A pointer is made to the place; a value of the type is assigned or returned. */
+void twin_lower_note_address(twin_lowering *f, const twin_lvalue *place);
+void twin_lower_note_kept(twin_lowering *f, const twin_type *type);
+void twin_lower_end_lifetimes(twin_lowering *f, twin_ir_object *const *objects, size_t count);
+
+/* format.c: for a call of printf. */
+void twin_lower_check_format(twin_lowering *f, const twin_expr *call);
+
+/* sequence.c: for the statement's own expressions. */
+void twin_lower_check_statement(twin_lowering *f, const twin_stmt *stmt);
+
 /* stmt.c */
 void twin_lower_function_body(twin_lowering *f, const twin_stmt *body);
 void twin_lower_stmt(twin_lowering *f, const twin_stmt *stmt);
@@ -181,6 +218,7 @@ bool twin_lower_fold_condition(twin_lowering *f, const twin_expr *expr, bool *ou
 twin_value twin_lower_call(twin_lowering *f, const twin_expr *call, const twin_lvalue *result);
 
 /* variable.c */
+twin_ir_inst *twin_lower_address(twin_lowering *f, twin_ir_object *object);
 twin_lvalue twin_lower_variable(twin_lowering *f, const twin_var *var);
 twin_lvalue twin_lower_temporary(twin_lowering *f, const twin_type *type);
 void twin_lower_declare(twin_lowering *f, const twin_var *var);

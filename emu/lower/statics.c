@@ -27,6 +27,7 @@ twin_ir_object *twin_lower_static(twin_lower *program, twin_lower_unit *unit, co
                              .space = var->type->space,
                              .size = twin_type_size(var->type),
                              .align = var->align,
+                             .is_const = var->type->qualifiers & TWIN_CONST,
                              .layout = twin_type_layout(program->arena, var->type),
                              .site = twin_lower_declaration_site(program, unit, var->at),
                              .bytes = (const uint8_t *)var->string};

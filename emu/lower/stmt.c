@@ -10,6 +10,7 @@ enum {
 /* Of a loop or a switch that is being lowered. */
 typedef struct twin_jumps {
     twin_ir_inst *leave, *next; /* the targets of `break` and `continue` */
+    size_t in_scope_count;      /* where it starts */
     twin_ir_inst **cases;       /* the LABELs of a switch that uses them */
 } twin_jumps;
 
@@ -39,6 +40,15 @@ static void begin_statement(twin_lowering *f, const twin_stmt *stmt)
     f->statement = stmt;
     f->statement_text = NULL;
     f->b.site = twin_lower_site(f, stmt->first);
+    twin_lower_check_statement(f, stmt);
+}
+
+/* Control leaves the scopes of all objects but the first `kept`. */
+static void leave_scopes(twin_lowering *f, size_t kept)
+{
+    if (f->reachable && kept < f->in_scope_count) {
+        twin_lower_end_lifetimes(f, f->in_scope + kept, f->in_scope_count - kept);
+    }
 }
 
 /* Labels and goto. */
@@ -113,8 +123,14 @@ static void lower_compound(twin_lowering *f, const twin_stmt *compound, bool las
     if (f->routine->source->has_goto) {
         open_label_blocks(f, compound);
     }
+    size_t outer = f->in_scope_count;
+    bool has_value = compound == f->value_block;
     for (const twin_stmt *s = compound->body; s; s = s->next) {
         lower(f, s, last && !s->next);
+    }
+    if (!has_value) {
+        leave_scopes(f, outer);
+        f->in_scope_count = outer;
     }
 }
 
@@ -208,6 +224,7 @@ static void lower_loop(twin_lowering *f, const twin_stmt *stmt)
     twin_ir_inst *loop = add(f, runs_once ? TWIN_IR_BLOCK : TWIN_IR_LOOP);
     twin_ir_block *outer = twin_lower_enter(f, &loop->body);
     jumps->leave = loop;
+    jumps->in_scope_count = f->in_scope_count;
     if (!is_do) {
         leave_unless(f, stmt->expr, loop);
     }
@@ -235,6 +252,7 @@ static void lower_break(twin_lowering *f, const twin_stmt *stmt)
         twin_diag_token_error(&f->unit->parsed->diag, stmt->first,
                               "this jump stands in the head of the statement that it belongs to");
     }
+    leave_scopes(f, jumps->in_scope_count);
     twin_lower_jump(f, TWIN_IR_BREAK, target);
 }
 
@@ -326,6 +344,7 @@ static void lower_switch(twin_lowering *f, const twin_stmt *stmt)
     twin_ir_inst *block = add(f, TWIN_IR_BLOCK);
     twin_ir_block *outer = twin_lower_enter(f, &block->body);
     f->jumps[stmt->id].leave = block;
+    f->jumps[stmt->id].in_scope_count = f->in_scope_count;
     if (is_flat) {
         lower_flat_switch(f, stmt, selector);
     } else {
@@ -345,6 +364,7 @@ static void lower_return(twin_lowering *f, const twin_stmt *stmt, bool last)
         if (type->kind == TWIN_TYPE_RECORD) {
             result = twin_lvalue_at(func->params[0], TWIN_SPACE_PRIVATE, type);
         }
+        twin_lower_note_kept(f, type);
         twin_lower_into(f, &result, stmt->expr);
     }
     if (!last) {
@@ -417,6 +437,7 @@ static void lower(twin_lowering *f, const twin_stmt *stmt, bool last)
 
 void twin_lower_stmt(twin_lowering *f, const twin_stmt *stmt)
 {
+    f->value_block = stmt;
     lower(f, stmt, false);
 }
 

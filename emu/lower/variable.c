@@ -23,11 +23,18 @@ static twin_ir_var **new_vars(twin_lowering *f, const twin_type *type, const cha
     return vars;
 }
 
-static twin_lvalue object_place(twin_lowering *f, twin_ir_object *object, const twin_type *type)
+twin_ir_inst *twin_lower_address(twin_lowering *f, twin_ir_object *object)
 {
     twin_ir_inst *address = twin_ir_build0(&f->b, TWIN_IR_ADDR, TWIN_IR_PTR);
     address->object = object;
-    return twin_lvalue_at(address, object->space, type);
+    return address;
+}
+
+static twin_lvalue object_place(twin_lowering *f, twin_ir_object *object, const twin_type *type)
+{
+    twin_lvalue place = twin_lvalue_at(twin_lower_address(f, object), object->space, type);
+    place.object = object;
+    return place;
 }
 
 static void declare_object(twin_lowering *f, twin_ir_object *object)
@@ -57,6 +64,7 @@ static const twin_slot *private_slot(twin_lowering *f, const twin_var *var)
     if (var->address_taken || twin_type_is_aggregate(var->type)) {
         slot->object = twin_ir_private_add(&f->b, var->name, twin_type_size(var->type), var->align);
         slot->object->layout = twin_type_layout(f->b.arena, var->type);
+        slot->object->is_const = var->type->qualifiers & TWIN_CONST;
         slot->object->site = twin_lower_site(f, var->at);
     } else {
         slot->vars = new_vars(f, var->type, var->name[0] ? var->name : NULL);
@@ -153,5 +161,9 @@ void twin_lower_declare(twin_lowering *f, const twin_var *var)
         TWIN_PUSH(f->b.arena, f->copied, f->copied_count, copied);
     } else {
         initialise(f, var);
+    }
+    twin_ir_object *object = private_slot(f, var)->object;
+    if (object) {
+        TWIN_PUSH(f->b.arena, f->in_scope, f->in_scope_count, object);
     }
 }

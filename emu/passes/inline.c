@@ -67,6 +67,7 @@ static bool is_inlined(const inliner *in, const twin_ir_func *callee)
     case TWIN_INLINE_TEXELS:
         return !twin_traits_serial(in->traits, callee) || twin_converts_texels(callee);
     case TWIN_INLINE_CHECKED:
+    case TWIN_INLINE_SANITIZED:
         return traits->grouped || traits->signals || callee->builtin ||
                (traits->size <= SMALL_FUNCTION && !traits->jumps);
     default:
@@ -126,6 +127,9 @@ static void copy_into(inliner *in, instance *self, twin_ir_block *to, const twin
     for (const twin_ir_inst *inst = from->first; inst; inst = inst->next) {
         if (inst->op == TWIN_IR_ADDR) {
             self->values[inst->id] = address_of(in, object_of(self, inst->object));
+        } else if ((inst->op == TWIN_IR_CHECK || inst->op == TWIN_IR_PART) &&
+                   in->inlining != TWIN_INLINE_SANITIZED) {
+            self->values[inst->id] = inst->type ? value_of(in, self, inst->args[0]) : NULL;
         } else if (inst->op == TWIN_IR_CALL && is_inlined(in, inst->callee)) {
             inline_call(in, self, inst);
         } else if (inst->op == TWIN_IR_RESULT && self->results) {

@@ -11,10 +11,11 @@
 void twin_pass_reconverge(twin_arena *arena, twin_ir_func *func);
 
 typedef enum twin_inlining {
-    TWIN_INLINE_GROUPED, /* only the functions that must be */
-    TWIN_INLINE_CHECKED, /* those too that are built in, small, or talk to other work-items */
-    TWIN_INLINE_LANES,   /* all but those of twin_traits_serial() */
-    TWIN_INLINE_TEXELS   /* the same, and those of twin_converts_texels() */
+    TWIN_INLINE_GROUPED,   /* only the functions that must be */
+    TWIN_INLINE_CHECKED,   /* those too that are built in, small, or talk to other work-items */
+    TWIN_INLINE_SANITIZED, /* the same; no other copy has the CHECKs and PARTs */
+    TWIN_INLINE_LANES,     /* all but those of twin_traits_serial() */
+    TWIN_INLINE_TEXELS     /* the same, and those of twin_converts_texels() */
 } twin_inlining;
 
 /* A copy of `func` with calls inlined. What comes from a built-in takes the call's site. Each
@@ -38,6 +39,9 @@ typedef enum twin_dead_loads {
 
 /* Removes what has no effect on memory or on the function's results. */
 void twin_pass_remove_dead_code(twin_arena *arena, twin_ir_func *func, twin_dead_loads dead_loads);
+
+/* For the sanitizers, after twin_passes_for_bytecode(): keeps the CHECKs that can matter. */
+void twin_pass_place_checks(twin_arena *arena, twin_ir_func *func, bool follows_lifetimes);
 
 /* Removes the labels that are only jumped to from within their own block. */
 void twin_pass_structure_gotos(twin_arena *arena, twin_ir_func *func);

@@ -14,7 +14,8 @@ static twin_ir_inst *strip(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     twin_ir_builder *b = &rewriter->b;
     twin_stripping stripping = ((stripper *)rewriter)->stripping;
-    bool about_faults = inst->op == TWIN_IR_DECLARE || inst->op == TWIN_IR_UNDEFINED_IF ||
+    bool is_event = inst->op == TWIN_IR_DECLARE || inst->op == TWIN_IR_CHECK;
+    bool about_faults = is_event || inst->op == TWIN_IR_PART || inst->op == TWIN_IR_UNDEFINED_IF ||
                         inst->op == TWIN_IR_OUT_OF_BOUNDS_IF ||
                         inst->op == TWIN_IR_IMPLEMENTATION_DEFINED_IF;
     if (about_faults && stripping == TWIN_STRIP_ACCURACY) {
@@ -28,7 +29,7 @@ static twin_ir_inst *strip(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
             twin_ir_build2(b, TWIN_IR_FMUL, inst->type, inst->args[0], inst->args[1]);
         return twin_ir_build2(b, TWIN_IR_FADD, inst->type, product, inst->args[2]);
     }
-    return inst->op == TWIN_IR_DECLARE ? NULL : twin_rewrite_keep(rewriter, inst);
+    return is_event ? NULL : twin_rewrite_keep(rewriter, inst);
 }
 
 void twin_pass_strip_annotations(twin_arena *arena, twin_ir_func *func, twin_stripping stripping)

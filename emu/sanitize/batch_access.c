@@ -226,6 +226,12 @@ TWIN_BATCH_TARGET void twin_observers_access_batch(twin_machine *machine, twin_v
                                                    const twin_op *op, twin_lane_mask lanes)
 {
     twin_observers *o = (twin_observers *)machine;
+    if (op->code == TWIN_BC_CHECK) {
+        TWIN_EACH_LANE (lane, twin_rules_doubt(batch, op, lanes)) {
+            twin_rules_check(&o->objects, twin_batch_item(machine, batch, lane, op), op);
+        }
+        return;
+    }
     twin_lane_mask done = op->code == TWIN_BC_DECLARE ? 0 : access_fast(o, batch, op, lanes);
     TWIN_EACH_LANE (lane, lanes & ~done) {
         twin_item *item = twin_batch_item(machine, batch, lane, op);

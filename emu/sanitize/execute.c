@@ -14,8 +14,8 @@ TWIN_INLINE const twin_op *observe_branch(twin_observers *o, const twin_item *it
                                           const twin_op *op, const twin_register *r, bool jumps)
 {
     if (__builtin_expect((r[op->a].poison | r[op->b].poison) != 0, 0)) {
-        twin_unset_tracker_report(&o->unset, worse_poison(r[op->a].poison, r[op->b].poison),
-                                  TWIN_SINK_BRANCH, op->inst, twin_item_actor(&o->m, item), NULL);
+        twin_unset_tracker_branch(&o->unset, item, op,
+                                  worse_poison(r[op->a].poison, r[op->b].poison));
     }
     if (jumps) {
         /* Keeps this a branch, which the processor can predict and run ahead of. */
@@ -97,7 +97,9 @@ TWIN_INLINE void observe_store(twin_observers *o, twin_item *item, const twin_op
 
 static const twin_op *observe_other(twin_observers *o, twin_item *item, const twin_op *op)
 {
-    if (op->code == TWIN_BC_ATOMIC) {
+    if (op->code == TWIN_BC_CHECK) {
+        twin_rules_check(&o->objects, item, op);
+    } else if (op->code == TWIN_BC_ATOMIC) {
         twin_observers_atomic(o, item, op);
     } else if (op->code == TWIN_BC_LOAD_FOR_SWAP) {
         twin_observers_load(o, item, op);

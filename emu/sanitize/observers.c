@@ -9,6 +9,7 @@ static void start(twin_machine *m)
     twin_sanitizer *s = o->sanitizer;
     twin_races_start(&o->races, m, &s->races, &s->faults);
     twin_unset_tracker_start(&o->unset, m, &s->unset, &s->faults);
+    twin_objects_start(&o->objects, m, s->objects, &s->faults);
     twin_progress_start(&o->progress, m, &s->faults);
 }
 
@@ -81,6 +82,7 @@ void twin_observers_release(twin_observers *o)
 {
     twin_races_release(&o->races);
     twin_unset_tracker_release(&o->unset);
+    twin_objects_release(&o->objects);
     twin_machine_release(&o->m);
 }
 

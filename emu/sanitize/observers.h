@@ -10,6 +10,7 @@ typedef struct twin_observers {
     twin_sanitizer *sanitizer;
     twin_race_detector races;
     twin_unset_tracker unset;
+    twin_object_checker objects;
     twin_progress_monitor progress;
 } twin_observers;
 

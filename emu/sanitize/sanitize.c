@@ -20,6 +20,7 @@ static void prepare(twin_arena *arena, void *context)
     s->faults.kinds = TWIN_NEW_ARRAY(arena, uint32_t, vm->code.op_count);
     s->left_unset = TWIN_NEW_ARRAY(arena, uint8_t *, vm->launch->memory_count);
     twin_race_history_make(&s->races, arena, vm, s->facts.sites, s->most_words);
+    s->objects = TWIN_NEW_ARRAY(arena, twin_object_shadow, vm->memory_count);
     twin_unset_history_make(&s->unset, arena, vm);
 }
 
@@ -59,6 +60,7 @@ static void run_once(twin_sanitizer *s, bool *parallel)
         run->stop = o.m.stop;
     }
     twin_observers_release(&o);
+    twin_object_shadows_clear(s->objects, s->vm->memory_count);
 }
 
 /* Faults that were met before a restart are real, and are kept. */

@@ -2,6 +2,7 @@
 #ifndef TWIN_EMU_SANITIZE_SANITIZE_H
 #define TWIN_EMU_SANITIZE_SANITIZE_H
 
+#include "emu/sanitize/objects.h"
 #include "emu/sanitize/races.h"
 #include "emu/sanitize/unset.h"
 
@@ -24,6 +25,7 @@ typedef struct twin_sanitizer {
     twin_arena arena;
     twin_race_history races;
     twin_unset_history unset;
+    twin_object_shadow *objects; /* of the vm's memories */
 
     /* The results. */
     twin_vm_run run; /* the last one. Its `stop` says why some check is missing, if any is */

@@ -126,14 +126,41 @@ void twin_unset_tracker_declare(twin_unset_tracker *t, const twin_item *item, co
            region->size);
 }
 
-static uint32_t poison_of_unset(twin_unset_tracker *t, const twin_op *op,
-                                const twin_location *where)
+/* In a union, the padding of any member counts. */
+static bool is_padding(const twin_layout *layout, uint64_t offset)
 {
+    if (layout->kind == TWIN_LAYOUT_ARRAY) {
+        return layout->element->size && is_padding(layout->element, offset % layout->element->size);
+    }
+    if (layout->kind != TWIN_LAYOUT_STRUCT && layout->kind != TWIN_LAYOUT_UNION) {
+        return layout->kind == TWIN_LAYOUT_VECTOR && layout->count == 3 &&
+               offset >= layout->size / 4 * 3;
+    }
+    bool is_covered = false;
+    for (const twin_field *field = layout->fields; field < layout->fields + layout->count;
+         field++) {
+        if (offset - field->offset < field->layout->size) {
+            is_covered = true;
+            if (is_padding(field->layout, offset - field->offset)) {
+                return true;
+            }
+        }
+    }
+    return !is_covered;
+}
+
+/* Padding, like a buffer that nothing wrote, may be copied. */
+static uint32_t poison_of_unset(twin_unset_tracker *t, const twin_op *op,
+                                const twin_location *where, unsigned byte)
+{
+    const twin_layout *layout = where->region->layout;
     twin_unset_read *read = &t->history->reads[op->number];
     if (!t->m->is_parallel && !read->region) {
         *read = (twin_unset_read){(uint32_t)(where->region - t->m->regions), where->offset};
     }
-    bool is_input = where->memory->space == TWIN_SPACE_GLOBAL;
+    bool is_input =
+        where->memory->space == TWIN_SPACE_GLOBAL ||
+        (layout && layout->size && is_padding(layout, (where->offset + byte) % layout->size));
     return TWIN_POISON(is_input ? TWIN_POISON_UNSET_INPUT : TWIN_POISON_UNSET,
                        twin_op_index(t->m, op));
 }
@@ -148,7 +175,7 @@ uint64_t twin_unset_tracker_load(twin_unset_tracker *t, const twin_op *op,
         uint8_t state = shadow->state[where->index + i];
         uint32_t entry = state == TWIN_SHADOW_POISONED ? shadow->poison[where->index + i] : 0;
         uint32_t origin =
-            state == TWIN_SHADOW_UNSET ? poison_of_unset(t, op, where) : origin_in(entry);
+            state == TWIN_SHADOW_UNSET ? poison_of_unset(t, op, where, i) : origin_in(entry);
         set |= (uint64_t)(origin ? bits_set_in(entry) : UINT8_MAX) << 8 * i;
         worst = origin > worst ? origin : worst;
     }

@@ -41,6 +41,7 @@ typedef struct twin_unset_tracker {
 typedef enum twin_sink {
     TWIN_SINK_ADDRESS,
     TWIN_SINK_BRANCH,
+    TWIN_SINK_IDLE_BRANCH, /* whose two ways do the same; the caller has asked twin_faults_want() */
     TWIN_SINK_OUTPUT
 } twin_sink;
 
@@ -70,6 +71,10 @@ void twin_unset_tracker_store(twin_unset_tracker *t, const twin_op *op, const tw
 
 /* The poison that a byte is left with, or 0. */
 uint64_t twin_unset_tracker_output(const twin_unset_tracker *t, const twin_location *where);
+
+/* unset_branch.c: reports a branch on a poisoned value. */
+void twin_unset_tracker_branch(twin_unset_tracker *t, const twin_item *item, const twin_op *op,
+                               uint64_t poison);
 
 /* `output` is where an output was stored, and else NULL. */
 void twin_unset_tracker_report(twin_unset_tracker *t, uint64_t poison, twin_sink sink,

@@ -75,7 +75,8 @@ void twin_unset_tracker_report(twin_unset_tracker *t, uint64_t poison, twin_sink
     twin_fault_list *list = t->faults;
     const twin_op *origin = &m->code->ops[poison % TWIN_MOST_OPS];
     twin_fault fault = {.kind = kind_of(poison, sink), .site_count = 2};
-    if (!twin_faults_want(list, m, poison % TWIN_MOST_OPS, fault.kind)) {
+    fault.harm = sink == TWIN_SINK_IDLE_BRANCH ? TWIN_HARM_NONE : TWIN_HARM_ANY;
+    if (!fault.harm && !twin_faults_want(list, m, poison % TWIN_MOST_OPS, fault.kind)) {
         return;
     }
     fault.kind =
@@ -109,6 +110,7 @@ void twin_unset_tracker_report(twin_unset_tracker *t, uint64_t poison, twin_sink
         output                      ? twin_faults_format(list, m, "reaches %s",
                                                          twin_faults_name(list, m, output->region, output->offset))
         : sink == TWIN_SINK_ADDRESS ? "is used in an address"
+        : fault.harm                ? "decides a branch, whose two ways do the same here"
                                     : "decides a branch");
     if (number < list->count && reads_memory(origin)) {
         list->unset_reads[number] = (uint32_t)origin->number + 1;

@@ -3,6 +3,7 @@
  * become selects, which can be bounded on both sides. */
 #include "emu/vm/assembler.h"
 
+#include "emu/analysis/reach.h"
 #include "emu/passes/rewrite.h"
 #include "emu/vm/compute.h"
 
@@ -100,6 +101,24 @@ static twin_opcode access_opcode(const function *f, const twin_ir_inst *inst)
     return is_word ? TWIN_BC_LOAD32 : TWIN_BC_LOAD;
 }
 
+static bool is_sanitized(const twin_assembler *as)
+{
+    return !as->options.bounded && !as->options.unchecked;
+}
+
+/* Whether the kernel's hazards may make the access break a rule for objects. */
+static bool needs_check(const twin_assembler *as, const twin_ir_inst *access)
+{
+    const twin_ir_hazards *hazards = &as->code->hazards;
+    const twin_ir_lvalue *lvalue = access->lvalue;
+    unsigned spaces = access->space == TWIN_SPACE_GENERIC ? ~0U : 1U << access->space;
+    bool is_named = lvalue && lvalue->is_named;
+    unsigned of_pointers =
+        hazards->puns | hazards->casts | hazards->keeps | (as->options.has_aliases ? ~0U : 0);
+    return is_named ? (hazards->puns & spaces) && lvalue->alias_class == TWIN_ALIASES_ALL
+                    : (of_pointers & spaces) != 0;
+}
+
 /* Unless `index` is NULL, it is the INDEX that gives the address, and becomes part of the access.
  */
 static void assemble_access(function *f, const twin_ir_inst *inst, const twin_op *index)
@@ -120,6 +139,11 @@ static void assemble_access(function *f, const twin_ir_inst *inst, const twin_op
     op.order = atomic ? twin_register_of(&f->regs, inst->args[inst->arg_count - 2]) : 0;
     if (f->as->options.lockstep && f->as->code->sites[op.number].is_volatile) {
         add(f, (twin_op){.code = TWIN_BC_YIELD, .inst = inst});
+    }
+    if (needs_check(f->as, inst)) {
+        twin_op check = op;
+        check.code = TWIN_BC_CHECK;
+        add(f, check);
     }
     op.d = inst->type ? twin_register_define(&f->regs, inst) : 0;
     if (f->as->code->sites[op.number].draws) {
@@ -318,6 +342,14 @@ static void assemble_barrier(function *f, const twin_ir_inst *inst)
     add(f, op);
 }
 
+static void assemble_check(function *f, const twin_ir_inst *inst)
+{
+    twin_op op = with_operands(f, TWIN_BC_CHECK, inst);
+    op.shift = twin_type_shift(inst->args[0]->type);
+    op.index_shift = twin_type_shift(inst->args[1]->type);
+    add(f, op);
+}
+
 static void assemble_call(function *f, const twin_ir_inst *inst)
 {
     const twin_assembled_function *callee = f->as->routines[inst->callee->id];
@@ -357,6 +389,9 @@ static const twin_ir_inst *assemble(function *f, const twin_ir_inst *inst)
     case TWIN_IR_DECLARE:
         add(f,
             (twin_op){.code = TWIN_BC_DECLARE, .number = region_of(f, inst->object), .inst = inst});
+        break;
+    case TWIN_IR_CHECK:
+        assemble_check(f, inst);
         break;
     case TWIN_IR_BLOCK:
         assemble_block(f, &inst->body);
@@ -435,7 +470,8 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
 {
     twin_assembler *as = f->as;
     twin_bytecode *code = as->code;
-    twin_ir_func *func = twin_pass_inline(as->arena, original, as->traits, TWIN_INLINE_CHECKED);
+    twin_inlining inlining = is_sanitized(as) ? TWIN_INLINE_SANITIZED : TWIN_INLINE_CHECKED;
+    twin_ir_func *func = twin_pass_inline(as->arena, original, as->traits, inlining);
     twin_ir_walk(&func->body, assemble_callee, as);
     size_t first_site = code->site_count;
     f->site_of = TWIN_NEW_ARRAY(as->arena, uint32_t, func->inst_count);
@@ -445,7 +481,7 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
         has_atomics |= code->sites[i].is_atomic;
     }
     if (has_atomics) {
-        twin_ir_func *copy = twin_pass_inline(as->arena, original, as->traits, TWIN_INLINE_CHECKED);
+        twin_ir_func *copy = twin_pass_inline(as->arena, original, as->traits, inlining);
         const twin_cas_facts *facts = twin_passes_find_cas(as->arena, copy, as->traits);
         for (size_t i = first_site; i < code->site_count; i++) {
             twin_access_site *site = &code->sites[i];
@@ -465,6 +501,9 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
         twin_passes_drop_checks(as->arena, func, as->options.stripping);
     }
     twin_passes_for_bytecode(as->arena, func, as->options.bounded);
+    if (is_sanitized(as)) {
+        twin_pass_place_checks(as->arena, func, code->hazards.keeps != 0);
+    }
     f->first_private = code->private_count;
     for (size_t i = 0; i < func->object_count; i++) {
         TWIN_PUSH(as->arena, code->privates, code->private_count, func->objects[i]);
@@ -530,6 +569,31 @@ static const twin_assembled_function *routine_of(twin_assembler *as, const twin_
     return as->routines[original->id] = routine;
 }
 
+/* A private variable that is only a copy of constant data is read in constant memory. */
+static unsigned with_copies(unsigned spaces)
+{
+    return spaces | (spaces >> TWIN_SPACE_PRIVATE & 1) << TWIN_SPACE_CONSTANT;
+}
+
+/* A buffer has no declaration to be held against, and only private variables die. */
+static twin_ir_hazards find_hazards(twin_arena *arena, twin_ir_func *entry)
+{
+    twin_reach reach;
+    twin_reach_find(&reach, arena, entry);
+    unsigned declared = 1U << TWIN_SPACE_PRIVATE | 1U << TWIN_SPACE_LOCAL;
+    for (size_t i = 0; i < reach.global_count; i++) {
+        declared |= 1U << reach.globals[i]->space;
+    }
+    twin_ir_hazards all = {0};
+    for (size_t i = 0; i < reach.func_count; i++) {
+        const twin_ir_hazards *own = &reach.funcs[i]->hazards;
+        all.puns |= with_copies(own->puns);
+        all.casts |= with_copies(own->casts) & declared;
+        all.keeps |= own->keeps & 1U << TWIN_SPACE_PRIVATE;
+    }
+    return all;
+}
+
 void twin_bytecode_assemble(twin_bytecode *out, twin_arena *arena, const twin_ir_module *module,
                             size_t kernel, twin_bytecode_options options)
 {
@@ -545,6 +609,10 @@ void twin_bytecode_assemble(twin_bytecode *out, twin_arena *arena, const twin_ir
                          .first_object_region = TWIN_REGION_FIRST_ARGUMENT + entry->param_count,
                          .routines =
                              TWIN_NEW_ARRAY(arena, twin_assembled_function *, module->func_count)};
+    if (is_sanitized(&as)) {
+        out->hazards = find_hazards(arena, module->kernels[kernel].entry);
+        out->hazards.puns |= (unsigned)options.has_puns << TWIN_SPACE_GLOBAL;
+    }
     const twin_assembled_function *routine = routine_of(&as, entry);
     out->ops[out->op_count - 1].code = TWIN_BC_END;
     out->entry = routine->start;

@@ -177,6 +177,7 @@ static const twin_op *step(twin_machine *m, twin_vm_batch *batch, waiting *w, st
     case TWIN_BC_LOAD ... TWIN_BC_STORE32:
     case TWIN_BC_ATOMIC:
     case TWIN_BC_DECLARE:
+    case TWIN_BC_CHECK:
         m->observer->access_batch(m, batch, op, now->lanes);
         return op + 1;
     case TWIN_BC_BRANCH ... TWIN_BC_BRANCH_FLT32:

@@ -43,6 +43,7 @@ typedef enum twin_opcode {
     TWIN_BC_LOAD_FOR_SWAP,
     TWIN_BC_ATOMIC,
     TWIN_BC_DECLARE,
+    TWIN_BC_CHECK, /* only the checks have it. Its `inst` is a CHECK, or the access that follows */
     TWIN_BC_FENCE,
     TWIN_BC_JOIN,  /* the post-dominator of the fork numbered `number` */
     TWIN_BC_ENTER, /* a loop with a barrier */
@@ -136,13 +137,16 @@ typedef struct twin_bytecode {
     bool pauses; /* it has barriers */
     bool waits;  /* it polls memory in a loop that is no mere sum */
     bool has_atomics;
-    bool reads_atomics; /* it uses what one returns */
-    size_t draw_count;  /* sites that draw tickets */
+    twin_ir_hazards hazards; /* of all its functions; none but for the checks */
+    bool reads_atomics;      /* it uses what one returns */
+    size_t draw_count;       /* sites that draw tickets */
 } twin_bytecode;
 
 typedef struct twin_bytecode_options {
-    bool bounded;  /* for the run that carries bounds */
-    bool lockstep; /* with the points at which work-items in lock-step wait */
+    bool bounded;     /* for the run that carries bounds */
+    bool has_puns;    /* two parameters that point to different types share memory */
+    bool has_aliases; /* two parameters that must be apart share memory */
+    bool lockstep;    /* with the points at which work-items in lock-step wait */
 
     /* For emu/interpret, whose pointers are the host's, and how it settles every note. */
     bool unchecked;

@@ -6,8 +6,8 @@
  *   observe_value(observer, op, code, result)   before the result is put in its register
  *   observe_branch(observer, item, op, regs, jumps) gives the next operation
  *   observe_load(observer, item, op, regs, size), and observe_store() likewise, do the access
- *   observe_other(observer, item, op)           does a LOAD_FOR_SWAP, ATOMIC, DECLARE, FENCE or
- *                                               JOIN, and gives the next operation */
+ *   observe_other(observer, item, op)           does a LOAD_FOR_SWAP, ATOMIC, DECLARE, CHECK,
+ *                                               FENCE or JOIN, and gives the next operation */
 static const void *const labels[] = {
 #define VALUE(name, result) [TWIN_BC_##name] = &&do_##name,
 #include "emu/vm/values.def"

@@ -63,7 +63,8 @@ typedef struct twin_vm_observer {
     bool (*long_loop)(twin_machine *m, twin_loop_counter *counter, const twin_item *item,
                       const twin_op *at, uint32_t width);
 
-    /* Does a load, a store, an atomic or a DECLARE in some lanes. A run in batches needs it. */
+    /* Does a load, a store, an atomic, a DECLARE or a CHECK in some lanes. A run in batches needs
+     * it. */
     void (*access_batch)(twin_machine *m, struct twin_vm_batch *batch, const twin_op *op,
                          uint64_t lanes);
 } twin_vm_observer;

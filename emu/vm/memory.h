@@ -29,9 +29,11 @@ typedef struct twin_vm_region {
     twin_space space;
     const char *name;
     const twin_layout *layout; /* of the whole, or of an element if `repeats`; may be NULL */
+    const struct twin_ir_object *object; /* NULL for an argument */
     bool repeats;
     bool read_only;  /* by its parameter's qualifiers */
     bool refuses[2]; /* reads and writes, by its buffer's flags */
+    bool is_aliased; /* an argument that overlaps one from which it must be apart */
     const twin_image_layout *image;
 } twin_vm_region;
 

@@ -19,6 +19,41 @@ static twin_vm_memory *add_memory(twin_vm *vm, twin_space space, const void *byt
     return memory;
 }
 
+bool twin_params_must_be_apart(const twin_param *x, const twin_param *y)
+{
+    if (x->kind == TWIN_PARAM_IMAGE || y->kind == TWIN_PARAM_IMAGE) {
+        return x->kind != y->kind || x->access != y->access || x->access == TWIN_ACCESS_READ_WRITE;
+    }
+    return x->is_restrict || y->is_restrict ||
+           (x->space == TWIN_SPACE_CONSTANT) != (y->space == TWIN_SPACE_CONSTANT);
+}
+
+static bool has_memory(const twin_arg *arg)
+{
+    return (arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE) &&
+           arg->memory != TWIN_NO_MEMORY;
+}
+
+/* Whether the argument overlaps one from which it must be apart or, with `by_type`, one that points
+ * to another type. */
+static bool is_aliased(const twin_vm *vm, size_t index, bool by_type)
+{
+    const twin_call *call = &vm->launch->call;
+    const twin_arg *x = &call->args[index];
+    const twin_param *own = &vm->signature->params[index];
+    for (size_t i = 0; has_memory(x) && i < call->arg_count; i++) {
+        const twin_arg *y = &call->args[i];
+        const twin_param *other = &vm->signature->params[i];
+        if (i != index && has_memory(y) && x->memory == y->memory &&
+            x->offset < y->offset + y->size && y->offset < x->offset + x->size &&
+            (by_type ? strcmp(own->type_name, other->type_name) != 0
+                     : twin_params_must_be_apart(own, other))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void describe_argument(twin_vm *vm, twin_vm_region *region, const twin_param *param,
                               const twin_arg *arg)
 {
@@ -48,6 +83,7 @@ static void describe_argument(twin_vm *vm, twin_vm_region *region, const twin_pa
 static void describe_object(twin_vm_region *region, const twin_ir_object *object)
 {
     region->name = object->name ? object->name : "a temporary";
+    region->object = object;
     region->layout = object->layout;
     region->space = object->space;
     region->size = object->size;
@@ -104,6 +140,7 @@ static void add_regions(twin_vm *vm)
     twin_vm_region *privates = objects + ir->object_count;
     for (size_t i = 0; i < arg_count; i++) {
         describe_argument(vm, &arguments[i], &vm->signature->params[i], &launch->call.args[i]);
+        arguments[i].is_aliased = is_aliased(vm, i, false);
     }
     for (size_t i = 0; i < vm->code.private_count; i++) {
         describe_object(&privates[i], vm->code.privates[i]);
@@ -165,8 +202,12 @@ static twin_status describe_launch(twin_vm *vm, const twin_module *module)
 static void prepare(twin_arena *arena, void *context)
 {
     twin_vm *vm = context;
-    twin_bytecode_assemble(&vm->code, arena, vm->ir, vm->kernel,
-                           (twin_bytecode_options){.lockstep = vm->lockstep != 0});
+    twin_bytecode_options options = {.lockstep = vm->lockstep != 0};
+    for (size_t i = 0; i < vm->launch->call.arg_count; i++) {
+        options.has_aliases |= is_aliased(vm, i, false);
+        options.has_puns |= is_aliased(vm, i, true);
+    }
+    twin_bytecode_assemble(&vm->code, arena, vm->ir, vm->kernel, options);
     add_regions(vm);
 }
 

@@ -39,6 +39,9 @@ twin_status twin_vm_load(twin_vm *out, const twin_module *module, const twin_lau
                          uint32_t lockstep);
 void twin_vm_release(twin_vm *vm);
 
+/* Whether what is written through one of two parameters may not be accessed through the other. */
+bool twin_params_must_be_apart(const twin_param *x, const twin_param *y);
+
 /* Puts its memories back as they were before the launch. */
 void twin_vm_reset(twin_vm *vm);
 

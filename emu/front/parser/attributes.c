@@ -96,6 +96,8 @@ static void parse_attribute(twin_parser *p, twin_attributes *out)
         parse_positive(p, name, &out->vector_bytes, 1);
     } else if (twin_attribute_is(word, "packed")) {
         out->packed = true;
+    } else if (twin_attribute_is(word, "may_alias")) {
+        out->may_alias = true;
     } else if (twin_attribute_is(word, "overloadable")) {
         out->overloadable = true;
     } else if (twin_attribute_is(word, "always_inline")) {

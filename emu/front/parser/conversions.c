@@ -238,6 +238,7 @@ twin_expr *twin_convert_cast(twin_parser *p, const twin_token *at, twin_expr *ex
         cast = cast_unlike(p, at, value, type);
     }
     if (cast != value && cast->kind == TWIN_EXPR_CONVERT) {
+        cast->is_cast = true;
         cast->at = at;
     }
     return cast;

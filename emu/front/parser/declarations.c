@@ -30,6 +30,7 @@ static void declare_typedef(twin_parser *p, const twin_declarator *declarator)
         return;
     }
     type->alias = name->text;
+    type->may_alias |= declarator->attributes.may_alias;
     if (declarator->attributes.align) {
         type->forced_align = declarator->attributes.align;
     }

@@ -163,9 +163,12 @@ static twin_expr *parse_measure(twin_parser *p, twin_keyword keyword)
         return twin_expr_int(p, at, count == 3 ? 4 : count);
     }
     twin_require_complete(p, type, at);
-    return twin_expr_integer(p, p->types->size_type, at,
-                             keyword == TWIN_KW_SIZEOF ? twin_type_size(type)
-                                                       : twin_type_align(type));
+    twin_expr *size =
+        twin_expr_integer(p, p->types->size_type, at,
+                          keyword == TWIN_KW_SIZEOF ? twin_type_size(type) : twin_type_align(type));
+    const bool is_bool = type->kind == TWIN_TYPE_SCALAR && type->scalar == TWIN_SCALAR_BOOL;
+    size->devices_size = is_bool || type->kind >= TWIN_TYPE_IMAGE ? type : NULL;
+    return size;
 }
 
 /* unary: ('++' | '--' | '&' | '*' | '+' | '-' | '~' | '!' | '__extension__') cast

@@ -210,6 +210,16 @@ twin_expr *twin_operate_binary(twin_parser *p, const twin_token *at, twin_token_
     return arithmetic(p, &o);
 }
 
+static void note_store(const twin_expr *place)
+{
+    while (place && place->kind != TWIN_EXPR_LOAD && place->kind != TWIN_EXPR_UPDATE) {
+        place = place->a;
+    }
+    if (place && place->a->kind == TWIN_EXPR_VAR && is_pointer(place)) {
+        place->a->var->is_written_through = true;
+    }
+}
+
 static twin_expr *update(twin_parser *p, const twin_token *at, twin_token_kind kind,
                          twin_expr *place, twin_expr *operand)
 {
@@ -220,6 +230,7 @@ static twin_expr *update(twin_parser *p, const twin_token *at, twin_token_kind k
         refuse(p, &(operation){.at = at, .a = old, .b = operand});
     }
     result->right_first = true;
+    note_store(place);
     return twin_expr_binary(p, TWIN_EXPR_UPDATE, type, at, place,
                             twin_convert_assign(p, result, type));
 }
@@ -231,6 +242,7 @@ twin_expr *twin_operate_assign(twin_parser *p, const twin_token *at, twin_expr *
         return update(p, at, at->kind, a, twin_convert_value(p, b));
     }
     const twin_type *type = twin_type_unqualified(p->types, a->type);
+    note_store(a);
     return twin_expr_binary(p, TWIN_EXPR_ASSIGN, type, at, a, twin_convert_assign(p, b, type));
 }
 

@@ -153,7 +153,7 @@ twin_type *twin_names_opaque(twin_parser *p, const char *keyword);
 typedef struct twin_attributes {
     uint64_t align;
     uint64_t vector_count, vector_bytes;
-    bool packed, overloadable, always_inline;
+    bool packed, overloadable, always_inline, may_alias;
     bool renamed; /* by an assembler label */
     uint64_t required_local[3];
     uint32_t required_sub_group;

@@ -22,10 +22,11 @@ static twin_module *compile(const trial *t)
     twin_text_format(
         &text,
         "#define LOCAL barrier(CLK_LOCAL_MEM_FENCE)\n#define GLOBAL barrier(CLK_GLOBAL_MEM_FENCE)\n"
-        "%s\nkernel void k(global int *out, global int *in, local int *tmp, int n%s) {\n"
+        "%s\nkernel void k(global int *%s out, global int *in, local int *tmp, int n%s) {\n"
         "int gid = get_global_id(0), lid = get_local_id(0), group = get_group_id(0);\n"
         "#line 1\n%s\n}\n",
-        t->before ? t->before : "", t->parameters ? t->parameters : "", t->body);
+        t->before ? t->before : "", t->qualifier ? t->qualifier : "",
+        t->parameters ? t->parameters : "", t->body);
     twin_source_file file = {"trial.cl", text.data, text.length};
     twin_source_unit unit = {
         .files = &file, .file_count = 1, .options = t->c2 ? "-cl-std=CL2.0" : ""};
@@ -50,6 +51,12 @@ static outcome summarize(const twin_inspection *inspection, size_t out_memory)
             o.lines[s] = i == 0 ? fault->sites[s].place.line : o.lines[s];
         }
         twin_text_add(&text, "\n");
+    }
+    for (size_t i = 0, used = 0; i < report->warning_count && used < sizeof o.warnings; i++) {
+        const twin_fault *warning = &report->warnings[i];
+        used += (size_t)snprintf(o.warnings + used, sizeof o.warnings - used, "%s: %s: %s\n",
+                                 warning->harm == TWIN_HARM_NONE ? "harmless" : "if exploited",
+                                 twin_finding_kind_name(warning->kind), warning->message);
     }
     o.is_volatile = report->fault_count && report->faults[0].is_volatile;
     o.report.faults = NULL;
@@ -118,6 +125,7 @@ outcome trial_run(trial t)
         outcome singly = inspect(module, &launch, &t);
         cr_expect_str_eq(singly.faults, o.faults, "batches miss in `%s`:\n%s", t.body,
                          singly.faults);
+        cr_expect_str_eq(singly.warnings, o.warnings, "%s", t.body);
         cr_expect_arr_eq(singly.out, o.out, sizeof o.out, "batches differ in `%s`", t.body);
         cr_expect_eq(singly.unset, o.unset, "%s", t.body);
         cr_expect_eq(singly.report.order_dependent, o.report.order_dependent, "%s", t.body);

@@ -16,6 +16,7 @@ typedef struct trial {
     const char *body;
     const char *before;     /* goes before the kernel */
     const char *parameters; /* more of them, each after a comma: 4 by 4 images of R floats */
+    const char *qualifier;  /* of the pointer `out` */
     uint64_t global, local; /* 64 by default, in groups of 16 */
     int n;
     bool aliased; /* `out` is `in` */
@@ -28,6 +29,7 @@ typedef struct trial {
 typedef struct outcome {
     char faults[2048]; /* a line for each: "kind: message {action} {action}" */
     size_t fault_count;
+    char warnings[2048];        /* likewise, each after "if exploited: " or "harmless: " */
     twin_inspect_report report; /* without its faults */
     bool is_volatile;           /* of the first fault */
     uint32_t lines[2];          /* likewise; the body starts at 1 */
@@ -52,6 +54,22 @@ outcome trial_run(trial t);
         outcome o_ = RUN(__VA_ARGS__);                                                             \
         cr_expect(o_.fault_count == 1 && strstr(o_.faults, words), "not \"%s\" but:\n%s", words,   \
                   o_.faults);                                                                      \
+    } while (0)
+
+/* There is no fault, and no warning either. */
+#define EXPECT_SILENT(...)                                                                         \
+    do {                                                                                           \
+        outcome o_ = RUN(__VA_ARGS__);                                                             \
+        cr_expect(!o_.fault_count && !*o_.warnings && o_.report.complete, "not silent:\n%s%s",     \
+                  o_.faults, o_.warnings);                                                         \
+    } while (0)
+
+/* There is no fault, and the warnings have these words. */
+#define EXPECT_WARNING(words, ...)                                                                 \
+    do {                                                                                           \
+        outcome o_ = RUN(__VA_ARGS__);                                                             \
+        cr_expect(!o_.fault_count && strstr(o_.warnings, words), "not \"%s\" but:\n%s%s", words,   \
+                  o_.faults, o_.warnings);                                                         \
     } while (0)
 
 #endif
