@@ -79,18 +79,6 @@ bool twin_file_read_start(const char *path, void *bytes, size_t size)
     return is_read;
 }
 
-twin_status twin_file_check_size(const char *what, uint64_t size)
-{
-    const uint64_t limit = twin_machine_file_limit();
-    if (size > limit) {
-        return twin_fail(TWIN_ERR_IO,
-                         "%s needs %" PRIu64 " bytes, and the limit on a file's size (ulimit -f) "
-                         "is %" PRIu64,
-                         what, size, limit);
-    }
-    return TWIN_OK;
-}
-
 static bool write_whole(const char *path, int flags, mode_t mode, const void *bytes, size_t length)
 {
     const int handle = open(path, flags | O_WRONLY | O_CREAT | O_CLOEXEC, mode);
@@ -130,8 +118,12 @@ static twin_status write_file(const char *path, mode_t mode, const void *bytes, 
     const bool exists = stat(path, &old) == 0;
     const bool is_link = lstat(path, &entry) == 0 && S_ISLNK(entry.st_mode);
     const bool is_stream = exists && !S_ISREG(old.st_mode);
-    if (!is_stream && twin_file_check_size(path, length) != TWIN_OK) {
-        return TWIN_ERR_IO;
+    /* Past the limit, the system would end the process. */
+    if (!is_stream && length > twin_machine_file_limit()) {
+        return twin_fail(
+            TWIN_ERR_IO,
+            "%s needs %zu bytes, and the limit on a file's size (ulimit -f) is %" PRIu64, path,
+            length, twin_machine_file_limit());
     }
     /* Behind a link such as /dev/fd/3, somebody holds an empty file open for what we write. */
     if (is_stream || (is_link && (!exists || old.st_size == 0))) {

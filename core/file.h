@@ -28,10 +28,6 @@ twin_status twin_file_write_private(const char *path, const void *bytes, size_t 
 /* Fails if a write is bound to: the folder is missing, or it or the file is read-only. */
 twin_status twin_file_check_writable(twin_arena *arena, const char *path);
 
-/* Fails for a size over the limit of `ulimit -f`, where the system would end the process instead.
- * `what` is the file's name in the message. */
-twin_status twin_file_check_size(const char *what, uint64_t size);
-
 typedef enum twin_file_type {
     TWIN_FILE_MISSING,
     TWIN_FILE_REGULAR,

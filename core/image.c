@@ -60,16 +60,14 @@ static const type_info types[] = {
 
 _Static_assert(TWIN_COUNT(orders) * TWIN_COUNT(types) <= TWIN_IMAGE_MAX_FORMATS, "list too short");
 
-static const struct kind_info {
-    const char *name;
-    bool has_height, has_depth, has_layers;
-} kinds[] = {
-    [TWIN_IMAGE_1D] = {"image1d_t", false, false, false},
-    [TWIN_IMAGE_1D_BUFFER] = {"image1d_buffer_t", false, false, false},
-    [TWIN_IMAGE_1D_ARRAY] = {"image1d_array_t", false, false, true},
-    [TWIN_IMAGE_2D] = {"image2d_t", true, false, false},
-    [TWIN_IMAGE_2D_ARRAY] = {"image2d_array_t", true, false, true},
-    [TWIN_IMAGE_3D] = {"image3d_t", true, true, false},
+const twin_image_kind_info twin_image_kinds[] = {
+    [TWIN_IMAGE_1D] = {"image1d_t", CL_MEM_OBJECT_IMAGE1D, false, false, false},
+    [TWIN_IMAGE_1D_BUFFER] = {"image1d_buffer_t", CL_MEM_OBJECT_IMAGE1D_BUFFER, false, false,
+                              false},
+    [TWIN_IMAGE_1D_ARRAY] = {"image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY, false, false, true},
+    [TWIN_IMAGE_2D] = {"image2d_t", CL_MEM_OBJECT_IMAGE2D, true, false, false},
+    [TWIN_IMAGE_2D_ARRAY] = {"image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY, true, false, true},
+    [TWIN_IMAGE_3D] = {"image3d_t", CL_MEM_OBJECT_IMAGE3D, true, true, false},
 };
 
 /* Formats. */
@@ -168,7 +166,7 @@ const char *twin_image_type_name(uint32_t type)
 
 const char *twin_image_kind_name(twin_image_kind kind)
 {
-    return (size_t)kind < TWIN_COUNT(kinds) ? kinds[kind].name : NULL;
+    return (size_t)kind < TWIN_COUNT(twin_image_kinds) ? twin_image_kinds[kind].name : NULL;
 }
 
 bool twin_image_order_find(const char *name, uint32_t *out)
@@ -195,6 +193,36 @@ bool twin_image_type_find(const char *name, uint32_t *out)
 
 /* Layouts. */
 
+twin_image_kind twin_image_kind_of(uint32_t object_type)
+{
+    twin_image_kind kind = TWIN_IMAGE_3D;
+    while (kind != TWIN_IMAGE_NONE && twin_image_kinds[kind].object_type != object_type) {
+        kind--;
+    }
+    return kind;
+}
+
+twin_image_layout twin_image_layout_of(const cl_image_format *format, const cl_image_desc *desc)
+{
+    const twin_image_kind kind = twin_image_kind_of(desc->image_type);
+    const twin_image_kind_info *info = &twin_image_kinds[kind];
+    return (twin_image_layout){.kind = kind,
+                               .channel_order = format->image_channel_order,
+                               .channel_type = format->image_channel_data_type,
+                               .width = desc->image_width,
+                               .height = info->has_height ? desc->image_height : 1,
+                               .depth = info->has_depth ? desc->image_depth : 1,
+                               .layers = info->has_layers ? desc->image_array_size : 1};
+}
+
+void twin_image_region(const twin_image_layout *image, size_t region[3])
+{
+    bool is_row_array = image->kind == TWIN_IMAGE_1D_ARRAY;
+    region[0] = image->width;
+    region[1] = is_row_array ? image->layers : image->height;
+    region[2] = is_row_array ? 1 : image->depth * image->layers;
+}
+
 static twin_status check_size(const char *kind, const char *name, uint64_t size, bool present)
 {
     if (!present && size != 1) {
@@ -213,7 +241,7 @@ static twin_status check_shape(const twin_image_layout *layout)
     if (!twin_image_kind_name(layout->kind)) {
         return twin_fail(TWIN_ERR_ARGUMENT, "%d is not a kind of image", (int)layout->kind);
     }
-    const struct kind_info *kind = &kinds[layout->kind];
+    const twin_image_kind_info *kind = &twin_image_kinds[layout->kind];
     twin_status status = check_size(kind->name, "width", layout->width, true);
     if (status == TWIN_OK) {
         status = check_size(kind->name, "height", layout->height, kind->has_height);
@@ -291,7 +319,7 @@ twin_status twin_image_layout_check(const twin_image_layout *layout, uint64_t *b
 twin_status twin_image_layout_complete(twin_image_layout *layout, uint64_t *bytes)
 {
     if (twin_image_kind_name(layout->kind)) {
-        const struct kind_info *kind = &kinds[layout->kind];
+        const twin_image_kind_info *kind = &twin_image_kinds[layout->kind];
         layout->height += layout->height == 0 && !kind->has_height;
         layout->depth += layout->depth == 0 && !kind->has_depth;
         layout->layers += layout->layers == 0 && !kind->has_layers;

@@ -28,6 +28,26 @@ twin_scalar twin_image_channel_scalar(uint32_t type);
 /* Whether kernels use read_imagei or read_imageui on this type, and not read_imagef. */
 bool twin_image_type_is_integer(uint32_t type);
 
+typedef struct twin_image_kind_info {
+    const char *name;
+    uint32_t object_type; /* its cl_mem_object_type */
+    bool has_height, has_depth, has_layers;
+} twin_image_kind_info;
+
+extern const twin_image_kind_info twin_image_kinds[TWIN_IMAGE_3D + 1];
+
+/* TWIN_IMAGE_NONE for a cl_mem_object_type that is not an image's. */
+twin_image_kind twin_image_kind_of(uint32_t object_type);
+
+/* With a size of 1 in each dimension that the kind lacks, and pitches of 0. Nothing is checked. */
+struct _cl_image_format;
+struct _cl_image_desc;
+twin_image_layout twin_image_layout_of(const struct _cl_image_format *format,
+                                       const struct _cl_image_desc *desc);
+
+/* An image's size, as OpenCL's commands take it. */
+void twin_image_region(const twin_image_layout *image, size_t region[3]);
+
 /* Names are OpenCL's without "CL_" ("RGBA", "UNORM_INT8"), and for a kind its type in OpenCL C
  * ("image2d_t"). What is not supported has the name NULL. Finding ignores case. */
 const char *twin_image_order_name(uint32_t order);

@@ -229,12 +229,6 @@ static twin_status read_numbers(const field *f, const json_t *value, uint64_t *m
     return status;
 }
 
-static bool is_identifier(const char *text)
-{
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    return text && *text && !strchr("0123456789", *text) && !text[strspn(text, letters)];
-}
-
 static twin_status join_words(const json_t *value, twin_text *list)
 {
     if (!json_is_array(value)) {
@@ -242,7 +236,7 @@ static twin_status join_words(const json_t *value, twin_text *list)
     }
     for (size_t i = 0; i < json_array_size(value); i++) {
         const char *word = json_string_value(json_array_get(value, i));
-        if (!is_identifier(word)) {
+        if (!word || !twin_is_identifier(word)) {
             return twin_fail(TWIN_ERR_ARGUMENT, "has no macro's name at index %zu", i);
         }
         twin_text_format(list, "%s%s", i ? " " : "", word);
@@ -258,7 +252,7 @@ static twin_status join_macros(json_t *value, twin_text *lines)
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
         const char *name = json_object_iter_key(at);
         const char *body = json_string_value(json_object_iter_value(at));
-        if (!is_identifier(name) || !body || strpbrk(body, "\r\n")) {
+        if (!twin_is_identifier(name) || !body || strpbrk(body, "\r\n")) {
             return twin_fail(TWIN_ERR_ARGUMENT,
                              "has \"%s\", which must be a macro's name with a string of one line",
                              name);

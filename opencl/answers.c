@@ -2,41 +2,25 @@
  */
 #include "opencl/driver.h"
 
-#include <string.h>
-
 typedef struct answer_list {
-    const twin_device_answer *answers;
+    const twin_info_answer *answers;
     size_t count;
 } answer_list;
-
-static cl_int answer(const answer_list *list, cl_uint name, size_t size, void *out, size_t *got)
-{
-    for (const twin_device_answer *each = list->answers; each < list->answers + list->count;
-         each++) {
-        if (each->name == name && each->size <= size) {
-            memcpy(out, each->bytes, each->size);
-            if (got) {
-                *got = each->size;
-            }
-            return CL_SUCCESS;
-        }
-    }
-    return CL_INVALID_VALUE;
-}
 
 static cl_int CL_API_CALL answer_as_device(cl_device_id id, cl_device_info name, size_t size,
                                            void *out, size_t *got)
 {
-    return answer((const answer_list *)id, name, size, out, got);
+    const answer_list *list = (const answer_list *)id;
+    return twin_info_look_up((twin_info_query){name, size, out, got}, list->answers, list->count);
 }
 
 static cl_int CL_API_CALL answer_as_platform(cl_platform_id id, cl_platform_info name, size_t size,
                                              void *out, size_t *got)
 {
-    return answer((const answer_list *)id, name, size, out, got);
+    return answer_as_device((cl_device_id)id, name, size, out, got);
 }
 
-twin_status twin_device_describe_answers(twin_profile *out, const twin_device_answer *answers,
+twin_status twin_device_describe_answers(twin_profile *out, const twin_info_answer *answers,
                                          size_t count)
 {
     static const twin_cl driver = {.GetDeviceInfo = answer_as_device,

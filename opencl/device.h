@@ -4,6 +4,7 @@
 #define TWIN_OPENCL_DEVICE_H
 
 #include "core/backend.h"
+#include "core/query.h"
 
 typedef struct twin_device_entry {
     twin_profile profile;
@@ -40,16 +41,9 @@ twin_status twin_device_open(twin_backend **out, uint32_t index);
  * written from the driver's threads, and must outlive them. */
 void twin_device_watch_starts(twin_backend *backend, _Atomic double *started);
 
-/* What clGetDeviceInfo or clGetPlatformInfo gave for one name, perhaps on another machine. */
-typedef struct twin_device_answer {
-    uint32_t name;
-    const void *bytes;
-    size_t size;
-} twin_device_answer;
-
-/* The profile of a device that gave these answers. TWIN_ERR_DEVICE if one that is needed is
- * missing. */
-twin_status twin_device_describe_answers(twin_profile *out, const twin_device_answer *answers,
+/* The profile of a device, perhaps on another machine, that gave these answers to clGetDeviceInfo
+ * and clGetPlatformInfo. TWIN_ERR_DEVICE if one that is needed is missing. */
+twin_status twin_device_describe_answers(twin_profile *out, const twin_info_answer *answers,
                                          size_t count);
 
 /* Whether it is the twin behind its own OpenCL driver, with no simulated fault, and so no

@@ -31,18 +31,23 @@ twin_status twin_device_list_add_failure(twin_device_list *list, const char *dri
 /* Fills in the profile of `id`. */
 twin_status twin_cl_device_describe(twin_cl_device *device);
 
+/* Appends the build log, unless that is blank. `program` and `log` may be NULL. */
+void twin_cl_build_log(const twin_cl *cl, cl_program program, cl_device_id id, twin_text *log);
+
 /* The program keeps the kernel. */
 twin_status twin_cl_kernel_get(twin_cl_device *device, twin_backend_program *program,
                                const char *name, cl_kernel *out);
 
+/* An image object from packed `texels` or, where that is NULL, over the buffer `view`. */
+twin_status twin_cl_image_create(twin_cl_device *device, const twin_arg *arg, void *texels,
+                                 cl_mem view, cl_mem *out);
+
 /* An image object with the texels that `arg` has in `buffer`, and the way back for what a kernel
- * wrote. Not for TWIN_IMAGE_1D_BUFFER, which is made over `view` and needs no copies. */
+ * wrote. Not for TWIN_IMAGE_1D_BUFFER, which is made over a buffer and needs no copies. */
 twin_status twin_cl_image_upload(twin_cl_device *device, const twin_arg *arg,
                                  twin_backend_buffer *buffer, cl_mem *out);
 twin_status twin_cl_image_download(twin_cl_device *device, const twin_arg *arg,
                                    twin_backend_buffer *buffer, cl_mem image);
-twin_status twin_cl_image_over(twin_cl_device *device, const twin_arg *arg, cl_mem view,
-                               cl_mem *out);
 
 /* Binds a call's arguments to its kernel, lets `runner` launch it, and copies back what has to be.
  */

@@ -68,24 +68,15 @@ static twin_status check_format(twin_cl_device *device, cl_mem_flags flags, cl_m
                      twin_image_type_name(format.image_channel_data_type));
 }
 
-/* From either packed texels or a buffer. */
-static twin_status image_create(twin_cl_device *device, const twin_arg *arg, void *texels,
-                                cl_mem view, cl_mem *out)
+twin_status twin_cl_image_create(twin_cl_device *device, const twin_arg *arg, void *texels,
+                                 cl_mem view, cl_mem *out)
 {
-    static const cl_mem_object_type types[] = {
-        [TWIN_IMAGE_1D] = CL_MEM_OBJECT_IMAGE1D,
-        [TWIN_IMAGE_1D_BUFFER] = CL_MEM_OBJECT_IMAGE1D_BUFFER,
-        [TWIN_IMAGE_1D_ARRAY] = CL_MEM_OBJECT_IMAGE1D_ARRAY,
-        [TWIN_IMAGE_2D] = CL_MEM_OBJECT_IMAGE2D,
-        [TWIN_IMAGE_2D_ARRAY] = CL_MEM_OBJECT_IMAGE2D_ARRAY,
-        [TWIN_IMAGE_3D] = CL_MEM_OBJECT_IMAGE3D,
-    };
     if (!device->backend.profile.images) {
         return twin_fail(TWIN_ERR_UNSUPPORTED, "%s has no images", device->backend.profile.name);
     }
     const twin_image_layout *image = &arg->image;
     cl_image_format format = {image->channel_order, image->channel_type};
-    cl_image_desc shape = {.image_type = types[image->kind],
+    cl_image_desc shape = {.image_type = twin_image_kinds[image->kind].object_type,
                            .image_width = image->width,
                            .image_height = image->height,
                            .image_depth = image->depth,
@@ -104,12 +95,6 @@ static twin_status image_create(twin_cl_device *device, const twin_arg *arg, voi
     return twin_cl_check("clCreateImage", code);
 }
 
-twin_status twin_cl_image_over(twin_cl_device *device, const twin_arg *arg, cl_mem view,
-                               cl_mem *out)
-{
-    return image_create(device, arg, NULL, view, out);
-}
-
 twin_status twin_cl_image_upload(twin_cl_device *device, const twin_arg *arg,
                                  twin_backend_buffer *buffer, cl_mem *out)
 {
@@ -118,7 +103,7 @@ twin_status twin_cl_image_upload(twin_cl_device *device, const twin_arg *arg,
     if (status == TWIN_OK) {
         twin_region_copy(stage.packed, &stage.packed_region, stage.linear, &stage.linear_region,
                          stage.extent);
-        status = image_create(device, arg, stage.packed, NULL, out);
+        status = twin_cl_image_create(device, arg, stage.packed, NULL, out);
     }
     staging_release(&stage);
     return status;
@@ -131,10 +116,9 @@ twin_status twin_cl_image_download(twin_cl_device *device, const twin_arg *arg,
     staging stage;
     twin_status status = staging_read(&stage, device, arg, buffer);
     if (status == TWIN_OK) {
-        bool layers_second = arg->image.kind == TWIN_IMAGE_1D_ARRAY;
         const size_t origin[3] = {0, 0, 0};
-        const size_t texels[3] = {arg->image.width, stage.extent[layers_second ? 2 : 1],
-                                  layers_second ? 1 : stage.extent[2]};
+        size_t texels[3];
+        twin_image_region(&arg->image, texels);
         status =
             twin_cl_check("clEnqueueReadImage",
                           device->cl->EnqueueReadImage(device->queue, image, CL_TRUE, origin,

@@ -101,24 +101,9 @@ static twin_status view_bind(const launch *run, size_t index)
 
 static twin_status sampler_create(const twin_cl_device *device, uint32_t bits, cl_sampler *out)
 {
-    cl_addressing_mode addressing = CL_ADDRESS_NONE;
-    switch (bits &
-            ~(uint32_t)(TWIN_SAMPLER_NORMALIZED | TWIN_SAMPLER_NEAREST | TWIN_SAMPLER_LINEAR)) {
-    case TWIN_SAMPLER_CLAMP_TO_EDGE:
-        addressing = CL_ADDRESS_CLAMP_TO_EDGE;
-        break;
-    case TWIN_SAMPLER_CLAMP:
-        addressing = CL_ADDRESS_CLAMP;
-        break;
-    case TWIN_SAMPLER_REPEAT:
-        addressing = CL_ADDRESS_REPEAT;
-        break;
-    case TWIN_SAMPLER_MIRRORED_REPEAT:
-        addressing = CL_ADDRESS_MIRRORED_REPEAT;
-        break;
-    default:
-        break;
-    }
+    /* Our addressing modes are in the order of CL_ADDRESS_NONE and the values that follow it. */
+    cl_addressing_mode addressing =
+        CL_ADDRESS_NONE + bits % TWIN_SAMPLER_NEAREST / TWIN_SAMPLER_CLAMP_TO_EDGE;
     cl_int code;
     *out = device->cl->CreateSampler(
         device->context, bits & TWIN_SAMPLER_NORMALIZED, addressing,
@@ -147,9 +132,10 @@ static twin_status argument_bind(const launch *run, cl_kernel kernel, size_t ind
         size = sizeof(cl_mem);
         break;
     case TWIN_PARAM_IMAGE:
-        status = bound->view ? twin_cl_image_over(run->device, arg, bound->view, &bound->image)
-                             : twin_cl_image_upload(run->device, arg, run->buffers[arg->memory],
-                                                    &bound->image);
+        status =
+            bound->view
+                ? twin_cl_image_create(run->device, arg, NULL, bound->view, &bound->image)
+                : twin_cl_image_upload(run->device, arg, run->buffers[arg->memory], &bound->image);
         value = (const void *)&bound->image;
         size = sizeof(cl_mem);
         break;

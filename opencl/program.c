@@ -33,17 +33,13 @@ typedef struct unit_build {
 static twin_status program_create(const twin_cl_device *device, twin_arena *arena,
                                   const twin_source_file *files, size_t count, cl_program *out)
 {
-    static const char byte_order_mark[] = {'\xEF', '\xBB', '\xBF'};
     const char **texts = TWIN_NEW_ARRAY(arena, const char *, count);
     size_t *lengths = TWIN_NEW_ARRAY(arena, size_t, count);
     if (!texts || !lengths) {
         return twin_fail_memory();
     }
     for (size_t i = 0; i < count; i++) {
-        size_t mark = sizeof byte_order_mark;
-        if (files[i].length < mark || memcmp(files[i].text, byte_order_mark, mark) != 0) {
-            mark = 0;
-        }
+        const size_t mark = twin_byte_order_mark(files[i].text, files[i].length);
         /* To OpenCL, a length of 0 means that the text ends in a NUL. */
         lengths[i] = files[i].length - mark;
         texts[i] = lengths[i] ? files[i].text + mark : "\n";
@@ -61,18 +57,15 @@ static void program_release(const twin_cl_device *device, cl_program program)
     }
 }
 
-static void log_append(const twin_cl_device *device, cl_program program, twin_text *log)
+void twin_cl_build_log(const twin_cl *cl, cl_program program, cl_device_id id, twin_text *log)
 {
     size_t size = 0;
     if (!log || !program ||
-        device->cl->GetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL,
-                                        &size)) {
+        cl->GetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size)) {
         return;
     }
     char *text = calloc(size + 1, 1);
-    if (text &&
-        !device->cl->GetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, text,
-                                         NULL) &&
+    if (text && !cl->GetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, text, NULL) &&
         text[strspn(text, " \n")]) {
         twin_text_add(log, text);
     }
@@ -167,7 +160,7 @@ static twin_status unit_compile(const twin_cl_device *device, const twin_source_
                   : device->cl->CompileProgram(*out, 1, &device->id, options, count,
                                                count ? build.headers : NULL,
                                                count ? build.header_names : NULL, NULL, NULL);
-        log_append(device, *out, log);
+        twin_cl_build_log(device->cl, *out, device->id, log);
         status = twin_cl_check(whole ? "clBuildProgram" : "clCompileProgram", code);
     }
     unit_release(device, &build);
@@ -189,7 +182,7 @@ static twin_status units_link(const twin_cl_device *device, const twin_source *s
         cl_int code;
         *out = device->cl->LinkProgram(device->context, 1, &device->id, "",
                                        (cl_uint)source->unit_count, objects, NULL, NULL, &code);
-        log_append(device, *out, log);
+        twin_cl_build_log(device->cl, *out, device->id, log);
         status = twin_cl_check("clLinkProgram", code);
     }
     for (size_t i = 0; i < source->unit_count; i++) {

@@ -1,31 +1,77 @@
-/* The commands that copy and fill boxes of bytes. */
-#include "api/icd/box.h"
-
-#include "api/icd/bulk.h"
+/* Copies and fills boxes of bytes: every transfer command does one or the other. A large box is
+ * spread over the threads that run kernels, which is faster and shares out the page faults. */
 #include "api/icd/memory.h"
+#include "core/os/parallel.h"
 
 #include <string.h>
 
-typedef struct copy {
+enum {
+    ENOUGH_FOR_THREADS = 4 << 20,
+    LONGEST_PIECE = 2 << 20 /* a large page */
+};
+
+typedef struct transfer {
     twin_icd_box to, from;
-} copy;
-
-typedef struct fill {
-    twin_icd_box to;
-    size_t pattern_bytes;
+    size_t pattern_bytes; /* 0 for a copy; else a power of two that divides a row */
     char pattern[TWIN_ICD_MAX_PATTERN_BYTES];
-} fill;
+} transfer;
 
-static cl_int run_copy(const void *data)
+/* Doubles the filled part up to a block that fits the cache, and then repeats that block. */
+static void fill_row(char *row, size_t size, const char *pattern, size_t pattern_bytes)
 {
-    const twin_icd_box *to = &((const copy *)data)->to;
-    const twin_icd_box *from = &((const copy *)data)->from;
+    enum {
+        CACHED_BYTES = 16384
+    };
+    size_t block = pattern_bytes;
+    memcpy(row, pattern, block);
+    for (size_t done = block; done < size;) {
+        size_t step = block < size - done ? block : size - done;
+        memcpy(row + done, row, step);
+        done += step;
+        block = block < CACHED_BYTES ? done : block;
+    }
+}
+
+/* Rows are numbered through all slices, each of which has `rows` of them. */
+static char *row_start(const twin_icd_box *box, uint64_t rows, uint64_t row)
+{
+    return box->bytes + twin_region_start(&box->region) + row / rows * box->region.slice_pitch +
+           row % rows * box->region.row_pitch;
+}
+
+static void move_share(void *context, uint32_t thread, uint32_t threads)
+{
+    const transfer *self = context;
+    const uint64_t *extent = self->to.extent;
+    uint64_t pieces = (extent[0] + LONGEST_PIECE - 1) / LONGEST_PIECE;
+    uint64_t all = extent[1] * extent[2] * pieces;
+    for (uint64_t i = all * thread / threads; i < all * (thread + 1) / threads; i++) {
+        uint64_t row = i / pieces, at = i % pieces * LONGEST_PIECE;
+        uint64_t size = extent[0] - at < LONGEST_PIECE ? extent[0] - at : LONGEST_PIECE;
+        char *to = row_start(&self->to, extent[1], row) + at;
+        if (self->pattern_bytes) {
+            fill_row(to, size, self->pattern, self->pattern_bytes);
+        } else {
+            memcpy(to, row_start(&self->from, extent[1], row) + at, size);
+        }
+    }
+}
+
+static cl_int run(const void *data)
+{
+    const transfer *self = data;
+    const uint64_t *extent = self->to.extent;
     /* A program may read a buffer into the very memory that the buffer uses. */
-    if (to->bytes + twin_region_start(&to->region) !=
-        from->bytes + twin_region_start(&from->region)) {
-        twin_icd_bulk_copy(to->bytes, &to->region, from->bytes, &from->region, to->extent);
+    if (self->pattern_bytes || row_start(&self->to, 1, 0) != row_start(&self->from, 1, 0)) {
+        bool is_large = extent[0] * extent[1] * extent[2] >= ENOUGH_FOR_THREADS;
+        twin_parallel_run(is_large ? 0 : 1, move_share, (void *)self);
     }
     return CL_COMPLETE;
+}
+
+void twin_icd_copy(twin_icd_box to, twin_icd_box from)
+{
+    run(&(transfer){to, .from = from});
 }
 
 static bool overlap(twin_icd_box a, twin_icd_box b)
@@ -43,23 +89,15 @@ cl_int twin_icd_enqueue_copy(const twin_icd_command *command, twin_icd_box to, t
     if (overlap(to, from)) {
         return CL_MEM_COPY_OVERLAP;
     }
-    copy data = {to, from};
-    return twin_icd_enqueue(
-        command, &(twin_icd_work){run_copy, &data, sizeof data, {to.memory, from.memory}});
-}
-
-static cl_int run_fill(const void *data)
-{
-    const fill *self = data;
-    const twin_icd_box *to = &self->to;
-    twin_icd_bulk_fill(to->bytes, &to->region, to->extent, self->pattern, self->pattern_bytes);
-    return CL_COMPLETE;
+    transfer data = {to, .from = from};
+    return twin_icd_enqueue(command,
+                            &(twin_icd_work){run, &data, sizeof data, {to.memory, from.memory}});
 }
 
 cl_int twin_icd_enqueue_fill(const twin_icd_command *command, twin_icd_box to, const void *pattern,
                              size_t pattern_bytes)
 {
-    fill data = {to, pattern_bytes, {0}};
+    transfer data = {to, .pattern_bytes = pattern_bytes};
     memcpy(data.pattern, pattern, pattern_bytes);
-    return twin_icd_enqueue(command, &(twin_icd_work){run_fill, &data, sizeof data, {to.memory}});
+    return twin_icd_enqueue(command, &(twin_icd_work){run, &data, sizeof data, {to.memory}});
 }

@@ -37,11 +37,21 @@ static bool may_be_empty(cl_command_type type)
             type == CL_COMMAND_COPY_BUFFER);
 }
 
-/* The command and the buffers must have been checked. */
-static cl_int transfer(const twin_icd_command *command, side to, side from, const size_t *region)
+/* `host_use` says whether `to` or `from` is the host's side, or neither. */
+static cl_int transfer(twin_icd_command command, twin_icd_host_use host_use, side to, side from,
+                       const size_t *region)
 {
-    if (may_be_empty(command->type) && region[0] == 0 && starts_within(to) && starts_within(from)) {
-        return twin_icd_enqueue(command, NULL);
+    cl_int code = host_use == TWIN_ICD_HOST_WRITES
+                      ? CL_SUCCESS
+                      : twin_icd_buffer_check(&command, from.buffer, host_use);
+    if (code == CL_SUCCESS && host_use != TWIN_ICD_HOST_READS) {
+        code = twin_icd_buffer_check(&command, to.buffer, host_use);
+    }
+    if (code != CL_SUCCESS) {
+        return code;
+    }
+    if (may_be_empty(command.type) && region[0] == 0 && starts_within(to) && starts_within(from)) {
+        return twin_icd_enqueue(&command, NULL);
     }
     twin_icd_box target;
     twin_icd_box source;
@@ -52,39 +62,17 @@ static cl_int transfer(const twin_icd_command *command, side to, side from, cons
         target.region.slice_pitch != source.region.slice_pitch) {
         return CL_INVALID_VALUE;
     }
-    return twin_icd_enqueue_copy(command, target, source);
-}
-
-static cl_int read_buffer(twin_icd_command command, side host, side buffer, const size_t *region)
-{
-    cl_int code = twin_icd_buffer_check(&command, buffer.buffer, TWIN_ICD_HOST_READS);
-    return code == CL_SUCCESS ? transfer(&command, host, buffer, region) : code;
-}
-
-static cl_int write_buffer(twin_icd_command command, side buffer, side host, const size_t *region)
-{
-    cl_int code = twin_icd_buffer_check(&command, buffer.buffer, TWIN_ICD_HOST_WRITES);
-    return code == CL_SUCCESS ? transfer(&command, buffer, host, region) : code;
-}
-
-static cl_int copy_buffer(twin_icd_command command, side to, side from, const size_t *region)
-{
-    cl_int code = twin_icd_buffer_check(&command, from.buffer, TWIN_ICD_HOST_NONE);
-    if (code == CL_SUCCESS) {
-        code = twin_icd_buffer_check(&command, to.buffer, TWIN_ICD_HOST_NONE);
-    }
-    return code == CL_SUCCESS ? transfer(&command, to, from, region) : code;
+    return twin_icd_enqueue_copy(&command, target, source);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
                            size_t offset, size_t size, void *ptr, cl_uint num_events_in_wait_list,
                            const cl_event *event_wait_list, cl_event *event)
 {
-    twin_icd_command command = {command_queue,           CL_COMMAND_READ_BUFFER, blocking_read,
-                                num_events_in_wait_list, event_wait_list,        event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_READ_BUFFER, blocking_read);
     side to = {.host = ptr, .origin = (size_t[3]){0}};
     side from = {.buffer = buffer, .origin = (size_t[3]){offset}};
-    return read_buffer(command, to, from, (size_t[3]){size, 1, 1});
+    return transfer(command, TWIN_ICD_HOST_READS, to, from, (size_t[3]){size, 1, 1});
 }
 
 cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write,
@@ -92,11 +80,10 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
                             cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                             cl_event *event)
 {
-    twin_icd_command command = {command_queue,           CL_COMMAND_WRITE_BUFFER, blocking_write,
-                                num_events_in_wait_list, event_wait_list,         event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_WRITE_BUFFER, blocking_write);
     side to = {.buffer = buffer, .origin = (size_t[3]){offset}};
     side from = {.host = ptr, .origin = (size_t[3]){0}};
-    return write_buffer(command, to, from, (size_t[3]){size, 1, 1});
+    return transfer(command, TWIN_ICD_HOST_WRITES, to, from, (size_t[3]){size, 1, 1});
 }
 
 cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer,
@@ -104,11 +91,10 @@ cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl
                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                            cl_event *event)
 {
-    twin_icd_command command = {command_queue,           CL_COMMAND_COPY_BUFFER, CL_FALSE,
-                                num_events_in_wait_list, event_wait_list,        event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_COPY_BUFFER, CL_FALSE);
     side to = {.buffer = dst_buffer, .origin = (size_t[3]){dst_offset}};
     side from = {.buffer = src_buffer, .origin = (size_t[3]){src_offset}};
-    return copy_buffer(command, to, from, (size_t[3]){size, 1, 1});
+    return transfer(command, TWIN_ICD_HOST_NONE, to, from, (size_t[3]){size, 1, 1});
 }
 
 cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
@@ -118,12 +104,10 @@ cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl
                                size_t host_slice_pitch, void *ptr, cl_uint num_events_in_wait_list,
                                const cl_event *event_wait_list, cl_event *event)
 {
-    twin_icd_command command = {command_queue,   CL_COMMAND_READ_BUFFER_RECT,
-                                blocking_read,   num_events_in_wait_list,
-                                event_wait_list, event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_READ_BUFFER_RECT, blocking_read);
     side to = {NULL, ptr, host_origin, host_row_pitch, host_slice_pitch};
     side from = {buffer, NULL, buffer_origin, buffer_row_pitch, buffer_slice_pitch};
-    return read_buffer(command, to, from, region);
+    return transfer(command, TWIN_ICD_HOST_READS, to, from, region);
 }
 
 cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer,
@@ -134,12 +118,10 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer,
                                 cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                 cl_event *event)
 {
-    twin_icd_command command = {command_queue,   CL_COMMAND_WRITE_BUFFER_RECT,
-                                blocking_write,  num_events_in_wait_list,
-                                event_wait_list, event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_WRITE_BUFFER_RECT, blocking_write);
     side to = {buffer, NULL, buffer_origin, buffer_row_pitch, buffer_slice_pitch};
     side from = {NULL, ptr, host_origin, host_row_pitch, host_slice_pitch};
-    return write_buffer(command, to, from, region);
+    return transfer(command, TWIN_ICD_HOST_WRITES, to, from, region);
 }
 
 cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer,
@@ -149,12 +131,10 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem src_buffer
                                cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                cl_event *event)
 {
-    twin_icd_command command = {command_queue,   CL_COMMAND_COPY_BUFFER_RECT,
-                                CL_FALSE,        num_events_in_wait_list,
-                                event_wait_list, event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_COPY_BUFFER_RECT, CL_FALSE);
     side to = {dst_buffer, NULL, dst_origin, dst_row_pitch, dst_slice_pitch};
     side from = {src_buffer, NULL, src_origin, src_row_pitch, src_slice_pitch};
-    return copy_buffer(command, to, from, region);
+    return transfer(command, TWIN_ICD_HOST_NONE, to, from, region);
 }
 
 cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const void *pattern,
@@ -162,8 +142,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const 
                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                            cl_event *event)
 {
-    twin_icd_command command = {command_queue,           CL_COMMAND_FILL_BUFFER, CL_FALSE,
-                                num_events_in_wait_list, event_wait_list,        event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_FILL_BUFFER, CL_FALSE);
     cl_int code = twin_icd_buffer_check(&command, buffer, TWIN_ICD_HOST_NONE);
     if (code != CL_SUCCESS) {
         return code;

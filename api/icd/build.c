@@ -165,16 +165,10 @@ static cl_int end_build(cl_program program, twin_status status, cl_program_binar
         twin_text_format(&program->log, "error: %s\n", twin_last_error());
     }
     pthread_mutex_unlock(&program->lock);
-    switch (status) {
-    case TWIN_OK:
-        return CL_SUCCESS;
-    case TWIN_ERR_MEMORY:
-        return twin_icd_report(program->object.context, CL_OUT_OF_HOST_MEMORY);
-    case TWIN_ERR_ARGUMENT:
-        return twin_icd_report(program->object.context, codes->options);
-    default:
-        return twin_icd_report(program->object.context, codes->source);
-    }
+    const cl_int failure = status == TWIN_ERR_MEMORY     ? CL_OUT_OF_HOST_MEMORY
+                           : status == TWIN_ERR_ARGUMENT ? codes->options
+                                                         : codes->source;
+    return status == TWIN_OK ? CL_SUCCESS : twin_icd_report(program->object.context, failure);
 }
 
 static cl_int check_call(cl_uint device_count, const cl_device_id *devices, build_callback notify,

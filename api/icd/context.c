@@ -49,8 +49,8 @@ static cl_int take_properties(cl_context context, const cl_context_properties *p
             return CL_INVALID_PROPERTY;
         }
     }
-    context->property_count = count + 1;
-    memcpy(context->properties, properties, context->property_count * sizeof *properties);
+    context->property_bytes = (count + 1) * sizeof *properties;
+    memcpy(context->properties, properties, context->property_bytes);
     return CL_SUCCESS;
 }
 
@@ -93,16 +93,6 @@ cl_context clCreateContextFromType(const cl_context_properties *properties,
     return create(properties, found, pfn_notify, user_data, errcode_ret);
 }
 
-cl_int clRetainContext(cl_context context)
-{
-    return twin_icd_retain_checked(context, TWIN_ICD_CONTEXT, CL_INVALID_CONTEXT);
-}
-
-cl_int clReleaseContext(cl_context context)
-{
-    return twin_icd_release_checked(context, TWIN_ICD_CONTEXT, CL_INVALID_CONTEXT);
-}
-
 cl_int clSetContextDestructorCallback(cl_context context, context_destructor pfn_notify,
                                       void *user_data)
 {
@@ -118,18 +108,12 @@ cl_int clGetContextInfo(cl_context context, cl_context_info param_name, size_t p
     if (!twin_icd_is(context, TWIN_ICD_CONTEXT)) {
         return CL_INVALID_CONTEXT;
     }
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-    case CL_CONTEXT_REFERENCE_COUNT:
-        return twin_icd_reply_uint(reply, context->object.references);
-    case CL_CONTEXT_NUM_DEVICES:
-        return twin_icd_reply_uint(reply, 1);
-    case CL_CONTEXT_DEVICES:
-        return twin_icd_reply_pointer(reply, &twin_icd_device);
-    case CL_CONTEXT_PROPERTIES:
-        return twin_icd_reply_bytes(reply, context->properties,
-                                    context->property_count * sizeof context->properties[0]);
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_CONTEXT_REFERENCE_COUNT, TWIN_AS(cl_uint, context->object.references)},
+        {CL_CONTEXT_NUM_DEVICES, TWIN_AS(cl_uint, 1)},
+        {CL_CONTEXT_DEVICES, TWIN_AS(void *, &twin_icd_device)},
+        {CL_CONTEXT_PROPERTIES, context->properties, context->property_bytes},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }

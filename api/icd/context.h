@@ -10,7 +10,7 @@ struct _cl_context {
     twin_icd_object object;
     twin_backend *backend;
     cl_context_properties properties[5]; /* two pairs at most, and the 0 */
-    size_t property_count;
+    size_t property_bytes;
     twin_icd_notify notify;
     void *user_data;
     twin_icd_destructors destructors;

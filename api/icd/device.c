@@ -15,90 +15,59 @@ enum {
 };
 
 enum {
-
     IEEE_BASICS = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST,
     IEEE_FULL = IEEE_BASICS | CL_FP_DENORM | CL_FP_FMA | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF
 };
 
-/* An answer that is one number, of `size` bytes. */
-typedef struct number {
-    cl_device_info name;
-    size_t size;
-    uint64_t value;
-} number;
-
-#define UINT(name, value)                                                                          \
-    {                                                                                              \
-        name, sizeof(cl_uint), value                                                               \
-    }
-#define ULONG(name, value)                                                                         \
-    {                                                                                              \
-        name, sizeof(cl_ulong), value                                                              \
-    }
-#define SIZE(name, value)                                                                          \
-    {                                                                                              \
-        name, sizeof(size_t), value                                                                \
-    }
-
-static const number fixed_numbers[] = {
-    UINT(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, 3),
-    UINT(CL_DEVICE_MAX_CLOCK_FREQUENCY, 1000),
-    UINT(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE, sizeof(cl_long16)),
-    UINT(CL_DEVICE_GLOBAL_MEM_CACHE_TYPE, CL_READ_WRITE_CACHE),
-    UINT(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, 64),
-    ULONG(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, 1 << 20),
-    UINT(CL_DEVICE_MAX_CONSTANT_ARGS, 64),
-    UINT(CL_DEVICE_ERROR_CORRECTION_SUPPORT, CL_FALSE),
-    SIZE(CL_DEVICE_PROFILING_TIMER_RESOLUTION, 1),
-    UINT(CL_DEVICE_ENDIAN_LITTLE, CL_TRUE),
-    UINT(CL_DEVICE_AVAILABLE, CL_TRUE),
-    UINT(CL_DEVICE_COMPILER_AVAILABLE, CL_TRUE),
-    UINT(CL_DEVICE_LINKER_AVAILABLE, CL_TRUE),
-    ULONG(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_KERNEL),
-    ULONG(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES,
-          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE),
-    SIZE(CL_DEVICE_PRINTF_BUFFER_SIZE, 1 << 20),
-    UINT(CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, CL_TRUE),
-    UINT(CL_DEVICE_REFERENCE_COUNT, 1),
-    UINT(CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, 0),
-    UINT(CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, 0),
-    UINT(CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, 0),
+static const twin_info_answer fixed_answers[] = {
+    {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, TWIN_AS(cl_uint, 3)},
+    {CL_DEVICE_MAX_CLOCK_FREQUENCY, TWIN_AS(cl_uint, 1000)},
+    {CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE, TWIN_AS(cl_uint, sizeof(cl_long16))},
+    {CL_DEVICE_GLOBAL_MEM_CACHE_TYPE, TWIN_AS(cl_uint, CL_READ_WRITE_CACHE)},
+    {CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, TWIN_AS(cl_uint, 64)},
+    {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, TWIN_AS(cl_ulong, 1 << 20)},
+    {CL_DEVICE_MAX_CONSTANT_ARGS, TWIN_AS(cl_uint, 64)},
+    {CL_DEVICE_ERROR_CORRECTION_SUPPORT, TWIN_AS(cl_uint, CL_FALSE)},
+    {CL_DEVICE_PROFILING_TIMER_RESOLUTION, TWIN_AS(size_t, 1)},
+    {CL_DEVICE_ENDIAN_LITTLE, TWIN_AS(cl_uint, CL_TRUE)},
+    {CL_DEVICE_AVAILABLE, TWIN_AS(cl_uint, CL_TRUE)},
+    {CL_DEVICE_COMPILER_AVAILABLE, TWIN_AS(cl_uint, CL_TRUE)},
+    {CL_DEVICE_LINKER_AVAILABLE, TWIN_AS(cl_uint, CL_TRUE)},
+    {CL_DEVICE_EXECUTION_CAPABILITIES, TWIN_AS(cl_ulong, CL_EXEC_KERNEL)},
+    {CL_DEVICE_QUEUE_ON_HOST_PROPERTIES,
+     TWIN_AS(cl_ulong, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE)},
+    {CL_DEVICE_PRINTF_BUFFER_SIZE, TWIN_AS(size_t, 1 << 20)},
+    {CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, TWIN_AS(cl_uint, CL_TRUE)},
+    {CL_DEVICE_REFERENCE_COUNT, TWIN_AS(cl_uint, 1)},
+    {CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, TWIN_AS(cl_uint, 0)},
 
     /* What the device lacks. */
-    UINT(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, 0),
-    SIZE(CL_DEVICE_PARTITION_PROPERTIES, 0),
-    ULONG(CL_DEVICE_PARTITION_AFFINITY_DOMAIN, 0),
-    SIZE(CL_DEVICE_PARTITION_TYPE, 0),
-    SIZE(CL_DEVICE_PARENT_DEVICE, 0),
-    UINT(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, 0),
-    UINT(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, 0),
-    ULONG(CL_DEVICE_SVM_CAPABILITIES, 0),
-    UINT(CL_DEVICE_PIPE_SUPPORT, CL_FALSE),
-    UINT(CL_DEVICE_MAX_PIPE_ARGS, 0),
-    UINT(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, 0),
-    UINT(CL_DEVICE_PIPE_MAX_PACKET_SIZE, 0),
-    ULONG(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, 0),
-    ULONG(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, 0),
-    UINT(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, 0),
-    UINT(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, 0),
-    UINT(CL_DEVICE_MAX_ON_DEVICE_QUEUES, 0),
-    UINT(CL_DEVICE_MAX_ON_DEVICE_EVENTS, 0),
-    UINT(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_FALSE),
-    {CL_DEVICE_ILS_WITH_VERSION, 0, 0},
-    {CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, 0, 0},
+    {CL_DEVICE_PARTITION_MAX_SUB_DEVICES, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_PARTITION_PROPERTIES, TWIN_AS(size_t, 0)},
+    {CL_DEVICE_PARTITION_AFFINITY_DOMAIN, TWIN_AS(cl_ulong, 0)},
+    {CL_DEVICE_PARTITION_TYPE, TWIN_AS(size_t, 0)},
+    {CL_DEVICE_PARENT_DEVICE, TWIN_AS(size_t, 0)},
+    {CL_DEVICE_IMAGE_PITCH_ALIGNMENT, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_SVM_CAPABILITIES, TWIN_AS(cl_ulong, 0)},
+    {CL_DEVICE_PIPE_SUPPORT, TWIN_AS(cl_uint, CL_FALSE)},
+    {CL_DEVICE_MAX_PIPE_ARGS, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_PIPE_MAX_PACKET_SIZE, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, TWIN_AS(cl_ulong, 0)},
+    {CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, TWIN_AS(cl_ulong, 0)},
+    {CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_MAX_ON_DEVICE_QUEUES, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_MAX_ON_DEVICE_EVENTS, TWIN_AS(cl_uint, 0)},
+    {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, TWIN_AS(cl_uint, CL_FALSE)},
+    {CL_DEVICE_ILS_WITH_VERSION, NULL, 0},
+    {CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, NULL, 0},
+    {CL_DEVICE_IL_VERSION, "", 1},
+    {CL_DEVICE_BUILT_IN_KERNELS, "", 1},
 };
-
-/* False if the query is not in this table. */
-static bool find(const number *table, size_t count, cl_device_info name, number *out)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (table[i].name == name) {
-            *out = table[i];
-            return true;
-        }
-    }
-    return false;
-}
 
 /* `value` if the profile has that extension or feature, else 0. */
 static uint64_t with(const twin_profile *p, const char *name, uint64_t value)
@@ -111,7 +80,7 @@ static cl_version numeric_version(uint32_t version)
     return CL_MAKE_VERSION(version / 100, version / 10 % 10, 0);
 }
 
-static bool find_limit(const twin_profile *p, cl_device_info name, number *out)
+static cl_int answer_limit(twin_info_query query, const twin_profile *p)
 {
     static const cl_device_type types[] = {
         [TWIN_DEVICE_CPU] = CL_DEVICE_TYPE_CPU,
@@ -119,49 +88,44 @@ static bool find_limit(const twin_profile *p, cl_device_info name, number *out)
         [TWIN_DEVICE_ACCELERATOR] = CL_DEVICE_TYPE_ACCELERATOR,
     };
     uint32_t lanes = p->sub_group_size;
-    const number table[] = {
-        ULONG(CL_DEVICE_TYPE, types[p->type]),
-        UINT(CL_DEVICE_VENDOR_ID, p->vendor_id),
-        UINT(CL_DEVICE_NUMERIC_VERSION, numeric_version(p->opencl_version)),
-        UINT(CL_DEVICE_MAX_COMPUTE_UNITS, p->compute_units),
-        UINT(CL_DEVICE_ADDRESS_BITS, p->address_bits),
-        SIZE(CL_DEVICE_MAX_WORK_GROUP_SIZE, p->max_group_size),
-        SIZE(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, twin_icd_group_multiple()),
-        UINT(CL_DEVICE_MAX_NUM_SUB_GROUPS, lanes ? (p->max_group_size + lanes - 1) / lanes : 0),
-        UINT(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, p->non_uniform_groups),
-        ULONG(CL_DEVICE_GLOBAL_MEM_SIZE, p->global_bytes),
-        ULONG(CL_DEVICE_MAX_MEM_ALLOC_SIZE, p->max_alloc_bytes),
-        ULONG(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, p->constant_bytes),
-        ULONG(CL_DEVICE_LOCAL_MEM_SIZE, p->local_bytes),
-        UINT(CL_DEVICE_LOCAL_MEM_TYPE, p->type == TWIN_DEVICE_CPU ? CL_GLOBAL : CL_LOCAL),
-        UINT(CL_DEVICE_HOST_UNIFIED_MEMORY, p->type == TWIN_DEVICE_CPU || p->embedded),
-        SIZE(CL_DEVICE_MAX_PARAMETER_SIZE, p->parameter_bytes),
-        UINT(CL_DEVICE_MEM_BASE_ADDR_ALIGN, (uint64_t)p->base_align_bytes * 8),
-    };
-    return find(table, TWIN_COUNT(table), name, out);
-}
+    uint64_t sub_groups = lanes ? (p->max_group_size + lanes - 1) / lanes : 0;
+    const twin_info_answer answers[] = {
+        {CL_DEVICE_TYPE, TWIN_AS(cl_ulong, types[p->type])},
+        {CL_DEVICE_VENDOR_ID, TWIN_AS(cl_uint, p->vendor_id)},
+        {CL_DEVICE_NUMERIC_VERSION, TWIN_AS(cl_uint, numeric_version(p->opencl_version))},
+        {CL_DEVICE_MAX_COMPUTE_UNITS, TWIN_AS(cl_uint, p->compute_units)},
+        {CL_DEVICE_ADDRESS_BITS, TWIN_AS(cl_uint, p->address_bits)},
+        {CL_DEVICE_MAX_WORK_GROUP_SIZE, TWIN_AS(size_t, p->max_group_size)},
+        {CL_DEVICE_MAX_WORK_ITEM_SIZES, p->max_group_dims, sizeof(size_t[3])},
+        {CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, TWIN_AS(size_t, twin_icd_group_multiple())},
+        {CL_DEVICE_MAX_NUM_SUB_GROUPS, TWIN_AS(cl_uint, sub_groups)},
+        {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, TWIN_AS(cl_uint, p->non_uniform_groups)},
+        {CL_DEVICE_GLOBAL_MEM_SIZE, TWIN_AS(cl_ulong, p->global_bytes)},
+        {CL_DEVICE_MAX_MEM_ALLOC_SIZE, TWIN_AS(cl_ulong, p->max_alloc_bytes)},
+        {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, TWIN_AS(cl_ulong, p->constant_bytes)},
+        {CL_DEVICE_LOCAL_MEM_SIZE, TWIN_AS(cl_ulong, p->local_bytes)},
+        {CL_DEVICE_LOCAL_MEM_TYPE,
+         TWIN_AS(cl_uint, p->type == TWIN_DEVICE_CPU ? CL_GLOBAL : CL_LOCAL)},
+        {CL_DEVICE_HOST_UNIFIED_MEMORY,
+         TWIN_AS(cl_uint, p->type == TWIN_DEVICE_CPU || p->embedded)},
+        {CL_DEVICE_MAX_PARAMETER_SIZE, TWIN_AS(size_t, p->parameter_bytes)},
+        {CL_DEVICE_MEM_BASE_ADDR_ALIGN, TWIN_AS(cl_uint, (uint64_t)p->base_align_bytes * 8)},
 
-static bool find_image_limit(const twin_profile *p, cl_device_info name, number *out)
-{
-    const number table[] = {
-        UINT(CL_DEVICE_IMAGE_SUPPORT, CL_TRUE),
-        UINT(CL_DEVICE_MAX_SAMPLERS, 16),
-        UINT(CL_DEVICE_MAX_READ_IMAGE_ARGS, 128),
-        UINT(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, 64),
-        UINT(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, with(p, "__opencl_c_read_write_images", 64)),
-        SIZE(CL_DEVICE_IMAGE2D_MAX_WIDTH, p->max_image2d[0]),
-        SIZE(CL_DEVICE_IMAGE2D_MAX_HEIGHT, p->max_image2d[1]),
-        SIZE(CL_DEVICE_IMAGE3D_MAX_WIDTH, p->max_image3d[0]),
-        SIZE(CL_DEVICE_IMAGE3D_MAX_HEIGHT, p->max_image3d[1]),
-        SIZE(CL_DEVICE_IMAGE3D_MAX_DEPTH, p->max_image3d[2]),
-        SIZE(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, p->max_image_layers),
-        SIZE(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, p->max_image_buffer),
+        {CL_DEVICE_IMAGE_SUPPORT, TWIN_AS(cl_uint, p->images)},
+        {CL_DEVICE_MAX_SAMPLERS, TWIN_AS(cl_uint, p->images ? 16 : 0)},
+        {CL_DEVICE_MAX_READ_IMAGE_ARGS, TWIN_AS(cl_uint, p->images ? 128 : 0)},
+        {CL_DEVICE_MAX_WRITE_IMAGE_ARGS, TWIN_AS(cl_uint, p->images ? 64 : 0)},
+        {CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS,
+         TWIN_AS(cl_uint, with(p, "__opencl_c_read_write_images", 64))},
+        {CL_DEVICE_IMAGE2D_MAX_WIDTH, TWIN_AS(size_t, p->images ? p->max_image2d[0] : 0)},
+        {CL_DEVICE_IMAGE2D_MAX_HEIGHT, TWIN_AS(size_t, p->images ? p->max_image2d[1] : 0)},
+        {CL_DEVICE_IMAGE3D_MAX_WIDTH, TWIN_AS(size_t, p->images ? p->max_image3d[0] : 0)},
+        {CL_DEVICE_IMAGE3D_MAX_HEIGHT, TWIN_AS(size_t, p->images ? p->max_image3d[1] : 0)},
+        {CL_DEVICE_IMAGE3D_MAX_DEPTH, TWIN_AS(size_t, p->images ? p->max_image3d[2] : 0)},
+        {CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, TWIN_AS(size_t, p->images ? p->max_image_layers : 0)},
+        {CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, TWIN_AS(size_t, p->images ? p->max_image_buffer : 0)},
     };
-    bool found = find(table, TWIN_COUNT(table), name, out);
-    if (found && !p->images) {
-        out->value = 0;
-    }
-    return found;
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 static uint64_t width(const twin_profile *p, unsigned component_bytes)
@@ -173,32 +137,34 @@ static uint64_t width(const twin_profile *p, unsigned component_bytes)
     return components ? components : 1;
 }
 
-static bool find_arithmetic(const twin_profile *p, cl_device_info name, number *out)
+static cl_int answer_arithmetic(twin_info_query query, const twin_profile *p)
 {
     uint64_t single = IEEE_BASICS | (p->float_subnormals ? CL_FP_DENORM : 0) |
                       (p->fused_multiply_add ? CL_FP_FMA : 0) |
                       (p->exact_divide_sqrt ? CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT : 0);
-    const number table[] = {
-        ULONG(CL_DEVICE_SINGLE_FP_CONFIG, single),
-        ULONG(CL_DEVICE_DOUBLE_FP_CONFIG, with(p, "cl_khr_fp64", IEEE_FULL)),
-        ULONG(CL_DEVICE_HALF_FP_CONFIG,
-              with(p, "cl_khr_fp16", IEEE_BASICS | (p->flushes_halves ? 0 : CL_FP_DENORM))),
-        UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, width(p, 1)),
-        UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, width(p, 2)),
-        UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, width(p, 4)),
-        UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, width(p, 8)),
-        UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, with(p, "cl_khr_fp16", width(p, 2))),
-        UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, width(p, 4)),
-        UINT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, with(p, "cl_khr_fp64", width(p, 8))),
-        UINT(CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, width(p, 1)),
-        UINT(CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT, width(p, 2)),
-        UINT(CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, width(p, 4)),
-        UINT(CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG, width(p, 8)),
-        UINT(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, with(p, "cl_khr_fp16", width(p, 2))),
-        UINT(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, width(p, 4)),
-        UINT(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, with(p, "cl_khr_fp64", width(p, 8))),
+    uint64_t half = IEEE_BASICS | (p->flushes_halves ? 0 : CL_FP_DENORM);
+    uint64_t half_width = with(p, "cl_khr_fp16", width(p, 2));
+    uint64_t double_width = with(p, "cl_khr_fp64", width(p, 8));
+    const twin_info_answer answers[] = {
+        {CL_DEVICE_SINGLE_FP_CONFIG, TWIN_AS(cl_ulong, single)},
+        {CL_DEVICE_DOUBLE_FP_CONFIG, TWIN_AS(cl_ulong, with(p, "cl_khr_fp64", IEEE_FULL))},
+        {CL_DEVICE_HALF_FP_CONFIG, TWIN_AS(cl_ulong, with(p, "cl_khr_fp16", half))},
+        {CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, TWIN_AS(cl_uint, width(p, 1))},
+        {CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, TWIN_AS(cl_uint, width(p, 2))},
+        {CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, TWIN_AS(cl_uint, width(p, 4))},
+        {CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, TWIN_AS(cl_uint, width(p, 8))},
+        {CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, TWIN_AS(cl_uint, half_width)},
+        {CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, TWIN_AS(cl_uint, width(p, 4))},
+        {CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, TWIN_AS(cl_uint, double_width)},
+        {CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, TWIN_AS(cl_uint, width(p, 1))},
+        {CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT, TWIN_AS(cl_uint, width(p, 2))},
+        {CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, TWIN_AS(cl_uint, width(p, 4))},
+        {CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG, TWIN_AS(cl_uint, width(p, 8))},
+        {CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, TWIN_AS(cl_uint, half_width)},
+        {CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, TWIN_AS(cl_uint, width(p, 4))},
+        {CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, TWIN_AS(cl_uint, double_width)},
     };
-    return find(table, TWIN_COUNT(table), name, out);
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 static uint64_t atomic_capabilities(const twin_profile *p)
@@ -208,24 +174,6 @@ static uint64_t atomic_capabilities(const twin_profile *p)
            with(p, "__opencl_c_atomic_order_seq_cst", CL_DEVICE_ATOMIC_ORDER_SEQ_CST) |
            with(p, "__opencl_c_atomic_scope_device", CL_DEVICE_ATOMIC_SCOPE_DEVICE) |
            with(p, "__opencl_c_atomic_scope_all_devices", CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
-}
-
-static bool find_feature(const twin_profile *p, cl_device_info name, number *out)
-{
-    uint64_t variable_bytes = with(p, "__opencl_c_program_scope_global_variables", 1 << 20);
-    const number table[] = {
-        ULONG(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, atomic_capabilities(p)),
-        ULONG(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, atomic_capabilities(p) |
-                                                       CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
-                                                       CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
-        SIZE(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, variable_bytes),
-        SIZE(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, variable_bytes),
-        UINT(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT,
-             with(p, "__opencl_c_generic_address_space", CL_TRUE)),
-        UINT(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT,
-             with(p, "__opencl_c_work_group_collective_functions", CL_TRUE)),
-    };
-    return find(table, TWIN_COUNT(table), name, out);
 }
 
 static uint64_t float_atomics(const twin_profile *p, unsigned bits)
@@ -248,105 +196,97 @@ static uint64_t float_atomics(const twin_profile *p, unsigned bits)
     return capabilities;
 }
 
-static cl_int reply_for_extension(twin_icd_reply reply, const twin_profile *p, cl_device_info name)
+static cl_int answer_feature(twin_info_query query, const twin_profile *p)
 {
     static const size_t sub_group_sizes[] = {1, 2, 4, 8, 16, 32, 64, 128};
     static const cl_device_integer_dot_product_acceleration_properties_khr not_accelerated = {0};
-    if (twin_profile_has(p, "cl_ext_float_atomics")) {
-        switch (name) {
-        case HALF_FP_ATOMIC_CAPABILITIES:
-            return twin_icd_reply_ulong(reply, float_atomics(p, 16));
-        case SINGLE_FP_ATOMIC_CAPABILITIES:
-            return twin_icd_reply_ulong(reply, float_atomics(p, 32));
-        case DOUBLE_FP_ATOMIC_CAPABILITIES:
-            return twin_icd_reply_ulong(reply, float_atomics(p, 64));
-        default:
-            break;
-        }
-    }
-    if (twin_profile_has(p, "cl_khr_integer_dot_product")) {
-        switch (name) {
-        case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
-            return twin_icd_reply_ulong(reply,
-                                        CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR |
-                                            CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR);
-        case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
-        case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
-            return twin_icd_reply_bytes(reply, &not_accelerated, sizeof not_accelerated);
-        default:
-            break;
-        }
-    }
-    if (name == CL_DEVICE_SUB_GROUP_SIZES_INTEL &&
-        twin_profile_has(p, "cl_intel_required_subgroup_size")) {
-        return twin_icd_reply_bytes(reply, sub_group_sizes, sizeof sub_group_sizes);
-    }
-    return CL_INVALID_VALUE;
+    uint64_t fences =
+        atomic_capabilities(p) | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM;
+    uint64_t variable_bytes = with(p, "__opencl_c_program_scope_global_variables", 1 << 20);
+    bool has_atomics = twin_profile_has(p, "cl_ext_float_atomics");
+    bool has_dot = twin_profile_has(p, "cl_khr_integer_dot_product");
+    bool has_sizes = twin_profile_has(p, "cl_intel_required_subgroup_size");
+    const twin_info_answer answers[] = {
+        {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, TWIN_AS(cl_ulong, atomic_capabilities(p))},
+        {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, TWIN_AS(cl_ulong, fences)},
+        {CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, TWIN_AS(size_t, variable_bytes)},
+        {CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, TWIN_AS(size_t, variable_bytes)},
+        {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT,
+         TWIN_AS(cl_uint, twin_profile_has(p, "__opencl_c_generic_address_space"))},
+        {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT,
+         TWIN_AS(cl_uint, twin_profile_has(p, "__opencl_c_work_group_collective_functions"))},
+
+        /* An extension's queries are invalid without it. */
+        {has_atomics ? HALF_FP_ATOMIC_CAPABILITIES : 0, TWIN_AS(cl_ulong, float_atomics(p, 16))},
+        {has_atomics ? SINGLE_FP_ATOMIC_CAPABILITIES : 0, TWIN_AS(cl_ulong, float_atomics(p, 32))},
+        {has_atomics ? DOUBLE_FP_ATOMIC_CAPABILITIES : 0, TWIN_AS(cl_ulong, float_atomics(p, 64))},
+        {has_dot ? CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR : 0,
+         TWIN_AS(cl_ulong, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR |
+                               CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR)},
+        {has_dot ? CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR : 0,
+         &not_accelerated, sizeof not_accelerated},
+        {has_dot ? CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR : 0,
+         &not_accelerated, sizeof not_accelerated},
+        {has_sizes ? CL_DEVICE_SUB_GROUP_SIZES_INTEL : 0, sub_group_sizes, sizeof sub_group_sizes},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
-/* OpenCL C 3.0 leaves out what 2.0 requires, so such a device names 1.2 here and lists no 2.0. */
-static uint32_t compatible_c_version(const twin_profile *p)
+static cl_int answer_name(twin_info_query query, const twin_profile *p)
 {
-    return p->c_version >= 300 ? 120 : p->c_version;
-}
-
-static cl_int reply_c_version(twin_icd_reply reply, const twin_profile *p)
-{
-    char text[64];
-    uint32_t version = compatible_c_version(p);
-    snprintf(text, sizeof text, "OpenCL C %u.%u cltwin", version / 100, version / 10 % 10);
-    return twin_icd_reply_text(reply, text);
-}
-
-static cl_int reply_c_versions(twin_icd_reply reply, const twin_profile *p)
-{
-    static const uint32_t known[] = {100, 110, 120, 200, 300, 310};
+    /* OpenCL C 3.0 leaves out what 2.0 requires, so such a device names 1.2 and lists no 2.0. */
+    static const uint32_t known[] = {100, 110, 120, 300, 310};
+    uint32_t named = p->c_version >= 300 ? 120 : p->c_version;
+    char c_version[64];
+    snprintf(c_version, sizeof c_version, "OpenCL C %u.%u cltwin", named / 100, named / 10 % 10);
     cl_name_version versions[TWIN_COUNT(known) + 1];
     size_t count = 0;
-    for (size_t i = 0; i < TWIN_COUNT(known) && known[i] < p->c_version; i++) {
-        if (known[i] != 200) {
-            versions[count++] = (cl_name_version){numeric_version(known[i]), "OpenCL C"};
-        }
+    for (; count < TWIN_COUNT(known) && known[count] < p->c_version; count++) {
+        versions[count] = (cl_name_version){numeric_version(known[count]), "OpenCL C"};
     }
     versions[count++] = (cl_name_version){numeric_version(p->c_version), "OpenCL C"};
-    return twin_icd_reply_bytes(reply, versions, count * sizeof versions[0]);
+    const twin_info_answer answers[] = {
+        {CL_DEVICE_NAME, TWIN_AS_TEXT(p->name)},
+        {CL_DEVICE_VENDOR, TWIN_AS_TEXT(p->vendor)},
+        {CL_DEVICE_VERSION, TWIN_AS_TEXT(p->version)},
+        {CL_DRIVER_VERSION, TWIN_AS_TEXT(p->driver_version)},
+        {CL_DEVICE_PROFILE, TWIN_AS_TEXT(p->embedded ? "EMBEDDED_PROFILE" : "FULL_PROFILE")},
+        {CL_DEVICE_OPENCL_C_VERSION, TWIN_AS_TEXT(c_version)},
+        {CL_DEVICE_OPENCL_C_ALL_VERSIONS, versions, count * sizeof *versions},
+        {CL_DEVICE_EXTENSIONS, TWIN_AS_TEXT(p->extensions)},
+        {CL_DEVICE_PLATFORM, TWIN_AS(void *, &twin_icd_platform)},
+        /* None, in the required form. */
+        {CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, TWIN_AS_TEXT("v0000-01-01-00")},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
-static cl_int reply_other(twin_icd_reply reply, const twin_profile *p, cl_device_info name)
+static cl_version version_of(const char *name)
 {
-    switch (name) {
-    case CL_DEVICE_NAME:
-        return twin_icd_reply_text(reply, p->name);
-    case CL_DEVICE_VENDOR:
-        return twin_icd_reply_text(reply, p->vendor);
-    case CL_DEVICE_VERSION:
-        return twin_icd_reply_text(reply, p->version);
-    case CL_DRIVER_VERSION:
-        return twin_icd_reply_text(reply, p->driver_version);
-    case CL_DEVICE_PROFILE:
-        return twin_icd_reply_text(reply, p->embedded ? "EMBEDDED_PROFILE" : "FULL_PROFILE");
-    case CL_DEVICE_OPENCL_C_VERSION:
-        return reply_c_version(reply, p);
-    case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
-        return reply_c_versions(reply, p);
-    case CL_DEVICE_EXTENSIONS:
-        return twin_icd_reply_text(reply, p->extensions);
-    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-        return twin_icd_reply_versioned(reply, p->extensions);
-    case CL_DEVICE_OPENCL_C_FEATURES:
-        return twin_icd_reply_versioned(reply, p->features);
-    case CL_DEVICE_BUILT_IN_KERNELS:
-    case CL_DEVICE_IL_VERSION:
-        return twin_icd_reply_text(reply, "");
-    case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:
-        return twin_icd_reply_text(reply, "v0000-01-01-00"); /* none, in the required form */
-    case CL_DEVICE_MAX_WORK_ITEM_SIZES:
-        return twin_icd_reply_sizes(reply, p->max_group_dims);
-    case CL_DEVICE_PLATFORM:
-        return twin_icd_reply_pointer(reply, &twin_icd_platform);
-    default:
-        return reply_for_extension(reply, p, name);
+    if (strncmp(name, "__opencl_c_", strlen("__opencl_c_")) == 0) {
+        return CL_MAKE_VERSION(3, 0, 0);
     }
+    /* Version 2 of this extension added the acceleration queries, which the device answers. */
+    bool second = strcmp(name, "cl_khr_integer_dot_product") == 0;
+    return second ? CL_MAKE_VERSION(2, 0, 0) : CL_MAKE_VERSION(1, 0, 0);
+}
+
+/* Answers with a cl_name_version for each word of `names`. */
+static cl_int reply_versioned(twin_info_query query, const char *names)
+{
+    twin_text list = {0};
+    while (*names) {
+        size_t length = strcspn(names, " ");
+        cl_name_version entry = {0};
+        snprintf(entry.name, sizeof entry.name, "%.*s", (int)length, names);
+        entry.version = version_of(entry.name);
+        twin_text_append(&list, &entry, sizeof entry);
+        names += length + strspn(names + length, " ");
+    }
+    cl_int code =
+        list.failed ? CL_OUT_OF_HOST_MEMORY : twin_info_reply(query, list.data, list.length);
+    twin_text_release(&list);
+    return code;
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
@@ -356,14 +296,18 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         return CL_INVALID_DEVICE;
     }
     const twin_profile *p = twin_icd_profile();
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    number found;
-    if (find(fixed_numbers, TWIN_COUNT(fixed_numbers), param_name, &found) ||
-        find_limit(p, param_name, &found) || find_image_limit(p, param_name, &found) ||
-        find_arithmetic(p, param_name, &found) || find_feature(p, param_name, &found)) {
-        return twin_icd_reply_bytes(reply, &found.value, found.size); /* hosts are little-endian */
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    if (param_name == CL_DEVICE_EXTENSIONS_WITH_VERSION) {
+        return reply_versioned(query, p->extensions);
     }
-    return reply_other(reply, p, param_name);
+    if (param_name == CL_DEVICE_OPENCL_C_FEATURES) {
+        return reply_versioned(query, p->features);
+    }
+    cl_int code = twin_info_look_up(query, fixed_answers, TWIN_COUNT(fixed_answers));
+    code = code == CL_SUCCESS ? code : answer_name(query, p);
+    code = code == CL_SUCCESS ? code : answer_limit(query, p);
+    code = code == CL_SUCCESS ? code : answer_arithmetic(query, p);
+    return code == CL_SUCCESS ? code : answer_feature(query, p);
 }
 
 size_t twin_icd_group_multiple(void)

@@ -3,15 +3,17 @@
 
 /* These serve the features that the device lacks. They ignore their arguments, so each fits many
  * entries. No loader outside Windows calls those of Direct3D. */
-static cl_int refuse(void)
-{
-    return CL_INVALID_OPERATION;
-}
+#define DEFINE_REFUSAL(name, code)                                                                 \
+    static cl_int name(void)                                                                       \
+    {                                                                                              \
+        return code;                                                                               \
+    }
 
-static cl_int refuse_gl_object(void)
-{
-    return CL_INVALID_GL_OBJECT;
-}
+DEFINE_REFUSAL(refuse, CL_INVALID_OPERATION)
+DEFINE_REFUSAL(refuse_context, CL_INVALID_CONTEXT)
+DEFINE_REFUSAL(refuse_gl_object, CL_INVALID_GL_OBJECT)
+DEFINE_REFUSAL(refuse_memory, CL_INVALID_MEM_OBJECT)
+DEFINE_REFUSAL(refuse_value, CL_INVALID_VALUE)
 
 static void *create_nothing(void)
 {
@@ -86,8 +88,6 @@ const cl_icd_dispatch twin_icd_dispatch = {
     ENTRY(clEnqueueBarrier),
     ENTRY(clGetExtensionFunctionAddress),
     ENTRY(clCreateFromGLBuffer),
-    ENTRY(clCreateFromGLRenderbuffer),
-    ENTRY(clEnqueueAcquireGLObjects),
     ENTRY(clSetEventCallback),
     ENTRY(clCreateSubBuffer),
     ENTRY(clSetMemObjectDestructorCallback),
@@ -96,7 +96,6 @@ const cl_icd_dispatch twin_icd_dispatch = {
     ENTRY(clEnqueueReadBufferRect),
     ENTRY(clEnqueueWriteBufferRect),
     ENTRY(clEnqueueCopyBufferRect),
-    ENTRY(clCreateSubDevicesEXT),
     ENTRY(clCreateEventFromGLsyncKHR),
     ENTRY(clCreateSubDevices),
     ENTRY(clRetainDevice),
@@ -118,9 +117,6 @@ const cl_icd_dispatch twin_icd_dispatch = {
     ENTRY(clCreateEventFromEGLSyncKHR),
     ENTRY(clCreateCommandQueueWithProperties),
     ENTRY(clCreatePipe),
-    ENTRY(clGetPipeInfo),
-    ENTRY(clSVMAlloc),
-    ENTRY(clSVMFree),
     ENTRY(clCreateSamplerWithProperties),
     ENTRY(clCloneKernel),
     ENTRY(clCreateProgramWithIL),
@@ -133,9 +129,7 @@ const cl_icd_dispatch twin_icd_dispatch = {
 
     .clCreateFromGLTexture2D = clCreateFromGLTexture,
     .clCreateFromGLTexture3D = clCreateFromGLTexture,
-    .clEnqueueReleaseGLObjects = clEnqueueAcquireGLObjects,
-    .clEnqueueAcquireEGLObjectsKHR = clEnqueueAcquireGLObjects,
-    .clEnqueueReleaseEGLObjectsKHR = clEnqueueAcquireGLObjects,
+    .clCreateFromGLRenderbuffer = clCreateFromGLBuffer,
     .clRetainDeviceEXT = clRetainDevice,
     .clReleaseDeviceEXT = clReleaseDevice,
     .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
@@ -143,6 +137,10 @@ const cl_icd_dispatch twin_icd_dispatch = {
     .clEnqueueNativeKernel = (void *)refuse,
     .clSetCommandQueueProperty = (void *)refuse,
     .clSetDefaultDeviceCommandQueue = (void *)refuse,
+    .clCreateSubDevicesEXT = (void *)refuse_value,
+    .clGetPipeInfo = (void *)refuse_memory,
+    .clSVMAlloc = (void *)create_nothing,
+    .clSVMFree = (void *)refuse,
     .clEnqueueSVMFree = (void *)refuse,
     .clEnqueueSVMMemcpy = (void *)refuse,
     .clEnqueueSVMMemFill = (void *)refuse,
@@ -155,6 +153,10 @@ const cl_icd_dispatch twin_icd_dispatch = {
     .clSetProgramReleaseCallback = (void *)refuse,
     .clGetGLObjectInfo = (void *)refuse_gl_object,
     .clGetGLTextureInfo = (void *)refuse_gl_object,
+    .clEnqueueAcquireGLObjects = (void *)refuse_context,
+    .clEnqueueReleaseGLObjects = (void *)refuse_context,
+    .clEnqueueAcquireEGLObjectsKHR = (void *)refuse_context,
+    .clEnqueueReleaseEGLObjectsKHR = (void *)refuse_context,
     .clGetGLContextInfoKHR = (void *)refuse,
     .clGetDeviceIDsFromD3D10KHR = (void *)refuse,
     .clCreateFromD3D10BufferKHR = (void *)create_nothing,

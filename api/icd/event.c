@@ -29,16 +29,6 @@ cl_int clSetUserEventStatus(cl_event event, cl_int execution_status)
     return ended ? CL_SUCCESS : CL_INVALID_OPERATION;
 }
 
-cl_int clRetainEvent(cl_event event)
-{
-    return twin_icd_retain_checked(event, TWIN_ICD_EVENT, CL_INVALID_EVENT);
-}
-
-cl_int clReleaseEvent(cl_event event)
-{
-    return twin_icd_release_checked(event, TWIN_ICD_EVENT, CL_INVALID_EVENT);
-}
-
 cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
 {
     if (num_events == 0 || !event_list) {
@@ -80,21 +70,15 @@ cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_val
     if (!twin_icd_is(event, TWIN_ICD_EVENT)) {
         return CL_INVALID_EVENT;
     }
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-    case CL_EVENT_COMMAND_QUEUE:
-        return twin_icd_reply_pointer(reply, event->queue);
-    case CL_EVENT_CONTEXT:
-        return twin_icd_reply_pointer(reply, event->object.context);
-    case CL_EVENT_COMMAND_TYPE:
-        return twin_icd_reply_uint(reply, event->type);
-    case CL_EVENT_COMMAND_EXECUTION_STATUS:
-        return twin_icd_reply_uint(reply, (cl_uint)event->status);
-    case CL_EVENT_REFERENCE_COUNT:
-        return twin_icd_reply_uint(reply, event->object.references);
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_EVENT_COMMAND_QUEUE, TWIN_AS(void *, event->queue)},
+        {CL_EVENT_CONTEXT, TWIN_AS(void *, event->object.context)},
+        {CL_EVENT_COMMAND_TYPE, TWIN_AS(cl_uint, event->type)},
+        {CL_EVENT_COMMAND_EXECUTION_STATUS, TWIN_AS(cl_int, event->status)},
+        {CL_EVENT_REFERENCE_COUNT, TWIN_AS(cl_uint, event->object.references)},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
@@ -108,20 +92,15 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
         event->status != CL_COMPLETE) {
         return CL_PROFILING_INFO_NOT_AVAILABLE;
     }
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-    case CL_PROFILING_COMMAND_QUEUED:
-        return twin_icd_reply_ulong(reply, event->times[CL_QUEUED]);
-    case CL_PROFILING_COMMAND_SUBMIT:
-        return twin_icd_reply_ulong(reply, event->times[CL_SUBMITTED]);
-    case CL_PROFILING_COMMAND_START:
-        return twin_icd_reply_ulong(reply, event->times[CL_RUNNING]);
-    case CL_PROFILING_COMMAND_END:
-    case CL_PROFILING_COMMAND_COMPLETE:
-        return twin_icd_reply_ulong(reply, event->times[CL_COMPLETE]);
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_PROFILING_COMMAND_QUEUED, TWIN_AS(cl_ulong, event->times[CL_QUEUED])},
+        {CL_PROFILING_COMMAND_SUBMIT, TWIN_AS(cl_ulong, event->times[CL_SUBMITTED])},
+        {CL_PROFILING_COMMAND_START, TWIN_AS(cl_ulong, event->times[CL_RUNNING])},
+        {CL_PROFILING_COMMAND_END, TWIN_AS(cl_ulong, event->times[CL_COMPLETE])},
+        {CL_PROFILING_COMMAND_COMPLETE, TWIN_AS(cl_ulong, event->times[CL_COMPLETE])},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp)

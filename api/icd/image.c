@@ -1,35 +1,7 @@
 /* Creating images, and questions about them. */
-#include "api/icd/bulk.h"
 #include "api/icd/memory.h"
 
 #include "core/image.h"
-
-/* The dimensions that an image type has. */
-typedef struct shape {
-    cl_mem_object_type type;
-    twin_image_kind kind;
-    bool has_height, has_depth, has_layers;
-} shape;
-
-static const shape shapes[] = {
-    {CL_MEM_OBJECT_IMAGE1D, TWIN_IMAGE_1D, false, false, false},
-    {CL_MEM_OBJECT_IMAGE1D_BUFFER, TWIN_IMAGE_1D_BUFFER, false, false, false},
-    {CL_MEM_OBJECT_IMAGE1D_ARRAY, TWIN_IMAGE_1D_ARRAY, false, false, true},
-    {CL_MEM_OBJECT_IMAGE2D, TWIN_IMAGE_2D, true, false, false},
-    {CL_MEM_OBJECT_IMAGE2D_ARRAY, TWIN_IMAGE_2D_ARRAY, true, false, true},
-    {CL_MEM_OBJECT_IMAGE3D, TWIN_IMAGE_3D, true, true, false},
-};
-
-/* NULL if the type is not an image's. */
-static const shape *shape_of(cl_mem_object_type type)
-{
-    for (size_t i = 0; i < TWIN_COUNT(shapes); i++) {
-        if (shapes[i].type == type) {
-            return &shapes[i];
-        }
-    }
-    return NULL;
-}
 
 static cl_int check_format(const cl_image_format *format)
 {
@@ -67,29 +39,19 @@ static bool size_is_allowed(const twin_image_layout *layout)
 static cl_int describe(const cl_image_format *format, const cl_image_desc *desc, const void *host,
                        twin_image_layout *out)
 {
-    const shape *form = desc ? shape_of(desc->image_type) : NULL;
-    if (!form || desc->num_mip_levels || desc->num_samples) {
+    twin_image_kind kind = desc ? twin_image_kind_of(desc->image_type) : TWIN_IMAGE_NONE;
+    if (!kind || desc->num_mip_levels || desc->num_samples) {
         return CL_INVALID_IMAGE_DESCRIPTOR;
     }
-    if (form->kind == TWIN_IMAGE_2D && desc->buffer) { /* cl_khr_image2d_from_buffer */
+    if (kind == TWIN_IMAGE_2D && desc->buffer) { /* cl_khr_image2d_from_buffer */
         return CL_INVALID_OPERATION;
     }
-    if (form->kind == TWIN_IMAGE_1D_BUFFER ? !twin_icd_is_buffer(desc->buffer)
-                                           : desc->buffer != NULL) {
+    if (kind == TWIN_IMAGE_1D_BUFFER ? !twin_icd_is_buffer(desc->buffer) : desc->buffer != NULL) {
         return CL_INVALID_IMAGE_DESCRIPTOR;
     }
-    bool has_slices = twin_icd_has_slices(form->kind);
-    *out = (twin_image_layout){
-        .kind = form->kind,
-        .channel_order = format->image_channel_order,
-        .channel_type = format->image_channel_data_type,
-        .width = desc->image_width,
-        .height = form->has_height ? desc->image_height : 1,
-        .depth = form->has_depth ? desc->image_depth : 1,
-        .layers = form->has_layers ? desc->image_array_size : 1,
-        .row_pitch = desc->buffer ? 0 : desc->image_row_pitch,
-        .slice_pitch = has_slices ? desc->image_slice_pitch : 0,
-    };
+    *out = twin_image_layout_of(format, desc);
+    out->row_pitch = desc->buffer ? 0 : desc->image_row_pitch;
+    out->slice_pitch = twin_icd_has_slices(kind) ? desc->image_slice_pitch : 0;
     if (!size_is_allowed(out)) {
         return CL_INVALID_IMAGE_SIZE;
     }
@@ -136,10 +98,12 @@ static cl_int create_with_storage(cl_mem *out, cl_context context, cl_mem_flags 
     }
     (*out)->image = layout;
     if (flags & CL_MEM_COPY_HOST_PTR) {
-        const twin_region to = {{0}, layout.row_pitch, layout.slice_pitch};
-        const twin_region from = {{0}, given->row_pitch, given->slice_pitch};
-        const uint64_t extent[3] = {layout.row_pitch, layout.height, layout.depth * layout.layers};
-        twin_icd_bulk_copy((*out)->bytes, &to, host, &from, extent);
+        twin_icd_box to = {*out,
+                           (*out)->bytes,
+                           {{0}, layout.row_pitch, layout.slice_pitch},
+                           {layout.row_pitch, layout.height, layout.depth * layout.layers}};
+        twin_icd_box from = {.bytes = host, .region = {{0}, given->row_pitch, given->slice_pitch}};
+        twin_icd_copy(to, from);
     }
     return CL_SUCCESS;
 }
@@ -253,7 +217,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
         return CL_INVALID_CONTEXT;
     }
     if (twin_icd_flags_check(flags & ~(cl_mem_flags)CL_MEM_KERNEL_READ_AND_WRITE) != CL_SUCCESS ||
-        !shape_of(image_type) || (image_formats && num_entries == 0)) {
+        !twin_image_kind_of(image_type) || (image_formats && num_entries == 0)) {
         return CL_INVALID_VALUE;
     }
     twin_image_format formats[TWIN_IMAGE_MAX_FORMATS];
@@ -274,34 +238,23 @@ cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value
         return CL_INVALID_MEM_OBJECT;
     }
     const twin_image_layout *layout = &image->image;
-    const shape *form = shape_of(image->type);
+    const twin_image_kind_info *kind = &twin_image_kinds[layout->kind];
     const cl_image_format format = {layout->channel_order, layout->channel_type};
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-    case CL_IMAGE_FORMAT:
-        return twin_icd_reply_bytes(reply, &format, sizeof format);
-    case CL_IMAGE_ELEMENT_SIZE:
-        return twin_icd_reply_size(
-            reply, twin_image_texel_bytes(layout->channel_order, layout->channel_type));
-    case CL_IMAGE_ROW_PITCH:
-        return twin_icd_reply_size(reply, layout->row_pitch);
-    case CL_IMAGE_SLICE_PITCH:
-        return twin_icd_reply_size(reply,
-                                   twin_icd_has_slices(layout->kind) ? layout->slice_pitch : 0);
-    case CL_IMAGE_WIDTH:
-        return twin_icd_reply_size(reply, layout->width);
-    case CL_IMAGE_HEIGHT:
-        return twin_icd_reply_size(reply, form->has_height ? layout->height : 0);
-    case CL_IMAGE_DEPTH:
-        return twin_icd_reply_size(reply, form->has_depth ? layout->depth : 0);
-    case CL_IMAGE_ARRAY_SIZE:
-        return twin_icd_reply_size(reply, form->has_layers ? layout->layers : 0);
-    case CL_IMAGE_BUFFER:
-        return twin_icd_reply_pointer(reply, image->parent);
-    case CL_IMAGE_NUM_MIP_LEVELS:
-    case CL_IMAGE_NUM_SAMPLES:
-        return twin_icd_reply_uint(reply, 0);
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const size_t texel = twin_image_texel_bytes(layout->channel_order, layout->channel_type);
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_IMAGE_FORMAT, &format, sizeof format},
+        {CL_IMAGE_ELEMENT_SIZE, TWIN_AS(size_t, texel)},
+        {CL_IMAGE_ROW_PITCH, TWIN_AS(size_t, layout->row_pitch)},
+        {CL_IMAGE_SLICE_PITCH,
+         TWIN_AS(size_t, twin_icd_has_slices(layout->kind) ? layout->slice_pitch : 0)},
+        {CL_IMAGE_WIDTH, TWIN_AS(size_t, layout->width)},
+        {CL_IMAGE_HEIGHT, TWIN_AS(size_t, kind->has_height ? layout->height : 0)},
+        {CL_IMAGE_DEPTH, TWIN_AS(size_t, kind->has_depth ? layout->depth : 0)},
+        {CL_IMAGE_ARRAY_SIZE, TWIN_AS(size_t, kind->has_layers ? layout->layers : 0)},
+        {CL_IMAGE_BUFFER, TWIN_AS(void *, image->parent)},
+        {CL_IMAGE_NUM_MIP_LEVELS, TWIN_AS(cl_uint, 0)},
+        {CL_IMAGE_NUM_SAMPLES, TWIN_AS(cl_uint, 0)},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }

@@ -90,8 +90,7 @@ cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool 
                           size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list,
                           const cl_event *event_wait_list, cl_event *event)
 {
-    twin_icd_command command = {command_queue,           CL_COMMAND_READ_IMAGE, blocking_read,
-                                num_events_in_wait_list, event_wait_list,       event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_READ_IMAGE, blocking_read);
     twin_icd_box host = {.bytes = ptr, .region = {{0}, row_pitch, slice_pitch}};
     return transfer(&command, image, origin, region, host);
 }
@@ -102,8 +101,7 @@ cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool
                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                            cl_event *event)
 {
-    twin_icd_command command = {command_queue,           CL_COMMAND_WRITE_IMAGE, blocking_write,
-                                num_events_in_wait_list, event_wait_list,        event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_WRITE_IMAGE, blocking_write);
     twin_icd_box host = {.bytes = (char *)ptr, .region = {{0}, input_row_pitch, input_slice_pitch}};
     return transfer(&command, image, origin, region, host);
 }
@@ -113,9 +111,7 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl_mem src_ima
                                   size_t dst_offset, cl_uint num_events_in_wait_list,
                                   const cl_event *event_wait_list, cl_event *event)
 {
-    twin_icd_command command = {command_queue,   CL_COMMAND_COPY_IMAGE_TO_BUFFER,
-                                CL_FALSE,        num_events_in_wait_list,
-                                event_wait_list, event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_COPY_IMAGE_TO_BUFFER, CL_FALSE);
     return transfer_with_buffer(&command, src_image, src_origin, region, dst_buffer, dst_offset);
 }
 
@@ -124,9 +120,7 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl_mem src_buf
                                   const size_t *region, cl_uint num_events_in_wait_list,
                                   const cl_event *event_wait_list, cl_event *event)
 {
-    twin_icd_command command = {command_queue,   CL_COMMAND_COPY_BUFFER_TO_IMAGE,
-                                CL_FALSE,        num_events_in_wait_list,
-                                event_wait_list, event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_COPY_BUFFER_TO_IMAGE, CL_FALSE);
     return transfer_with_buffer(&command, dst_image, dst_origin, region, src_buffer, src_offset);
 }
 
@@ -146,8 +140,7 @@ cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_m
                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                           cl_event *event)
 {
-    twin_icd_command command = {command_queue,           CL_COMMAND_COPY_IMAGE, CL_FALSE,
-                                num_events_in_wait_list, event_wait_list,       event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_COPY_IMAGE, CL_FALSE);
     twin_icd_box from;
     twin_icd_box to;
     cl_int code = find_texels(&command, src_image, TWIN_ICD_HOST_NONE, src_origin, region, &from);
@@ -169,8 +162,7 @@ cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const vo
                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                           cl_event *event)
 {
-    twin_icd_command command = {command_queue,           CL_COMMAND_FILL_IMAGE, CL_FALSE,
-                                num_events_in_wait_list, event_wait_list,       event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_FILL_IMAGE, CL_FALSE);
     twin_icd_box part;
     cl_int code = find_texels(&command, image, TWIN_ICD_HOST_NONE, origin, region, &part);
     if (code != CL_SUCCESS) {

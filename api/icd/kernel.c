@@ -2,7 +2,7 @@
 #include "api/icd/kernel.h"
 
 #include "api/icd/memory.h"
-#include "api/icd/sampler.h"
+#include "core/image.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -156,16 +156,6 @@ cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
     return twin_icd_created(clone, code, errcode_ret);
 }
 
-cl_int clRetainKernel(cl_kernel kernel)
-{
-    return twin_icd_retain_checked(kernel, TWIN_ICD_KERNEL, CL_INVALID_KERNEL);
-}
-
-cl_int clReleaseKernel(cl_kernel kernel)
-{
-    return twin_icd_release_checked(kernel, TWIN_ICD_KERNEL, CL_INVALID_KERNEL);
-}
-
 static cl_int set_value(cl_kernel kernel, const twin_icd_arg *arg, size_t size, const void *value)
 {
     if (!value) {
@@ -219,7 +209,7 @@ static cl_int set_sampler(cl_context context, twin_icd_arg *arg, cl_sampler samp
     if (!twin_icd_is(sampler, TWIN_ICD_SAMPLER) || sampler->object.context != context) {
         return CL_INVALID_SAMPLER;
     }
-    arg->sampler = twin_icd_sampler_bits(sampler);
+    arg->sampler = twin_sampler_bits(sampler->normalized, sampler->addressing, sampler->filter);
     return CL_SUCCESS;
 }
 

@@ -1,8 +1,17 @@
-/* Kernels. As OpenCL allows, one kernel's arguments are set by one thread at a time. */
+/* Kernels and samplers. As OpenCL allows, one thread at a time sets a kernel's arguments. */
 #ifndef TWIN_API_ICD_KERNEL_H
 #define TWIN_API_ICD_KERNEL_H
 
 #include "api/icd/program.h"
+
+struct _cl_sampler {
+    twin_icd_object object;
+    cl_bool normalized;
+    cl_addressing_mode addressing;
+    cl_filter_mode filter;
+    cl_sampler_properties properties[7]; /* as given: three pairs at most, and the 0 */
+    size_t property_bytes;
+};
 
 typedef struct twin_icd_arg {
     bool is_set;

@@ -8,23 +8,16 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param
         return CL_INVALID_KERNEL;
     }
     const twin_signature *signature = kernel->signature;
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-    case CL_KERNEL_FUNCTION_NAME:
-        return twin_icd_reply_text(reply, signature->name);
-    case CL_KERNEL_NUM_ARGS:
-        return twin_icd_reply_uint(reply, (cl_uint)signature->param_count);
-    case CL_KERNEL_REFERENCE_COUNT:
-        return twin_icd_reply_uint(reply, kernel->object.references);
-    case CL_KERNEL_CONTEXT:
-        return twin_icd_reply_pointer(reply, kernel->object.context);
-    case CL_KERNEL_PROGRAM:
-        return twin_icd_reply_pointer(reply, kernel->program);
-    case CL_KERNEL_ATTRIBUTES:
-        return twin_icd_reply_text(reply, signature->attributes ? signature->attributes : "");
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_KERNEL_FUNCTION_NAME, TWIN_AS_TEXT(signature->name)},
+        {CL_KERNEL_NUM_ARGS, TWIN_AS(cl_uint, signature->param_count)},
+        {CL_KERNEL_REFERENCE_COUNT, TWIN_AS(cl_uint, kernel->object.references)},
+        {CL_KERNEL_CONTEXT, TWIN_AS(void *, kernel->object.context)},
+        {CL_KERNEL_PROGRAM, TWIN_AS(void *, kernel->program)},
+        {CL_KERNEL_ATTRIBUTES, TWIN_AS_TEXT(signature->attributes ? signature->attributes : "")},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 static cl_kernel_arg_address_qualifier address_qualifier(const twin_param *param)
@@ -78,21 +71,15 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
         return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     }
     const twin_param *param = &kernel->signature->params[arg_indx];
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-    case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
-        return twin_icd_reply_uint(reply, address_qualifier(param));
-    case CL_KERNEL_ARG_ACCESS_QUALIFIER:
-        return twin_icd_reply_uint(reply, access_qualifier(param));
-    case CL_KERNEL_ARG_TYPE_NAME:
-        return twin_icd_reply_text(reply, param->type_name);
-    case CL_KERNEL_ARG_TYPE_QUALIFIER:
-        return twin_icd_reply_ulong(reply, type_qualifier(param));
-    case CL_KERNEL_ARG_NAME:
-        return twin_icd_reply_text(reply, param->name);
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_KERNEL_ARG_ADDRESS_QUALIFIER, TWIN_AS(cl_uint, address_qualifier(param))},
+        {CL_KERNEL_ARG_ACCESS_QUALIFIER, TWIN_AS(cl_uint, access_qualifier(param))},
+        {CL_KERNEL_ARG_TYPE_NAME, TWIN_AS_TEXT(param->type_name)},
+        {CL_KERNEL_ARG_TYPE_QUALIFIER, TWIN_AS(cl_ulong, type_qualifier(param))},
+        {CL_KERNEL_ARG_NAME, TWIN_AS_TEXT(param->name)},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 /* With only one device, NULL names it too. */
@@ -112,23 +99,16 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     if (code != CL_SUCCESS) {
         return code;
     }
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-    case CL_KERNEL_WORK_GROUP_SIZE:
-        return twin_icd_reply_size(reply, kernel->limits.max_group_size);
-    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
-        return twin_icd_reply_sizes(reply, kernel->signature->required_local);
-    case CL_KERNEL_LOCAL_MEM_SIZE:
-        return twin_icd_reply_ulong(reply, twin_icd_kernel_local_bytes(kernel));
-    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return twin_icd_reply_size(reply, twin_icd_group_multiple());
-    case CL_KERNEL_PRIVATE_MEM_SIZE:
-        return twin_icd_reply_ulong(reply, kernel->limits.private_bytes);
-    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
-        return twin_icd_reply_ulong(reply, 0);
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_KERNEL_WORK_GROUP_SIZE, TWIN_AS(size_t, kernel->limits.max_group_size)},
+        {CL_KERNEL_COMPILE_WORK_GROUP_SIZE, kernel->signature->required_local, sizeof(size_t[3])},
+        {CL_KERNEL_LOCAL_MEM_SIZE, TWIN_AS(cl_ulong, twin_icd_kernel_local_bytes(kernel))},
+        {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, TWIN_AS(size_t, twin_icd_group_multiple())},
+        {CL_KERNEL_PRIVATE_MEM_SIZE, TWIN_AS(cl_ulong, kernel->limits.private_bytes)},
+        {CL_KERNEL_SPILL_MEM_SIZE_INTEL, TWIN_AS(cl_ulong, 0)},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 /* The dimensions of a local size that takes `bytes`; 0 if none does. */
@@ -143,8 +123,8 @@ static size_t sub_groups_in(cl_kernel kernel, uint64_t items)
     return (items + lanes - 1) / lanes;
 }
 
-static cl_int reply_for_local_size(twin_icd_reply reply, cl_kernel kernel,
-                                   cl_kernel_sub_group_info name, const size_t *local, size_t bytes)
+static cl_int reply_for_local_size(twin_info_query query, cl_kernel kernel, const size_t *local,
+                                   size_t bytes)
 {
     if (!local || !dimensions_in(bytes)) {
         return CL_INVALID_VALUE;
@@ -153,16 +133,17 @@ static cl_int reply_for_local_size(twin_icd_reply reply, cl_kernel kernel,
     for (size_t i = 0; i < dimensions_in(bytes); i++) {
         items *= local[i];
     }
-    return twin_icd_reply_size(reply, name == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE
-                                          ? sub_groups_in(kernel, items)
-                                          : kernel->facts->sub_group_size);
+    size_t answer = query.name == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE
+                        ? sub_groups_in(kernel, items)
+                        : kernel->facts->sub_group_size;
+    return twin_info_reply(query, &answer, sizeof answer);
 }
 
 /* The answer is zeros where no local size has that many. */
-static cl_int reply_for_count(twin_icd_reply reply, cl_kernel kernel, const size_t *count,
+static cl_int reply_for_count(twin_info_query query, cl_kernel kernel, const size_t *count,
                               size_t bytes)
 {
-    size_t dimensions = reply.value ? dimensions_in(reply.capacity) : 3;
+    size_t dimensions = query.value ? dimensions_in(query.capacity) : 3;
     if (!count || bytes != sizeof *count || !dimensions) {
         return CL_INVALID_VALUE;
     }
@@ -181,7 +162,7 @@ static cl_int reply_for_count(twin_icd_reply reply, cl_kernel kernel, const size
         local[1] = 1;
         local[2] = 1;
     }
-    return twin_icd_reply_bytes(reply, local, dimensions * sizeof local[0]);
+    return twin_info_reply(query, local, dimensions * sizeof local[0]);
 }
 
 cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
@@ -196,19 +177,20 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
     if (!twin_icd_profile()->sub_group_size) {
         return CL_INVALID_OPERATION;
     }
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
     case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-        return reply_for_local_size(reply, kernel, param_name, input_value, input_value_size);
+        return reply_for_local_size(query, kernel, input_value, input_value_size);
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
-        return reply_for_count(reply, kernel, input_value, input_value_size);
+        return reply_for_count(query, kernel, input_value, input_value_size);
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-        return twin_icd_reply_size(reply, sub_groups_in(kernel, kernel->limits.max_group_size));
+        return twin_info_reply(
+            query, TWIN_AS(size_t, sub_groups_in(kernel, kernel->limits.max_group_size)));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
-        return twin_icd_reply_size(reply, 0);
+        return twin_info_reply(query, TWIN_AS(size_t, 0));
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
-        return twin_icd_reply_size(reply, kernel->signature->required_sub_group);
+        return twin_info_reply(query, TWIN_AS(size_t, kernel->signature->required_sub_group));
     default:
         return CL_INVALID_VALUE;
     }

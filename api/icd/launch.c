@@ -246,8 +246,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
                               const size_t *local_work_size, cl_uint num_events_in_wait_list,
                               const cl_event *event_wait_list, cl_event *event)
 {
-    twin_icd_command command = {command_queue,           CL_COMMAND_NDRANGE_KERNEL, CL_FALSE,
-                                num_events_in_wait_list, event_wait_list,           event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_NDRANGE_KERNEL, CL_FALSE);
     return enqueue_kernel(command, kernel, work_dim, global_work_offset, global_work_size,
                           local_work_size);
 }
@@ -257,7 +256,6 @@ cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
                      cl_event *event)
 {
     const size_t one = 1;
-    twin_icd_command command = {command_queue,           CL_COMMAND_TASK, CL_FALSE,
-                                num_events_in_wait_list, event_wait_list, event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_TASK, CL_FALSE);
     return enqueue_kernel(command, kernel, 1, NULL, &one, &one);
 }

@@ -71,8 +71,7 @@ void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool 
                          cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                          cl_event *event, cl_int *errcode_ret)
 {
-    twin_icd_command command = {command_queue,           CL_COMMAND_MAP_BUFFER, blocking_map,
-                                num_events_in_wait_list, event_wait_list,       event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_MAP_BUFFER, blocking_map);
     cl_int code = twin_icd_buffer_check(&command, buffer, host_use(map_flags));
     if (code != CL_SUCCESS) {
         return mapped(NULL, code, errcode_ret);
@@ -90,8 +89,7 @@ void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool bl
                         cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                         cl_event *event, cl_int *errcode_ret)
 {
-    twin_icd_command command = {command_queue,           CL_COMMAND_MAP_IMAGE, blocking_map,
-                                num_events_in_wait_list, event_wait_list,      event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_MAP_IMAGE, blocking_map);
     twin_icd_box box;
     cl_int code = twin_icd_image_check(&command, image, host_use(map_flags));
     if (code == CL_SUCCESS) {
@@ -122,9 +120,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
                                cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                cl_event *event)
 {
-    twin_icd_command command = {command_queue,   CL_COMMAND_UNMAP_MEM_OBJECT,
-                                CL_FALSE,        num_events_in_wait_list,
-                                event_wait_list, event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_UNMAP_MEM_OBJECT, CL_FALSE);
     cl_int code = check_any(&command, memobj);
     if (code != CL_SUCCESS) {
         return code;
@@ -142,9 +138,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_me
 {
     const cl_mem_migration_flags known =
         CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-    twin_icd_command command = {command_queue,   CL_COMMAND_MIGRATE_MEM_OBJECTS,
-                                CL_FALSE,        num_events_in_wait_list,
-                                event_wait_list, event};
+    twin_icd_command command = TWIN_ICD_COMMAND(CL_COMMAND_MIGRATE_MEM_OBJECTS, CL_FALSE);
     cl_int code = twin_icd_command_check(&command);
     if (code == CL_SUCCESS && (num_mem_objects == 0 || !mem_objects || (flags & ~known))) {
         code = CL_INVALID_VALUE;

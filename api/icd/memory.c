@@ -1,8 +1,6 @@
 /* Memory objects: their flags, storage and lifetime, and the creation of buffers. */
 #include "api/icd/memory.h"
 
-#include "api/icd/bulk.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -151,9 +149,8 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
     if (code == CL_SUCCESS) {
         buffer->has_properties = properties != NULL;
         if (flags & CL_MEM_COPY_HOST_PTR) {
-            const twin_region whole = {0};
-            twin_icd_bulk_copy(buffer->bytes, &whole, host_ptr, &whole,
-                               (const uint64_t[3]){size, 1, 1});
+            twin_icd_copy((twin_icd_box){.bytes = buffer->bytes, .extent = {size, 1, 1}},
+                          (twin_icd_box){.bytes = host_ptr});
         }
     }
     return twin_icd_created(buffer, code, errcode_ret);
@@ -197,16 +194,6 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
     return twin_icd_created(view, code, errcode_ret);
 }
 
-cl_int clRetainMemObject(cl_mem memobj)
-{
-    return twin_icd_retain_checked(memobj, TWIN_ICD_MEMORY, CL_INVALID_MEM_OBJECT);
-}
-
-cl_int clReleaseMemObject(cl_mem memobj)
-{
-    return twin_icd_release_checked(memobj, TWIN_ICD_MEMORY, CL_INVALID_MEM_OBJECT);
-}
-
 cl_int clSetMemObjectDestructorCallback(cl_mem memobj, memory_destructor pfn_notify,
                                         void *user_data)
 {
@@ -216,14 +203,6 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memobj, memory_destructor pfn_not
     return twin_icd_destructor_push(&memobj->destructors, (void (*)(void))pfn_notify, user_data);
 }
 
-static cl_uint mapping_count(cl_mem memory)
-{
-    pthread_mutex_lock(&memory->lock);
-    cl_uint count = memory->mapping_count;
-    pthread_mutex_unlock(&memory->lock);
-    return count;
-}
-
 cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size,
                           void *param_value, size_t *param_value_size_ret)
 {
@@ -231,35 +210,22 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
     if (!twin_icd_is(memobj, TWIN_ICD_MEMORY)) {
         return CL_INVALID_MEM_OBJECT;
     }
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-    case CL_MEM_TYPE:
-        return twin_icd_reply_uint(reply, memobj->type);
-    case CL_MEM_FLAGS:
-        return twin_icd_reply_ulong(reply, memobj->flags);
-    case CL_MEM_SIZE:
-        return twin_icd_reply_size(reply, memobj->size);
-    case CL_MEM_HOST_PTR:
-        return twin_icd_reply_pointer(reply,
-                                      memobj->flags & CL_MEM_USE_HOST_PTR ? memobj->bytes : NULL);
-    case CL_MEM_MAP_COUNT:
-        return twin_icd_reply_uint(reply, mapping_count(memobj));
-    case CL_MEM_REFERENCE_COUNT:
-        return twin_icd_reply_uint(reply, memobj->object.references);
-    case CL_MEM_CONTEXT:
-        return twin_icd_reply_pointer(reply, memobj->object.context);
-    case CL_MEM_ASSOCIATED_MEMOBJECT:
-        return twin_icd_reply_pointer(reply, memobj->parent);
-    case CL_MEM_OFFSET:
-        return twin_icd_reply_size(reply, twin_icd_is_buffer(memobj) ? memobj->offset : 0);
-    case CL_MEM_USES_SVM_POINTER:
-        return twin_icd_reply_uint(reply, CL_FALSE);
-    case CL_MEM_PROPERTIES:
-        return twin_icd_reply_bytes(reply, &empty_list,
-                                    memobj->has_properties ? sizeof empty_list : 0);
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_MEM_TYPE, TWIN_AS(cl_uint, memobj->type)},
+        {CL_MEM_FLAGS, TWIN_AS(cl_ulong, memobj->flags)},
+        {CL_MEM_SIZE, TWIN_AS(size_t, memobj->size)},
+        {CL_MEM_HOST_PTR,
+         TWIN_AS(void *, memobj->flags &CL_MEM_USE_HOST_PTR ? memobj->bytes : NULL)},
+        {CL_MEM_MAP_COUNT, TWIN_AS(cl_uint, memobj->mapping_count)},
+        {CL_MEM_REFERENCE_COUNT, TWIN_AS(cl_uint, memobj->object.references)},
+        {CL_MEM_CONTEXT, TWIN_AS(void *, memobj->object.context)},
+        {CL_MEM_ASSOCIATED_MEMOBJECT, TWIN_AS(void *, memobj->parent)},
+        {CL_MEM_OFFSET, TWIN_AS(size_t, twin_icd_is_buffer(memobj) ? memobj->offset : 0)},
+        {CL_MEM_USES_SVM_POINTER, TWIN_AS(cl_uint, CL_FALSE)},
+        {CL_MEM_PROPERTIES, &empty_list, memobj->has_properties ? sizeof empty_list : 0},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 static cl_int check_use(const twin_icd_command *command, cl_mem memory, bool is_valid,

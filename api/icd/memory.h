@@ -2,8 +2,8 @@
 #ifndef TWIN_API_ICD_MEMORY_H
 #define TWIN_API_ICD_MEMORY_H
 
-#include "api/icd/box.h"
 #include "api/icd/schedule.h"
+#include "core/region.h"
 
 #include <pthread.h>
 
@@ -24,7 +24,7 @@ struct _cl_mem {
     twin_icd_destructors destructors;
     pthread_mutex_t lock; /* guards the mappings */
     void **mappings;
-    cl_uint mapping_count;
+    atomic_uint mapping_count;
 };
 
 static inline bool twin_icd_is_buffer(cl_mem memory)
@@ -70,6 +70,27 @@ static inline bool twin_icd_buffer_holds(cl_mem buffer, size_t offset, size_t si
 {
     return size > 0 && offset <= buffer->size && size <= buffer->size - offset;
 }
+
+/* A region that has been resolved, with its extent and the bytes that it lies in. */
+typedef struct twin_icd_box {
+    cl_mem memory; /* NULL for the program's own memory */
+    char *bytes;
+    twin_region region;
+    uint64_t extent[3];
+} twin_icd_box;
+
+enum {
+    TWIN_ICD_MAX_PATTERN_BYTES = 128
+};
+
+/* Copies the extent of `to` at once. The boxes must be the same or not overlap. */
+void twin_icd_copy(twin_icd_box to, twin_icd_box from);
+
+/* Both need a checked command. A copy is between boxes of one extent, and is refused if they share
+ * a byte of one buffer. */
+cl_int twin_icd_enqueue_copy(const twin_icd_command *command, twin_icd_box to, twin_icd_box from);
+cl_int twin_icd_enqueue_fill(const twin_icd_command *command, twin_icd_box to, const void *pattern,
+                             size_t pattern_bytes);
 
 /* Finds the texels that an origin and a region name, or fails with CL_INVALID_VALUE. */
 cl_int twin_icd_image_locate(cl_mem image, const size_t *origin, const size_t *region,

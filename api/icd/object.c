@@ -1,8 +1,7 @@
-/* Handles, reference counts and query replies. */
+/* Handles, reference counts and destructor callbacks. */
 #include "api/icd/object.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 void *twin_icd_object_create(twin_icd_kind kind, size_t size, cl_context context,
                              void (*destroy)(void *object))
@@ -37,23 +36,37 @@ void twin_icd_release(void *handle)
     }
 }
 
-cl_int twin_icd_retain_checked(void *handle, twin_icd_kind kind, cl_int invalid)
+static cl_int count_reference(void *handle, twin_icd_kind kind, cl_int invalid, bool retains)
 {
     if (!twin_icd_is(handle, kind)) {
         return invalid;
     }
-    twin_icd_retain(handle);
+    if (retains) {
+        twin_icd_retain(handle);
+    } else {
+        twin_icd_release(handle);
+    }
     return CL_SUCCESS;
 }
 
-cl_int twin_icd_release_checked(void *handle, twin_icd_kind kind, cl_int invalid)
-{
-    if (!twin_icd_is(handle, kind)) {
-        return invalid;
+#define DEFINE_RETAIN_AND_RELEASE(Name, type, handle, kind, invalid)                               \
+    cl_int clRetain##Name(type handle)                                                             \
+    {                                                                                              \
+        return count_reference(handle, kind, invalid, true);                                       \
+    }                                                                                              \
+    cl_int clRelease##Name(type handle)                                                            \
+    {                                                                                              \
+        return count_reference(handle, kind, invalid, false);                                      \
     }
-    twin_icd_release(handle);
-    return CL_SUCCESS;
-}
+
+DEFINE_RETAIN_AND_RELEASE(Context, cl_context, context, TWIN_ICD_CONTEXT, CL_INVALID_CONTEXT)
+DEFINE_RETAIN_AND_RELEASE(CommandQueue, cl_command_queue, command_queue, TWIN_ICD_QUEUE,
+                          CL_INVALID_COMMAND_QUEUE)
+DEFINE_RETAIN_AND_RELEASE(Event, cl_event, event, TWIN_ICD_EVENT, CL_INVALID_EVENT)
+DEFINE_RETAIN_AND_RELEASE(MemObject, cl_mem, memobj, TWIN_ICD_MEMORY, CL_INVALID_MEM_OBJECT)
+DEFINE_RETAIN_AND_RELEASE(Sampler, cl_sampler, sampler, TWIN_ICD_SAMPLER, CL_INVALID_SAMPLER)
+DEFINE_RETAIN_AND_RELEASE(Program, cl_program, program, TWIN_ICD_PROGRAM, CL_INVALID_PROGRAM)
+DEFINE_RETAIN_AND_RELEASE(Kernel, cl_kernel, kernel, TWIN_ICD_KERNEL, CL_INVALID_KERNEL)
 
 void *twin_icd_created(void *handle, cl_int code, cl_int *code_out)
 {
@@ -92,49 +105,4 @@ bool twin_icd_destructor_pop(twin_icd_destructors *list, twin_icd_destructor *ou
     *list = first->next;
     free(first);
     return true;
-}
-
-cl_int twin_icd_reply_bytes(twin_icd_reply reply, const void *bytes, size_t size)
-{
-    if (reply.value && reply.capacity < size) {
-        return CL_INVALID_VALUE;
-    }
-    if (reply.value && size) {
-        memcpy(reply.value, bytes, size);
-    }
-    if (reply.size) {
-        *reply.size = size;
-    }
-    return CL_SUCCESS;
-}
-
-cl_int twin_icd_reply_text(twin_icd_reply reply, const char *text)
-{
-    return twin_icd_reply_bytes(reply, text, strlen(text) + 1);
-}
-
-cl_int twin_icd_reply_uint(twin_icd_reply reply, cl_uint value)
-{
-    return twin_icd_reply_bytes(reply, &value, sizeof value);
-}
-
-cl_int twin_icd_reply_ulong(twin_icd_reply reply, cl_ulong value)
-{
-    return twin_icd_reply_bytes(reply, &value, sizeof value);
-}
-
-cl_int twin_icd_reply_size(twin_icd_reply reply, size_t value)
-{
-    return twin_icd_reply_bytes(reply, &value, sizeof value);
-}
-
-cl_int twin_icd_reply_sizes(twin_icd_reply reply, const uint64_t values[3])
-{
-    const size_t sizes[3] = {values[0], values[1], values[2]};
-    return twin_icd_reply_bytes(reply, sizes, sizeof sizes);
-}
-
-cl_int twin_icd_reply_pointer(twin_icd_reply reply, const void *value)
-{
-    return twin_icd_reply_bytes(reply, (const void *)&value, sizeof value);
 }

@@ -1,4 +1,4 @@
-/* What all of the driver's objects share: handles, reference counts, errors and query replies.
+/* What all of the driver's objects share: handles, reference counts and errors.
  *
  * The driver's entry points have OpenCL's own names, so the Khronos headers check their
  * signatures. They are hidden, and reached through the dispatch table. */
@@ -11,6 +11,7 @@
 #define CL_USE_DEPRECATED_OPENCL_2_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 
+#include "core/query.h"
 #include "core/status.h"
 
 #include <CL/cl_icd.h>
@@ -55,10 +56,6 @@ static inline bool twin_icd_is(const void *handle, twin_icd_kind kind)
 void *twin_icd_retain(void *handle);
 void twin_icd_release(void *handle);
 
-/* The bodies of clRetainX and clReleaseX. */
-cl_int twin_icd_retain_checked(void *handle, twin_icd_kind kind, cl_int invalid);
-cl_int twin_icd_release_checked(void *handle, twin_icd_kind kind, cl_int invalid);
-
 /* Ends a clCreateX: stores `code` if asked to, and returns the object, or releases it on failure.
  */
 void *twin_icd_created(void *handle, cl_int code, cl_int *code_out);
@@ -74,21 +71,6 @@ typedef _Atomic(twin_icd_destructor *) twin_icd_destructors;
 cl_int twin_icd_destructor_push(twin_icd_destructors *list, void (*function)(void),
                                 void *user_data);
 bool twin_icd_destructor_pop(twin_icd_destructors *list, twin_icd_destructor *out);
-
-/* Where the answer of a clGetXInfo goes. */
-typedef struct twin_icd_reply {
-    size_t capacity;
-    void *value;
-    size_t *size;
-} twin_icd_reply;
-
-cl_int twin_icd_reply_bytes(twin_icd_reply reply, const void *bytes, size_t size);
-cl_int twin_icd_reply_text(twin_icd_reply reply, const char *text);
-cl_int twin_icd_reply_uint(twin_icd_reply reply, cl_uint value);
-cl_int twin_icd_reply_ulong(twin_icd_reply reply, cl_ulong value);
-cl_int twin_icd_reply_size(twin_icd_reply reply, size_t value);
-cl_int twin_icd_reply_sizes(twin_icd_reply reply, const uint64_t values[3]);
-cl_int twin_icd_reply_pointer(twin_icd_reply reply, const void *value);
 
 /* Like twin_fail(), with an OpenCL error code. It does not call the context's callback. */
 #define twin_icd_error(code, ...) (twin_error_set(__VA_ARGS__), (cl_int)(code))

@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define PLATFORM_EXTENSIONS "cl_khr_icd"
-
 struct _cl_platform_id twin_icd_platform = {{&twin_icd_dispatch, TWIN_ICD_PLATFORM, 1, NULL, NULL}};
 struct _cl_device_id twin_icd_device = {{&twin_icd_dispatch, TWIN_ICD_DEVICE, 1, NULL, NULL}};
 
@@ -47,33 +45,6 @@ cl_int twin_icd_check_devices(cl_uint count, const cl_device_id *devices)
     return CL_SUCCESS;
 }
 
-static cl_version version_of(const char *name)
-{
-    if (strncmp(name, "__opencl_c_", strlen("__opencl_c_")) == 0) {
-        return CL_MAKE_VERSION(3, 0, 0);
-    }
-    /* Version 2 of this extension added the acceleration queries, which the device answers. */
-    bool second = strcmp(name, "cl_khr_integer_dot_product") == 0;
-    return second ? CL_MAKE_VERSION(2, 0, 0) : CL_MAKE_VERSION(1, 0, 0);
-}
-
-cl_int twin_icd_reply_versioned(twin_icd_reply reply, const char *names)
-{
-    twin_text list = {0};
-    while (*names) {
-        size_t length = strcspn(names, " ");
-        cl_name_version entry = {0};
-        snprintf(entry.name, sizeof entry.name, "%.*s", (int)length, names);
-        entry.version = version_of(entry.name);
-        twin_text_append(&list, &entry, sizeof entry);
-        names += length + strspn(names + length, " ");
-    }
-    cl_int code =
-        list.failed ? CL_OUT_OF_HOST_MEMORY : twin_icd_reply_bytes(reply, list.data, list.length);
-    twin_text_release(&list);
-    return code;
-}
-
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
 {
     if (platforms ? num_entries == 0 : !num_platforms) {
@@ -98,33 +69,25 @@ TWIN_API cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info para
                                   size_t param_value_size, void *param_value,
                                   size_t *param_value_size_ret)
 {
+    static const cl_name_version extension = {CL_MAKE_VERSION(1, 0, 0), "cl_khr_icd"};
     if (platform && platform != &twin_icd_platform) {
         return CL_INVALID_PLATFORM;
     }
     const twin_profile *profile = twin_icd_profile();
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-    case CL_PLATFORM_PROFILE:
-        return twin_icd_reply_text(reply, profile->embedded ? "EMBEDDED_PROFILE" : "FULL_PROFILE");
-    case CL_PLATFORM_VERSION:
-        return twin_icd_reply_text(reply, "OpenCL 3.0 cltwin " TWIN_VERSION_TEXT);
-    case CL_PLATFORM_NUMERIC_VERSION:
-        return twin_icd_reply_uint(reply, CL_MAKE_VERSION(3, 0, 0));
-    case CL_PLATFORM_NAME:
-        return twin_icd_reply_text(reply, profile->platform);
-    case CL_PLATFORM_VENDOR:
-        return twin_icd_reply_text(reply, TWIN_PLATFORM_VENDOR);
-    case CL_PLATFORM_EXTENSIONS:
-        return twin_icd_reply_text(reply, PLATFORM_EXTENSIONS);
-    case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-        return twin_icd_reply_versioned(reply, PLATFORM_EXTENSIONS);
-    case CL_PLATFORM_HOST_TIMER_RESOLUTION:
-        return twin_icd_reply_ulong(reply, 1);
-    case CL_PLATFORM_ICD_SUFFIX_KHR:
-        return twin_icd_reply_text(reply, "TWIN");
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_PLATFORM_PROFILE,
+         TWIN_AS_TEXT(profile->embedded ? "EMBEDDED_PROFILE" : "FULL_PROFILE")},
+        {CL_PLATFORM_VERSION, TWIN_AS_TEXT("OpenCL 3.0 cltwin " TWIN_VERSION_TEXT)},
+        {CL_PLATFORM_NUMERIC_VERSION, TWIN_AS(cl_uint, CL_MAKE_VERSION(3, 0, 0))},
+        {CL_PLATFORM_NAME, TWIN_AS_TEXT(profile->platform)},
+        {CL_PLATFORM_VENDOR, TWIN_AS_TEXT(TWIN_PLATFORM_VENDOR)},
+        {CL_PLATFORM_EXTENSIONS, TWIN_AS_TEXT(extension.name)},
+        {CL_PLATFORM_EXTENSIONS_WITH_VERSION, &extension, sizeof extension},
+        {CL_PLATFORM_HOST_TIMER_RESOLUTION, TWIN_AS(cl_ulong, 1)},
+        {CL_PLATFORM_ICD_SUFFIX_KHR, TWIN_AS_TEXT("TWIN")},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 TWIN_API void *clGetExtensionFunctionAddress(const char *func_name)

@@ -131,16 +131,6 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
     return twin_icd_created(program, code, errcode_ret);
 }
 
-cl_int clRetainProgram(cl_program program)
-{
-    return twin_icd_retain_checked(program, TWIN_ICD_PROGRAM, CL_INVALID_PROGRAM);
-}
-
-cl_int clReleaseProgram(cl_program program)
-{
-    return twin_icd_release_checked(program, TWIN_ICD_PROGRAM, CL_INVALID_PROGRAM);
-}
-
 bool twin_icd_program_next_kernel(cl_program program, size_t *index)
 {
     const twin_module *module = twin_emu_program_module(program->built);
@@ -151,7 +141,7 @@ bool twin_icd_program_next_kernel(cl_program program, size_t *index)
     return *index < count;
 }
 
-static cl_int reply_kernels(twin_icd_reply reply, cl_program program, cl_program_info name)
+static cl_int reply_kernels(twin_info_query query, cl_program program)
 {
     if (!twin_icd_program_is_executable(program)) {
         return CL_INVALID_PROGRAM_EXECUTABLE;
@@ -163,33 +153,33 @@ static cl_int reply_kernels(twin_icd_reply reply, cl_program program, cl_program
         twin_text_format(&names, "%s%s", count++ ? ";" : "",
                          twin_module_signature(module, i)->name);
     }
-    cl_int code = CL_OUT_OF_HOST_MEMORY;
-    if (!names.failed) {
-        code = name == CL_PROGRAM_NUM_KERNELS
-                   ? twin_icd_reply_size(reply, count)
-                   : twin_icd_reply_text(reply, twin_text_string(&names));
-    }
+    const twin_info_answer answers[] = {
+        {CL_PROGRAM_NUM_KERNELS, TWIN_AS(size_t, count)},
+        {CL_PROGRAM_KERNEL_NAMES, TWIN_AS_TEXT(twin_text_string(&names))},
+    };
+    cl_int code = names.failed ? CL_OUT_OF_HOST_MEMORY
+                               : twin_info_look_up(query, answers, TWIN_COUNT(answers));
     twin_text_release(&names);
     return code;
 }
 
 /* The value is an array of one pointer, to where the program wants the binary. */
-static cl_int deliver_binary(twin_icd_reply reply, const twin_text *binary)
+static cl_int deliver_binary(twin_info_query query, const twin_text *binary)
 {
-    unsigned char **targets = (unsigned char **)reply.value;
-    if (targets && reply.capacity < sizeof *targets) {
+    unsigned char **targets = (unsigned char **)query.value;
+    if (targets && query.capacity < sizeof *targets) {
         return CL_INVALID_VALUE;
     }
     if (targets && targets[0] && binary->length) {
         memcpy(targets[0], binary->data, binary->length);
     }
-    if (reply.size) {
-        *reply.size = sizeof *targets;
+    if (query.size) {
+        *query.size = sizeof *targets;
     }
     return CL_SUCCESS;
 }
 
-static cl_int reply_binary(twin_icd_reply reply, cl_program program, cl_program_info name)
+static cl_int reply_binary(twin_info_query query, cl_program program)
 {
     twin_text binary = {0};
     if (program->binary_type != CL_PROGRAM_BINARY_TYPE_NONE) {
@@ -201,40 +191,33 @@ static cl_int reply_binary(twin_icd_reply reply, cl_program program, cl_program_
     }
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     if (!binary.failed) {
-        code = name == CL_PROGRAM_BINARY_SIZES ? twin_icd_reply_size(reply, binary.length)
-                                               : deliver_binary(reply, &binary);
+        code = query.name == CL_PROGRAM_BINARY_SIZES
+                   ? twin_info_reply(query, TWIN_AS(size_t, binary.length))
+                   : deliver_binary(query, &binary);
     }
     twin_text_release(&binary);
     return code;
 }
 
-static cl_int reply_info(twin_icd_reply reply, cl_program program, cl_program_info name)
+static cl_int reply_info(twin_info_query query, cl_program program)
 {
-    switch (name) {
-    case CL_PROGRAM_REFERENCE_COUNT:
-        return twin_icd_reply_uint(reply, program->object.references);
-    case CL_PROGRAM_CONTEXT:
-        return twin_icd_reply_pointer(reply, program->object.context);
-    case CL_PROGRAM_NUM_DEVICES:
-        return twin_icd_reply_uint(reply, 1);
-    case CL_PROGRAM_DEVICES:
-        return twin_icd_reply_pointer(reply, &twin_icd_device);
-    case CL_PROGRAM_SOURCE:
-        return twin_icd_reply_text(reply, twin_text_string(&program->source));
-    case CL_PROGRAM_IL:
-        return twin_icd_reply_bytes(reply, NULL, 0);
-    case CL_PROGRAM_BINARY_SIZES:
-    case CL_PROGRAM_BINARIES:
-        return reply_binary(reply, program, name);
-    case CL_PROGRAM_NUM_KERNELS:
-    case CL_PROGRAM_KERNEL_NAMES:
-        return reply_kernels(reply, program, name);
-    case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
-    case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
-        return twin_icd_reply_uint(reply, CL_FALSE);
-    default:
-        return CL_INVALID_VALUE;
+    if (query.name == CL_PROGRAM_BINARY_SIZES || query.name == CL_PROGRAM_BINARIES) {
+        return reply_binary(query, program);
     }
+    if (query.name == CL_PROGRAM_NUM_KERNELS || query.name == CL_PROGRAM_KERNEL_NAMES) {
+        return reply_kernels(query, program);
+    }
+    const twin_info_answer answers[] = {
+        {CL_PROGRAM_REFERENCE_COUNT, TWIN_AS(cl_uint, program->object.references)},
+        {CL_PROGRAM_CONTEXT, TWIN_AS(void *, program->object.context)},
+        {CL_PROGRAM_NUM_DEVICES, TWIN_AS(cl_uint, 1)},
+        {CL_PROGRAM_DEVICES, TWIN_AS(void *, &twin_icd_device)},
+        {CL_PROGRAM_SOURCE, twin_text_string(&program->source), program->source.length + 1},
+        {CL_PROGRAM_IL, NULL, 0},
+        {CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, TWIN_AS(cl_uint, CL_FALSE)},
+        {CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, TWIN_AS(cl_uint, CL_FALSE)},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t param_value_size,
@@ -243,31 +226,11 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t p
     if (!twin_icd_is(program, TWIN_ICD_PROGRAM)) {
         return CL_INVALID_PROGRAM;
     }
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
     pthread_mutex_lock(&program->lock);
-    cl_int code = reply_info(reply, program, param_name);
+    cl_int code = reply_info(query, program);
     pthread_mutex_unlock(&program->lock);
     return code;
-}
-
-static cl_int reply_build_info(twin_icd_reply reply, cl_program program, cl_program_build_info name)
-{
-    switch (name) {
-    case CL_PROGRAM_BUILD_STATUS:
-        return twin_icd_reply_uint(reply, (cl_uint)program->status);
-    case CL_PROGRAM_BUILD_OPTIONS:
-        return twin_icd_reply_text(reply, twin_text_string(&program->options));
-    case CL_PROGRAM_BUILD_LOG:
-        return twin_icd_reply_text(reply, twin_text_string(&program->log));
-    case CL_PROGRAM_BINARY_TYPE:
-        return twin_icd_reply_uint(reply, program->binary_type);
-    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-        return twin_icd_reply_size(
-            reply,
-            program->built ? twin_module_global_bytes(twin_emu_program_module(program->built)) : 0);
-    default:
-        return CL_INVALID_VALUE;
-    }
 }
 
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
@@ -280,9 +243,18 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
     if (device != &twin_icd_device) {
         return CL_INVALID_DEVICE;
     }
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
     pthread_mutex_lock(&program->lock);
-    cl_int code = reply_build_info(reply, program, param_name);
+    const twin_module *module = program->built ? twin_emu_program_module(program->built) : NULL;
+    const twin_info_answer answers[] = {
+        {CL_PROGRAM_BUILD_STATUS, TWIN_AS(cl_build_status, program->status)},
+        {CL_PROGRAM_BUILD_OPTIONS, TWIN_AS_TEXT(twin_text_string(&program->options))},
+        {CL_PROGRAM_BUILD_LOG, TWIN_AS_TEXT(twin_text_string(&program->log))},
+        {CL_PROGRAM_BINARY_TYPE, TWIN_AS(cl_uint, program->binary_type)},
+        {CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+         TWIN_AS(size_t, module ? twin_module_global_bytes(module) : 0)},
+    };
+    cl_int code = twin_info_look_up(query, answers, TWIN_COUNT(answers));
     pthread_mutex_unlock(&program->lock);
     return code;
 }

@@ -38,8 +38,8 @@ static cl_int take_properties(cl_command_queue queue, const cl_queue_properties 
     if (has_size) { /* only a queue on the device has one, and check_flags() refuses those */
         return queue->flags & CL_QUEUE_ON_DEVICE ? CL_SUCCESS : CL_INVALID_VALUE;
     }
-    queue->property_count = 2 * pairs + 1;
-    memcpy(queue->properties, properties, queue->property_count * sizeof *properties);
+    queue->property_bytes = (2 * pairs + 1) * sizeof *properties;
+    memcpy(queue->properties, properties, queue->property_bytes);
     return CL_SUCCESS;
 }
 
@@ -76,43 +76,24 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
     return create(context, device, 0, properties, errcode_ret);
 }
 
-cl_int clRetainCommandQueue(cl_command_queue command_queue)
-{
-    return twin_icd_retain_checked(command_queue, TWIN_ICD_QUEUE, CL_INVALID_COMMAND_QUEUE);
-}
-
-cl_int clReleaseCommandQueue(cl_command_queue command_queue)
-{
-    return twin_icd_release_checked(command_queue, TWIN_ICD_QUEUE, CL_INVALID_COMMAND_QUEUE);
-}
-
 cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_info param_name,
                              size_t param_value_size, void *param_value,
                              size_t *param_value_size_ret)
 {
-    if (!twin_icd_is(command_queue, TWIN_ICD_QUEUE)) {
+    /* Only a queue on the device has a size. */
+    if (!twin_icd_is(command_queue, TWIN_ICD_QUEUE) || param_name == CL_QUEUE_SIZE) {
         return CL_INVALID_COMMAND_QUEUE;
     }
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-    case CL_QUEUE_CONTEXT:
-        return twin_icd_reply_pointer(reply, command_queue->object.context);
-    case CL_QUEUE_DEVICE:
-        return twin_icd_reply_pointer(reply, &twin_icd_device);
-    case CL_QUEUE_REFERENCE_COUNT:
-        return twin_icd_reply_uint(reply, command_queue->object.references);
-    case CL_QUEUE_PROPERTIES:
-        return twin_icd_reply_ulong(reply, command_queue->flags);
-    case CL_QUEUE_PROPERTIES_ARRAY:
-        return twin_icd_reply_bytes(reply, command_queue->properties,
-                                    command_queue->property_count * sizeof(cl_queue_properties));
-    case CL_QUEUE_DEVICE_DEFAULT:
-        return twin_icd_reply_pointer(reply, NULL);
-    case CL_QUEUE_SIZE: /* only a queue on the device has one */
-        return CL_INVALID_COMMAND_QUEUE;
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_QUEUE_CONTEXT, TWIN_AS(void *, command_queue->object.context)},
+        {CL_QUEUE_DEVICE, TWIN_AS(void *, &twin_icd_device)},
+        {CL_QUEUE_REFERENCE_COUNT, TWIN_AS(cl_uint, command_queue->object.references)},
+        {CL_QUEUE_PROPERTIES, TWIN_AS(cl_ulong, command_queue->flags)},
+        {CL_QUEUE_PROPERTIES_ARRAY, command_queue->properties, command_queue->property_bytes},
+        {CL_QUEUE_DEVICE_DEFAULT, TWIN_AS(void *, NULL)},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 /* Commands never wait for a flush. */
@@ -138,15 +119,13 @@ static cl_int enqueue_fence(twin_icd_command command)
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, cl_uint num_events_in_wait_list,
                                    const cl_event *event_wait_list, cl_event *event)
 {
-    return enqueue_fence((twin_icd_command){command_queue, CL_COMMAND_MARKER, CL_FALSE,
-                                            num_events_in_wait_list, event_wait_list, event});
+    return enqueue_fence(TWIN_ICD_COMMAND(CL_COMMAND_MARKER, CL_FALSE));
 }
 
 cl_int clEnqueueBarrierWithWaitList(cl_command_queue command_queue, cl_uint num_events_in_wait_list,
                                     const cl_event *event_wait_list, cl_event *event)
 {
-    return enqueue_fence((twin_icd_command){command_queue, CL_COMMAND_BARRIER, CL_FALSE,
-                                            num_events_in_wait_list, event_wait_list, event});
+    return enqueue_fence(TWIN_ICD_COMMAND(CL_COMMAND_BARRIER, CL_FALSE));
 }
 
 cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event *event)

@@ -1,15 +1,7 @@
 /* Samplers. */
-#include "api/icd/sampler.h"
-
-#include "api/icd/platform.h"
-#include "core/image.h"
+#include "api/icd/kernel.h"
 
 #include <string.h>
-
-uint32_t twin_icd_sampler_bits(cl_sampler sampler)
-{
-    return twin_sampler_bits(sampler->normalized, sampler->addressing, sampler->filter);
-}
 
 static bool take_property(cl_sampler sampler, cl_sampler_properties name,
                           cl_sampler_properties value)
@@ -42,8 +34,8 @@ static cl_int take_properties(cl_sampler sampler, const cl_sampler_properties *p
             return CL_INVALID_VALUE;
         }
     }
-    sampler->property_count = count + 1;
-    memcpy(sampler->properties, properties, sampler->property_count * sizeof *properties);
+    sampler->property_bytes = (count + 1) * sizeof *properties;
+    memcpy(sampler->properties, properties, sampler->property_bytes);
     return CL_SUCCESS;
 }
 
@@ -81,19 +73,9 @@ cl_sampler clCreateSampler(cl_context context, cl_bool normalized_coords,
                                                 0};
     cl_sampler sampler = clCreateSamplerWithProperties(context, properties, errcode_ret);
     if (sampler) {
-        sampler->property_count = 0;
+        sampler->property_bytes = 0;
     }
     return sampler;
-}
-
-cl_int clRetainSampler(cl_sampler sampler)
-{
-    return twin_icd_retain_checked(sampler, TWIN_ICD_SAMPLER, CL_INVALID_SAMPLER);
-}
-
-cl_int clReleaseSampler(cl_sampler sampler)
-{
-    return twin_icd_release_checked(sampler, TWIN_ICD_SAMPLER, CL_INVALID_SAMPLER);
 }
 
 cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name, size_t param_value_size,
@@ -102,22 +84,14 @@ cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name, size_t p
     if (!twin_icd_is(sampler, TWIN_ICD_SAMPLER)) {
         return CL_INVALID_SAMPLER;
     }
-    twin_icd_reply reply = {param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-    case CL_SAMPLER_REFERENCE_COUNT:
-        return twin_icd_reply_uint(reply, sampler->object.references);
-    case CL_SAMPLER_CONTEXT:
-        return twin_icd_reply_pointer(reply, sampler->object.context);
-    case CL_SAMPLER_NORMALIZED_COORDS:
-        return twin_icd_reply_uint(reply, sampler->normalized);
-    case CL_SAMPLER_ADDRESSING_MODE:
-        return twin_icd_reply_uint(reply, sampler->addressing);
-    case CL_SAMPLER_FILTER_MODE:
-        return twin_icd_reply_uint(reply, sampler->filter);
-    case CL_SAMPLER_PROPERTIES:
-        return twin_icd_reply_bytes(reply, sampler->properties,
-                                    sampler->property_count * sizeof sampler->properties[0]);
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_SAMPLER_REFERENCE_COUNT, TWIN_AS(cl_uint, sampler->object.references)},
+        {CL_SAMPLER_CONTEXT, TWIN_AS(void *, sampler->object.context)},
+        {CL_SAMPLER_NORMALIZED_COORDS, TWIN_AS(cl_uint, sampler->normalized)},
+        {CL_SAMPLER_ADDRESSING_MODE, TWIN_AS(cl_uint, sampler->addressing)},
+        {CL_SAMPLER_FILTER_MODE, TWIN_AS(cl_uint, sampler->filter)},
+        {CL_SAMPLER_PROPERTIES, sampler->properties, sampler->property_bytes},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }

@@ -15,7 +15,7 @@ struct _cl_command_queue {
     twin_icd_object object;
     cl_command_queue_properties flags;
     cl_queue_properties properties[3]; /* as given: one pair at most, and the 0 */
-    size_t property_count;
+    size_t property_bytes;
 
     /* Guarded by the scheduler's lock. */
     TAILQ_HEAD(twin_icd_events, _cl_event) unfinished;
@@ -32,6 +32,11 @@ typedef struct twin_icd_command {
     const cl_event *waits;
     cl_event *event;
 } twin_icd_command;
+
+/* For use in a clEnqueueX whose parameters have the specification's names. */
+#define TWIN_ICD_COMMAND(type, blocking)                                                           \
+    ((twin_icd_command){command_queue, type, blocking, num_events_in_wait_list, event_wait_list,   \
+                        event})
 
 typedef struct twin_icd_work {
     cl_int (*run)(const void *data); /* NULL where there is nothing to do */

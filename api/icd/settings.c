@@ -1,5 +1,5 @@
 /* Reads the driver's settings from the environment. */
-#include "api/icd/settings.h"
+#include "api/icd/platform.h"
 
 #include "core/os/machine.h"
 #include "core/profile_json.h"

@@ -14,13 +14,6 @@ cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_prop
     return in_device == &twin_icd_device ? CL_INVALID_VALUE : CL_INVALID_DEVICE;
 }
 
-cl_int clCreateSubDevicesEXT(cl_device_id in_device,
-                             const cl_device_partition_property_ext *properties,
-                             cl_uint num_entries, cl_device_id *out_devices, cl_uint *num_devices)
-{
-    return CL_INVALID_VALUE;
-}
-
 cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,
                                              const cl_device_id *device_list,
                                              const char *kernel_names, cl_int *errcode_ret)
@@ -38,24 +31,6 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_
                     cl_int *errcode_ret)
 {
     return twin_icd_created(NULL, CL_INVALID_OPERATION, errcode_ret);
-}
-
-cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size,
-                     void *param_value, size_t *param_value_size_ret)
-{
-    return CL_INVALID_MEM_OBJECT;
-}
-
-/* Shared virtual memory. */
-
-void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
-{
-    return NULL;
-}
-
-void clSVMFree(cl_context context, void *svm_pointer)
-{
-    /* clSVMAlloc() gives only NULL. */
 }
 
 /* Intermediate language. */
@@ -78,19 +53,6 @@ cl_mem clCreateFromGLTexture(cl_context context, cl_mem_flags flags, cl_GLenum t
                              cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
 {
     return twin_icd_created(NULL, CL_INVALID_CONTEXT, errcode_ret);
-}
-
-cl_mem clCreateFromGLRenderbuffer(cl_context context, cl_mem_flags flags, cl_GLuint renderbuffer,
-                                  cl_int *errcode_ret)
-{
-    return twin_icd_created(NULL, CL_INVALID_CONTEXT, errcode_ret);
-}
-
-cl_int clEnqueueAcquireGLObjects(cl_command_queue command_queue, cl_uint num_objects,
-                                 const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
-                                 const cl_event *event_wait_list, cl_event *event)
-{
-    return CL_INVALID_CONTEXT;
 }
 
 cl_event clCreateEventFromGLsyncKHR(cl_context context, cl_GLsync sync, cl_int *errcode_ret)

@@ -107,8 +107,11 @@ static twin_status host_open(twin_context *context, const twin_context_options *
     profile->address_bits = options->address_bits ? options->address_bits : profile->address_bits;
     profile->sub_group_size =
         options->sub_group_size ? options->sub_group_size : profile->sub_group_size;
-    context->hand_written.backend = (twin_backend){&twin_hand_written_ops, *profile};
-    return status == TWIN_OK ? twin_emu_open(&context->backends[TWIN_SIDE_HOST], twin) : status;
+    status = status == TWIN_OK ? twin_emu_open(&context->backends[TWIN_SIDE_HOST], twin) : status;
+    if (status == TWIN_OK) {
+        twin_hand_written_open(&context->hand_written, context->backends[TWIN_SIDE_HOST]);
+    }
+    return status;
 }
 
 static twin_status context_open(twin_context *context, const twin_context_options *given)

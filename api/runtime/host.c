@@ -2,7 +2,6 @@
  */
 #include "api/runtime/runtime.h"
 
-#include "core/host_buffers.h"
 #include "core/os/machine.h"
 #include "core/range.h"
 
@@ -63,17 +62,16 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
     return TWIN_OK;
 }
 
-const twin_backend_ops twin_hand_written_ops = {
-    .close = close_backend,
-    .buffer_create = twin_host_buffer_create,
-    .buffer_destroy = twin_host_buffer_destroy,
-    .buffer_write = twin_host_buffer_write,
-    .buffer_read = twin_host_buffer_read,
-    .program_build = program_build,
-    .program_destroy = program_destroy,
-    .kernel_limits = kernel_limits,
-    .launch = launch,
-};
+void twin_hand_written_open(twin_hand_written_backend *self, const twin_backend *twin)
+{
+    self->ops = *twin->ops;
+    self->ops.close = close_backend;
+    self->ops.program_build = program_build;
+    self->ops.program_destroy = program_destroy;
+    self->ops.kernel_limits = kernel_limits;
+    self->ops.launch = launch;
+    self->backend = (twin_backend){&self->ops, twin->profile};
+}
 
 const twin_range *twin_host_range(const twin_host_call *call)
 {
@@ -89,8 +87,9 @@ void *twin_host_arg(const twin_host_call *call, size_t index)
     if (arg->kind == TWIN_PARAM_SAMPLER) {
         return (void *)&arg->sampler;
     }
-    return arg->memory == TWIN_NO_MEMORY ? (void *)arg->value
-                                         : (char *)call->buffers[arg->memory] + arg->offset;
+    return arg->memory == TWIN_NO_MEMORY
+               ? (void *)arg->value
+               : (char *)twin_emu_buffer_bytes(call->buffers[arg->memory]) + arg->offset;
 }
 
 uint64_t twin_host_arg_size(const twin_host_call *call, size_t index)
@@ -116,9 +115,8 @@ twin_status twin_program_run(twin_program *program, const twin_hand_written *han
     const twin_program_view *view = &program->views[TWIN_SIDE_HOST];
     twin_context *context = program->context;
     twin_backend *backend = view->own_twin ? view->own_twin : context->backends[TWIN_SIDE_HOST];
-    bool by_hand = hand_written && hand_written->function;
     twin_call settled = *call;
-    if (by_hand) {
+    if (hand_written && hand_written->function) {
         context->hand_written.current = *hand_written;
         backend = &context->hand_written.backend;
         twin_range_choose_local(&settled.range, &(twin_range_rules){.profile = &view->target});
@@ -129,7 +127,7 @@ twin_status twin_program_run(twin_program *program, const twin_hand_written *han
         return twin_fail_memory();
     }
     for (size_t i = 0; i < count; i++) {
-        handles[i] = by_hand ? (twin_backend_buffer *)storages[i]->bytes : storages[i]->handle;
+        handles[i] = storages[i]->handle;
     }
     twin_status status = backend->ops->launch(backend, view->built, &settled, handles, output);
     free((void *)handles);

@@ -39,7 +39,7 @@ static twin_journal_entry *entry_draft(twin_journal *journal, twin_storage *cons
 static void entry_enter(twin_journal *journal, twin_journal_entry *entry)
 {
     for (size_t i = 0; i < entry->storage_count; i++) {
-        twin_storage_retain(entry->storages[i]);
+        entry->storages[i]->references++;
     }
     *(journal->last ? &journal->last->next : &journal->first) = entry;
     journal->last = entry;

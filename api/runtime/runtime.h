@@ -25,9 +25,10 @@ typedef struct twin_hand_written {
     void *user;
 } twin_hand_written;
 
-/* The back end over one. Its buffers are plain pointers to their bytes, and it needs no program. */
+/* The back end over one. It has the translated twin's buffers, and needs no program. */
 typedef struct twin_hand_written_backend {
     twin_backend backend;
+    twin_backend_ops ops;
     twin_hand_written current;
 } twin_hand_written_backend;
 
@@ -235,7 +236,7 @@ twin_status twin_context_create_runners(twin_context *context);
 
 /* host.c; then release.c, storage.c and journal.c */
 
-extern const twin_backend_ops twin_hand_written_ops;
+void twin_hand_written_open(twin_hand_written_backend *self, const twin_backend *twin);
 
 /* Runs a call on the twin, or on `hand_written` if that is there. `hand_written` and `output` may
  * be NULL.

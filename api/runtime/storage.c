@@ -48,12 +48,6 @@ twin_status twin_storage_create(twin_storage **out, twin_backend *twin, uint64_t
     return TWIN_OK;
 }
 
-twin_storage *twin_storage_retain(twin_storage *storage)
-{
-    storage->references++;
-    return storage;
-}
-
 void twin_storage_release(twin_storage *storage)
 {
     if (storage && --storage->references == 0) {

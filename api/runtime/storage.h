@@ -2,7 +2,7 @@
 #ifndef TWIN_API_RUNTIME_STORAGE_H
 #define TWIN_API_RUNTIME_STORAGE_H
 
-#include "core/host_buffers.h"
+#include "core/backend.h"
 
 typedef struct twin_storage {
     size_t references;
@@ -15,7 +15,6 @@ typedef struct twin_storage {
 /* Copied from `bytes` or, if that is NULL, zero. `twin` must outlive it. */
 twin_status twin_storage_create(twin_storage **out, twin_backend *twin, uint64_t size,
                                 const void *bytes);
-twin_storage *twin_storage_retain(twin_storage *storage);
 void twin_storage_release(twin_storage *storage);
 
 #endif

@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+/* The alignment that a kernel may expect of a buffer: that of long16, the widest type. */
+#define TWIN_BUFFER_ALIGNMENT 128
+
 /* Asks for large pages under fresh memory that is large enough for them. Only a hint. */
 void twin_memory_advise_large(void *bytes, uint64_t size);
 

@@ -1,6 +1,6 @@
 /* Binding a case's arguments and expected values to a kernel's parameters. */
-#include "core/host_buffers.h"
 #include "core/image.h"
+#include "core/os/memory.h"
 #include "diffcheck/case/contents.h"
 
 #include <inttypes.h>

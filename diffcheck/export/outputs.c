@@ -109,13 +109,11 @@ static const record *find(const twin_saved_outputs *self, const char *word, cons
 static void describe_device(outputs_reader *r)
 {
     twin_saved_outputs *out = r->out;
-    twin_device_answer *answers =
-        TWIN_NEW_ARRAY(&out->arena, twin_device_answer, out->record_count);
+    twin_info_answer *answers = TWIN_NEW_ARRAY(&out->arena, twin_info_answer, out->record_count);
     size_t count = 0;
     for (const record *each = out->records; each < out->records + out->record_count; each++) {
         if (strcmp(each->word, "info") == 0) {
-            answers[count++] =
-                (twin_device_answer){(uint32_t)each->number, each->bytes, each->size};
+            answers[count++] = (twin_info_answer){(uint32_t)each->number, each->bytes, each->size};
         }
     }
     if (twin_device_describe_answers(&out->device, answers, count) != TWIN_OK ||

@@ -139,7 +139,6 @@ twin_checked_program *twin_checker_program(twin_checker *checker, uint32_t devic
                                            const twin_cache_key *key);
 twin_checked_kernel *twin_checker_kernel(twin_checker *checker, twin_checked_program *program,
                                          const char *name);
-void twin_checker_release_programs(twin_checker *checker);
 
 /* launch_check.c */
 
@@ -172,7 +171,6 @@ void twin_unset_put(twin_checker *checker, const twin_snapshot *snapshot, const 
 
 /* After a launch that was reached: goes on to the next. */
 void twin_unset_pass(twin_checker *checker);
-void twin_unset_release(twin_checker *checker);
 
 /* repair.c */
 

@@ -158,24 +158,15 @@ static twin_status prepare(twin_checker *checker)
     return status == TWIN_OK ? twin_repair_start(checker) : status;
 }
 
-static twin_status work(twin_checker *checker)
+static void work(void *context)
 {
+    twin_checker *checker = context;
     twin_status status = prepare(checker);
     status = status == TWIN_OK ? serve(checker) : status;
-    return status == TWIN_OK ? twin_checker_leave_report(checker) : status;
-}
-
-static twin_status work_guarded(twin_checker *checker)
-{
-    jmp_buf escape;
-    checker->arena.escape = &escape;
-    if (setjmp(escape)) {
-        checker->arena.escape = NULL;
-        return TWIN_ERR_MEMORY;
+    status = status == TWIN_OK ? twin_checker_leave_report(checker) : status;
+    if (status != TWIN_OK) {
+        twin_arena_escape(&checker->arena, status);
     }
-    twin_status status = work(checker);
-    checker->arena.escape = NULL;
-    return status;
 }
 
 static void excuse(twin_checker *checker, const char *why)
@@ -208,17 +199,13 @@ static twin_status sign_in(twin_checker *checker)
     return status;
 }
 
+/* Stops the workers and saves the trust records. Memory is left for the exit to free. */
 static void release(twin_checker *checker)
 {
-    twin_checker_release_programs(checker);
     for (size_t i = 0; i < checker->device_count; i++) {
         twin_runner_destroy(checker->devices[i]->runner);
     }
-    twin_unset_release(checker);
     twin_trust_destroy(checker->trust);
-    twin_report_release(&checker->report);
-    twin_text_release(&checker->outbox);
-    twin_arena_release(&checker->arena);
 }
 
 int main(int argc, char **argv)
@@ -228,7 +215,7 @@ int main(int argc, char **argv)
         twin_error_set("it is started by the layer of its own version of cltwin");
     } else if (sign_in(&checker) == TWIN_OK && twin_process_detach() == TWIN_OK) {
         excuse(&checker, "its checker ended early");
-        twin_status status = work_guarded(&checker);
+        twin_status status = twin_arena_guard(&checker.arena, work, &checker);
         if (status == TWIN_OK) {
             twin_checker_leave(&checker, TWIN_RUN_UNFINISHED, NULL);
         } else {

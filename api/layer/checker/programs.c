@@ -25,13 +25,6 @@ void twin_checker_add_recipe(twin_checker *checker, const twin_cache_key *key, c
     *twin_map_slot(&checker->recipes, &checker->arena, key, sizeof *key) = recipe;
 }
 
-static void unload(twin_checked_program *program)
-{
-    twin_module_destroy(program->module);
-    twin_arena_release(&program->arena);
-    program->module = NULL;
-}
-
 static twin_status parse_as_device(twin_checker *checker, twin_checked_program *program)
 {
     twin_profile *target = program->target;
@@ -93,7 +86,9 @@ static void promote(twin_checker *checker, twin_checked_program *program)
         }
         *link = each->older;
         if (each != program) {
-            unload(each);
+            twin_module_destroy(each->module);
+            twin_arena_release(&each->arena);
+            each->module = NULL;
         }
     }
     program->older = checker->latest;
@@ -141,11 +136,4 @@ twin_checked_kernel *twin_checker_kernel(twin_checker *checker, twin_checked_pro
         kernel->name = twin_arena_format(&checker->arena, "%s", name);
     }
     return *slot;
-}
-
-void twin_checker_release_programs(twin_checker *checker)
-{
-    for (twin_checked_program *each = checker->latest; each; each = each->older) {
-        unload(each);
-    }
 }

@@ -38,16 +38,11 @@ static memory_record *find(twin_checker *checker, uint64_t number)
     return place ? *place : NULL;
 }
 
-static void destroy(void *record)
-{
-    free(((memory_record *)record)->unset);
-    free(record);
-}
-
 static void forget(twin_checker *checker, memory_record *record)
 {
     tdelete(record, &checker->memories, compare);
-    destroy(record);
+    free(record->unset);
+    free(record);
 }
 
 static void put_bit(uint8_t *bits, uint64_t at, bool value)
@@ -228,12 +223,4 @@ void twin_unset_pass(twin_checker *checker)
 {
     drop_first(checker);
     catch_up(checker);
-}
-
-void twin_unset_release(twin_checker *checker)
-{
-    while (checker->ops) {
-        drop_first(checker);
-    }
-    tdestroy(checker->memories, destroy);
 }

@@ -1,7 +1,7 @@
 /* From a kernel's arguments to a call, and to the parts of memory that it can reach. The layer does
  * not know the kernel's signature, so it goes by the values, and the checker has the last word. */
 #include "api/layer/hooks/capture.h"
-#include "core/host_buffers.h"
+#include "core/os/memory.h"
 #include "core/range.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
 /* The commands that copy a part of memory to and from the shared space. None of them blocks. */
 #include "api/layer/hooks/capture.h"
+#include "core/image.h"
 
 static const size_t origin[3] = {0, 0, 0};
 

@@ -94,6 +94,7 @@ static void install_hooks(cl_icd_dispatch *hooks)
 {
     hooks->clGetExtensionFunctionAddress = find_extension;
     hooks->clGetExtensionFunctionAddressForPlatform = find_platform_extension;
+    twin_layer_hook_references(hooks);
     twin_layer_hook_memory(hooks);
     twin_layer_hook_transfers(hooks);
     twin_layer_hook_programs(hooks);
@@ -138,18 +139,12 @@ static void adopt_loader(twin_entry_point code)
 TWIN_API cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
                                            void *param_value, size_t *param_value_size_ret)
 {
-    static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    static const char name[] = "cltwin " TWIN_VERSION_TEXT;
-    switch (param_name) {
-    case CL_LAYER_API_VERSION:
-        return twin_layer_reply(&version, sizeof version, param_value_size, param_value,
-                                param_value_size_ret);
-    case CL_LAYER_NAME:
-        return twin_layer_reply(name, sizeof name, param_value_size, param_value,
-                                param_value_size_ret);
-    default:
-        return CL_INVALID_VALUE;
-    }
+    const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_info_answer answers[] = {
+        {CL_LAYER_API_VERSION, TWIN_AS(cl_layer_api_version, CL_LAYER_API_VERSION_100)},
+        {CL_LAYER_NAME, TWIN_AS_TEXT("cltwin " TWIN_VERSION_TEXT)},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 /* A process may hold several loaders. Each gets the hooks, which call down through the first, so a

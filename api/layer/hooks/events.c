@@ -43,15 +43,16 @@ cl_int twin_event_status(cl_event event)
 static cl_int CL_API_CALL get_event_info(cl_event event, cl_event_info name, size_t size,
                                          void *value, size_t *size_ret)
 {
+    const twin_info_query query = {name, size, value, size_ret};
     event_record *self = twin_record_hold(event, TWIN_RECORD_EVENT);
     cl_int code = self && name == CL_EVENT_COMMAND_TYPE
-                      ? twin_layer_reply(&self->type, sizeof self->type, size, value, size_ret)
+                      ? twin_info_reply(query, &self->type, sizeof self->type)
                       : twin_layer.below->clGetEventInfo(event, name, size, value, size_ret);
     if (self && code == CL_SUCCESS && name == CL_EVENT_REFERENCE_COUNT) {
         pthread_mutex_lock(&twin_layer.lock);
         cl_uint count = (cl_uint)self->record.references - 1;
         pthread_mutex_unlock(&twin_layer.lock);
-        code = twin_layer_reply(&count, sizeof count, size, value, size_ret);
+        code = twin_info_reply(query, &count, sizeof count);
     }
     twin_record_drop(self);
     return code;
@@ -65,18 +66,6 @@ static cl_int CL_API_CALL get_profiling_info(cl_event event, cl_profiling_info n
                                                             name, size, value, size_ret);
     twin_record_drop(self);
     return code;
-}
-
-static cl_int CL_API_CALL retain_event(cl_event event)
-{
-    twin_record_retain(event, TWIN_RECORD_EVENT);
-    return twin_layer.below->clRetainEvent(event);
-}
-
-static cl_int CL_API_CALL release_event(cl_event event)
-{
-    twin_record_release(event, TWIN_RECORD_EVENT);
-    return twin_layer.below->clReleaseEvent(event);
 }
 
 static cl_event CL_API_CALL create_user_event(cl_context context, cl_int *code)
@@ -114,8 +103,6 @@ void twin_layer_hook_events(cl_icd_dispatch *table)
     table->clSetEventCallback = set_callback;
     table->clGetEventInfo = get_event_info;
     table->clGetEventProfilingInfo = get_profiling_info;
-    table->clRetainEvent = retain_event;
-    table->clReleaseEvent = release_event;
     table->clCreateUserEvent = create_user_event;
     table->clSetUserEventStatus = set_user_event;
 }

@@ -164,18 +164,6 @@ static cl_int CL_API_CALL set_execution_info(cl_kernel handle, cl_kernel_exec_in
     return code;
 }
 
-static cl_int CL_API_CALL retain_kernel(cl_kernel handle)
-{
-    twin_record_retain(handle, TWIN_RECORD_KERNEL);
-    return twin_layer.below->clRetainKernel(handle);
-}
-
-static cl_int CL_API_CALL release_kernel(cl_kernel handle)
-{
-    twin_record_release(handle, TWIN_RECORD_KERNEL);
-    return twin_layer.below->clReleaseKernel(handle);
-}
-
 void twin_layer_hook_kernels(cl_icd_dispatch *table)
 {
     table->clCreateKernel = create_kernel;
@@ -184,6 +172,4 @@ void twin_layer_hook_kernels(cl_icd_dispatch *table)
     table->clSetKernelArg = set_argument;
     table->clSetKernelArgSVMPointer = set_shared_argument;
     table->clSetKernelExecInfo = set_execution_info;
-    table->clRetainKernel = retain_kernel;
-    table->clReleaseKernel = release_kernel;
 }

@@ -11,6 +11,7 @@
 #include "api/layer/protocol.h"
 #include "api/layer/settings.h"
 #include "core/map.h"
+#include "core/query.h"
 #include "opencl/loader.h"
 
 #include <CL/cl_layer.h>
@@ -49,6 +50,7 @@ void twin_layer_report_unfinished(void);
 twin_status twin_layer_interpose(void);
 
 /* Each puts its hooks into the table. */
+void twin_layer_hook_references(cl_icd_dispatch *table);
 void twin_layer_hook_memory(cl_icd_dispatch *table);
 void twin_layer_hook_transfers(cl_icd_dispatch *table);
 void twin_layer_hook_programs(cl_icd_dispatch *table);
@@ -84,13 +86,8 @@ void twin_record_add(twin_record *record);
 void *twin_record_hold(const void *handle, twin_record_kind kind);
 void twin_record_drop(void *record); /* takes NULL */
 
-/* The program retains or releases an object. The first gives whether it has a record. */
-bool twin_record_retain(const void *handle, twin_record_kind kind);
+/* The program releases an object. */
 void twin_record_release(const void *handle, twin_record_kind kind);
-
-/* Answers a query as the clGet...Info functions do. */
-cl_int twin_layer_reply(const void *bytes, size_t length, size_t size, void *value,
-                        size_t *size_ret);
 
 /* memory.c and transfers.c: buffers and images. */
 
@@ -133,9 +130,6 @@ void twin_memory_claim(twin_memory_record *root, twin_writer writer, bool is_cap
 
 /* Has the checker stop following a root's unset bytes. */
 void twin_memory_forget(twin_memory_record *root);
-
-/* An image's size, as OpenCL's commands take it. */
-void twin_image_region(const twin_image_layout *image, size_t region[3]);
 
 /* programs.c, kernels.c and stand_ins.c. */
 

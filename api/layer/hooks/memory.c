@@ -99,50 +99,6 @@ static cl_mem CL_API_CALL create_sub_buffer(cl_mem parent, cl_mem_flags flags,
                (twin_memory_record){.offset = region->origin, .size = region->size});
 }
 
-void twin_image_region(const twin_image_layout *image, size_t region[3])
-{
-    bool is_row_array = image->kind == TWIN_IMAGE_1D_ARRAY;
-    region[0] = image->width;
-    region[1] = is_row_array ? image->layers : image->height;
-    region[2] = is_row_array ? 1 : image->depth * image->layers;
-}
-
-/* A descriptor's sizes mean nothing where its type lacks them. */
-static twin_image_layout layout_of(const cl_image_format *format, const cl_image_desc *desc)
-{
-    twin_image_layout layout = {.channel_order = format->image_channel_order,
-                                .channel_type = format->image_channel_data_type,
-                                .width = desc->image_width};
-    switch (desc->image_type) {
-    case CL_MEM_OBJECT_IMAGE1D:
-        layout.kind = TWIN_IMAGE_1D;
-        break;
-    case CL_MEM_OBJECT_IMAGE1D_BUFFER:
-        layout.kind = TWIN_IMAGE_1D_BUFFER;
-        break;
-    case CL_MEM_OBJECT_IMAGE1D_ARRAY:
-        layout.kind = TWIN_IMAGE_1D_ARRAY;
-        layout.layers = desc->image_array_size;
-        break;
-    case CL_MEM_OBJECT_IMAGE2D:
-        layout.kind = TWIN_IMAGE_2D;
-        layout.row_pitch = desc->buffer ? desc->image_row_pitch : 0;
-        break;
-    case CL_MEM_OBJECT_IMAGE2D_ARRAY:
-        layout.kind = TWIN_IMAGE_2D_ARRAY;
-        layout.layers = desc->image_array_size;
-        break;
-    case CL_MEM_OBJECT_IMAGE3D:
-        layout.kind = TWIN_IMAGE_3D;
-        layout.depth = desc->image_depth;
-        break;
-    default:
-        break;
-    }
-    layout.height = layout.kind >= TWIN_IMAGE_2D ? desc->image_height : 0;
-    return layout;
-}
-
 /* One that the twin cannot take gets no record. */
 static cl_mem add_image(cl_mem handle, cl_mem_flags flags, bool has_properties,
                         const cl_image_format *format, const cl_image_desc *desc)
@@ -150,7 +106,9 @@ static cl_mem add_image(cl_mem handle, cl_mem_flags flags, bool has_properties,
     if (!handle || !format || !desc || desc->num_mip_levels > 1 || desc->num_samples) {
         return handle;
     }
-    twin_memory_record shape = {.image = layout_of(format, desc)};
+    twin_memory_record shape = {.image = twin_image_layout_of(format, desc)};
+    shape.image.row_pitch =
+        shape.image.kind == TWIN_IMAGE_2D && desc->buffer ? desc->image_row_pitch : 0;
     if (twin_image_layout_complete(&shape.image, &shape.size) != TWIN_OK) {
         return handle;
     }
@@ -195,18 +153,6 @@ static cl_mem CL_API_CALL create_image_3d(cl_context context, cl_mem_flags flags
                      &(cl_image_desc){CL_MEM_OBJECT_IMAGE3D, width, height, .image_depth = depth});
 }
 
-static cl_int CL_API_CALL retain_memory(cl_mem handle)
-{
-    twin_record_retain(handle, TWIN_RECORD_MEMORY);
-    return twin_layer.below->clRetainMemObject(handle);
-}
-
-static cl_int CL_API_CALL release_memory(cl_mem handle)
-{
-    twin_record_release(handle, TWIN_RECORD_MEMORY);
-    return twin_layer.below->clReleaseMemObject(handle);
-}
-
 static cl_uint ask_sampler(cl_sampler handle, cl_sampler_info name)
 {
     cl_uint value = 0;
@@ -243,18 +189,6 @@ static cl_sampler CL_API_CALL create_sampler_with(cl_context context,
     return add_sampler(twin_layer.below->clCreateSamplerWithProperties(context, properties, code));
 }
 
-static cl_int CL_API_CALL retain_sampler(cl_sampler handle)
-{
-    twin_record_retain(handle, TWIN_RECORD_SAMPLER);
-    return twin_layer.below->clRetainSampler(handle);
-}
-
-static cl_int CL_API_CALL release_sampler(cl_sampler handle)
-{
-    twin_record_release(handle, TWIN_RECORD_SAMPLER);
-    return twin_layer.below->clReleaseSampler(handle);
-}
-
 void twin_layer_hook_memory(cl_icd_dispatch *table)
 {
     table->clCreateBuffer = create_buffer;
@@ -264,10 +198,6 @@ void twin_layer_hook_memory(cl_icd_dispatch *table)
     table->clCreateImageWithProperties = create_image_with;
     table->clCreateImage2D = create_image_2d;
     table->clCreateImage3D = create_image_3d;
-    table->clRetainMemObject = retain_memory;
-    table->clReleaseMemObject = release_memory;
     table->clCreateSampler = create_sampler;
     table->clCreateSamplerWithProperties = create_sampler_with;
-    table->clRetainSampler = retain_sampler;
-    table->clReleaseSampler = release_sampler;
 }

@@ -312,18 +312,6 @@ static cl_int CL_API_CALL get_program_info(cl_program handle, cl_program_info na
     return code;
 }
 
-static cl_int CL_API_CALL retain_program(cl_program handle)
-{
-    twin_record_retain(handle, TWIN_RECORD_PROGRAM);
-    return twin_layer.below->clRetainProgram(handle);
-}
-
-static cl_int CL_API_CALL release_program(cl_program handle)
-{
-    twin_record_release(handle, TWIN_RECORD_PROGRAM);
-    return twin_layer.below->clReleaseProgram(handle);
-}
-
 void twin_layer_hook_programs(cl_icd_dispatch *table)
 {
     table->clCreateProgramWithSource = create_from_source;
@@ -332,6 +320,4 @@ void twin_layer_hook_programs(cl_icd_dispatch *table)
     table->clCompileProgram = compile_program;
     table->clLinkProgram = link_program;
     table->clGetProgramInfo = get_program_info;
-    table->clRetainProgram = retain_program;
-    table->clReleaseProgram = release_program;
 }

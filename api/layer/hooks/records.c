@@ -3,7 +3,6 @@
 
 #include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 static int compare(const void *left, const void *right)
 {
@@ -66,27 +65,39 @@ void twin_record_drop(void *record)
     drop(record, 1);
 }
 
-bool twin_record_retain(const void *handle, twin_record_kind kind)
-{
-    return twin_record_hold(handle, kind) != NULL;
-}
-
 void twin_record_release(const void *handle, twin_record_kind kind)
 {
     drop(twin_record_hold(handle, kind), 2);
 }
 
-cl_int twin_layer_reply(const void *bytes, size_t length, size_t size, void *value,
-                        size_t *size_ret)
+#define DEFINE_RETAIN_AND_RELEASE(Name, type, kind)                                                \
+    static cl_int CL_API_CALL retain_##type(type handle)                                           \
+    {                                                                                              \
+        twin_record_hold(handle, kind);                                                            \
+        return twin_layer.below->clRetain##Name(handle);                                           \
+    }                                                                                              \
+    static cl_int CL_API_CALL release_##type(type handle)                                          \
+    {                                                                                              \
+        twin_record_release(handle, kind);                                                         \
+        return twin_layer.below->clRelease##Name(handle);                                          \
+    }
+
+DEFINE_RETAIN_AND_RELEASE(MemObject, cl_mem, TWIN_RECORD_MEMORY)
+DEFINE_RETAIN_AND_RELEASE(Sampler, cl_sampler, TWIN_RECORD_SAMPLER)
+DEFINE_RETAIN_AND_RELEASE(Program, cl_program, TWIN_RECORD_PROGRAM)
+DEFINE_RETAIN_AND_RELEASE(Kernel, cl_kernel, TWIN_RECORD_KERNEL)
+DEFINE_RETAIN_AND_RELEASE(Event, cl_event, TWIN_RECORD_EVENT)
+
+void twin_layer_hook_references(cl_icd_dispatch *table)
 {
-    if (value && size < length) {
-        return CL_INVALID_VALUE;
-    }
-    if (value) {
-        memcpy(value, bytes, length);
-    }
-    if (size_ret) {
-        *size_ret = length;
-    }
-    return CL_SUCCESS;
+    table->clRetainMemObject = retain_cl_mem;
+    table->clReleaseMemObject = release_cl_mem;
+    table->clRetainSampler = retain_cl_sampler;
+    table->clReleaseSampler = release_cl_sampler;
+    table->clRetainProgram = retain_cl_program;
+    table->clReleaseProgram = release_cl_program;
+    table->clRetainKernel = retain_cl_kernel;
+    table->clReleaseKernel = release_cl_kernel;
+    table->clRetainEvent = retain_cl_event;
+    table->clReleaseEvent = release_cl_event;
 }

@@ -1,8 +1,8 @@
 /* Programs that the device failed to build and the twin runs instead. They look built, and their
  * kernels exist only in the layer; each holds a reference to the driver's program. */
 #include "api/layer/hooks/layer.h"
+#include "opencl/driver.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The hooks for all other programs and kernels. */
@@ -15,19 +15,6 @@ static cl_device_id first_device(cl_program program)
     return devices[0];
 }
 
-static void read_log(twin_text *out, cl_program program, cl_device_id device)
-{
-    size_t size = 0;
-    twin_layer.below->clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (log) {
-        twin_layer.below->clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log,
-                                                NULL);
-        twin_text_add(out, log);
-    }
-    free(log);
-}
-
 bool twin_build_stand_in(twin_build *build, cl_program program, twin_question_kind question)
 {
     cl_device_id device = build->device ? build->device : first_device(program);
@@ -36,7 +23,8 @@ bool twin_build_stand_in(twin_build *build, cl_program program, twin_question_ki
         return false;
     }
     twin_link_ask(&asked, "", &build->outlines);
-    read_log(&build->log, program, device);
+    const twin_cl functions = {.GetProgramBuildInfo = twin_layer.below->clGetProgramBuildInfo};
+    twin_cl_build_log(&functions, program, device, &build->log);
     build->is_unbuilt = build->outlines.length > 0;
     return build->is_unbuilt;
 }
@@ -138,7 +126,7 @@ static cl_int CL_API_CALL retain_kernel(cl_kernel handle)
     if (!kernel) {
         return usual.clRetainKernel(handle);
     }
-    twin_record_retain(handle, TWIN_RECORD_KERNEL);
+    twin_record_hold(handle, TWIN_RECORD_KERNEL);
     return twin_layer.below->clRetainProgram(program_of(kernel));
 }
 
@@ -160,24 +148,19 @@ static cl_int CL_API_CALL get_kernel_info(cl_kernel handle, cl_kernel_info name,
     if (!kernel) {
         return twin_layer.below->clGetKernelInfo(handle, name, size, value, size_ret);
     }
-    cl_program program = program_of(kernel);
-    cl_uint count =
-        (cl_uint)(name == CL_KERNEL_NUM_ARGS ? kernel->arg_count : kernel->record.references);
-    switch (name) {
-    case CL_KERNEL_FUNCTION_NAME:
-        return twin_layer_reply(kernel->name, strlen(kernel->name) + 1, size, value, size_ret);
-    case CL_KERNEL_NUM_ARGS:
-    case CL_KERNEL_REFERENCE_COUNT:
-        return twin_layer_reply(&count, sizeof count, size, value, size_ret);
-    case CL_KERNEL_CONTEXT:
-        return usual.clGetProgramInfo(program, CL_PROGRAM_CONTEXT, size, value, size_ret);
-    case CL_KERNEL_PROGRAM:
-        return twin_layer_reply((void *)&program, sizeof program, size, value, size_ret);
-    case CL_KERNEL_ATTRIBUTES:
-        return twin_layer_reply("", 1, size, value, size_ret);
-    default:
-        return CL_INVALID_VALUE;
+    if (name == CL_KERNEL_CONTEXT) {
+        return usual.clGetProgramInfo(program_of(kernel), CL_PROGRAM_CONTEXT, size, value,
+                                      size_ret);
     }
+    const twin_info_query query = {name, size, value, size_ret};
+    const twin_info_answer answers[] = {
+        {CL_KERNEL_FUNCTION_NAME, TWIN_AS_TEXT(kernel->name)},
+        {CL_KERNEL_NUM_ARGS, TWIN_AS(cl_uint, kernel->arg_count)},
+        {CL_KERNEL_REFERENCE_COUNT, TWIN_AS(cl_uint, kernel->record.references)},
+        {CL_KERNEL_PROGRAM, TWIN_AS(void *, program_of(kernel))},
+        {CL_KERNEL_ATTRIBUTES, TWIN_AS_TEXT("")},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 static cl_int CL_API_CALL get_group_info(cl_kernel handle, cl_device_id device,
@@ -189,23 +172,19 @@ static cl_int CL_API_CALL get_group_info(cl_kernel handle, cl_device_id device,
     if (!kernel) {
         return below->clGetKernelWorkGroupInfo(handle, device, name, size, value, size_ret);
     }
-    const twin_kernel_outline *outline = find_outline(unbuilt(program_of(kernel)), kernel->name);
-    switch (name) {
-    case CL_KERNEL_WORK_GROUP_SIZE:
+    if (name == CL_KERNEL_WORK_GROUP_SIZE) {
         return below->clGetDeviceInfo(device ? device : first_device(program_of(kernel)),
                                       CL_DEVICE_MAX_WORK_GROUP_SIZE, size, value, size_ret);
-    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return twin_layer_reply(&(size_t){1}, sizeof(size_t), size, value, size_ret);
-    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
-        return twin_layer_reply(outline->required_local, sizeof outline->required_local, size,
-                                value, size_ret);
-    case CL_KERNEL_LOCAL_MEM_SIZE:
-        return twin_layer_reply(&outline->local_bytes, sizeof(cl_ulong), size, value, size_ret);
-    case CL_KERNEL_PRIVATE_MEM_SIZE:
-        return twin_layer_reply(&outline->private_bytes, sizeof(cl_ulong), size, value, size_ret);
-    default:
-        return CL_INVALID_VALUE;
     }
+    const twin_kernel_outline *outline = find_outline(unbuilt(program_of(kernel)), kernel->name);
+    const twin_info_query query = {name, size, value, size_ret};
+    const twin_info_answer answers[] = {
+        {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, TWIN_AS(size_t, 1)},
+        {CL_KERNEL_COMPILE_WORK_GROUP_SIZE, outline->required_local, sizeof(size_t[3])},
+        {CL_KERNEL_LOCAL_MEM_SIZE, TWIN_AS(cl_ulong, outline->local_bytes)},
+        {CL_KERNEL_PRIVATE_MEM_SIZE, TWIN_AS(cl_ulong, outline->private_bytes)},
+    };
+    return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
 static cl_int CL_API_CALL get_argument_info(cl_kernel handle, cl_uint index,
@@ -232,12 +211,12 @@ static cl_int CL_API_CALL get_build_info(cl_program program, cl_device_id device
                                          cl_program_build_info name, size_t size, void *value,
                                          size_t *size_ret)
 {
-    static const cl_build_status built = CL_BUILD_SUCCESS;
+    const twin_info_query query = {name, size, value, size_ret};
     if (name == CL_PROGRAM_BUILD_STATUS && unbuilt(program)) {
-        return twin_layer_reply(&built, sizeof built, size, value, size_ret);
+        return twin_info_reply(query, TWIN_AS(cl_build_status, CL_BUILD_SUCCESS));
     }
     if (name == CL_PROGRAM_BUILD_LOG && unbuilt(program)) {
-        return twin_layer_reply("", 1, size, value, size_ret);
+        return twin_info_reply(query, TWIN_AS_TEXT(""));
     }
     return twin_layer.below->clGetProgramBuildInfo(program, device, name, size, value, size_ret);
 }
@@ -246,19 +225,19 @@ static cl_int CL_API_CALL get_build_info(cl_program program, cl_device_id device
 static cl_int CL_API_CALL get_program_info(cl_program program, cl_program_info name, size_t size,
                                            void *value, size_t *size_ret)
 {
+    const twin_info_query query = {name, size, value, size_ret};
     const twin_build *build = unbuilt(program);
     size_t count = 0;
     const twin_kernel_outline *outlines = build ? outlines_of(build, &count) : NULL;
     if (build && name == CL_PROGRAM_NUM_KERNELS) {
-        return twin_layer_reply(&count, sizeof count, size, value, size_ret);
+        return twin_info_reply(query, &count, sizeof count);
     }
     if (build && name == CL_PROGRAM_KERNEL_NAMES) {
         twin_text names = {0};
         for (size_t i = 0; i < count; i++) {
             twin_text_format(&names, "%s%s", i ? ";" : "", outlines[i].name);
         }
-        cl_int code =
-            twin_layer_reply(twin_text_string(&names), names.length + 1, size, value, size_ret);
+        cl_int code = twin_info_reply(query, twin_text_string(&names), names.length + 1);
         twin_text_release(&names);
         return code;
     }

@@ -1,8 +1,6 @@
 /* The checker's decisions, with simulated back ends that write chosen values or fail. */
 #include "tests/unit/diffcheck/fixture.h"
 
-#include "core/host_buffers.h"
-
 /* What a simulated back end does in a launch. */
 typedef struct behaviour {
     twin_status build, launch;
@@ -74,7 +72,7 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
         twin_text_append(&output->printed, *at == '|' ? "" : at, 1);
     }
     does->range = call->range;
-    memcpy(buffers[does->memory], &does->value, sizeof does->value);
+    memcpy(twin_emu_buffer_bytes(buffers[does->memory]), &does->value, sizeof does->value);
     twin_status status = does->once != TWIN_OK ? does->once : does->launch;
     does->once = TWIN_OK;
     return twin_fail(status, "simulated");
@@ -82,15 +80,18 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
 
 static twin_status open_simulated(twin_backend **out, behaviour *does)
 {
-    static const twin_backend_ops ops = {.close = close_backend,
-                                         .buffer_create = twin_host_buffer_create,
-                                         .buffer_destroy = twin_host_buffer_destroy,
-                                         .buffer_write = twin_host_buffer_write,
-                                         .buffer_read = twin_host_buffer_read,
-                                         .program_build = program_build,
-                                         .program_destroy = program_destroy,
-                                         .kernel_limits = kernel_limits,
-                                         .launch = launch};
+    static twin_backend_ops ops;
+    twin_emu_options options = {0};
+    twin_backend *twin;
+    twin_emu_profile(&options.profile);
+    cr_assert_eq(twin_emu_open(&twin, &options), TWIN_OK);
+    ops = *twin->ops; /* for its buffers */
+    twin->ops->close(twin);
+    ops.close = close_backend;
+    ops.program_build = program_build;
+    ops.program_destroy = program_destroy;
+    ops.kernel_limits = kernel_limits;
+    ops.launch = launch;
     simulated *self = calloc(1, sizeof *self);
     self->base.ops = &ops;
     self->does = does;
