@@ -92,23 +92,18 @@ static const type_info *type_of(uint32_t type)
     return NULL;
 }
 
-bool twin_image_format_supported(uint32_t order, uint32_t type)
+unsigned twin_image_texel_bytes(uint32_t order, uint32_t type)
 {
     const order_info *channels = order_of(order);
     const type_info *channel = type_of(type);
     if (!channels || !channel) {
-        return false;
+        return 0;
     }
-    switch (channels->rule) {
-    case BYTES_ONLY:
-        return twin_scalars[channel->scalar].size == 1;
-    case NO_INTEGERS:
-        return !channel->is_integer;
-    case UNORM_INT8_ONLY:
-        return type == CL_UNORM_INT8;
-    default:
-        return true;
-    }
+    const unsigned size = twin_scalars[channel->scalar].size;
+    const bool is_refused = (channels->rule == BYTES_ONLY && size != 1) ||
+                            (channels->rule == NO_INTEGERS && channel->is_integer) ||
+                            (channels->rule == UNORM_INT8_ONLY && type != CL_UNORM_INT8);
+    return is_refused ? 0 : twin_image_channel_count(order) * size;
 }
 
 size_t twin_image_formats(twin_image_format out[TWIN_IMAGE_MAX_FORMATS])
@@ -116,7 +111,7 @@ size_t twin_image_formats(twin_image_format out[TWIN_IMAGE_MAX_FORMATS])
     size_t count = 0;
     for (size_t o = 0; o < TWIN_COUNT(orders); o++) {
         for (size_t t = 0; t < TWIN_COUNT(types); t++) {
-            if (twin_image_format_supported(orders[o].order, types[t].type)) {
+            if (twin_image_texel_bytes(orders[o].order, types[t].type)) {
                 out[count++] = (twin_image_format){orders[o].order, types[t].type};
             }
         }
@@ -134,20 +129,6 @@ twin_scalar twin_image_channel_scalar(uint32_t type)
 {
     const type_info *info = type_of(type);
     return info ? info->scalar : TWIN_SCALAR_COUNT;
-}
-
-bool twin_image_type_is_integer(uint32_t type)
-{
-    const type_info *info = type_of(type);
-    return info && info->is_integer;
-}
-
-unsigned twin_image_texel_bytes(uint32_t order, uint32_t type)
-{
-    if (!twin_image_format_supported(order, type)) {
-        return 0;
-    }
-    return twin_image_channel_count(order) * twin_scalars[twin_image_channel_scalar(type)].size;
 }
 
 /* Names. */

@@ -16,7 +16,6 @@ typedef struct twin_image_format {
 
 /* Lists every supported format, and returns how many there are. */
 size_t twin_image_formats(twin_image_format out[TWIN_IMAGE_MAX_FORMATS]);
-bool twin_image_format_supported(uint32_t order, uint32_t type);
 
 /* Each is 0 for what is not supported. */
 unsigned twin_image_channel_count(uint32_t order);
@@ -24,9 +23,6 @@ unsigned twin_image_texel_bytes(uint32_t order, uint32_t type);
 
 /* How one channel is stored: UCHAR for CL_UNORM_INT8. TWIN_SCALAR_COUNT if it is not supported. */
 twin_scalar twin_image_channel_scalar(uint32_t type);
-
-/* Whether kernels use read_imagei or read_imageui on this type, and not read_imagef. */
-bool twin_image_type_is_integer(uint32_t type);
 
 typedef struct twin_image_kind_info {
     const char *name;

@@ -5,6 +5,7 @@
 #include "core/os/interrupt.h"
 #include "core/os/library.h"
 #include "core/profile_json.h"
+#include "diffcheck/check/deadlines.h"
 #include "diffcheck/check/result.h"
 #include "diffcheck/check/serve.h"
 #include "emu/simulated/simulated.h"
@@ -12,10 +13,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    STARTUP_SECONDS = 30
-};
 
 /* The worker's end. */
 
@@ -95,7 +92,7 @@ static twin_status worker_options(twin_arena *arena, twin_worker_options *out)
     if (status == TWIN_OK) {
         const char *command[] = {twin_arena_format(arena, "%s", path), "worker", NULL};
         out->command = (const char **)twin_arena_copy(arena, (void *)command, sizeof command);
-        out->seconds = STARTUP_SECONDS;
+        out->seconds = TWIN_STARTUP_SECONDS;
     }
     free(path);
     return status;

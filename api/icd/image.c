@@ -10,7 +10,7 @@ static cl_int check_format(const cl_image_format *format)
     }
     cl_channel_order order = format->image_channel_order;
     cl_channel_type type = format->image_channel_data_type;
-    if (twin_image_format_supported(order, type)) {
+    if (twin_image_texel_bytes(order, type)) {
         return CL_SUCCESS;
     }
     bool is_opencl =

@@ -2,7 +2,7 @@
  *
  * A step that finds the device of no use sets the launch's cause, and the twin then runs. A step
  * fails only for the caller's own mistake, or where the twin could not restore the buffers. */
-#include "api/runtime/guard.h"
+#include "api/runtime/runtime.h"
 
 #include "core/file.h"
 #include "core/os/machine.h"

@@ -1,5 +1,5 @@
 /* A launch under a policy whose results come to the host at once, for the checker to verify. */
-#include "api/runtime/guard.h"
+#include "api/runtime/runtime.h"
 
 #include "core/os/machine.h"
 

@@ -7,6 +7,11 @@
 #include <math.h>
 #include <string.h>
 
+static bool is_integer(twin_image_format format)
+{
+    return strstr(twin_image_type_name(format.channel_type), "SIGNED_INT") != NULL;
+}
+
 enum {
     WIDTH = 19
 };
@@ -42,7 +47,7 @@ static row varied_row(twin_image_format format)
     size_t texel = twin_image_texel_bytes(format.channel_order, format.channel_type);
     for (int i = 0; i < 4 * WIDTH; i++) {
         color *next = &data.colors[i / 4];
-        if (twin_image_type_is_integer(format.channel_type)) {
+        if (is_integer(format)) {
             next->i[i % 4] = (int32_t)((uint32_t)i * 2654435761u) >> (i * 7 % 29);
         } else {
             next->f[i % 4] = (float)(i * 37 % 76) / 31.3f - 1.2f;
@@ -59,9 +64,8 @@ static bool is_near(color a, color b, twin_image_format format)
 {
     bool near = true;
     for (int i = 0; i < 4; i++) {
-        near &= twin_image_type_is_integer(format.channel_type)
-                    ? a.i[i] == b.i[i]
-                    : fabsf(a.f[i] - b.f[i]) <= 3e-7f * fabsf(b.f[i]);
+        near &=
+            is_integer(format) ? a.i[i] == b.i[i] : fabsf(a.f[i] - b.f[i]) <= 3e-7f * fabsf(b.f[i]);
     }
     return near;
 }
@@ -120,7 +124,7 @@ Test(texels, convert_as_worked_out_from_the_specification)
             memcpy(data.from, known[i].texel, sizeof known[i].texel);
             TWIN_ASSERT_OK(exchange(program, format, &data));
             color border = {.f[3] = known[i].opaque_border};
-            if (twin_image_type_is_integer(format.channel_type)) {
+            if (is_integer(format)) {
                 border.i[3] = known[i].opaque_border;
             }
             cr_assert_arr_eq(data.to, known[i].texel, sizeof known[i].texel, "%s: write %zu",
