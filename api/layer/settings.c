@@ -104,7 +104,7 @@ static bool matches_any(const char *patterns, const char *name)
 }
 
 const char *twin_run_settings_exclude(const twin_run_settings *settings, const char *kernel,
-                                      uint64_t number, uint64_t *turn)
+                                      uint64_t number, uint64_t *ordinal)
 {
     bool found = true;
     if (settings->kernels && !matches_any(settings->kernels, kernel)) {
@@ -113,7 +113,7 @@ const char *twin_run_settings_exclude(const twin_run_settings *settings, const c
     if (settings->launches && find_in_ranges(settings->launches, number, &found) && !found) {
         return "left out by --launch";
     }
-    return (*turn)++ % settings->sample ? "left out by --sample" : NULL;
+    return (*ordinal)++ % settings->sample ? "left out by --sample" : NULL;
 }
 
 void twin_other_layers(const char *layers, twin_text *out)

@@ -32,10 +32,10 @@ typedef struct twin_run_settings {
 /* A bad value is TWIN_ERR_ARGUMENT. The texts are copied into the arena. */
 twin_status twin_run_settings_read(twin_run_settings *out, twin_arena *arena);
 
-/* Why a launch is not to be checked, or NULL. `turn` counts the kernel's launches that the filters
- * have let through, and is advanced. */
+/* Why a launch is not to be checked, or NULL. `ordinal` counts the kernel's launches that the
+ * filters have let through, and is advanced. */
 const char *twin_run_settings_exclude(const twin_run_settings *settings, const char *kernel,
-                                      uint64_t number, uint64_t *turn);
+                                      uint64_t number, uint64_t *ordinal);
 
 /* Appends a list of libraries, which may be NULL, without this layer. */
 void twin_other_layers(const char *layers, twin_text *out);

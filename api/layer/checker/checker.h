@@ -1,5 +1,5 @@
 /* The checker: a process for each one that has the layer, which judges its launches. It outlives
- * the program, and so can report the launch that was in flight when that died. */
+ * the program, and so can report the launch that was running when that died. */
 #ifndef TWIN_API_LAYER_CHECKER_CHECKER_H
 #define TWIN_API_LAYER_CHECKER_CHECKER_H
 
@@ -66,7 +66,7 @@ typedef struct twin_pending_launch {
     size_t snapshot_count;
     bool is_done;
     twin_done_notice done;
-    bool is_overtaken;   /* which of its bytes were unset is not known */
+    bool is_unordered;   /* which of its bytes were unset is not known */
     bool has_lost_unset; /* and there may have been some */
     double started;      /* when it was first seen running; 0 before that */
     bool is_overdue, is_reported;
@@ -80,8 +80,8 @@ typedef struct twin_launch_check {
     twin_checked_kernel *kernel;
     twin_launch launch;
     twin_check_request request;
-    void **after;     /* what the device left in each memory */
-    bool *is_settled; /* by memory: its unset bytes have been brought up to date */
+    void **after;           /* what the device left in each memory */
+    bool *is_unset_updated; /* by memory: its unset bytes have been brought up to date */
     twin_result result;
     twin_check_outputs outputs;
     double next_progress; /* when to show it next */
@@ -161,16 +161,17 @@ void twin_launch_check_run_twin(twin_launch_check *self, double seconds, twin_ou
 void twin_unset_note_change(twin_checker *checker, const twin_memory_change *change);
 void twin_unset_note_launch(twin_checker *checker, twin_pending_launch *pending);
 
-/* Brings the records up to a launch. Those that it overtakes lose their own. */
-void twin_unset_reach(twin_checker *checker, const twin_pending_launch *pending);
+/* Applies all that was queued before a launch. Earlier launches that are still pending are marked
+ * as unordered, and their memories count as set. */
+void twin_unset_advance_to(twin_checker *checker, const twin_pending_launch *pending);
 
 /* A snapshot's, as in twin_memory, in the arena. */
 const uint8_t *twin_unset_get(twin_checker *checker, const twin_snapshot *snapshot,
                               twin_arena *arena);
 void twin_unset_put(twin_checker *checker, const twin_snapshot *snapshot, const uint8_t *unset);
 
-/* After a launch that was reached: goes on to the next. */
-void twin_unset_pass(twin_checker *checker);
+/* Removes the launch that twin_unset_advance_to() reached, and applies the writes after it. */
+void twin_unset_advance_past(twin_checker *checker);
 
 /* repair.c */
 
@@ -194,12 +195,13 @@ void twin_launch_check_exhibit(twin_launch_check *self);
 /* Adds the result to the report, and saves the launch if it is to be. */
 void twin_launch_check_record(twin_launch_check *self);
 
-/* Leaves a file of this process's in the reports' folder, if there is one. NULL removes it. */
-twin_status twin_checker_leave(twin_checker *checker, const char *suffix, const twin_text *text);
-twin_status twin_checker_leave_report(twin_checker *checker);
+/* Writes a file of this process's in the reports' folder, if there is one. NULL removes it. */
+twin_status twin_checker_write_file(twin_checker *checker, const char *suffix,
+                                    const twin_text *text);
+twin_status twin_checker_write_report(twin_checker *checker);
 
-/* Leaves the report with the result as it stands, before a check that the user may not wait for. */
-void twin_launch_check_leave_draft(twin_launch_check *self);
+/* Writes the report with the result as it stands, before a check that the user may not wait for. */
+void twin_launch_check_write_draft(twin_launch_check *self);
 
 /* launches.c */
 
@@ -210,7 +212,7 @@ void twin_checker_end_launch(twin_checker *checker, const twin_done_notice *done
 /* Looks for a launch that the device has been on for too long. */
 void twin_checker_watch(twin_checker *checker);
 
-/* The program is gone. */
-void twin_checker_salvage(twin_checker *checker);
+/* Reports the launches that are still pending once the program has ended. */
+void twin_checker_end_pending(twin_checker *checker);
 
 #endif

@@ -20,7 +20,7 @@ static bool is_null(const twin_arg *arg)
 }
 
 /* Holds the layer's guess against the parameter. Gives what is wrong, or NULL. */
-static const char *settle_argument(twin_arg *arg, const twin_param *param)
+static const char *resolve_argument(twin_arg *arg, const twin_param *param)
 {
     if (param->kind == TWIN_PARAM_BUFFER && is_null(arg)) {
         *arg = (twin_arg){.kind = TWIN_PARAM_BUFFER, .memory = TWIN_NO_MEMORY};
@@ -41,7 +41,7 @@ static const char *settle_argument(twin_arg *arg, const twin_param *param)
     return NULL;
 }
 
-static bool settle_arguments(twin_launch_check *self)
+static bool resolve_arguments(twin_launch_check *self)
 {
     const twin_signature *signature = self->request.signature;
     twin_call *call = &self->launch.call;
@@ -53,7 +53,7 @@ static bool settle_arguments(twin_launch_check *self)
     twin_arg *args = TWIN_NEW_ARRAY(&self->arena, twin_arg, call->arg_count + 1);
     for (size_t i = 0; i < call->arg_count; i++) {
         args[i] = call->args[i];
-        const char *wrong = settle_argument(&args[i], &signature->params[i]);
+        const char *wrong = resolve_argument(&args[i], &signature->params[i]);
         if (wrong) {
             twin_result_give_up(&self->result, TWIN_GAP_UNSUPPORTED, "`%s` %s",
                                 signature->params[i].name, wrong);
@@ -76,7 +76,7 @@ static void list_memories(twin_launch_check *self)
         memories[i] = (twin_memory){"", (char *)self->checker->space.bytes + snapshot->before,
                                     snapshot->size, NULL};
         self->after[i] = (char *)self->checker->space.bytes + snapshot->after;
-        if (!pending->is_overtaken && !self->checker->is_bypassed) {
+        if (!pending->is_unordered && !self->checker->is_bypassed) {
             memories[i].unset = twin_unset_get(self->checker, snapshot, &self->arena);
         }
     }
@@ -90,7 +90,7 @@ static void list_memories(twin_launch_check *self)
 }
 
 /* A driver may choose for each kernel, so what it does for a probe is only the best guess. */
-static void settle_range(twin_launch_check *self)
+static void resolve_range(twin_launch_check *self)
 {
     twin_range *range = &self->launch.call.range;
     const twin_check_request *request = &self->request;
@@ -133,7 +133,7 @@ static void show_progress(void *context, uint64_t done, uint64_t groups)
     twin_text line = {0};
     twin_text_format(&line, "launch %" PRIu64 ", %.32s: %" PRIu64 " of %" PRIu64 " groups examined",
                      self->pending->notice.number, self->kernel->name, done, groups);
-    twin_checker_leave(self->checker, TWIN_RUN_PROGRESS, &line);
+    twin_checker_write_file(self->checker, TWIN_RUN_PROGRESS, &line);
     twin_text_release(&line);
     self->next_progress = twin_clock_deadline(PROGRESS_SECONDS);
     self->shows_progress = true;
@@ -174,11 +174,11 @@ bool twin_launch_check_open(twin_launch_check *self)
                             twin_last_error());
         return false;
     }
-    if (!settle_arguments(self)) {
+    if (!resolve_arguments(self)) {
         return false;
     }
     list_memories(self);
-    settle_range(self);
+    resolve_range(self);
     if (pending->done.is_contended) {
         self->request.interference =
             "another command, or another buffer over the same memory, may have changed them";
@@ -202,7 +202,7 @@ void twin_launch_check_run(twin_launch_check *self, const twin_outcome *observed
         twin_result_give_up(&self->result, twin_gap_of(status), "%s", twin_last_error());
     }
     if (self->shows_progress) {
-        twin_checker_leave(self->checker, TWIN_RUN_PROGRESS, NULL);
+        twin_checker_write_file(self->checker, TWIN_RUN_PROGRESS, NULL);
     }
 }
 
@@ -219,14 +219,14 @@ static bool is_untouched_input(const twin_launch_check *self, size_t memory)
 }
 
 /* What a kernel that was not followed to its end may have written counts as set. */
-static void settle_unset(twin_launch_check *self)
+static void update_unset(twin_launch_check *self)
 {
     for (size_t i = 0; i < self->launch.memory_count; i++) {
         bool is_known = i < self->outputs.unset_count;
         if (self->launch.memories[i].unset && is_known) {
             twin_unset_put(self->checker, &self->pending->snapshots[i], self->outputs.unset[i]);
         }
-        self->is_settled[i] =
+        self->is_unset_updated[i] =
             self->launch.memories[i].unset && (is_known || is_untouched_input(self, i));
     }
 }
@@ -243,7 +243,7 @@ void twin_launch_check_run_observed(twin_launch_check *self)
         return;
     }
     twin_launch_check_run(self, &observed, self->checker->options.quick);
-    settle_unset(self);
+    update_unset(self);
 }
 
 void twin_launch_check_run_twin(twin_launch_check *self, double seconds, twin_outcome *out)

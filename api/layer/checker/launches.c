@@ -11,8 +11,8 @@
 static twin_launch_check begin(twin_checker *checker, twin_pending_launch *pending)
 {
     twin_launch_check self = {checker, pending, .arena.escape = checker->arena.escape};
-    self.is_settled = TWIN_NEW_ARRAY(&self.arena, bool, pending->snapshot_count + 1);
-    twin_unset_reach(checker, pending);
+    self.is_unset_updated = TWIN_NEW_ARRAY(&self.arena, bool, pending->snapshot_count + 1);
+    twin_unset_advance_to(checker, pending);
     return self;
 }
 
@@ -21,13 +21,13 @@ static void end(twin_launch_check *self)
 {
     twin_checker *checker = self->checker;
     twin_pending_launch *pending = self->pending;
-    if (!pending->is_overtaken) {
+    if (!pending->is_unordered) {
         for (size_t i = 0; i < pending->snapshot_count; i++) {
-            if (!self->is_settled[i]) {
+            if (!self->is_unset_updated[i]) {
                 twin_unset_put(checker, &pending->snapshots[i], NULL);
             }
         }
-        twin_unset_pass(checker);
+        twin_unset_advance_past(checker);
     }
     if (pending->is_done) {
         twin_text body = {0};
@@ -220,7 +220,7 @@ void twin_checker_watch(twin_checker *checker)
                              pending->notice.number, pending->call->kernel, limit,
                              checker->options.timeout > 0 ? ", so the program is stopped"
                                                           : "; an interrupt will have it reported");
-            twin_checker_leave(checker, TWIN_RUN_NOTICE, &notice);
+            twin_checker_write_file(checker, TWIN_RUN_NOTICE, &notice);
             twin_text_release(&notice);
             pending->is_overdue = true;
             investigate(checker, pending);
@@ -237,7 +237,7 @@ static void check_unfinished(twin_launch_check *self)
         twin_launch_check_save(self);
         twin_result_give_up(&self->result, TWIN_GAP_UNFINISHED,
                             "the program ended while it was running");
-        twin_launch_check_leave_draft(self);
+        twin_launch_check_write_draft(self);
     }
     twin_launch_check_run(self, NULL, self->checker->options.quick);
     twin_launch_check_repair(self, 0);
@@ -253,7 +253,7 @@ static void check_unfinished(twin_launch_check *self)
                         is_right ? "; run again by itself, it shows no fault" : "");
 }
 
-void twin_checker_salvage(twin_checker *checker)
+void twin_checker_end_pending(twin_checker *checker)
 {
     while (checker->pending) {
         twin_pending_launch *pending = checker->pending;

@@ -1,4 +1,4 @@
-/* cltwin-checker: leaves the program's family, then takes the layer's messages until it is gone. */
+/* cltwin-checker: detaches from the program, and handles the layer's messages until it ends. */
 #include "api/layer/checker/checker.h"
 #include "core/file.h"
 #include "core/os/machine.h"
@@ -100,7 +100,7 @@ static twin_status serve(twin_checker *checker)
         send_some(checker);
         /* So that a long run that is killed, checker and all, has still said something. */
         if (checker->settings.report_folder && twin_clock_now() > next_draft) {
-            twin_checker_leave_report(checker);
+            twin_checker_write_report(checker);
             next_draft = twin_clock_deadline(DRAFT_SECONDS);
         }
         const double deadline = twin_clock_deadline(checker->pending ? watch_seconds : 0);
@@ -111,7 +111,7 @@ static twin_status serve(twin_checker *checker)
         twin_message message;
         twin_status status = twin_channel_receive(&checker->channel, &message, INFINITY);
         if (status == TWIN_ERR_CRASH) {
-            twin_checker_salvage(checker);
+            twin_checker_end_pending(checker);
             return TWIN_OK;
         }
         status = status == TWIN_OK ? map_snapshots(checker, message) : status;
@@ -163,22 +163,22 @@ static void work(void *context)
     twin_checker *checker = context;
     twin_status status = prepare(checker);
     status = status == TWIN_OK ? serve(checker) : status;
-    status = status == TWIN_OK ? twin_checker_leave_report(checker) : status;
+    status = status == TWIN_OK ? twin_checker_write_report(checker) : status;
     if (status != TWIN_OK) {
         twin_arena_escape(&checker->arena, status);
     }
 }
 
-static void excuse(twin_checker *checker, const char *why)
+static void report_unfinished(twin_checker *checker, const char *why)
 {
     twin_text text = {0};
     twin_text_format(&text, "its launches were not all checked: %s", why);
-    twin_checker_leave(checker, TWIN_RUN_UNFINISHED, &text);
+    twin_checker_write_file(checker, TWIN_RUN_UNFINISHED, &text);
     twin_text_release(&text);
 }
 
 /* The lock is taken before the layer goes on, so `cltwin run` cannot miss this process. */
-static twin_status sign_in(twin_checker *checker)
+static twin_status connect_to_layer(twin_checker *checker)
 {
     twin_message first;
     twin_status status = twin_channel_inherit(&checker->channel, &checker->program);
@@ -213,13 +213,13 @@ int main(int argc, char **argv)
     static twin_checker checker;
     if (argc != 2 || strcmp(argv[1], twin_protocol_signature().digits) != 0) {
         twin_error_set("it is started by the layer of its own version of cltwin");
-    } else if (sign_in(&checker) == TWIN_OK && twin_process_detach() == TWIN_OK) {
-        excuse(&checker, "its checker ended early");
+    } else if (connect_to_layer(&checker) == TWIN_OK && twin_process_detach() == TWIN_OK) {
+        report_unfinished(&checker, "its checker ended early");
         twin_status status = twin_arena_guard(&checker.arena, work, &checker);
         if (status == TWIN_OK) {
-            twin_checker_leave(&checker, TWIN_RUN_UNFINISHED, NULL);
+            twin_checker_write_file(&checker, TWIN_RUN_UNFINISHED, NULL);
         } else {
-            excuse(&checker, twin_last_error());
+            report_unfinished(&checker, twin_last_error());
         }
         release(&checker);
         return status == TWIN_OK ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -10,7 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-twin_status twin_checker_leave(twin_checker *checker, const char *suffix, const twin_text *text)
+twin_status twin_checker_write_file(twin_checker *checker, const char *suffix,
+                                    const twin_text *text)
 {
     if (!checker->settings.report_folder) {
         return TWIN_OK;
@@ -28,11 +29,11 @@ twin_status twin_checker_leave(twin_checker *checker, const char *suffix, const 
     return status;
 }
 
-twin_status twin_checker_leave_report(twin_checker *checker)
+twin_status twin_checker_write_report(twin_checker *checker)
 {
     twin_text record = {0};
     twin_report_write_record(&checker->report, &record);
-    twin_status status = twin_checker_leave(checker, ".json", &record);
+    twin_status status = twin_checker_write_file(checker, ".json", &record);
     twin_text_release(&record);
     return status;
 }
@@ -44,8 +45,8 @@ static const char *claim_name(twin_launch_check *self, const char *folder, const
     twin_arena *arena = &self->arena;
     const char *first = twin_arena_format(arena, "%.200s-%" PRIu64, self->pending->call->kernel,
                                           self->pending->notice.number);
-    for (unsigned turn = 1;; turn++) {
-        const char *name = turn == 1 ? first : twin_arena_format(arena, "%s_%u", first, turn);
+    for (unsigned ordinal = 1;; ordinal++) {
+        const char *name = ordinal == 1 ? first : twin_arena_format(arena, "%s_%u", first, ordinal);
         *claim = twin_arena_format(arena, "%s/.%s.claim", folder, name);
         int handle = open(*claim, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (handle < 0 && errno == EEXIST) {
@@ -123,13 +124,13 @@ static void name_case(twin_launch_check *self)
     }
 }
 
-void twin_launch_check_leave_draft(twin_launch_check *self)
+void twin_launch_check_write_draft(twin_launch_check *self)
 {
     twin_report *report = &self->checker->report;
     name_result(self);
     name_case(self);
     if (twin_report_add(report, &self->result) == TWIN_OK) {
-        twin_checker_leave_report(self->checker);
+        twin_checker_write_report(self->checker);
         twin_result_release(&report->results[--report->result_count]);
     }
 }

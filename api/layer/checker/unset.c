@@ -70,7 +70,7 @@ static void copy_bits(uint8_t *to, uint64_t to_at, const uint8_t *from, uint64_t
 }
 
 /* False, having forgotten the memory, if there is no room for its bits. */
-static bool spell_out(twin_checker *checker, memory_record *record)
+static bool allocate_bits(twin_checker *checker, memory_record *record)
 {
     if (!record->unset) {
         record->unset = malloc(record->size / 8 + 1);
@@ -106,7 +106,7 @@ static void apply(twin_checker *checker, const twin_memory_change *change)
         create(checker, change->to, change->extent[0]);
     } else if (to && change->kind == TWIN_CHANGE_FORGET) {
         forget(checker, to);
-    } else if (to && spell_out(checker, to)) {
+    } else if (to && allocate_bits(checker, to)) {
         const memory_record *from =
             change->kind == TWIN_CHANGE_COPY ? find(checker, change->from) : NULL;
         for (uint64_t z = 0; z < change->extent[2]; z++) {
@@ -140,14 +140,14 @@ void twin_unset_put(twin_checker *checker, const twin_snapshot *snapshot, const 
     memory_record *record = find(checker, snapshot->memory);
     if (record && !unset && snapshot->size == record->size) {
         forget(checker, record);
-    } else if (record && spell_out(checker, record)) {
+    } else if (record && allocate_bits(checker, record)) {
         copy_bits(record->unset, snapshot->offset, unset, 0, snapshot->size, false);
     }
 }
 
-static void overtake(twin_checker *checker, twin_pending_launch *pending)
+static void mark_unordered(twin_checker *checker, twin_pending_launch *pending)
 {
-    pending->is_overtaken = true;
+    pending->is_unordered = true;
     for (size_t i = 0; i < pending->snapshot_count; i++) {
         pending->has_lost_unset |= find(checker, pending->snapshots[i].memory) != NULL;
         twin_unset_put(checker, &pending->snapshots[i], NULL);
@@ -166,7 +166,7 @@ static void drop_first(twin_checker *checker)
 static void do_first(twin_checker *checker)
 {
     if (checker->ops->pending) {
-        overtake(checker, checker->ops->pending);
+        mark_unordered(checker, checker->ops->pending);
     } else {
         apply(checker, &checker->ops->change);
     }
@@ -204,7 +204,7 @@ void twin_unset_note_launch(twin_checker *checker, twin_pending_launch *pending)
         append(checker, (twin_pending_op){.pending = pending});
         return;
     }
-    pending->is_overtaken = true;
+    pending->is_unordered = true;
     for (size_t i = 0; i < pending->snapshot_count; i++) {
         pending->has_lost_unset |= checker->ops || find(checker, pending->snapshots[i].memory);
         twin_memory_change change = {TWIN_CHANGE_FORGET, .to = pending->snapshots[i].memory};
@@ -212,14 +212,14 @@ void twin_unset_note_launch(twin_checker *checker, twin_pending_launch *pending)
     }
 }
 
-void twin_unset_reach(twin_checker *checker, const twin_pending_launch *pending)
+void twin_unset_advance_to(twin_checker *checker, const twin_pending_launch *pending)
 {
-    while (!pending->is_overtaken && checker->ops->pending != pending) {
+    while (!pending->is_unordered && checker->ops->pending != pending) {
         do_first(checker);
     }
 }
 
-void twin_unset_pass(twin_checker *checker)
+void twin_unset_advance_past(twin_checker *checker)
 {
     drop_first(checker);
     catch_up(checker);

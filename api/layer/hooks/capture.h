@@ -21,7 +21,7 @@ typedef struct twin_part {
     twin_memory_record *root;
     uint64_t offset, size;
     cl_mem handle;
-    uint64_t handle_offset; /* where the part starts in that */
+    uint64_t handle_offset; /* where the part starts in `handle` */
 } twin_part;
 
 /* An event that several threads may need. The last of them releases it. */
@@ -31,25 +31,25 @@ typedef struct twin_held_event {
 } twin_held_event;
 
 typedef struct twin_capture {
-    struct twin_capture *next; /* of those in flight, by their place in the shared space */
+    struct twin_capture *next; /* in the list of pending captures, ordered by `place` */
     twin_arena arena;
     twin_launch_notice notice;
     twin_call call;
-    twin_part *parts; /* which hold their roots */
+    twin_part *parts; /* each holds a reference to its root */
     twin_snapshot *snapshots;
     size_t part_count;
     char *space;          /* a mapping of the shared space that reaches its snapshots */
-    uint64_t place, size; /* in that */
+    uint64_t place, size; /* of its snapshots in that mapping */
 
-    uint64_t turn; /* among the launches of kernels of its name, from 1 */
+    uint64_t ordinal; /* among the launches of kernels of its name, from 1 */
     twin_writer writer;
     cl_context context;
     cl_device_id device;
     twin_done_notice done;
     bool is_done;
     twin_text events;     /* of its commands, until they are complete */
-    twin_held_event *end; /* of its last command, until it is no longer worth waiting for */
-    cl_event gate;        /* the user event that holds the queue up for a repair, or NULL */
+    twin_held_event *end; /* of its last command, while later launches must wait for it */
+    cl_event blocker;     /* a user event that blocks the queue for a repair; or NULL */
 } twin_capture;
 
 /* arguments.c */
@@ -62,7 +62,7 @@ const char *twin_capture_describe(twin_capture *capture, const twin_kernel_recor
 /* copies.c */
 
 /* Commands on one queue, each of which waits for the one before. */
-typedef struct twin_chain {
+typedef struct twin_sequence {
     cl_command_queue queue;
     cl_context context;
     cl_uint wait_count; /* the first waits for these */
@@ -70,36 +70,37 @@ typedef struct twin_chain {
     cl_event last;   /* the caller releases it */
     twin_text *kept; /* gets the earlier events, which are otherwise released; or NULL */
     cl_int code;     /* after an error, nothing more is enqueued */
-} twin_chain;
+} twin_sequence;
 
-/* Takes over the event of a command that waited for the chain's `waits`. */
-void twin_chain_extend(twin_chain *chain, cl_int code, cl_event event);
+/* Appends a command that waited for the sequence's `waits`, and takes over its event. */
+void twin_sequence_extend(twin_sequence *sequence, cl_int code, cl_event event);
 
-void twin_chain_read(twin_chain *chain, const twin_part *part, char *bytes);
+void twin_sequence_read(twin_sequence *sequence, const twin_part *part, char *bytes);
 
 /* `bytes` is the whole part's. An image is written whole. */
-void twin_chain_write(twin_chain *chain, const twin_part *part, const twin_patch *patch,
-                      const char *bytes);
+void twin_sequence_write(twin_sequence *sequence, const twin_part *part, const twin_patch *patch,
+                         const char *bytes);
 
-/* flight.c: captures, from when they get room until the checker has finished with them. */
-
-/* Gives it room and lists it, waiting a while for earlier ones if need be. False if there is none.
+/* pending.c: captures, from when they get shared memory until the checker has finished with them.
  */
-bool twin_capture_board(twin_capture *capture);
 
-/* Claims its memories. Gives the ends of the launches that it must wait for, with a hold on each.
- */
+/* Allocates shared memory for the snapshots, and lists the capture as pending. It may wait for
+ * earlier captures to free some. False if there is not enough. */
+bool twin_capture_reserve(twin_capture *capture);
+
+/* Records the launch as the writer of its memories. Gives the last events of the launches that it
+ * must wait for, with a reference to each. */
 twin_held_event **twin_capture_order(twin_capture *capture, size_t *count);
 void twin_held_event_drop(twin_held_event *held); /* takes NULL */
 
-/* Waits a moment for an event, unless that has been in vain on this thread. */
+/* Waits for an event, under a time limit that halves after each timeout on this thread. */
 void twin_capture_await(cl_event event);
 
 /* Hands the capture over: the checker is told once `last` is complete, and later launches on its
  * memories wait for `end`. */
 void twin_capture_follow(twin_capture *capture, cl_event last, cl_event end);
 
-/* Frees one that has not been handed over. */
+/* Frees a capture that has not been handed over. */
 void twin_capture_destroy(twin_capture *capture);
 
 /* For the link's thread. */
@@ -107,7 +108,7 @@ void twin_captures_finish(char *message);
 void twin_captures_abandon(void);
 
 /* Returns once the link's thread is outside the driver. */
-void twin_captures_settle(void);
+void twin_captures_await_listener(void);
 
 void twin_captures_reset_after_fork(void);
 

@@ -193,7 +193,7 @@ TWIN_API cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
 /* A loader that is being unloaded may unload its drivers next, so no call of ours may be in one. */
 TWIN_API cl_int CL_API_CALL clDeinitLayer(void)
 {
-    twin_captures_settle();
+    twin_captures_await_listener();
     return CL_SUCCESS;
 }
 

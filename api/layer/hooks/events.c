@@ -1,7 +1,7 @@
-/* Counts the user events that are open, and disguises the events of captured launches.
+/* Counts the user events that are open, and answers queries about captured launches' events.
  *
  * Whatever waits for a launch must also wait for its snapshots and its repair, so the program gets
- * the event of the last of those commands. Asked what it is, that event answers for the kernel. */
+ * the event of the last of those commands. Its type and profiling times are the kernel's. */
 #include "api/layer/hooks/layer.h"
 
 #include <stdlib.h>
@@ -20,7 +20,7 @@ static void dispose(twin_record *record)
     }
 }
 
-void twin_event_disguise(cl_event event, cl_event real, cl_command_type type)
+void twin_event_redirect(cl_event event, cl_event real, cl_command_type type)
 {
     event_record made = {{NULL, event, TWIN_RECORD_EVENT, .dispose = dispose}, real, type};
     event_record *self = malloc(sizeof *self);

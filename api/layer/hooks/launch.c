@@ -1,6 +1,6 @@
 /* A launch: deciding what to do with it, and enqueueing the commands round it.
  *
- *     read each part -> the kernel -> read each part again -> for a repair, wait at a gate
+ *     read each part -> the kernel -> read each part again -> for a repair, block the queue
  *
  * Each command waits for the one before, the first for the program's events, so this is right on
  * any queue and never needs the program to wait. */
@@ -10,11 +10,11 @@
 #include <string.h>
 
 enum {
-    WARY_LAUNCHES = 100 /* of each kernel: later ones are enqueued without any wait */
+    SYNCHRONOUS_LAUNCHES = 100 /* of each kernel, so many wait until their inputs are copied */
 };
 
 /* Keeps one launch's commands together. A driver may call back on the same thread. */
-static pthread_mutex_t in_a_row = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t enqueue_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 static cl_int enqueue_on_device(const twin_enqueue *self, cl_uint count, const cl_event *waits,
                                 cl_event *event)
@@ -54,17 +54,17 @@ static cl_int pass_unchecked(twin_capture *capture, const twin_enqueue *enqueue,
                : enqueue_on_device(enqueue, enqueue->wait_count, enqueue->waits, enqueue->event);
 }
 
-static void take_snapshots(twin_chain *chain, const twin_capture *capture, bool is_after)
+static void take_snapshots(twin_sequence *sequence, const twin_capture *capture, bool is_after)
 {
     for (size_t i = 0; i < capture->part_count; i++) {
         const twin_snapshot *snapshot = &capture->snapshots[i];
-        twin_chain_read(chain, &capture->parts[i],
-                        capture->space + (is_after ? snapshot->after : snapshot->before));
+        twin_sequence_read(sequence, &capture->parts[i],
+                           capture->space + (is_after ? snapshot->after : snapshot->before));
     }
 }
 
-/* The first command also waits for the launches in flight on the same memory. */
-static void take_inputs(twin_chain *chain, twin_capture *capture)
+/* The first command also waits for the pending launches on the same memory. */
+static void take_inputs(twin_sequence *sequence, twin_capture *capture)
 {
     for (size_t i = 0; i < capture->part_count; i++) {
         const twin_snapshot *snapshot = &capture->snapshots[i];
@@ -74,20 +74,20 @@ static void take_inputs(twin_chain *chain, twin_capture *capture)
     size_t count = 0;
     twin_held_event **ends = twin_capture_order(capture, &count);
     cl_event *waits =
-        count ? TWIN_NEW_ARRAY(&capture->arena, cl_event, chain->wait_count + count) : NULL;
+        count ? TWIN_NEW_ARRAY(&capture->arena, cl_event, sequence->wait_count + count) : NULL;
     if (waits) {
-        for (size_t i = 0; i < chain->wait_count + count; i++) {
-            waits[i] = i < count ? ends[i]->event : chain->waits[i - count];
+        for (size_t i = 0; i < sequence->wait_count + count; i++) {
+            waits[i] = i < count ? ends[i]->event : sequence->waits[i - count];
         }
-        chain->waits = waits;
-        chain->wait_count += (cl_uint)count;
+        sequence->waits = waits;
+        sequence->wait_count += (cl_uint)count;
     }
-    take_snapshots(chain, capture, false);
+    take_snapshots(sequence, capture, false);
     if (!capture->part_count) {
         cl_event event = NULL;
-        cl_int code = twin_layer.below->clEnqueueMarkerWithWaitList(chain->queue, chain->wait_count,
-                                                                    chain->waits, &event);
-        twin_chain_extend(chain, code, event);
+        cl_int code = twin_layer.below->clEnqueueMarkerWithWaitList(
+            sequence->queue, sequence->wait_count, sequence->waits, &event);
+        twin_sequence_extend(sequence, code, event);
     }
     for (size_t i = 0; i < count; i++) {
         twin_held_event_drop(ends[i]);
@@ -110,16 +110,17 @@ static bool is_devices_failure(cl_int code, const twin_range *range)
 }
 
 /* Gives the kernel's own event, or NULL if the driver refused it. */
-static cl_event run_observed(twin_chain *chain, twin_capture *capture, const twin_enqueue *enqueue)
+static cl_event run_observed(twin_sequence *sequence, twin_capture *capture,
+                             const twin_enqueue *enqueue)
 {
     const cl_icd_dispatch *below = twin_layer.below;
     /* If the driver is going to crash in the call, the inputs should be safe by then. */
-    if (!capture->notice.waits && capture->turn <= WARY_LAUNCHES) {
-        below->clFlush(chain->queue);
-        twin_capture_await(chain->last);
+    if (!capture->notice.waits && capture->ordinal <= SYNCHRONOUS_LAUNCHES) {
+        below->clFlush(sequence->queue);
+        twin_capture_await(sequence->last);
     }
     cl_event real = NULL;
-    cl_int code = enqueue_on_device(enqueue, chain->wait_count, chain->waits, &real);
+    cl_int code = enqueue_on_device(enqueue, sequence->wait_count, sequence->waits, &real);
     if (code != CL_SUCCESS) {
         capture->done.refusal = code;
         capture->done.stands_in =
@@ -127,42 +128,42 @@ static cl_event run_observed(twin_chain *chain, twin_capture *capture, const twi
         return NULL;
     }
     below->clRetainEvent(real);
-    twin_chain_extend(chain, code, real);
-    take_snapshots(chain, capture, true);
-    capture->done.copy_error = chain->code;
+    twin_sequence_extend(sequence, code, real);
+    take_snapshots(sequence, capture, true);
+    capture->done.copy_error = sequence->code;
     return real;
 }
 
-/* Gives the event of the command that waits at the gate, or NULL if there can be none. */
-static cl_event close_gate(twin_capture *capture)
+/* Gives the event of the marker that waits for the repair, or NULL on failure. */
+static cl_event block_queue(twin_capture *capture)
 {
     const cl_icd_dispatch *below = twin_layer.below;
     /* Some drivers end no command of a batch before they have run all of it. */
     below->clFlush(capture->writer.queue);
-    cl_event gate = below->clCreateUserEvent(capture->context, NULL), behind = NULL;
-    if (gate && below->clEnqueueMarkerWithWaitList(capture->writer.queue, 1, &gate, &behind) !=
-                    CL_SUCCESS) {
-        below->clReleaseEvent(gate);
+    cl_event blocker = below->clCreateUserEvent(capture->context, NULL), marker = NULL;
+    if (blocker && below->clEnqueueMarkerWithWaitList(capture->writer.queue, 1, &blocker,
+                                                      &marker) != CL_SUCCESS) {
+        below->clReleaseEvent(blocker);
         return NULL;
     }
     /* The program may release its memory as soon as it has enqueued the launch. */
-    for (size_t i = 0; gate && i < capture->part_count; i++) {
+    for (size_t i = 0; blocker && i < capture->part_count; i++) {
         below->clRetainMemObject(capture->parts[i].handle);
     }
     pthread_mutex_lock(&twin_layer.lock);
-    capture->gate = gate;
+    capture->blocker = blocker;
     pthread_mutex_unlock(&twin_layer.lock);
-    return behind;
+    return marker;
 }
 
 static cl_int run_captured(twin_capture *capture, const twin_enqueue *enqueue, const char *reason)
 {
     const cl_icd_dispatch *below = twin_layer.below;
-    twin_chain chain = {enqueue->queue, capture->context, enqueue->wait_count,
-                        .waits = enqueue->waits};
+    twin_sequence sequence = {enqueue->queue, capture->context, enqueue->wait_count,
+                              .waits = enqueue->waits};
     /* PoCL 3.1 crashes if an event that nobody holds is failed by way of a user event. */
-    chain.kept = &capture->events;
-    take_inputs(&chain, capture);
+    sequence.kept = &capture->events;
+    take_inputs(&sequence, capture);
     bool waits = twin_layer.open_user_events > 0;
     pthread_mutex_lock(&twin_layer.lock);
     capture->notice.waits = waits;
@@ -170,7 +171,7 @@ static cl_int run_captured(twin_capture *capture, const twin_enqueue *enqueue, c
     announce(capture, reason);
 
     cl_event real = NULL;
-    cl_int code = chain.code;
+    cl_int code = sequence.code;
     bool has_inputs = code == CL_SUCCESS;
     if (!has_inputs) {
         capture->done.copy_error = code;
@@ -178,24 +179,24 @@ static cl_int run_captured(twin_capture *capture, const twin_enqueue *enqueue, c
             code = enqueue_on_device(enqueue, enqueue->wait_count, enqueue->waits, enqueue->event);
         }
     } else if (capture->notice.role == TWIN_LAUNCH_OBSERVED) {
-        real = run_observed(&chain, capture, enqueue);
+        real = run_observed(&sequence, capture, enqueue);
         code = capture->done.stands_in ? CL_SUCCESS : capture->done.refusal;
     }
     bool goes_on = has_inputs && code == CL_SUCCESS;
-    cl_event behind = goes_on && capture->notice.repairs ? close_gate(capture) : NULL;
-    code = goes_on && !real && !behind ? CL_OUT_OF_RESOURCES : code;
-    cl_event end = behind ? behind : chain.last;
+    cl_event marker = goes_on && capture->notice.repairs ? block_queue(capture) : NULL;
+    code = goes_on && !real && !marker ? CL_OUT_OF_RESOURCES : code;
+    cl_event end = marker ? marker : sequence.last;
     if (goes_on && code == CL_SUCCESS && enqueue->event) {
         below->clRetainEvent(end);
-        twin_event_disguise(end, real, enqueue->type);
+        twin_event_redirect(end, real, enqueue->type);
         *enqueue->event = end;
         real = NULL;
     }
-    twin_capture_follow(capture, chain.last, end);
+    twin_capture_follow(capture, sequence.last, end);
     if (!waits) {
         below->clFlush(enqueue->queue);
     }
-    const cl_event own[] = {real, behind, chain.last};
+    const cl_event own[] = {real, marker, sequence.last};
     for (size_t i = 0; i < TWIN_COUNT(own); i++) {
         if (own[i]) {
             below->clReleaseEvent(own[i]);
@@ -210,13 +211,14 @@ static const char *number(twin_capture *capture)
     const char *name = capture->call.kernel;
     pthread_mutex_lock(&twin_layer.lock);
     capture->done.number = capture->notice.number = ++twin_layer.launch_count;
-    void **slot = twin_map_slot(&twin_layer.turns, &twin_layer.arena, name, strlen(name));
-    uint64_t turn = slot ? (uintptr_t)*slot : 0;
+    void **slot =
+        twin_map_slot(&twin_layer.kernel_launch_counts, &twin_layer.arena, name, strlen(name));
+    uint64_t ordinal = slot ? (uintptr_t)*slot : 0;
     const char *reason =
-        twin_run_settings_exclude(&twin_layer.settings, name, capture->notice.number, &turn);
-    capture->turn = turn;
+        twin_run_settings_exclude(&twin_layer.settings, name, capture->notice.number, &ordinal);
+    capture->ordinal = ordinal;
     if (slot) {
-        *slot = (void *)(uintptr_t)turn;
+        *slot = (void *)(uintptr_t)ordinal;
     }
     pthread_mutex_unlock(&twin_layer.lock);
     return reason;
@@ -236,7 +238,7 @@ static twin_launch_role ask_advice(const twin_capture *capture)
     return role;
 }
 
-/* Settles the notice. Gives the reason if the launch is not to be captured. */
+/* Fills in the notice. Gives the reason if the launch is not to be captured. */
 static const char *decide(twin_capture *capture, const twin_kernel_record *kernel,
                           const twin_build *build, const twin_enqueue *enqueue)
 {
@@ -252,12 +254,12 @@ static const char *decide(twin_capture *capture, const twin_kernel_record *kerne
     }
     notice->gap = excluded ? TWIN_GAP_NONE : notice->gap;
     const twin_profile *profile =
-        twin_link_introduce(capture->device, excluded || obstacle ? NULL : build, &notice->device);
+        twin_link_register(capture->device, excluded || obstacle ? NULL : build, &notice->device);
     if (!profile || !build || excluded || obstacle) {
         return excluded ? excluded : obstacle ? obstacle : "the checker is lost";
     }
     notice->program = build->key;
-    /* The gate needs a marker with a list of events. */
+    /* Blocking the queue needs a marker with a list of events. */
     notice->repairs = twin_layer.settings.repairs && profile->opencl_version >= 120;
     if (notice->repairs && !kernel->is_stand_in) {
         notice->role = ask_advice(capture);
@@ -266,7 +268,7 @@ static const char *decide(twin_capture *capture, const twin_kernel_record *kerne
         notice->gap = TWIN_GAP_NONE;
         return "left out by the policy";
     }
-    return twin_capture_board(capture)
+    return twin_capture_reserve(capture)
                ? NULL
                : "its snapshots did not fit into --memory, or into `ulimit -v`";
 }
@@ -300,9 +302,9 @@ static cl_int launch(const twin_enqueue *enqueue)
         if (reason) {
             code = pass_unchecked(capture, enqueue, reason);
         } else {
-            pthread_mutex_lock(&in_a_row);
+            pthread_mutex_lock(&enqueue_lock);
             code = run_captured(capture, enqueue, twin_text_string(&build->log));
-            pthread_mutex_unlock(&in_a_row);
+            pthread_mutex_unlock(&enqueue_lock);
         }
     } else if (!kernel || !kernel->is_stand_in) {
         code = enqueue_on_device(enqueue, enqueue->wait_count, enqueue->waits, enqueue->event);
@@ -330,7 +332,7 @@ static cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel kernel,
 
 static void reset_after_fork(void)
 {
-    in_a_row = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    enqueue_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 }
 
 void twin_layer_hook_launches(cl_icd_dispatch *table)

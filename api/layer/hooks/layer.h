@@ -30,7 +30,7 @@ typedef struct twin_layer_state {
     void *records;
     uint64_t memory_count, launch_count;
     twin_arena arena;
-    twin_map turns; /* by kernel name, for sampling */
+    twin_map kernel_launch_counts; /* by kernel name: the launches that have passed the filters */
 
     atomic_size_t open_user_events;
     atomic_bool has_callbacks; /* the program has code that runs as part of a command */
@@ -172,7 +172,7 @@ bool twin_binaries_refuse(cl_uint count, const size_t *lengths, const unsigned c
 /* The program has made a program from source, which answers any refusal. */
 void twin_binaries_note_source(void);
 
-/* The cause and the cure, for a build that is NULL or has no recipe. */
+/* Why there is no source, and what the user can do, for a build that is NULL or has no recipe. */
 const char *twin_binary_why_no_source(const twin_build *build);
 
 typedef struct twin_layer_arg {
@@ -207,9 +207,9 @@ void twin_kernel_record_copy(twin_kernel_record *to, const twin_kernel_record *f
 /* 0 or less once its command has ended. */
 cl_int twin_event_status(cl_event event);
 
-/* Has the program's `event` pass for a launch's, and takes over `real`, which is the event of the
- * kernel on the device or NULL. */
-void twin_event_disguise(cl_event event, cl_event real, cl_command_type type);
+/* Makes queries about the program's `event` answer for a launch. Takes over `real`, which is the
+ * event of the kernel on the device, or NULL. */
+void twin_event_redirect(cl_event event, cl_event real, cl_command_type type);
 
 /* link.c: the checker process, which starts when it is first needed. If it is lost, messages are
  * dropped. */
@@ -220,13 +220,13 @@ void twin_link_post_record(twin_message_kind kind, const void *record, size_t si
 
 /* Tells the checker of the device and of the build, which may be NULL, unless it knows them. Gives
  * the device's profile, or NULL if the checker is lost. */
-const twin_profile *twin_link_introduce(cl_device_id device, const twin_build *build,
-                                        uint32_t *number);
+const twin_profile *twin_link_register(cl_device_id device, const twin_build *build,
+                                       uint32_t *number);
 
 /* Waits for the answer, and appends it. */
 void twin_link_ask(const twin_question *question, const char *kernel, twin_text *answer);
 
-/* The shared space, once twin_link_introduce() has succeeded. Under the layer's lock. */
+/* The shared space, once twin_link_register() has succeeded. Under the layer's lock. */
 struct twin_shared *twin_link_space(void);
 
 void twin_link_reset_after_fork(void);

@@ -92,7 +92,7 @@ static twin_status start_listener(void)
 
 static void say_goodbye(void)
 {
-    twin_captures_settle();
+    twin_captures_await_listener();
     if (self.state == RUNNING) {
         twin_link_post(TWIN_MESSAGE_GOODBYE, &(twin_text){0}, true);
     }
@@ -184,7 +184,7 @@ static void describe(cl_device_id id, twin_profile *out)
     *out = device.backend.profile;
 }
 
-static const known_device *introduce_device(cl_device_id id)
+static const known_device *register_device(cl_device_id id)
 {
     void **slot = twin_map_slot(&self.devices, &self.arena, (void *)&id, sizeof id);
     known_device *fresh = slot && !*slot ? TWIN_NEW(&self.arena, known_device) : NULL;
@@ -199,7 +199,7 @@ static const known_device *introduce_device(cl_device_id id)
     return slot ? *slot : NULL;
 }
 
-static bool introduce_program(const twin_build *build)
+static bool register_program(const twin_build *build)
 {
     void **slot = twin_map_slot(&self.programs, &self.arena, &build->key, sizeof build->key);
     if (slot && !*slot) {
@@ -212,12 +212,12 @@ static bool introduce_program(const twin_build *build)
     return slot != NULL;
 }
 
-const twin_profile *twin_link_introduce(cl_device_id device, const twin_build *build,
-                                        uint32_t *number)
+const twin_profile *twin_link_register(cl_device_id device, const twin_build *build,
+                                       uint32_t *number)
 {
     pthread_mutex_lock(&self.lock);
-    const known_device *known = is_running() ? introduce_device(device) : NULL;
-    if (known && build && !introduce_program(build)) {
+    const known_device *known = is_running() ? register_device(device) : NULL;
+    if (known && build && !register_program(build)) {
         known = NULL;
     }
     pthread_mutex_unlock(&self.lock);

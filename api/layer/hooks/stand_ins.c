@@ -19,7 +19,7 @@ bool twin_build_stand_in(twin_build *build, cl_program program, twin_question_ki
 {
     cl_device_id device = build->device ? build->device : first_device(program);
     twin_question asked = {question, .program = build->key};
-    if (!build->recipe.length || !twin_link_introduce(device, build, &asked.device)) {
+    if (!build->recipe.length || !twin_link_register(device, build, &asked.device)) {
         return false;
     }
     twin_link_ask(&asked, "", &build->outlines);

@@ -1,4 +1,4 @@
-/* The launches in flight: their room in the shared space, their order, and their ends. */
+/* Pending captures: allocating their shared memory, ordering them, and finishing them. */
 #include "api/layer/hooks/capture.h"
 #include "core/os/machine.h"
 #include "core/os/memory.h"
@@ -10,20 +10,20 @@
 enum {
     ALIGNMENT = 128,
 
-    /* Past either, a launch waits for the checker. Memory that is used again is far cheaper than
-     * fresh pages, so these are well below the hard limit. */
-    EASY_COUNT = 64,
-    EASY_BYTES = 64 << 20,
+    /* Past either limit, a launch waits for the checker. Memory that is used again is far cheaper
+     * than fresh pages, so these are well below the hard limit. */
+    SOFT_LIMIT_COUNT = 64,
+    SOFT_LIMIT_BYTES = 64 << 20,
 
     POLL_NANOSECONDS = 2000000
 };
 
-/* The program may be holding up what the layer waits for, as from inside a callback. So no wait for
- * the device is endless, and a thread whose waits are in vain grows impatient. */
-static const double most_patience = 10;
-static const double patience_with_callbacks = 0.25;
-static const double wait_for_room = 30;
-static _Thread_local unsigned vain_waits;
+/* The program may be holding up what the layer waits for, as from inside a callback. So each wait
+ * for the device has a time limit, which halves with each of the thread's timeouts. */
+static const double wait_seconds = 10;
+static const double wait_seconds_with_callbacks = 0.25;
+static const double wait_seconds_for_room = 30;
+static _Thread_local unsigned timeouts;
 
 /* Under the layer's lock. */
 static struct {
@@ -32,12 +32,12 @@ static struct {
     uint64_t ready; /* the bytes of the shared space that have pages */
     bool is_abandoned;
     pthread_mutex_t in_driver; /* held by the link's thread */
-} flight = {.changed = PTHREAD_COND_INITIALIZER, .in_driver = PTHREAD_MUTEX_INITIALIZER};
+} pending = {.changed = PTHREAD_COND_INITIALIZER, .in_driver = PTHREAD_MUTEX_INITIALIZER};
 
-static double patience(void)
+static double wait_limit(void)
 {
-    double most = twin_layer.has_callbacks ? patience_with_callbacks : most_patience;
-    return most / (double)(1U << (vain_waits < 12 ? vain_waits : 12));
+    double most = twin_layer.has_callbacks ? wait_seconds_with_callbacks : wait_seconds;
+    return most / (double)(1U << (timeouts < 12 ? timeouts : 12));
 }
 
 /* With the lock held. */
@@ -48,45 +48,45 @@ static void wait_for_change(void)
     until.tv_nsec += POLL_NANOSECONDS;
     until.tv_sec += until.tv_nsec / 1000000000L;
     until.tv_nsec %= 1000000000L;
-    pthread_cond_timedwait(&flight.changed, &twin_layer.lock, &until);
+    pthread_cond_timedwait(&pending.changed, &twin_layer.lock, &until);
 }
 
 static void CL_CALLBACK wake(cl_event event, cl_int status, void *unused)
 {
     (void)event, (void)status, (void)unused;
-    pthread_cond_broadcast(&flight.changed);
+    pthread_cond_broadcast(&pending.changed);
 }
 
 void twin_capture_await(cl_event event)
 {
-    double deadline = twin_clock_now() + patience();
+    double deadline = twin_clock_now() + wait_limit();
     twin_layer.below->clSetEventCallback(event, CL_COMPLETE, wake, NULL);
     while (twin_event_status(event) > CL_COMPLETE) {
         if (twin_clock_now() > deadline) {
-            vain_waits++;
+            timeouts++;
             return;
         }
         pthread_mutex_lock(&twin_layer.lock);
         wait_for_change();
         pthread_mutex_unlock(&twin_layer.lock);
     }
-    vain_waits = 0;
+    timeouts = 0;
 }
 
-typedef struct survey {
+typedef struct free_space {
     twin_capture **link; /* where the new capture fits into the list; NULL if nowhere */
     uint64_t place;
-    bool is_crowded;
-    bool is_owed;    /* the checker has one that it is sure to finish */
-    bool is_running; /* one waits for the device alone */
-} survey;
+    bool is_over_soft_limit;
+    bool is_being_checked; /* the checker has a capture that it is sure to finish */
+    bool is_running;       /* a capture waits only for the device */
+} free_space;
 
-static survey survey_for(uint64_t size)
+static free_space find_free_space(uint64_t size)
 {
-    survey found = {0};
+    free_space found = {0};
     uint64_t end = 0, bytes = size;
     size_t count = 0;
-    for (twin_capture **link = &flight.first;; link = &(*link)->next) {
+    for (twin_capture **link = &pending.first;; link = &(*link)->next) {
         const twin_capture *next = *link;
         if (!found.link && (next ? next->place : twin_layer.settings.memory_bytes) - end >= size) {
             found.link = link;
@@ -98,10 +98,10 @@ static survey survey_for(uint64_t size)
         end = next->place + next->size;
         bytes += next->size;
         count++;
-        found.is_owed |= next->is_done && !next->gate;
+        found.is_being_checked |= next->is_done && !next->blocker;
         found.is_running |= !next->notice.waits;
     }
-    found.is_crowded = count >= EASY_COUNT || (count && bytes > EASY_BYTES);
+    found.is_over_soft_limit = count >= SOFT_LIMIT_COUNT || (count && bytes > SOFT_LIMIT_BYTES);
     return found;
 }
 
@@ -120,18 +120,18 @@ static bool map_space(twin_capture *capture, uint64_t end)
         if (twin_shared_extend(space, end > doubled ? end : doubled) != TWIN_OK) {
             return false;
         }
-        flight.ready = 0;
+        pending.ready = 0;
     }
-    if (end > flight.ready) {
-        twin_memory_advise_soon((char *)space->bytes + flight.ready, end - flight.ready);
-        flight.ready = end;
+    if (end > pending.ready) {
+        twin_memory_advise_soon((char *)space->bytes + pending.ready, end - pending.ready);
+        pending.ready = end;
     }
     capture->space = space->bytes;
     capture->notice.space_bytes = space->size;
     return true;
 }
 
-bool twin_capture_board(twin_capture *capture)
+bool twin_capture_reserve(twin_capture *capture)
 {
     uint64_t half = 0;
     for (size_t i = 0; i < capture->part_count; i++) {
@@ -142,14 +142,15 @@ bool twin_capture_board(twin_capture *capture)
     }
     pthread_mutex_lock(&twin_layer.lock);
     double start = twin_clock_now();
-    survey room = survey_for(2 * half);
-    while ((!room.link || room.is_crowded) &&
-           (room.is_owed || (room.is_running && twin_clock_now() - start <
-                                                    (room.link ? patience() : wait_for_room)))) {
+    free_space room = find_free_space(2 * half);
+    while ((!room.link || room.is_over_soft_limit) &&
+           (room.is_being_checked ||
+            (room.is_running &&
+             twin_clock_now() - start < (room.link ? wait_limit() : wait_seconds_for_room)))) {
         wait_for_change();
-        room = survey_for(2 * half);
+        room = find_free_space(2 * half);
     }
-    vain_waits += room.link && room.is_crowded && room.is_running;
+    timeouts += room.link && room.is_over_soft_limit && room.is_running;
     const bool fits = room.link && map_space(capture, room.place + 2 * half);
     if (fits) {
         capture->place = room.place;
@@ -178,14 +179,14 @@ static bool share_memory(const twin_capture *a, const twin_capture *b)
     return false;
 }
 
-/* Launches on one memory are put in a row, so that neither shows in the other's snapshots. To wait
- * for one that is behind a user event could deadlock, so such a pair is only marked. */
+/* Launches on one memory are serialised, so that neither shows in the other's snapshots. To wait
+ * for one that is behind a user event could deadlock, so such a pair is marked as contended. */
 twin_held_event **twin_capture_order(twin_capture *capture, size_t *count)
 {
     twin_held_event **ends = NULL;
     *count = 0;
     pthread_mutex_lock(&twin_layer.lock);
-    for (twin_capture *other = flight.first; other; other = other->next) {
+    for (twin_capture *other = pending.first; other; other = other->next) {
         if (!other->end || !share_memory(capture, other) ||
             (capture->writer.is_in_order && other->writer.queue == capture->writer.queue)) {
             continue;
@@ -234,13 +235,13 @@ static twin_held_event *take_end(twin_capture *capture)
 void twin_capture_destroy(twin_capture *capture)
 {
     pthread_mutex_lock(&twin_layer.lock);
-    twin_capture **link = &flight.first;
+    twin_capture **link = &pending.first;
     while (*link && *link != capture) {
         link = &(*link)->next;
     }
     if (*link) {
         *link = capture->next;
-        pthread_cond_broadcast(&flight.changed);
+        pthread_cond_broadcast(&pending.changed);
     }
     pthread_mutex_unlock(&twin_layer.lock);
     for (size_t i = 0; i < capture->part_count; i++) {
@@ -250,12 +251,12 @@ void twin_capture_destroy(twin_capture *capture)
     free(capture);
 }
 
-/* Lets the program go on, which may then exit at once: so the gate is the last thing touched. */
-static void conclude(twin_capture *capture, cl_int status)
+/* Unblocks the queue last of all, since the program may then exit at once. */
+static void finish(twin_capture *capture, cl_int status)
 {
     const cl_icd_dispatch *below = twin_layer.below;
-    cl_event gate = capture->gate;
-    if (gate) {
+    cl_event blocker = capture->blocker;
+    if (blocker) {
         pthread_mutex_lock(&twin_layer.lock);
         twin_held_event *end = take_end(capture);
         pthread_mutex_unlock(&twin_layer.lock);
@@ -265,17 +266,17 @@ static void conclude(twin_capture *capture, cl_int status)
         }
     }
     twin_capture_destroy(capture);
-    if (gate) {
-        below->clSetUserEventStatus(gate, status);
-        below->clReleaseEvent(gate);
+    if (blocker) {
+        below->clSetUserEventStatus(blocker, status);
+        below->clReleaseEvent(blocker);
     }
 }
 
 /* With no checker, the device's result stands, if there is one. */
-static void conclude_alone(twin_capture *capture)
+static void finish_unchecked(twin_capture *capture)
 {
     bool ran = capture->notice.role == TWIN_LAUNCH_OBSERVED && !capture->done.refusal;
-    conclude(capture, ran ? capture->done.status : CL_OUT_OF_RESOURCES);
+    finish(capture, ran ? capture->done.status : CL_OUT_OF_RESOURCES);
 }
 
 static void CL_CALLBACK note_done(cl_event event, cl_int status, void *data)
@@ -293,13 +294,13 @@ static void CL_CALLBACK note_done(cl_event event, cl_int status, void *data)
         capture->done.is_contended |= capture->parts[i].root->is_contended;
     }
     twin_done_notice done = capture->done;
-    twin_held_event *end = capture->gate ? NULL : take_end(capture);
-    bool is_abandoned = flight.is_abandoned;
+    twin_held_event *end = capture->blocker ? NULL : take_end(capture);
+    bool is_abandoned = pending.is_abandoned;
     capture->is_done = !is_abandoned;
     pthread_mutex_unlock(&twin_layer.lock);
     twin_held_event_drop(end);
     if (is_abandoned) {
-        conclude_alone(capture);
+        finish_unchecked(capture);
     } else {
         twin_link_post_record(TWIN_MESSAGE_DONE, &done, sizeof done, true);
     }
@@ -334,39 +335,40 @@ void twin_capture_follow(twin_capture *capture, cl_event last, cl_event end)
 static void CL_CALLBACK note_repaired(cl_event event, cl_int status, void *data)
 {
     (void)event;
-    conclude(data, status);
+    finish(data, status);
 }
 
-/* The program's queue is held up behind the gate, so the repair has a queue of its own. */
+/* The program's queue is blocked, so the repair has a queue of its own. */
 static void write_back(twin_capture *capture, const twin_patch *patches, size_t count)
 {
     const cl_icd_dispatch *below = twin_layer.below;
-    twin_chain chain = {.context = capture->context};
-    chain.queue = below->clCreateCommandQueue(capture->context, capture->device, 0, &chain.code);
+    twin_sequence sequence = {.context = capture->context};
+    sequence.queue =
+        below->clCreateCommandQueue(capture->context, capture->device, 0, &sequence.code);
     for (const twin_patch *patch = patches; patch < patches + count; patch++) {
-        twin_chain_write(&chain, &capture->parts[patch->snapshot], patch,
-                         capture->space + capture->snapshots[patch->snapshot].after);
+        twin_sequence_write(&sequence, &capture->parts[patch->snapshot], patch,
+                            capture->space + capture->snapshots[patch->snapshot].after);
     }
-    if (chain.code == CL_SUCCESS) {
-        below->clFlush(chain.queue);
-        call_when_complete(chain.last, note_repaired, capture);
+    if (sequence.code == CL_SUCCESS) {
+        below->clFlush(sequence.queue);
+        call_when_complete(sequence.last, note_repaired, capture);
     } else {
-        conclude(capture, chain.code);
+        finish(capture, sequence.code);
     }
-    if (chain.last) {
-        below->clReleaseEvent(chain.last);
+    if (sequence.last) {
+        below->clReleaseEvent(sequence.last);
     }
-    if (chain.queue) {
-        below->clReleaseCommandQueue(chain.queue);
+    if (sequence.queue) {
+        below->clReleaseCommandQueue(sequence.queue);
     }
 }
 
-/* One that is done: that with this number, or any for 0. */
+/* Takes the completed capture with this number. 0 takes any, and means that the checker is lost. */
 static twin_capture *take_done(uint64_t number)
 {
     pthread_mutex_lock(&twin_layer.lock);
-    flight.is_abandoned |= !number;
-    twin_capture *capture = flight.first;
+    pending.is_abandoned |= !number;
+    twin_capture *capture = pending.first;
     while (capture && !(capture->is_done && (!number || capture->notice.number == number))) {
         capture = capture->next;
     }
@@ -391,38 +393,38 @@ void twin_captures_finish(char *message)
         fwrite(printed, 1, printed_bytes, stdout);
         fflush(stdout);
     }
-    pthread_mutex_lock(&flight.in_driver);
-    if (patch_bytes && capture->gate) {
+    pthread_mutex_lock(&pending.in_driver);
+    if (patch_bytes && capture->blocker) {
         write_back(capture, patches, patch_bytes / sizeof *patches);
     } else {
-        conclude(capture, notice->failed ? CL_OUT_OF_RESOURCES : CL_COMPLETE);
+        finish(capture, notice->failed ? CL_OUT_OF_RESOURCES : CL_COMPLETE);
     }
-    pthread_mutex_unlock(&flight.in_driver);
+    pthread_mutex_unlock(&pending.in_driver);
 }
 
 void twin_captures_abandon(void)
 {
     for (twin_capture *capture; (capture = take_done(0));) {
-        conclude_alone(capture);
+        finish_unchecked(capture);
     }
 }
 
-void twin_captures_settle(void)
+void twin_captures_await_listener(void)
 {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_sec++;
-    if (pthread_mutex_timedlock(&flight.in_driver, &until) == 0) {
-        pthread_mutex_unlock(&flight.in_driver);
+    if (pthread_mutex_timedlock(&pending.in_driver, &until) == 0) {
+        pthread_mutex_unlock(&pending.in_driver);
     }
 }
 
-/* They belong to the parent, and the driver's threads that would end them are gone. */
+/* The captures belong to the parent, and the driver's threads that would end them are gone. */
 void twin_captures_reset_after_fork(void)
 {
-    flight.first = NULL;
-    flight.ready = 0;
-    flight.is_abandoned = false;
-    pthread_cond_init(&flight.changed, NULL);
-    pthread_mutex_init(&flight.in_driver, NULL);
+    pending.first = NULL;
+    pending.ready = 0;
+    pending.is_abandoned = false;
+    pthread_cond_init(&pending.changed, NULL);
+    pthread_mutex_init(&pending.in_driver, NULL);
 }
