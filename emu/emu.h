@@ -39,7 +39,7 @@ typedef struct twin_kernel_facts {
     uint32_t dims;            /* up to the last in which it asks for an id by a constant; or 0 */
     bool observes_groups;     /* its results can depend on the local size */
     bool non_uniform_groups;  /* the local size need not divide the global size */
-    bool asks_for_sub_groups; /* for their size, their number or an id */
+    bool asks_for_sub_groups; /* for their size, number or ids, and so may allow for any size */
     bool uses_floats;         /* of any width */
     bool uses_atomics, uses_double, uses_images, uses_sub_groups, uses_printf;
     bool uses_old_values; /* those that its atomics give, which depend on their order */

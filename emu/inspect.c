@@ -74,6 +74,9 @@ static twin_status run_checks(twin_inspection *in)
     in->checks.watch.memory = options->watches ? &in->vm.memories[options->watched_memory] : NULL;
     in->checks.watch.offset = options->watched_offset;
     twin_status status = twin_sanitizer_run(&in->checks, limits_of(options, 1, options->seconds));
+    if (status == TWIN_OK && twin_sanitizer_excuse_races(&in->checks)) {
+        status = twin_sanitizer_run(&in->checks, limits_of(options, 1, options->seconds));
+    }
     if (status == TWIN_OK) {
         write_report(in, twin_clock_now() - start);
     }

@@ -67,6 +67,8 @@ static bool is_harmless(const twin_ir_inst *inst, uint32_t index)
     case TWIN_IR_ULT:
     case TWIN_IR_ULE:
     case TWIN_IR_SPACE_OF:
+    case TWIN_IR_ASYNC_FROM:
+    case TWIN_IR_SAME_IN_SUB_GROUP:
         return inst->args[index]->type == TWIN_IR_PTR;
     default:
         return false;

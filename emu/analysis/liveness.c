@@ -15,7 +15,8 @@ static void number(twin_liveness *out, const twin_ir_block *block)
 {
     for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
         uint32_t at = out->end++;
-        bool waits = inst->op == TWIN_IR_BARRIER || inst->op == TWIN_IR_SUB_GROUP_BARRIER;
+        bool waits = inst->op == TWIN_IR_BARRIER || inst->op == TWIN_IR_SUB_GROUP_BARRIER ||
+                     twin_ir_op_is(inst->op, TWIN_OP_MEETS);
         out->barriers_before[at + 1] = out->barriers_before[at] + waits;
         number(out, &inst->body);
         number(out, &inst->otherwise);

@@ -53,6 +53,7 @@ static void add_block(survey *s, twin_traits *sum, const twin_ir_block *block, b
     for (const twin_ir_inst *inst = block->first; inst; inst = inst->next) {
         sum->size += inst->op != TWIN_IR_CHECK && inst->op != TWIN_IR_PART;
         sum->grouped |= inst->op == TWIN_IR_BARRIER || inst->op == TWIN_IR_SUB_GROUP_BARRIER ||
+                        twin_ir_op_is(inst->op, TWIN_OP_MEETS) ||
                         (inst->op == TWIN_IR_ADDR && inst->object->space == TWIN_SPACE_LOCAL);
         sum->jumps |= inst->op == TWIN_IR_GOTO || inst->op == TWIN_IR_LABEL;
         sum->loops |= inst->op == TWIN_IR_LOOP || inst->op == TWIN_IR_GOTO;

@@ -30,20 +30,20 @@ __for(T: int uint long ulong, A: ATOMIC_SPACES)
 __op(atomic_cmpxchg) T __compare_exchange(volatile A T *p, T expected, T wanted, int order,
                                           int scope);
 
-/* OpenCL C 1.2. These order no other access. */
+/* OpenCL C 1.2. These order other accesses only with the help of a fence or a barrier. */
 
 #define DEFINE_RELAXED(name, types, update, operand)                                               \
     __for(T: types, A: SHARED_SPACES)                                                              \
     T name(volatile A T *p, T value)                                                               \
     {                                                                                              \
-        return update(p, operand, ORDER_RELAXED, SCOPE_DEVICE);                                    \
+        return update(p, operand, ORDER_LEGACY, SCOPE_DEVICE);                                     \
     }
 
 #define DEFINE_RELAXED_STEP(name, types, step)                                                     \
     __for(T: types, A: SHARED_SPACES)                                                              \
     T name(volatile A T *p)                                                                        \
     {                                                                                              \
-        return __fetch_add(p, (T)step, ORDER_RELAXED, SCOPE_DEVICE);                               \
+        return __fetch_add(p, (T)step, ORDER_LEGACY, SCOPE_DEVICE);                                \
     }
 
 #define DEFINE_BASE_ATOMICS(prefix, types)                                                         \
@@ -55,7 +55,7 @@ __op(atomic_cmpxchg) T __compare_exchange(volatile A T *p, T expected, T wanted,
     __for(T: types, A: SHARED_SPACES)                                                              \
     T prefix##cmpxchg(volatile A T *p, T expected, T wanted)                                       \
     {                                                                                              \
-        return __compare_exchange(p, expected, wanted, ORDER_RELAXED, SCOPE_DEVICE);               \
+        return __compare_exchange(p, expected, wanted, ORDER_LEGACY, SCOPE_DEVICE);                \
     }
 
 #define DEFINE_EXTENDED_ATOMICS(prefix, types)                                                     \
@@ -149,10 +149,18 @@ void atomic_init(volatile A T *p, HELD value)
     *(A HELD *)p = value;
 }
 
+DECLARE_UNDEFINED_IF(__bad_order, int uint long ulong float double,
+                     "an atomic that only loads cannot release, and one that only stores cannot acquire")
+
+#define ONLY_LOADED(value, order)                                                                  \
+    __bad_order(value, ((order) == ORDER_RELEASE) | ((order) == ORDER_ACQ_REL))
+#define ONLY_STORED(value, order)                                                                  \
+    __bad_order(value, ((order) == ORDER_ACQUIRE) | ((order) == ORDER_ACQ_REL))
+
 DEFINE_C11(ATOMIC_TYPES, HELD, atomic_load, (volatile A T *p),
-           return __load_atomically(HELD_AT(p), order, scope))
+           return ONLY_LOADED(__load_atomically(HELD_AT(p), order, scope), order))
 DEFINE_C11(ATOMIC_TYPES, void, atomic_store, (volatile A T *p, HELD value),
-           __store_atomically(HELD_AT(p), value, order, scope))
+           __store_atomically(HELD_AT(p), ONLY_STORED(value, order), order, scope))
 DEFINE_C11_UPDATE(atomic_exchange, ATOMIC_TYPES, __exchange, value)
 DEFINE_C11_UPDATE(atomic_fetch_add, ATOMIC_NUMBERS, __fetch_add, value)
 DEFINE_C11_UPDATE(atomic_fetch_sub, ATOMIC_NUMBERS, __fetch_add, -value)
@@ -165,7 +173,7 @@ DEFINE_C11_UPDATE(atomic_fetch_xor, ATOMIC_INTEGERS, __fetch_xor, value)
 DEFINE_C11(atomic_flag, bool, atomic_flag_test_and_set, (volatile A T *p),
            return __exchange((volatile A int *)p, 1, order, scope) != 0)
 DEFINE_C11(atomic_flag, void, atomic_flag_clear, (volatile A T *p),
-           __store_atomically((volatile A int *)p, 0, order, scope))
+           __store_atomically((volatile A int *)p, ONLY_STORED(0, order), order, scope))
 
 /* Compares bits, not values, so a NaN can equal itself and the two zeros differ. */
 __for(T: int uint long ulong float double, A: ATOMIC_SPACES, E: WRITABLE_SPACES)
@@ -186,6 +194,7 @@ bool __replace_expected(volatile A T *p, E T *expected, T wanted, int order, int
     bool name##_explicit(volatile A T *p, E HELD *expected, HELD wanted, memory_order success,     \
                          memory_order failure, memory_scope scope)                                 \
     {                                                                                              \
+        wanted = ONLY_LOADED(wanted, failure);                                                     \
         return __replace_expected(HELD_AT(p), expected, wanted, success, scope);                   \
     }                                                                                              \
     WITH_DEFAULT_SCOPE(                                                                            \
@@ -193,6 +202,7 @@ bool __replace_expected(volatile A T *p, E T *expected, T wanted, int order, int
         bool name##_explicit(volatile A T *p, E HELD *expected, HELD wanted,                       \
                              memory_order success, memory_order failure)                           \
         {                                                                                          \
+            wanted = ONLY_LOADED(wanted, failure);                                                 \
             return __replace_expected(HELD_AT(p), expected, wanted, success, SCOPE_DEVICE);        \
         })                                                                                         \
     WITH_DEFAULT_ORDER(                                                                            \

@@ -2,7 +2,8 @@
  *
  * Each work-item has two slots of scratch memory, which fit any scalar. It writes only its own
  * input slot, and reads only its own result slot; the others' are touched between two barriers. So
- * one collective can follow another of any scope or type without a race. */
+ * one collective can follow another of any scope or type without a race. The barriers have no
+ * flags, since a collective orders none of the kernel's own accesses. */
 
 #if defined(cl_khr_subgroups) || defined(__opencl_c_subgroups) || defined(cl_intel_subgroups)
 #define HAS_SUB_GROUPS 1
@@ -28,6 +29,11 @@
 
 __op(scratch) __local uchar *__scratch(void);
 
+__op(same_in_group, "broadcast") void __same_work_item(uint id);
+__for(T: uint int) __op(same_in_sub_group, "sub-group function") void __same_in_sub_group(T x);
+
+DECLARE_UNDEFINED_IF(__absent_member, SCALARS,
+                     "a shuffle names a work-item that does not take part in it")
 DECLARE_UNDEFINED_IF(__no_such_member, SCALARS,
                      "a broadcast or shuffle names a work-item that its group does not have")
 
@@ -109,29 +115,33 @@ int __vote(int outcome)
 
 /* The collectives of `group`, which is `members` consecutive work-items that meet at `wait`, and in
  * which the caller is number `member`. Also __<group>_exchange, which gives each member the value
- * of the one that it names. */
-#define DEFINE_COLLECTIVES(group, types, member, members, wait)                                    \
+ * of the one that it names. All must reach the statement `enter`, and `leave` follows the last use of
+ * the input slots. */
+#define DEFINE_COLLECTIVES(group, types, member, members, wait, enter, leave)                      \
     __for(T: SCALARS)                                                                              \
     T __##group##_exchange(T x, uint source)                                                       \
     {                                                                                              \
         uint self = __local_linear_id();                                                           \
         bool missing = source >= members;                                                          \
         INPUT_SLOT(__scratch(), self) = x;                                                         \
-        wait(CLK_LOCAL_MEM_FENCE);                                                                 \
+        wait(0);                                                                                   \
         T value = INPUT_SLOT(__scratch(), missing ? self : self - member + source);                \
-        wait(CLK_LOCAL_MEM_FENCE);                                                                 \
+        wait(0);                                                                                   \
+        leave;                                                                                     \
         return __no_such_member(value, missing);                                                   \
     }                                                                                              \
     __for(T: SCALARS)                                                                              \
     T __##group##_fold(T x, int fold, int how)                                                     \
     {                                                                                              \
         __local uchar *own = __scratch() + __local_linear_id() * SLOT_PAIR_BYTES;                  \
+        enter;                                                                                     \
         INPUT_SLOT(own, 0) = x;                                                                    \
-        wait(CLK_LOCAL_MEM_FENCE);                                                                 \
+        wait(0);                                                                                   \
         if (member == 0) {                                                                         \
             __fold_slots(own, members, fold, how, x);                                              \
         }                                                                                          \
-        wait(CLK_LOCAL_MEM_FENCE);                                                                 \
+        wait(0);                                                                                   \
+        leave;                                                                                     \
         return RESULT_SLOT(own, 0);                                                                \
     }                                                                                              \
     int group##_all(int predicate)                                                                 \
@@ -150,13 +160,15 @@ int __vote(int outcome)
 
 #if HAS_FEATURE(__opencl_c_work_group_collective_functions)
 
-DEFINE_COLLECTIVES(work_group, COLLECTIVE_TYPES, __local_linear_id(), __work_group_size(), barrier)
+DEFINE_COLLECTIVES(work_group, COLLECTIVE_TYPES, __local_linear_id(), __work_group_size(), barrier,
+                   (void)0, (void)0)
 
 __for(T: COLLECTIVE_TYPES)
 T work_group_broadcast(T value, size_t x, size_t y, size_t z)
 {
     bool inside = x < get_local_size(0) && y < get_local_size(1) && z < get_local_size(2);
     uint source = (uint)((z * get_local_size(1) + y) * get_local_size(0) + x);
+    __same_work_item(inside ? source : __work_group_size());
     return __work_group_exchange(value, inside ? source : __work_group_size());
 }
 

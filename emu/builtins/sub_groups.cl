@@ -4,7 +4,13 @@
 #if HAS_SUB_GROUPS
 
 __op(max_sub_group_size) uint get_max_sub_group_size(void);
-__op(sub_group_barrier) void sub_group_barrier(cl_mem_fence_flags flags);
+__op(sub_group_barrier) void __sub_group_barrier(cl_mem_fence_flags flags);
+
+void sub_group_barrier(cl_mem_fence_flags flags)
+{
+    __same_in_sub_group((uint)flags);
+    __sub_group_barrier(flags);
+}
 
 uint get_sub_group_id(void)
 {
@@ -57,7 +63,8 @@ void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope)
 #endif
 
 DEFINE_COLLECTIVES(sub_group, SUB_GROUP_TYPES, get_sub_group_local_id(), get_sub_group_size(),
-                   sub_group_barrier)
+                   __sub_group_barrier, __same_in_sub_group(0),
+                   INPUT_SLOT(__scratch(), __local_linear_id()) = __absent_member(x, true))
 
 /* `source` is an expression of the parameter `index`. */
 #define DEFINE_SHUFFLE(name, types, source)                                                        \
@@ -67,7 +74,12 @@ DEFINE_COLLECTIVES(sub_group, SUB_GROUP_TYPES, get_sub_group_local_id(), get_sub
         return __sub_group_exchange(x, source);                                                    \
     }
 
-DEFINE_SHUFFLE(sub_group_broadcast, BROADCAST_TYPES, index)
+__for(T: BROADCAST_TYPES) __each
+T sub_group_broadcast(T x, uint index)
+{
+    __same_in_sub_group(index);
+    return __sub_group_exchange(x, index);
+}
 
 #ifdef cl_khr_subgroup_shuffle
 DEFINE_SHUFFLE(sub_group_shuffle, SCALARS, index)
@@ -84,6 +96,7 @@ DEFINE_SHUFFLE(sub_group_shuffle_down, SCALARS, get_sub_group_local_id() + index
 __for(T: SCALARS)
 T sub_group_clustered_rotate(T x, int delta, uint cluster_size)
 {
+    __same_in_sub_group(delta);
     uint self = get_sub_group_local_id();
     uint offset = (self + (uint)delta) % cluster_size;
     return __sub_group_exchange(x, self - self % cluster_size + offset);
@@ -134,12 +147,16 @@ __unsupported("sub-group block reads and writes on images") void __image_block(v
 #define BLOCK_SPACES __global
 #endif
 
+__for(A: BLOCK_SPACES) __op(same_in_sub_group, "block read or write")
+void __same_block(const A void *p);
+
 /* A block holds the first component of every work-item, then the second, and so on. */
 #define DEFINE_BLOCK_ACCESS(suffix, S, N)                                                          \
     __for(A: BLOCK_SPACES)                                                                         \
     __vector(S, N) intel_sub_group_block_read##suffix(const A S *p)                                \
     {                                                                                              \
         __vector(S, N) data;                                                                       \
+        __same_block(p);                                                                           \
         __repeat (I, N) {                                                                          \
             data[I] = p[get_sub_group_local_id() + I * get_max_sub_group_size()];                  \
         }                                                                                          \
@@ -148,6 +165,7 @@ __unsupported("sub-group block reads and writes on images") void __image_block(v
     __for(A: BLOCK_SPACES)                                                                         \
     void intel_sub_group_block_write##suffix(A S *p, __vector(S, N) data)                          \
     {                                                                                              \
+        __same_block(p);                                                                           \
         __repeat (I, N) {                                                                          \
             p[get_sub_group_local_id() + I * get_max_sub_group_size()] = data[I];                  \
         }                                                                                          \

@@ -61,6 +61,7 @@
 
 /* The numbers of memory_order and memory_scope, which have no names before OpenCL C 2.0. */
 #define ORDER_RELAXED 0
+#define ORDER_LEGACY 1 /* of the atomics of OpenCL C 1.2; no memory_order has this number */
 #define ORDER_ACQUIRE 2
 #define ORDER_RELEASE 3
 #define ORDER_ACQ_REL 4

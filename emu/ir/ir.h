@@ -30,7 +30,8 @@ enum {
     TWIN_OP_COMMUTES = 4,
     TWIN_OP_ATOMIC = 8,
     TWIN_OP_GROUPING = 16, /* depends on how the range is cut into groups */
-    TWIN_OP_ANNOTATION = 32
+    TWIN_OP_ANNOTATION = 32,
+    TWIN_OP_MEETS = 64 /* a group or sub-group comes to it together; only the checks see it */
 };
 
 typedef enum twin_ir_op {

@@ -27,13 +27,55 @@ static void note_types(twin_ir_inst *inst, void *context)
     facts->uses_floats |= type == TWIN_IR_F16 || type == TWIN_IR_F32 || type == TWIN_IR_F64;
 }
 
-/* The sub-group functions ask too, so only the program's own code is looked at. */
+/* What a kernel's own code knows of its sub-groups. The sub-group functions ask too. */
+typedef struct sub_group_survey {
+    bool *is_id; /* by variable: it may hold a work-item's id */
+    bool asks_for_lane, asks_for_more;
+    bool assumes_width; /* it divides an id by a constant that is a usual size of sub-groups */
+} sub_group_survey;
+
+static bool is_item_id(const sub_group_survey *survey, const twin_ir_inst *value)
+{
+    while (value->op == TWIN_IR_TRUNC || value->op == TWIN_IR_ZEXT || value->op == TWIN_IR_SEXT) {
+        value = value->args[0];
+    }
+    return value->op == TWIN_IR_GLOBAL_ID || value->op == TWIN_IR_LOCAL_ID ||
+           (value->op == TWIN_IR_GET && survey->is_id[value->var->id]);
+}
+
+/* 0 unless the instruction divides by a constant, or takes the remainder. */
+static uint64_t divisor_of(const twin_ir_inst *inst)
+{
+    if (inst->arg_count != 2 || inst->args[1]->op != TWIN_IR_CONST) {
+        return 0;
+    }
+    uint64_t bits = inst->args[1]->bits;
+    switch (inst->op) {
+    case TWIN_IR_SDIV ... TWIN_IR_UREM:
+        return bits;
+    case TWIN_IR_LSHR:
+    case TWIN_IR_ASHR:
+        return UINT64_C(1) << bits % 64;
+    default:
+        return inst->op == TWIN_IR_AND ? bits + 1 : 0;
+    }
+}
+
 static void note_sub_groups(twin_ir_inst *inst, void *context)
 {
-    twin_kernel_facts *facts = context;
+    sub_group_survey *survey = context;
     const char *name = inst->op == TWIN_IR_CALL && inst->callee->builtin ? inst->callee->name : "";
-    facts->asks_for_sub_groups |= inst->op == TWIN_IR_MAX_SUB_GROUP_SIZE ||
-                                  (strstr(name, "get_") == name && strstr(name, "sub_group"));
+    uint64_t divisor = divisor_of(inst);
+    if (strcmp(name, "get_sub_group_local_id") == 0) {
+        survey->asks_for_lane = true;
+    } else if (inst->op == TWIN_IR_SET) {
+        survey->is_id[inst->var->id] |= is_item_id(survey, inst->args[0]);
+    } else if (divisor == 8 || divisor == 16 || divisor == 32 || divisor == 64) {
+        survey->assumes_width |= is_item_id(survey, inst->args[0]);
+    } else {
+        survey->asks_for_more |= inst->op == TWIN_IR_MAX_SUB_GROUP_SIZE ||
+                                 (strstr(name, "get_") == name && strstr(name, "sub_group"));
+    }
 }
 
 static void note_dims(twin_ir_inst *inst, void *context)
@@ -96,6 +138,7 @@ void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scra
         .uses_old_values = flow.uses_old_values,
         .only_read = flow.only_read,
     };
+    sub_group_survey survey = {0};
     for (size_t i = 0; i < reach.func_count; i++) {
         const twin_ir_func *func = reach.funcs[i];
         out->private_bytes = add_objects(out->private_bytes, func->objects, func->object_count);
@@ -106,9 +149,12 @@ void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scra
         if (!func->builtin) {
             twin_ir_walk(&func->body, note_types, out);
             twin_ir_walk(&func->body, note_dims, out);
-            twin_ir_walk(&func->body, note_sub_groups, out);
+            survey.is_id = TWIN_NEW_ARRAY(scratch, bool, func->var_count);
+            twin_ir_walk(&func->body, note_sub_groups, &survey);
         }
     }
+    out->asks_for_sub_groups =
+        survey.asks_for_more || (survey.asks_for_lane && !survey.assumes_width);
 }
 
 bool twin_facts_only_read(const twin_kernel_facts *facts, size_t param)

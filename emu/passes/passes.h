@@ -121,6 +121,9 @@ void twin_passes_drop_checks(twin_arena *arena, twin_ir_func *func, twin_strippi
  * sides. Otherwise every branch and access stays. */
 void twin_passes_for_bytecode(twin_arena *arena, twin_ir_func *func, bool for_bounds);
 
+/* Takes a fresh copy to SSA form, without its annotations. False if it has labels that remain. */
+bool twin_passes_to_ssa(twin_arena *arena, twin_ir_func *copy);
+
 /* Takes a fresh copy to SSA form and gives twin_cas_find() of it. Accesses keep their ids, so the
  * facts hold for any other copy that twin_pass_inline() makes in the same way. */
 const twin_cas_facts *twin_passes_find_cas(twin_arena *arena, twin_ir_func *copy,

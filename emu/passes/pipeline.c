@@ -57,14 +57,20 @@ void twin_passes_for_bytecode(twin_arena *arena, twin_ir_func *func, bool for_bo
     twin_pass_remove_dead_code(arena, func, TWIN_KEEP_LOADS);
 }
 
-const twin_cas_facts *twin_passes_find_cas(twin_arena *arena, twin_ir_func *copy,
-                                           const twin_traits *traits)
+bool twin_passes_to_ssa(twin_arena *arena, twin_ir_func *copy)
 {
     twin_pass_structure_gotos(arena, copy);
     if (!copy->has_labels) {
         twin_pass_strip_annotations(arena, copy, TWIN_STRIP_ALL);
         to_ssa(arena, copy, false);
     }
+    return !copy->has_labels;
+}
+
+const twin_cas_facts *twin_passes_find_cas(twin_arena *arena, twin_ir_func *copy,
+                                           const twin_traits *traits)
+{
+    twin_passes_to_ssa(arena, copy);
     return twin_cas_find(arena, copy, traits);
 }
 

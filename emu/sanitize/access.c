@@ -115,7 +115,7 @@ void twin_observers_atomic(twin_observers *o, twin_item *item, const twin_op *op
         if (kind != TWIN_IR_ATOMIC_STORE && kind != TWIN_IR_ATOMIC_XCHG) {
             poison = twin_poison_used(poison > old.poison ? poison : old.poison);
         }
-        twin_races_atomic(&o->races, item, op);
+        twin_races_acquire(&o->races, item, op, &where);
         if (kind == TWIN_IR_ATOMIC_ADD) {
             count_ticket(&o->sanitizer->facts.counters[where.region - o->m.regions], item, op,
                          old.bits);
@@ -125,6 +125,9 @@ void twin_observers_atomic(twin_observers *o, twin_item *item, const twin_op *op
         } else {
             uint64_t bits = twin_atomic_result(op->inst, old.bits, r[op->b].bits, r[op->c].bits);
             put(o, item, op, &where, (twin_register){bits, poison});
+            if (kind != TWIN_IR_ATOMIC_CMPXCHG || old.bits == r[op->b].bits) {
+                twin_races_publish(&o->races, item, op, &where);
+            }
         }
     }
     if (op->d) {

@@ -106,7 +106,7 @@ static const twin_op *observe_other(twin_observers *o, twin_item *item, const tw
     } else if (op->code == TWIN_BC_DECLARE) {
         twin_unset_tracker_declare(&o->unset, item, op);
     } else {
-        twin_races_fence(&o->races, item, item->regs[op->a].bits);
+        twin_races_fence(&o->races, item, op);
     }
     return op + 1;
 }

@@ -31,7 +31,8 @@ typedef struct twin_fault {
     const char *variable; /* "tmp", or "" */
     twin_fault_site sites[2];
     size_t site_count;
-    bool is_volatile; /* a race between volatile accesses in one group, which lock-step may cure */
+    uint32_t racing_read; /* of a race with a plain read: 1 more than the number of its site */
+    bool is_volatile; /* a race in one group that lock-step may cure: by `volatile`, or by fences */
     twin_harm harm;
 } twin_fault;
 

@@ -24,6 +24,7 @@ static void begin_group(twin_machine *m)
 static void end_group(twin_machine *m)
 {
     twin_progress_monitor *progress = &((twin_observers *)m)->progress;
+    twin_copies_end_group(&((twin_observers *)m)->races);
     if (progress->waiter.polled && progress->waiter.polled->space == TWIN_SPACE_LOCAL) {
         twin_progress_check_waiter(progress, true);
     }
@@ -33,7 +34,7 @@ static void run_item(twin_machine *m, twin_item *item)
 {
     twin_observers *o = (twin_observers *)m;
     if (item->at == m->code->entry) {
-        o->races.items[item->slot] = (twin_item_clocks){0};
+        twin_races_begin_item(&o->races, item);
     }
     twin_progress_begin(&o->progress, &o->progress.item, &m->item_loop);
     twin_observers_interpret(o, item);
@@ -45,16 +46,23 @@ static void run_item(twin_machine *m, twin_item *item)
 static void barrier(twin_machine *m, const twin_item *first, uint64_t fence_flags)
 {
     twin_observers *o = (twin_observers *)m;
-    twin_races_barrier(&o->races, fence_flags);
-    if (first) {
-        twin_barriers_check(&o->sanitizer->faults, m, first);
+    const twin_op *op = first ? twin_item_pause(m, first) : NULL;
+    bool is_uniform = !first || twin_barriers_check(&o->sanitizer->faults, m, first);
+    twin_races_barrier(&o->races, op, fence_flags);
+    if (!is_uniform && m->code->copies) {
+        /* A copy that is made in part would give only findings that follow from this one. */
+        twin_machine_stop(m, TWIN_STOP_FAULT);
+    } else if (op && m->code->copies && !m->run->backwards) {
+        twin_copies_meet(&o->races, first, op);
     }
 }
 
 static void team_barrier(twin_machine *m, const twin_item *first, const twin_item *team,
                          uint32_t count)
 {
-    twin_races_team_barrier(&((twin_observers *)m)->races, first, team, count);
+    twin_observers *o = (twin_observers *)m;
+    twin_barriers_check_team(&o->sanitizer->faults, m, first, team, count);
+    twin_races_team_barrier(&o->races, first, team, count);
 }
 
 static bool long_loop(twin_machine *m, twin_loop_counter *counter, const twin_item *item,

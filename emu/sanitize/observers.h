@@ -34,8 +34,11 @@ void twin_observers_atomic(twin_observers *o, twin_item *item, const twin_op *op
 void twin_observers_access_batch(twin_machine *m, struct twin_vm_batch *batch, const twin_op *op,
                                  uint64_t lanes);
 
-/* barriers.c: reports the work-items of the group that are not at the barrier with `first`. */
-void twin_barriers_check(twin_fault_list *faults, twin_machine *m, const twin_item *first);
+/* barriers.c: reports the work-items of the group that are not at the barrier with `first`, or give
+ * it other arguments. False if there are any. The second is for the sub-groups of a team. */
+bool twin_barriers_check(twin_fault_list *faults, twin_machine *m, const twin_item *first);
+void twin_barriers_check_team(twin_fault_list *faults, twin_machine *m, const twin_item *first,
+                              const twin_item *team, uint32_t count);
 
 /* addresses.c: reports an access that is outside its region or, if it is inside, misaligned. */
 void twin_addresses_report(twin_fault_list *faults, twin_machine *m, const twin_item *item,

@@ -34,6 +34,7 @@ static void drop_words(twin_race_shadow *shadow)
     free(shadow->reads);
     shadow->writes = shadow->reads = NULL;
     shadow->read_untracked = false;
+    shadow->copy_count = 0;
 }
 
 void twin_race_history_drop_words(twin_race_history *history)
@@ -80,7 +81,13 @@ void twin_races_start(twin_race_detector *out, twin_machine *m, twin_race_histor
         .clock = history->clock + ticks * m->thread,
         .clock_limit = history->clock + ticks * (m->thread + 1),
         .began = m->is_parallel ? NULL : TWIN_NEW_ARRAY(&m->arena, uint32_t, vm->group_count),
-        .has_fine_order = m->team_size > 1 || m->code->reads_atomics};
+        .has_fine_order = m->team_size > 1 || m->code->reads_atomics,
+        .pool =
+            twin_clock_pool_make(m, vm->group_count * (vm->group_items + 1) * TWIN_SHARED_KINDS)};
+    if (m->code->has_narrow_scopes) {
+        out->scopes = TWIN_NEW_ARRAY(&m->arena, uint8_t, history->site_count);
+        memset(out->scopes, TWIN_SCOPE_DEVICE, history->site_count);
+    }
     for (size_t i = 0; i < m->region_count && !m->run->backwards; i++) {
         const twin_vm_memory *memory = m->regions[i].memory;
         twin_race_shadow *shadow = memory ? &history->shadows[memory->id] : NULL;
@@ -99,8 +106,7 @@ void twin_races_release(twin_race_detector *d)
             drop_words(d->shadows[i]);
         }
     }
-    free(d->group_released);
-    free(d->item_released);
+    free(d->copies);
 }
 
 void twin_races_hand_over(twin_race_detector *d)

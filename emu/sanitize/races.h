@@ -5,6 +5,7 @@
 
 #include "emu/sanitize/facts.h"
 #include "emu/sanitize/findings.h"
+#include "emu/sanitize/vector_clock.h"
 
 /* The two kinds of shared memory, as indices. */
 enum {
@@ -12,6 +13,12 @@ enum {
     TWIN_SHARED_GLOBAL,
     TWIN_SHARED_KINDS
 };
+
+/* Whether the flags of a fence or barrier name this kind of memory. */
+static inline bool twin_fence_covers(uint64_t flags, int kind)
+{
+    return (flags & (kind == TWIN_SHARED_LOCAL ? 1u : 6u)) != 0;
+}
 
 /* Who accessed a granule, and when: see shadow_word.h. 0 for nobody. */
 typedef uint64_t twin_shadow_word;
@@ -28,6 +35,7 @@ typedef struct twin_race_shadow {
     unsigned sharing_shift;
     unsigned slice; /* which of those granules has the entry */
 
+    uint32_t copy_count; /* async copies from it or to it that nothing has waited for */
     bool tracks_reads;
     bool read_untracked; /* a read has gone unrecorded in this run */
 
@@ -50,13 +58,55 @@ typedef struct twin_race_history {
     uint32_t clock; /* at which the serial machine handed over to parallel ones */
 } twin_race_history;
 
+/* How far a release or an acquire reaches, as indices. A sub-group's scope counts as its group's.
+ */
+enum {
+    TWIN_REACH_DEVICE,
+    TWIN_REACH_GROUP,
+    TWIN_REACHES
+};
+
+/* What a work-item, or a whole group, knows of the accesses of others. */
+typedef struct twin_knowledge {
+    twin_vector_clock *acquired;
+    twin_vector_clock *seen[TWIN_REACHES];   /* by relaxed atomics, for a fence to acquire */
+    twin_vector_clock *fenced[TWIN_REACHES]; /* by fences, for an atomic to release */
+} twin_knowledge;
+
 /* Times are the detector's `clock`. */
 typedef struct twin_item_clocks {
     uint32_t sub_group_met[TWIN_SHARED_KINDS]; /* its last sub-group barrier with that fence */
     uint32_t fenced[TWIN_SHARED_KINDS];        /* its last fence */
-    uint32_t published[TWIN_SHARED_KINDS];     /* the last fence that an atomic followed */
-    uint32_t acquired;                         /* when it last read an atomic */
+    twin_knowledge knows;
 } twin_item_clocks;
+
+typedef struct twin_passed_barrier {
+    const twin_ir_inst *inst;
+    uint32_t clock;
+} twin_passed_barrier;
+
+/* An atomic whose result is used. */
+typedef struct twin_atomic_reading {
+    const twin_vm_memory *memory;
+    uint64_t index;
+    uint32_t linear, clock;
+} twin_atomic_reading;
+
+enum {
+    TWIN_KEPT_READINGS = 16
+};
+
+/* `count` elements of `size` bytes, which are `step` bytes apart. */
+typedef struct twin_copy_range {
+    twin_race_shadow *shadow;
+    uint64_t index, count, step, size;
+} twin_copy_range;
+
+typedef struct twin_async_copy {
+    const twin_ir_inst *inst;
+    twin_copy_range ranges[2]; /* the source and the destination */
+    uint32_t event;
+} twin_async_copy;
 
 typedef struct twin_race_detector {
     twin_machine *m;
@@ -68,12 +118,23 @@ typedef struct twin_race_detector {
     /* The clock ticks whenever accesses may come to be ordered. Parallel machines each have a
      * stretch of it. */
     uint32_t clock, clock_limit;
-    uint32_t group_began, barrier_met[TWIN_SHARED_KINDS], group_acquired;
-    uint32_t *began;          /* by group */
-    uint32_t *group_released; /* by group: its last barrier that an atomic followed */
-    uint32_t *item_released;  /* by group and work-item: as `published`, for global memory */
-    bool has_fenced[TWIN_SHARED_KINDS]; /* so that an atomic may have published something */
-    bool has_fine_order;                /* teams or atomics may order accesses, besides barriers */
+    uint32_t group_began, barrier_met[TWIN_SHARED_KINDS];
+    uint32_t paused;                                 /* at the last barrier of any kind */
+    twin_passed_barrier unfenced[TWIN_SHARED_KINDS]; /* the last that had only the other flag */
+    uint32_t *began;                                 /* by group */
+    bool has_fine_order; /* teams or atomics may order accesses, besides barriers */
+
+    twin_clock_pool pool;
+    twin_knowledge group;
+    twin_map objects; /* the atomic ones that something was released to, by memory and index */
+    bool has_published;
+    twin_atomic_reading readings[TWIN_KEPT_READINGS]; /* the latest, by site */
+    uint8_t *scopes; /* by site, the latest; NULL unless the code has narrow ones */
+
+    twin_async_copy *copies; /* that nothing has waited for */
+    size_t copy_count, copy_room;
+    uint32_t last_event;
+    bool is_copying; /* the group is making the accesses of the last of them */
 } twin_race_detector;
 
 /* For an arena whose `escape` is set. `most_words` is 0 for the default. */
@@ -102,9 +163,17 @@ bool twin_races_make_words(twin_race_detector *d, const twin_op *op, const twin_
 
 /* happens_before.c: the events that order accesses. */
 void twin_races_begin_group(twin_race_detector *d);
-void twin_races_fence(twin_race_detector *d, const twin_item *item, uint64_t flags);
-void twin_races_atomic(twin_race_detector *d, const twin_item *item, const twin_op *op);
-void twin_races_barrier(twin_race_detector *d, uint64_t flags);
+void twin_races_begin_item(twin_race_detector *d, const twin_item *item);
+void twin_races_fence(twin_race_detector *d, const twin_item *item, const twin_op *op);
+
+/* Before any atomic, and after one that has stored. */
+void twin_races_acquire(twin_race_detector *d, const twin_item *item, const twin_op *op,
+                        const twin_location *where);
+void twin_races_publish(twin_race_detector *d, const twin_item *item, const twin_op *op,
+                        const twin_location *where);
+
+/* `op` is NULL in batches. */
+void twin_races_barrier(twin_race_detector *d, const twin_op *op, uint64_t flags);
 void twin_races_team_barrier(twin_race_detector *d, const twin_item *first, const twin_item *team,
                              uint32_t count);
 
@@ -118,6 +187,18 @@ typedef enum twin_access_order {
 twin_access_order twin_races_fine_order(const twin_race_detector *d, const twin_item *item,
                                         const twin_op *op, twin_shadow_word word, int kind);
 twin_actor twin_races_actor(const twin_race_detector *d, twin_shadow_word word);
+
+/* Whether the work-item may have been told what an atomic of its group found at this place. */
+bool twin_races_has_counted(const twin_race_detector *d, const twin_item *item,
+                            const twin_location *where);
+
+/* async_copies.c. The first is for a barrier that the whole group is at. The second holds an access
+ * against the copies that nothing has waited for. */
+void twin_copies_meet(twin_race_detector *d, const twin_item *item, const twin_op *op);
+void twin_copies_check(twin_race_detector *d, const twin_item *item, const twin_op *op,
+                       const twin_location *where);
+void twin_copies_end_group(twin_race_detector *d);
+twin_fault_site twin_copies_site(twin_race_detector *d, const twin_ir_inst *inst, bool writes);
 
 /* races.c: accesses. `changes` is false for a store of the value that was there. */
 void twin_races_read(twin_race_detector *d, const twin_item *item, const twin_op *op,

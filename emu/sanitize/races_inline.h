@@ -5,10 +5,11 @@
 
 #include "emu/sanitize/shadow_word.h"
 
-/* Whether an access covers whole granules, which have their words. */
+/* Whether an access covers whole granules, which have their words and no async copy. */
 TWIN_INLINE bool twin_races_covers(const twin_race_shadow *shadow, uint64_t index, unsigned size)
 {
-    return shadow->writes && !((index | size) & ((1u << shadow->granule_shift) - 1));
+    return shadow->writes && !shadow->copy_count &&
+           !((index | size) & ((1u << shadow->granule_shift) - 1));
 }
 
 /* Whether other machines are using this shadow memory. */
@@ -86,14 +87,14 @@ TWIN_INLINE bool twin_races_try_write(const twin_race_detector *d, const twin_it
 }
 
 /* Whether an atomic has nothing to add: the word already stands for many work-items that it is
- * known to contend with, and no fence can have ordered any of them. */
+ * known to contend with, no release can have ordered any of them, and all scopes are wide. */
 TWIN_INLINE bool twin_races_try_atomic(const twin_race_detector *d, const twin_item *item,
                                        const twin_op *op, const twin_race_shadow *shadow,
                                        uint64_t index)
 {
     int kind = shadow->kind;
     if (!twin_races_covers(shadow, index, op->shift) || op->shift != 1u << shadow->granule_shift ||
-        shadow->sharing_shift || shadow->read_untracked || d->has_fenced[kind]) {
+        shadow->sharing_shift || shadow->read_untracked || d->has_published || d->scopes) {
         return false;
     }
     uint64_t at = index >> shadow->granule_shift;

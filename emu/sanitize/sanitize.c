@@ -67,7 +67,7 @@ static void run_once(twin_sanitizer *s, bool *parallel)
 static void run_slice(twin_sanitizer *s)
 {
     const twin_bytecode *code = &s->vm->code;
-    bool parallel = !code->has_atomics && !code->waits && !s->watch.memory &&
+    bool parallel = !code->has_atomics && !code->copies && !code->waits && !s->watch.memory &&
                     s->vm->group_count >= FEWEST_PARALLEL_GROUPS && twin_parallel_threads() > 1;
     do {
         run_once(s, &parallel);

@@ -36,6 +36,11 @@ typedef struct twin_sanitizer {
 
 /* Fails only if it cannot start. Either way the sanitizer is to be released. */
 twin_status twin_sanitizer_run(twin_sanitizer *s, twin_vm_limits limits);
+
+/* harmless_races.c. After a run: if some of its races are harmless, keeps only the warnings for
+ * those, and gives true. The launch is then to be run again, since they may have hidden others. */
+bool twin_sanitizer_excuse_races(twin_sanitizer *s);
+
 void twin_sanitizer_release(twin_sanitizer *s);
 
 /* An atomic whose result, or what it leaves, depends on the order of work-items; or NULL. */

@@ -3,6 +3,7 @@
  * become selects, which can be bounded on both sides. */
 #include "emu/vm/assembler.h"
 
+#include "emu/analysis/guards.h"
 #include "emu/analysis/reach.h"
 #include "emu/passes/rewrite.h"
 #include "emu/vm/compute.h"
@@ -119,6 +120,15 @@ static bool needs_check(const twin_assembler *as, const twin_ir_inst *access)
                     : (of_pointers & spaces) != 0;
 }
 
+static void note_scope(function *f, const twin_ir_inst *atomic)
+{
+    const twin_ir_inst *scope = atomic->args[atomic->arg_count - 1];
+    bool has_all = twin_scope_has_device(scope->bits) ||
+                   (scope->bits == TWIN_SCOPE_WORK_GROUP && atomic->space == TWIN_SPACE_LOCAL);
+    f->as->code->sites[f->site_of[atomic->id]].scope = twin_register_of(&f->regs, scope);
+    f->as->code->has_narrow_scopes |= scope->op != TWIN_IR_CONST || !has_all;
+}
+
 /* Unless `index` is NULL, it is the INDEX that gives the address, and becomes part of the access.
  */
 static void assemble_access(function *f, const twin_ir_inst *inst, const twin_op *index)
@@ -137,7 +147,11 @@ static void assemble_access(function *f, const twin_ir_inst *inst, const twin_op
     uint64_t align = atomic ? op.shift : inst->bits;
     op.align_mask = (uint8_t)(align ? align - 1 : 0);
     op.order = atomic ? twin_register_of(&f->regs, inst->args[inst->arg_count - 2]) : 0;
-    if (f->as->options.lockstep && f->as->code->sites[op.number].is_volatile) {
+    if (atomic) {
+        note_scope(f, inst);
+    }
+    if ((f->as->options.lockstep && f->as->code->sites[op.number].is_volatile) ||
+        (f->as->yields_always && inst->space != TWIN_SPACE_PRIVATE)) {
         add(f, (twin_op){.code = TWIN_BC_YIELD, .inst = inst});
     }
     if (needs_check(f->as, inst)) {
@@ -350,6 +364,37 @@ static void assemble_check(function *f, const twin_ir_inst *inst)
     add(f, op);
 }
 
+static void assemble_meeting(function *f, const twin_ir_inst *inst)
+{
+    twin_op given = with_operands(f, TWIN_BC_MOVE, inst);
+    uint32_t result = inst->type ? twin_register_define(&f->regs, inst) : 0;
+    if (f->as->options.bounded) {
+        move(f, inst, result, result ? given.a : 0);
+        return;
+    }
+    bool of_group = inst->op != TWIN_IR_SAME_IN_SUB_GROUP;
+    f->as->code->pauses = f->as->code->meets = true;
+    f->as->code->copies |= inst->op == TWIN_IR_ASYNC_FROM || inst->op == TWIN_IR_ASYNC_WAIT;
+    add(f, (twin_op){.code = of_group ? TWIN_BC_BARRIER : TWIN_BC_SUB_GROUP_BARRIER,
+                     .depth = of_group ? f->depth : 0,
+                     .d = result,
+                     .b = given.a,
+                     .c = given.b,
+                     .order = given.c,
+                     .scale = inst->arg_count > 3 ? (uint32_t)inst->args[3]->bits : 0,
+                     .inst = inst});
+}
+
+static void assemble_fence(function *f, const twin_ir_inst *inst)
+{
+    f->as->code->fence_flags |=
+        inst->args[0]->op == TWIN_IR_CONST ? inst->args[0]->bits : UINT64_MAX;
+    if (f->as->yields_always) {
+        add(f, (twin_op){.code = TWIN_BC_YIELD, .inst = inst});
+    }
+    add(f, with_operands(f, TWIN_BC_FENCE, inst));
+}
+
 static void assemble_call(function *f, const twin_ir_inst *inst)
 {
     const twin_assembled_function *callee = f->as->routines[inst->callee->id];
@@ -419,7 +464,10 @@ static const twin_ir_inst *assemble(function *f, const twin_ir_inst *inst)
              f->as->routines[inst->args[0]->callee->id]->results[inst->bits]);
         break;
     case TWIN_IR_FENCE:
-        add(f, with_operands(f, TWIN_BC_FENCE, inst));
+        assemble_fence(f, inst);
+        break;
+    case TWIN_IR_SAME_IN_GROUP ... TWIN_IR_ASYNC_WAIT:
+        assemble_meeting(f, inst);
         break;
     case TWIN_IR_BARRIER:
     case TWIN_IR_SUB_GROUP_BARRIER:
@@ -457,6 +505,7 @@ static void number_site(twin_ir_inst *inst, void *context)
     if (atomic || twin_inst_is_access(inst)) {
         twin_access_site site = {
             .inst = inst,
+            .id = inst->id,
             .writes = inst->op != TWIN_IR_LOAD && inst->op != TWIN_IR_ATOMIC_LOAD,
             .is_atomic = atomic,
             .is_volatile = (inst->flags & TWIN_IR_VOLATILE) && inst->space != TWIN_SPACE_PRIVATE};
@@ -479,12 +528,16 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
     bool has_atomics = false;
     for (size_t i = first_site; i < code->site_count; i++) {
         has_atomics |= code->sites[i].is_atomic;
+        code->sites[i].function = original;
+        code->sites[i].is_guarded = original != as->entry;
     }
     if (has_atomics) {
         twin_ir_func *copy = twin_pass_inline(as->arena, original, as->traits, inlining);
         const twin_cas_facts *facts = twin_passes_find_cas(as->arena, copy, as->traits);
+        const bool *guarded = twin_guards_find(as->arena, func);
         for (size_t i = first_site; i < code->site_count; i++) {
             twin_access_site *site = &code->sites[i];
+            site->is_guarded |= guarded[site->id];
             site->feeds_swap = facts[site->inst->id].is_guess;
             site->result_used = facts[site->inst->id].result_used;
             site->swap = facts[site->inst->id].kind;
@@ -612,6 +665,11 @@ void twin_bytecode_assemble(twin_bytecode *out, twin_arena *arena, const twin_ir
     if (is_sanitized(&as)) {
         out->hazards = find_hazards(arena, module->kernels[kernel].entry);
         out->hazards.puns |= (unsigned)options.has_puns << TWIN_SPACE_GLOBAL;
+    }
+    if (options.lockstep) {
+        twin_reach reach;
+        twin_reach_find(&reach, arena, module->kernels[kernel].entry);
+        as.yields_always = reach.uses[TWIN_IR_FENCE];
     }
     const twin_assembled_function *routine = routine_of(&as, entry);
     out->ops[out->op_count - 1].code = TWIN_BC_END;

@@ -25,6 +25,7 @@ typedef struct twin_assembler {
     size_t first_object_region;
     twin_assembled_function **routines; /* by function id */
     twin_map constants;
+    bool yields_always; /* in lock-step with fences, which order accesses that are not volatile */
 } twin_assembler;
 
 /* One function's registers. They are given out in the order of its text, and used again. */

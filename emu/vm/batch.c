@@ -46,7 +46,8 @@ bool twin_batches_suit(const twin_vm *vm)
     }
 #endif
     return !code->reads_atomics && !code->waits && !vm->uses_sub_groups && !vm->lockstep &&
-           items >= FEWEST_ITEMS && vm->private_bytes <= MOST_PRIVATE_BYTES &&
+           !code->meets && !code->has_narrow_scopes && items >= FEWEST_ITEMS &&
+           vm->private_bytes <= MOST_PRIVATE_BYTES &&
            (uint64_t)code->register_count * (code->pauses ? batches_for(items) : 1) <=
                MOST_REGISTERS;
 }
@@ -175,6 +176,7 @@ static const twin_op *step(twin_machine *m, twin_vm_batch *batch, waiting *w, st
     const twin_op *op = now->op;
     switch ((twin_opcode)op->code) {
     case TWIN_BC_LOAD ... TWIN_BC_STORE32:
+    case TWIN_BC_LOAD_FOR_SWAP:
     case TWIN_BC_ATOMIC:
     case TWIN_BC_DECLARE:
     case TWIN_BC_CHECK:
@@ -260,7 +262,7 @@ static void begin_batch(const twin_machine *m, twin_vm_batch *batch, uint32_t nu
 static bool release(twin_machine *m, const twin_vm_batch *each, uint32_t count)
 {
     const twin_op *barrier = &m->code->ops[each->at - 1];
-    uint64_t flags = UINT64_MAX;
+    uint64_t flags = each->rows[barrier->a].bits[0];
     for (const twin_vm_batch *batch = each; batch < each + count; batch++) {
         if (batch->at != each->at || memcmp(batch->iterations + 1, each->iterations + 1,
                                             barrier->depth * sizeof *each->iterations) != 0) {
@@ -268,7 +270,9 @@ static bool release(twin_machine *m, const twin_vm_batch *each, uint32_t count)
         }
         const twin_batch_register *given = &batch->rows[barrier->a];
         TWIN_EACH_LANE (lane, batch->all & ~given->alike ? batch->all : 1) {
-            flags &= given->bits[lane];
+            if (given->bits[lane] != flags && !each->is_done) {
+                return twin_machine_require_singly(m);
+            }
         }
     }
     if (!each->is_done) {

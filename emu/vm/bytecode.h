@@ -78,6 +78,27 @@ typedef struct twin_op {
     const twin_ir_inst *inst;
 } twin_op;
 
+/* Of a BARRIER or SUB_GROUP_BARRIER: whether it stands for an instruction with TWIN_OP_MEETS. Then
+ * it has no flags, and its operands are `b`, `c`, `order` and the constant `scale`. */
+static inline bool twin_op_meets(const twin_op *op)
+{
+    return twin_ir_op_is(op->inst->op, TWIN_OP_MEETS);
+}
+
+/* The numbers of memory_scope. */
+enum {
+    TWIN_SCOPE_WORK_ITEM,
+    TWIN_SCOPE_WORK_GROUP,
+    TWIN_SCOPE_DEVICE,
+    TWIN_SCOPE_ALL_DEVICES,
+    TWIN_SCOPE_SUB_GROUP
+};
+
+static inline bool twin_scope_has_device(uint64_t scope)
+{
+    return scope == TWIN_SCOPE_DEVICE || scope == TWIN_SCOPE_ALL_DEVICES;
+}
+
 typedef struct twin_typed_register {
     uint32_t reg;
     twin_ir_type type;
@@ -86,6 +107,12 @@ typedef struct twin_typed_register {
 /* An instruction that accesses memory. Sites are numbered alike in both forms of the code. */
 typedef struct twin_access_site {
     const twin_ir_inst *inst;
+    const twin_ir_func *function; /* that has it, or into which it was inlined */
+    uint32_t id;                  /* its instruction's, directly after inlining */
+    uint32_t scope;               /* of an atomic: the register that has its memory scope */
+    bool is_guarded;              /* whether it is reached may depend on an atomic's result */
+    bool is_unused;               /* of a read, once emu/sanitize/harmless_races.c has proved it */
+    twin_ir_op spares;            /* likewise: the atomic that is all that it decides on, or 0 */
     bool writes, is_atomic, is_volatile;
     bool feeds_swap;    /* a plain read that a compare-and-swap checks: it counts as atomic */
     bool repeats;       /* it is in a loop */
@@ -134,8 +161,11 @@ typedef struct twin_bytecode {
     size_t fork_count;
     const twin_ir_object **privates;
     size_t private_count;
-    bool pauses; /* it has barriers */
-    bool waits;  /* it polls memory in a loop that is no mere sum */
+    bool pauses;            /* it has barriers */
+    bool waits;             /* it polls memory in a loop that is no mere sum */
+    bool meets, copies;     /* it has instructions with TWIN_OP_MEETS; it has async copies */
+    bool has_narrow_scopes; /* an atomic's scope may leave out some who can reach its object */
+    uint64_t fence_flags;   /* all that its fences may have */
     bool has_atomics;
     twin_ir_hazards hazards; /* of all its functions; none but for the checks */
     bool reads_atomics;      /* it uses what one returns */

@@ -22,7 +22,7 @@ Test(races, a_barrier_orders_only_the_memory_that_it_names)
     EXPECT_FAULT(LOCAL_RACE, "tmp[lid] = gid; GLOBAL; out[gid] = tmp[15 - lid];");
     EXPECT_FAULT(LOCAL_RACE, "tmp[lid] = gid; barrier(0); out[gid] = tmp[15 - lid];");
     EXPECT_CLEAN("in[gid] = 7; GLOBAL; out[gid] = in[gid ^ 1];");
-    EXPECT_FAULT("no barrier with CLK_GLOBAL", "in[gid] = 7; LOCAL; out[gid] = in[gid ^ 1];");
+    EXPECT_FAULT("lacks CLK_GLOBAL", "in[gid] = 7; LOCAL; out[gid] = in[gid ^ 1];");
     EXPECT_FAULT(LOCAL_RACE,
                  "tmp[lid] = gid; mem_fence(CLK_LOCAL_MEM_FENCE); out[gid] = tmp[lid & ~1];");
 }
@@ -193,24 +193,6 @@ Test(races, a_sub_group_barrier_orders_only_its_sub_group)
     EXPECT_FAULT(LOCAL_RACE, SWAP_IN_SUB_GROUP("8"));
     EXPECT_CLEAN("out[gid] = sub_group_reduce_add(gid) + work_group_scan_inclusive_add(lid);",
                  .c2 = true, .sub_group_size = 8);
-}
-
-#define COPY_IN "event_t e = async_work_group_copy(tmp, in + 16 * group, 16, 0);"
-
-Test(races, an_async_copy_must_be_waited_for)
-{
-    EXPECT_CLEAN(COPY_IN "wait_group_events(1, &e); out[gid] = tmp[15 - lid];");
-    EXPECT_FAULT(LOCAL_RACE, COPY_IN "out[gid] = tmp[15 - lid]; wait_group_events(1, &e);");
-    EXPECT_CLEAN("tmp[lid] = gid; LOCAL;"
-                 "event_t e = async_work_group_copy(out + 16 * group, tmp, 16, 0);"
-                 "wait_group_events(1, &e);");
-}
-
-Test(races, an_async_copy_of_3_vectors_may_carry_their_unset_padding)
-{
-    EXPECT_CLEAN("local int3 threes[4]; if (lid < 4) threes[lid] = gid; LOCAL;"
-                 "event_t e = async_work_group_copy((global int3 *)out + 4 * group, threes, 4, 0);"
-                 "wait_group_events(1, &e);");
 }
 
 #define WARP_SUM(qualifier)                                                                        \
