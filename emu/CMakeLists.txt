@@ -7,7 +7,7 @@ set_source_files_properties(
 # Batches need their loops over lanes vectorised, which the rest of the project has switched off.
 # GCC's fault is in the vectoriser of straight code, so that one stays off.
 set_source_files_properties(
-    vm/batch_values.c sanitize/batch_access.c
+    vm/batch_values.c sanitize/batch_access.c sanitize/rules.c
     PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-tree-slp-vectorize;-fno-math-errno;-fno-trapping-math")
 
 # Each copy of the interpreter's loop is slow to compile with sanitizers. That build therefore tests

@@ -39,9 +39,10 @@ TWIN_BATCH_TARGET uint64_t twin_rules_doubt(const twin_vm_batch *batch, const tw
     twin_ir_rule rule = op->inst->check->rule;
     uint64_t suspects = 0;
     if (rule == TWIN_RULE_ELEMENT && (lanes & ~a->alike)) {
+        const uint64_t *indices = a->bits;
+        uint64_t limit = op->inst->check->limit;
         for (size_t i = 0; i < TWIN_BATCH_LANES; i++) {
-            suspects |=
-                twin_lane_bits[i] & -(uint64_t)is_suspect(op, TWIN_RULE_ELEMENT, a->bits[i], 0);
+            suspects |= twin_lane_bits[i] & -(uint64_t)(indices[i] >= limit);
         }
         return suspects & lanes;
     }

@@ -23,6 +23,11 @@ uint64_t run_clean(const twin_case *self, uint32_t address_bits)
     TWIN_ASSERT_OK(twin_examination_run(&exam, (twin_inspect_options){0}));
     cr_assert(twin_examination_is_clean(&exam), "%s: %s, in %s", self->name,
               exam.report->faults[0].message, exam.report->faults[0].sites[0].statement);
+    for (size_t i = 0; i < exam.report->warning_count; i++) {
+        const twin_fault *warning = &exam.report->warnings[i];
+        cr_expect(warning->harm == TWIN_HARM_NONE, "%s: %s", warning->message,
+                  warning->sites[0].statement);
+    }
 
     uint64_t hash = 0;
     for (size_t i = 0; i < binding.launch.memory_count; i++) {
