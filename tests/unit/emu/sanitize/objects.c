@@ -86,6 +86,12 @@ Test(objects, an_index_stays_in_its_row_member_or_vector)
                    .before = types);
     EXPECT_SILENT("int t[2][4] = {gid}; out[gid] = at((int *)t, lid % 8) + (&t[1][4])[-1];",
                   .before = types);
+    const char *walk =
+        "Tally t = {gid}; int *p = t.hist; for (int j = 0; j < n; j++) out[gid] += *p++;";
+    EXPECT_FAULT("out of bounds of the member `hist`", walk, .before = types, .n = 5);
+    EXPECT_SILENT(walk, .before = types, .n = 4);
+    EXPECT_SILENT("int t[3][2] = {gid}, *last, *row; for (int y = 0; y < 3; y++) { row = t[y];"
+                  "if (y) out[gid] += last[1] + row[1]; last = row; }");
     EXPECT_SILENT("Tally t = {gid}; out[gid] = ((char *)t.hist)[19];", .before = types);
 }
 
