@@ -125,6 +125,12 @@ static bool is_unfused(const step *s)
            !s->freedom->reorders;
 }
 
+/* The type whose roundings the options loosen. Half is computed in float. */
+static twin_ir_type precision(const step *s)
+{
+    return s->inst->flags & TWIN_IR_EXCESS ? TWIN_IR_F16 : s->type;
+}
+
 static twin_interval corners(double a, double b, double c, double d)
 {
     return (twin_interval){least(least(a, b), least(c, d)), most(most(a, b), most(c, d))};
@@ -170,7 +176,7 @@ static twin_interval product(const step *s, bool may_round)
     if (may_round && twin_freedom_flushes(s->freedom, s->type)) {
         p = flushed(s->type, p);
     }
-    return s->users && s->freedom->loose_products ? by_ulps(s->type, p, 1) : p;
+    return s->users && s->freedom->loose_products ? by_ulps(precision(s), p, 1) : p;
 }
 
 /* An operand, both rounded and as it was before. Of a double that overflows, all that is known is
@@ -201,7 +207,7 @@ static twin_interval sum(const step *s, twin_interval a, twin_interval b)
     twin_interval total = {sum_end(s->type, a.low, b.low, -1), sum_end(s->type, a.high, b.high, 1)};
     if (s->users && s->freedom->reorders) {
         /* Another order rounds other partial sums, which are taken to be of a like size. */
-        total = widened(total, 2 * epsilon(s->type) * (size_of(a) + size_of(b)));
+        total = widened(total, 2 * epsilon(precision(s)) * (size_of(a) + size_of(b)));
     }
     return total;
 }
@@ -273,12 +279,15 @@ static twin_interval inexact(const step *s)
 static twin_interval with_error(const step *s)
 {
     double error = size_of(s->x[1]);
+    if (isinf(error)) {
+        return anything;
+    }
     if (!s->inst->text || error == 0) {
         return widened(s->x[0], error);
     }
     double underflow = twin_freedom_flushes(s->freedom, s->type) ? twin_float_least_normal(s->type)
                                                                  : twin_float_ulp(s->type, 0);
-    return isinf(error) ? anything : widened(s->x[0], error + 4 * underflow);
+    return widened(s->x[0], error + 4 * underflow);
 }
 
 /* Whether a stated tolerance, and not the operands' own bounds, makes most of the result's. */
@@ -459,7 +468,8 @@ static bool may_stay_unrounded(const step *s, twin_interval value)
 static bool is_settled(const step *s, twin_interval value, double own)
 {
     if (isnan(value.low)) {
-        return isnan(own) || (isinf(own) && s->inst->op != TWIN_IR_FMULADD && !is_stated(s));
+        twin_ir_op op = s->inst->op;
+        return isnan(own) || (isinf(own) && op != TWIN_IR_FMULADD && op != TWIN_IR_ABS_ERROR);
     }
     return isnan(own) || (value.low == value.high && rounded(s->inst->type, value.low) == own);
 }
@@ -469,7 +479,7 @@ static twin_bound finish(const step *s, twin_interval value, uint64_t result)
     twin_ir_type type = s->inst->type;
     const twin_freedom *f = s->freedom;
     if (s->users && rounds(s->inst->op) && f->reorders) {
-        value = by_ulps(type, value, 2);
+        value = by_ulps(precision(s), value, 2);
     } else if (may_truncate(s)) {
         /* Towards zero, what is finite does not overflow. */
         double largest = isfinite(size_of(s->x[0])) && isfinite(size_of(s->x[1]))
@@ -528,6 +538,9 @@ twin_bound twin_bound_floats(const twin_ir_inst *inst, const twin_bounded_value 
     }
     if (inst->type == TWIN_IR_BOOL) {
         return is_nan || s.exact ? TWIN_EXACT : comparison(&s);
+    }
+    if (is_stated(&s) && s.x[1].low == INFINITY) {
+        return (twin_bound){.kind = TWIN_BOUND_ANY, .is_stated = true};
     }
     if (is_nan || (s.exact && !has_freedom(&s))) {
         return TWIN_EXACT;

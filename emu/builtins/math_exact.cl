@@ -205,7 +205,11 @@ T nextafter(T x, T y)
     T next = __as(T, (__signed_of(T))(__as(__signed_of(T), x) + step));
     T smallest = copysign(__as(T, (__signed_of(T))1), y);
     T invalid = x + y;
-    return x != x || y != y ? invalid : x == y ? y : x == 0 ? smallest : next;
+    T result = x != x || y != y ? invalid : x == y ? y : x == 0 ? smallest : next;
+
+    /* A device on which `smallest` counts as 0 may step over the subnormals. */
+    T normal = (T)BY_PRECISION(T, 0x1p-14, 0x1p-126, 0x1p-1022);
+    return __either(result, smallest == 0 && fabs(x) < normal ? copysign(normal, y) : result);
 }
 
 __for(T: FLOATING_N) __each

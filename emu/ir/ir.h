@@ -51,7 +51,7 @@ enum {
     TWIN_IR_BUILTIN = 16, /* inlined from a built-in */
 
     TWIN_IR_UNFUSED = 1 << 14, /* an FMUL under FP_CONTRACT OFF */
-    TWIN_IR_EXCESS = 1 << 15, /* an FCONV that ends an operation on half: a device may put it off */
+    TWIN_IR_EXCESS = 1 << 15,  /* an operation on half, or its FCONV, which a device may put off */
 
     /* Padding, which a device may fill with anything. */
     TWIN_IR_GAP = 32, /* a STORE between or after the members of a struct */

@@ -67,7 +67,10 @@ static twin_ir_inst *widened(twin_lowering *f, twin_ir_inst *x)
 static twin_ir_inst *narrowed(twin_lowering *f, twin_ir_inst *x, twin_ir_type to)
 {
     twin_ir_inst *result = twin_ir_convert(&f->b, TWIN_IR_FCONV, to, x);
-    result->flags |= result != x && !f->builtin ? TWIN_IR_EXCESS : 0;
+    if (result != x && !f->builtin) {
+        x->flags |= TWIN_IR_EXCESS;
+        result->flags |= TWIN_IR_EXCESS;
+    }
     return result;
 }
 

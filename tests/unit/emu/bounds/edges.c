@@ -105,6 +105,14 @@ Test(edges, half_may_fuse_and_compute_in_float)
     expect(UNDECIDED, large, "*out = a * b - c - c", "*out = (float)a * b - c - c");
 }
 
+Test(edges, unsafe_maths_regroups_half_at_its_own_precision)
+{
+    setting s = {.type = "half", .in = {1000, 0.2, 0.2}};
+    expect(WRONG, s, "*out = a + b + c", "*out = a + (b + c) + 1");
+    s.options = "-cl-unsafe-math-optimizations";
+    expect(ALLOWED, s, "*out = a + b + c", "*out = a + (b + c) + 1");
+}
+
 Test(edges, half_divides_and_takes_roots_inexactly)
 {
     setting s = {.type = "half", .in = {2, 3}};
@@ -131,7 +139,9 @@ Test(edges, a_subnormal_float_is_flushed_only_where_that_is_allowed)
 {
     setting s = {.type = "float", .in = {1e-20, 1e-20}};
     expect(WRONG, s, "*out = a * b", "*out = 0");
+    expect(WRONG, s, "*out = nextafter(c, 1)", "*out = FLT_MIN");
     s.options = "-cl-denorms-are-zero";
+    expect(ALLOWED, s, "*out = nextafter(c, 1)", "*out = FLT_MIN");
     expect(ALLOWED, s, "*out = a * b", "*out = 0");
 }
 
@@ -203,6 +213,7 @@ Test(edges, dot_has_the_tolerance_that_is_stated_however_wide)
     expect(ALLOWED, (setting){.type = "float", .in = {2.4e26, 9.7e17}}, dot, "*out = NAN");
     expect(ALLOWED, (setting){.type = "float", .in = {1000, 3}}, dot, "*out = 0.25f");
     expect(WRONG, (setting){.type = "float", .in = {1000, 3}}, dot, "*out = 1");
+    expect(ALLOWED, (setting){.type = "float", .in = {INFINITY, 1}}, dot, "*out = INFINITY");
 }
 
 Test(edges, the_formulas_of_mix_and_smoothstep_may_overflow)
@@ -230,6 +241,10 @@ Test(edges, built_ins_without_a_limit_have_an_assumed_one)
     setting s = {.type = "float", .in = {2.5}};
     expect(ALLOWED, s, "*out = native_exp(a)", "*out = exp(a) * 1.0003f");
     expect(WRONG, s, "*out = native_exp(a)", "*out = exp(a) * 1.003f");
+    expect(UNDECIDED, (setting){.type = "float", .in = {INFINITY, FLT_MAX}},
+           "*out = native_divide(a, b)", "*out = NAN");
+    expect(UNDECIDED, s, "*out = native_sqrt(-a)", "*out = 0");
+    expect(WRONG, s, "*out = half_sqrt(-a)", "*out = 0");
     expect(ALLOWED, s, "*out = lgamma(a)", "*out = lgamma(a) * 1.0003f");
     expect(ALLOWED, (setting){.type = "float"}, "*whole = ilogb(a)", "*whole = -INT_MAX");
     s = (setting){.type = "double", .in = {2.5}, .options = "-cl-fast-relaxed-math"};
@@ -278,6 +293,9 @@ Test(edges, unsafe_maths_may_leave_the_range_of_its_limits)
     cr_expect_eq(report_of(s, "*out = tanh(c / 2) * b / c").relaxed_place.line, 0);
     s.options = NULL;
     cr_expect_eq(report_of(s, "*out = 7e-11f * a / b * a / b").relaxed_place.line, 0);
+    s = (setting){.type = "half", .in = {300, 200, 2}, .options = "-cl-fast-relaxed-math"};
+    cr_expect_eq(report_of(s, "*out = a / b * a").relaxed_place.line, 6);
+    cr_expect_eq(report_of(s, "*out = a / c * c").relaxed_place.line, 0);
 }
 
 Test(edges, printf_is_exact_unless_rounding_reaches_it)
