@@ -125,7 +125,8 @@ void twin_observers_atomic(twin_observers *o, twin_item *item, const twin_op *op
         } else {
             uint64_t bits = twin_atomic_result(op->inst, old.bits, r[op->b].bits, r[op->c].bits);
             put(o, item, op, &where, (twin_register){bits, poison});
-            if (kind != TWIN_IR_ATOMIC_CMPXCHG || old.bits == r[op->b].bits) {
+            if (twin_races_may_publish(&o->races, item, op) &&
+                (kind != TWIN_IR_ATOMIC_CMPXCHG || old.bits == r[op->b].bits)) {
                 twin_races_publish(&o->races, item, op, &where);
             }
         }

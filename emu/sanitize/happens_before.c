@@ -11,7 +11,7 @@
 enum {
     ORDER_LEGACY = 1,
     ORDER_ACQUIRE = 2,
-    ORDER_RELEASE = 3
+    ORDER_RELEASE = TWIN_ORDER_RELEASE
 };
 
 /* What has been released to one atomic object. */
@@ -48,7 +48,7 @@ static uint32_t tick(twin_race_detector *d)
     return ++d->clock;
 }
 
-static bool follows_atomics(const twin_race_detector *d)
+TWIN_INLINE bool follows_atomics(const twin_race_detector *d)
 {
     return d->m->code->reads_atomics && !d->m->run->backwards;
 }
@@ -130,6 +130,7 @@ void twin_races_fence(twin_race_detector *d, const twin_item *item, const twin_o
         join(d, &own->knows.acquired, d->group.seen[reach]);
     }
     if (order >= ORDER_RELEASE) {
+        d->may_publish = true;
         release(d, item, flags, own->knows.fenced, widest);
     }
 }
@@ -160,6 +161,7 @@ void twin_races_barrier(twin_race_detector *d, const twin_op *op, uint64_t flags
         share(d, &d->group, &d->items[i].knows);
     }
     if (twin_fence_covers(flags, TWIN_SHARED_GLOBAL)) {
+        d->may_publish = true;
         twin_vector_clock_set(&d->pool, &d->group.acquired,
                               key_of(d, d->m->group, d->m->vm->group_items, TWIN_SHARED_GLOBAL),
                               now);
@@ -253,6 +255,9 @@ void twin_races_acquire(twin_race_detector *d, const twin_item *item, const twin
     }
     d->readings[op->number % TWIN_KEPT_READINGS] =
         (twin_atomic_reading){where->memory, where->index, item->linear, d->clock};
+    if (!d->has_published) {
+        return;
+    }
     const atomic_object *object = object_at(d, where, false);
     twin_knowledge *own = &clocks(d, item)->knows;
     uint64_t order = item->regs[op->order].bits;
@@ -296,7 +301,7 @@ void twin_races_publish(twin_race_detector *d, const twin_item *item, const twin
         release(d, item, UINT64_MAX, object->released,
                 reach_of(item->regs[d->m->code->sites[op->number].scope].bits));
     }
-    d->has_published = true;
+    d->has_published = d->may_publish = true;
     /* An update also learns what it has just released for the rest of its group. */
     twin_races_acquire(d, item, op, where);
 }

@@ -15,7 +15,7 @@ static inline twin_access_order order_of(const twin_race_detector *d, const twin
     return d->has_fine_order ? twin_races_fine_order(d, item, op, word, kind) : TWIN_UNORDERED;
 }
 
-static bool acts_atomically(const twin_access_site *site)
+TWIN_INLINE bool acts_atomically(const twin_access_site *site)
 {
     return site->is_atomic || site->feeds_swap || site->spares;
 }

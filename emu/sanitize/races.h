@@ -93,7 +93,8 @@ typedef struct twin_atomic_reading {
 } twin_atomic_reading;
 
 enum {
-    TWIN_KEPT_READINGS = 16
+    TWIN_KEPT_READINGS = 16,
+    TWIN_ORDER_RELEASE = 3 /* of memory_order; the greater ones release too */
 };
 
 /* `count` elements of `size` bytes, which are `step` bytes apart. */
@@ -128,6 +129,7 @@ typedef struct twin_race_detector {
     twin_knowledge group;
     twin_map objects; /* the atomic ones that something was released to, by memory and index */
     bool has_published;
+    bool may_publish; /* a relaxed atomic may have something to release */
     twin_atomic_reading readings[TWIN_KEPT_READINGS]; /* the latest, by site */
     uint8_t *scopes; /* by site, the latest; NULL unless the code has narrow ones */
 
@@ -171,6 +173,13 @@ void twin_races_acquire(twin_race_detector *d, const twin_item *item, const twin
                         const twin_location *where);
 void twin_races_publish(twin_race_detector *d, const twin_item *item, const twin_op *op,
                         const twin_location *where);
+
+/* False where twin_races_publish() would do nothing, as in most kernels. */
+static inline bool twin_races_may_publish(const twin_race_detector *d, const twin_item *item,
+                                          const twin_op *op)
+{
+    return d->may_publish || item->regs[op->order].bits >= TWIN_ORDER_RELEASE;
+}
 
 /* `op` is NULL in batches. */
 void twin_races_barrier(twin_race_detector *d, const twin_op *op, uint64_t flags);

@@ -44,8 +44,8 @@ static inline bool twin_shadow_is_of_group(const twin_race_detector *d, twin_sha
 
 /* Whether it happens before by a barrier, or as the work-item's own. An empty word happens before
  * everything, as does an earlier group's in local memory. */
-static inline bool twin_shadow_is_before(const twin_race_detector *d, const twin_item *item,
-                                         twin_shadow_word word, int kind)
+TWIN_INLINE bool twin_shadow_is_before(const twin_race_detector *d, const twin_item *item,
+                                       twin_shadow_word word, int kind)
 {
     if (twin_shadow_clock(word) < d->barrier_met[kind]) {
         return kind == TWIN_SHARED_LOCAL || !word || twin_shadow_is_of_group(d, word);
