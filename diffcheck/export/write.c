@@ -51,7 +51,8 @@ static const char *literal(program_writer *w, const char *bytes, size_t length)
 
 static const char *short_literal(program_writer *w, const char *string)
 {
-    return literal(w, string, strnlen(string, PIECE_BYTES));
+    size_t length = strlen(string);
+    return literal(w, string, length < PIECE_BYTES ? length : PIECE_BYTES);
 }
 
 static void add_pieces(program_writer *w, const char *text, size_t length)

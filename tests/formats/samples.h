@@ -2,8 +2,8 @@
 #ifndef TWIN_TESTS_FORMATS_SAMPLES_H
 #define TWIN_TESTS_FORMATS_SAMPLES_H
 
-#include "tests/unit/api/cli/fixture.h"
 #include "tests/tools/support/harness.h"
+#include "tests/unit/api/cli/fixture.h"
 
 /* A suite's `init`, which cli_tear_down() undoes. */
 void samples_set_up(void);
