@@ -205,6 +205,8 @@ static void shuffle(twin_bound_tracker *t, twin_bounded_item *item, const twin_o
 {
     twin_bound_shadow *shadow = t->shadows[where->memory->id];
     widen_shuffle(shadow, places_of(item, op, where));
+    t->own.is_linked |= item->has_shuffled || t->bounds->has_local_memory;
+    item->has_shuffled = true;
     t->own.staged += shadow->memory->space == TWIN_SPACE_LOCAL && !value->bound.is_shuffled;
     t->own.delivered += shadow->memory->space == TWIN_SPACE_GLOBAL && value->bound.is_shuffled;
     twin_bound_write(shadow, where->index, twin_access_type(op), value, true);

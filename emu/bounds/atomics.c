@@ -174,6 +174,7 @@ static void update(twin_bound_tracker *t, twin_bounded_item *item, const twin_op
         value.bound = TWIN_UNBOUNDED;
     } else if (is_raced && (kind == TWIN_IR_ATOMIC_XCHG || kind == TWIN_IR_ATOMIC_STORE)) {
         value.bound = twin_bound_either(twin_access_type(op), &value, &own);
+        shadow->is_exchanged = true;
     }
     twin_tracker_put(t, item, op, where, value);
     if (contended && !t->m.stop && (kind == TWIN_IR_ATOMIC_FADD || swap == TWIN_CAS_FLOAT_SUM)) {

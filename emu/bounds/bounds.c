@@ -144,6 +144,7 @@ static void run_thread(void *context, uint32_t thread, uint32_t threads)
     all->unplaced_stores = twin_saturated_sum(all->unplaced_stores, t.own.unplaced_stores);
     all->prints_vary |= t.own.prints_vary;
     twin_keep_first_place(&all->relaxed_place, t.own.relaxed_place);
+    all->is_linked |= t.own.is_linked;
     all->staged += t.own.staged;
     all->delivered += t.own.delivered;
     pthread_mutex_unlock(&j->lock);
@@ -180,10 +181,7 @@ static uint64_t written_bytes(const twin_vm *vm)
 static bool suits_tickets(const twin_bounds *b)
 {
     bool suits = b->code.draw_count && !b->code.pauses && !b->vm->lockstep && b->is_clean &&
-                 written_bytes(b->vm) <= MOST_TICKET_BYTES;
-    for (size_t i = 0; i < b->vm->region_count; i++) {
-        suits &= b->vm->regions[i].space != TWIN_SPACE_LOCAL;
-    }
+                 !b->has_local_memory && written_bytes(b->vm) <= MOST_TICKET_BYTES;
     for (size_t i = 0; i < b->code.site_count; i++) {
         const twin_access_site *site = &b->code.sites[i];
         suits &= site->draws || !site->result_used || site->swap != TWIN_CAS_OTHER;
@@ -244,6 +242,9 @@ twin_status twin_bounds_run(twin_bounds *b, twin_vm_limits limits)
         return status;
     }
     b->run.limits = limits;
+    for (size_t i = 0; i < b->vm->region_count; i++) {
+        b->has_local_memory |= b->vm->regions[i].space == TWIN_SPACE_LOCAL;
+    }
     twin_stop stop = suits_tickets(b) ? bound_by_ticket(&j) : TWIN_RUNNING;
     /* Groups that neither race nor use atomics cannot tell in which order they run. */
     bool is_parallel = !b->code.has_atomics && b->is_clean && b->vm->group_count > 1;

@@ -13,7 +13,10 @@ typedef struct twin_memory_bounds {
     twin_bound_shadow *shadows; /* of the vm's memories */
     uint64_t unplaced_stores;   /* as in twin_judgement, and in any of those */
     uint64_t staged, delivered; /* shuffled values stored to local memory, and copied out of it */
-    bool prints_vary;           /* a device may print other values, or other records */
+    /* A multiset is not all that holds of the shuffled values: one work-item stored several, as the
+     * fields of a record, or a work-group gathered its own. */
+    bool is_linked;
+    bool prints_vary;         /* a device may print other values, or other records */
     twin_place relaxed_place; /* the first where twin_relaxed_leaves_range(); else its line is 0 */
 } twin_memory_bounds;
 
@@ -24,6 +27,7 @@ typedef struct twin_bounds {
     twin_freedom freedom;
     bool is_clean; /* the checks found no fault */
 
+    bool has_local_memory;
     twin_arena arena;
     twin_bytecode code;
     twin_vm_run run; /* the last one. Its `stop` says why there are no bounds, if there are none */

@@ -165,6 +165,8 @@ static twin_status judge_by(twin_judge j, const twin_memory_bounds *all, size_t 
         j.out->differing += differs;
         if (differs && s.kind != TWIN_BYTE_SHUFFLED) {
             judge_scalar(&j, &s, unset);
+        } else if (differs && all->is_linked) {
+            twin_judge_count_undecided(&j, s.index, false);
         }
         at += s.size;
     }

@@ -20,7 +20,8 @@ typedef struct twin_judgement {
     /* Of those that differ: inside a bound that is too loose to mean anything. A value's scale is
      * its magnitude or, if greater, the median of those written to the memory. Its tolerance is 1%
      * of that, and for an integer at least 2. Its bound is wider than the tolerance, and either the
-     * device is further off than that too, or the bound is wider than the scale itself. */
+     * device is further off than that too, or the bound is wider than the scale itself. Also
+     * tickets, and shuffled values that are linked. */
     uint64_t differing_vague;
     uint64_t differing_far;   /* of either kind: further from the twin's than their tolerance */
     uint64_t first_undecided; /* the offset of the first of either kind, if there is one */

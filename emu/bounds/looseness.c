@@ -81,6 +81,10 @@ static double tolerance_of(double scale, const twin_stored_scalar *s)
 double twin_judge_trusted_distance(const twin_judge *j, const twin_bound_shadow *shadow,
                                    const twin_stored_scalar *s)
 {
+    /* Tickets are distinct, and exchanges leave one of their values. A range shows neither. */
+    if (s->kind == TWIN_BYTE_TICKET || (s->kind == TWIN_BYTE_RANGE && shadow->is_exchanged)) {
+        return 0;
+    }
     double scale = scale_of(j, shadow, s);
     double tolerance = tolerance_of(scale, s);
     uint64_t span = (twin_scalar_bits(shadow->high, s) - twin_scalar_bits(shadow->low, s)) &

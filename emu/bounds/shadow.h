@@ -48,6 +48,7 @@ typedef struct twin_bound_shadow {
 
     /* 1 more than the site of the atomics that write to it; UINT64_MAX if there are several. */
     uint64_t atomic_site;
+    bool is_exchanged; /* it holds whichever of several atomic stores came last */
 
     uint64_t shuffle_start, shuffle_end; /* the bytes that shuffled stores could have gone to */
     struct twin_bound_shadow

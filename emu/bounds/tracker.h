@@ -34,7 +34,7 @@ typedef struct twin_bounded_item {
     uint64_t clobbered; /* global memories in which a device may have stored where it did not */
     bool swapping;      /* it has just made a compare-and-swap that is part of a known update */
     bool is_anonymous;  /* in bounds by ticket, it has drawn one: it stands for any that may */
-    bool has_last_ticket;
+    bool has_last_ticket, has_shuffled;
     uint64_t last_sum; /* its last floating sum and the terms, which a swap may be about to store */
     double last_terms[2];
 } twin_bounded_item;
