@@ -179,7 +179,9 @@ twin_status twin_session_record(twin_session *session, twin_trial *trial, size_t
 static twin_status describe_check(const twin_session *session, const twin_case *self,
                                   const char *operands, twin_text *out)
 {
-    twin_text_format(out, TWIN_VERSION_TEXT "\n%s", session->options.suppressions);
+    const char *layers = twin_environment_get("OPENCL_LAYERS");
+    twin_text_format(out, TWIN_VERSION_TEXT "\n%s%s", session->options.suppressions,
+                     layers ? layers : "");
     for (size_t i = 0; i < session->target_count; i++) {
         const twin_cli_target *target = &session->targets[i];
         uint64_t seed = session->has_seed ? session->seed : self->seed;

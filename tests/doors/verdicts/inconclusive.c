@@ -91,3 +91,12 @@ Test(inconclusive, a_value_between_those_that_were_exchanged)
 {
     assert_undecided("atomic_xchg(n, 100000 + (2 * i));", "(2 * i)", "7");
 }
+
+Test(inconclusive, a_resumed_run_does_not_keep_a_match_from_under_other_layers)
+{
+    write_case("kernel void k(global int *out) { *out = 1; }",
+               "'global': [1], 'args': {'out': {'count': 1}}");
+    ASSERT_EXITS(CLI_CHECK("k.json", "--resume", "done"), 0);
+    cli_alter_source("= 1", "= 2");
+    ASSERT_EXITS(CLI_CHECK("k.json", "--resume", "done"), 1);
+}
