@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Look for false alarms: run the clean cases, with no tolerance, on each of some real drivers.
 
-Exits with 1 if a clean case gets a verdict other than `match` or `skipped`, or if a case of
-kernels/faults is not as its EXPECTED says.
+Exits with 1 if a clean case gets a verdict other than `match`, `inconclusive` or `skipped`, or if a
+case of kernels/faults is not as its EXPECTED says.
 """
 
 import argparse

@@ -27,7 +27,8 @@ ROOT = Path(__file__).resolve().parents[3]
 FOLDERS = ["tests/corpus/allowed/reduced", "kernels", "tests/corpus/allowed"]
 VARIANTS = (ROOT / "tests/corpus/allowed/variants.cl").read_text(encoding="utf-8")
 WITNESSES = [["LEAN 1", "ORDER 1"], ["LEAN -1", "ORDER 2"], ["LEAN 0", "UNFUSED"]]
-COLUMNS = ["planted", "unchanged", "device-bug", "mismatch", "allowed", "missed"]
+NO_ALARM = ("match", "inconclusive")
+COLUMNS = ["planted", "unchanged", "device-bug", "mismatch", "inconclusive", "allowed", "missed"]
 
 Outputs = dict[str, NDArray[np.generic]]
 
@@ -76,7 +77,7 @@ class Bench:
                 capture_output=True,
                 text=True,
             )
-            if done.returncode not in (0, 1):
+            if done.returncode not in (0, 1, 4):
                 sys.exit(f"{case.path}: cltwin exited with {done.returncode}\n{done.stderr}")
             result = json.loads(done.stdout)["results"][0]
             built = all(finding["kind"] != "build-failure" for finding in result["findings"])
@@ -89,7 +90,7 @@ def legal_run(bench: Bench, case: Case, macros: tuple[str, ...] = ()) -> Outputs
     """Give the outputs with no fault: as the case stands, or as another correct device has them."""
     before = "".join(f"#define {macro}\n" for macro in macros) + VARIANTS if macros else ""
     run = bench.run(case, before + case.source)
-    if run.verdict != "match":
+    if run.verdict not in NO_ALARM:
         sys.exit(f"{case.path}: {run.verdict} with no fault planted, under {macros}")
     return run.outputs
 
@@ -128,7 +129,7 @@ def outcome_of(bench: Bench, case: Case, fault: Fault) -> str:
     if not run.built:
         return "invalid"
     if are_same(run.outputs, legal_run(bench, case)):
-        return "unchanged" if run.verdict == "match" else "false alarm"
+        return "unchanged" if run.verdict in NO_ALARM else "false alarm"
     if run.verdict != "match":
         return run.verdict
     is_allowed = not fault.kind.endswith("item") and has_witness(bench, case, run.outputs)
@@ -162,7 +163,7 @@ def summarise(counts: dict[str, collections.Counter[str]]) -> bool:
     for kind, row in [*sorted(counts.items()), ("all", total)]:
         print(f"| {kind} | {' | '.join(str(row[column]) for column in COLUMNS)} |")
     reported = total["device-bug"] + total["mismatch"]
-    beyond = reported + total["missed"]
+    beyond = reported + total["inconclusive"] + total["missed"]
     for name, whole in [("with no witness", beyond), ("in all", beyond + total["allowed"])]:
         print(
             f"of {whole} changes {name}: {reported / max(whole, 1):.1%} reported, "
