@@ -1,3 +1,8 @@
+# The suites of each door run under the sanitizers. This one would add minutes, and PoCL's leaks.
+if(CLTWIN_SANITIZE)
+    return()
+endif()
+
 # A case through the C library. layer_replay is the same through the OpenCL API.
 add_executable(doors_library hosts/library.c ${PROJECT_SOURCE_DIR}/tests/tools/bench/subject.c
     ${PROJECT_SOURCE_DIR}/tests/tools/bench/machine.c

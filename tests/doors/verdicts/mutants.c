@@ -45,7 +45,7 @@ static void write_mutant(twin_arena *arena, const char *area, const char *name, 
 static void check_row(twin_arena *arena, const char *area, const char *name, json_t *row)
 {
     write_mutant(arena, area, name, row);
-    bool has_device = !json_object_get(row, "driver");
+    bool has_device = !TWIN_SANITIZED && !json_object_get(row, "driver"); // builds are slow there
     setenv("OCL_ICD_VENDORS", has_device ? "pocl.icd" : "no drivers", 1);
     CLI_CHECK(twin_arena_format(arena, "%s.json", name));
     json_t *findings = json_object_get(cli_result(0), "findings");

@@ -103,7 +103,8 @@ Test(limits, missing_or_damaged_files_mean_no_limit)
     expect_limits(UINT64_MAX, UINT64_MAX);
 }
 
-Test(limits, memory_is_within_the_rlimits)
+/* AddressSanitizer has mapped more than either limit already. */
+Test(limits, memory_is_within_the_rlimits, .disabled = TWIN_SANITIZED)
 {
     static const __rlimit_resource_t resources[] = {RLIMIT_AS, RLIMIT_DATA};
     const uint64_t half = twin_machine_memory() / 2;
