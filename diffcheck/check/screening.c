@@ -7,7 +7,7 @@ twin_status twin_screening_start(twin_screening *out, twin_runner *runner,
                                  const twin_check_request *request)
 {
     *out = (twin_screening){.exam = &out->check.exam,
-                            .check = {runner, request, &out->result, *request->launch}};
+                            .check = {runner, request, &out->result, .launch = *request->launch}};
     twin_check_state *check = &out->check;
     twin_status status = twin_stage_fit(check);
     if (status == TWIN_OK && !check->is_finished) {
