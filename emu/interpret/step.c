@@ -91,9 +91,7 @@ u32 twin_interpreter_step(const twin_interpreter_program *program, const tw_item
     case TWIN_BC_##name:                                                                           \
         r[op->d].bits = result;                                                                    \
         break;
-// NOLINTBEGIN(bugprone-branch-clone): some differ only in their poison, which is dropped here
 #include "emu/vm/values.def"
-// NOLINTEND(bugprone-branch-clone)
 #undef VALUE
         case TWIN_BC_LOAD:
         case TWIN_BC_LOAD_FOR_SWAP:
