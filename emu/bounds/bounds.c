@@ -69,7 +69,9 @@ static void prepare(twin_arena *arena, void *context)
     twin_bounds *b = j->bounds;
     twin_vm *vm = b->vm;
     twin_bytecode_assemble(&b->code, arena, vm->ir, vm->kernel,
-                           (twin_bytecode_options){.bounded = true, .lockstep = vm->lockstep != 0});
+                           (twin_bytecode_options){.bounded = true,
+                                                   .has_shared = vm->has_shared,
+                                                   .lockstep = vm->lockstep != 0});
     if (!computes_in_half(&b->code)) {
         b->freedom.flushes_halves = b->freedom.truncates_halves = false;
     }

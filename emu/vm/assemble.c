@@ -72,6 +72,27 @@ static bool only_feeds_next(const function *f, const twin_ir_inst *inst, twin_ir
            f->regs.live.uses[inst->id] == 1;
 }
 
+/* Whether it compares or subtracts pointers that may be of two arguments, but of one buffer. */
+static bool relates_shared(const function *f, const twin_ir_inst *inst)
+{
+    return f->as->options.has_shared && inst->arg_count == 2 &&
+           inst->args[0]->type == TWIN_IR_PTR && inst->args[1]->type == TWIN_IR_PTR &&
+           (inst->type == TWIN_IR_BOOL || inst->op == TWIN_IR_PTRDIFF);
+}
+
+static uint32_t canonical(function *f, const twin_ir_inst *inst, uint32_t pointer)
+{
+    uint32_t result = twin_register_fixed(f->as);
+    add(f, (twin_op){.code = TWIN_BC_QUERY,
+                     .d = result,
+                     .a = pointer,
+                     .b = pointer,
+                     .c = pointer,
+                     .number = UINT64_MAX,
+                     .inst = inst});
+    return result;
+}
+
 static void assemble_value(function *f, const twin_ir_inst *inst)
 {
     twin_op op = with_operands(f, twin_opcode_of(inst), inst);
@@ -82,6 +103,10 @@ static void assemble_value(function *f, const twin_ir_inst *inst)
     }
     if (f->as->options.unchecked && inst->op == TWIN_IR_IMAGE_DATA) {
         op.code = TWIN_BC_QUERY;
+    }
+    if (relates_shared(f, inst)) {
+        op.a = op.c = canonical(f, inst, op.a);
+        op.b = canonical(f, inst, op.b);
     }
     op.d = twin_register_define(&f->regs, inst);
     add(f, op);
@@ -292,7 +317,8 @@ static bool branch_comparing(function *f, const twin_ir_inst *test, twin_op *out
                  {TWIN_BC_ULT, TWIN_BC_BRANCH_ULT, false, true},
                  {TWIN_BC_ULE, TWIN_BC_BRANCH_ULT, true, false},
                  {TWIN_BC_FLT32, TWIN_BC_BRANCH_FLT32, false, true}};
-    for (size_t i = 0; !f->as->options.bounded && i < TWIN_COUNT(forms); i++) {
+    bool fuses = !f->as->options.bounded && !relates_shared(f, test);
+    for (size_t i = 0; fuses && i < TWIN_COUNT(forms); i++) {
         if (forms[i].compare == twin_opcode_of(test)) {
             *out = (twin_op){.code = (uint8_t)forms[i].branch,
                              .shift = twin_type_shift(test->args[0]->type),

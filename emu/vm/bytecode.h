@@ -176,6 +176,7 @@ typedef struct twin_bytecode_options {
     bool bounded;     /* for the run that carries bounds */
     bool has_puns;    /* two parameters that point to different types share memory */
     bool has_aliases; /* two parameters that must be apart share memory */
+    bool has_shared;  /* any two parameters share memory */
     bool lockstep;    /* with the points at which work-items in lock-step wait */
 
     /* For emu/interpret, whose pointers are the host's, and how it settles every note. */

@@ -49,6 +49,19 @@ static uint64_t widen_pointer(const twin_machine *m, uint64_t address)
     return region->address + address - region->narrow_address;
 }
 
+uint64_t twin_pointer_canonical(const twin_machine *m, uint64_t pointer)
+{
+    const twin_vm_region *own = twin_machine_region(m, pointer);
+    if (!m->vm->has_shared || !own->memory || own->memory->space != TWIN_SPACE_GLOBAL) {
+        return pointer;
+    }
+    const twin_vm_region *first = m->regions;
+    while (first->memory != own->memory) {
+        first++;
+    }
+    return first->address - first->offset + own->offset + pointer - own->address;
+}
+
 bool twin_query_varies(const twin_ir_inst *inst)
 {
     return inst->op == TWIN_IR_GLOBAL_ID || inst->op == TWIN_IR_LOCAL_ID ||
@@ -89,6 +102,12 @@ uint64_t twin_query(const twin_machine *m, const twin_item *item, const twin_ir_
         return narrow ? narrow_pointer(m, operand) : operand;
     case TWIN_IR_INTTOPTR:
         return narrow ? widen_pointer(m, operand) : operand;
+    case TWIN_IR_EQ:
+    case TWIN_IR_NE:
+    case TWIN_IR_ULT:
+    case TWIN_IR_ULE:
+    case TWIN_IR_PTRDIFF: /* of one of its operands */
+        return twin_pointer_canonical(m, operand);
     case TWIN_IR_PRINTF:
         return 0;
     default:

@@ -203,10 +203,15 @@ static void prepare(twin_arena *arena, void *context)
 {
     twin_vm *vm = context;
     twin_bytecode_options options = {.lockstep = vm->lockstep != 0};
+    const twin_arg *args = vm->launch->call.args;
     for (size_t i = 0; i < vm->launch->call.arg_count; i++) {
+        for (size_t k = 0; has_memory(&args[i]) && k < i; k++) {
+            vm->has_shared |= has_memory(&args[k]) && args[k].memory == args[i].memory;
+        }
         options.has_aliases |= is_aliased(vm, i, false);
         options.has_puns |= is_aliased(vm, i, true);
     }
+    options.has_shared = vm->has_shared;
     twin_bytecode_assemble(&vm->code, arena, vm->ir, vm->kernel, options);
     add_regions(vm);
 }

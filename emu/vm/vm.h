@@ -26,6 +26,7 @@ typedef struct twin_vm {
     uint32_t sub_group_size;
     uint32_t lockstep; /* so many consecutive work-items run in lock-step; 0 for none */
     bool uses_sub_groups;
+    bool has_shared; /* two arguments are of one buffer */
 
     twin_vm_memory *memories; /* the launch's, then constants and the program's variables */
     size_t memory_count;

@@ -108,3 +108,17 @@ Test(blame, the_twin_takes_the_version_of_opencl_c_that_the_device_takes_unasked
                "'global': [1], 'args': {'out': {'count': 1}}");
     ASSERT_EXITS(CLI_CHECK("k.json"), 0);
 }
+
+Test(blame, none_for_comparing_two_parameters_that_share_a_buffer)
+{
+    write_case("kernel void k(global int *a, global int *b, global int *c, global int *out) {\n"
+               "    int i = get_global_id(0);\n"
+               "    if (a != b || c - a != 32 || !(b + i < c) || a + 32 + i != c + i || a == out)\n"
+               "        a[64] = 1;\n"
+               "    out[i] = (a == b) + 2 * (int)(c + i - b);\n"
+               "}\n",
+               "'global': [32], 'args': {'a': {'count': 64}, 'b': {'same': 'a'}, "
+               "'c': {'same': 'a', 'offset': 128, 'count': 32}, 'out': {'count': 32}}");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 0);
+    ASSERT_FIELD(0, "outputs", "identical");
+}
