@@ -139,10 +139,6 @@ void twin_machine_check_limits(twin_machine *m);
 const twin_op *twin_machine_control(twin_machine *m, twin_item *item, const twin_op *op);
 void twin_machine_run_group(twin_machine *m, uint64_t group);
 
-/* Each argument has a region of its own. This gives the same place as an address in the first that
- * shares its buffer, so that two pointers into one buffer can be compared and subtracted. */
-uint64_t twin_pointer_canonical(const twin_machine *m, uint64_t pointer);
-
 /* queries.c: the value of a QUERY, and whether two work-items can get different ones. */
 uint64_t twin_query(const twin_machine *m, const twin_item *item, const twin_ir_inst *inst,
                     uint64_t operand);

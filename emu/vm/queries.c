@@ -49,10 +49,12 @@ static uint64_t widen_pointer(const twin_machine *m, uint64_t address)
     return region->address + address - region->narrow_address;
 }
 
-uint64_t twin_pointer_canonical(const twin_machine *m, uint64_t pointer)
+/* Each argument has a region of its own. This gives the same place as an address in the first that
+ * shares its buffer, so that two pointers into one buffer can be compared and subtracted. */
+static uint64_t canonical_pointer(const twin_machine *m, uint64_t pointer)
 {
     const twin_vm_region *own = twin_machine_region(m, pointer);
-    if (!m->vm->has_shared || !own->memory || own->memory->space != TWIN_SPACE_GLOBAL) {
+    if (!own->memory || own->memory->space != TWIN_SPACE_GLOBAL) {
         return pointer;
     }
     const twin_vm_region *first = m->regions;
@@ -107,7 +109,7 @@ uint64_t twin_query(const twin_machine *m, const twin_item *item, const twin_ir_
     case TWIN_IR_ULT:
     case TWIN_IR_ULE:
     case TWIN_IR_PTRDIFF: /* of one of its operands */
-        return twin_pointer_canonical(m, operand);
+        return canonical_pointer(m, operand);
     case TWIN_IR_PRINTF:
         return 0;
     default:
