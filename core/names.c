@@ -50,7 +50,8 @@ const char *const twin_gap_names[TWIN_GAP_COUNT] = {
 const char *const twin_evidence_names[TWIN_EVIDENCE_COUNT] = {
     [TWIN_EVIDENCE_NONE] = "none",           [TWIN_EVIDENCE_BITS] = "bits",
     [TWIN_EVIDENCE_WITNESS] = "witness",     [TWIN_EVIDENCE_BOUND] = "bound",
-    [TWIN_EVIDENCE_TOLERANCE] = "tolerance",
+    [TWIN_EVIDENCE_TOLERANCE] = "tolerance", [TWIN_EVIDENCE_REPLAY] = "replay",
+    [TWIN_EVIDENCE_SCHEDULES] = "schedules", [TWIN_EVIDENCE_SPREAD] = "spread",
 };
 
 const char *const twin_severity_names[TWIN_SEVERITY_COUNT] = {"error", "warning", "note"};

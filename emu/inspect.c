@@ -173,10 +173,11 @@ twin_status twin_inspection_bound(twin_inspection *inspection)
 }
 
 twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memory,
-                                  const void *actual, void *nearest, twin_judgement *out)
+                                  const void *actual, void *nearest, uint8_t *undecided,
+                                  twin_judgement *out)
 {
     return twin_bounds_judge(&inspection->bounds, memory, inspection->checks.left_unset[memory],
-                             actual, nearest, out);
+                             actual, nearest, undecided, out);
 }
 
 twin_allowance twin_inspection_allowance(const twin_inspection *inspection, size_t memory,

@@ -106,9 +106,11 @@ twin_status twin_inspection_bound(twin_inspection *inspection);
 
 /* After twin_inspection_bound(): judges what a device left in one memory. `nearest`, of the same
  * size, gets the device's bytes where they are allowed and the twin's elsewhere, so that comparing
- * the two gives just what is wrong. Padding is the caller's to skip. */
+ * the two gives just what is wrong. Padding is the caller's to skip. Unless `undecided` is NULL, it
+ * has a byte for each of the memory's, and the first of each scalar gets a twin_undecided. */
 twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memory,
-                                  const void *actual, void *nearest, twin_judgement *out);
+                                  const void *actual, void *nearest, uint8_t *undecided,
+                                  twin_judgement *out);
 
 /* For one byte's scalar, after twin_inspection_bound(). It allows all that twin_inspection_judge()
  * does, but for as many values as twin_inspection_unplaced_stores() gives. */

@@ -347,7 +347,7 @@ typedef struct twin_run {
     twin_engine engine;               /**< what ran the twin */
     const char *engine_note;          /**< why it was not embedded, or not compiled; else NULL */
     twin_reason fallback;             /**< what `on_fallback` was told of this launch */
-    twin_evidence evidence;           /**< what acquitted the device's result */
+    twin_evidence evidence;           /**< what the verdict on the outputs rests on */
     twin_gap gap;                     /**< why something went unchecked */
     uint64_t groups, groups_examined; /**< both 0 where the kernel itself was not examined */
     uint64_t unchecked; /**< values that differ, and that nothing acquits or convicts */

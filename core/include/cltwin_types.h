@@ -124,13 +124,17 @@ typedef enum twin_gap {
     TWIN_GAP_UNFINISHED      /**< the application ended during the launch */
 } twin_gap;
 
-/** What acquitted a device's result. Values keep their numbers; new ones are added at the end. */
+/** What the verdict on a device's outputs rests on. Values keep their numbers; new ones are added
+ * at the end. */
 typedef enum twin_evidence {
     TWIN_EVIDENCE_NONE = 0,
-    TWIN_EVIDENCE_BITS,     /**< it has the twin's bits */
-    TWIN_EVIDENCE_WITNESS,  /**< it has those of another legal evaluation, such as an unfused one */
-    TWIN_EVIDENCE_BOUND,    /**< it is within what the specification allows for these inputs */
-    TWIN_EVIDENCE_TOLERANCE /**< it is within the tolerance that the user gave */
+    TWIN_EVIDENCE_BITS,      /**< the twin's bits */
+    TWIN_EVIDENCE_WITNESS,   /**< the bits of another legal evaluation, such as an unfused one */
+    TWIN_EVIDENCE_REPLAY,    /**< each step of a recorded run of the device, judged by itself */
+    TWIN_EVIDENCE_BOUND,     /**< what the specification allows for these inputs */
+    TWIN_EVIDENCE_TOLERANCE, /**< the tolerance that the user gave */
+    TWIN_EVIDENCE_SCHEDULES, /**< statistical: what runs of the twin in many orders share */
+    TWIN_EVIDENCE_SPREAD     /**< statistical: how far runs with other legal roundings scatter */
 } twin_evidence;
 
 /** How much a finding matters. Only an error decides the verdict. */

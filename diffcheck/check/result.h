@@ -88,7 +88,7 @@ typedef struct twin_result {
     size_t finding_count;
     size_t suppressed; /* findings that the user has set aside */
     twin_agreement agreement;
-    twin_evidence evidence;
+    twin_evidence evidence; /* for the device's outputs or, in a wrong result, against them */
     twin_coverage coverage;
     bool is_quick;                    /* the user did not ask for the kernel to be examined */
     bool is_skipped;                  /* there was nothing to compare */

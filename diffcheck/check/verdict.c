@@ -32,6 +32,12 @@ bool twin_result_needs_attention(const twin_result *result)
     return verdict != TWIN_VERDICT_MATCH && verdict != TWIN_VERDICT_SKIPPED;
 }
 
+bool twin_evidence_is_proof(twin_evidence evidence)
+{
+    return evidence != TWIN_EVIDENCE_NONE && evidence != TWIN_EVIDENCE_SCHEDULES &&
+           evidence != TWIN_EVIDENCE_SPREAD;
+}
+
 /* A gap in the examination of the kernel, or in what it printed, leaves equal outputs equal. */
 static twin_reason reason_of(const twin_result *result)
 {
@@ -43,7 +49,8 @@ static twin_reason reason_of(const twin_result *result)
     case TWIN_VERDICT_MISMATCH:
         return TWIN_REASON_WRONG_RESULT;
     default:
-        return result->evidence && !result->failed ? TWIN_REASON_NONE : TWIN_REASON_UNVERIFIED;
+        return twin_evidence_is_proof(result->evidence) && !result->failed ? TWIN_REASON_NONE
+                                                                           : TWIN_REASON_UNVERIFIED;
     }
 }
 

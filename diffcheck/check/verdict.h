@@ -6,6 +6,9 @@
 #include "diffcheck/check/result.h"
 #include "diffcheck/policy/policy.h"
 
+/* Statistical evidence is no proof: it neither blames a device nor lets its result stand. */
+bool twin_evidence_is_proof(twin_evidence evidence);
+
 /* `match` needs evidence for the device's result, an examined kernel unless the user asked for
  * less, and no gap. So a result that nothing has filled in does not pass. */
 twin_verdict twin_result_verdict(const twin_result *result);

@@ -194,7 +194,7 @@ static bool is_undecided(const expectation_maker *b, const void *ends)
 {
     twin_judgement judgement;
     void *nearest = twin_arena_alloc(b->arena, 1, b->size);
-    return twin_inspection_judge(b->exam->inspection, b->memory, ends, nearest, &judgement) !=
+    return twin_inspection_judge(b->exam->inspection, b->memory, ends, nearest, NULL, &judgement) !=
                TWIN_OK ||
            judgement.differing_vague || judgement.differing_unchecked;
 }

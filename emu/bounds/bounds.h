@@ -44,7 +44,8 @@ void twin_bounds_release(twin_bounds *b);
 /* These are the functions of emu/inspect.h with the like names. `unset` marks the bytes that the
  * launch leaves unset, as in twin_memory. */
 twin_status twin_bounds_judge(const twin_bounds *b, size_t memory, const uint8_t *unset,
-                              const void *actual, void *nearest, twin_judgement *out);
+                              const void *actual, void *nearest, uint8_t *undecided,
+                              twin_judgement *out);
 twin_allowance twin_bounds_allowance(const twin_bounds *b, size_t memory, uint64_t offset);
 uint64_t twin_bounds_unplaced_stores(const twin_bounds *b, size_t memory);
 void twin_bounds_describe(const twin_bounds *b, size_t memory, uint64_t offset, twin_text *out);

@@ -66,6 +66,9 @@ void twin_judge_count_undecided(const twin_judge *j, uint64_t index, bool is_unc
     out->first_undecided = is_first || index < out->first_undecided ? index : out->first_undecided;
     out->differing_unchecked += is_unchecked;
     out->differing_vague += !is_unchecked;
+    if (j->undecided) {
+        j->undecided[index] = is_unchecked ? TWIN_UNDECIDED_UNCHECKED : TWIN_UNDECIDED_VAGUE;
+    }
 }
 
 static void count(const twin_judge *j, const twin_stored_scalar *s)
@@ -149,6 +152,9 @@ static twin_status judge_by(twin_judge j, const twin_memory_bounds *all, size_t 
     *j.out = (twin_judgement){.unplaced_stores =
                                   twin_judge_unplaced_stores(j.bounds, all, memory, false)};
     memcpy(j.nearest, j.actual, own->size);
+    if (j.undecided) {
+        memset(j.undecided, TWIN_DECIDED, own->size);
+    }
     if (!shadow->state && memcmp(own->data, j.actual, own->size) == 0) {
         return TWIN_OK;
     }
@@ -184,18 +190,20 @@ static bool is_proof(const twin_judgement *judgement)
 }
 
 twin_status twin_bounds_judge(const twin_bounds *b, size_t memory, const uint8_t *unset,
-                              const void *actual, void *nearest, twin_judgement *out)
+                              const void *actual, void *nearest, uint8_t *undecided,
+                              twin_judgement *out)
 {
     twin_judgement second = {0};
-    twin_judge j = {b, .actual = actual, .nearest = nearest, .out = &second};
+    twin_judge j = {b, .actual = actual, .nearest = nearest, .undecided = undecided,
+                    .out = &second};
     twin_status status = b->by_ticket.shadows ? judge_by(j, &b->by_ticket, memory, unset) : TWIN_OK;
     j.out = out;
     status = status == TWIN_OK ? judge_by(j, &b->usual, memory, unset) : status;
     /* Both sets of bounds hold, so the one that says more decides. */
     bool acquits = b->by_ticket.shadows && !second.outside;
-    uint64_t undecided = out->differing_unchecked + out->differing_vague;
+    uint64_t open = out->differing_unchecked + out->differing_vague;
     uint64_t left = second.differing_unchecked + second.differing_vague;
-    bool is_surer = left != undecided ? left < undecided : second.unchecked < out->unchecked;
+    bool is_surer = left != open ? left < open : second.unchecked < out->unchecked;
     bool says_more = is_proof(&second) || (acquits && (out->outside || is_surer));
     return status == TWIN_OK && !is_proof(out) && says_more
                ? judge_by(j, &b->by_ticket, memory, unset)

@@ -17,7 +17,7 @@ typedef struct twin_judge {
     const twin_memory_bounds *all;
     const twin_bound_shadow *shadow;
     const uint8_t *actual;
-    uint8_t *nearest;
+    uint8_t *nearest, *undecided;
     twin_judgement *out;
     double medians[2]; /* of the magnitudes that were written: integers, then floats */
     bool is_strict;    /* a loose bound on a shuffled value is cut down to its tolerance */

@@ -34,6 +34,13 @@ typedef struct twin_judgement {
     uint64_t unplaced_stores;
 } twin_judgement;
 
+/* Whether a scalar is counted in `differing_vague` or `differing_unchecked`. */
+typedef enum twin_undecided {
+    TWIN_DECIDED,
+    TWIN_UNDECIDED_VAGUE,
+    TWIN_UNDECIDED_UNCHECKED
+} twin_undecided;
+
 /* What can be said of one scalar without looking at the others. */
 typedef enum twin_allowance_kind {
     TWIN_ALLOW_EXACT, /* the twin's bits, or for a NaN any NaN */

@@ -1,6 +1,6 @@
-/* Decides what a difference comes to. A witness or a bound acquits; only a clean kernel outside its
- * bound, with the plain twin inside it, convicts. */
-#include "diffcheck/check/stages/stages.h"
+/* Decides what a difference comes to: asks the methods, and draws the verdict from their rulings.
+ * Only proof against a clean kernel, with the plain twin inside its bound, blames a device. */
+#include "diffcheck/check/stages/dispute.h"
 
 #include <inttypes.h>
 
@@ -99,6 +99,9 @@ static bool twin_is_confirmed(twin_check_state *check, twin_named_outcome refere
         twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
         return false;
     }
+    if (!check->exam.has_bound) {
+        return true;
+    }
     reference.outcome = by_hand ? reference.outcome : &check->plain;
     twin_bounds_test test = twin_check_test_bounds(check, &check->exam, reference);
     if (test.kind == TWIN_BOUNDS_OUTSIDE ||
@@ -127,24 +130,30 @@ static void report_assumption(twin_check_state *check, const twin_differences *d
     twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
 }
 
-/* For a result that the bound does not allow, where the twin's is confirmed. */
-static void blame(twin_check_state *check, const twin_bounds_test *test,
-                  const twin_differences *differences)
+/* For a result that is wrong, where the twin's is confirmed. */
+static void blame(twin_check_state *check, const twin_dispute *dispute,
+                  const twin_bounds_test *test, const twin_differences *differences)
 {
     twin_result *result = check->result;
     if (check->device && twin_check_escalate_warnings(check)) {
         twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
         return;
     }
+    twin_dispute_outcome(dispute, &result->evidence);
     const char *doubt = twin_check_why_no_blame(check);
     if (!doubt && check->request->hand_written) {
         doubt = "the hand-written twin's result is allowed and the other is not; check the kernel "
                 "with its translated twin";
     } else if (!doubt && !check->device) {
         doubt = "lanes is outside what the instrumented twin allows: a bug in cltwin";
+    } else if (!doubt && !twin_evidence_is_proof(result->evidence)) {
+        doubt = "the evidence is statistical";
     }
+    const char *detail = dispute->detail ? dispute->detail : "";
     if (doubt) {
-        report_mismatch(check, differences, doubt);
+        twin_check_report_differences_at(
+            check, differences, TWIN_VERDICT_MISMATCH,
+            twin_result_format(result, "%sno blame: %s", detail, doubt), dispute->place);
     } else if (twin_check_is_in_lockstep(check)) {
         report_assumption(check, differences,
                           twin_result_format(result,
@@ -152,13 +161,15 @@ static void blame(twin_check_state *check, const twin_bounds_test *test,
                                              "lock-step, which the kernel relies on",
                                              check->exam.options.lockstep));
     } else {
-        const char *evidence = twin_check_describe_reruns(check, twin_check_device_limits(check));
         if (test->total.missing) {
-            evidence = twin_result_format(
-                result, "the device lacks %" PRIu64 " of the values that may come in any order\n%s",
-                test->total.missing, evidence);
+            detail = twin_result_format(
+                result, "%sthe device lacks %" PRIu64 " of the values that may come in any order\n",
+                detail, test->total.missing);
         }
-        twin_check_report_differences(check, differences, TWIN_VERDICT_DEVICE_BUG, evidence);
+        const char *reruns = twin_check_describe_reruns(check, twin_check_device_limits(check));
+        twin_check_report_differences_at(check, differences, TWIN_VERDICT_DEVICE_BUG,
+                                         twin_result_format(result, "%s%s", detail, reruns),
+                                         dispute->place);
     }
 }
 
@@ -210,41 +221,84 @@ static bool blame_option(twin_check_state *check, const twin_bounds_test *test,
     return true;
 }
 
-static void judge(twin_check_state *check, twin_named_outcome reference, twin_named_outcome actual,
-                  const twin_differences *differences)
+/* Reports a result that the bounds do not allow, if a choice of the device's may be why. */
+static bool blame_choice(twin_check_state *check, const twin_dispute *dispute,
+                         const twin_bounds_test *test, const twin_differences *differences)
 {
-    twin_bounds_test test = twin_check_test_bounds(check, &check->exam, actual);
-    if (test.kind == TWIN_BOUNDS_ALLOWED) {
-        /* With no device, or a twin that is not ours, the reference is on trial as well. */
-        bool both = !check->device || check->request->hand_written;
-        if (!both || twin_is_confirmed(check, reference, actual, differences)) {
-            twin_check_acquit(check, TWIN_OUTPUTS_IDENTICAL, TWIN_EVIDENCE_BOUND);
-        }
-        return;
-    }
     const char *open_choice =
         check->request->macros_unknown ? twin_check_why_no_blame(check) : NULL;
     uint32_t size = check->device && check->kernel_state == TWIN_KERNEL_CLEAN
-                        ? twin_check_find_sub_group(check, actual, &open_choice)
+                        ? twin_check_find_sub_group(check, dispute->actual, &open_choice)
                         : 0;
+    if (size) {
+        accept_sub_group(check, differences, size);
+        return true;
+    }
+    if (!open_choice) {
+        return blame_option(check, test, differences);
+    }
+    if (test->kind == TWIN_BOUNDS_UNDECIDED) {
+        twin_check_record_undecided(check, test);
+    } else {
+        twin_result_give_up(check->result, TWIN_GAP_DEVICE_CHOICE, "the outputs differ, but %s",
+                            open_choice);
+    }
+    twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
+    return true;
+}
+
+/* The methods that go beyond the bounds, the cheapest first. */
+static void ask_methods(twin_check_state *check, twin_dispute *dispute)
+{
+    static twin_method *const methods[] = {NULL};
+    if (!dispute->count || !twin_examination_is_clean(&check->exam) ||
+        check->request->hand_written || check->request->macros_unknown ||
+        twin_check_is_in_lockstep(check)) {
+        return;
+    }
+    for (size_t i = 0; methods[i]; i++) {
+        methods[i](check, dispute);
+    }
+}
+
+static void conclude(twin_check_state *check, const twin_dispute *dispute,
+                     const twin_bounds_test *test, const twin_differences *differences)
+{
+    twin_evidence evidence = TWIN_EVIDENCE_NONE;
+    twin_ruling ruling =
+        dispute->count ? twin_dispute_outcome(dispute, &evidence) : TWIN_RULING_OPEN;
+    bool is_wrong = ruling == TWIN_RULING_CONVICTED || ruling == TWIN_RULING_IMPLAUSIBLE;
+    /* With no device, or a twin that is not ours, the reference is on trial as well. */
+    bool tries_reference = is_wrong || !check->device || check->request->hand_written;
+    twin_differences wrong = is_wrong && test->kind != TWIN_BOUNDS_OUTSIDE
+                                 ? twin_dispute_differences(dispute, check, ruling)
+                                 : *differences;
+    if (ruling == TWIN_RULING_OPEN) {
+        twin_check_record_undecided(check, test);
+        twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
+    } else if (tries_reference &&
+               !twin_is_confirmed(check, dispute->reference, dispute->actual, &wrong)) {
+        return;
+    } else if (is_wrong) {
+        blame(check, dispute, test, &wrong);
+    } else {
+        twin_check_acquit(check, TWIN_OUTPUTS_IDENTICAL, evidence);
+    }
+}
+
+static void judge(twin_check_state *check, twin_named_outcome reference, twin_named_outcome actual,
+                  const twin_differences *differences)
+{
+    twin_dispute dispute;
+    twin_bounds_test test = twin_dispute_open_with_bounds(&dispute, check, reference, actual);
     if (test.kind == TWIN_BOUNDS_OUTSIDE && test.differences.count) {
         differences = &test.differences;
     }
-    if (!size && !open_choice && blame_option(check, &test, differences)) {
-        return;
+    if (test.kind == TWIN_BOUNDS_ALLOWED || !blame_choice(check, &dispute, &test, differences)) {
+        ask_methods(check, &dispute);
+        conclude(check, &dispute, &test, differences);
     }
-    if (size) {
-        accept_sub_group(check, differences, size);
-    } else if (test.kind == TWIN_BOUNDS_UNDECIDED) {
-        twin_check_record_undecided(check, &test);
-        twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
-    } else if (open_choice) {
-        twin_result_give_up(check->result, TWIN_GAP_DEVICE_CHOICE, "the outputs differ, but %s",
-                            open_choice);
-        twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
-    } else if (twin_is_confirmed(check, reference, actual, differences)) {
-        blame(check, &test, differences);
-    }
+    twin_dispute_release(&dispute);
 }
 
 void twin_check_explain_difference(twin_check_state *check, twin_named_outcome reference,

@@ -1,9 +1,10 @@
 /* Holds what a run left against the bounds that the instrumented twin has worked out. */
 #include "core/shape.h"
-#include "diffcheck/check/stages/stages.h"
+#include "diffcheck/check/stages/dispute.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Values that a suppressed fault reaches are the user's to answer for. */
 static void add_up(const twin_check_state *check, twin_bounds_test *test, size_t memory,
@@ -84,13 +85,47 @@ static void decide(twin_check_state *check, const twin_examination *exam,
     }
 }
 
-static twin_status judge_memory(const twin_examination *exam, const twin_outcome *actual,
-                                size_t memory, twin_outcome *nearest, twin_judgement *out)
+/* A value that the bounds reject stays OPEN here, since only decide() knows whether that is proof.
+ */
+static void rule_on_memory(const twin_check_state *check, twin_dispute *dispute, size_t memory,
+                           const uint8_t *nearest, const uint8_t *undecided)
+{
+    const uint8_t *actual = twin_outcome_bytes(dispute->actual.outcome, &check->launch, memory);
+    for (twin_disputed_value *value = dispute->values; value < dispute->values + dispute->count;
+         value++) {
+        unsigned size = twin_scalars[value->type].size;
+        if (value->memory != memory ||
+            memcmp(nearest + value->offset, actual + value->offset, size) != 0) {
+            continue;
+        }
+        twin_allowance stored =
+            twin_inspection_allowance(check->exam.inspection, memory, value->offset);
+        bool is_open = false;
+        for (uint64_t at = stored.offset; at < value->offset + size; at++) {
+            is_open |= undecided[at] == TWIN_UNDECIDED_VAGUE ||
+                       (undecided[at] && !check->result->suppressed);
+        }
+        if (!is_open) {
+            twin_dispute_rule(dispute, value, TWIN_RULING_BOUNDED, TWIN_EVIDENCE_BOUND);
+        }
+    }
+}
+
+static twin_status judge_memory(const twin_check_state *check, const twin_examination *exam,
+                                const twin_outcome *actual, size_t memory, twin_dispute *dispute,
+                                twin_outcome *nearest, twin_judgement *out)
 {
     const void *bytes = twin_outcome_bytes(actual, exam->launch, memory);
     void *room = twin_outcome_set(nearest, exam->launch, memory, bytes);
-    twin_status status = room ? twin_inspection_judge(exam->inspection, memory, bytes, room, out)
-                              : twin_fail_memory();
+    uint8_t *undecided = dispute ? malloc(exam->launch->memories[memory].size + 1) : NULL;
+    twin_status status =
+        room && (undecided || !dispute)
+            ? twin_inspection_judge(exam->inspection, memory, bytes, room, undecided, out)
+            : twin_fail_memory();
+    if (status == TWIN_OK && undecided) {
+        rule_on_memory(check, dispute, memory, room, undecided);
+    }
+    free(undecided);
     if (status == TWIN_OK && !actual->changed[memory] && !out->outside) {
         free(room);
         nearest->changed[memory] = NULL;
@@ -98,8 +133,14 @@ static twin_status judge_memory(const twin_examination *exam, const twin_outcome
     return status;
 }
 
+static void convict(void *dispute, size_t memory, uint64_t offset, twin_scalar type)
+{
+    twin_dispute_rule_bytes(dispute, memory, offset, twin_scalars[type].size, TWIN_RULING_CONVICTED,
+                            TWIN_EVIDENCE_BOUND);
+}
+
 static twin_status judge(twin_check_state *check, const twin_examination *exam,
-                         twin_named_outcome actual, twin_bounds_test *test)
+                         twin_named_outcome actual, twin_dispute *dispute, twin_bounds_test *test)
 {
     size_t count = check->launch.memory_count;
     twin_judgement *judgements = calloc(count + 1, sizeof *judgements);
@@ -107,29 +148,75 @@ static twin_status judge(twin_check_state *check, const twin_examination *exam,
     twin_status status =
         judgements ? twin_outcome_create(&nearest, exam->launch) : twin_fail_memory();
     for (size_t i = 0; i < count && status == TWIN_OK; i++) {
-        status = judge_memory(exam, actual.outcome, i, &nearest, &judgements[i]);
+        status = judge_memory(check, exam, actual.outcome, i, dispute, &nearest, &judgements[i]);
     }
     if (status == TWIN_OK) {
         decide(check, exam, (twin_named_outcome){&nearest, "twin"}, actual, judgements, test);
+    }
+    if (status == TWIN_OK && dispute && test->kind == TWIN_BOUNDS_OUTSIDE) {
+        twin_check_visit_differences(check, (twin_named_outcome){&nearest, "twin"}, actual, convict,
+                                     dispute);
     }
     twin_outcome_release(&nearest);
     free(judgements);
     return status;
 }
 
-twin_bounds_test twin_check_test_bounds(twin_check_state *check, twin_examination *exam,
-                                        twin_named_outcome actual)
+static twin_status work_out_bounds(twin_examination *exam)
 {
-    twin_bounds_test test = {.kind = TWIN_BOUNDS_ALLOWED};
-    test.status = twin_examination_is_complete(exam)
-                      ? twin_examination_bound(exam)
-                      : twin_fail(TWIN_ERR_UNSUPPORTED, "the kernel was not examined to its end");
+    return twin_examination_is_complete(exam)
+               ? twin_examination_bound(exam)
+               : twin_fail(TWIN_ERR_UNSUPPORTED, "the kernel was not examined to its end");
+}
+
+static twin_bounds_test test_bounds(twin_check_state *check, twin_examination *exam,
+                                    twin_status status, twin_named_outcome actual,
+                                    twin_dispute *dispute)
+{
+    twin_bounds_test test = {TWIN_BOUNDS_ALLOWED, .status = status};
     if (test.status == TWIN_OK) {
-        test.status = judge(check, exam, actual, &test);
+        test.status = judge(check, exam, actual, dispute, &test);
     }
     if (test.status != TWIN_OK ||
         (test.kind == TWIN_BOUNDS_ALLOWED && count_undecided(&test.total))) {
         test.kind = TWIN_BOUNDS_UNDECIDED;
+    }
+    return test;
+}
+
+twin_bounds_test twin_check_test_bounds(twin_check_state *check, twin_examination *exam,
+                                        twin_named_outcome actual)
+{
+    return test_bounds(check, exam, work_out_bounds(exam), actual, NULL);
+}
+
+static void reopen(twin_dispute *dispute)
+{
+    memset(dispute->ruled, 0, sizeof dispute->ruled);
+    dispute->ruled[TWIN_RULING_OPEN] = dispute->count;
+    for (size_t i = 0; i < dispute->count; i++) {
+        dispute->values[i].ruling = TWIN_RULING_OPEN;
+        dispute->values[i].evidence = TWIN_EVIDENCE_NONE;
+    }
+}
+
+twin_bounds_test twin_dispute_open_with_bounds(twin_dispute *out, twin_check_state *check,
+                                               twin_named_outcome reference,
+                                               twin_named_outcome actual)
+{
+    twin_status status = work_out_bounds(&check->exam);
+    if (twin_dispute_open(out, check, reference, actual) != TWIN_OK) {
+        status = TWIN_ERR_MEMORY;
+    }
+    twin_bounds_test test = test_bounds(check, &check->exam, status, actual, out);
+    /* What a set lacks, or has too much of, need not be at a place where the two sides differ. */
+    if (test.kind == TWIN_BOUNDS_ALLOWED) {
+        twin_dispute_rule_all(out, TWIN_RULING_BOUNDED, TWIN_EVIDENCE_BOUND);
+    } else if (test.kind == TWIN_BOUNDS_OUTSIDE && !out->ruled[TWIN_RULING_CONVICTED]) {
+        twin_dispute_rule_all(out, TWIN_RULING_CONVICTED, TWIN_EVIDENCE_BOUND);
+    } else if (test.kind == TWIN_BOUNDS_UNDECIDED &&
+               (test.status != TWIN_OK || !out->ruled[TWIN_RULING_OPEN])) {
+        reopen(out);
     }
     return test;
 }

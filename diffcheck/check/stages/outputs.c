@@ -111,20 +111,27 @@ twin_finding twin_check_describe_difference(twin_check_state *check,
 }
 
 void twin_check_report_differences(twin_check_state *check, const twin_differences *differences,
-                                   twin_verdict verdict, const char *evidence)
+                                   twin_verdict verdict, const char *detail)
+{
+    twin_check_report_differences_at(check, differences, verdict, detail, (twin_place){0});
+}
+
+void twin_check_report_differences_at(twin_check_state *check, const twin_differences *differences,
+                                      twin_verdict verdict, const char *detail, twin_place place)
 {
     for (size_t i = 0; i < differences->count; i++) {
         twin_finding finding =
             twin_check_describe_difference(check, &differences->items[i].difference);
         finding.verdict = verdict;
+        finding.place = place.line ? place : finding.place;
         if (verdict == TWIN_VERDICT_MATCH) {
             finding.kind = TWIN_FINDING_NOTE;
             finding.place = (twin_place){0};
             finding.detail = NULL;
         }
-        if (evidence && i + 1 == differences->count) {
+        if (detail && i + 1 == differences->count) {
             finding.detail = twin_result_format(check->result, "%s%s",
-                                                finding.detail ? finding.detail : "", evidence);
+                                                finding.detail ? finding.detail : "", detail);
         }
         twin_result_add(check->result, &finding);
     }
@@ -141,8 +148,28 @@ static void list_difference(twin_result *result, twin_differences *list, size_t 
     }
 }
 
-twin_agreement twin_check_compare(twin_check_state *check, twin_named_outcome reference,
-                                  twin_named_outcome actual, twin_differences *out)
+typedef struct scalar_filter {
+    twin_scalar_visitor *visit; /* or NULL */
+    void *context;
+    size_t memory;
+    twin_unset_part part;
+} scalar_filter;
+
+static bool skips_scalar(void *context, uint64_t offset, twin_scalar type)
+{
+    scalar_filter *filter = context;
+    if (filter->part.unset && twin_unset_covers(&filter->part, offset, type)) {
+        return true;
+    }
+    if (filter->visit) {
+        filter->visit(filter->context, filter->memory, filter->part.start + offset, type);
+    }
+    return filter->visit != NULL;
+}
+
+static twin_agreement compare(twin_check_state *check, twin_named_outcome reference,
+                              twin_named_outcome actual, scalar_filter filter,
+                              twin_differences *out)
 {
     const twin_launch *launch = &check->launch;
     twin_agreement agreement = TWIN_OUTPUTS_UNKNOWN;
@@ -162,9 +189,10 @@ twin_agreement twin_check_compare(twin_check_state *check, twin_named_outcome re
             (const char *)twin_outcome_bytes(actual.outcome, launch, arg->memory) + arg->offset;
         comparison.reference_side = reference.side;
         comparison.actual_side = actual.side;
-        twin_unset_part part = {twin_check_unset(check, arg->memory), arg->offset};
-        comparison.allows = part.unset ? twin_unset_covers : NULL;
-        comparison.context = &part;
+        filter.memory = arg->memory;
+        filter.part = (twin_unset_part){twin_check_unset(check, arg->memory), arg->offset};
+        comparison.allows = skips_scalar;
+        comparison.context = &filter;
         twin_difference difference;
         twin_agreement own = twin_compare(&comparison, check->result, &difference);
         check->result->coverage.compared += difference.compared;
@@ -174,6 +202,19 @@ twin_agreement twin_check_compare(twin_check_state *check, twin_named_outcome re
         }
     }
     return agreement;
+}
+
+twin_agreement twin_check_compare(twin_check_state *check, twin_named_outcome reference,
+                                  twin_named_outcome actual, twin_differences *out)
+{
+    return compare(check, reference, actual, (scalar_filter){0}, out);
+}
+
+void twin_check_visit_differences(twin_check_state *check, twin_named_outcome reference,
+                                  twin_named_outcome actual, twin_scalar_visitor *visit,
+                                  void *context)
+{
+    compare(check, reference, actual, (scalar_filter){visit, .context = context}, NULL);
 }
 
 bool twin_check_differ(twin_check_state *check, const twin_outcome *reference,

@@ -106,6 +106,13 @@ twin_comparison twin_check_comparison(const twin_check_state *check, size_t arg)
 /* Compares every buffer and image. `out` may be NULL. */
 twin_agreement twin_check_compare(twin_check_state *check, twin_named_outcome reference,
                                   twin_named_outcome actual, twin_differences *out);
+
+/* Calls `visit` on each scalar that such a comparison finds different. */
+typedef void twin_scalar_visitor(void *context, size_t memory, uint64_t offset, twin_scalar type);
+void twin_check_visit_differences(twin_check_state *check, twin_named_outcome reference,
+                                  twin_named_outcome actual, twin_scalar_visitor *visit,
+                                  void *context);
+
 bool twin_check_differ(twin_check_state *check, const twin_outcome *reference,
                        const twin_outcome *actual);
 
@@ -128,9 +135,12 @@ void twin_check_list_unset(twin_check_state *check, twin_check_outputs *outputs)
 twin_finding twin_check_describe_difference(twin_check_state *check,
                                             const twin_difference *difference);
 
-/* Adds a finding for each difference: a note for TWIN_VERDICT_MATCH. `evidence` may be NULL. */
+/* Adds a finding for each difference: a note for TWIN_VERDICT_MATCH. `detail` may be NULL. The
+ * second puts the findings at `place`, unless its line is 0. */
 void twin_check_report_differences(twin_check_state *check, const twin_differences *differences,
-                                   twin_verdict verdict, const char *evidence);
+                                   twin_verdict verdict, const char *detail);
+void twin_check_report_differences_at(twin_check_state *check, const twin_differences *differences,
+                                      twin_verdict verdict, const char *detail, twin_place place);
 
 /* Records that the outputs are acquitted: by a comparison that came to `agreement`, or by a bound.
  * `evidence` is what an exact agreement rests on. */

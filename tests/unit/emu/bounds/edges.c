@@ -84,8 +84,9 @@ static void expect(answer wanted, setting given, const char *kernel, const char 
     start_clean(&ours, given, kernel);
     given.options = NULL;
     start(&theirs, given, device);
-    TWIN_ASSERT_OK(twin_inspection_judge(
-        ours.exam.inspection, 0, twin_inspection_memory(theirs.exam.inspection, 0), nearest, &j));
+    TWIN_ASSERT_OK(twin_inspection_judge(ours.exam.inspection, 0,
+                                         twin_inspection_memory(theirs.exam.inspection, 0), nearest,
+                                         NULL, &j));
     answer got = j.outside                                   ? WRONG
                  : j.differing_unchecked + j.differing_vague ? UNDECIDED
                                                              : ALLOWED;

@@ -49,7 +49,7 @@ static void judge_memory(trial *t, const twin_examination *other, size_t memory,
     void *nearest = malloc(t->binding.launch.memories[memory].size);
     TWIN_ASSERT_OK(twin_inspection_judge(t->exam.inspection, memory,
                                          twin_inspection_memory(other->inspection, memory), nearest,
-                                         &j));
+                                         NULL, &j));
     free(nearest);
     uint64_t wrong = j.outside > j.missing ? j.outside : j.missing;
     test->wrong += wrong > j.unplaced_stores ? wrong : 0;

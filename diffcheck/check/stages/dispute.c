@@ -1,0 +1,165 @@
+/* Keeps the rulings on the values that differ, and combines them. */
+#include "diffcheck/check/stages/dispute.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct lister {
+    twin_dispute *dispute;
+    const twin_examination *exam;
+    bool failed;
+} lister;
+
+static void list_value(void *context, size_t memory, uint64_t offset, twin_scalar type)
+{
+    lister *self = context;
+    twin_dispute *dispute = self->dispute;
+    if (self->exam->has_bound && !twin_scalars[type].is_float) {
+        twin_allowance stored = twin_inspection_allowance(self->exam->inspection, memory, offset);
+        if (stored.is_float) {
+            offset = stored.offset;
+            type = stored.size == 2   ? TWIN_SCALAR_HALF
+                   : stored.size == 4 ? TWIN_SCALAR_FLOAT
+                                      : TWIN_SCALAR_DOUBLE;
+        }
+    }
+    if (dispute->count == dispute->capacity) {
+        size_t capacity = 2 * dispute->capacity + 64;
+        void *values = realloc(dispute->values, capacity * sizeof *dispute->values);
+        if (!values) {
+            self->failed = true;
+            return;
+        }
+        dispute->values = values;
+        dispute->capacity = capacity;
+    }
+    dispute->values[dispute->count++] = (twin_disputed_value){memory, offset, .type = type};
+}
+
+static int by_place(const void *a, const void *b)
+{
+    const twin_disputed_value *x = a, *y = b;
+    return x->memory != y->memory   ? (x->memory > y->memory) - (x->memory < y->memory)
+           : x->offset != y->offset ? (x->offset > y->offset) - (x->offset < y->offset)
+                                    : (int)y->type - (int)x->type;
+}
+
+twin_status twin_dispute_open(twin_dispute *out, twin_check_state *check,
+                              twin_named_outcome reference, twin_named_outcome actual)
+{
+    *out = (twin_dispute){reference, .actual = actual};
+    lister self = {out, .exam = &check->exam};
+    twin_check_visit_differences(check, reference, actual, list_value, &self);
+    size_t listed = self.failed ? 0 : out->count;
+    if (listed) {
+        qsort(out->values, listed, sizeof *out->values, by_place);
+    }
+    /* Arguments may share memory, and each byte of a float in an arena was listed. */
+    out->count = 0;
+    for (size_t i = 0; i < listed; i++) {
+        if (i == 0 || by_place(&out->values[i], &out->values[out->count - 1]) != 0) {
+            out->values[out->count++] = out->values[i];
+        }
+    }
+    out->ruled[TWIN_RULING_OPEN] = out->count;
+    return out->count ? TWIN_OK : twin_fail_memory();
+}
+
+void twin_dispute_release(twin_dispute *dispute)
+{
+    free(dispute->values);
+    *dispute = (twin_dispute){0};
+}
+
+void twin_dispute_rule(twin_dispute *dispute, twin_disputed_value *value, twin_ruling ruling,
+                       twin_evidence evidence)
+{
+    if (ruling > value->ruling) {
+        dispute->ruled[value->ruling]--;
+        dispute->ruled[ruling]++;
+        value->ruling = ruling;
+        value->evidence = evidence;
+    }
+}
+
+void twin_dispute_rule_bytes(twin_dispute *dispute, size_t memory, uint64_t offset, uint64_t size,
+                             twin_ruling ruling, twin_evidence evidence)
+{
+    twin_disputed_value *at = dispute->values, *last = at + dispute->count;
+    for (twin_disputed_value *end = last; at < end;) {
+        twin_disputed_value *middle = at + (end - at) / 2;
+        if (middle->memory < memory ||
+            (middle->memory == memory &&
+             middle->offset + twin_scalars[middle->type].size <= offset)) {
+            at = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    for (; at < last && at->memory == memory && at->offset < offset + size; at++) {
+        twin_dispute_rule(dispute, at, ruling, evidence);
+    }
+}
+
+void twin_dispute_rule_all(twin_dispute *dispute, twin_ruling ruling, twin_evidence evidence)
+{
+    for (size_t i = 0; i < dispute->count; i++) {
+        twin_dispute_rule(dispute, &dispute->values[i], ruling, evidence);
+    }
+}
+
+void twin_dispute_explain(twin_dispute *dispute, twin_result *result, const char *line)
+{
+    dispute->detail =
+        twin_result_format(result, "%s%s\n", dispute->detail ? dispute->detail : "", line);
+}
+
+twin_ruling twin_dispute_outcome(const twin_dispute *dispute, twin_evidence *evidence)
+{
+    static const twin_ruling gravest_first[] = {TWIN_RULING_CONVICTED, TWIN_RULING_IMPLAUSIBLE,
+                                                TWIN_RULING_OPEN,      TWIN_RULING_PLAUSIBLE,
+                                                TWIN_RULING_BOUNDED,   TWIN_RULING_ACQUITTED};
+    const twin_ruling *ruling = gravest_first;
+    while (!dispute->ruled[*ruling] && *ruling != TWIN_RULING_ACQUITTED) {
+        ruling++;
+    }
+    if (evidence) {
+        *evidence = TWIN_EVIDENCE_NONE;
+        for (size_t i = 0; i < dispute->count; i++) {
+            const twin_disputed_value *value = &dispute->values[i];
+            *evidence = value->ruling == *ruling && value->evidence > *evidence ? value->evidence
+                                                                                : *evidence;
+        }
+    }
+    return *ruling;
+}
+
+twin_differences twin_dispute_differences(const twin_dispute *dispute, twin_check_state *check,
+                                          twin_ruling ruling)
+{
+    const twin_launch *launch = &check->launch;
+    twin_differences differences = {0};
+    twin_outcome mended;
+    bool is_made = twin_outcome_create(&mended, launch) == TWIN_OK;
+    for (size_t i = 0; is_made && i < launch->memory_count; i++) {
+        const void *changed = dispute->actual.outcome->changed[i];
+        is_made = (!changed && !dispute->reference.outcome->changed[i]) ||
+                  twin_outcome_set(&mended, launch, i,
+                                   twin_outcome_bytes(dispute->actual.outcome, launch, i));
+    }
+    for (size_t i = 0; is_made && i < dispute->count; i++) {
+        const twin_disputed_value *value = &dispute->values[i];
+        const char *own = twin_outcome_bytes(dispute->reference.outcome, launch, value->memory);
+        if (value->ruling == ruling) {
+            memcpy((char *)mended.changed[value->memory] + value->offset, own + value->offset,
+                   twin_scalars[value->type].size);
+        }
+    }
+    if (is_made) {
+        twin_check_compare(check, (twin_named_outcome){&mended, dispute->reference.side},
+                           dispute->actual, &differences);
+    }
+    check->result->failed |= !is_made;
+    twin_outcome_release(&mended);
+    return differences;
+}
