@@ -37,18 +37,20 @@ twin_status twin_driver_library(const char *driver, twin_text *out)
 static void add_driver(twin_vendor_list *list, twin_arena *arena, const char *driver)
 {
     twin_text library = {0};
-    bool is_layer = twin_driver_library(driver, &library) == TWIN_OK &&
-                    twin_path_has_suffix(library.data, TWIN_LAYER_FILE);
+    twin_driver_library(driver, &library);
+    bool is_layer = twin_path_has_suffix(twin_text_string(&library), TWIN_LAYER_FILE);
+    bool is_guard = twin_path_has_suffix(twin_text_string(&library), TWIN_GUARD_FILE);
     twin_text_release(&library);
-    if (!is_layer) {
+    list->has_guard |= is_guard;
+    if (!is_layer && !is_guard) {
         TWIN_PUSH(arena, list->drivers, list->count, driver);
     }
 }
 
-static twin_status add_registered(twin_vendor_list *list, twin_arena *arena)
+static twin_status add_registered(twin_vendor_list *list, twin_arena *arena, const char *variable)
 {
     const char *folder = twin_environment_get("OPENCL_VENDOR_PATH");
-    const char *choice = twin_environment_get("OCL_ICD_VENDORS");
+    const char *choice = twin_environment_get(variable);
     folder = folder ? folder : "/etc/OpenCL/vendors";
     if (choice && !twin_folder_exists(choice)) {
         const char *installed = twin_path_join(arena, folder, choice);
@@ -70,7 +72,10 @@ static twin_status add_registered(twin_vendor_list *list, twin_arena *arena)
 
 static twin_status add_all(twin_vendor_list *list, twin_arena *arena)
 {
-    twin_status status = add_registered(list, arena);
+    twin_status status = add_registered(list, arena, "OCL_ICD_VENDORS");
+    if (status == TWIN_OK && list->has_guard && list->count == 0) {
+        status = add_registered(list, arena, "CLTWIN_VENDORS");
+    }
     list->registered = list->count;
     const char *names = twin_environment_get("OCL_ICD_FILENAMES");
     while (names && *(names += strspn(names, ":"))) {

@@ -8,6 +8,7 @@
 typedef struct twin_worker_options {
     const char *const *command; /* the argv, up to a NULL, of a program that serves: see below */
     double seconds;             /* the time limit of each call; 0 for none */
+    const char *const *environment; /* for workers that load a driver: see core/os/process.h */
 } twin_worker_options;
 
 /* Finds the program `cltwin-worker`: $CLTWIN_WORKER, else `named`, else beside the file that holds
@@ -23,6 +24,10 @@ const char *twin_part_find(twin_arena *arena, const char *name);
 /* Like twin_device_list_create(), with a process for each driver, since drivers clash in one.
  * Those that crash or hang are listed as failures. */
 twin_status twin_worker_list_devices(twin_device_list *out, const twin_worker_options *options);
+
+/* The same for these drivers, each an .icd file or a library. */
+twin_status twin_worker_list_drivers(twin_device_list *out, const twin_worker_options *options,
+                                     const char *const *drivers, size_t count);
 
 /* Both give a back end whose every call runs in the worker. If that dies, the call fails with
  * TWIN_ERR_CRASH, naming the signal and the stage; past the time limit it is killed, and the call

@@ -130,7 +130,9 @@ static twin_status context_open(twin_context *context, const twin_context_option
     return status == TWIN_OK ? twin_context_create_runners(context) : status;
 }
 
-twin_status twin_context_create(twin_context **out, const twin_context_options *options)
+twin_status twin_context_create_on(twin_context **out, const twin_context_options *options,
+                                   const twin_device_entry *device,
+                                   const twin_worker_options *worker)
 {
     if (!out) {
         return TWIN_REQUIRE(out);
@@ -144,6 +146,13 @@ twin_status twin_context_create(twin_context **out, const twin_context_options *
         return twin_fail_memory();
     }
     context->references = 1;
+    if (device) {
+        context->device.entry = *device;
+    }
+    if (worker) {
+        context->device.worker = *worker;
+        context->device.is_given = true;
+    }
     twin_status status = context_open(context, options);
     if (status != TWIN_OK) {
         twin_context_destroy(context);
@@ -151,4 +160,9 @@ twin_status twin_context_create(twin_context **out, const twin_context_options *
     }
     *out = context;
     return TWIN_OK;
+}
+
+twin_status twin_context_create(twin_context **out, const twin_context_options *options)
+{
+    return twin_context_create_on(out, options, NULL, NULL);
 }

@@ -135,12 +135,16 @@ twin_status twin_context_find_device(twin_context *context, const twin_context_o
     if (status != TWIN_OK || context->mode == TWIN_MODE_HOST) {
         return status;
     }
-    if (context->settings.isolates) {
-        slot->worker.seconds = context->settings.hang_seconds;
+    slot->worker.seconds = context->settings.hang_seconds;
+    if (slot->is_given) {
+        context->settings.isolates = true;
+        status =
+            slot->entry.profile.name[0] ? TWIN_OK : fail_no_device(&(twin_device_list){0}, NULL);
+    } else if (context->settings.isolates) {
         status = twin_worker_find(&context->arena, options->worker, options->worker_hint_,
                                   &slot->worker);
     }
-    if (status == TWIN_OK && !options->simulate) {
+    if (status == TWIN_OK && !options->simulate && !slot->is_given) {
         status = device_choose(context, options->device);
     }
     status = status == TWIN_OK ? device_open(context) : status;

@@ -151,6 +151,55 @@ twin_status twin_program_create_for_twin(twin_program **out, twin_program *paren
     return TWIN_OK;
 }
 
+static twin_status files_copy(twin_arena *arena, const twin_source_file **files, size_t count)
+{
+    twin_source_file *copies = TWIN_NEW_ARRAY(arena, twin_source_file, count);
+    twin_status status = copies ? TWIN_OK : twin_fail_memory();
+    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
+        status = file_copy(arena, &copies[i], (*files)[i].name, (*files)[i].text);
+    }
+    *files = copies;
+    return status;
+}
+
+static twin_status source_copy(twin_program *program, const twin_source *source)
+{
+    twin_arena *arena = &program->arena;
+    twin_source_unit *units =
+        twin_arena_copy(arena, source->units, source->unit_count * sizeof *units);
+    twin_status status = units ? TWIN_OK : twin_fail_memory();
+    for (size_t i = 0; i < source->unit_count && status == TWIN_OK; i++) {
+        twin_source_unit *unit = &units[i];
+        unit->options = twin_arena_format(arena, "%s", unit->options);
+        status =
+            unit->options ? files_copy(arena, &unit->files, unit->file_count) : twin_fail_memory();
+        status = status == TWIN_OK ? files_copy(arena, &unit->headers, unit->header_count) : status;
+    }
+    program->source = (twin_source){units, source->unit_count};
+    return status;
+}
+
+/* Ends a creation, whose gathering of the source has come to `status`. */
+static twin_status program_finish(twin_program **out, twin_program *program, twin_status status)
+{
+    status = status == TWIN_OK ? twin_program_prepare(program) : status;
+    if (status != TWIN_OK) {
+        twin_program_destroy(program);
+        return status;
+    }
+    *out = program;
+    return TWIN_OK;
+}
+
+twin_status twin_program_create_from_source(twin_program **out, twin_context *context,
+                                            const twin_source *source)
+{
+    *out = NULL;
+    twin_program *program = program_new(context);
+    return program ? program_finish(out, program, source_copy(program, source))
+                   : twin_fail_memory();
+}
+
 static twin_status program_create(twin_program **out, twin_context *context, const char *text,
                                   const char *const *paths, size_t count,
                                   const twin_embedded *embedded,
@@ -172,13 +221,7 @@ static twin_status program_create(twin_program **out, twin_context *context, con
     if (status == TWIN_OK && embedded) {
         status = take_embedded(&program->unit, &program->arena, embedded);
     }
-    status = status == TWIN_OK ? twin_program_prepare(program) : status;
-    if (status != TWIN_OK) {
-        twin_program_destroy(program);
-        return status;
-    }
-    *out = program;
-    return TWIN_OK;
+    return program_finish(out, program, status);
 }
 
 twin_status twin_program_create(twin_program **out, twin_context *context, const char *text,

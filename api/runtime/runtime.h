@@ -49,6 +49,7 @@ typedef struct twin_device_slot {
     twin_device_entry entry;     /* its profile has no name if there never was a device */
     twin_emu_options simulation; /* if that has a fault */
     twin_worker_options worker;
+    bool is_given; /* the caller has set `entry` and `worker` */
     unsigned losses;
     twin_cause absence; /* once it is not to be opened again */
 } twin_device_slot;
@@ -333,6 +334,10 @@ twin_status twin_program_build(twin_program *program, twin_side side);
 
 /* program.c */
 
+/* From several units, whose options get nothing added. The source is copied. */
+twin_status twin_program_create_from_source(twin_program **out, twin_context *context,
+                                            const twin_source *source);
+
 /* The same source for the twin alone, with all of its own features. The latest error is why. */
 twin_status twin_program_create_for_twin(twin_program **out, twin_program *parent);
 
@@ -397,5 +402,11 @@ void twin_guarded_launch_keep_device(twin_guarded_launch *guarded, twin_storage 
 /* A launch under a policy. */
 twin_status twin_kernel_guard(twin_kernel *kernel, const twin_range *range,
                               const twin_launch_options *options);
+
+/* twin_context_create() for a device that has been listed, which runs in such a worker. With a
+ * `device` of NULL, the twin runs everything. What `worker` points to must outlive the context. */
+twin_status twin_context_create_on(twin_context **out, const twin_context_options *options,
+                                   const twin_device_entry *device,
+                                   const twin_worker_options *worker);
 
 #endif

@@ -55,22 +55,34 @@ static twin_status add_driver(discovery *d, const char *driver)
     return status;
 }
 
-twin_status twin_worker_list_devices(twin_device_list *out, const twin_worker_options *options)
+twin_status twin_worker_list_drivers(twin_device_list *out, const twin_worker_options *options,
+                                     const char *const *drivers, size_t count)
 {
     *out = (twin_device_list){0};
     discovery d = {.options = options, .list = out};
-    twin_vendor_list vendors;
-    twin_status status = twin_vendors_list(&vendors, &d.arena);
-    if (status == TWIN_ERR_IO) {
-        status = twin_device_list_add_failure(out, "", status);
-    }
-    twin_paths_sort(vendors.drivers, vendors.registered);
-    for (size_t i = 0; i < vendors.count && status == TWIN_OK; i++) {
-        status = add_driver(&d, vendors.drivers[i]);
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
+        status = add_driver(&d, drivers[i]);
     }
     twin_arena_release(&d.arena);
     if (status != TWIN_OK) {
         twin_device_list_release(out);
     }
+    return status;
+}
+
+twin_status twin_worker_list_devices(twin_device_list *out, const twin_worker_options *options)
+{
+    *out = (twin_device_list){0};
+    twin_arena arena = {0};
+    twin_vendor_list vendors;
+    twin_status status = twin_vendors_list(&vendors, &arena);
+    if (status == TWIN_OK) {
+        twin_paths_sort(vendors.drivers, vendors.registered);
+        status = twin_worker_list_drivers(out, options, vendors.drivers, vendors.count);
+    } else if (status == TWIN_ERR_IO) {
+        status = twin_device_list_add_failure(out, "", status);
+    }
+    twin_arena_release(&arena);
     return status;
 }

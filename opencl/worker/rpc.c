@@ -36,9 +36,19 @@ twin_status twin_rpc_open(twin_rpc *rpc, const twin_worker_options *options, con
     /* ocl-icd takes a library in the first. Khronos's loader finds no folder there, and takes the
      * library in the second. ocl-icd 2.3.5 takes both, and opencl/list.c drops the repeat. */
     twin_arena arena = {0};
-    const char *environment[] = {twin_arena_format(&arena, "OCL_ICD_VENDORS=%s", library),
-                                 twin_arena_format(&arena, "OCL_ICD_FILENAMES=%s", library), NULL};
-    twin_status status = environment[0] && environment[1]
+    size_t count = 0;
+    while (options->environment && options->environment[count]) {
+        count++;
+    }
+    const char **environment = TWIN_NEW_ARRAY(&arena, const char *, count + 3);
+    if (environment) {
+        environment[0] = twin_arena_format(&arena, "OCL_ICD_VENDORS=%s", library);
+        environment[1] = twin_arena_format(&arena, "OCL_ICD_FILENAMES=%s", library);
+        for (size_t i = 0; i < count; i++) {
+            environment[2 + i] = options->environment[i];
+        }
+    }
+    twin_status status = environment && environment[0] && environment[1]
                              ? twin_child_start(&rpc->child, options->command, environment)
                              : twin_fail_memory();
     twin_arena_release(&arena);

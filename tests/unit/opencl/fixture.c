@@ -2,7 +2,7 @@
 #include "tests/unit/opencl/fixture.h"
 
 static const char *const command[] = {TWIN_BINARY_DIR "/tests/bin/simulated_worker", NULL};
-const twin_worker_options fixture_worker = {command, 120};
+const twin_worker_options fixture_worker = {command, .seconds = 120};
 
 twin_backend *fixture_pocl(void)
 {

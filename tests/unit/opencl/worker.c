@@ -65,7 +65,7 @@ Test(worker, a_crash_names_its_signal_stage_and_last_words_on_every_later_call)
 Test(worker, a_program_that_is_no_worker_is_an_error)
 {
     twin_backend *worker;
-    twin_worker_options options = {(const char *[]){"/nonexistent/cltwin", NULL}, 0};
+    twin_worker_options options = {.command = (const char *[]){"/nonexistent/cltwin", NULL}};
     TWIN_ASSERT_FAILS(twin_worker_open(&worker, &options, "", 0), TWIN_ERR_IO,
                       "cannot run /nonexistent");
     options.command = (const char *[]){"true", NULL};
@@ -151,8 +151,8 @@ static twin_device_list discover(const char *vendors, double seconds)
 {
     twin_device_list list;
     setenv("OCL_ICD_VENDORS", vendors, 1);
-    TWIN_ASSERT_OK(
-        twin_worker_list_devices(&list, &(twin_worker_options){fixture_worker.command, seconds}));
+    TWIN_ASSERT_OK(twin_worker_list_devices(
+        &list, &(twin_worker_options){fixture_worker.command, .seconds = seconds}));
     return list;
 }
 
