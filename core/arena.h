@@ -34,6 +34,14 @@ void *twin_arena_grow(twin_arena *arena, void *items, size_t count, size_t size)
 /* Jumps to `escape`, which must be set. Use with twin_fail(). */
 _Noreturn void twin_arena_escape(twin_arena *arena, twin_status status);
 
+/* Jumps likewise, unless the status is TWIN_OK. */
+static inline void twin_arena_require(twin_arena *arena, twin_status status)
+{
+    if (status != TWIN_OK) {
+        twin_arena_escape(arena, status);
+    }
+}
+
 /* Runs `work` with `escape` set, and gives the status that it left with, or TWIN_OK. */
 twin_status twin_arena_guard(twin_arena *arena, void (*work)(void *context), void *context);
 

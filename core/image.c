@@ -204,6 +204,15 @@ void twin_image_region(const twin_image_layout *image, size_t region[3])
     region[2] = is_row_array ? 1 : image->depth * image->layers;
 }
 
+unsigned twin_image_axes(twin_image_layout *image, uint64_t *axes[3])
+{
+    const twin_image_kind_info *kind = &twin_image_kinds[image->kind];
+    axes[0] = &image->width;
+    axes[1] = kind->has_height ? &image->height : &image->layers;
+    axes[2] = kind->has_depth ? &image->depth : &image->layers;
+    return 1U + kind->has_height + kind->has_depth + kind->has_layers;
+}
+
 static twin_status check_size(const char *kind, const char *name, uint64_t size, bool present)
 {
     if (!present && size != 1) {

@@ -44,6 +44,9 @@ twin_image_layout twin_image_layout_of(const struct _cl_image_format *format,
 /* An image's size, as OpenCL's commands take it. */
 void twin_image_region(const twin_image_layout *image, size_t region[3]);
 
+/* Those of an image's sizes that its kind has, from the width outwards. Gives how many. */
+unsigned twin_image_axes(twin_image_layout *image, uint64_t *axes[3]);
+
 /* Names are OpenCL's without "CL_" ("RGBA", "UNORM_INT8"), and for a kind its type in OpenCL C
  * ("image2d_t"). What is not supported has the name NULL. Finding ignores case. */
 const char *twin_image_order_name(uint32_t order);

@@ -60,6 +60,12 @@ typedef struct twin_arg {
     uint32_t sampler;        /* SAMPLER: TWIN_SAMPLER_ values */
 } twin_arg;
 
+static inline bool twin_arg_has_memory(const twin_arg *arg)
+{
+    return (arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE) &&
+           arg->memory != TWIN_NO_MEMORY;
+}
+
 /* One call of a kernel of a program that is already built. */
 typedef struct twin_call {
     const char *kernel;

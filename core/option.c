@@ -13,6 +13,11 @@ static bool opens_quote(char c, const char *word, size_t length)
     return c == '"' || (c == '\'' && (length == 0 || (length == 2 && memcmp(word, "-I", 2) == 0)));
 }
 
+twin_option_reader twin_option_reader_of(twin_arena *arena, const char *options)
+{
+    return (twin_option_reader){options, twin_arena_alloc(arena, strlen(options) + 1, 1), false};
+}
+
 /* A backslash is kept unless a double quote or a space follows it. */
 char *twin_option_read(twin_option_reader *reader)
 {

@@ -10,6 +10,9 @@ typedef struct twin_option_reader {
     bool unclosed;
 } twin_option_reader;
 
+/* For an arena whose `escape` is set. */
+twin_option_reader twin_option_reader_of(twin_arena *arena, const char *options);
+
 /* The next word without its quotes, or NULL at the end. */
 char *twin_option_read(twin_option_reader *reader);
 

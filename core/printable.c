@@ -1,4 +1,4 @@
-/* Sources, paths and drivers' logs may hold any bytes; reports may not. */
+/* Sources, paths and drivers' logs may hold any bytes; reports and generated C may not. */
 #include "core/text.h"
 
 /* The length of the UTF-8 character at `bytes` if XML 1.0 allows it and it is no control, else 0.
@@ -35,4 +35,33 @@ void twin_text_add_printable(twin_text *out, const char *bytes, size_t length)
         }
         at += taken ? taken : 1;
     }
+}
+
+void twin_printable_format(twin_text *out, const char *format, ...)
+{
+    twin_text raw = {0};
+    va_list args;
+    va_start(args, format);
+    twin_text_vformat(&raw, format, args);
+    va_end(args);
+    twin_text_add_printable(out, raw.data, raw.length);
+    out->failed |= raw.failed;
+    twin_text_release(&raw);
+}
+
+/* Octal escapes end by themselves, and `?` could start a trigraph. */
+void twin_text_add_literal(twin_text *out, const char *bytes, size_t length)
+{
+    twin_text_add(out, "\"");
+    for (size_t i = 0; i < length; i++) {
+        const unsigned char c = (unsigned char)bytes[i];
+        if (c < ' ' || c > '~') {
+            twin_text_format(out, c == '\n' ? "\\n" : "\\%03o", c);
+        } else {
+            const bool is_special =
+                c == '"' || c == '\\' || (c == '?' && i > 0 && bytes[i - 1] == '?');
+            twin_text_format(out, "%s%c", is_special ? "\\" : "", c);
+        }
+    }
+    twin_text_add(out, "\"");
 }

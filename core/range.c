@@ -7,11 +7,6 @@ enum {
     PREFERRED_GROUP_ITEMS = 256
 };
 
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Saturates, which is past every limit. */
 static uint64_t product(const uint64_t *sizes, uint32_t count)
 {
@@ -173,7 +168,7 @@ twin_status twin_range_check(const twin_range *range, const twin_range_rules *ru
 
 static uint64_t largest_divisor(uint64_t number, uint64_t limit)
 {
-    uint64_t divisor = smaller(number, limit);
+    uint64_t divisor = twin_min(number, limit);
     while (divisor > 1 && number % divisor != 0) {
         divisor--;
     }
@@ -187,12 +182,12 @@ void twin_range_choose_local(twin_range *range, const twin_range_rules *rules)
         return;
     }
     uint64_t room = PREFERRED_GROUP_ITEMS;
-    room = rules->profile ? smaller(room, rules->profile->max_group_size) : room;
-    room = rules->limits ? smaller(room, rules->limits->max_group_size) : room;
+    room = rules->profile ? twin_min(room, rules->profile->max_group_size) : room;
+    room = rules->limits ? twin_min(room, rules->limits->max_group_size) : room;
 
     /* The first dimension is served first, since it runs along memory. */
     for (uint32_t i = 0; i < 3; i++) {
-        uint64_t limit = rules->profile ? smaller(room, rules->profile->max_group_dims[i]) : room;
+        uint64_t limit = rules->profile ? twin_min(room, rules->profile->max_group_dims[i]) : room;
         range->local[i] = requires_local(rules) ? rules->required_local[i]
                                                 : largest_divisor(range->global[i], limit);
         room /= range->local[i];

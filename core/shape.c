@@ -1,6 +1,8 @@
 /* Walking a type's layout down to its scalars. */
 #include "core/shape.h"
 
+#include "core/image.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -114,6 +116,12 @@ const twin_layout *twin_layout_make(twin_arena *arena, twin_scalar type, unsigne
         .count = count,
     };
     return twin_arena_copy(arena, &layout, sizeof layout);
+}
+
+const twin_layout *twin_layout_of_texel(twin_arena *arena, const twin_image_layout *image)
+{
+    return twin_layout_make(arena, twin_image_channel_scalar(image->channel_type),
+                            twin_image_channel_count(image->channel_order));
 }
 
 const twin_layout *twin_layout_named(twin_arena *arena, const char *name)

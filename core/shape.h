@@ -29,6 +29,9 @@ twin_shape twin_shape_significant(twin_arena *arena, const twin_layout *layout);
 /* A scalar if `count` is 1, else a vector. */
 const twin_layout *twin_layout_make(twin_arena *arena, twin_scalar type, unsigned count);
 
+/* One texel of an image. */
+const twin_layout *twin_layout_of_texel(twin_arena *arena, const twin_image_layout *image);
+
 /* The scalar or vector type of that name, or NULL. */
 const twin_layout *twin_layout_named(twin_arena *arena, const char *name);
 

@@ -11,11 +11,6 @@ enum {
     MOST_LISTED = 24
 };
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Insertions, deletions, replacements and swaps of neighbours; case is free. */
 static size_t distance(const char *a, const char *b)
 {
@@ -30,9 +25,9 @@ static size_t distance(const char *a, const char *b)
             }
             bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
             cost[i][j] =
-                least(least(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + !same);
+                twin_min(twin_min(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + !same);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-                cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+                cost[i][j] = twin_min(cost[i][j], cost[i - 2][j - 2] + 1);
             }
         }
     }
@@ -46,7 +41,7 @@ const char *twin_suggest(twin_arena *arena, const char *name, const char *const 
     size_t best = (strlen(name) + 1) / 3 + 1;
     for (size_t i = 0; i < count; i++) {
         size_t edits = distance(name, names[i]);
-        if (edits < least(best, 4)) {
+        if (edits < twin_min(best, 4)) {
             best = edits;
             closest = names[i];
         }
@@ -55,7 +50,7 @@ const char *twin_suggest(twin_arena *arena, const char *name, const char *const 
         return twin_arena_format(arena, "did you mean \"%s\"?", closest);
     }
     const char *list = count ? "choose from" : "there are none";
-    for (size_t i = 0; list && i < least(count, MOST_LISTED); i++) {
+    for (size_t i = 0; list && i < twin_min(count, MOST_LISTED); i++) {
         list = twin_arena_format(arena, "%s%s \"%s\"", list, i ? "," : "", names[i]);
     }
     return list && count > MOST_LISTED ? twin_arena_format(arena, "%s, ...", list) : list;

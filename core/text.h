@@ -24,6 +24,12 @@ void twin_text_vformat(twin_text *text, const char *format, va_list args) TWIN_P
  * character but tab and newline, becomes U+FFFD, and carriage returns are dropped. */
 void twin_text_add_printable(twin_text *out, const char *bytes, size_t length);
 
+/* twin_text_format(), made printable likewise. */
+void twin_printable_format(twin_text *out, const char *format, ...) TWIN_PRINTF(2, 3);
+
+/* Any bytes as a string literal of C, with its quotes. */
+void twin_text_add_literal(twin_text *out, const char *bytes, size_t length);
+
 /* Never NULL. */
 const char *twin_text_string(const twin_text *text);
 twin_status twin_text_status(const twin_text *text);

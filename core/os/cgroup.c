@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static FILE *open_in(const char *folder, const char *name)
 {
     char path[PATH_MAX];
@@ -43,13 +38,13 @@ static void apply_folder(twin_cgroup_limits *limits, const char *folder)
     static const char *const memory_files[] = {"memory.max", "memory.high",
                                                "memory.limit_in_bytes"};
     for (size_t i = 0; i < TWIN_COUNT(memory_files); i++) {
-        limits->memory = least(limits->memory, read_limit(folder, memory_files[i], false));
+        limits->memory = twin_min(limits->memory, read_limit(folder, memory_files[i], false));
     }
     const uint64_t v1 = quota_cores(read_limit(folder, "cpu.cfs_quota_us", false),
                                     read_limit(folder, "cpu.cfs_period_us", false));
     const uint64_t v2 =
         quota_cores(read_limit(folder, "cpu.max", false), read_limit(folder, "cpu.max", true));
-    limits->cores = least(limits->cores, least(v1, v2));
+    limits->cores = twin_min(limits->cores, twin_min(v1, v2));
 }
 
 /* A mount shows the part of the hierarchy below `root`. A container may be shown only its own

@@ -34,11 +34,6 @@ double twin_machine_slowdown(void)
     return fmax(1, load / (double)sysconf(_SC_NPROCESSORS_ONLN));
 }
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static uint64_t soft_limit(int resource)
 {
     struct rlimit limit;
@@ -48,8 +43,8 @@ static uint64_t soft_limit(int resource)
 uint64_t twin_machine_memory(void)
 {
     const uint64_t ram = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return least(least(ram, twin_cgroup_read("/proc/self").memory),
-                 least(soft_limit(RLIMIT_AS), soft_limit(RLIMIT_DATA)));
+    return twin_min(twin_min(ram, twin_cgroup_read("/proc/self").memory),
+                    twin_min(soft_limit(RLIMIT_AS), soft_limit(RLIMIT_DATA)));
 }
 
 uint64_t twin_machine_file_limit(void)

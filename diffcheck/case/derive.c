@@ -48,16 +48,6 @@ static bool mentions(const char *name, const char *list)
     return false;
 }
 
-static uint64_t at_most(uint64_t value, uint64_t limit)
-{
-    return value < limit ? value : limit;
-}
-
-static uint64_t at_least(uint64_t value, uint64_t limit)
-{
-    return value > limit ? value : limit;
-}
-
 static uint64_t guess_integer(const guesser *self, const char *name)
 {
     const uint64_t *global = self->range.global;
@@ -100,7 +90,7 @@ static json_t *guess_value(const guesser *self, const char *name, const twin_lay
     if (twin_layout_is_record(layout)) {
         json_t *fields = json_object();
         uint64_t count =
-            layout->kind == TWIN_LAYOUT_UNION ? at_most(layout->count, 1) : layout->count;
+            layout->kind == TWIN_LAYOUT_UNION ? twin_min(layout->count, 1) : layout->count;
         for (uint64_t i = 0; i < count; i++) {
             const twin_field *field = &layout->fields[i];
             json_t *value = guess_value(self, field->name, field->layout);
@@ -118,7 +108,7 @@ static json_t *guess_value(const guesser *self, const char *name, const twin_lay
     }
     uint64_t largest = layout->scalar == TWIN_SCALAR_BOOL ? 1 : UINT64_MAX >> (65 - 8 * info->size);
     uint64_t value = layout->kind == TWIN_LAYOUT_POINTER ? 0 : guess_integer(self, name);
-    return json_integer((json_int_t)at_most(value == BLIND_GUESS ? SMALL_NUMBER : value, largest));
+    return json_integer((json_int_t)twin_min(value == BLIND_GUESS ? SMALL_NUMBER : value, largest));
 }
 
 static bool holds_bool(const twin_layout *layout)
@@ -141,7 +131,7 @@ static uint64_t share_of(const guesser *self, twin_space space, uint64_t bytes, 
     for (size_t i = 0; i < self->signature->param_count; i++) {
         sharers += self->signature->params[i].space == space;
     }
-    return at_least(bytes / at_least(sharers, 1) / size, 1);
+    return twin_max(bytes / twin_max(sharers, 1) / size, 1);
 }
 
 static uint64_t guess_count(const guesser *self, const twin_param *param, uint64_t size)
@@ -150,13 +140,13 @@ static uint64_t guess_count(const guesser *self, const twin_param *param, uint64
         return share_of(self, param->space, UINT64_C(2) * SMALL_MEMORY_BYTES, size);
     }
     if (param->space == TWIN_SPACE_LOCAL) {
-        return at_least(share_of(self, param->space, SMALL_MEMORY_BYTES, size),
+        return twin_max(share_of(self, param->space, SMALL_MEMORY_BYTES, size),
                         twin_range_group_items(&self->range));
     }
     /* Enough for a square matrix as wide as the range, and for several elements a work-item. */
-    uint64_t side = at_most(self->range.global[0], ROOMY_BYTES) + 1;
-    uint64_t roomy = at_most(at_least(side * side, LEAST_ELEMENTS), ROOMY_BYTES / size);
-    return at_least(roomy, 4 * at_most(twin_range_items(&self->range), INT64_MAX / 4));
+    uint64_t side = twin_min(self->range.global[0], ROOMY_BYTES) + 1;
+    uint64_t roomy = twin_min(twin_max(side * side, LEAST_ELEMENTS), ROOMY_BYTES / size);
+    return twin_max(roomy, 4 * twin_min(twin_range_items(&self->range), INT64_MAX / 4));
 }
 
 static json_t *guess_buffer(const guesser *self, const twin_param *param)
@@ -166,7 +156,7 @@ static json_t *guess_buffer(const guesser *self, const twin_param *param)
         return json_pack("{s:s,s:I,s:[i,i]}", "type", "float", "count",
                          (json_int_t)guess_count(self, param, sizeof(float)), "random", 0, 1);
     }
-    json_int_t count = (json_int_t)guess_count(self, param, at_least(element->size, 1));
+    json_int_t count = (json_int_t)guess_count(self, param, twin_max(element->size, 1));
     bool is_integer =
         element->kind <= TWIN_LAYOUT_VECTOR && !twin_scalars[element->scalar].is_float;
     bool writable = !param->is_const && param->space == TWIN_SPACE_GLOBAL;
@@ -254,7 +244,7 @@ static json_t *guess_argument(const guesser *self, const twin_param *param)
 static void guess_local(twin_range *range, const twin_kernel_facts *facts)
 {
     uint64_t slots = facts->local_bytes / sizeof(float);
-    twin_kernel_limits limits = {.max_group_size = slots >= 16 ? at_most(slots, 256) : 64};
+    twin_kernel_limits limits = {.max_group_size = slots >= 16 ? twin_min(slots, 256) : 64};
     uint64_t side = 1;
     for (uint64_t items = 1; (items << range->dims) <= limits.max_group_size;
          items <<= range->dims) {
@@ -277,12 +267,12 @@ static twin_range guess_range(const twin_signature *signature, const twin_kernel
         memcpy(range.local, signature->required_local, sizeof range.local);
     }
     if (!range.dims) {
-        range.dims = (uint32_t)at_most(at_least(facts->dims, 1), 3);
+        range.dims = (uint32_t)twin_min(twin_max(facts->dims, 1), 3);
         for (uint32_t i = range.dims; i < 3; i++) {
             range.dims = range.local[i] > 1 ? i + 1 : range.dims;
         }
         for (uint32_t i = 0; i < range.dims; i++) {
-            uint64_t local = at_least(range.local[i], 1);
+            uint64_t local = twin_max(range.local[i], 1);
             range.global[i] = ((sides[range.dims - 1] - 1) / local + 1) * local;
         }
     }
@@ -290,7 +280,7 @@ static twin_range guess_range(const twin_signature *signature, const twin_kernel
         guess_local(&range, facts);
     }
     for (uint32_t i = 0; i < range.dims; i++) {
-        range.local[i] = at_least(range.local[i], 1);
+        range.local[i] = twin_max(range.local[i], 1);
     }
     twin_range_normalize(&range);
     return range;

@@ -69,9 +69,7 @@ static const char *rebase_includes(twin_arena *arena, const char *options, char 
     twin_text text = {0};
     twin_status status = twin_option_rewrite_folders(&text, options, write_folder, folder);
     const char *rebased = twin_text_keep(&text, arena);
-    if (status != TWIN_OK) {
-        twin_arena_escape(arena, status);
-    }
+    twin_arena_require(arena, status);
     return rebased;
 }
 
@@ -196,11 +194,9 @@ static void fill_in(void *context)
     self->path = twin_arena_format(&self->arena, "%s", path);
     self->name = twin_arena_string(&self->arena, name, dot ? (size_t)(dot - name) : strlen(name));
     twin_reader reader = {.arena = &self->arena, .path = self->path, .files = self->files};
-    twin_status status =
-        self->root ? TWIN_OK : twin_reader_parse(&reader, TWIN_MAX_TEXT_BYTES, &self->root);
-    if (status != TWIN_OK) {
-        twin_arena_escape(&self->arena, status);
-    }
+    twin_arena_require(&self->arena,
+                       self->root ? TWIN_OK
+                                  : twin_reader_parse(&reader, TWIN_MAX_TEXT_BYTES, &self->root));
     read_case(self, &reader);
 }
 

@@ -1,4 +1,5 @@
 /* Buffers and images as .npy files. */
+#include "core/image.h"
 #include "diffcheck/case/npy.h"
 #include "diffcheck/case/trial.h"
 
@@ -11,14 +12,11 @@ static void add_array(twin_text *out, const twin_arg *arg, const twin_layout *el
     unsigned count = 0;
     uint64_t elements = arg->size / element->size;
     if (arg->kind == TWIN_PARAM_IMAGE) {
-        const twin_image_layout *image = &arg->image;
-        if (image->kind == TWIN_IMAGE_1D_ARRAY || image->kind > TWIN_IMAGE_2D) {
-            axes[count++] = image->depth * image->layers;
+        twin_image_layout image = arg->image;
+        uint64_t *sizes[3];
+        for (unsigned axis = twin_image_axes(&image, sizes); axis-- > 0;) {
+            axes[count++] = *sizes[axis];
         }
-        if (image->kind >= TWIN_IMAGE_2D) {
-            axes[count++] = image->height;
-        }
-        axes[count++] = image->width;
     } else {
         axes[count++] = elements;
     }

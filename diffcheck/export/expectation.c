@@ -62,8 +62,8 @@ static void mark_arguments(expectation_maker *b, const twin_arg_check *checks, b
     for (size_t i = call->arg_count; i-- > 0;) {
         const twin_arg *arg = &call->args[i];
         const twin_param *param = &b->exam->signature->params[i];
-        if ((arg->kind != TWIN_PARAM_BUFFER && arg->kind != TWIN_PARAM_IMAGE) ||
-            arg->memory != b->memory || param->is_const != are_inputs) {
+        if (!twin_arg_has_memory(arg) || arg->memory != b->memory ||
+            param->is_const != are_inputs) {
             continue;
         }
         const twin_layout *layout =

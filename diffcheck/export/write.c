@@ -30,29 +30,11 @@ typedef struct program_writer {
     twin_arena arena;
 } program_writer;
 
-/* Octal escapes end by themselves, and `?` could start a trigraph. */
-static const char *literal(program_writer *w, const char *bytes, size_t length)
-{
-    twin_text text = {0};
-    for (size_t i = 0; i < length; i++) {
-        const unsigned char c = (unsigned char)bytes[i];
-        if (c == '\n') {
-            twin_text_add(&text, "\\n");
-        } else if (c < ' ' || c > '~') {
-            twin_text_format(&text, "\\%03o", c);
-        } else {
-            const bool is_special =
-                c == '"' || c == '\\' || (c == '?' && i > 0 && bytes[i - 1] == '?');
-            twin_text_format(&text, "%s%c", is_special ? "\\" : "", c);
-        }
-    }
-    return twin_arena_format(&w->arena, "\"%s\"", twin_text_keep(&text, &w->arena));
-}
-
 static const char *short_literal(program_writer *w, const char *string)
 {
-    size_t length = strlen(string);
-    return literal(w, string, length < PIECE_BYTES ? length : PIECE_BYTES);
+    twin_text text = {0};
+    twin_text_add_literal(&text, string, strnlen(string, PIECE_BYTES));
+    return twin_text_keep(&text, &w->arena);
 }
 
 static void add_pieces(program_writer *w, const char *text, size_t length)
@@ -61,7 +43,9 @@ static void add_pieces(program_writer *w, const char *text, size_t length)
         size = length - at < PIECE_BYTES ? length - at : PIECE_BYTES;
         const char *end = memchr(text + at, '\n', size);
         size = end ? (size_t)(end - text) + 1 - at : size;
-        twin_text_format(w->out, "    %s,\n", literal(w, text + at, size));
+        twin_text_add(w->out, "    ");
+        twin_text_add_literal(w->out, text + at, size);
+        twin_text_add(w->out, ",\n");
     }
 }
 

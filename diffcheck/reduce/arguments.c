@@ -42,17 +42,11 @@ static void convert(char *to, const twin_layout *now, const char *from, const tw
     }
 }
 
-static bool has_memory(const twin_arg *arg)
-{
-    return (arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE) &&
-           arg->memory != TWIN_NO_MEMORY;
-}
-
 size_t twin_candidate_sole_user(const twin_candidate *self, size_t memory)
 {
     size_t user = SIZE_MAX, users = 0;
     for (size_t i = 0; i < self->launch.call.arg_count; i++) {
-        if (has_memory(&self->args[i]) && self->args[i].memory == memory) {
+        if (twin_arg_has_memory(&self->args[i]) && self->args[i].memory == memory) {
             user = i;
             users++;
         }
@@ -69,7 +63,7 @@ static void lay_out_again(twin_candidate *self, size_t index, const twin_layout 
         is_laid_out_alike(now, before)) {
         return;
     }
-    const bool is_buffer = has_memory(arg);
+    const bool is_buffer = twin_arg_has_memory(arg);
     if (is_buffer && twin_candidate_sole_user(self, arg->memory) != index) {
         return;
     }
@@ -96,7 +90,7 @@ static void drop_unused_memories(twin_candidate *self)
     for (size_t memory = 0; memory < self->launch.memory_count; memory++) {
         bool used = false;
         for (size_t i = 0; i < self->launch.call.arg_count; i++) {
-            if (has_memory(&self->args[i]) && self->args[i].memory == memory) {
+            if (twin_arg_has_memory(&self->args[i]) && self->args[i].memory == memory) {
                 self->args[i].memory = kept;
                 used = true;
             }

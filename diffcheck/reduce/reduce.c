@@ -105,10 +105,7 @@ static void parse_candidate(void *context)
 {
     twin_search *search = context;
     twin_candidate *candidate = search->best;
-    const twin_status status = twin_candidate_parse(candidate, search->request->target);
-    if (status != TWIN_OK) {
-        twin_arena_escape(&candidate->arena, status);
-    }
+    twin_arena_require(&candidate->arena, twin_candidate_parse(candidate, search->request->target));
 }
 
 static twin_status check_best(twin_search *search, twin_reduction *out)

@@ -165,13 +165,6 @@ typedef struct child_maker {
     twin_arena scratch;
 } child_maker;
 
-static void require(child_maker *d, twin_status status)
-{
-    if (status != TWIN_OK) {
-        twin_arena_escape(&d->scratch, status);
-    }
-}
-
 static void apply_edits(child_maker *d, const twin_syntax *syntax, const twin_cut *cuts,
                         size_t count)
 {
@@ -186,7 +179,7 @@ static void apply_edits(child_maker *d, const twin_syntax *syntax, const twin_cu
     twin_text text = {0};
     twin_syntax_write(&text, syntax, edits, edit_count);
     twin_candidate_set_text(d->child, unit, &text);
-    require(d, twin_candidate_read(d->child, unit, d->run->rewriter.target));
+    twin_arena_require(&d->scratch, twin_candidate_read(d->child, unit, d->run->rewriter.target));
 }
 
 static void make_child(void *context)
@@ -208,7 +201,7 @@ static void make_child(void *context)
             apply_edits(d, dead.syntax, dead.cuts, dead.count);
         }
     }
-    require(d, twin_candidate_parse(d->child, r->rewriter.target));
+    twin_arena_require(&d->scratch, twin_candidate_parse(d->child, r->rewriter.target));
 }
 
 /* NULL unless the cuts give a valid program that is better than the best. */
@@ -233,17 +226,12 @@ static twin_candidate *cut_best(const run *r, cursor at)
     return NULL;
 }
 
-static size_t at_least_one(size_t count)
-{
-    return count ? count : 1;
-}
-
 static cursor after_refusal(const run *r, cursor at)
 {
     if (at.length > 1) {
         return (cursor){at.first, at.length / 2, at.length, at.streak};
     }
-    const size_t length = r->pass->chunking == TWIN_ONE_BY_ONE ? 1 : at_least_one(at.streak / 2);
+    const size_t length = r->pass->chunking == TWIN_ONE_BY_ONE ? 1 : twin_max(at.streak / 2, 1);
     return (cursor){.first = at.first + 1, .length = length};
 }
 
@@ -251,7 +239,7 @@ static cursor after_refusal(const run *r, cursor at)
 static cursor after_success(const run *r, cursor at)
 {
     const size_t suspects = at.suspects > at.length ? at.suspects - at.length : 0;
-    const size_t length = suspects ? at_least_one(suspects / 2) : 2 * at.length;
+    const size_t length = suspects ? twin_max(suspects / 2, 1) : 2 * at.length;
     return (cursor){0, r->pass->chunking == TWIN_ONE_BY_ONE ? 1 : length, suspects,
                     at.streak + at.length};
 }
@@ -359,7 +347,7 @@ static bool step(run *r)
         if (r->next.length == 0 && chunking != TWIN_ONE_BY_ONE) {
             r->next.length = r->rewriter.count / (chunking == TWIN_SOME_AT_ONCE ? CHUNK_SHARE : 1);
         }
-        r->next.length = at_least_one(r->next.length);
+        r->next.length = twin_max(r->next.length, 1);
         twin_parallel_run((uint32_t)search->request->runner_count, test_chunks, r);
     }
     if (r->winner.candidate) {

@@ -154,20 +154,14 @@ static void add_recipe(report_writer *w)
     add_block(w, "sh", commands, strlen(commands));
 }
 
-static void require(report_writer *w, twin_status status)
-{
-    if (status != TWIN_OK) {
-        twin_arena_escape(&w->arena, status);
-    }
-}
-
 static void write_page(report_writer *w, twin_output_kind kind, const char *suffix)
 {
     const char *name = twin_arena_format(&w->arena, "%s%s", w->target->name, suffix);
-    require(w, twin_text_status(&w->page));
-    require(w, twin_output_write(w->target->files, kind,
-                                 twin_path_join(&w->arena, w->target->folder, name), w->page.data,
-                                 w->page.length));
+    twin_arena_require(&w->arena, twin_text_status(&w->page));
+    twin_arena_require(&w->arena,
+                       twin_output_write(w->target->files, kind,
+                                         twin_path_join(&w->arena, w->target->folder, name),
+                                         w->page.data, w->page.length));
     twin_text_release(&w->page);
 }
 
@@ -191,7 +185,7 @@ static void write_program(report_writer *w)
         status = twin_standalone_write(&w->page, &request, NULL);
     }
     twin_portable_launch_release(&portable);
-    require(w, status);
+    twin_arena_require(&w->arena, status);
     write_page(w, TWIN_OUTPUT_STANDALONE, ".c");
 }
 
@@ -210,7 +204,7 @@ static void write_all(void *context)
         reduction->options.assumed,
         reduction->options.tolerance,
         reduction->options.suppressions};
-    require(w, twin_launch_store(&request, w->target));
+    twin_arena_require(&w->arena, twin_launch_store(&request, w->target));
     write_program(w);
     add_summary(w);
     add_source(w);

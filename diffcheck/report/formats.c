@@ -37,18 +37,6 @@ void twin_markup_format(twin_text *out, const char *markup, ...)
     twin_text_add(out, markup);
 }
 
-void twin_printable_format(twin_text *out, const char *format, ...)
-{
-    twin_text raw = {0};
-    va_list args;
-    va_start(args, format);
-    twin_text_vformat(&raw, format, args);
-    va_end(args);
-    twin_text_add_printable(out, raw.data, raw.length);
-    out->failed |= raw.failed;
-    twin_text_release(&raw);
-}
-
 bool twin_result_has_own_name(const twin_result *result)
 {
     return result->case_name && strcmp(result->case_name, result->kernel) != 0;

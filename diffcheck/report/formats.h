@@ -20,9 +20,6 @@ void twin_markup_add(twin_text *out, const char *text);
 /* Appends markup in which each %s, its only conversion, is a text as twin_markup_add() adds it. */
 void twin_markup_format(twin_text *out, const char *markup, ...) TWIN_PRINTF(2, 3);
 
-/* twin_text_format(), made printable as by twin_text_add_printable(). */
-void twin_printable_format(twin_text *out, const char *format, ...) TWIN_PRINTF(2, 3);
-
 /* Whether a result's case has a name that is not its kernel's. */
 bool twin_result_has_own_name(const twin_result *result);
 

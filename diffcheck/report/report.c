@@ -37,15 +37,6 @@ size_t twin_report_count(const twin_report *report, twin_verdict verdict)
     return count;
 }
 
-size_t twin_report_failures(const twin_report *report)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < report->result_count; i++) {
-        count += twin_result_is_failure(&report->results[i]);
-    }
-    return count;
-}
-
 twin_coverage twin_report_coverage(const twin_report *report)
 {
     twin_coverage sum = {0};

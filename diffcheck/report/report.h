@@ -24,7 +24,6 @@ typedef struct twin_report {
 twin_status twin_report_add(twin_report *report, twin_result *result);
 twin_status twin_report_add_error(twin_report *report, const char *input, const char *message);
 size_t twin_report_count(const twin_report *report, twin_verdict verdict);
-size_t twin_report_failures(const twin_report *report);
 
 /* The sum of the results' coverage. */
 twin_coverage twin_report_coverage(const twin_report *report);

@@ -10,19 +10,10 @@ const char *twin_piece_symbol(twin_arena *arena, const twin_object *object, size
     return twin_arena_format(arena, "cltwin_%s_code%zu", object->request->name, piece);
 }
 
-/* No byte can end the literal, or start an escape or a trigraph. */
 static void write_string(twin_text *out, const char *bytes, size_t length)
 {
-    twin_text_add(out, "\"");
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)bytes[i];
-        if (byte < ' ' || byte > '~' || strchr("\"\\?", byte)) {
-            twin_text_format(out, "\\%03o%s", byte, byte == '\n' ? "\"\n\"" : "");
-        } else {
-            twin_text_append(out, &bytes[i], 1);
-        }
-    }
-    twin_text_add(out, "\", ");
+    twin_text_add_literal(out, bytes, length);
+    twin_text_add(out, ", ");
 }
 
 static void write_files(twin_text *out, const twin_source_file *files, size_t count)

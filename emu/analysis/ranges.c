@@ -7,11 +7,6 @@ enum {
 
 #define NO_LIMIT UINT64_C(0xffffffff)
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static uint64_t maximum(const twin_ir_inst *value, int depth)
 {
     if (value->op == TWIN_IR_CONST) {
@@ -27,9 +22,10 @@ static uint64_t maximum(const twin_ir_inst *value, int depth)
     }
     switch (value->op) {
     case TWIN_IR_ADD:
-        return least(maximum(value->args[0], depth) + maximum(value->args[1], depth), NO_LIMIT);
+        return twin_min(maximum(value->args[0], depth) + maximum(value->args[1], depth), NO_LIMIT);
     case TWIN_IR_MUL:
-        return by_constant ? least(maximum(value->args[0], depth) * constant, NO_LIMIT) : NO_LIMIT;
+        return by_constant ? twin_min(maximum(value->args[0], depth) * constant, NO_LIMIT)
+                           : NO_LIMIT;
     case TWIN_IR_AND:
         return by_constant ? constant : NO_LIMIT;
     case TWIN_IR_UREM:

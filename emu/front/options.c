@@ -194,7 +194,7 @@ static void add_implied(twin_build_options *options)
 twin_status twin_build_options_parse(twin_build_options *out, twin_arena *arena, const char *text)
 {
     *out = (twin_build_options){.c_version = 120};
-    twin_option_reader reader = {text, twin_arena_alloc(arena, 1, strlen(text) + 1), false};
+    twin_option_reader reader = twin_option_reader_of(arena, text);
     for (char *word = twin_option_read(&reader); word; word = twin_option_read(&reader)) {
         const twin_status status = add_option(out, arena, &reader, word);
         if (status != TWIN_OK) {

@@ -100,10 +100,7 @@ twin_ir_module *twin_lower_program(twin_arena *arena, twin_parsed_unit *units, s
         if (program.routines[i]->is_entry) {
             check_calls(&program, program.routines[i], 1);
         }
-        twin_status status = twin_ir_verify(program.routines[i]->func);
-        if (status != TWIN_OK) {
-            twin_arena_escape(arena, status);
-        }
+        twin_arena_require(arena, twin_ir_verify(program.routines[i]->func));
     }
     return program.module;
 }

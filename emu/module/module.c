@@ -58,10 +58,7 @@ static void parse_unit(translation *t, size_t index)
     const twin_profile *target = &t->module->target;
     const twin_source_unit *source = &t->source->units[index];
     twin_parsed_unit *unit = &t->units[index];
-    twin_status status = twin_build_options_parse(&unit->options, arena, source->options);
-    if (status != TWIN_OK) {
-        twin_arena_escape(arena, status);
-    }
+    twin_arena_require(arena, twin_build_options_parse(&unit->options, arena, source->options));
     if (!unit->options.c_version_given && target->default_c_version) {
         unit->options.c_version = target->default_c_version;
     }

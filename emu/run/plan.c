@@ -13,11 +13,6 @@ enum {
     TOO_FEW_FOR_THREADS = 2048 /* work-items without a loop are done before a thread wakes */
 };
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static uint64_t round_up(uint64_t count, uint64_t unit)
 {
     return tw_divide_up(count, unit) * unit;
@@ -36,17 +31,17 @@ static bool fits_lanes(const twin_range *range, uint64_t largest_memory)
 
 static uint64_t tile_side(uint64_t global, uint64_t wanted)
 {
-    uint64_t side = least(global, wanted);
+    uint64_t side = twin_min(global, wanted);
     return side ? side : 1;
 }
 
 static void choose_tiles(twin_range *range, const tw_code *code, bool loops)
 {
     const uint64_t *global = range->global;
-    uint64_t items = least(TILE_ITEMS, twin_range_items(range) / ENOUGH_TILES + 1);
+    uint64_t items = twin_min(TILE_ITEMS, twin_range_items(range) / ENOUGH_TILES + 1);
     uint64_t rows = code->rows ? code->rows : 1;
     uint64_t width =
-        least(items, loops && !code->by_rows && global[1] > 1 ? LOOPING_TILE_WIDTH : TILE_ITEMS);
+        twin_min(items, loops && !code->by_rows && global[1] > 1 ? LOOPING_TILE_WIDTH : TILE_ITEMS);
     items = round_up(items, code->width);
     range->local[0] = tile_side(global[0], round_up(width, code->width));
     range->local[1] = tile_side(global[1], round_up(tw_divide_up(items, range->local[0]), rows));

@@ -29,12 +29,6 @@ static uint8_t *bytes_of(const twin_arg *arg, twin_backend_buffer *const *buffer
     return (uint8_t *)twin_emu_buffer_bytes(buffers[arg->memory]) + arg->offset;
 }
 
-static bool has_memory(const twin_arg *arg)
-{
-    return (arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE) &&
-           arg->memory != TWIN_NO_MEMORY;
-}
-
 /* The call that the kernel gets. Each argument with memory has the buffer of its own index. */
 typedef struct shifted_call {
     const twin_call *given;
@@ -50,18 +44,18 @@ static void shift_arg(twin_arena *arena, shifted_call *call, size_t index)
     const twin_layout *layout = call->params[index].layout;
     twin_arg *arg = &call->args[index];
     *arg = *given;
-    if (has_memory(given)) {
+    if (twin_arg_has_memory(given)) {
         call->buffers[index] = call->given_buffers[given->memory];
         arg->memory = index;
     }
-    if (!shift_of(layout) || !(has_memory(given) || given->kind == TWIN_PARAM_VALUE)) {
+    if (!shift_of(layout) || !(twin_arg_has_memory(given) || given->kind == TWIN_PARAM_VALUE)) {
         return;
     }
     uint8_t *copy = twin_arena_alloc(arena, 1, given->size + TW_ALIGN);
     copy += -(uintptr_t)copy % TW_ALIGN;
-    rotate(copy, has_memory(given) ? bytes_of(given, call->given_buffers) : given->value,
+    rotate(copy, twin_arg_has_memory(given) ? bytes_of(given, call->given_buffers) : given->value,
            given->size, layout->size, shift_of(layout));
-    if (has_memory(given)) {
+    if (twin_arg_has_memory(given)) {
         twin_emu_buffer buffer = {.bytes = copy, .size = given->size};
         call->buffers[index] = twin_arena_copy(arena, &buffer, sizeof buffer);
         arg->offset = 0;
@@ -85,7 +79,7 @@ static void shift_back(const shifted_call *call)
     for (size_t i = 0; i < call->given->arg_count; i++) {
         const twin_arg *given = &call->given->args[i];
         const twin_param *param = &call->params[i];
-        if (has_memory(given) && shift_of(param->layout) && !param->is_const) {
+        if (twin_arg_has_memory(given) && shift_of(param->layout) && !param->is_const) {
             rotate(bytes_of(given, call->given_buffers), bytes_of(&call->args[i], call->buffers),
                    given->size, param->layout->size, param->layout->size - shift_of(param->layout));
         }

@@ -9,7 +9,7 @@
 
 const char *twin_options_without(twin_arena *arena, const char *options, const char *letters)
 {
-    twin_option_reader reader = {options, twin_arena_alloc(arena, strlen(options) + 1, 1), false};
+    twin_option_reader reader = twin_option_reader_of(arena, options);
     twin_text text = {0};
     for (const char *word = NULL; (word = twin_option_read(&reader));) {
         if (word[0] != '-' || !word[1] || !strchr(letters, word[1])) {
@@ -36,10 +36,7 @@ twin_source_unit twin_unit_flatten(twin_arena *arena, const twin_source_unit *un
                                    const twin_profile *target, const char *name)
 {
     twin_syntax *syntax = NULL;
-    const twin_status status = twin_syntax_create(&syntax, unit, target);
-    if (status != TWIN_OK) {
-        twin_arena_escape(arena, status);
-    }
+    twin_arena_require(arena, twin_syntax_create(&syntax, unit, target));
     twin_text text = {0};
     twin_syntax_write(&text, syntax, NULL, 0);
     twin_syntax_destroy(syntax);

@@ -28,12 +28,6 @@ bool twin_params_must_be_apart(const twin_param *x, const twin_param *y)
            (x->space == TWIN_SPACE_CONSTANT) != (y->space == TWIN_SPACE_CONSTANT);
 }
 
-static bool has_memory(const twin_arg *arg)
-{
-    return (arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE) &&
-           arg->memory != TWIN_NO_MEMORY;
-}
-
 /* Whether the argument overlaps one from which it must be apart or, with `by_type`, one that points
  * to another type. */
 static bool is_aliased(const twin_vm *vm, size_t index, bool by_type)
@@ -41,10 +35,10 @@ static bool is_aliased(const twin_vm *vm, size_t index, bool by_type)
     const twin_call *call = &vm->launch->call;
     const twin_arg *x = &call->args[index];
     const twin_param *own = &vm->signature->params[index];
-    for (size_t i = 0; has_memory(x) && i < call->arg_count; i++) {
+    for (size_t i = 0; twin_arg_has_memory(x) && i < call->arg_count; i++) {
         const twin_arg *y = &call->args[i];
         const twin_param *other = &vm->signature->params[i];
-        if (i != index && has_memory(y) && x->memory == y->memory &&
+        if (i != index && twin_arg_has_memory(y) && x->memory == y->memory &&
             x->offset < y->offset + y->size && y->offset < x->offset + x->size &&
             (by_type ? strcmp(own->type_name, other->type_name) != 0
                      : twin_params_must_be_apart(own, other))) {
@@ -205,8 +199,8 @@ static void prepare(twin_arena *arena, void *context)
     twin_bytecode_options options = {.lockstep = vm->lockstep != 0};
     const twin_arg *args = vm->launch->call.args;
     for (size_t i = 0; i < vm->launch->call.arg_count; i++) {
-        for (size_t k = 0; has_memory(&args[i]) && k < i; k++) {
-            vm->has_shared |= has_memory(&args[k]) && args[k].memory == args[i].memory;
+        for (size_t k = 0; twin_arg_has_memory(&args[i]) && k < i; k++) {
+            vm->has_shared |= twin_arg_has_memory(&args[k]) && args[k].memory == args[i].memory;
         }
         options.has_aliases |= is_aliased(vm, i, false);
         options.has_puns |= is_aliased(vm, i, true);

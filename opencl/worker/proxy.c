@@ -171,18 +171,13 @@ static twin_status kernel_limits(twin_backend *backend, twin_backend_program *pr
     return exchange_record((proxy *)backend, &exchange, out, sizeof *out);
 }
 
-static bool uses_memory(const twin_arg *arg)
-{
-    return (arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE) &&
-           arg->memory != TWIN_NO_MEMORY;
-}
-
 static void put_launch(twin_text *body, const twin_call *call, twin_backend_buffer *const *buffers)
 {
     const twin_arg *args = call->args;
     size_t count = 0;
     for (size_t i = 0; i < call->arg_count; i++) {
-        count = uses_memory(&args[i]) && args[i].memory >= count ? args[i].memory + 1 : count;
+        count =
+            twin_arg_has_memory(&args[i]) && args[i].memory >= count ? args[i].memory + 1 : count;
     }
     void **remotes = calloc(count + 1, sizeof(void *));
     if (!remotes) {
@@ -190,7 +185,7 @@ static void put_launch(twin_text *body, const twin_call *call, twin_backend_buff
         return;
     }
     for (size_t i = 0; i < call->arg_count; i++) {
-        if (uses_memory(&args[i])) {
+        if (twin_arg_has_memory(&args[i])) {
             remotes[args[i].memory] = ((proxy_buffer *)buffers[args[i].memory])->remote;
         }
     }

@@ -164,9 +164,7 @@ static void work(void *context)
     twin_status status = prepare(checker);
     status = status == TWIN_OK ? serve(checker) : status;
     status = status == TWIN_OK ? twin_checker_write_report(checker) : status;
-    if (status != TWIN_OK) {
-        twin_arena_escape(&checker->arena, status);
-    }
+    twin_arena_require(&checker->arena, status);
 }
 
 static void report_unfinished(twin_checker *checker, const char *why)

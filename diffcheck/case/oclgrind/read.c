@@ -175,9 +175,8 @@ static void read_command_line(twin_sim *sim, const char *text)
         return;
     }
     text += strlen(marker);
-    const size_t length = strcspn(text, "\r\n");
-    twin_option_reader reader = {twin_arena_string(sim->arena, text, length),
-                                 twin_arena_alloc(sim->arena, length + 1, 1), false};
+    text = twin_arena_string(sim->arena, text, strcspn(text, "\r\n"));
+    twin_option_reader reader = twin_option_reader_of(sim->arena, text);
     for (const char *word; (word = twin_option_read(&reader));) {
         if (strcmp(word, "--build-options") == 0) {
             const char *options = twin_option_read(&reader);

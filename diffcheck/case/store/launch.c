@@ -164,11 +164,8 @@ static void write_case(void *context)
         twin_arena_escape(&writer->arena, twin_fail_memory());
     }
     twin_store_file(writer, ".json", writer->json.data, writer->json.length);
-    const twin_status status =
-        twin_store_write(&writer->arena, writer->target, writer->files, writer->file_count);
-    if (status != TWIN_OK) {
-        twin_arena_escape(&writer->arena, status);
-    }
+    twin_arena_require(&writer->arena, twin_store_write(&writer->arena, writer->target,
+                                                        writer->files, writer->file_count));
 }
 
 twin_status twin_launch_store(const twin_store_request *request, const twin_store_target *target)

@@ -21,12 +21,6 @@ twin_comparison twin_check_comparison(const twin_check_state *check, size_t arg)
     };
 }
 
-static bool has_memory(const twin_arg *arg)
-{
-    return (arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE) &&
-           arg->memory != TWIN_NO_MEMORY;
-}
-
 static bool is_input(const twin_param *param)
 {
     return param->is_const || param->space == TWIN_SPACE_CONSTANT ||
@@ -179,7 +173,7 @@ static twin_agreement compare(twin_check_state *check, twin_named_outcome refere
     }
     for (size_t i = 0; i < launch->call.arg_count; i++) {
         const twin_arg *arg = &launch->call.args[i];
-        if (!has_memory(arg) || is_covered(check, i)) {
+        if (!twin_arg_has_memory(arg) || is_covered(check, i)) {
             continue;
         }
         twin_comparison comparison = twin_check_comparison(check, i);

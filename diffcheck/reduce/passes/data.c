@@ -37,7 +37,7 @@ static void fit_memory(twin_candidate *child, size_t index)
     memory->size = 0;
     for (size_t i = 0; i < child->launch.call.arg_count; i++) {
         const twin_arg *arg = &child->args[i];
-        if ((is_buffer(arg) || arg->kind == TWIN_PARAM_IMAGE) && arg->memory == index &&
+        if (twin_arg_has_memory(arg) && arg->memory == index &&
             arg->offset + arg->size > memory->size) {
             memory->size = arg->offset + arg->size;
         }
@@ -225,7 +225,7 @@ void twin_list_contents(twin_rewriter *rw)
         const twin_arg *arg = &candidate->args[i];
         if (arg->kind == TWIN_PARAM_VALUE) {
             list_contents_of(rw, i, arg->value);
-        } else if (is_buffer(arg) || arg->kind == TWIN_PARAM_IMAGE) {
+        } else if (twin_arg_has_memory(arg)) {
             list_contents_of(rw, i,
                              (const char *)candidate->memories[arg->memory].bytes + arg->offset);
         }

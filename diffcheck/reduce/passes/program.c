@@ -132,15 +132,10 @@ void twin_list_units(twin_rewriter *rw)
     }
 }
 
-static twin_option_reader read_options(twin_arena *arena, const char *options)
-{
-    return (twin_option_reader){options, twin_arena_alloc(arena, strlen(options) + 1, 1), false};
-}
-
 static void drop_option(twin_candidate *child, const twin_cut *cut)
 {
     twin_source_unit *unit = &child->units[cut->index];
-    twin_option_reader reader = read_options(&child->arena, unit->options);
+    twin_option_reader reader = twin_option_reader_of(&child->arena, unit->options);
     twin_text text = {0};
     for (const char *word = NULL; (word = twin_option_read(&reader));) {
         if (strcmp(word, cut->data) != 0) {
@@ -154,7 +149,8 @@ static void drop_option(twin_candidate *child, const twin_cut *cut)
 void twin_list_options(twin_rewriter *rw)
 {
     for (size_t i = 0; i < rw->candidate->launch.source.unit_count; i++) {
-        twin_option_reader reader = read_options(rw->arena, rw->candidate->units[i].options);
+        twin_option_reader reader =
+            twin_option_reader_of(rw->arena, rw->candidate->units[i].options);
         for (const char *word = NULL; (word = twin_option_read(&reader));) {
             twin_rewriter_add(
                 rw, (twin_cut){.apply = drop_option, .index = i, .a = strlen(word), .data = word});
