@@ -147,6 +147,13 @@ twin_status twin_file_write_private(const char *path, const void *bytes, size_t 
     return write_file(path, S_IRUSR | S_IWUSR, bytes, length);
 }
 
+twin_status twin_file_append(const char *path, const char *line)
+{
+    return write_whole(path, O_APPEND | O_NOFOLLOW, S_IRUSR | S_IWUSR, line, strlen(line))
+               ? TWIN_OK
+               : fail_errno("write", path);
+}
+
 twin_status twin_file_check_writable(twin_arena *arena, const char *path)
 {
     const char *folder = twin_path_folder(arena, path);

@@ -25,6 +25,9 @@ twin_status twin_file_write(const char *path, const void *bytes, size_t length);
 /* The same for a file that only its owner may read. */
 twin_status twin_file_write_private(const char *path, const void *bytes, size_t length);
 
+/* Adds a line to the end of such a file, in one piece even if other processes do so too. */
+twin_status twin_file_append(const char *path, const char *line);
+
 /* Fails if a write is bound to: the folder is missing, or it or the file is read-only. */
 twin_status twin_file_check_writable(twin_arena *arena, const char *path);
 

@@ -4,17 +4,21 @@
 #include "core/file.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum {
     HEAD_BYTES = 128,
+    LEDGER_LINE_BYTES = 34,
     ELF_TYPE_OFFSET = 16,
     ELF_RELOCATABLE = 1
 };
 
-#define STORED_CASE "{\n  \"format\": 1,\n  "
+/* In a folder of tracked outputs: the hash of each that was written there, a line each. */
+#define LEDGER ".cltwin-hashes"
 
 /* How every release's outputs of one kind are recognised. A kind with no `starts` never is. */
 typedef struct output_format {
@@ -24,7 +28,7 @@ typedef struct output_format {
     const char *key;       /* and is a JSON object with this key */
 } output_format;
 
-static const output_format formats[] = {
+static const output_format formats[TWIN_OUTPUT_TRACKED + 1] = {
     [TWIN_OUTPUT_JSON] = {"a JSON report", {"{"}, "\"format\"", "results"},
     [TWIN_OUTPUT_JUNIT] = {"a JUnit report", {"<?xml"}, "<testsuite name=\"cltwin\"", NULL},
     [TWIN_OUTPUT_HTML] = {"an HTML report", {"<!DOCTYPE html>"}, "<title>cltwin report<", NULL},
@@ -35,19 +39,7 @@ static const output_format formats[] = {
     [TWIN_OUTPUT_TRANSLATION] = {"a twin", {"/* Translated from OpenCL C by cltwin "}, NULL, NULL},
     [TWIN_OUTPUT_OBJECT] = {"an embedded program", {"\177ELF"}, "twin0.c", NULL},
     [TWIN_OUTPUT_DEPFILE] = {"a list of dependencies", {""}, ": \\\n  ", NULL},
-    [TWIN_OUTPUT_ARRAY] = {"a saved array", {"\x93NUMPY"}, NULL, NULL},
     [TWIN_OUTPUT_STANDALONE] = {"a standalone program", {"/*"}, "\"cltwin-outputs\"", NULL},
-    [TWIN_OUTPUT_BUG_REPORT] = {"a bug report", {"# "}, "| Found with | cltwin ", NULL},
-    [TWIN_OUTPUT_REDUCTION] = {"a reduced case",
-                               {STORED_CASE "\"description\": \"Reduced: ",
-                                STORED_CASE "\"description\": \"The best so far of a reduction"},
-                               NULL,
-                               NULL},
-    [TWIN_OUTPUT_FUZZED] = {"a fuzzed case",
-                            {"{\n  \"description\": \"Generated, ", STORED_CASE "\"source\": "},
-                            NULL,
-                            NULL},
-    [TWIN_OUTPUT_OWN_PART] = {"a part of a case", {""}, NULL, NULL},
 };
 
 static bool has_start(const output_format *format, const char *head)
@@ -76,6 +68,44 @@ static bool is_one_rule(const char *text)
         end = strchr(end + 1, '\n');
     }
     return end && !end[1];
+}
+
+static twin_text ledger_beside(const char *path)
+{
+    twin_text ledger = {0};
+    twin_text_format(&ledger, "%.*s" LEDGER, (int)(twin_path_name(path) - path), path);
+    return ledger;
+}
+
+static void ledger_line(const void *bytes, size_t length, char out[LEDGER_LINE_BYTES])
+{
+    const XXH128_hash_t hash = XXH3_128bits(bytes, length);
+    snprintf(out, LEDGER_LINE_BYTES, "%016" PRIx64 "%016" PRIx64 "\n", hash.high64, hash.low64);
+}
+
+static bool is_in_ledger(const char *path)
+{
+    twin_text ledger = ledger_beside(path), lines = {0}, file = {0};
+    char line[LEDGER_LINE_BYTES];
+    bool is_listed = twin_file_read(&lines, twin_text_string(&ledger), INT32_MAX) == TWIN_OK &&
+                     twin_file_read(&file, path, UINT64_MAX) == TWIN_OK;
+    ledger_line(file.data, file.length, line);
+    is_listed = is_listed && strstr(twin_text_string(&lines), line);
+    twin_text_release(&ledger);
+    twin_text_release(&lines);
+    twin_text_release(&file);
+    return is_listed;
+}
+
+static twin_status add_to_ledger(const char *path, const void *bytes, size_t length)
+{
+    twin_text ledger = ledger_beside(path);
+    char line[LEDGER_LINE_BYTES];
+    ledger_line(bytes, length, line);
+    const twin_status status =
+        ledger.failed ? twin_fail_memory() : twin_file_append(ledger.data, line);
+    twin_text_release(&ledger);
+    return status;
 }
 
 static bool is_earlier_output(twin_output_kind kind, const char *path)
@@ -143,7 +173,8 @@ twin_status twin_output_check(const twin_files *files, twin_output_kind kind, co
         return twin_fail(TWIN_ERR_ARGUMENT, "%s is a folder, and a file's name is needed", path);
     }
     if (old.type != TWIN_FILE_REGULAR || old.size == 0 || stream_of(path) ||
-        is_earlier_output(kind, path) || (bytes && holds_bytes(path, bytes, length))) {
+        (bytes && holds_bytes(path, bytes, length)) ||
+        (kind == TWIN_OUTPUT_TRACKED ? is_in_ledger(path) : is_earlier_output(kind, path))) {
         return TWIN_OK;
     }
     if (!formats[kind].name) {
@@ -222,7 +253,11 @@ twin_status twin_files_add_output(twin_files *files, const char *flag, twin_outp
 twin_status twin_output_write(const twin_files *files, twin_output_kind kind, const char *path,
                               const void *bytes, size_t length)
 {
-    const twin_status status = twin_output_check(files, kind, path, bytes, length);
+    twin_status status = twin_output_check(files, kind, path, bytes, length);
+    /* The ledger comes first, so that no kill leaves a file that it lacks. */
+    if (status == TWIN_OK && kind == TWIN_OUTPUT_TRACKED) {
+        status = add_to_ledger(path, bytes, length);
+    }
     if (status != TWIN_OK) {
         return status;
     }
@@ -232,6 +267,6 @@ twin_status twin_output_write(const twin_files *files, twin_output_kind kind, co
                    ? TWIN_OK
                    : twin_fail(TWIN_ERR_IO, "cannot write %s: %s", path, strerror(errno));
     }
-    return kind >= TWIN_OUTPUT_ARRAY ? twin_file_write_private(path, bytes, length)
-                                     : twin_file_write(path, bytes, length);
+    return kind >= TWIN_OUTPUT_STANDALONE ? twin_file_write_private(path, bytes, length)
+                                          : twin_file_write(path, bytes, length);
 }

@@ -26,14 +26,12 @@ typedef enum twin_output_kind {
     TWIN_OUTPUT_DRAFT_CASE, /* for the user to correct, and so never replaced */
 
     /* These hold an application's data, so only the user may read them. */
-    TWIN_OUTPUT_ARRAY,
     TWIN_OUTPUT_STANDALONE,
-    TWIN_OUTPUT_BUG_REPORT,
-    TWIN_OUTPUT_CAPTURE,   /* a launch of a program; never replaced */
-    TWIN_OUTPUT_REDUCTION, /* the case file of one */
-    TWIN_OUTPUT_FUZZED,    /* likewise, of a generated kernel or a variation */
-    TWIN_OUTPUT_CASE_PART, /* a source or data file of a case that is new; never replaced */
-    TWIN_OUTPUT_OWN_PART /* the same, where the case is an earlier output that is being replaced */
+    TWIN_OUTPUT_CAPTURE, /* a file of a program's launch; never replaced */
+
+    /* A file that cltwin names itself, in a folder of the user's choice: an array, or a part of a
+     * reduced or fuzzed case. It is replaced only if it is unchanged since cltwin wrote it. */
+    TWIN_OUTPUT_TRACKED
 } twin_output_kind;
 
 /* The files of one run. The arena has its `escape` set. */

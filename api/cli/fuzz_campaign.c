@@ -155,9 +155,9 @@ static twin_status keep_reduction(const twin_campaign *campaign, const char *nam
     if (campaign->folder) {
         const char *folder = twin_path_join(arena, campaign->folder, "reduced");
         path = twin_arena_format(arena, "%s/%s.json", folder, name);
-        status = twin_reduction_write(reduction,
-                                      &(twin_store_target){folder, name, TWIN_OUTPUT_REDUCTION,
-                                                           campaign->session->line->files});
+        status =
+            twin_reduction_write(reduction, &(twin_store_target){folder, name, TWIN_OUTPUT_TRACKED,
+                                                                 campaign->session->line->files});
     }
     show_reduction(result, reduction, path);
     return status;
@@ -261,7 +261,7 @@ static twin_status save(const kernel_test *t, const twin_baseline *baseline, con
     const twin_campaign *campaign = t->campaign;
     const twin_case *self = t->self;
     const twin_command_line *line = campaign->session->line;
-    const twin_store_target target = {campaign->folder, self->name, TWIN_OUTPUT_FUZZED,
+    const twin_store_target target = {campaign->folder, self->name, TWIN_OUTPUT_TRACKED,
                                       line->files};
     if (baseline) {
         twin_store_request request = {.launch = &own->binding.launch,

@@ -108,7 +108,7 @@ static twin_status check_saved_arrays(const survey *self, const char *folder)
         const char *name = twin_path_name(paths[i]);
         const char *side = strstr(name, ".twin") ? strstr(name, ".twin") : strstr(name, ".device");
         if (side && twin_map_get(&self->array_stems, name, (size_t)(side - name))) {
-            status = twin_files_add_output(self->line->files, "--save-outputs", TWIN_OUTPUT_ARRAY,
+            status = twin_files_add_output(self->line->files, "--save-outputs", TWIN_OUTPUT_TRACKED,
                                            paths[i], NULL, 0);
         }
     }

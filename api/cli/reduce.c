@@ -7,7 +7,6 @@
 #include "core/os/machine.h"
 #include "diffcheck/case/store.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +43,44 @@ static const char *step_suffix(unsigned save)
     return save % 2 ? ".step1" : ".step2";
 }
 
-/* The new files go beside the old, and one rename of the case file turns from those to these. */
+static twin_status check_tree(const reducer *self, const char *path)
+{
+    const char **paths = NULL;
+    size_t count = 0;
+    twin_status status =
+        twin_folder_exists(path)
+            ? twin_folder_list(self->arena, path, "", &paths, &count)
+            : twin_output_check(self->output.files, self->output.kind, path, NULL, 0);
+    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
+        status = check_tree(self, paths[i]);
+    }
+    return status;
+}
+
+/* Fails if a file that the reduction may replace or remove is the user's, or has been edited. */
+static twin_status check_outputs(const reducer *self)
+{
+    static const char *const suffixes[] = {".json",  ".c",       ".md",    ".cl",   ".bin",
+                                           ".unset", ".include", ".step1", ".step2"};
+    const char *prefix = output_path(self, "."), **paths = NULL;
+    size_t count = 0;
+    twin_status status =
+        twin_folder_exists(self->output.folder)
+            ? twin_folder_list(self->arena, self->output.folder, "", &paths, &count)
+            : TWIN_OK;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < TWIN_COUNT(suffixes) && status == TWIN_OK; j++) {
+            if (strncmp(paths[i], prefix, strlen(prefix)) == 0 &&
+                twin_path_has_suffix(paths[i], suffixes[j])) {
+                status = check_tree(self, paths[i]);
+            }
+        }
+    }
+    return status == TWIN_OK ? status : twin_fail(status, "-o: %s", twin_last_error());
+}
+
+/* The new files go beside the old, and one replacement of the case file turns from those to these.
+ */
 static twin_status save_step(reducer *self, const twin_reduced_launch *best)
 {
     const twin_check_options *options = &self->trial.request.options;
@@ -56,22 +92,28 @@ static twin_status save_step(reducer *self, const twin_reduced_launch *best)
     const char *step = step_suffix(++self->saves);
     const char *name =
         twin_arena_format(self->arena, "%s%s/%s", self->output.name, step, self->output.name);
-    const char *path = output_path(self, ".json");
     twin_store_target target = self->output;
     target.name = name;
-    twin_folder_remove(output_path(self, step));
-    twin_status status = twin_launch_store(&request, &target);
+    twin_status status = check_outputs(self);
     if (status != TWIN_OK) {
         return status;
     }
+    twin_folder_remove(output_path(self, step));
     remove(output_path(self, ".c"));
     remove(output_path(self, ".md"));
-    if (rename(twin_arena_format(self->arena, "%s/%s.json", self->output.folder, name), path) !=
-        0) {
-        return twin_fail(TWIN_ERR_IO, "cannot write %s: %s", path, strerror(errno));
+    const char *draft = twin_arena_format(self->arena, "%s/%s.json", target.folder, name);
+    twin_text text = {0};
+    status = twin_launch_store(&request, &target);
+    status = status == TWIN_OK ? twin_file_read(&text, draft, TWIN_MAX_TEXT_BYTES) : status;
+    if (status == TWIN_OK) {
+        status = twin_cli_write(self->session.line, target.kind, output_path(self, ".json"), &text);
     }
-    twin_folder_remove(output_path(self, step_suffix(self->saves + 1)));
-    return TWIN_OK;
+    if (status == TWIN_OK) {
+        remove(draft);
+        twin_folder_remove(output_path(self, step_suffix(self->saves + 1)));
+    }
+    twin_text_release(&text);
+    return status;
 }
 
 /* A terminal gets one line that changes. A log gets a line now and then. */
@@ -107,21 +149,6 @@ static twin_status follow(void *context, const twin_reduce_progress *progress,
     return status;
 }
 
-static twin_status check_outputs(reducer *self, const twin_command_line *line)
-{
-    twin_status status = twin_cli_add_case(line, self->input);
-    status = status == TWIN_OK ? twin_store_check(self->arena, &self->output) : status;
-    if (status == TWIN_OK) {
-        status = twin_output_check(line->files, TWIN_OUTPUT_STANDALONE, output_path(self, ".c"),
-                                   NULL, 0);
-    }
-    if (status == TWIN_OK) {
-        status = twin_output_check(line->files, TWIN_OUTPUT_BUG_REPORT, output_path(self, ".md"),
-                                   NULL, 0);
-    }
-    return status == TWIN_OK ? status : twin_fail(status, "-o: %s", twin_last_error());
-}
-
 static twin_status read_request(reducer *self, const twin_command_line *line)
 {
     self->output.folder = twin_flag_value(line, "-o");
@@ -142,7 +169,8 @@ static twin_status read_request(reducer *self, const twin_command_line *line)
     }
     self->deadline = twin_clock_deadline(self->seconds);
     self->output.name = twin_arena_format(self->arena, "%s-reduced", self->input->name);
-    return check_outputs(self, line);
+    return twin_cli_add_case(line, self->input) == TWIN_OK ? check_outputs(self)
+                                                           : TWIN_ERR_ARGUMENT;
 }
 
 static void print_result(reducer *self, twin_result *result, const twin_source *source,
@@ -159,7 +187,8 @@ static twin_status write_results(reducer *self, twin_reduction *reduction)
     const twin_reduce_progress *progress = &reduction->progress;
     const twin_reduce_size *start = &progress->start, *size = &progress->size;
     print_result(self, &reduction->result, &reduction->best.launch->source, self->output.name);
-    twin_status status = twin_reduction_write(reduction, &self->output);
+    twin_status status = check_outputs(self);
+    status = status == TWIN_OK ? twin_reduction_write(reduction, &self->output) : status;
     if (status != TWIN_OK) {
         return status;
     }
@@ -266,7 +295,7 @@ static int reduce_first_failure(reducer *self)
 static int run_reduce(const twin_command_line *line)
 {
     reducer self = {.arena = line->arena,
-                    .output = {.kind = TWIN_OUTPUT_REDUCTION, .files = line->files}};
+                    .output = {.kind = TWIN_OUTPUT_TRACKED, .files = line->files}};
     const char *caches = NULL;
     twin_session_open(&self.session, line);
     const bool is_ready = read_request(&self, line) == TWIN_OK &&

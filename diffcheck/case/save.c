@@ -43,8 +43,8 @@ twin_status twin_trial_save(const twin_trial *trial, const twin_outcome *outcome
         add_array(&file, arg, trial->binding.args[i].layout,
                   (const char *)twin_outcome_bytes(outcome, launch, arg->memory) + arg->offset);
         status = path.failed || file.failed ? twin_fail_memory()
-                                            : twin_output_write(files, TWIN_OUTPUT_ARRAY, path.data,
-                                                                file.data, file.length);
+                                            : twin_output_write(files, TWIN_OUTPUT_TRACKED,
+                                                                path.data, file.data, file.length);
         twin_text_release(&path);
         twin_text_release(&file);
     }

@@ -20,7 +20,7 @@ typedef struct twin_store_request {
 /* Where a case goes: FOLDER/NAME.json, with its other files under names that start with NAME. */
 typedef struct twin_store_target {
     const char *folder, *name;
-    twin_output_kind kind;   /* of the case file */
+    twin_output_kind kind;
     const twin_files *files; /* or NULL */
 } twin_store_target;
 
@@ -32,8 +32,5 @@ twin_status twin_launch_store(const twin_store_request *request, const twin_stor
  * arena has its `escape` set. */
 twin_status twin_store_write(twin_arena *arena, const twin_store_target *target,
                              const twin_source_file *files, size_t count);
-
-/* Applies that rule, before the work, to the files in the folder that such a case could replace. */
-twin_status twin_store_check(twin_arena *arena, const twin_store_target *target);
 
 #endif

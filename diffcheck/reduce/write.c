@@ -154,12 +154,12 @@ static void add_recipe(report_writer *w)
     add_block(w, "sh", commands, strlen(commands));
 }
 
-static void write_page(report_writer *w, twin_output_kind kind, const char *suffix)
+static void write_page(report_writer *w, const char *suffix)
 {
     const char *name = twin_arena_format(&w->arena, "%s%s", w->target->name, suffix);
     twin_arena_require(&w->arena, twin_text_status(&w->page));
     twin_arena_require(&w->arena,
-                       twin_output_write(w->target->files, kind,
+                       twin_output_write(w->target->files, w->target->kind,
                                          twin_path_join(&w->arena, w->target->folder, name),
                                          w->page.data, w->page.length));
     twin_text_release(&w->page);
@@ -186,7 +186,7 @@ static void write_program(report_writer *w)
     }
     twin_portable_launch_release(&portable);
     twin_arena_require(&w->arena, status);
-    write_page(w, TWIN_OUTPUT_STANDALONE, ".c");
+    write_page(w, ".c");
 }
 
 static void write_all(void *context)
@@ -210,7 +210,7 @@ static void write_all(void *context)
     add_source(w);
     add_evidence(w);
     add_recipe(w);
-    write_page(w, TWIN_OUTPUT_BUG_REPORT, ".md");
+    write_page(w, ".md");
 }
 
 twin_status twin_reduction_write(const twin_reduction *reduction, const twin_store_target *target)

@@ -1,4 +1,5 @@
 /* Storing a launch: its sources, its range and the case file round its arguments. */
+#include "core/file.h"
 #include "core/option.h"
 #include "diffcheck/case/case.h"
 #include "diffcheck/case/store/writer.h"
@@ -131,6 +132,26 @@ static void add_declarations(twin_case_writer *writer)
                                 twin_datum_of_integer(assumed->sub_group_size),
                                 twin_datum_of_integer(assumed->address_bits)});
     add_suppressions(writer, request->suppressions ? request->suppressions : "");
+}
+
+twin_status twin_store_write(twin_arena *arena, const twin_store_target *target,
+                             const twin_source_file *files, size_t count)
+{
+    twin_status status = TWIN_OK;
+    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
+        status = twin_output_check(target->files, target->kind,
+                                   twin_path_join(arena, target->folder, files[i].name),
+                                   files[i].text, files[i].length);
+    }
+    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
+        const char *path = twin_path_join(arena, target->folder, files[i].name);
+        status = twin_folder_create(twin_path_folder(arena, path), TWIN_FOLDER_PRIVATE);
+        if (status == TWIN_OK) {
+            status = twin_output_write(target->files, target->kind, path, files[i].text,
+                                       files[i].length);
+        }
+    }
+    return status;
 }
 
 static void write_case(void *context)

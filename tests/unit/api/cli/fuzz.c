@@ -34,6 +34,15 @@ Test(fuzz, each_kernel_is_a_case_that_check_can_run_again)
     ASSERT_EXITS(CLI_CHECK("kept/fuzz-5-4.json"), 0);
 }
 
+Test(fuzz, a_budget_leaves_a_kernel_inconclusive)
+{
+    cli_use_no_driver();
+    write_case("for (int n = 0; n < 100000; n++) out[i] += n ^ out[i];");
+    ASSERT_EXITS(CLI_FUZZ("k.json", "--count", "0", "--budget", "1000"), 4);
+    ASSERT_FIELD(0, "gap", "budget");
+    ASSERT_SAYS("--budget 1000");
+}
+
 Test(fuzz, a_finding_is_reduced_saved_and_grouped)
 {
     cli_use_no_driver();

@@ -65,7 +65,7 @@ Test(outputs, a_slip_is_refused_before_any_work_and_changes_nothing)
         {"k.json", "not a saved profile", "devices", "--save-profile", "k.json"},
         {"main.c", "not a man page", "manual", "-o", "main.c"},
         {"k.json", "may be your own work", "check", "k.cl", "--save-case", "k.json"},
-        {"k-reduced.md", "not a bug report", "reduce", "k.json", "-o", "."},
+        {"k-reduced.md", "may be your own work", "reduce", "k.json", "-o", "."},
         {"k.json", "need a folder of their own", "check", ".", "--resume", "./"},
         {"k.json", "are one file", "check", "k.json", "--json", "r", "--html", "./r"},
         {"k.json", "are one file", "check", "k.json", "--json", "-", "--html", "/dev/stdout"},
@@ -108,6 +108,35 @@ Test(outputs, an_earlier_output_of_the_same_kind_is_replaced)
     ASSERT_EXITS(CLI_RUN("check", "k.json", "--html", "r.json"), 2);
     ASSERT_EXITS(CLI_RUN("merge", ".", "--json", "r.json"), 2);
     ASSERT_SAYS("r.json is an input");
+}
+
+Test(outputs, an_array_that_cltwin_did_not_write_is_kept)
+{
+    cli_write("big.json", CASE("k.cl", "{'count': 8}"));
+    ASSERT_EXITS(CLI_RUN("check", "big.json", "--save-outputs", "others"), 0);
+    ASSERT_EXITS(CLI_RUN("check", "k.json", "--save-outputs", "arrays"), 0);
+    cr_assert_eq(rename("others/big.k.twin.out.npy", "arrays/k.twin.out.npy"), 0);
+    const uint64_t size = twin_file_stat("arrays/k.twin.out.npy").size;
+    ASSERT_EXITS(CLI_RUN("check", "k.json", "--save-outputs", "arrays"), 2);
+    ASSERT_SAYS("arrays/k.twin.out.npy exists with other contents");
+    cr_assert_eq(twin_file_stat("arrays/k.twin.out.npy").size, size);
+}
+
+Test(outputs, a_reduction_is_replaced_only_while_it_is_unedited)
+{
+    cli_write("k.json", CASE("k.cl", "{'count': 3}"));
+    ASSERT_EXITS(CLI_RUN("reduce", "k.json", "-o", "out"), 1);
+    ASSERT_EXITS(CLI_RUN("reduce", "k.json", "-o", "out"), 1);
+    static const char *const files[] = {"out/k-reduced.cl", "out/k-reduced.json", "out/k-reduced.c",
+                                        "out/k-reduced.md"};
+    for (size_t i = 0; i < TWIN_COUNT(files); i++) {
+        const char *before = cli_read(files[i]);
+        cr_assert_eq(twin_file_append(files[i], "\t\n"), TWIN_OK);
+        ASSERT_EXITS(CLI_RUN("reduce", "k.json", "-o", "out"), 2);
+        ASSERT_SAYS(files[i]);
+        cr_assert_eq(strlen(cli_read(files[i])), strlen(before) + 2);
+        cr_assert_eq(twin_file_write(files[i], before, strlen(before)), TWIN_OK);
+    }
 }
 
 Test(outputs, streams_are_written_in_place)
