@@ -29,7 +29,7 @@ uint64_t twin_contents_size(const twin_node *node, const twin_layout *element, u
 {
     uint64_t size;
     if (__builtin_mul_overflow(count, element->size, &size) || size > memory_allowance() ||
-        node->reader->arena->total + size > memory_allowance()) {
+        node->arena->total + size > memory_allowance()) {
         twin_node_refuse(node,
                          "a count of %" PRIu64
                          " %s is too large: a case's buffers may take %" PRIu64
@@ -42,7 +42,7 @@ uint64_t twin_contents_size(const twin_node *node, const twin_layout *element, u
 static twin_contents allocate(const twin_node *node, const twin_layout *element, uint64_t count)
 {
     uint64_t size = twin_contents_size(node, element, count);
-    return (twin_contents){twin_arena_alloc(node->reader->arena, size, 1), size, false};
+    return (twin_contents){twin_arena_alloc(node->arena, size, 1), size, false};
 }
 
 static void repeat_value(const twin_node *value, const column *to)
@@ -63,23 +63,23 @@ static void repeat_value(const twin_node *value, const column *to)
 static twin_series read_series(const twin_node *pair, const char *name, twin_scalar type)
 {
     twin_series series = {.is_random = strcmp(pair->key, "random") == 0,
-                          .stream = twin_random_stream(pair->reader->seed, name),
+                          .stream = twin_random_stream(pair->document->seed, name),
                           .type = type};
     if (json_array_size(pair->json) != 2) {
         twin_node_refuse(pair, "expected %s", series.is_random ? "[LOW, HIGH]" : "[START, STEP]");
     }
-    twin_node first = twin_node_item(pair, 0);
-    twin_node second = twin_node_item(pair, 1);
+    const twin_node *first = TWIN_ITEM(pair, 0);
+    const twin_node *second = TWIN_ITEM(pair, 1);
     bool is_float = twin_scalars[type].is_float;
-    series.first = twin_node_scalar(&first, type);
+    series.first = twin_node_scalar(first, type);
     if (series.is_random) {
-        series.second = twin_node_scalar(&second, type);
+        series.second = twin_node_scalar(second, type);
     } else if (is_float) {
-        series.first = twin_node_number(&first);
-        series.second = twin_node_number(&second);
+        series.first = twin_node_number(first);
+        series.second = twin_node_number(second);
     } else {
-        bool descends = twin_node_number(&second).real < 0;
-        series.second = twin_node_scalar(&second, descends ? TWIN_SCALAR_LONG : TWIN_SCALAR_ULONG);
+        bool descends = twin_node_number(second).real < 0;
+        series.second = twin_node_scalar(second, descends ? TWIN_SCALAR_LONG : TWIN_SCALAR_ULONG);
     }
     if (!isfinite(series.first.real) || !isfinite(series.second.real)) {
         twin_node_refuse(pair, "both numbers must be finite");
@@ -93,7 +93,7 @@ static twin_series read_series(const twin_node *pair, const char *name, twin_sca
 
 static void write_series(const twin_node *pair, const column *to)
 {
-    twin_shape shape = twin_shape_components(pair->reader->arena, to->layout);
+    twin_shape shape = twin_shape_components(pair->arena, to->layout);
     uint64_t before = 0;
     for (size_t i = 0; i < shape.span_count; i++) {
         const twin_scalar_span *span = &shape.spans[i];
@@ -121,16 +121,15 @@ static void write_columns(const twin_node *object, const column *to)
     size_t count;
     const twin_field *fields = twin_value_fields(object, to->layout, &count);
     for (size_t i = 0; i < count; i++) {
-        twin_node node = twin_node_get(object, fields[i].name);
-        column part = {twin_arena_format(object->reader->arena, "%s.%s", to->name, fields[i].name),
+        const twin_node *node = TWIN_KEY(object, fields[i].name);
+        column part = {twin_arena_format(object->arena, "%s.%s", to->name, fields[i].name),
                        fields[i].layout, to->bytes + fields[i].offset, to->stride, to->count};
-        if (is_series(&node)) {
-            twin_node pair = twin_contents_form(&node);
-            write_series(&pair, &part);
-        } else if (json_is_object(node.json) && twin_layout_is_record(part.layout)) {
-            write_columns(&node, &part);
-        } else if (node.json) {
-            repeat_value(&node, &part);
+        if (is_series(node)) {
+            write_series(TWIN_KEY(node, twin_contents_form(node)), &part);
+        } else if (json_is_object(node->json) && twin_layout_is_record(part.layout)) {
+            write_columns(node, &part);
+        } else if (node->json) {
+            repeat_value(node, &part);
         }
     }
 }
@@ -150,13 +149,10 @@ static uint64_t whole_elements(const twin_node *node, const twin_layout *element
 
 static twin_contents read_values(const twin_node *list, const twin_layout *element)
 {
-    if (!json_is_array(list->json)) {
-        twin_node_refuse_type(list, "a list");
-    }
-    size_t count = json_array_size(list->json);
-    twin_node first = twin_node_item(list, 0);
-    if (twin_node_is_number(&first)) {
-        twin_shape shape = twin_shape_components(list->reader->arena, element);
+    const size_t count = twin_node_length(list, "a list");
+    const json_t *first = json_array_get(list->json, 0);
+    if (json_is_number(first) || json_is_string(first)) {
+        twin_shape shape = twin_shape_components(list->arena, element);
         twin_contents contents =
             allocate(list, element, whole_elements(list, element, count, shape.scalar_count));
         twin_value_write_components(list, element, &shape, contents.bytes);
@@ -164,8 +160,7 @@ static twin_contents read_values(const twin_node *list, const twin_layout *eleme
     }
     twin_contents contents = allocate(list, element, count);
     for (size_t i = 0; i < count; i++) {
-        twin_node item = twin_node_item(list, i);
-        twin_value_write(&item, element, (char *)contents.bytes + i * element->size);
+        twin_value_write(TWIN_ITEM(list, i), element, (char *)contents.bytes + i * element->size);
     }
     return contents;
 }
@@ -173,8 +168,8 @@ static twin_contents read_values(const twin_node *list, const twin_layout *eleme
 static twin_contents read_hexadecimal(const twin_node *node)
 {
     static const char digits[] = "0123456789abcdef";
-    const char *text = twin_node_string(node);
-    unsigned char *bytes = twin_arena_alloc(node->reader->arena, strlen(text) / 2 + 1, 1);
+    const char *text = twin_node_string(node, "");
+    unsigned char *bytes = twin_arena_alloc(node->arena, strlen(text) / 2 + 1, 1);
     uint64_t count = 0;
     for (const char *at = text; *at; at++) {
         const char *digit = strchr(digits, tolower((unsigned char)*at));
@@ -205,7 +200,7 @@ static void convert_value(const twin_node *node, const twin_npy *array, uint64_t
         char text[TWIN_DATUM_TEXT_BYTES];
         twin_datum_format(&number, array->type, text);
         twin_node_refuse(node, "%s: value %" PRIu64 ", the %s %s, does not fit %s",
-                         twin_node_string(node), index, twin_scalars[array->type].name, text,
+                         twin_node_string(node, ""), index, twin_scalars[array->type].name, text,
                          twin_scalars[type].name);
     }
     twin_datum_store(&number, type, to);
@@ -220,7 +215,7 @@ static twin_contents read_npy(const twin_node *node, const twin_source_file *fil
     }
     bool unpadded = element->kind == TWIN_LAYOUT_VECTOR && element->count == 3 &&
                     !array.is_complex && array.axis_count && array.axes[array.axis_count - 1] == 3;
-    twin_arena *arena = node->reader->arena;
+    twin_arena *arena = node->arena;
     twin_shape shape =
         unpadded ? twin_shape_significant(arena, element) : twin_shape_components(arena, element);
     uint64_t count = whole_elements(node, element, array.count, shape.scalar_count);
@@ -247,18 +242,14 @@ static bool is_stored_buffer(const twin_node *node, const char *path)
         root = root->parent;
     }
     return json_object_get(root->json, "format") &&
-           twin_path_has_suffix(path, twin_arena_format(node->reader->arena, ".%s.bin", parameter));
+           twin_path_has_suffix(path, twin_arena_format(node->arena, ".%s.bin", parameter));
 }
 
 static twin_contents read_file(const twin_node *node, const twin_layout *element)
 {
     const twin_source_file file = twin_node_file(node, memory_allowance());
     const twin_contents bytes = {(void *)file.text, file.length, true};
-    const twin_node raw = twin_node_get(node->parent, "raw");
-    if (raw.json && !json_is_boolean(raw.json)) {
-        twin_node_refuse_type(&raw, "true or false");
-    }
-    if (json_is_true(raw.json) || is_stored_buffer(node, file.name)) {
+    if (twin_node_flag(TWIN_KEY(node->parent, "raw")) || is_stored_buffer(node, file.name)) {
         return bytes;
     }
     const char *extension = strrchr(file.name, '.');
@@ -277,17 +268,17 @@ static twin_contents read_file(const twin_node *node, const twin_layout *element
     return extension && strcasecmp(extension, ".npy") == 0 ? read_npy(node, &file, element) : bytes;
 }
 
-twin_node twin_contents_form(const twin_node *object)
+const char *twin_contents_form(const twin_node *object)
 {
     static const char *const forms[] = {TWIN_CONTENTS_FORMS};
-    twin_node found = {.reader = object->reader, .parent = object, .key = ""};
+    const char *found = "";
     for (size_t i = 0; i < TWIN_COUNT(forms); i++) {
-        twin_node node = twin_node_get(object, forms[i]);
-        if (node.json && found.json) {
-            twin_node_refuse(object, "\"%s\" and \"%s\" both give the contents; keep one",
-                             found.key, node.key);
+        const bool is_there = json_object_get(object->json, forms[i]);
+        if (is_there && *found) {
+            twin_node_refuse(object, "\"%s\" and \"%s\" both give the contents; keep one", found,
+                             forms[i]);
         }
-        found = node.json ? node : found;
+        found = is_there ? forms[i] : found;
     }
     return found;
 }
@@ -314,30 +305,30 @@ static void generate(const twin_node *form, const column *to)
 twin_contents twin_contents_read(const twin_node *object, const twin_layout *element,
                                  const char *name, uint64_t usual_count)
 {
-    twin_node form = twin_contents_form(object);
-    twin_node count_node = twin_node_get(object, "count");
-    uint64_t count = count_node.json ? twin_node_size(&count_node, 1) : usual_count;
-    if (strcmp(form.key, "values") != 0 && strcmp(form.key, "file") != 0 &&
-        strcmp(form.key, "bytes") != 0) {
+    const twin_node *form = TWIN_KEY(object, twin_contents_form(object));
+    const twin_node *count_node = TWIN_KEY(object, "count");
+    uint64_t count = count_node->json ? twin_node_size(count_node, 1) : usual_count;
+    if (strcmp(form->key, "values") != 0 && strcmp(form->key, "file") != 0 &&
+        strcmp(form->key, "bytes") != 0) {
         if (count == 0) {
             twin_node_refuse(object, "\"count\" is missing");
         }
         twin_contents contents = allocate(object, element, count);
-        generate(&form, &(column){name, element, contents.bytes, element->size, count});
+        generate(form, &(column){name, element, contents.bytes, element->size, count});
         return contents;
     }
-    twin_contents contents = read_given(&form, element);
+    twin_contents contents = read_given(form, element);
     if (contents.size == 0) {
-        twin_node_refuse(&form, "it is empty");
+        twin_node_refuse(form, "it is empty");
     }
     if (contents.size % element->size && !twin_layout_is_record(element)) {
-        twin_node_refuse(&form, "%" PRIu64 " bytes do not make whole elements: %s takes %" PRIu64,
+        twin_node_refuse(form, "%" PRIu64 " bytes do not make whole elements: %s takes %" PRIu64,
                          contents.size, element->name, element->size);
     }
-    if (count_node.json && contents.size % element->size == 0 &&
+    if (count_node->json && contents.size % element->size == 0 &&
         contents.size / element->size != count) {
         twin_node_refuse(object, "\"count\" is %" PRIu64 ", but \"%s\" holds %" PRIu64, count,
-                         form.key, contents.size / element->size);
+                         form->key, contents.size / element->size);
     }
     return contents;
 }

@@ -1,9 +1,11 @@
-/* Turning a case's description of a value or a buffer into bytes. All refuse as node.h does. */
+/* Turning a case's description of a value or a buffer into bytes. All refuse as core/node.h does.
+ */
 #ifndef TWIN_DIFFCHECK_CASE_CONTENTS_H
 #define TWIN_DIFFCHECK_CASE_CONTENTS_H
 
+#include "core/node.h"
 #include "core/shape.h"
-#include "diffcheck/case/node.h"
+#include "diffcheck/case/case.h"
 
 /* The keys that describe contents, for the lists of keys that allow them. */
 #define TWIN_CONTENTS_FORMS "fill", "random", "range", "fields", "values", "file", "bytes"
@@ -26,8 +28,8 @@ void twin_value_write_components(const twin_node *list, const twin_layout *eleme
 const twin_field *twin_value_fields(const twin_node *object, const twin_layout *record,
                                     size_t *count);
 
-/* The one key of TWIN_CONTENTS_FORMS that the object has; its `json` is NULL if there is none. */
-twin_node twin_contents_form(const twin_node *object);
+/* The one key of TWIN_CONTENTS_FORMS that the object has, or "". */
+const char *twin_contents_form(const twin_node *object);
 
 /* `name` picks the random stream. `usual_count` stands in for a "count" that is needed and
  * missing, unless it is 0. */
@@ -36,6 +38,16 @@ twin_contents twin_contents_read(const twin_node *object, const twin_layout *ele
 
 /* The bytes that so many elements take, if a case may still have that much. */
 uint64_t twin_contents_size(const twin_node *node, const twin_layout *element, uint64_t count);
+
+/* All zeros for a node that is absent. */
+twin_tolerance twin_node_tolerance(const twin_node *node);
+
+/* The file that the node names, relative to the case. */
+twin_source_file twin_node_file(const twin_node *node, uint64_t limit);
+
+/* The file at a path, from `files` unless that is NULL. This one returns on failure. */
+twin_status twin_case_file_load(twin_arena *arena, const twin_embedded_file *files,
+                                const char *path, uint64_t limit, twin_source_file *out);
 
 typedef struct twin_byte_span {
     uint64_t offset, size;

@@ -1,5 +1,5 @@
 /* A hash of everything that a case stands for. */
-#include "diffcheck/case/node.h"
+#include "diffcheck/case/contents.h"
 #include "diffcheck/policy/trust.h"
 
 #include <stdlib.h>
@@ -13,8 +13,7 @@ static void add_data_files(twin_text *out, const twin_case *self, twin_arena *ar
     for (size_t i = 0; i < count; i++) {
         twin_arena bytes = {0};
         twin_source_file file;
-        const twin_reader reader = {.arena = &bytes, .files = self->files};
-        if (twin_reader_load(&reader, paths[i], UINT64_MAX, &file) == TWIN_OK) {
+        if (twin_case_file_load(&bytes, self->files, paths[i], UINT64_MAX, &file) == TWIN_OK) {
             twin_text_add(out, twin_cache_key_of(file.text, file.length).digits);
         }
         twin_arena_release(&bytes);

@@ -9,9 +9,8 @@ twin_byte_span twin_node_span(const twin_node *pair, uint64_t total)
     if (json_array_size(pair->json) != 2) {
         twin_node_refuse(pair, "expected [OFFSET, SIZE], in bytes");
     }
-    twin_node offset = twin_node_item(pair, 0);
-    twin_node size = twin_node_item(pair, 1);
-    twin_byte_span span = {twin_node_size(&offset, 0), twin_node_size(&size, 1)};
+    twin_byte_span span = {twin_node_size(TWIN_ITEM(pair, 0), 0),
+                           twin_node_size(TWIN_ITEM(pair, 1), 1)};
     if (span.offset >= total || span.size > total - span.offset) {
         twin_node_refuse(pair, "this reaches past the %" PRIu64 " bytes of the contents", total);
     }
@@ -40,13 +39,12 @@ const uint8_t *twin_node_unset(const twin_node *node, uint64_t total)
     if (!json_is_true(node->json) && !json_is_array(node->json)) {
         twin_node_refuse_type(node, "true, a list of [OFFSET, SIZE], or a file's name");
     }
-    uint8_t *bits = twin_arena_alloc(node->reader->arena, size, 1);
+    uint8_t *bits = twin_arena_alloc(node->arena, size, 1);
     if (json_is_true(node->json)) {
         memset(bits, UINT8_MAX, size);
     }
     for (size_t i = 0; i < json_array_size(node->json); i++) {
-        twin_node pair = twin_node_item(node, i);
-        twin_byte_span span = twin_node_span(&pair, total);
+        twin_byte_span span = twin_node_span(TWIN_ITEM(node, i), total);
         for (uint64_t at = span.offset; at < span.offset + span.size; at++) {
             bits[at / 8] |= (uint8_t)(1U << at % 8);
         }

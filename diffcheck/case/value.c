@@ -24,8 +24,7 @@ void twin_value_write_components(const twin_node *list, const twin_layout *eleme
         const twin_scalar_span *span = &shape->spans[turn % shape->span_count];
         char *start = (char *)bytes + turn / shape->span_count * element->size + span->offset;
         for (uint64_t i = 0; i < span->count && next < count; i++) {
-            twin_node item = twin_node_item(list, next++);
-            twin_datum number = twin_node_scalar(&item, span->type);
+            twin_datum number = twin_node_scalar(TWIN_ITEM(list, next++), span->type);
             twin_datum_store(&number, span->type, start + i * twin_scalars[span->type].size);
         }
     }
@@ -36,12 +35,12 @@ static void write_list(const twin_node *list, const twin_layout *layout, char *b
     size_t count = json_array_size(list->json);
     if (layout->kind == TWIN_LAYOUT_ARRAY && count == layout->count) {
         for (size_t i = 0; i < count; i++) {
-            twin_node item = twin_node_item(list, i);
-            twin_value_write(&item, layout->element, bytes + i * layout->element->size);
+            twin_value_write(TWIN_ITEM(list, i), layout->element,
+                             bytes + i * layout->element->size);
         }
         return;
     }
-    twin_shape shape = twin_shape_components(list->reader->arena, layout);
+    twin_shape shape = twin_shape_components(list->arena, layout);
     uint64_t usual = layout->kind == TWIN_LAYOUT_VECTOR ? layout->count : shape.scalar_count;
     if (count != shape.scalar_count && count != usual) {
         twin_node_refuse(list, "%s has %" PRIu64 " component%s, and the list has %zu", layout->name,
@@ -68,7 +67,7 @@ static void collect_fields(twin_arena *arena, const twin_layout *record, uint64_
 const twin_field *twin_value_fields(const twin_node *object, const twin_layout *record,
                                     size_t *count)
 {
-    twin_arena *arena = object->reader->arena;
+    twin_arena *arena = object->arena;
     if (!twin_layout_is_record(record)) {
         twin_node_refuse(object, "%s is not a struct, so it has no fields", record->name);
     }
@@ -88,9 +87,9 @@ static void write_fields(const twin_node *object, const twin_layout *record, cha
     size_t count;
     const twin_field *fields = twin_value_fields(object, record, &count);
     for (size_t i = 0; i < count; i++) {
-        twin_node node = twin_node_get(object, fields[i].name);
-        if (node.json) {
-            twin_value_write(&node, fields[i].layout, bytes + fields[i].offset);
+        const twin_node *node = TWIN_KEY(object, fields[i].name);
+        if (node->json) {
+            twin_value_write(node, fields[i].layout, bytes + fields[i].offset);
         }
     }
 }
@@ -102,7 +101,7 @@ void twin_value_write(const twin_node *node, const twin_layout *layout, void *by
     } else if (json_is_object(node->json)) {
         write_fields(node, layout, bytes);
     } else {
-        twin_shape shape = twin_shape_components(node->reader->arena, layout);
+        twin_shape shape = twin_shape_components(node->arena, layout);
         write_everywhere(node, &shape, bytes);
     }
 }

@@ -1,163 +1,320 @@
-/* The report as JSON. A field that is there in one release stays in the later ones. */
+/* The report as JSON, written and read (core/codec.h). A field that is there in one release stays
+ * in the later ones, and a field that a release does not know is left for the one that does. */
+#include "core/file.h"
 #include "diffcheck/report/formats.h"
 
-#include <inttypes.h>
+#include <resolv.h>
 
-/* Each builder gives NULL when memory runs out, which json_pack() passes on. */
+enum {
+    TWIN_REPORT_FORMAT = 1
+};
 
-/* As in case files, the top of ulong is a string. */
-static json_t *number(uint64_t value)
+#define MOST_BYTES (UINT64_C(2) << 30)
+
+static const char *const rerun_names[TWIN_RERUN_COUNT] = {
+    [TWIN_RERUN_NOT_TRIED] = "not-tried", [TWIN_RERUN_SAME] = "same",
+    [TWIN_RERUN_DIFFERENT] = "different", [TWIN_RERUN_RIGHT] = "right",
+    [TWIN_RERUN_UNDECIDED] = "undecided", [TWIN_RERUN_FAILS] = "fails",
+    [TWIN_RERUN_HANGS] = "hangs"};
+
+static const char *const agreement_names[] = {"unknown", "identical", "close", "different"};
+
+static void code_place(twin_node *node, twin_place *place, bool is_optional)
 {
-    return value <= INT64_MAX ? json_integer((json_int_t)value) : json_sprintf("%" PRIu64, value);
-}
-
-static json_t *sizes(const uint64_t *values, uint32_t count)
-{
-    json_t *list = count && values[0] ? json_array() : NULL;
-    for (uint32_t i = 0; i < count; i++) {
-        list = twin_json_append(list, number(values[i]));
+    if (!is_optional || twin_codec_has(TWIN_KEY(node, "file"), place->file && place->line)) {
+        twin_codec_text(TWIN_KEY(node, "file"), &place->file);
+        TWIN_CODEC_BETWEEN(TWIN_KEY(node, "line"), place->line, 0, UINT32_MAX);
+        TWIN_CODEC_BETWEEN(TWIN_KEY(node, "column"), place->column, 0, UINT32_MAX);
     }
-    return list;
 }
 
-static json_t *sample_object(const twin_sample *sample)
+static void code_sample(twin_node *node, void *record)
 {
-    return json_pack("{s:o,s:o,s:o,s:o,s:o*,s:o*}", "element", number(sample->element), "path",
-                     twin_json_text(sample->path), "reference", twin_json_text(sample->reference),
-                     "actual", twin_json_text(sample->actual), "ulps",
-                     sample->has_ulps ? number(sample->ulps) : NULL, "allowed",
-                     twin_json_text(sample->allowed));
-}
-
-static json_t *difference_object(const twin_difference *difference)
-{
-    json_t *samples = json_array();
-    for (size_t i = 0; i < difference->sample_count; i++) {
-        samples = twin_json_append(samples, sample_object(&difference->samples[i]));
+    twin_sample *sample = record;
+    twin_codec_object(node, TWIN_NAMES("path", "reference", "actual"));
+    twin_codec_whole(TWIN_KEY(node, "element"), &sample->element);
+    twin_codec_text(TWIN_KEY(node, "path"), &sample->path);
+    twin_codec_text(TWIN_KEY(node, "reference"), &sample->reference);
+    twin_codec_text(TWIN_KEY(node, "actual"), &sample->actual);
+    sample->has_ulps = twin_codec_has(TWIN_KEY(node, "ulps"), sample->has_ulps);
+    if (sample->has_ulps) {
+        twin_codec_whole(TWIN_KEY(node, "ulps"), &sample->ulps);
     }
-    return json_pack(
-        "{s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o*}", "buffer", twin_json_text(difference->buffer),
-        "reference", twin_json_text(difference->reference_side), "actual",
-        twin_json_text(difference->actual_side), "compared", number(difference->compared),
-        "differing", number(difference->differing), "first", number(difference->first), "last",
-        number(difference->last), "pattern", twin_json_text(difference->pattern), "samples",
-        samples, "furthest", difference->worst.has_ulps ? sample_object(&difference->worst) : NULL);
+    twin_codec_text(TWIN_KEY(node, "allowed"), &sample->allowed);
 }
 
-static json_t *site_list(const twin_finding *finding)
+static void code_difference(twin_node *node, void *record)
 {
-    json_t *list = finding->site_count ? json_array() : NULL;
-    for (size_t i = 0; i < finding->site_count; i++) {
-        const twin_fault_site *site = &finding->sites[i];
-        list = twin_json_append(
-            list,
-            json_pack("{s:o*,s:o,s:o,s:o,s:o,s:o}", "file", twin_json_text(site->place.file),
-                      "line", number(site->place.line), "column", number(site->place.column),
-                      "function", twin_json_text(site->function), "statement",
-                      twin_json_text(site->statement), "action", twin_json_text(site->action)));
+    twin_difference *self = record;
+    twin_codec_object(node, TWIN_NAMES("buffer", "reference", "actual", "pattern"));
+    twin_codec_text(TWIN_KEY(node, "buffer"), &self->buffer);
+    twin_codec_text(TWIN_KEY(node, "reference"), &self->reference_side);
+    twin_codec_text(TWIN_KEY(node, "actual"), &self->actual_side);
+    twin_codec_whole(TWIN_KEY(node, "compared"), &self->compared);
+    twin_codec_whole(TWIN_KEY(node, "differing"), &self->differing);
+    twin_codec_whole(TWIN_KEY(node, "first"), &self->first);
+    twin_codec_whole(TWIN_KEY(node, "last"), &self->last);
+    twin_codec_text(TWIN_KEY(node, "pattern"), &self->pattern);
+    TWIN_CODEC_ARRAY(TWIN_KEY(node, "samples"), code_sample, self->samples, self->sample_count);
+    if (twin_codec_has(TWIN_KEY(node, "furthest"), self->worst.has_ulps)) {
+        code_sample(TWIN_KEY(node, "furthest"), &self->worst);
     }
-    return list;
 }
 
-static json_t *finding_object(const twin_finding *finding)
+static void code_site(twin_node *node, void *record)
 {
-    const twin_place *place = &finding->place;
-    bool placed = place->file && place->line;
-    return json_pack(
-        "{s:s,s:s,s:s,s:o*,s:o*,s:o*,s:o,s:o*,s:o*,s:o*,s:o*}", "kind",
-        twin_finding_kind_name(finding->kind), "severity",
-        twin_severity_name(twin_finding_severity(finding)), "verdict",
-        twin_verdict_name(finding->verdict), "file", placed ? twin_json_text(place->file) : NULL,
-        "line", placed ? number(place->line) : NULL, "column",
-        placed ? number(place->column) : NULL, "message", twin_json_text(finding->message),
-        "detail", twin_json_text(finding->detail), "difference",
-        finding->difference ? difference_object(finding->difference) : NULL, "variable",
-        twin_json_text(finding->variable), "sites", site_list(finding));
+    twin_fault_site *site = record;
+    twin_codec_object(node, TWIN_NAMES("function", "statement", "action"));
+    code_place(node, &site->place, false);
+    twin_codec_text(TWIN_KEY(node, "function"), &site->function);
+    twin_codec_text(TWIN_KEY(node, "statement"), &site->statement);
+    twin_codec_text(TWIN_KEY(node, "action"), &site->action);
 }
 
-static json_t *launch_counts(const twin_result *result)
+static void code_finding(twin_node *node, void *record)
 {
-    return json_pack("{s:o,s:o,s:o}", "left_out", number(result->coverage.left_out), "tolerated",
-                     number(result->tolerated), "repaired", number(result->repaired));
-}
-
-static json_t *evidence_fields(const twin_result *result)
-{
-    const twin_coverage *coverage = &result->coverage;
-    const twin_place *place = &result->place;
-    bool placed = place->file && place->line;
-    return json_pack(
-        "{s:o*,s:o*,s:o*,s:s,s:s*,s:o,s:o,s:o,s:o,s:o,s:o,s:s*,s:s*}", "file",
-        placed ? twin_json_text(place->file) : NULL, "line", placed ? number(place->line) : NULL,
-        "column", placed ? number(place->column) : NULL, "evidence",
-        twin_evidence_name(result->evidence), "gap",
-        result->gap ? twin_gap_name(result->gap) : NULL, "examined", number(coverage->examined),
-        "examined_in_part", number(coverage->examined_in_part), "groups", number(coverage->groups),
-        "groups_examined", number(coverage->groups_examined), "unchecked",
-        number(coverage->unchecked), "printed", number(coverage->records), "repeated",
-        result->repeated ? twin_rerun_names[result->repeated] : NULL, "unoptimised",
-        result->unoptimised ? twin_rerun_names[result->unoptimised] : NULL);
-}
-
-static json_t *result_object(const twin_result *result, bool with_exhibits)
-{
-    json_t *findings = json_array();
-    for (size_t i = 0; i < result->finding_count; i++) {
-        findings = twin_json_append(findings, finding_object(&result->findings[i]));
+    twin_finding *finding = record;
+    twin_severity severity = node->json ? TWIN_SEVERITY_ERROR : twin_finding_severity(finding);
+    twin_codec_object(node, TWIN_NAMES("kind", "message"));
+    TWIN_CODEC_CHOICE(TWIN_KEY(node, "kind"), finding->kind, twin_finding_kind_names);
+    TWIN_CODEC_CHOICE(TWIN_KEY(node, "severity"), severity, twin_severity_names);
+    finding->is_warning = severity == TWIN_SEVERITY_WARNING;
+    /* One with no verdict of its own has its result's. */
+    const twin_node *owner =
+        twin_codec_has(TWIN_KEY(node, "verdict"), true) ? node : node->parent->parent;
+    TWIN_CODEC_CHOICE(TWIN_KEY(owner, "verdict"), finding->verdict, twin_verdict_names);
+    code_place(node, &finding->place, true);
+    twin_codec_text(TWIN_KEY(node, "message"), &finding->message);
+    twin_codec_text(TWIN_KEY(node, "detail"), &finding->detail);
+    TWIN_CODEC_OPTIONAL(TWIN_KEY(node, "difference"), code_difference, finding->difference);
+    twin_codec_text(TWIN_KEY(node, "variable"), &finding->variable);
+    if (twin_codec_has(TWIN_KEY(node, "sites"), finding->site_count)) {
+        TWIN_CODEC_LIST(TWIN_KEY(node, "sites"), code_site, finding->sites, finding->site_count);
     }
-    json_t *object = json_pack(
-        "{s:o*,s:o,s:o,s:s,s:o*,s:o*,s:o*,s:o}", "case", twin_json_text(result->case_name),
-        "kernel", twin_json_text(result->kernel), "device", twin_json_text(result->device),
-        "verdict", twin_verdict_name(twin_result_verdict(result)), "launches",
-        result->launches ? number(result->launches) : NULL, "first_launch",
-        result->first_launch ? number(result->first_launch) : NULL, "reason",
-        twin_json_text(result->reason), "findings", findings);
-    json_t *circumstances = json_pack(
-        "{s:s,s:o,s:o*,s:o*,s:o*,s:o*,s:o*,s:o*,s:f,s:f,s:o*,s:o*,s:o*}", "outputs",
-        twin_agreement_names[result->agreement], "compared", number(result->coverage.compared),
-        "device_version", twin_json_text(result->device_version), "driver_version",
-        twin_json_text(result->driver_version), "platform", twin_json_text(result->platform),
-        "global", sizes(result->range.global, result->range.dims), "local",
-        sizes(result->range.local, result->range.dims), "seed",
-        result->has_seed ? number(result->seed) : NULL, "twin_seconds", result->twin_seconds,
-        "device_seconds", result->device_seconds, "again", twin_json_text(result->again), "cause",
-        twin_json_text(result->cause), "suppressed",
-        result->suppressed ? number(result->suppressed) : NULL);
-    if (json_object_update_new(object, circumstances) != 0 ||
-        (result->is_known && json_object_set_new(object, "in_baseline", json_true()) != 0) ||
-        json_object_update_new(object, evidence_fields(result)) != 0 ||
-        (result->launches && json_object_update_new(object, launch_counts(result)) != 0) ||
-        (with_exhibits && result->exhibits &&
-         json_object_set_new(object, "exhibits", twin_exhibits_object(result->exhibits)) != 0)) {
-        json_decref(object);
-        return NULL;
-    }
-    return object;
 }
 
-static void write_report(const twin_report *report, bool with_exhibits, twin_text *out)
+static void code_size(twin_node *node, void *record)
 {
-    json_t *results = json_array();
-    for (size_t i = 0; i < report->result_count; i++) {
-        results = twin_json_append(results, result_object(&report->results[i], with_exhibits));
+    twin_codec_whole(node, record);
+}
+
+static void code_circumstances(twin_node *node, twin_result *result)
+{
+    twin_range *range = &result->range;
+    twin_codec_text(TWIN_KEY(node, "device_version"), &result->device_version);
+    twin_codec_text(TWIN_KEY(node, "driver_version"), &result->driver_version);
+    twin_codec_text(TWIN_KEY(node, "platform"), &result->platform);
+    if (twin_codec_has(TWIN_KEY(node, "global"), range->dims && range->global[0])) {
+        TWIN_CODEC_ARRAY(TWIN_KEY(node, "global"), code_size, range->global, range->dims);
     }
-    json_t *errors = json_array();
-    for (size_t i = 0; i < report->error_count; i++) {
-        errors = twin_json_append(
-            errors, json_pack("{s:o,s:o}", "input", twin_json_text(report->errors[i].input),
-                              "message", twin_json_text(report->errors[i].message)));
+    uint32_t local_dims = range->dims;
+    if (twin_codec_has(TWIN_KEY(node, "local"), range->dims && range->local[0])) {
+        TWIN_CODEC_ARRAY(TWIN_KEY(node, "local"), code_size, range->local, local_dims);
     }
-    json_t *root = json_pack("{s:i,s:s,s:o,s:o}", "format", TWIN_REPORT_FORMAT, "version",
-                             TWIN_VERSION_TEXT, "results", results, "errors", errors);
-    twin_json_write(root, out);
+    result->has_seed = twin_codec_has(TWIN_KEY(node, "seed"), result->has_seed);
+    if (result->has_seed) {
+        twin_codec_whole(TWIN_KEY(node, "seed"), &result->seed);
+    }
+    twin_codec_real(TWIN_KEY(node, "twin_seconds"), &result->twin_seconds);
+    twin_codec_real(TWIN_KEY(node, "device_seconds"), &result->device_seconds);
+    twin_codec_text(TWIN_KEY(node, "again"), &result->again);
+    twin_codec_text(TWIN_KEY(node, "cause"), &result->cause);
+    twin_codec_count(TWIN_KEY(node, "suppressed"), &result->suppressed);
+    if (result->is_known) {
+        twin_codec_put(TWIN_KEY(node, "in_baseline"), json_true());
+    }
+}
+
+static void code_evidence(twin_node *node, twin_result *result)
+{
+    twin_coverage *coverage = &result->coverage;
+    TWIN_CODEC_CHOICE(TWIN_KEY(node, "evidence"), result->evidence, twin_evidence_names);
+    if (twin_codec_has(TWIN_KEY(node, "gap"), result->gap)) {
+        TWIN_CODEC_CHOICE(TWIN_KEY(node, "gap"), result->gap, twin_gap_names);
+    }
+    twin_codec_whole(TWIN_KEY(node, "examined"), &coverage->examined);
+    twin_codec_whole(TWIN_KEY(node, "examined_in_part"), &coverage->examined_in_part);
+    twin_codec_whole(TWIN_KEY(node, "groups"), &coverage->groups);
+    twin_codec_whole(TWIN_KEY(node, "groups_examined"), &coverage->groups_examined);
+    twin_codec_whole(TWIN_KEY(node, "unchecked"), &coverage->unchecked);
+    twin_codec_whole(TWIN_KEY(node, "printed"), &coverage->records);
+    if (twin_codec_has(TWIN_KEY(node, "repeated"), result->repeated)) {
+        TWIN_CODEC_CHOICE(TWIN_KEY(node, "repeated"), result->repeated, rerun_names);
+    }
+    if (twin_codec_has(TWIN_KEY(node, "unoptimised"), result->unoptimised)) {
+        TWIN_CODEC_CHOICE(TWIN_KEY(node, "unoptimised"), result->unoptimised, rerun_names);
+    }
+    if (result->launches) {
+        twin_codec_whole(TWIN_KEY(node, "left_out"), &coverage->left_out);
+        twin_codec_whole(TWIN_KEY(node, "tolerated"), &result->tolerated);
+        twin_codec_whole(TWIN_KEY(node, "repaired"), &result->repaired);
+    }
+}
+
+static void code_result(twin_node *node, void *record)
+{
+    twin_result *result = record;
+    twin_codec_object(node, TWIN_NAMES("verdict", "kernel", "device"));
+    twin_codec_text(TWIN_KEY(node, "case"), &result->case_name);
+    twin_codec_text(TWIN_KEY(node, "kernel"), &result->kernel);
+    twin_codec_text(TWIN_KEY(node, "device"), &result->device);
+    result->recorded = twin_result_verdict(result);
+    result->is_recorded = true;
+    TWIN_CODEC_CHOICE(TWIN_KEY(node, "verdict"), result->recorded, twin_verdict_names);
+    twin_codec_count(TWIN_KEY(node, "launches"), &result->launches);
+    twin_codec_count(TWIN_KEY(node, "first_launch"), &result->first_launch);
+    twin_codec_text(TWIN_KEY(node, "reason"), &result->reason);
+    TWIN_CODEC_LIST(TWIN_KEY(node, "findings"), code_finding, result->findings,
+                    result->finding_count);
+    TWIN_CODEC_CHOICE(TWIN_KEY(node, "outputs"), result->agreement, agreement_names);
+    twin_codec_whole(TWIN_KEY(node, "compared"), &result->coverage.compared);
+    code_circumstances(node, result);
+    code_place(node, &result->place, true);
+    code_evidence(node, result);
+}
+
+/* The exhibits, which only a record has: by it they pass from one process to another. */
+
+static void code_line(twin_node *node, void *record)
+{
+    twin_codec_text(node, (const char **)record);
+}
+
+static void code_excerpt(twin_node *node, void *record)
+{
+    twin_excerpt *self = record;
+    twin_codec_object(node, TWIN_NAMES("file", "line", "first_line"));
+    twin_codec_text(TWIN_KEY(node, "file"), &self->file);
+    TWIN_CODEC_BETWEEN(TWIN_KEY(node, "line"), self->line, 1, UINT32_MAX);
+    TWIN_CODEC_BETWEEN(TWIN_KEY(node, "first_line"), self->first_line, 1, self->line);
+    TWIN_CODEC_ARRAY(TWIN_KEY(node, "lines"), code_line, self->lines, self->line_count);
+    if (self->line - self->first_line >= self->line_count) {
+        twin_node_refuse(node, "these are not the lines round line %u", self->line);
+    }
+}
+
+/* The record is the picture, and the node's index says which of its views. */
+static void code_view(twin_node *node, void *record)
+{
+    twin_picture *picture = record;
+    const size_t size = (size_t)picture->width * picture->height * sizeof **picture->views;
+    void *room = twin_arena_alloc(node->arena, 2 * size + 1, 1);
+    if (node->document->is_being_written) {
+        b64_ntop(*picture->views[node->index], size, room, 2 * size + 1);
+        twin_codec_put(node, json_string(room));
+    } else if (b64_pton(twin_node_string(node, ""), room, size + 1) == (int)size) {
+        picture->views[node->index] = room;
+    } else {
+        twin_node_refuse(node, "this is not %zu bytes in Base64", size);
+    }
+}
+
+static void code_picture(twin_node *node, void *record)
+{
+    twin_picture *self = record;
+    twin_codec_object(node, TWIN_NAMES("buffer", "columns", "rows", "width", "height"));
+    twin_codec_text(TWIN_KEY(node, "buffer"), &self->buffer);
+    TWIN_CODEC_BETWEEN(TWIN_KEY(node, "columns"), self->columns, 1, UINT64_MAX);
+    TWIN_CODEC_BETWEEN(TWIN_KEY(node, "rows"), self->rows, 1, UINT64_MAX);
+    twin_codec_real(TWIN_KEY(node, "black"), &self->black);
+    twin_codec_real(TWIN_KEY(node, "white"), &self->white);
+    TWIN_CODEC_BETWEEN(TWIN_KEY(node, "width"), self->width, 1, TWIN_PICTURE_SIDE);
+    TWIN_CODEC_BETWEEN(TWIN_KEY(node, "height"), self->height, 1, TWIN_PICTURE_SIDE);
+    if (twin_codec_array(TWIN_KEY(node, "views"), code_view, self, TWIN_VIEW_COUNT, TWIN_VIEW_COUNT,
+                         0) < TWIN_VIEW_COUNT) {
+        twin_node_refuse(node, "a picture has %d views", TWIN_VIEW_COUNT);
+    }
+}
+
+static void code_exhibits(twin_node *node, void *record)
+{
+    twin_exhibits *self = record;
+    twin_codec_object(node, NULL, 0);
+    TWIN_CODEC_LIST(TWIN_KEY(node, "excerpts"), code_excerpt, self->excerpts, self->excerpt_count);
+    TWIN_CODEC_LIST(TWIN_KEY(node, "pictures"), code_picture, self->pictures, self->picture_count);
+}
+
+static void code_exhibited_result(twin_node *node, void *record)
+{
+    twin_result *result = record;
+    code_result(node, result);
+    TWIN_CODEC_OPTIONAL(TWIN_KEY(node, "exhibits"), code_exhibits, result->exhibits);
+}
+
+/* The whole. */
+
+static void code_error(twin_node *node, void *record)
+{
+    twin_report_error *error = record;
+    twin_codec_object(node, TWIN_NAMES("input", "message"));
+    twin_codec_text(TWIN_KEY(node, "input"), &error->input);
+    twin_codec_text(TWIN_KEY(node, "message"), &error->message);
+}
+
+typedef struct report_writer {
+    twin_report report;
+    twin_codec *result;
+} report_writer;
+
+static void write_report(twin_node *root, void *context)
+{
+    report_writer *self = context;
+    twin_report *report = &self->report;
+    twin_codec_put(
+        root, json_pack("{s:i,s:s}", "format", TWIN_REPORT_FORMAT, "version", TWIN_VERSION_TEXT));
+    TWIN_CODEC_LIST(TWIN_KEY(root, "results"), self->result, report->results, report->result_count);
+    TWIN_CODEC_LIST(TWIN_KEY(root, "errors"), code_error, report->errors, report->error_count);
 }
 
 void twin_report_write_json(const twin_report *report, twin_text *out)
 {
-    write_report(report, false, out);
+    twin_codec_write(out, write_report, &(report_writer){*report, code_result});
 }
 
 void twin_report_write_record(const twin_report *report, twin_text *out)
 {
-    write_report(report, true, out);
+    twin_codec_write(out, write_report, &(report_writer){*report, code_exhibited_result});
+}
+
+/* Each result is read into its own arena. */
+static void read_report(twin_node *root, void *context)
+{
+    twin_report *report = context;
+    const twin_node *results = TWIN_KEY(root, "results"), *errors = TWIN_KEY(root, "errors");
+    if (!results->json) {
+        twin_node_refuse(root, "this is no report of cltwin's: it has no \"results\"");
+    }
+    twin_node_require(TWIN_KEY(root, "format"));
+    twin_node_check_format(root, "report", TWIN_REPORT_FORMAT);
+    for (size_t i = 0; i < twin_node_length(results, "a list"); i++) {
+        twin_arena_require(root->arena, twin_report_add(report, &(twin_result){0}));
+        twin_result *result = &report->results[report->result_count - 1];
+        twin_node *item = TWIN_ITEM(results, i);
+        item->arena = &result->arena;
+        twin_arena_require(root->arena, twin_node_guard(item, code_exhibited_result, result));
+    }
+    for (size_t i = 0; i < twin_node_length(errors, "a list"); i++) {
+        twin_report_error error = {0};
+        code_error(TWIN_ITEM(errors, i), &error);
+        twin_arena_require(root->arena, twin_report_add_error(report, error.input, error.message));
+    }
+}
+
+twin_status twin_report_read(twin_report *report, const char *path)
+{
+    const size_t result_count = report->result_count, error_count = report->error_count;
+    twin_text text = {0};
+    twin_status status = twin_file_read(&text, path, MOST_BYTES);
+    if (status == TWIN_OK) {
+        status = twin_codec_read((twin_source_file){path, twin_text_string(&text), text.length},
+                                 read_report, report);
+    }
+    if (status != TWIN_OK) {
+        while (report->result_count > result_count) {
+            twin_result_release(&report->results[--report->result_count]);
+        }
+        report->error_count = error_count;
+    }
+    twin_text_release(&text);
+    return status;
 }

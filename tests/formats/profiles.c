@@ -23,5 +23,5 @@ Test(profiles, a_later_format_is_refused)
 {
     samples_postdate("profile.json", JSON_FORMAT);
     TWIN_ASSERT_FAILS(twin_profile_load(&(twin_profile){0}, "profile.json"), TWIN_ERR_ARGUMENT,
-                      "this cltwin reads profiles of \"format\"");
+                      "this profile needs a newer cltwin");
 }

@@ -54,18 +54,19 @@ Test(profile_json, a_partial_file_changes_only_its_fields)
 Test(profile_json, a_bad_file_names_its_fault_and_changes_nothing)
 {
     static const char *const cases[][2] = {
-        {"{\"name\": \"new\", \"nmae\": 1}", "p.json: \"nmae\" is not a field"},
-        {"{\"name\": 3}", "\"name\" must be a string"},
+        {"{\"name\": \"new\", \"nmae\": 1}",
+         "p.json: unknown field \"nmae\"; did you mean \"name\""},
+        {"{\"name\": 3}", "name: expected a string"},
         {"{\"address_bits\": 48}", "must be 32 or 64"},
         {"{\"sub_group_size\": -1}", "from 0 to 128"},
-        {"{\"local_bytes\": 1.5}", "whole numbers"},
-        {"{\"max_image2d\": [1]}", "array of 2 numbers"},
-        {"{\"extensions\": [\"a b\"]}", "index 0"},
+        {"{\"local_bytes\": 1.5}", "not a whole number"},
+        {"{\"max_image2d\": [1]}", "list of 2 numbers"},
+        {"{\"extensions\": [\"a b\"]}", "extensions[0]"},
         {"{\"macros\": {\"A\": \"1\\n2\"}}", "one line"},
         {"{\"images\": 1}", "true or false"},
-        {"{\"format\": 2}", "\"format\" 1 only"},
+        {"{\"format\": 2}", "needs a newer cltwin"},
         {"{\n\"name\" 1}", "p.json:2:"},
-        {"[]", "a JSON object"},
+        {"[]", "expected an object"},
     };
     for (size_t i = 0; i < TWIN_COUNT(cases); i++) {
         twin_profile profile = {.name = "base", .address_bits = 64};
