@@ -64,6 +64,12 @@ typedef struct twin_backend_ops {
     twin_status (*launch)(twin_backend *backend, twin_backend_program *program,
                           const twin_call *call, twin_backend_buffer *const *buffers,
                           twin_launch_output *output);
+
+    /* Optional, together. `enqueue` is a launch that may return before it has run. Later calls come
+     * after it, and one of them gives its failure: `finish` at the latest, which waits for it. */
+    twin_status (*enqueue)(twin_backend *backend, twin_backend_program *program,
+                           const twin_call *call, twin_backend_buffer *const *buffers);
+    twin_status (*finish)(twin_backend *backend);
 } twin_backend_ops;
 
 /* The first member of each back end's own record. */

@@ -73,11 +73,14 @@ typedef void (*twin_fallback_function)(const twin_fallback *fallback, void *user
 
 /** For twin_context_options.flags. */
 enum {
-    /** Keeps the driver in a process of its own, so that its crash or hang is only a fallback. */
-    TWIN_ISOLATE = 1,
     /** Neither reads nor writes trust records. */
     TWIN_NO_TRUST_RECORDS = 2,
-    /** Keeps the twin's result where the two sides differ through the kernel's own fault. */
+    /** Loads the driver into this process, whose end a crash or a hang of the driver then is. */
+    TWIN_IN_PROCESS = 8,
+
+    /** These two are the defaults: the driver runs in a worker process, and the twin's result
+     * stands unless the device's is acquitted. */
+    TWIN_ISOLATE = 1,
     TWIN_PREFER_TWIN = 4
 };
 
@@ -122,28 +125,63 @@ typedef struct twin_context_options {
     uint64_t journal_bytes;
     double replay_seconds;
 
-    /** TWIN_ISOLATE: the least time that a driver gets for a call; by default 30. A long launch
+    /** The least time that an isolated driver gets for a call; by default 30. A long launch
      * gets more. CLTWIN_HANG_SECONDS */
     double hang_seconds;
-    const char *worker; /**< TWIN_ISOLATE: the path of `cltwin-worker`. CLTWIN_WORKER */
+    const char *worker; /**< the path of `cltwin-worker`. CLTWIN_WORKER */
     const char *worker_hint_;
 } twin_context_options;
 
 /* clang-format off */
 #define TWIN_CONTEXT_OPTIONS_INIT(mode) \
     {sizeof(twin_context_options), TWIN_INDEX_BITS, mode, NULL, NULL, 0, 0, TWIN_EMITTER_LANES, 0, \
-     NULL, TWIN_POLICY_SAMPLE, 0, NULL, NULL, 0, 0, NULL, 0, 0, 0, NULL, TWIN_WORKER_HINT}
+     NULL, TWIN_POLICY_DEFAULT, 0, NULL, NULL, 0, 0, NULL, 0, 0, 0, NULL, TWIN_WORKER_HINT}
 /* clang-format on */
 
 /** `options` is required, since it carries the width of twin_index.
  *
  * TWIN_MODE_DEFAULT is for applications: whatever the driver does, calls succeed and results are
- * right, and `on_fallback` hears of each time that the twin had to stand in. */
+ * right, and `on_fallback` hears when the twin had to stand in. Every launch then runs on both
+ * sides, at about the twin's pace. TWIN_POLICY_SAMPLE trades that guarantee for the device's speed.
+ */
 TWIN_API twin_status twin_context_create(twin_context **out, const twin_context_options *options);
 TWIN_API void twin_context_destroy(twin_context *context);
 
 /** NULL where the context has no device. */
 TWIN_API const char *twin_context_device_name(const twin_context *context);
+
+/** The launches that have followed a context's policy. Each is in one of these. */
+typedef struct twin_counts {
+    uint64_t verified;    /**< the device's result was the twin's, or was acquitted */
+    uint64_t unverified;  /**< the device's result was kept with no check */
+    uint64_t fallen_back; /**< the twin's was kept: the device was wrong, failed or was not used */
+    uint64_t unjudged;    /**< the twin's was kept: the device's differs, and has no verdict */
+} twin_counts;
+
+/** Takes in the verdicts that have arrived. Valid until the context is next used. */
+TWIN_API const twin_counts *twin_context_counts(twin_context *context);
+
+/* ---- Devices ---- */
+
+typedef struct twin_device_info {
+    const char *name, *vendor, *platform, *driver_version;
+    const char *extensions; /**< separated by spaces */
+    uint32_t is_gpu, has_images;
+    uint32_t address_bits, compute_units;
+    uint64_t max_group_size, max_group_dims[3]; /**< in work-items */
+    uint64_t global_bytes, local_bytes, constant_bytes, max_buffer_bytes;
+    uint64_t alignment; /**< in bytes, of a part of a buffer */
+} twin_device_info;
+
+typedef struct twin_devices twin_devices;
+
+/** The devices that a context with these options could choose from by name. The drivers are asked
+ * in worker processes wherever that context's would be isolated, and one that fails is left out. */
+TWIN_API twin_status twin_devices_list(twin_devices **out, const twin_context_options *options);
+TWIN_API void twin_devices_destroy(twin_devices *devices);
+
+/** Devices count from 0. NULL past the last. */
+TWIN_API const twin_device_info *twin_devices_at(const twin_devices *devices, size_t index);
 
 /* ---- Buffers ---- */
 
@@ -162,8 +200,12 @@ TWIN_API twin_status twin_buffer_read(twin_buffer *buffer, uint64_t offset, uint
 TWIN_API twin_status twin_buffer_copy(twin_buffer *to, uint64_t to_offset, twin_buffer *from,
                                       uint64_t from_offset, uint64_t size);
 
-/** The same for a box of extent[0] bytes by extent[1] rows by extent[2] slices. A NULL region is
- * packed, and starts at the first byte. */
+/** Repeats `pattern` over a range, whose size must be a multiple of the pattern's. */
+TWIN_API twin_status twin_buffer_fill(twin_buffer *buffer, uint64_t offset, uint64_t size,
+                                      const void *pattern, uint64_t pattern_size);
+
+/** A write, a read and a copy of a box of extent[0] bytes by extent[1] rows by extent[2] slices. A
+ * NULL region is packed, and starts at the first byte. */
 TWIN_API twin_status twin_buffer_write_region(twin_buffer *buffer, const twin_region *region,
                                               const void *bytes, const twin_region *bytes_region,
                                               const uint64_t extent[3]);
@@ -308,7 +350,9 @@ typedef struct twin_launch_options {
     uint32_t assume_lockstep;       /**< this many work-items run in lock-step */
     uint32_t assume_sub_group_size; /**< 1 to 128 */
     uint32_t assume_address_bits;   /**< 32 or 64 */
-    uint32_t reserved_;
+
+    /** Under a policy, if not 0: verifies this launch, and waits for its verdict. */
+    uint32_t verify;
 
     uint64_t budget; /**< the most operations of a launch that is examined; 0 for 2^40 */
 } twin_launch_options;
@@ -321,12 +365,11 @@ typedef struct twin_launch_options {
 /** Runs the kernel. `options` may be NULL.
  *
  * In TWIN_MODE_BOTH a difference is no error: see twin_kernel_last_run(). The buffers then hold the
- * twin's results where the device failed or the verdict is a device bug or a mismatch, and the
- * device's otherwise. Where neither side gave results, the call fails and the buffers are
- * unchanged.
+ * device's results if those were acquitted, and the twin's otherwise. Where neither side gave
+ * results, the call fails and the buffers are unchanged.
  *
- * A driver runs in this process, so its crash or hang is the program's too. Unless `quick` is set,
- * the kernel is checked first, and one with a fault that could do such harm is kept from it. */
+ * In that mode and in TWIN_MODE_DEVICE, the driver runs in this process. Unless `quick` is set, the
+ * kernel is checked first, and one with a fault that could crash the driver is kept from it. */
 TWIN_API twin_status twin_kernel_launch(twin_kernel *kernel, const twin_range *range,
                                         const twin_launch_options *options);
 

@@ -348,6 +348,48 @@ twin_status twin_buffer_copy(twin_buffer *to, uint64_t to_offset, twin_buffer *f
                                                (uint64_t[]){size, 1, 1});
 }
 
+static void pattern_repeat(char *bytes, uint64_t size, const void *pattern, uint64_t pattern_size)
+{
+    memcpy(bytes, pattern, pattern_size);
+    for (uint64_t done = pattern_size; done < size; done *= 2) {
+        memcpy(bytes + done, bytes, done < size - done ? done : size - done);
+    }
+}
+
+twin_status twin_buffer_fill(twin_buffer *buffer, uint64_t offset, uint64_t size,
+                             const void *pattern, uint64_t pattern_size)
+{
+    if (!buffer || !pattern || !pattern_size || size % pattern_size) {
+        return twin_fail(TWIN_ERR_ARGUMENT,
+                         "a fill needs a buffer, and a pattern whose size divides the range's");
+    }
+    if (size == 0) {
+        return TWIN_OK;
+    }
+    box to;
+    twin_status status = box_resolve(&to, &(twin_region){.origin = {offset}},
+                                     (uint64_t[]){size, 1, 1}, buffer->size, "filling a buffer");
+    if (status != TWIN_OK) {
+        return status;
+    }
+    if (box_is_all(&to, buffer)) {
+        status = twin_buffer_thaw(buffer, false);
+        if (status == TWIN_OK) {
+            pattern_repeat(buffer->storage->bytes, size, pattern, pattern_size);
+            twin_buffer_changed(buffer, TWIN_SIDE_HOST);
+        }
+        return status;
+    }
+    char *bytes = malloc(size);
+    if (!bytes) {
+        return twin_fail_memory();
+    }
+    pattern_repeat(bytes, size, pattern, pattern_size);
+    status = twin_buffer_write(buffer, offset, size, bytes);
+    free(bytes);
+    return status;
+}
+
 twin_status twin_image_size(const twin_image_layout *layout, uint64_t *out)
 {
     if (!layout || !out) {

@@ -377,7 +377,8 @@ static twin_status device_try(twin_guarded_launch *guarded, const twin_range *ra
     }
     bool verifies =
         twin_guarded_launch_has_twin(guarded) &&
-        twin_trust_advise(kernel->trust, &guarded->bound.call.range) == TWIN_ADVICE_VERIFY;
+        (guarded->on_demand ||
+         twin_trust_advise(kernel->trust, &guarded->bound.call.range) == TWIN_ADVICE_VERIFY);
     bool can_replay = !kernel->views[TWIN_SIDE_DEVICE].facts->unsupported && !kernel->twin_fails;
     return verifies || !can_replay ? run_watched(guarded, verifies) : run_trusted(guarded);
 }
@@ -403,6 +404,12 @@ static void cause_tell(const twin_guarded_launch *guarded)
     run->printed = twin_text_string(&kernel->last.printed);
     kernel->repeats = run->fallback == kernel->last_reason ? kernel->repeats + 1 : 0;
     kernel->last_reason = run->fallback;
+    twin_counts *counts = &guarded->context->counts;
+    if (run->kept == TWIN_MODE_DEVICE) {
+        ++*(run->outputs ? &counts->verified : &counts->unverified);
+    } else {
+        ++*(run->fallback == TWIN_REASON_UNVERIFIED ? &counts->unjudged : &counts->fallen_back);
+    }
     if (run->fallback) {
         twin_context_notify(guarded->context,
                             (twin_fallback){.reason = run->fallback,
@@ -418,7 +425,8 @@ twin_status twin_kernel_guard(twin_kernel *kernel, const twin_range *range,
                               const twin_launch_options *options)
 {
     twin_context *context = kernel->program->context;
-    twin_guarded_launch guarded = {.context = context, .kernel = kernel};
+    twin_guarded_launch guarded = {
+        .context = context, .kernel = kernel, .on_demand = options->verify};
     twin_status status = twin_launch_options_checks(options, context, &guarded.checks);
     guarded.checks.quick = true;
     status = status == TWIN_OK ? device_try(&guarded, range) : status;

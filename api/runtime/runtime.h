@@ -72,12 +72,13 @@ struct twin_context {
     twin_runner *runner, *hand_written_runner;
 
     /* The rest stay zero without a policy. */
-    bool has_policy, prefers_twin;
+    bool has_policy;
     twin_policy_settings settings;
     twin_fallback_function on_fallback;
     void *user;
     twin_trust *trust;
     twin_journal journal;
+    twin_counts counts;
 };
 
 /* At least one side is current, unless the device is lost and the journal's replay has failed. */
@@ -207,6 +208,11 @@ typedef struct twin_bound_call {
 /* Copies a caller's options, which may be NULL or of another version's size. */
 twin_status twin_options_read(void *out, size_t size, const void *given, const char *type);
 twin_status twin_mode_check(twin_mode mode);
+
+/* Reads and checks a context's options. `settings` gets what they and the environment ask of a
+ * policy, and is zero in a mode that has none. */
+twin_status twin_context_options_read(twin_context_options *out, twin_policy_settings *settings,
+                                      const twin_context_options *given);
 twin_status twin_launch_options_checks(const twin_launch_options *options,
                                        const twin_context *context, twin_check_options *out);
 
@@ -275,7 +281,7 @@ void twin_buffer_adopt(twin_buffer *buffer, twin_storage *storage, bool on_devic
 /* Makes every stranded buffer current on the host alone, by replaying the journal. */
 twin_status twin_context_recover(twin_context *context);
 
-/* device.c */
+/* device.c; then devices.c */
 
 /* Under a policy, a device that cannot be had is no error. */
 twin_status twin_context_find_device(twin_context *context, const twin_context_options *options);
@@ -381,6 +387,7 @@ typedef struct twin_guarded_launch {
     twin_context *context;
     twin_kernel *kernel;
     twin_check_options checks;
+    bool on_demand;        /* the caller has asked for it to be verified */
     twin_bound_call bound; /* for the device, and so for the twin that sees the source as it does */
     twin_cause cause;      /* what the application is to be told */
 } twin_guarded_launch;

@@ -184,10 +184,11 @@ TWIN_API const char *twin_severity_name(twin_severity severity);
 
 /** How far a device is believed. Under each, the twin runs what the device cannot. */
 typedef enum twin_policy {
-    TWIN_POLICY_SAMPLE = 0, /**< verify a kernel's first launches, and a sample of the rest */
-    TWIN_POLICY_HOST,       /**< use the twin alone, and never load OpenCL */
-    TWIN_POLICY_FALLBACK,   /**< use the device, and verify nothing */
-    TWIN_POLICY_VERIFY      /**< verify every launch */
+    TWIN_POLICY_DEFAULT = 0, /**< TWIN_POLICY_VERIFY */
+    TWIN_POLICY_HOST,        /**< use the twin alone, and never load OpenCL */
+    TWIN_POLICY_FALLBACK,    /**< use the device, and verify nothing */
+    TWIN_POLICY_VERIFY,      /**< verify every launch, at about the twin's pace */
+    TWIN_POLICY_SAMPLE       /**< verify a kernel until it is trusted, and then a sample */
 } twin_policy;
 
 /** Why the twin stood in, or a result is in doubt. Values keep their numbers; new ones are added at

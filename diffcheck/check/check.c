@@ -25,8 +25,7 @@ static void hand_over(twin_check_state *check, twin_check_outputs *outputs)
 {
     twin_outcome *lanes = &check->lanes, *twin = check->twin ? check->twin : lanes;
     outputs->decision = twin_result_decide(check->result, twin->step == TWIN_STEP_DONE,
-                                           check->device && check->device->step == TWIN_STEP_DONE,
-                                           check->request->options.prefers_twin);
+                                           check->device && check->device->step == TWIN_STEP_DONE);
     twin_check_list_unset(check, outputs);
     outputs->twin = *twin;
     outputs->device = check->own_device;
@@ -94,7 +93,7 @@ static twin_status check_alone(twin_runner *runner, const twin_check_request *re
                                  : "and it could not be run again by itself");
     if (outputs) {
         /* The twin's outputs would undo the work of the other commands. */
-        outputs->decision = twin_result_decide(result, false, true, false);
+        outputs->decision = twin_result_decide(result, false, true);
     }
     return TWIN_OK;
 }
@@ -103,7 +102,7 @@ twin_status twin_check(twin_runner *runner, const twin_check_request *request, t
                        twin_check_outputs *outputs)
 {
     twin_status status = run_stages(runner, request, result, outputs);
-    twin_reason reason = twin_result_decide(result, true, true, false).reason;
+    twin_reason reason = twin_result_decide(result, true, true).reason;
     if (status == TWIN_OK && request->observed && request->interference &&
         result->agreement == TWIN_OUTPUTS_DIFFERENT && reason != TWIN_REASON_KERNEL_FAULT) {
         status = check_alone(runner, request, result, outputs);

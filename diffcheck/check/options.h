@@ -24,7 +24,6 @@ typedef struct twin_check_options {
     twin_tolerance tolerance; /* for floating-point values */
     bool quick;               /* examine the kernel only after a difference */
     bool strict;              /* warnings are errors */
-    bool prefers_twin;        /* see twin_result_decide() */
     uint64_t budget;          /* operations for an examination; 0 for the default */
     double timeout;           /* seconds for a launch; 0 scales it from the twin's time */
     double build_timeout;     /* seconds for a build; 0 for the default */

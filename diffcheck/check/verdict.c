@@ -54,13 +54,10 @@ static twin_reason reason_of(const twin_result *result)
     }
 }
 
-twin_decision twin_result_decide(const twin_result *result, bool has_twin, bool has_device,
-                                 bool prefers_twin)
+twin_decision twin_result_decide(const twin_result *result, bool has_twin, bool has_device)
 {
     twin_reason reason = reason_of(result);
-    bool takes_device =
-        reason == TWIN_REASON_NONE || (reason == TWIN_REASON_KERNEL_FAULT && !prefers_twin);
-    if (has_device && (takes_device || !has_twin)) {
+    if (has_device && (reason == TWIN_REASON_NONE || !has_twin)) {
         return (twin_decision){TWIN_KEEP_DEVICE, reason};
     }
     return (twin_decision){has_twin ? TWIN_KEEP_TWIN : TWIN_KEEP_NEITHER, reason};

@@ -30,10 +30,9 @@ typedef struct twin_decision {
     twin_reason reason; /* NONE if the device's outputs were acquitted */
 } twin_decision;
 
-/* Whose outputs the application gets, of the sides that have any. After a fault of the kernel
- * neither side's are known to be right, and `prefers_twin` chooses. */
-twin_decision twin_result_decide(const twin_result *result, bool has_twin, bool has_device,
-                                 bool prefers_twin);
+/* Whose outputs the application gets, of the sides that have any: the twin's, unless the
+ * device's were acquitted. */
+twin_decision twin_result_decide(const twin_result *result, bool has_twin, bool has_device);
 
 /* What a policy learns from a check that cost `seconds`. It borrows from the result. */
 twin_verification twin_result_verification(const twin_result *result, double seconds);

@@ -14,10 +14,9 @@
 static const double costly_seconds = 5;
 
 static const char *const policy_names[] = {
+    [TWIN_POLICY_DEFAULT] = "verify",    [TWIN_POLICY_HOST] = "host",
+    [TWIN_POLICY_FALLBACK] = "fallback", [TWIN_POLICY_VERIFY] = "verify",
     [TWIN_POLICY_SAMPLE] = "sample",
-    [TWIN_POLICY_HOST] = "host",
-    [TWIN_POLICY_FALLBACK] = "fallback",
-    [TWIN_POLICY_VERIFY] = "verify",
 };
 
 const char *twin_policy_name(twin_policy policy)
@@ -27,15 +26,20 @@ const char *twin_policy_name(twin_policy policy)
 
 twin_policy_settings twin_policy_defaults(void)
 {
-    return (twin_policy_settings){
-        .verify_first = 3, .sample_percent = 0.2, .keeps_records = true, .hang_seconds = 30};
+    return (twin_policy_settings){.policy = TWIN_POLICY_VERIFY,
+                                  .isolates = true,
+                                  .verify_first = 3,
+                                  .sample_percent = 0.2,
+                                  .keeps_records = true,
+                                  .hang_seconds = 30};
 }
 
 twin_status twin_policy_read_environment(twin_policy_settings *settings)
 {
     const char *folder = twin_environment_get("CLTWIN_TRUST_DIR");
     settings->trust_folder = folder ? folder : settings->trust_folder;
-    settings->policy = (twin_policy)twin_variable_number("CLTWIN_POLICY", settings->policy);
+    const double choice = twin_variable_number("CLTWIN_POLICY", -1);
+    settings->policy = choice < 0 ? settings->policy : (twin_policy)(TWIN_POLICY_HOST + choice);
     settings->keeps_records = twin_variable_number("CLTWIN_TRUST", settings->keeps_records) != 0;
     settings->isolates = twin_variable_number("CLTWIN_ISOLATE", settings->isolates) != 0;
     settings->logs = twin_variable_number("CLTWIN_LOG", settings->logs) != 0;
@@ -97,13 +101,8 @@ bool twin_sampling_is_due(const twin_sampling *self, const twin_policy_settings 
     if (settings->policy != TWIN_POLICY_SAMPLE) {
         return settings->policy == TWIN_POLICY_VERIFY;
     }
-    /* Checks that keep deciding nothing are spaced out, each twice as far from the last. */
     if (!twin_sampling_is_trusted(self, settings) || is_new_shape(self, shape)) {
-        uint64_t excess = self->undecided - settings->verify_first;
-        if (self->undecided < settings->verify_first ||
-            (excess < 10 && self->waited >> excess > 0)) {
-            return true;
-        }
+        return true;
     }
     return self->credit > self->next * self->check_seconds;
 }
@@ -111,7 +110,6 @@ bool twin_sampling_is_due(const twin_sampling *self, const twin_policy_settings 
 void twin_sampling_ran(twin_sampling *self, const twin_policy_settings *settings, double seconds)
 {
     self->credit += seconds * settings->sample_percent / 100;
-    self->waited++;
 }
 
 void twin_sampling_checked(twin_sampling *self, uint32_t shape, const twin_verification *check)
@@ -121,14 +119,11 @@ void twin_sampling_checked(twin_sampling *self, uint32_t shape, const twin_verif
     self->credit = was_sample ? fmin(self->credit - check->seconds, 0) : self->credit;
     self->next = 0.5 + erand48(self->random);
     self->check_seconds = check->seconds;
-    self->waited = 0;
 
     /* A launch that repeats an earlier one changes nothing, and so can only add to a real pass. */
     if (check->reason || (check->changed_nothing && !self->passes)) {
-        self->undecided++;
         return;
     }
-    self->undecided = 0;
     self->passes++;
     self->is_costly |= check->bits_differ && check->seconds > costly_seconds;
     if (is_new_shape(self, shape)) {

@@ -53,10 +53,8 @@ typedef struct twin_sampling {
     size_t shape_count;
     double check_seconds; /* what the latest check cost */
 
-    uint64_t undecided; /* checks in a row that earned no trust */
-    uint64_t waited;    /* launches since the latest check */
-    double credit;      /* seconds that samples may take */
-    double next;        /* the next is due when the credit is this share of a check's cost */
+    double credit; /* seconds that samples may take */
+    double next;   /* the next is due when the credit is this share of a check's cost */
     unsigned short random[3];
 } twin_sampling;
 

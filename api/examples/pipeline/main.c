@@ -27,7 +27,6 @@ static int64_t process(pipeline_settings settings, const char *fault, const uint
                        uint16_t *out)
 {
     twin_context_options options = TWIN_CONTEXT_OPTIONS_INIT(TWIN_MODE_DEFAULT);
-    options.flags = TWIN_ISOLATE;
     options.on_fallback = print_fallback;
     options.simulate = fault;
     twin_context *context = NULL;

@@ -297,7 +297,7 @@ Test(checker, a_device_that_cannot_run_a_trivial_kernel_is_unusable_and_not_bugg
 Test(checker, a_result_that_nothing_has_filled_in_does_not_pass)
 {
     cr_assert_eq(twin_result_verdict(&result), TWIN_VERDICT_INCONCLUSIVE);
-    cr_assert_eq(twin_result_decide(&result, true, true, false).kept, TWIN_KEEP_TWIN);
+    cr_assert_eq(twin_result_decide(&result, true, true).kept, TWIN_KEEP_TWIN);
     result.evidence = TWIN_EVIDENCE_BITS;
     cr_assert_eq(twin_result_verdict(&result), TWIN_VERDICT_INCONCLUSIVE, "it was not examined");
 }

@@ -125,3 +125,18 @@ Test(buffer, any_mix_of_transfers_and_launches_agrees_with_plain_arrays)
         fixture_expect(buffers[one], models[one], BYTES);
     }
 }
+
+Test(buffer, a_fill_repeats_its_pattern_wherever_the_buffer_is)
+{
+    twin_context *context = fixture_context(TWIN_MODE_DEVICE);
+    twin_kernel *kernel =
+        fixture_kernel(context, "kernel void k(global uchar *x) { x[get_global_id(0)]++; }", "k");
+    twin_buffer *x = fixture_buffer(context, NULL, 9);
+    TWIN_ASSERT_OK(FIXTURE_SET(kernel, twin_arg_buffer(x)));
+    TWIN_ASSERT_OK(twin_buffer_fill(x, 0, 9, "\1\2\3", 3));
+    TWIN_ASSERT_OK(fixture_launch(kernel, TWIN_MODE_DEVICE, 9));
+    TWIN_ASSERT_OK(twin_buffer_fill(x, 1, 6, "\7\10", 2));
+    FIXTURE_EXPECT(x, uint8_t, 2, 7, 8, 7, 8, 7, 8, 3, 4);
+    TWIN_ASSERT_FAILS(twin_buffer_fill(x, 0, 9, "ab", 2), TWIN_ERR_ARGUMENT, "divides");
+    TWIN_ASSERT_FAILS(twin_buffer_fill(x, 8, 2, "a", 1), TWIN_ERR_ARGUMENT, "only 9");
+}

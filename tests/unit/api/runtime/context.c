@@ -165,3 +165,22 @@ Test(context, the_library_exports_nothing_of_its_own_workings)
     cr_assert(!dlsym(library, "twin_check") && !dlsym(library, "twin_buffer_bring"));
     dlclose(library);
 }
+
+Test(context, devices_are_listed_with_their_limits)
+{
+    twin_context_options options = TWIN_CONTEXT_OPTIONS_INIT(TWIN_MODE_DEFAULT);
+    twin_devices *devices;
+    TWIN_ASSERT_OK(twin_devices_list(&devices, &options));
+    const twin_device_info *pocl = twin_devices_at(devices, 0);
+    cr_assert(pocl && !pocl->is_gpu && strstr(pocl->platform, "Portable"));
+    cr_assert(pocl->max_group_size >= 64 && pocl->max_buffer_bytes <= pocl->global_bytes);
+    cr_assert_null(twin_devices_at(devices, 1));
+    options.device = pocl->name;
+    cr_assert_str_eq(twin_context_device_name(fixture_context_with(&options)), pocl->name);
+    twin_devices_destroy(devices);
+
+    fixture_hide_devices();
+    TWIN_ASSERT_OK(twin_devices_list(&devices, &options));
+    cr_assert_null(twin_devices_at(devices, 0));
+    twin_devices_destroy(devices);
+}

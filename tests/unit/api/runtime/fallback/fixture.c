@@ -29,6 +29,8 @@ static void hear(const twin_fallback *fallback, void *user)
 twin_context_options policy_options(const char *fault)
 {
     twin_context_options options = TWIN_CONTEXT_OPTIONS_INIT(TWIN_MODE_DEFAULT);
+    options.policy = TWIN_POLICY_SAMPLE;
+    options.flags = TWIN_IN_PROCESS;
     options.simulate = fault;
     options.on_fallback = hear;
     options.user = &heard;

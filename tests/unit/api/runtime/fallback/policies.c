@@ -7,13 +7,15 @@ TestSuite(policies, .init = policy_set_up, .fini = policy_tear_down);
 
 Test(policies, each_verifies_what_it_says)
 {
-    static const char *const expected[] = {[TWIN_POLICY_SAMPLE] = "vvvdd",
+    static const char *const expected[] = {[TWIN_POLICY_DEFAULT] = "vvvvv",
+                                           [TWIN_POLICY_SAMPLE] = "vvvdd",
                                            [TWIN_POLICY_HOST] = "ttttt",
                                            [TWIN_POLICY_FALLBACK] = "ddddd",
                                            [TWIN_POLICY_VERIFY] = "vvvvv"};
-    for (twin_policy policy = 0; policy <= TWIN_POLICY_VERIFY; policy++) {
+    for (twin_policy policy = 0; policy <= TWIN_POLICY_SAMPLE; policy++) {
         twin_context_options options = policy_options(NULL);
         options.policy = policy;
+        options.flags |= TWIN_NO_TRUST_RECORDS;
         twin_buffer *x;
         twin_kernel *kernel = policy_kernel(fixture_context_with(&options), "triple", &x);
         ASSERT_LAUNCHES(kernel, expected[policy]);
@@ -94,22 +96,18 @@ Test(policies, a_sample_catches_what_the_first_launches_could_not)
     FIXTURE_EXPECT(x, int64_t, INT64_C(3) << 40, 243);
 }
 
-Test(policies, a_faulty_kernel_keeps_the_devices_result_and_earns_no_trust)
+Test(policies, a_race_does_not_let_the_devices_result_through)
 {
     static const char source[] =
         "kernel void k(global long *x) { x[0] = x[1] * (3 + (get_global_id(0) & 1)); }";
-    for (int prefers_twin = 0; prefers_twin < 2; prefers_twin++) {
-        twin_context_options options = policy_options("narrow-long");
-        options.flags = prefers_twin ? TWIN_PREFER_TWIN : 0;
-        twin_context *context = fixture_context_with(&options);
-        twin_kernel *kernel = fixture_kernel(context, source, "k");
-        twin_buffer *x = fixture_buffer(context, (int64_t[]){0, 0x100000001}, 16);
-        TWIN_ASSERT_OK(FIXTURE_SET(kernel, twin_arg_buffer(x)));
-        ASSERT_LAUNCHES(kernel, prefers_twin ? "t" : "vvvdvddvdddd");
-        int64_t value;
-        TWIN_ASSERT_OK(twin_buffer_read(x, 0, sizeof value, &value));
-        cr_assert_eq(value > INT32_MAX, prefers_twin);
-    }
+    twin_context *context = policy_context("narrow-long");
+    twin_kernel *kernel = fixture_kernel(context, source, "k");
+    twin_buffer *x = fixture_buffer(context, (int64_t[]){0, 0x100000001}, 16);
+    TWIN_ASSERT_OK(FIXTURE_SET(kernel, twin_arg_buffer(x)));
+    ASSERT_LAUNCHES(kernel, "tttttttt");
+    int64_t value;
+    TWIN_ASSERT_OK(twin_buffer_read(x, 0, sizeof value, &value));
+    cr_assert_gt(value, INT32_MAX);
     ASSERT_HEARD("kernel-fault k: program.cl:1: kernel-bug: data race");
 }
 

@@ -148,7 +148,8 @@ Test(trust, is_not_earned_by_a_check_that_says_nothing)
 /* 200 s of launches of 1 ms, with checks of 10 ms: 0.2% pays for 40. */
 Test(trust, samples_take_their_share_in_one_process_or_in_many)
 {
-    const twin_policy_settings settings = twin_policy_defaults();
+    twin_policy_settings settings = twin_policy_defaults();
+    settings.policy = TWIN_POLICY_SAMPLE;
     for (uint64_t life = 200; life <= 200000; life *= 1000) {
         twin_sampling sampling;
         int samples = 0;

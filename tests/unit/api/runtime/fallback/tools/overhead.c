@@ -206,6 +206,7 @@ int main(int argc, char **argv)
     double duration = argc > 1 ? strtod(argv[1], NULL) : 5;
     double seconds = (argc > 2 ? strtod(argv[2], NULL) : 1) / 1e3;
     twin_context_options options = TWIN_CONTEXT_OPTIONS_INIT(TWIN_MODE_DEFAULT);
+    options.policy = TWIN_POLICY_SAMPLE;
     options.flags = TWIN_NO_TRUST_RECORDS;
     twin_context *context;
     must(twin_context_create(&context, &options));

@@ -44,7 +44,8 @@ static void hear(const twin_fallback *fallback, void *user)
 static void trial_start(trial *self, int frames)
 {
     *self = (trial){.options = TWIN_CONTEXT_OPTIONS_INIT(TWIN_MODE_DEFAULT), .frames = frames};
-    self->options.flags = TWIN_NO_TRUST_RECORDS;
+    self->options.policy = TWIN_POLICY_SAMPLE;
+    self->options.flags = TWIN_NO_TRUST_RECORDS | TWIN_IN_PROCESS;
     self->options.verify_first = 1;
     self->options.sample_percent = -1;
     self->options.replay_seconds = 1e9;
@@ -140,8 +141,9 @@ static int run_faults(void)
         trial self;
         trial_start(&self, 2);
         self.options.simulate = faults[i].name;
-        self.options.flags |=
-            reason == TWIN_REASON_CRASH || reason == TWIN_REASON_HANG ? TWIN_ISOLATE : 0;
+        if (reason == TWIN_REASON_CRASH || reason == TWIN_REASON_HANG) {
+            self.options.flags = TWIN_NO_TRUST_RECORDS;
+        }
         self.options.hang_seconds = reason == TWIN_REASON_HANG ? 2 : 0;
         const char *problem = trial_run(&self);
         problem = problem || self.heard[reason] ? problem : "the callback did not hear of it";
@@ -247,14 +249,14 @@ static int run_kills(long count)
     for (int warming = 0; warming < 2; warming++) {
         double start = now();
         trial_start(&self, 1);
-        self.options.flags |= TWIN_ISOLATE;
+        self.options.flags = TWIN_NO_TRUST_RECORDS;
         failures += trial_run(&self) != NULL;
         hand.start_seconds = now() - start;
     }
     long total[REASONS] = {0};
     for (; hand.landed < count && !failures && runs < 4 * count; runs++) {
         trial_start(&self, 0);
-        self.options.flags |= TWIN_ISOLATE;
+        self.options.flags = TWIN_NO_TRUST_RECORDS;
         self.goes_on = true;
         hand.wanted = count - hand.landed < 3 ? count - hand.landed : 3;
         size_t before = descriptors();
