@@ -340,9 +340,9 @@ static void lower_switch(twin_lowering *f, const twin_stmt *stmt)
         is_flat &= !stmt->cases[i]->nested;
         has_default |= stmt->cases[i]->is_default;
     }
-    twin_ir_inst *selector = twin_lower_scalar(f, stmt->expr);
     twin_ir_inst *block = add(f, TWIN_IR_BLOCK);
     twin_ir_block *outer = twin_lower_enter(f, &block->body);
+    twin_ir_inst *selector = twin_lower_scalar(f, stmt->expr);
     f->jumps[stmt->id].leave = block;
     f->jumps[stmt->id].in_scope_count = f->in_scope_count;
     if (is_flat) {

@@ -43,7 +43,7 @@ void twin_pass_remove_dead_code(twin_arena *arena, twin_ir_func *func, twin_dead
 /* For the sanitizers, after twin_passes_for_bytecode(): keeps the CHECKs that can matter. */
 void twin_pass_place_checks(twin_arena *arena, twin_ir_func *func, bool follows_lifetimes);
 
-/* Removes the labels that are only jumped to from within their own block. */
+/* Removes labels. Only a tangle of jumps into each other's loops may leave some. */
 void twin_pass_structure_gotos(twin_arena *arena, twin_ir_func *func);
 
 /* The rest take a function without labels. */
