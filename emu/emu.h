@@ -31,6 +31,9 @@ typedef struct twin_kernel_facts {
     const char *unsupported; /* why the twin cannot run it, with the place; else NULL */
     /* Unless NULL, what its source has that a correct device may read otherwise, with the place. */
     const char *nonstandard;
+    /* Likewise, what it does whose outcome a device may choose, and that no check follows. */
+    const char *open_choice;
+    bool reshapes; /* its program has an `as_` that changes the number of components */
     /* A function that it calls which is plain `inline`, and so may not link; else NULL. */
     const char *inline_only;
     twin_place inline_place;

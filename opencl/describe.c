@@ -208,6 +208,12 @@ twin_status twin_cl_device_describe(twin_cl_device *device)
     query q = {device, CL_SUCCESS};
     memset(profile, 0, sizeof *profile);
     describe_names(&q, profile);
+    cl_bool is_little_endian = CL_TRUE;
+    ask_optional(&q, CL_DEVICE_ENDIAN_LITTLE, &is_little_endian, sizeof is_little_endian);
+    if (!is_little_endian) {
+        return twin_fail(TWIN_ERR_UNSUPPORTED, "%s is big-endian, and the twin little-endian",
+                         profile->name);
+    }
     describe_language(&q, profile);
     describe_limits(&q, profile);
     if (profile->images) {

@@ -302,7 +302,9 @@ void twin_tracker_store(twin_bound_tracker *t, twin_bounded_item *item, const tw
 {
     twin_location where;
     if (twin_machine_locate(&t->m, item->base, item->regs[op->a].bits, op->shift, &where)) {
-        twin_tracker_put(t, item, op, &where, twin_item_value(item, op->b));
+        twin_tracker_put(t, item, op, &where,
+                         twin_float_open_zero(twin_access_type(op), twin_item_value(item, op->b),
+                                              &t->bounds->freedom));
         if (!t->m.stop) {
             free_padding(t, op, &where);
         }

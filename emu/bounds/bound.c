@@ -124,8 +124,10 @@ twin_bound twin_bound_operation(const twin_ir_inst *inst, const twin_bounded_val
     switch (inst->op) {
     case TWIN_IR_SELECT:
         return selection(inst->type, args);
-    case TWIN_IR_BITCAST:
-        return twin_bound_cast(type, inst->type, &args[0]);
+    case TWIN_IR_BITCAST: {
+        twin_bounded_value value = twin_float_open_zero(type, args[0], freedom);
+        return twin_bound_cast(type, inst->type, &value);
+    }
     case TWIN_IR_EITHER:
         bound = twin_bound_either(type, &args[0], &args[1]);
         bound.is_stated =

@@ -94,6 +94,10 @@ typedef struct twin_interval {
 /* False if it may be a NaN. */
 bool twin_float_interval(twin_ir_type type, const twin_bounded_value *value, twin_interval *out);
 
+/* Gives a zero either sign if the options allow that. For wherever its sign can show. */
+twin_bounded_value twin_float_open_zero(twin_ir_type type, twin_bounded_value value,
+                                        const twin_freedom *freedom);
+
 /* The tightest bound that holds the interval and the twin's value. */
 twin_bound twin_float_bound(twin_ir_type type, twin_interval interval, uint64_t bits);
 

@@ -46,8 +46,7 @@ static bool prints_exactly(twin_bound_tracker *t, const twin_bounded_item *item,
         const twin_bound_shadow *shadow = t->shadows[where.memory->id];
         twin_bounded_value word = twin_bound_read(shadow, where.index, TWIN_IR_F64);
         double value = twin_f64_of(word.bits);
-        bool is_open = (value == 0 && t->bounds->freedom.unsigned_zeros) ||
-                       (value != trunc(value) && prints_whole_floats(t, item, args[0].bits));
+        bool is_open = value != trunc(value) && prints_whole_floats(t, item, args[0].bits);
         is_exact = twin_bound_is_exact(&word.bound) &&
                    !(is_open && (shadow->state[where.index] & TWIN_BYTE_FLOAT));
     }
@@ -66,7 +65,7 @@ static twin_bound bound_of(twin_bound_tracker *t, twin_bounded_item *item, const
     }
     if (twin_opcode_is_query(op->code)) {
         bool passes = inst->op == TWIN_IR_PTRTOINT || inst->op == TWIN_IR_INTTOPTR;
-        return passes && t->m.vm->ir->address_bits == 64 ? args[0].bound : TWIN_UNBOUNDED;
+        return passes && result == args[0].bits ? args[0].bound : TWIN_UNBOUNDED;
     }
     if (item->swapping && is_equality(inst->op)) {
         return TWIN_EXACT;

@@ -100,6 +100,16 @@ twin_bound twin_float_bound(twin_ir_type type, twin_interval interval, uint64_t 
                : TWIN_UNBOUNDED;
 }
 
+twin_bounded_value twin_float_open_zero(twin_ir_type type, twin_bounded_value value,
+                                        const twin_freedom *freedom)
+{
+    if (freedom->unsigned_zeros && twin_ir_type_is_float(type) &&
+        twin_bound_is_exact(&value.bound) && twin_float_of(type, value.bits) == 0) {
+        value.bound = (twin_bound){.kind = TWIN_BOUND_RANGE};
+    }
+    return value;
+}
+
 static twin_interval flushed(twin_ir_type type, twin_interval x)
 {
     double normal = twin_float_least_normal(type);
@@ -220,14 +230,42 @@ static twin_interval quotient(twin_interval a, twin_interval b)
     return corners(a.low / b.low, a.low / b.high, a.high / b.low, a.high / b.high);
 }
 
-static twin_interval with_sign(twin_interval size, twin_interval sign,
-                               const twin_bounded_value *exact)
+/* Whether an operand is, or may be, a zero whose sign is the device's choice. */
+static bool has_unsigned_zero(const step *s, int index)
 {
-    size = absolute(size);
-    if (sign.low > 0 || sign.high < 0 || twin_bound_is_exact(&exact->bound)) {
-        return signbit(sign.low) ? negated(size) : size;
+    twin_interval x = s->x[index];
+    return x.low <= 0 && x.high >= 0 &&
+           (x.low != x.high || s->freedom->unsigned_zeros ||
+            !twin_bound_is_exact(&s->args[index].bound));
+}
+
+static twin_interval with_sign(const step *s)
+{
+    twin_interval size = absolute(s->x[0]);
+    if (isnan(s->x[1].low) || has_unsigned_zero(s, 1)) {
+        return (twin_interval){-size.high, size.high};
     }
-    return (twin_interval){-size.high, size.high};
+    return signbit(s->x[1].low) ? negated(size) : size;
+}
+
+/* The sign of a zero decides results such as atan2(0, -1) and pow(0, -1). */
+static twin_interval elementary(const step *s, double result)
+{
+    const twin_maths_function *f = twin_maths_find(s->inst->text);
+    double x = s->x[0].low;
+    double y = s->x[1].low;
+    bool is_point = x == s->x[0].high && y == s->x[1].high;
+    for (int flips = 1; is_point && !isnan(result) && flips < 4; flips++) {
+        bool flips_x = (flips & 1) && has_unsigned_zero(s, 0);
+        bool flips_y = (flips & 2) && s->inst->arg_count > 1 && has_unsigned_zero(s, 1);
+        if ((flips_x || flips_y) &&
+            twin_maths_call(f, s->type, flips_x ? -x : x, flips_y ? -y : y) !=
+                twin_maths_call(f, s->type, x, y)) {
+            return anything;
+        }
+    }
+    twin_interval value;
+    return twin_maths_interval(s->inst, s->x[0], s->x[1], result, &value) ? value : anything;
 }
 
 /* fmin and fmax pass over a NaN, so one known operand is enough to bound a side. */
@@ -302,7 +340,6 @@ static bool is_stated(const step *s)
 static twin_interval interval_of(const step *s, uint64_t result)
 {
     const twin_interval *x = s->x;
-    twin_interval value;
     switch (s->inst->op) {
     case TWIN_IR_FADD:
         return sum(s, term(s, 0), term(s, 1));
@@ -323,7 +360,7 @@ static twin_interval interval_of(const step *s, uint64_t result)
     case TWIN_IR_SQRT:
         return (twin_interval){sqrt(x[0].low), sqrt(x[0].high)};
     case TWIN_IR_COPYSIGN:
-        return with_sign(x[0], x[1], &s->args[1]);
+        return with_sign(s);
     case TWIN_IR_FMIN:
     case TWIN_IR_FMAX:
         return extremum(s);
@@ -334,9 +371,7 @@ static twin_interval interval_of(const step *s, uint64_t result)
     case TWIN_IR_FCONV:
         return s->type == TWIN_IR_F16 || (s->inst->flags & TWIN_IR_EXCESS) ? term(s, 0) : x[0];
     case TWIN_IR_MATH:
-        return twin_maths_interval(s->inst, x[0], x[1], twin_float_of(s->type, result), &value)
-                   ? value
-                   : anything;
+        return elementary(s, twin_float_of(s->type, result));
     default:
         return at_both_ends(s);
     }
@@ -400,8 +435,8 @@ static bool has_freedom(const step *s)
     twin_ir_op op = s->inst->op;
     const twin_freedom *f = s->freedom;
     return op == TWIN_IR_FMULADD || op == TWIN_IR_MATH || twin_ir_op_is(op, TWIN_OP_ANNOTATION) ||
-           op == TWIN_IR_FDIV || (s->inst->flags & TWIN_IR_EXCESS) || may_truncate(s) ||
-           twin_freedom_flushes(f, s->inst->type) ||
+           op == TWIN_IR_FDIV || op == TWIN_IR_COPYSIGN || (s->inst->flags & TWIN_IR_EXCESS) ||
+           may_truncate(s) || twin_freedom_flushes(f, s->inst->type) ||
            (s->users && rounds(op) && ((op == TWIN_IR_FMUL && !is_unfused(s)) || f->reorders));
 }
 
@@ -469,7 +504,10 @@ static bool is_settled(const step *s, twin_interval value, double own)
 {
     if (isnan(value.low)) {
         twin_ir_op op = s->inst->op;
-        return isnan(own) || (isinf(own) && op != TWIN_IR_FMULADD && op != TWIN_IR_ABS_ERROR);
+        bool is_either = s->freedom->unsigned_zeros && (has_unsigned_zero(s, op == TWIN_IR_FDIV) &&
+                                                        (op == TWIN_IR_FDIV || op == TWIN_IR_MATH));
+        return isnan(own) ||
+               (isinf(own) && !is_either && op != TWIN_IR_FMULADD && op != TWIN_IR_ABS_ERROR);
     }
     return isnan(own) || (value.low == value.high && rounded(s->inst->type, value.low) == own);
 }

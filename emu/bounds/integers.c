@@ -23,11 +23,28 @@ twin_bound twin_integer_bound(twin_ir_type type, uint64_t first, uint64_t span)
     return (twin_bound){.kind = TWIN_BOUND_RANGE, .first = first & mask, .span = span};
 }
 
+/* The bits that a device may change in a float's zero or NaN, and 0 for any other value. Arithmetic
+ * gives a NaN no payload; one that has a payload is taken for an integer that is kept as a float.
+ */
+static uint64_t open_float_bits(twin_ir_type type, const twin_bounded_value *value)
+{
+    const twin_bound *bound = &value->bound;
+    if (bound->kind != TWIN_BOUND_FLOAT_BITS || bound->is_shuffled) {
+        return 0;
+    }
+    uint64_t payload = sign_of(type) - 1;
+    payload >>= type == TWIN_IR_I16 ? 6 : type == TWIN_IR_I32 ? 9 : 12;
+    if (isnan(bound->low)) {
+        return value->bits & payload ? 0 : sign_of(type) | payload;
+    }
+    return bound->low == 0 && bound->high == 0 ? sign_of(type) : 0;
+}
+
 twin_bound twin_integer_range(twin_ir_type type, const twin_bounded_value *value)
 {
     const twin_bound *bound = &value->bound;
     twin_bound range = {.kind = TWIN_BOUND_RANGE, .span = twin_ir_type_mask(type)};
-    if (bound->is_shuffled || bound->kind == TWIN_BOUND_ANY) {
+    if (bound->is_shuffled || bound->kind == TWIN_BOUND_ANY || open_float_bits(type, value)) {
         return range;
     }
     if (bound->kind == TWIN_BOUND_RANGE) {
@@ -129,6 +146,9 @@ static twin_bound product(twin_ir_type type, const twin_bounded_value *a,
 /* The bits that are not the same in all of its values. */
 static uint64_t open_bits(twin_ir_type type, const twin_bounded_value *value)
 {
+    if (open_float_bits(type, value)) {
+        return open_float_bits(type, value);
+    }
     uint64_t ends[2];
     twin_integer_ends(type, value, false, ends);
     return ends[0] == ends[1] ? 0 : UINT64_MAX >> __builtin_clzll(ends[0] ^ ends[1]);

@@ -253,6 +253,7 @@ typedef struct twin_unit {
     size_t static_count;
     uint32_t var_count;
     const char *nonstandard; /* the first thing that devices may read otherwise, with its place */
+    bool reshapes;           /* an `as_` changes the number of components */
 } twin_unit;
 
 #endif

@@ -16,6 +16,8 @@ typedef enum twin_ir_rule {
     TWIN_RULE_NARROWING,  /* b, which is a converted implicitly, has a's value */
     TWIN_RULE_ONE_OBJECT, /* a and b, which are ordered or subtracted, point into one object */
     TWIN_RULE_RESTRICT,   /* the same pointer is not given for two `restrict` parameters */
+    TWIN_RULE_OVERLAP, /* the `limit` bytes at a, which are assigned from b, are those or apart */
+    TWIN_RULE_SPACE,   /* b is null, or `limit` has the bit of a, which is its address space */
 
     /* These are broken wherever they are reached. */
     TWIN_RULE_SEQUENCE,

@@ -45,7 +45,8 @@ typedef enum twin_ir_op {
 enum {
     TWIN_IR_SIGNED = 1,   /* the source's type is signed, so overflow is undefined */
     TWIN_IR_VOLATILE = 2, /* of a LOAD or STORE */
-    TWIN_IR_COPY = 4,     /* a LOAD or STORE that copies part of an aggregate, whatever it holds */
+    TWIN_IR_COPY = 4,     /* a LOAD or STORE that copies part of an aggregate, whatever it holds; a
+                             PTRTOINT that only keeps a pointer in memory */
     TWIN_IR_ADDRESSES =
         8, /* for lanes: a PTRADD, plus `bits`, that only the next instruction uses */
     TWIN_IR_BUILTIN = 16, /* inlined from a built-in */

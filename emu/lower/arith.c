@@ -173,7 +173,9 @@ twin_ir_inst *twin_lower_convert(twin_lowering *f, twin_ir_inst *x, const twin_t
         return twin_lower_compare(f, TWIN_NE, from, x, twin_ir_const(b, x->type, 0));
     }
     if (x->type == TWIN_IR_PTR) {
-        return integer_to(f, twin_ir_build1(b, TWIN_IR_PTRTOINT, f->address_type, x), false, type);
+        twin_ir_inst *address = twin_ir_build1(b, TWIN_IR_PTRTOINT, f->address_type, x);
+        address->space = from->kind == TWIN_TYPE_POINTER ? from->base->space : TWIN_SPACE_GLOBAL;
+        return integer_to(f, address, false, type);
     }
     if (!twin_ir_type_is_float(x->type)) {
         return integer_to(f, x, twin_type_is_signed(from), type);

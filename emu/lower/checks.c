@@ -80,6 +80,17 @@ static void note_cast(twin_lowering *f, const twin_expr *cast)
     hazards->casts |= drops_const || twin_type_align(to) > twin_type_align(from) ? spaces : 0;
 }
 
+static void check_space(twin_lowering *f, twin_ir_inst *pointer, unsigned spaces, const char *text)
+{
+    twin_lower_check(f, (twin_ir_check){TWIN_RULE_SPACE, spaces, .text = text},
+                     twin_ir_build1(&f->b, TWIN_IR_SPACE_OF, TWIN_IR_I32, pointer), pointer);
+}
+
+static bool is_generic(const twin_type *type)
+{
+    return type->kind == TWIN_TYPE_POINTER && type->base->space == TWIN_SPACE_GENERIC;
+}
+
 void twin_lower_check_conversion(twin_lowering *f, const twin_expr *expr, twin_ir_inst *from,
                                  twin_ir_inst *to)
 {
@@ -88,6 +99,10 @@ void twin_lower_check_conversion(twin_lowering *f, const twin_expr *expr, twin_i
     }
     if (expr->type->kind == TWIN_TYPE_POINTER) {
         note_cast(f, expr);
+        if (is_generic(expr->a->type) && !is_generic(expr->type)) {
+            check_space(f, from, spaces_of(expr->type->base->space),
+                        "is cast to an address space that it is not in");
+        }
     } else if (to->op == TWIN_IR_TRUNC && to != from && !expr->is_cast) {
         twin_lower_check(f,
                          (twin_ir_check){TWIN_RULE_NARROWING,
@@ -204,6 +219,12 @@ static bool is_restricted(const twin_var *param)
 void twin_lower_check_arguments(twin_lowering *f, const twin_function *callee,
                                 const twin_value *args)
 {
+    if (!f->builtin && callee->builtin && callee->type->count &&
+        is_generic(callee->type->params[0]) &&
+        callee->type->params[0]->base->kind == TWIN_TYPE_ATOMIC) {
+        check_space(f, args[0].parts[0], ~spaces_of(TWIN_SPACE_PRIVATE),
+                    "is given to an atomic function, though it is in private memory");
+    }
     for (size_t i = 0; callee->body && !callee->builtin && i < callee->type->count; i++) {
         const twin_var *first = callee->params[i];
         for (size_t j = 0; first->is_written_through && j < callee->type->count; j++) {

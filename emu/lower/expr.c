@@ -47,6 +47,15 @@ void twin_lower_into(twin_lowering *f, const twin_lvalue *place, const twin_expr
 {
     if (expr->type->kind == TWIN_TYPE_RECORD) {
         twin_lvalue from = twin_lower_place(f, expr);
+        bool are_named = place->object && from.object && !place->in_union && !from.in_union;
+        if (!are_named && place->address && from.address &&
+            (place->space == from.space || place->space == TWIN_SPACE_GENERIC ||
+             from.space == TWIN_SPACE_GENERIC)) {
+            twin_lower_check(f,
+                             (twin_ir_check){TWIN_RULE_OVERLAP, twin_type_size(place->type),
+                                             .text = twin_type_bare_name(f->b.arena, place->type)},
+                             place->address, from.address);
+        }
         twin_lvalue_copy(f, place, &from);
     } else if (expr->type->kind == TWIN_TYPE_VOID) {
         twin_lower_discard(f, expr);

@@ -108,6 +108,7 @@ static void store_component(twin_lowering *f, const twin_lvalue *place, unsigned
     }
     if (value->type == TWIN_IR_PTR) {
         value = twin_ir_build1(&f->b, TWIN_IR_PTRTOINT, f->address_type, value);
+        value->flags |= TWIN_IR_COPY;
     } else if (value->type == TWIN_IR_BOOL) {
         value = twin_lower_resize(f, value, TWIN_IR_I8, false);
     }

@@ -1,6 +1,7 @@
 /* Works out what a kernel does from its IR. */
 #include "emu/module/module.h"
 
+#include "emu/analysis/choices.h"
 #include "emu/analysis/escape.h"
 
 #include <string.h>
@@ -138,6 +139,11 @@ void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scra
         .uses_old_values = flow.uses_old_values,
         .only_read = flow.only_read,
     };
+    twin_open_choice choice = twin_open_choice_find(scratch, &reach, signature);
+    if (choice.what) {
+        out->open_choice = twin_arena_format(arena, "%s:%u:%u: %s", choice.place.file,
+                                             choice.place.line, choice.place.column, choice.what);
+    }
     sub_group_survey survey = {0};
     for (size_t i = 0; i < reach.func_count; i++) {
         const twin_ir_func *func = reach.funcs[i];

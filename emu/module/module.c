@@ -118,12 +118,19 @@ static void lower_units(void *context)
     module->ir =
         twin_lower_program(&module->arena, t->units, t->source->unit_count, &module->target);
     module->facts = TWIN_NEW_ARRAY(&module->arena, twin_kernel_facts, module->ir->kernel_count);
+    const char *nonstandard = NULL;
+    bool reshapes = false;
+    for (size_t u = 0; u < t->source->unit_count; u++) {
+        nonstandard = nonstandard ? nonstandard : t->units[u].tree->nonstandard;
+        reshapes |= t->units[u].tree->reshapes;
+    }
     size_t index = 0;
     for (size_t u = 0; u < t->source->unit_count; u++) {
         module->warning_count += t->units[u].diag.warning_count;
         for (size_t k = 0; k < t->units[u].tree->kernel_count; k++) {
             describe_kernel(t, index, &t->units[u].options);
-            module->facts[index++].nonstandard = t->units[u].tree->nonstandard;
+            module->facts[index].reshapes = reshapes;
+            module->facts[index++].nonstandard = nonstandard;
         }
     }
 }

@@ -23,6 +23,10 @@ TWIN_INLINE bool is_suspect(const twin_op *op, twin_ir_rule rule, uint64_t a, ui
         return (a ^ b) >> TWIN_REGION_SHIFT != 0;
     case TWIN_RULE_RESTRICT:
         return a == b && a;
+    case TWIN_RULE_OVERLAP:
+        return a != b && (a - b < check->limit || b - a < check->limit);
+    case TWIN_RULE_SPACE:
+        return b && !(check->limit >> a & 1);
     default:
         return true;
     }
@@ -95,6 +99,12 @@ static const char *describe(twin_object_checker *c, const twin_op *op, uint64_t 
         return twin_faults_format(
             list, m, "%s both point to %s, which is written, though `restrict` promises otherwise",
             check->text, at_b);
+    case TWIN_RULE_OVERLAP:
+        return twin_faults_format(list, m,
+                                  "the `%s` at %s is assigned to one that partly overlaps it",
+                                  check->text, at_b);
+    case TWIN_RULE_SPACE:
+        return twin_faults_format(list, m, "a pointer to %s %s", at_b, check->text);
     case TWIN_RULE_SEQUENCE:
         return twin_faults_format(
             list, m, "`%s` is changed, and changed again or read with no sequence point between",
@@ -122,6 +132,8 @@ void twin_rules_check(twin_object_checker *c, const twin_item *item, const twin_
         [TWIN_RULE_NARROWING] = TWIN_FINDING_INDEX_OVERFLOW,
         [TWIN_RULE_ONE_OBJECT] = TWIN_FINDING_UNDEFINED_VALUE,
         [TWIN_RULE_RESTRICT] = TWIN_FINDING_ALIASING,
+        [TWIN_RULE_OVERLAP] = TWIN_FINDING_ALIASING,
+        [TWIN_RULE_SPACE] = TWIN_FINDING_UNDEFINED_VALUE,
         [TWIN_RULE_SEQUENCE] = TWIN_FINDING_UNDEFINED_VALUE,
         [TWIN_RULE_FORMAT] = TWIN_FINDING_UNDEFINED_VALUE,
         [TWIN_RULE_CALL_ORDER] = TWIN_FINDING_IMPLEMENTATION_DEFINED,

@@ -79,11 +79,15 @@ const twin_maths_function *twin_maths_find(const char *name)
 #endif
 }
 
+/* SLEEF's NaN has all bits set. The bounds know a computed NaN by its lack of a payload. */
 double twin_maths_call(const twin_maths_function *function, twin_ir_type type, double x, double y)
 {
+    double result;
     if (type == TWIN_IR_F32) {
-        return function->unary32 ? function->unary32((float)x)
-                                 : function->binary32((float)x, (float)y);
+        result = function->unary32 ? function->unary32((float)x)
+                                   : function->binary32((float)x, (float)y);
+    } else {
+        result = function->unary64 ? function->unary64(x) : function->binary64(x, y);
     }
-    return function->unary64 ? function->unary64(x) : function->binary64(x, y);
+    return isnan(result) ? NAN : result;
 }

@@ -35,6 +35,8 @@ typedef struct twin_vm_region {
     bool refuses[2]; /* reads and writes, by its buffer's flags */
     bool is_aliased; /* an argument that overlaps one from which it must be apart */
     const twin_image_layout *image;
+    uint32_t
+        whole; /* of an argument that shares its buffer: the region that is all of it. Else 0 */
 } twin_vm_region;
 
 /* Where an access lands. */

@@ -49,19 +49,13 @@ static uint64_t widen_pointer(const twin_machine *m, uint64_t address)
     return region->address + address - region->narrow_address;
 }
 
-/* Each argument has a region of its own. This gives the same place as an address in the first that
- * shares its buffer, so that two pointers into one buffer can be compared and subtracted. */
+/* Each argument has a region of its own. Where several share a buffer, this gives the same place as
+ * an address in the whole of it, so that two pointers into it can be compared and subtracted. */
 static uint64_t canonical_pointer(const twin_machine *m, uint64_t pointer)
 {
     const twin_vm_region *own = twin_machine_region(m, pointer);
-    if (!own->memory || own->memory->space != TWIN_SPACE_GLOBAL) {
-        return pointer;
-    }
-    const twin_vm_region *first = m->regions;
-    while (first->memory != own->memory) {
-        first++;
-    }
-    return first->address - first->offset + own->offset + pointer - own->address;
+    return own->whole ? m->regions[own->whole].address + own->offset + pointer - own->address
+                      : pointer;
 }
 
 bool twin_query_varies(const twin_ir_inst *inst)
@@ -101,6 +95,7 @@ uint64_t twin_query(const twin_machine *m, const twin_item *item, const twin_ir_
     case TWIN_IR_MAX_SUB_GROUP_SIZE:
         return m->vm->sub_group_size;
     case TWIN_IR_PTRTOINT:
+        operand = inst->flags & TWIN_IR_COPY ? operand : canonical_pointer(m, operand);
         return narrow ? narrow_pointer(m, operand) : operand;
     case TWIN_IR_INTTOPTR:
         return narrow ? widen_pointer(m, operand) : operand;

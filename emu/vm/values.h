@@ -165,7 +165,8 @@ TWIN_INLINE uint64_t local_id(const twin_op_inputs *t)
 
 TWIN_INLINE float call_single(const twin_maths_function *function, float x, float y)
 {
-    return function->unary32 ? function->unary32(x) : function->binary32(x, y);
+    float result = function->unary32 ? function->unary32(x) : function->binary32(x, y);
+    return isnan(result) ? NAN : result; /* as twin_maths_call() */
 }
 
 #define VALUE(name, result)                                                                        \

@@ -101,6 +101,39 @@ static void fill_object(twin_vm *vm, twin_vm_region *objects, const twin_ir_obje
     objects[object->id].memory = add_memory(vm, object->space, bytes, object->size);
 }
 
+/* Appends a region for each buffer that several arguments share. It allows what any of them does.
+ */
+static void add_shared_buffers(twin_vm *vm, twin_vm_region *arguments)
+{
+    const twin_call *call = &vm->launch->call;
+    for (size_t i = 0; i < call->arg_count; i++) {
+        twin_vm_region *own = &arguments[i];
+        twin_vm_region *first = arguments;
+        while (first->memory != own->memory) {
+            first++;
+        }
+        if (!own->memory || first == own) {
+            continue;
+        }
+        if (!first->whole) {
+            first->whole = (uint32_t)vm->region_count++;
+            vm->regions[first->whole] = (twin_vm_region){
+                own->memory,
+                twin_region_address(first->whole) + call->args[i].misalignment % TWIN_VM_PAGE,
+                .size = own->memory->size,
+                .space = first->space,
+                .name = first->name,
+                .layout = first->layout,
+                .repeats = true,
+                .read_only = first->read_only};
+        }
+        own->whole = first->whole;
+        twin_vm_region *whole = &vm->regions[own->whole];
+        whole->read_only &= own->read_only;
+        whole->space = own->space == TWIN_SPACE_GLOBAL ? own->space : whole->space;
+    }
+}
+
 /* A 32-bit address has the same low bits, and a gap keeps neighbours apart. */
 static void give_narrow_addresses(twin_vm *vm)
 {
@@ -119,7 +152,7 @@ static void add_regions(twin_vm *vm)
     size_t arg_count = launch->call.arg_count;
     vm->region_count =
         TWIN_REGION_FIRST_ARGUMENT + arg_count + ir->object_count + vm->code.private_count;
-    vm->regions = TWIN_NEW_ARRAY(&vm->arena, twin_vm_region, vm->region_count);
+    vm->regions = TWIN_NEW_ARRAY(&vm->arena, twin_vm_region, vm->region_count + arg_count);
     vm->memories = TWIN_NEW_ARRAY(&vm->arena, twin_vm_memory,
                                   launch->memory_count + arg_count + ir->object_count);
     for (size_t i = 0; i < launch->memory_count; i++) {
@@ -156,6 +189,7 @@ static void add_regions(twin_vm *vm)
         scratch->space = TWIN_SPACE_LOCAL;
         scratch->size = UINT64_C(16) * vm->group_items + 256;
     }
+    add_shared_buffers(vm, arguments);
     give_narrow_addresses(vm);
     for (size_t i = 0; i < reach.global_count; i++) {
         fill_object(vm, objects, reach.globals[i]);

@@ -23,7 +23,15 @@ const char *twin_check_why_no_blame(twin_check_state *check)
     if (check->request->target->lacks_infinities && check->exam.facts->uses_floats) {
         return "the device has no infinities or NaNs, and may give anything in their place";
     }
-    return check->exam.facts->nonstandard;
+    const twin_kernel_facts *facts = check->exam.facts;
+    if (facts->nonstandard || facts->open_choice) {
+        return facts->nonstandard ? facts->nonstandard : facts->open_choice;
+    }
+    return facts->reshapes && check->device && !twin_check_reshapes_as_twin(check)
+               ? "`as_` between different numbers of components is the device's to define, and "
+                 "this "
+                 "one is not known to keep the bytes in order"
+               : NULL;
 }
 
 /* Where fusing is all that differs, this spares the bound and is exact even in a chaotic loop. */
@@ -49,7 +57,7 @@ static twin_agreement compare_with_plain(twin_check_state *check, twin_named_out
         twin_check_compare(check, (twin_named_outcome){check->twin, "twin"}, actual, NULL);
     const twin_examination *exam = &check->exam;
     if (agreement != TWIN_OUTPUTS_DIFFERENT && twin_examination_is_clean(exam) &&
-        !exam->report->order_dependent && !exam->facts->uses_atomics) {
+        !exam->report->order_dependent && !exam->facts->uses_atomics && !exam->facts->open_choice) {
         twin_result_note(check->result, "the twin's own variants disagree, which is a bug in "
                                         "cltwin; lanes was not taken as the reference");
     }
@@ -107,10 +115,13 @@ static bool twin_is_confirmed(twin_check_state *check, twin_named_outcome refere
     if (test.kind == TWIN_BOUNDS_OUTSIDE ||
         (!by_hand && check->device &&
          !twin_check_differ(check, reference.outcome, actual.outcome))) {
+        const char *open_choice = check->exam.facts->open_choice;
         report_mismatch(check, differences,
-                        by_hand ? "the hand-written twin's result is not one that the kernel allows"
-                                : "the plain twin is outside what the instrumented twin allows: a "
-                                  "bug in cltwin");
+                        open_choice ? open_choice
+                        : by_hand
+                            ? "the hand-written twin's result is not one that the kernel allows"
+                            : "the plain twin is outside what the instrumented twin allows: a "
+                              "bug in cltwin");
         return false;
     }
     /* A hand-written twin is on trial itself. Ours may be as loosely bounded as it likes. */

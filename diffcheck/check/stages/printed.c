@@ -168,6 +168,24 @@ static bool has_same_characters(const twin_text *records, const twin_text *text)
     return character > UCHAR_MAX;
 }
 
+/* Work-items may intermix their characters (OpenCL C, printf Output Synchronization). The first
+ * line for which they have done so still holds one whole record, with other characters in between.
+ */
+static bool may_be_intermixed(const twin_text *records, const char *line)
+{
+    const char *end = line + strcspn(line, "\n") + (strchr(line, '\n') != NULL);
+    for (size_t at = 0; at < records->length; at += strlen(records->data + at) + 1) {
+        const char *wanted = records->data + at;
+        for (const char *given = line; *wanted && given < end; given++) {
+            wanted += *wanted == *given;
+        }
+        if (!*wanted && records->data[at]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *quote(twin_result *result, const char *text)
 {
     size_t length = strcspn(text, "\n");
@@ -211,8 +229,10 @@ static likeness compare(twin_result *result, const twin_text *records, const twi
     likeness found = is_whole ? SAME : UNKNOWN;
     *difference = "there was no memory to compare it";
     if (is_whole && (done < text->length || set.size)) {
-        found = set.is_whole_lines || !has_same_characters(records, text) ? DIFFERENT : UNKNOWN;
-        *difference = describe(result, &set, records, twin_text_string(text) + done);
+        const char *rest = twin_text_string(text) + done;
+        bool may_be_reordered = !set.is_whole_lines || may_be_intermixed(records, rest);
+        found = may_be_reordered && has_same_characters(records, text) ? UNKNOWN : DIFFERENT;
+        *difference = describe(result, &set, records, rest);
     }
     twin_arena_release(&set.arena);
     return found;
@@ -272,9 +292,9 @@ static void judge(twin_check_state *check, const twin_text *records, const twin_
          variant_agrees(check, (twin_emu_options){.unfused = true}, text))) {
         return;
     }
-    const char *doubt = found == UNKNOWN
-                            ? "the records cannot be told apart; end each with a newline"
-                            : freedom(check, records);
+    const char *doubt =
+        found == UNKNOWN ? "the records cannot be told apart: they are intermixed, or lack newlines"
+                         : freedom(check, records);
     doubt = doubt ? doubt : twin_check_why_no_blame(check);
     if (doubt) {
         twin_result_give_up(result, TWIN_GAP_PRINTED, "%s, but %s", difference, doubt);

@@ -1,5 +1,5 @@
-/* Asks the device where it puts the members of each struct that it shares with the host, with a
- * kernel appended to a copy of the source. */
+/* Asks the device, with small kernels, where it puts the members of each struct that it shares with
+ * the host, and how it defines `as_`. */
 #include "core/shape.h"
 #include "diffcheck/check/layouts.h"
 #include "diffcheck/check/stages/stages.h"
@@ -149,4 +149,35 @@ twin_status twin_stage_probe(twin_check_state *check)
         status = needs_probe(signature, i) ? probe(check, &signature->params[i]) : TWIN_OK;
     }
     return status;
+}
+
+bool twin_check_reshapes_as_twin(twin_check_state *check)
+{
+    static const char text[] =
+        "#define TO(to, from) *(__global to *)(rows + ++row) = as_##to(*(__global from *)rows);\n"
+        "#define FROM(from) TO(uchar8, from) TO(ushort4, from) TO(uint2, from) TO(ulong, from)\n"
+        "__kernel void twin_probe(__global uchar8 *rows)\n"
+        "{\n"
+        "    int row = 0;\n"
+        "    FROM(uchar8) FROM(ushort4) FROM(uint2) FROM(ulong)\n"
+        "}\n";
+    if (!twin_check_can_rerun(check)) {
+        return false;
+    }
+    uint64_t rows[17] = {UINT64_C(0x0807060504030201)};
+    twin_source_file file = {"probe.cl", text, sizeof text - 1};
+    twin_source_unit unit = {.files = &file, .file_count = 1, .options = ""};
+    twin_memory memory = {"rows", rows, sizeof rows, NULL};
+    twin_arg arg = {.kind = TWIN_PARAM_BUFFER, .size = sizeof rows};
+    twin_range one = {.dims = 1, .global = {1, 1, 1}, .local = {1, 1, 1}};
+    twin_launch launch = {{&unit, 1}, {"twin_probe", one, &arg, 1}, &memory, 1};
+    twin_outcome outcome;
+    twin_runner_run(check->runner, NULL, &launch, twin_check_device_limits(check), &outcome);
+    bool is_same = outcome.step == TWIN_STEP_DONE;
+    for (size_t i = 0; is_same && i < TWIN_COUNT(rows); i++) {
+        const uint8_t *bytes = twin_outcome_bytes(&outcome, &launch, 0);
+        is_same = memcmp(bytes + i * sizeof *rows, rows, sizeof *rows) == 0;
+    }
+    twin_outcome_release(&outcome);
+    return is_same;
 }

@@ -220,6 +220,9 @@ void twin_check_explain_failure(twin_check_state *check);
 /* Why the device cannot be blamed for anything that it does with this kernel, or NULL. */
 const char *twin_check_why_no_blame(twin_check_state *check);
 
+/* probe.c: whether the device is at hand, and its `as_` keeps bytes in the order of memory. */
+bool twin_check_reshapes_as_twin(twin_check_state *check);
+
 /* rerun.c: further runs of the device. */
 
 /* Whether the device is at hand, and not merely what it once left. */

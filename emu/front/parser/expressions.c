@@ -167,7 +167,12 @@ static twin_expr *parse_measure(twin_parser *p, twin_keyword keyword)
         twin_expr_integer(p, p->types->size_type, at,
                           keyword == TWIN_KW_SIZEOF ? twin_type_size(type) : twin_type_align(type));
     const bool is_bool = type->kind == TWIN_TYPE_SCALAR && type->scalar == TWIN_SCALAR_BOOL;
-    size->devices_size = is_bool || type->kind >= TWIN_TYPE_IMAGE ? type : NULL;
+    /* CL_DEVICE_ADDRESS_BITS speaks only of global pointers. */
+    const bool is_narrow_pointer =
+        type->kind == TWIN_TYPE_POINTER &&
+        (type->base->space == TWIN_SPACE_LOCAL || type->base->space == TWIN_SPACE_PRIVATE);
+    size->devices_size =
+        is_bool || is_narrow_pointer || type->kind >= TWIN_TYPE_IMAGE ? type : NULL;
     return size;
 }
 

@@ -212,6 +212,9 @@ twin_expr *twin_parse_character(twin_parser *p)
     const size_t length = decode(p, token, bytes);
     if (length == 0) {
         twin_parser_error(p, token, "this character constant is empty");
+    } else if (length > 1) {
+        twin_parser_note_nonstandard(
+            p, token, "a constant of several characters has a value that the device chooses");
     }
     uint64_t value = 0;
     for (size_t i = 0; i < length; i++) {

@@ -180,6 +180,7 @@ void twin_parse_specifiers(twin_parser *p, twin_specifiers *out);
 bool twin_parse_qualifier(twin_parser *p, twin_type *qualifiers);
 const twin_type *twin_qualifiers_apply(twin_parser *p, const twin_type *qualifiers,
                                        const twin_type *type, const twin_token *at);
+void twin_parser_note_nonstandard(twin_parser *p, const twin_token *at, const char *what);
 void twin_parser_note_long_long(twin_parser *p, const twin_token *at);
 bool twin_parser_is_width(uint64_t count); /* of a vector, or 1 */
 

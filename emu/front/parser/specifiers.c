@@ -236,15 +236,20 @@ static bool parse_other_specifier(twin_parser *p, twin_specifiers *out)
     return true;
 }
 
-/* OpenCL C reserves the type. We take it as `long`, and Clang gives it 128 bits. */
-void twin_parser_note_long_long(twin_parser *p, const twin_token *at)
+void twin_parser_note_nonstandard(twin_parser *p, const twin_token *at, const char *what)
 {
     if (!p->unit->nonstandard && !p->in.library) {
         const twin_place place = twin_parser_place(p, at);
-        p->unit->nonstandard = twin_arena_format(
-            p->arena, "%s:%u:%u: `long long` has 64 bits on the twin, and 128 on some devices",
-            place.file, place.line, place.column);
+        p->unit->nonstandard =
+            twin_arena_format(p->arena, "%s:%u:%u: %s", place.file, place.line, place.column, what);
     }
+}
+
+/* OpenCL C reserves the type. We take it as `long`, and Clang gives it 128 bits. */
+void twin_parser_note_long_long(twin_parser *p, const twin_token *at)
+{
+    twin_parser_note_nonstandard(p, at,
+                                 "`long long` has 64 bits on the twin, and 128 on some devices");
 }
 
 static const twin_type *basic_type(twin_parser *p, const parts *seen, const twin_token *at)

@@ -132,6 +132,8 @@ twin_expr *twin_vector_bitcast(twin_parser *p, const twin_token *at, twin_expr *
                           "`%s` cannot be reinterpreted as `%s`: they must be numbers of one size",
                           twin_parser_spell(p, value->type), twin_parser_spell(p, type));
     }
+    p->unit->reshapes |=
+        !p->in.library && twin_scalars[from->scalar].size != twin_scalars[to->scalar].size;
     return twin_convert(
         p, twin_expr_unary(p, TWIN_EXPR_BITCAST, to, at, twin_convert(p, value, from)), type);
 }

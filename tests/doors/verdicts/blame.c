@@ -115,10 +115,46 @@ Test(blame, none_for_comparing_two_parameters_that_share_a_buffer)
                "    int i = get_global_id(0);\n"
                "    if (a != b || c - a != 32 || !(b + i < c) || a + 32 + i != c + i || a == out)\n"
                "        a[64] = 1;\n"
+               "    if ((size_t)a != (size_t)b || (size_t)c - (size_t)a != 128 || (uint)b + 128 != "
+               "(uint)c)\n"
+               "        a[64] = 1;\n"
+               "    *(global int *)((size_t)b + 4 * i) += *(global int *)((size_t)c + 4 * i);\n"
                "    out[i] = (a == b) + 2 * (int)(c + i - b);\n"
                "}\n",
                "'global': [32], 'args': {'a': {'count': 64}, 'b': {'same': 'a'}, "
                "'c': {'same': 'a', 'offset': 128, 'count': 32}, 'out': {'count': 32}}");
     ASSERT_EXITS(CLI_CHECK("k.json"), 0);
     ASSERT_FIELD(0, "outputs", "identical");
+}
+
+Test(blame, none_for_a_device_that_defines_as_type_in_another_order)
+{
+    write_case("kernel void k(global uint *x) { x[0] = as_uchar4(x[0]).x + 5; }",
+               "'global': [1], 'args': {'x': {'count': 1, 'fill': 258}}");
+    cli_alter_source("+ 5", "+ 6");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 1);
+    ASSERT_FINDS(0, "device-bug", "wrong-result");
+
+    /* The first line of the kernel and of the probe. */
+    write_case("#define UNUSED\nkernel void k(global uint *x) { x[0] = as_uchar4(x[0]).x; }",
+               "'global': [1], 'args': {'x': {'count': 1, 'fill': 258}}");
+    cli_alter_source("#define",
+                     "#undef as_uchar4\n#undef as_uchar8\n"
+                     "#define as_uchar4(x) __builtin_astype(x, uchar4).s3210\n"
+                     "#define as_uchar8(x) __builtin_astype(x, uchar8).s76543210\n#define");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 1);
+    ASSERT_FIELD(0, "verdict", "mismatch");
+    ASSERT_SAYS("no blame: `as_` between different numbers of components");
+}
+
+Test(blame, none_for_intermixing_what_work_items_print)
+{
+    write_case(
+        "kernel void k(global int *out) { int i = get_global_id(0); printf(\"%d,%d\\n\", i, 7); }",
+        "'global': [2], 'local': [2], 'args': {'out': {'count': 1}}");
+    cli_alter_source("printf(\"%d,%d\\n\", i, 7)", "if (i) printf(\"0,1,7\\n7\\n\")");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 4);
+    cli_alter_source("i, 7", "7, i");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 1);
+    ASSERT_FINDS(0, "device-bug", "wrong-result");
 }

@@ -12,11 +12,11 @@ static const char *text_at(json_t *object, const char *key)
     return text ? text : "";
 }
 
-static bool lists(json_t *row, const char *key, json_t *value)
+static bool lists(json_t *row, const char *key, const char *value)
 {
     json_t *list = json_object_get(row, key);
     for (size_t i = 0; i < json_array_size(list); i++) {
-        if (json_equal(json_array_get(list, i), value)) {
+        if (strcmp(json_string_value(json_array_get(list, i)), value) == 0) {
             return true;
         }
     }
@@ -42,23 +42,40 @@ static void write_mutant(twin_arena *arena, const char *area, const char *name, 
     json_decref(document);
 }
 
-static void check_row(twin_arena *arena, const char *area, const char *name, json_t *row)
+/* A faulty kernel is never blamed on a device, whatever that answers, and PoCL's builds are slow.
+ * So it runs the mutants that may be a match, and the first with each kind of finding, which `seen`
+ * has. */
+static bool needs_pocl(json_t *row, json_t *seen)
+{
+    json_t *kinds = json_object_get(row, "kind");
+    if (TWIN_SANITIZED || json_object_get(row, "driver") || !kinds) {
+        return false;
+    }
+    const char *kind = json_string_value(json_array_get(kinds, 0));
+    bool is_first = kind && !json_object_get(seen, kind);
+    json_object_set_new(seen, kind ? kind : "", json_true());
+    return is_first || lists(row, "verdict", "match");
+}
+
+static void check_row(twin_arena *arena, const char *area, const char *name, json_t *row,
+                      bool has_device, const char *fault)
 {
     write_mutant(arena, area, name, row);
-    bool has_device = !TWIN_SANITIZED && !json_object_get(row, "driver"); // builds are slow there
     setenv("OCL_ICD_VENDORS", has_device ? "pocl.icd" : "no drivers", 1);
-    CLI_CHECK(twin_arena_format(arena, "%s.json", name));
+    CLI_CHECK(twin_arena_format(arena, "%s.json", name), fault ? "--simulate" : NULL, fault);
     json_t *findings = json_object_get(cli_result(0), "findings");
     bool has_kind = !json_array_size(json_object_get(row, "kind"));
     for (size_t i = 0; i < json_array_size(findings); i++) {
-        has_kind |= lists(row, "kind", json_object_get(json_array_get(findings, i), "kind"));
+        has_kind |= lists(row, "kind", text_at(json_array_get(findings, i), "kind"));
     }
-    cr_expect(has_kind && lists(row, "verdict", json_object_get(cli_result(0), "verdict")) &&
-                  strcmp(cli_field(0, "verdict"), "device-bug") != 0,
+    cr_expect(has_kind && lists(row, "verdict", cli_field(0, "verdict")) &&
+                  strcmp(cli_field(0, "verdict"), "device-bug") != 0 &&
+                  strstr(cli_output(), text_at(row, "says")),
               "%s: %s", name, cli_output());
 }
 
-static void check_area(const char *area)
+/* `fault` is that of a simulated device for the mutants, or NULL. */
+static void check_area(const char *area, const char *fault)
 {
     twin_arena arena = {0};
     cli_use_no_driver();
@@ -66,27 +83,37 @@ static void check_area(const char *area)
                  0);
     json_t *rows = json_load_file(twin_arena_format(&arena, MUTANTS "%s/MUTATIONS", area), 0, NULL);
     const char *manual = cli_read(TWIN_SOURCE_DIR "/docs/behaviours.md");
+    json_t *seen = json_object();
     cr_assert_gt(json_object_size(rows), 0);
     for (void *at = json_object_iter(rows); at; at = json_object_iter_next(rows, at)) {
         cr_expect(strstr(manual, json_object_iter_key(at)), "the manual lacks %s",
                   json_object_iter_key(at));
-        check_row(&arena, area, json_object_iter_key(at), json_object_iter_value(at));
+        json_t *row = json_object_iter_value(at);
+        check_row(&arena, area, json_object_iter_key(at), row, needs_pocl(row, seen), fault);
     }
+    json_decref(seen);
     json_decref(rows);
     twin_arena_release(&arena);
 }
 
 Test(mutants, of_objects_and_values)
 {
-    check_area("objects");
+    check_area("objects", NULL);
 }
 
 Test(mutants, of_synchronisation)
 {
-    check_area("synchronisation");
+    check_area("synchronisation", NULL);
 }
 
 Test(mutants, of_floating_point)
 {
-    check_area("floats");
+    check_area("floats", NULL);
+}
+
+Test(mutants, of_open_choices_keep_a_wrong_device_from_blame)
+{
+    check_area("choices", "inaccurate-builtin");
+    ASSERT_EXITS(CLI_CHECK(MUTANTS "choices", "--simulate", "inaccurate-builtin"), 1);
+    ASSERT_FIELD(0, "verdict", "device-bug");
 }

@@ -75,7 +75,7 @@ static void finish(run *r)
     twin_text_release(&r->text);
 }
 
-static void expect(answer wanted, setting given, const char *kernel, const char *device)
+static answer judge(setting given, const char *kernel, const char *device)
 {
     run ours;
     run theirs;
@@ -91,9 +91,15 @@ static void expect(answer wanted, setting given, const char *kernel, const char 
                  : j.differing_unchecked + j.differing_vague ? UNDECIDED
                                                              : ALLOWED;
     cr_expect(j.differing, "`%s` gives the twin's bits", device);
-    cr_expect_eq(got, wanted, "`%s` for `%s`: %d", device, kernel, (int)got);
     finish(&ours);
     finish(&theirs);
+    return got;
+}
+
+static void expect(answer wanted, setting given, const char *kernel, const char *device)
+{
+    answer got = judge(given, kernel, device);
+    cr_expect_eq(got, wanted, "`%s` for `%s`: %d", device, kernel, (int)got);
 }
 
 Test(edges, half_may_fuse_and_compute_in_float)
@@ -155,6 +161,38 @@ Test(edges, the_sign_of_a_zero_is_open_only_where_that_is_allowed)
     expect(ALLOWED, s, "*out = a + b", "*out = a");
 }
 
+Test(edges, a_zero_of_either_sign_reaches_what_can_tell_them_apart)
+{
+    static const char *const uses[] = {"*out = atan2(z, -1)",
+                                       "*out = atan2pi(z, -1)",
+                                       "*out = copysign(1, z)",
+                                       "*whole = signbit(z)",
+                                       "*out = 1 / z",
+                                       "*out = rsqrt(z)",
+                                       "*out = pow(z, -1)",
+                                       "*out = tgamma(z)",
+                                       "*whole = as_int(z)",
+                                       "*whole = as_uchar4(z).w",
+                                       "*out = pown(z, -3)",
+                                       "*out = rootn(z, -3)",
+                                       "*whole = ((union { T f; int i; }){z}).i"};
+    twin_arena arena = {0};
+    for (size_t i = 0; i < TWIN_COUNT(uses); i++) {
+        const char *kernel = twin_arena_format(&arena, "T z = a + 0; %s", uses[i]);
+        const char *device = twin_arena_format(&arena, "T z = a; %s", uses[i]);
+        setting s = {.type = "float", .in = {-0.0}};
+        cr_expect_eq(judge(s, kernel, device), WRONG, "%s", uses[i]);
+        s.options = "-cl-no-signed-zeros";
+        cr_expect_neq(judge(s, kernel, device), WRONG, "%s", uses[i]);
+    }
+    twin_arena_release(&arena);
+    setting s = {.type = "float", .in = {-0.0, 0.0}};
+    cr_expect_neq(judge(s, "*out = atan2(fmax(a, b), -1)", "*out = -atan2(fmax(a, b), -1)"), WRONG);
+    s.options = "-cl-no-signed-zeros";
+    expect(WRONG, s, "*out = cos(a) + copysign(a, b)", "*out = 1.001f");
+    expect(WRONG, s, "*whole = as_int(a) & INT_MAX", "*whole = 1");
+}
+
 Test(edges, an_embedded_device_may_round_towards_zero)
 {
     setting s = {.type = "float", .in = {FLT_MAX, FLT_MAX}};
@@ -174,6 +212,21 @@ Test(edges, a_nan_may_have_any_bits)
 {
     expect(ALLOWED, (setting){.type = "float", .in = {-1}}, "*out = sqrt(a)",
            "*out = as_float(0x7fc01234)");
+    static const char *const nans[] = {"sqrt(a)", "acosh(a)", "sin(a / b)", "b / b + 1"};
+    static const char *const uses[] = {"*out = copysign(1, n)", "*whole = signbit(n)",
+                                       "*whole = as_uint(n) >> 20"};
+    twin_arena arena = {0};
+    setting s = {.type = "float", .in = {-1}};
+    for (size_t i = 0; i < TWIN_COUNT(nans) * TWIN_COUNT(uses); i++) {
+        const char *nan = nans[i / TWIN_COUNT(uses)];
+        const char *use = uses[i % TWIN_COUNT(uses)];
+        cr_expect_neq(judge(s, twin_arena_format(&arena, "T n = %s; %s", nan, use),
+                            twin_arena_format(&arena, "T n = -(%s); %s", nan, use)),
+                      WRONG, "%s of %s", use, nan);
+    }
+    twin_arena_release(&arena);
+    expect(WRONG, s, "*whole = (as_int(sqrt(a)) & INT_MAX) > 0x7f800000", "*whole = 0");
+    expect(WRONG, s, "*whole = as_int(as_float((int)a)) + 5", "*whole = 3");
 }
 
 Test(edges, a_limit_reaches_across_overflow)
