@@ -100,7 +100,7 @@ static twin_status worker_options(twin_arena *arena, twin_worker_options *out)
 
 twin_status twin_cli_list_devices(twin_arena *arena, twin_device_list *out)
 {
-    twin_worker_options options;
+    twin_worker_options options = {0};
     twin_status status = worker_options(arena, &options);
     status = status == TWIN_OK ? twin_worker_list_devices(out, &options) : status;
     for (size_t i = 0; status == TWIN_OK && !twin_interrupted && i < out->failure_count; i++) {
