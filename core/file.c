@@ -305,6 +305,17 @@ bool twin_path_has_suffix(const char *path, const char *suffix)
     return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
 }
 
+bool twin_path_has_extension(const char *path, const char *extensions)
+{
+    const char *own = strrchr(path, '.');
+    for (const char *at = extensions; own && at; at = strchr(at + 1, '.')) {
+        if (strlen(own) == 1 + strcspn(at + 1, ".") && strncasecmp(own, at, strlen(own)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *twin_folder_for_temporaries(void)
 {
     const char *named = twin_environment_get("TMPDIR");

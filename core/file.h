@@ -95,4 +95,7 @@ char *twin_path_folder(twin_arena *arena, const char *path);
 const char *twin_path_name(const char *path);
 bool twin_path_has_suffix(const char *path, const char *suffix);
 
+/* Whether its extension is one of a run such as ".jpg.jpeg", whatever the case. */
+bool twin_path_has_extension(const char *path, const char *extensions);
+
 #endif

@@ -50,9 +50,8 @@ static void visit_source_file(const twin_inputs *inputs, const char *path)
 /* Whether its case has to be made. */
 static bool is_source(const char *path)
 {
-    const char *extension = strrchr(twin_path_name(path), '.');
     return twin_cli_is_sim(path) ||
-           (extension && strcasecmp(extension, ".cl") == 0 && !twin_folder_exists(path));
+           (twin_path_has_extension(path, ".cl") && !twin_folder_exists(path));
 }
 
 static twin_status check_usage(const twin_command_line *line)

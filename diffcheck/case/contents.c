@@ -252,7 +252,6 @@ static twin_contents read_file(const twin_node *node, const twin_layout *element
     if (twin_node_flag(TWIN_KEY(node->parent, "raw")) || is_stored_buffer(node, file.name)) {
         return bytes;
     }
-    const char *extension = strrchr(file.name, '.');
     if (twin_npy_has_magic(file.text, file.length)) {
         return read_npy(node, &file, element);
     }
@@ -265,7 +264,7 @@ static twin_contents read_file(const twin_node *node, const twin_layout *element
                          "bytes",
                          file.name, format);
     }
-    return extension && strcasecmp(extension, ".npy") == 0 ? read_npy(node, &file, element) : bytes;
+    return twin_path_has_extension(file.name, ".npy") ? read_npy(node, &file, element) : bytes;
 }
 
 const char *twin_contents_form(const twin_node *object)

@@ -2,6 +2,7 @@
 #include "diffcheck/case/contents.h"
 
 #include "core/datum.h"
+#include "core/file.h"
 #include "core/text.h"
 
 #include <string.h>
@@ -65,18 +66,6 @@ static const signature signatures[] = {
     {"a Git LFS pointer", 0, MAGIC("version https://git-lfs"), NULL},
 };
 
-/* `extensions` is a run such as ".jpg.jpeg". */
-static bool has_extension(const char *name, const char *extensions)
-{
-    const char *own = strrchr(name, '.');
-    for (const char *at = extensions; own && at; at = strchr(at + 1, '.')) {
-        if (strlen(own) == 1 + strcspn(at + 1, ".") && strncasecmp(own, at, strlen(own)) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Copies the start of a file as a string, if that is text. Wide text loses its zero bytes. */
 static bool sample_text(const twin_source_file *file, char sample[TEXT_SAMPLE_BYTES + 1])
 {
@@ -117,7 +106,7 @@ const char *twin_sniff_format(const twin_source_file *file, bool wants_floats)
     for (const signature *s = signatures; s < signatures + TWIN_COUNT(signatures); s++) {
         if (file->length >= s->offset + s->length &&
             memcmp(file->text + s->offset, s->magic, s->length) == 0 &&
-            (!s->extensions || has_extension(file->name, s->extensions))) {
+            (!s->extensions || twin_path_has_extension(file->name, s->extensions))) {
             return s->format;
         }
     }
@@ -125,9 +114,9 @@ const char *twin_sniff_format(const twin_source_file *file, bool wants_floats)
     if (file->length == 0 || !sample_text(file, sample)) {
         return NULL;
     }
-    const bool is_prose = has_extension(file->name, ".txt.json") ||
+    const bool is_prose = twin_path_has_extension(file->name, ".txt.json") ||
                           (file->length >= LEAST_PROSE_BYTES && strpbrk(sample, "\r\n"));
-    if (has_extension(file->name, ".csv.tsv") || is_mostly_numbers(sample)) {
+    if (twin_path_has_extension(file->name, ".csv.tsv") || is_mostly_numbers(sample)) {
         return "text of numbers, as in a CSV file";
     }
     return is_prose && wants_floats ? "text" : NULL;

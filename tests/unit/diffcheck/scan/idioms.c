@@ -102,6 +102,16 @@ Test(scan, expands_macros_that_define_functions_and_kernels)
         "ADDER(local) ADDER(global)\nSUM(a, local)\nSUM(b, global)\n");
 }
 
+Test(scan, expands_a_files_own_macro_however_many_others_have_its_name)
+{
+#define OTHER(name) name, "#define MAKE(n) kernel void n() {}\n"
+    ASSERT_SWAPPERS("made@2", OTHER("1.cl"), OTHER("2.cl"), OTHER("3.cl"), OTHER("4.cl"),
+                    OTHER("5.cl"), OTHER("6.cl"), OTHER("7.cl"), OTHER("8.cl"), "k.cl",
+                    "#define MAKE(n) kernel void n(local int *p) { while (atomic_cmpxchg(p, 0, "
+                    "as_int(1.f))); }\n"
+                    "MAKE(made)\n");
+}
+
 Test(scan, passes_over_integers_single_swaps_and_comments)
 {
     ASSERT_SWAPPERS("", "k.cl",
