@@ -17,6 +17,11 @@ twin_status twin_module_create(twin_module **out, const twin_source *source,
                                const twin_profile *target, twin_text *log);
 void twin_module_destroy(twin_module *module);
 
+/* Gives the arithmetic of a module that is not yet in use random errors, somewhat larger than a
+ * device's. Each kernel then takes one more argument, a uint: the seed of a run. */
+twin_status twin_module_perturb(twin_module *module);
+uint32_t twin_perturbation_seed(uint32_t run);
+
 /* Checks one unit without linking it, as clCompileProgram does. Unless `preprocessed` is NULL, it
  * gets text that means the same for this target and needs no header and no -D option. */
 twin_status twin_unit_check(const twin_source_unit *unit, const twin_profile *target,
@@ -100,6 +105,7 @@ typedef struct twin_emu_options {
     twin_emitter emitter;
     uint32_t threads;   /* 0: as OpenMP chooses */
     bool unfused;       /* rounds twice in `a * b + c`, as a device may */
+    bool perturbed;     /* see twin_module_perturb() */
     bool marks_records; /* puts a NUL after what each call of printf prints */
 
     /* Set only by twin_simulation_choose(). */

@@ -96,6 +96,8 @@ static void add_facts(twin_text *out, const twin_result *result)
         twin_text_format(out, "<dt>Outputs</dt><dd>%s; %" PRIu64 " elements compared</dd>\n",
                          agreements[result->agreement], result->coverage.compared);
     }
+    add_fact(out, "Evidence", result->evidence ? twin_evidence_name(result->evidence) : NULL,
+             "span");
     if (result->coverage.groups) {
         twin_text_format(out, "<dt>Examined</dt><dd>%" PRIu64 " of %" PRIu64 " groups</dd>\n",
                          result->coverage.groups_examined, result->coverage.groups);

@@ -116,7 +116,9 @@ static void add_heading(twin_text *out, const twin_result *result, bool colour)
     if (result->agreement == TWIN_OUTPUTS_IDENTICAL || result->agreement == TWIN_OUTPUTS_CLOSE) {
         twin_text_format(out, " (%" PRIu64 " elements %s%s)", result->coverage.compared,
                          result->agreement == TWIN_OUTPUTS_IDENTICAL ? "identical"
-                                                                     : "within what is allowed",
+                         : twin_evidence_is_proof(result->evidence)
+                             ? "within what is allowed"
+                             : "statistically like legal runs",
                          is_unexamined ? "; the kernel was not examined" : "");
     } else if (result->agreement == TWIN_OUTPUTS_DIFFERENT) {
         twin_text_add(out, " (the outputs differ)");

@@ -3,6 +3,7 @@
 #ifndef TWIN_EMU_BOUNDS_BOUND_H
 #define TWIN_EMU_BOUNDS_BOUND_H
 
+#include "emu/ir/freedom.h"
 #include "emu/vm/compute.h"
 
 typedef enum twin_bound_kind {
@@ -47,27 +48,8 @@ typedef struct twin_bounded_value {
     twin_bound bound;
 } twin_bounded_value;
 
-/* What the device and the build options allow beyond the notes in the IR. */
-typedef struct twin_freedom {
-    bool flushes;     /* subnormal floats may become zero */
-    bool flushes_all; /* halves and doubles too */
-    bool reorders;    /* unsafe maths */
-    bool truncates;   /* an embedded device may round towards zero */
-    bool flushes_halves, truncates_halves;
-    bool finite_only;
-    bool loose_products; /* -cl-mad-enable */
-    bool unsigned_zeros;
-} twin_freedom;
-
 #define TWIN_EXACT ((twin_bound){.kind = TWIN_BOUND_EXACT})
 #define TWIN_UNBOUNDED ((twin_bound){.kind = TWIN_BOUND_ANY})
-
-static inline bool twin_freedom_flushes(const twin_freedom *freedom, twin_ir_type type)
-{
-    return type == TWIN_IR_F32
-               ? freedom->flushes
-               : freedom->flushes_all || (type == TWIN_IR_F16 && freedom->flushes_halves);
-}
 
 static inline bool twin_bound_is_exact(const twin_bound *bound)
 {

@@ -18,21 +18,6 @@ typedef struct job {
     pthread_mutex_t lock; /* held to add up their counts */
 } job;
 
-twin_freedom twin_freedom_of(const twin_profile *target, unsigned math)
-{
-    bool unsafe = (math & (TWIN_IR_MATH_UNSAFE | TWIN_IR_MATH_FAST_RELAXED)) != 0;
-    bool flushes = unsafe || (math & TWIN_IR_MATH_DENORMS_ARE_ZERO);
-    return (twin_freedom){.flushes = flushes || !target->float_subnormals,
-                          .flushes_all = flushes,
-                          .reorders = unsafe,
-                          .truncates = target->embedded,
-                          .flushes_halves = target->flushes_halves,
-                          .truncates_halves = target->truncates_halves,
-                          .finite_only = (math & TWIN_IR_MATH_FINITE_ONLY) != 0,
-                          .loose_products = (math & TWIN_IR_MATH_MAD_ENABLE) != 0,
-                          .unsigned_zeros = (math & TWIN_IR_MATH_NO_SIGNED_ZEROS) != 0};
-}
-
 /* Whether a device may compute something else even from exact operands. Where there are atomics,
  * the tracker must see every sum as well. */
 static bool is_free(const twin_bounds *b, const twin_op *op)

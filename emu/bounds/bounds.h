@@ -35,8 +35,6 @@ typedef struct twin_bounds {
     twin_memory_bounds by_ticket; /* its `shadows` are NULL if there are no such bounds */
 } twin_bounds;
 
-twin_freedom twin_freedom_of(const twin_profile *target, unsigned math);
-
 /* Fails only if it cannot start. Either way the bounds are to be released. */
 twin_status twin_bounds_run(twin_bounds *b, twin_vm_limits limits);
 void twin_bounds_release(twin_bounds *b);

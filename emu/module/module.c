@@ -4,6 +4,7 @@
 #include "core/os/thread.h"
 #include "emu/front/parse.h"
 #include "emu/lower/lower.h"
+#include "emu/passes/perturb.h"
 #include "emu/syntax/build.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ struct twin_module {
     twin_profile target;
     const twin_ir_module *ir;
     twin_kernel_facts *facts;
-    twin_map kernels; /* from a name to its twin_ir_kernel */
+    twin_map kernels; /* from a name to its place in `facts` */
     const char **undefined;
     size_t undefined_count;
     unsigned warning_count;
@@ -104,7 +105,7 @@ static void describe_kernel(translation *t, size_t index, const twin_build_optio
     twin_module *module = t->module;
     twin_ir_kernel *kernel = &module->ir->kernels[index];
     const char *name = kernel->signature->name;
-    *twin_map_slot(&module->kernels, &module->arena, name, strlen(name)) = kernel;
+    *twin_map_slot(&module->kernels, &module->arena, name, strlen(name)) = &module->facts[index];
     t->scratch.escape = module->arena.escape;
     twin_facts_find(&module->facts[index], &module->arena, &t->scratch, kernel, options,
                     &module->target);
@@ -189,6 +190,23 @@ void twin_module_destroy(twin_module *module)
     }
 }
 
+static void perturb(void *context)
+{
+    twin_module *module = context;
+    module->ir = twin_pass_perturb(&module->arena, module->ir,
+                                   twin_freedom_of(&module->target, module->ir->math));
+}
+
+static twin_status perturb_guarded(void *module)
+{
+    return twin_arena_guard(&((twin_module *)module)->arena, perturb, module);
+}
+
+twin_status twin_module_perturb(twin_module *module)
+{
+    return twin_os_call_deep(0, perturb_guarded, module);
+}
+
 twin_status twin_unit_check(const twin_source_unit *unit, const twin_profile *target,
                             twin_text *preprocessed, twin_text *log)
 {
@@ -239,9 +257,9 @@ size_t twin_module_kernel_count(const twin_module *module)
 
 bool twin_module_find(const twin_module *module, const char *kernel, size_t *index)
 {
-    const twin_ir_kernel *found = twin_map_get(&module->kernels, kernel, strlen(kernel));
+    const twin_kernel_facts *found = twin_map_get(&module->kernels, kernel, strlen(kernel));
     if (found) {
-        *index = (size_t)(found - module->ir->kernels);
+        *index = (size_t)(found - module->facts);
     }
     return found != NULL;
 }

@@ -6,7 +6,7 @@
 #include "emu/front/options.h"
 #include "emu/ir/ir.h"
 
-/* Never changed after twin_module_create(). Its kernels are numbered as the module's are. */
+/* Never changed once the module is in use. Its kernels are numbered as the module's are. */
 const twin_ir_module *twin_module_ir(const twin_module *module);
 
 const struct twin_tokens *twin_module_tokens(const twin_module *module, size_t unit);

@@ -3,6 +3,7 @@
 #define TWIN_EMU_PASSES_REWRITE_H
 
 #include "emu/analysis/aliasing.h"
+#include "emu/analysis/traits.h"
 #include "emu/ir/query.h"
 
 /* The first member of a pass's own state. */
@@ -56,5 +57,15 @@ twin_copier twin_copier_make(twin_arena *arena, const twin_ir_func *func);
 /* Appends a copy of a block but for `omitted`, which may be NULL. Copies use each other. */
 void twin_block_copy(twin_copier *copier, twin_ir_builder b, const twin_ir_block *block,
                      const twin_ir_inst *omitted);
+
+/* copy_module.c. Calls are inlined where `inlined` has the callee as `grouped`. A module's copies
+ * call each other. */
+twin_ir_func *twin_ir_func_copy(twin_arena *arena, const twin_ir_func *func,
+                                const twin_traits *inlined);
+twin_ir_module *twin_ir_module_copy(twin_arena *arena, const twin_ir_module *module,
+                                    const twin_traits *inlined);
+
+/* Makes each call go to the function that `callees` has at its callee's id. */
+void twin_ir_redirect_calls(twin_ir_func *func, twin_ir_func **callees);
 
 #endif

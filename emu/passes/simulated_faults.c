@@ -65,49 +65,11 @@ static twin_ir_func *make_inaccurate(twin_arena *arena, twin_ir_func *func)
     return func;
 }
 
-/* Copying a module. */
-
-static twin_ir_func *copy_function(twin_arena *arena, const twin_ir_func *func,
-                                   const twin_traits *inlined)
-{
-    twin_ir_func *copy = twin_pass_inline(arena, func, inlined, TWIN_INLINE_GROUPED);
-    copy->outline = func->outline;
-    return copy;
-}
-
-static void redirect_call(twin_ir_inst *inst, void *callees)
-{
-    if (inst->op == TWIN_IR_CALL) {
-        inst->callee = ((twin_ir_func **)callees)[inst->callee->id];
-    }
-}
-
-/* Calls are inlined where `inlined` has the callee as `grouped`. There is room for a second copy of
- * each function. */
-static twin_ir_module *copy_module(twin_arena *arena, const twin_ir_module *module,
-                                   const twin_traits *inlined)
-{
-    twin_ir_module *copy = twin_arena_copy(arena, module, sizeof *module);
-    copy->funcs = TWIN_NEW_ARRAY(arena, twin_ir_func *, 2 * module->func_count);
-    for (size_t i = 0; i < module->func_count; i++) {
-        copy->funcs[i] = copy_function(arena, module->funcs[i], inlined);
-    }
-    for (size_t i = 0; i < copy->func_count; i++) {
-        twin_ir_walk(&copy->funcs[i]->body, redirect_call, (void *)copy->funcs);
-    }
-    copy->kernels = TWIN_NEW_ARRAY(arena, twin_ir_kernel, module->kernel_count);
-    for (size_t i = 0; i < module->kernel_count; i++) {
-        copy->kernels[i] = module->kernels[i];
-        copy->kernels[i].entry = copy->funcs[module->kernels[i].entry->id];
-    }
-    return copy;
-}
-
 static const twin_ir_module *apply_rule(twin_arena *arena, const twin_ir_module *module,
                                         twin_rewrite_rule *rule)
 {
     twin_ir_module *copy =
-        copy_module(arena, module, TWIN_NEW_ARRAY(arena, twin_traits, module->func_count));
+        twin_ir_module_copy(arena, module, TWIN_NEW_ARRAY(arena, twin_traits, module->func_count));
     for (size_t i = 0; i < copy->func_count; i++) {
         twin_ir_rewriter rewriter;
         twin_rewrite(&rewriter, arena, copy->funcs[i], rule, __func__);
@@ -118,19 +80,19 @@ static const twin_ir_module *apply_rule(twin_arena *arena, const twin_ir_module 
 static const twin_ir_module *plant_inaccuracy(twin_arena *arena, const twin_ir_module *module)
 {
     const twin_traits *none = TWIN_NEW_ARRAY(arena, twin_traits, module->func_count);
-    twin_ir_module *copy = copy_module(arena, module, none);
+    twin_ir_module *copy = twin_ir_module_copy(arena, module, none);
     twin_ir_func **for_users = TWIN_NEW_ARRAY(arena, twin_ir_func *, module->func_count);
     for (size_t i = 0; i < module->func_count; i++) {
         for_users[i] = copy->funcs[i];
         if (is_inaccurate(for_users[i])) {
-            for_users[i] = make_inaccurate(arena, copy_function(arena, for_users[i], none));
+            for_users[i] = make_inaccurate(arena, twin_ir_func_copy(arena, for_users[i], none));
             for_users[i]->id = (uint32_t)copy->func_count;
-            copy->funcs[copy->func_count++] = for_users[i];
+            TWIN_PUSH(arena, copy->funcs, copy->func_count, for_users[i]);
         }
     }
     for (size_t i = 0; i < module->func_count; i++) {
         if (!copy->funcs[i]->builtin) {
-            twin_ir_walk(&copy->funcs[i]->body, redirect_call, (void *)for_users);
+            twin_ir_redirect_calls(copy->funcs[i], for_users);
         }
     }
     return copy;
@@ -144,9 +106,9 @@ static const twin_ir_module *plant_local_cas(twin_arena *arena, const twin_ir_mo
     for (size_t i = 0; i < module->func_count; i++) {
         inlined[i].grouped = traits[i].polls || traits[i].grouped;
     }
-    twin_ir_module *copy = copy_module(arena, module, inlined);
+    twin_ir_module *copy = twin_ir_module_copy(arena, module, inlined);
     for (size_t i = 0; i < copy->kernel_count; i++) {
-        twin_ir_func *analysed = copy_function(arena, module->kernels[i].entry, inlined);
+        twin_ir_func *analysed = twin_ir_func_copy(arena, module->kernels[i].entry, inlined);
         twin_defect_plant_local_cas(arena, copy->kernels[i].entry, copy->kernels[i].signature,
                                     twin_passes_find_cas(arena, analysed, traits));
     }

@@ -48,6 +48,9 @@ twin_status twin_emu_program_create(twin_emu_program **out, const twin_source *s
     if (status == TWIN_OK) {
         status = twin_module_create(&program->module, source, &options->profile, log);
     }
+    if (status == TWIN_OK && options->perturbed) {
+        status = twin_module_perturb(program->module);
+    }
     if (status == TWIN_OK) {
         status = twin_emit_guarded(&program->arena, twin_module_ir(program->module), prepare_module,
                                    program);

@@ -106,7 +106,10 @@ static void rule_on_memory(const twin_check_state *check, twin_dispute *dispute,
                        (undecided[at] && !check->result->suppressed);
         }
         if (!is_open) {
-            twin_dispute_rule(dispute, value, TWIN_RULING_BOUNDED, TWIN_EVIDENCE_BOUND);
+            /* Padding, for one, may hold anything, so no other method is to object to it. */
+            bool is_free = stored.kind == TWIN_ALLOW_ANY;
+            twin_dispute_rule(dispute, value, is_free ? TWIN_RULING_ACQUITTED : TWIN_RULING_BOUNDED,
+                              TWIN_EVIDENCE_BOUND);
         }
     }
 }

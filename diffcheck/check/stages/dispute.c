@@ -6,23 +6,21 @@
 
 typedef struct lister {
     twin_dispute *dispute;
-    const twin_examination *exam;
-    bool failed;
+    bool failed, is_unsorted;
 } lister;
+
+static int by_place(const void *a, const void *b)
+{
+    const twin_disputed_value *x = a, *y = b;
+    return x->memory != y->memory   ? (x->memory > y->memory) - (x->memory < y->memory)
+           : x->offset != y->offset ? (x->offset > y->offset) - (x->offset < y->offset)
+                                    : (int)y->type - (int)x->type;
+}
 
 static void list_value(void *context, size_t memory, uint64_t offset, twin_scalar type)
 {
     lister *self = context;
     twin_dispute *dispute = self->dispute;
-    if (self->exam->has_bound && !twin_scalars[type].is_float) {
-        twin_allowance stored = twin_inspection_allowance(self->exam->inspection, memory, offset);
-        if (stored.is_float) {
-            offset = stored.offset;
-            type = stored.size == 2   ? TWIN_SCALAR_HALF
-                   : stored.size == 4 ? TWIN_SCALAR_FLOAT
-                                      : TWIN_SCALAR_DOUBLE;
-        }
-    }
     if (dispute->count == dispute->capacity) {
         size_t capacity = 2 * dispute->capacity + 64;
         void *values = realloc(dispute->values, capacity * sizeof *dispute->values);
@@ -34,24 +32,18 @@ static void list_value(void *context, size_t memory, uint64_t offset, twin_scala
         dispute->capacity = capacity;
     }
     dispute->values[dispute->count++] = (twin_disputed_value){memory, offset, .type = type};
-}
-
-static int by_place(const void *a, const void *b)
-{
-    const twin_disputed_value *x = a, *y = b;
-    return x->memory != y->memory   ? (x->memory > y->memory) - (x->memory < y->memory)
-           : x->offset != y->offset ? (x->offset > y->offset) - (x->offset < y->offset)
-                                    : (int)y->type - (int)x->type;
+    const twin_disputed_value *last = &dispute->values[dispute->count - 1];
+    self->is_unsorted |= dispute->count > 1 && by_place(last - 1, last) > 0;
 }
 
 twin_status twin_dispute_open(twin_dispute *out, twin_check_state *check,
                               twin_named_outcome reference, twin_named_outcome actual)
 {
     *out = (twin_dispute){reference, .actual = actual};
-    lister self = {out, .exam = &check->exam};
+    lister self = {.dispute = out};
     twin_check_visit_differences(check, reference, actual, list_value, &self);
     size_t listed = self.failed ? 0 : out->count;
-    if (listed) {
+    if (listed && self.is_unsorted) {
         qsort(out->values, listed, sizeof *out->values, by_place);
     }
     /* Arguments may share memory, and each byte of a float in an arena was listed. */

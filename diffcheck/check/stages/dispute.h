@@ -66,6 +66,8 @@ twin_differences twin_dispute_differences(const twin_dispute *dispute, twin_chec
  * methods' order. */
 typedef void twin_method(twin_check_state *check, twin_dispute *dispute);
 
+twin_method twin_method_spread;
+
 /* bounds.c: twin_dispute_open(), with the rulings of the check's own bounds. A dispute that could
  * not be opened has no values, and the test says why. */
 twin_bounds_test twin_dispute_open_with_bounds(twin_dispute *out, twin_check_state *check,

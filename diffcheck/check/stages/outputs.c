@@ -147,7 +147,22 @@ typedef struct scalar_filter {
     void *context;
     size_t memory;
     twin_unset_part part;
+    const twin_inspection *bounded; /* or NULL */
 } scalar_filter;
+
+static void visit_as_stored(const scalar_filter *filter, uint64_t offset, twin_scalar type)
+{
+    if (filter->bounded && !twin_scalars[type].is_float) {
+        twin_allowance stored = twin_inspection_allowance(filter->bounded, filter->memory, offset);
+        if (stored.is_float && stored.size >= twin_scalars[type].size) {
+            offset = stored.offset;
+            type = stored.size == 2   ? TWIN_SCALAR_HALF
+                   : stored.size == 4 ? TWIN_SCALAR_FLOAT
+                                      : TWIN_SCALAR_DOUBLE;
+        }
+    }
+    filter->visit(filter->context, filter->memory, offset, type);
+}
 
 static bool skips_scalar(void *context, uint64_t offset, twin_scalar type)
 {
@@ -156,7 +171,7 @@ static bool skips_scalar(void *context, uint64_t offset, twin_scalar type)
         return true;
     }
     if (filter->visit) {
-        filter->visit(filter->context, filter->memory, filter->part.start + offset, type);
+        visit_as_stored(filter, filter->part.start + offset, type);
     }
     return filter->visit != NULL;
 }
@@ -208,7 +223,10 @@ void twin_check_visit_differences(twin_check_state *check, twin_named_outcome re
                                   twin_named_outcome actual, twin_scalar_visitor *visit,
                                   void *context)
 {
-    compare(check, reference, actual, (scalar_filter){visit, .context = context}, NULL);
+    compare(check, reference, actual,
+            (scalar_filter){visit, context,
+                            .bounded = check->exam.has_bound ? check->exam.inspection : NULL},
+            NULL);
 }
 
 bool twin_check_differ(twin_check_state *check, const twin_outcome *reference,

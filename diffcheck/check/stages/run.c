@@ -36,14 +36,22 @@ static bool needs_one_thread(const twin_check_state *check)
 void twin_check_run_twin(twin_check_state *check, const twin_profile *target,
                          const twin_emu_options *variant, twin_outcome *out)
 {
+    twin_check_run_twin_on(check, &check->launch, target, variant, out);
+}
+
+void twin_check_run_twin_on(twin_check_state *check, const twin_launch *launch,
+                            const twin_profile *target, const twin_emu_options *variant,
+                            twin_outcome *out)
+{
     twin_emu_options options;
     memset(&options, 0, sizeof options);
     memcpy(&options.profile, target, sizeof *target);
     options.emitter = variant->emitter;
     options.unfused = variant->unfused;
+    options.perturbed = variant->perturbed;
     options.marks_records = true;
     options.threads = needs_one_thread(check) ? 1 : check->request->options.threads;
-    twin_runner_run(check->runner, &options, &check->launch,
+    twin_runner_run(check->runner, &options, launch,
                     twin_twin_limits(&check->request->options, twin_check_cost(check)), out);
 }
 

@@ -63,9 +63,12 @@ void twin_printed_join(twin_text *printed);
 twin_launch_cost twin_check_cost(const twin_check_state *check);
 twin_time_limits twin_check_device_limits(const twin_check_state *check);
 
-/* `variant` gives the emitter and the rounding. */
+/* `variant` gives the emitter and the rounding. The second takes a variant of the launch too. */
 void twin_check_run_twin(twin_check_state *check, const twin_profile *target,
                          const twin_emu_options *variant, twin_outcome *out);
+void twin_check_run_twin_on(twin_check_state *check, const twin_launch *launch,
+                            const twin_profile *target, const twin_emu_options *variant,
+                            twin_outcome *out);
 
 /* Runs plain unless it has run, and makes it the reference. False if it failed. */
 bool twin_check_use_plain(twin_check_state *check);
@@ -107,7 +110,8 @@ twin_comparison twin_check_comparison(const twin_check_state *check, size_t arg)
 twin_agreement twin_check_compare(twin_check_state *check, twin_named_outcome reference,
                                   twin_named_outcome actual, twin_differences *out);
 
-/* Calls `visit` on each scalar that such a comparison finds different. */
+/* Calls `visit` on each scalar that such a comparison finds different. Once there are bounds, a
+ * float that was stored over integers is visited in the place of each of them. */
 typedef void twin_scalar_visitor(void *context, size_t memory, uint64_t offset, twin_scalar type);
 void twin_check_visit_differences(twin_check_state *check, twin_named_outcome reference,
                                   twin_named_outcome actual, twin_scalar_visitor *visit,

@@ -3,12 +3,22 @@
 
 TestSuite(inconclusive, .init = cli_set_up, .fini = cli_tear_down);
 
-#define KAHAN_SUM TWIN_SOURCE_DIR "/tests/corpus/miscompiled/loop_bound.json"
-
-Test(inconclusive, a_sum_that_is_zero_on_the_device_fails_in_every_format)
+/* Rounding decides the whole result, and unsafe maths leaves no step that is certainly wrong. */
+static void write_chaos_with_a_simulated_fault(void)
 {
-    cli_alter_source("s = t;", "");
-    ASSERT_EXITS(CLI_CHECK(KAHAN_SUM, "--junit", "j.xml", "--sarif", "r.sarif", "--html", "r.html"),
+    write_case("kernel void k(global float *out) {\n"
+               "    float x = out[get_global_id(0)];\n"
+               "    for (int i = 0; i < 100; i++) x = 3.9f * x * (1 - x);\n"
+               "    out[get_global_id(0)] = x;\n}\n",
+               "'options': '-cl-unsafe-math-optimizations', 'global': [16], "
+               "'args': {'out': {'count': 16, 'random': [0.1, 0.9]}}");
+    cli_alter_source("3.9f", "3.89f");
+}
+
+Test(inconclusive, values_that_nothing_decides_fail_in_every_format)
+{
+    write_chaos_with_a_simulated_fault();
+    ASSERT_EXITS(CLI_CHECK("k.json", "--junit", "j.xml", "--sarif", "r.sarif", "--html", "r.html"),
                  4);
     ASSERT_FIELD(0, "verdict", "inconclusive");
     ASSERT_FIELD(0, "gap", "loose-bound");
@@ -30,8 +40,8 @@ Test(inconclusive, a_fault_elsewhere_takes_precedence_in_the_exit_status)
     ASSERT_EXITS(CLI_CHECK(CASE("ids3d"), "--budget", "10"), 4);
     ASSERT_FIELD(0, "gap", "budget");
     ASSERT_FIELD(0, "outputs", "identical");
-    cli_alter_source("s = t;", "");
-    ASSERT_EXITS(CLI_CHECK(KAHAN_SUM, CASE("mirror")), 1);
+    write_chaos_with_a_simulated_fault();
+    ASSERT_EXITS(CLI_CHECK("k.json", CASE("mirror")), 1);
 }
 
 Test(inconclusive, quick_says_that_it_did_not_examine_the_kernel)

@@ -407,3 +407,13 @@ Test(checker, a_shared_layout_that_depends_on_the_address_width_is_not_portable)
     cr_assert_eq(check(), TWIN_VERDICT_NON_PORTABLE);
     assert_finding(0, TWIN_FINDING_ADDRESS_WIDTH, "layout depends on the address width");
 }
+
+Test(checker, a_match_by_statistics_leaves_the_twins_result_standing)
+{
+    result.evidence = TWIN_EVIDENCE_SPREAD;
+    result.coverage.examined = 1;
+    cr_assert_eq(twin_result_verdict(&result), TWIN_VERDICT_MATCH);
+    cr_assert_eq(twin_result_decide(&result, true, true).kept, TWIN_KEEP_TWIN);
+    result.evidence = TWIN_EVIDENCE_BOUND;
+    cr_assert_eq(twin_result_decide(&result, true, true).kept, TWIN_KEEP_DEVICE);
+}

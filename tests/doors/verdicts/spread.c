@@ -1,0 +1,77 @@
+/* The spread of perturbed runs judges what the bounds cannot. Every fault here is simulated. Unsafe
+ * maths keeps a replay from deciding. */
+#include "tests/doors/verdicts/fixture.h"
+
+TestSuite(spread, .init = cli_set_up, .fini = cli_tear_down);
+
+/* The filter is stable, but intervals blow up in it. */
+static void write_filter(unsigned channels)
+{
+    twin_text keys = {0};
+    twin_text_format(&keys,
+                     "'options': '-cl-unsafe-math-optimizations', 'global': [%u], 'args': {"
+                     "'out': {'count': %u}, 'in': {'count': 1024, 'random': [1, 2]}}",
+                     channels, channels);
+    write_case("kernel void k(global float *out, global const float *in) {\n"
+               "    float y1 = 0, y2 = 0;\n"
+               "    for (int t = 0; t < 200; t++) {\n"
+               "        float y = 0.08f * in[get_global_id(0) + t] + 1.561f * y1 - 0.6414f * y2;\n"
+               "        y2 = y1, y1 = y;\n"
+               "    }\n"
+               "    out[get_global_id(0)] = y1;\n}\n",
+               keys.data);
+    twin_text_release(&keys);
+}
+
+static void assert_far_outside(const char *from, const char *to)
+{
+    cli_alter_source(from, to);
+    ASSERT_EXITS(CLI_CHECK("k.json"), 1);
+    ASSERT_FINDS(0, "mismatch", "wrong-result");
+    ASSERT_FIELD(0, "evidence", "spread");
+    ASSERT_SAYS("no blame: the evidence is statistical");
+}
+
+Test(spread, a_small_error_in_a_stable_loop_is_a_mismatch)
+{
+    write_filter(4);
+    assert_far_outside("0.08f", "0.0801f");
+}
+
+Test(spread, one_wrong_value_of_a_launch_that_is_compiled)
+{
+    write_filter(512);
+    assert_far_outside("= y1;\n}", "= y1 * (get_global_id(0) == 77 ? 1.001f : 1);\n}");
+    ASSERT_SAYS("1 of 512 elements of `out` differs");
+}
+
+Test(spread, it_needs_no_c_compiler)
+{
+    write_filter(128);
+    setenv("CLTWIN_ENGINE", "interpreted", 1);
+    assert_far_outside("t < 200", "t < 199");
+}
+
+/* The device regroups the sum, as it may. */
+Test(spread, a_match_by_statistics_says_so)
+{
+    write_filter(4);
+    cli_alter_source("0.08f * in[get_global_id(0) + t] + 1.561f * y1",
+                     "1.561f * (y1 + in[get_global_id(0) + t] * (0.08f / 1.561f))");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 0);
+    ASSERT_FIELD(0, "evidence", "spread");
+    ASSERT_SAYS("statistically like legal runs");
+}
+
+Test(spread, a_value_cut_to_float_beside_a_dot_product_of_doubles)
+{
+    write_case(
+        "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+        "kernel void k(global double *out, global const double4 *in) {\n"
+        "    double4 p = in[get_global_id(0)];\n"
+        "    out[get_global_id(0)] = dot(p, p) + (p.x);\n}\n",
+        "'global': [16], 'args': {'out': {'count': 16}, 'in': {'count': 16, 'random': [1, 2]}}");
+    cli_alter_source("(p.x)", "(float)p.x");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 1);
+    ASSERT_FIELD(0, "kind", "wrong-result");
+}
