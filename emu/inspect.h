@@ -1,8 +1,9 @@
 /* The instrumented twin: checks one launch against the rules of OpenCL, and works out which results
- * the specification allows for it. It interprets the IR, so it needs no compiler, and no kernel can
+ * the specification allows for it. It interprets the IR, so it needs no compiler, but compiles the
+ * checks of a large launch if it can. No kernel can
  * crash it or keep it past its time limit: it is safe in the caller's own process.
  *
- * This is the only door to emu/vm, emu/sanitize and emu/bounds. */
+ * This is the only door to emu/vm, emu/sanitize, emu/instrument and emu/bounds. */
 #ifndef TWIN_EMU_INSPECT_H
 #define TWIN_EMU_INSPECT_H
 
@@ -11,6 +12,12 @@
 #include "emu/sanitize/fault.h"
 
 typedef struct twin_inspection twin_inspection;
+
+typedef enum twin_checks_engine {
+    TWIN_CHECKS_BY_SIZE, /* a large launch is compiled, if it can be */
+    TWIN_CHECKS_INTERPRETED,
+    TWIN_CHECKS_COMPILED /* any launch is, if it can be */
+} twin_checks_engine;
 
 /* Zeroed, these are the defaults. */
 typedef struct twin_inspect_options {
@@ -33,6 +40,12 @@ typedef struct twin_inspect_options {
     /* Runs each `lockstep` consecutive work-items in lock-step, which orders their volatile
      * accesses. 0 for none. */
     uint32_t lockstep;
+
+    twin_checks_engine engine;
+
+    /* Goes on to the end of a large launch though a fault has been found, as it must if that may be
+     * suppressed. */
+    bool always_finishes;
 
     /* Runs one work-item at a time, never in batches. That is slower, and finds the same. */
     bool singly;
@@ -76,7 +89,9 @@ typedef struct twin_inspect_report {
     twin_place relaxed_place;
     bool prints_exactly; /* every device makes the twin's calls of printf, with its arguments */
 
-    bool in_batches; /* it was checked in the faster way */
+    bool in_batches;    /* it was interpreted in the faster way */
+    bool is_compiled;   /* compiled checks have shown it clean. `operations` is then an estimate */
+    bool suspects_only; /* only the groups that they suspected were interpreted, and have a fault */
     double seconds;
 } twin_inspect_report;
 
@@ -88,6 +103,14 @@ twin_status twin_inspection_create(twin_inspection **out, const twin_module *mod
 void twin_inspection_destroy(twin_inspection *inspection);
 
 const twin_inspect_report *twin_inspection_report(const twin_inspection *inspection);
+
+/* What the checks took or, if they were compiled, a generous guess of what interpreting them would.
+ */
+double twin_report_interpreter_seconds(const twin_inspect_report *report);
+
+/* Whether the launch is proved to be as clean for another target, and to leave the same results
+ * there. It can be only after compiled checks. */
+bool twin_inspection_covers(const twin_inspection *inspection, const twin_module *other);
 
 /* What the run left in one of the launch's memories. Valid until twin_inspection_bound(). */
 const void *twin_inspection_memory(const twin_inspection *inspection, size_t memory);

@@ -39,6 +39,7 @@ twin_inspect_options twin_examination_limits(const twin_check_options *options)
     return (twin_inspect_options){
         .operations = options->budget ? options->budget : default_budget,
         .seconds = options->timeout > 0 ? fmax(options->timeout, 3 * least_seconds) : 0,
+        .always_finishes = options->suppressions && *options->suppressions,
         .progress = options->progress,
         .progress_context = options->progress_context};
 }

@@ -15,6 +15,7 @@ typedef struct twin_emit_input {
     const twin_traits *traits;
     twin_statics statics;
     twin_stripping stripping;
+    bool is_monitored; /* its code is instrumented: see support/monitor.h */
 } twin_emit_input;
 
 void twin_emit_input_make(twin_emit_input *out, twin_arena *arena, const twin_ir_module *module);

@@ -101,6 +101,9 @@ void twin_write_head(twin_c_writer *w, size_t start)
 {
     size_t middle = w->out->length;
     twin_write_shared_support(w->out);
+    if (w->input->is_monitored) {
+        twin_write_support(w->out, "monitor.h");
+    }
     twin_write_isa_support(w);
     twin_write_rotate(w, start, middle);
 }

@@ -150,7 +150,7 @@ static void write_braces(control *c, const twin_ir_inst *inst)
     if (inst->op == TWIN_IR_IF) {
         twin_write(l->w, "if (%s) {", twin_lanes_name(l, inst->args[0], 0));
     } else if (inst->op == TWIN_IR_LOOP) {
-        twin_write(l->w, "for (;;) {");
+        twin_write_loop(l->w);
         l->full = full && !l->uniformity.diverges[inst->id] && !l->uniformity.breaks_out[inst->id];
     } else {
         twin_write(l->w, "{");
@@ -324,6 +324,31 @@ static void write_computation(twin_lanes_emitter *l, const twin_ir_inst *inst)
     }
 }
 
+static void write_assertion(twin_lanes_emitter *l, const twin_ir_inst *test)
+{
+    if (twin_lane_shape_is_uniform(twin_lanes_shape(l, test))) {
+        twin_write(l->w, "tw_abandon_if(item, !%s && %s);", twin_lanes_name(l, test, 0),
+                   l->full ? "1" : twin_lanes_any(l, 0, l->parts));
+        return;
+    }
+    const char *failed = "";
+    for (uint32_t part = 0; part < l->parts; part++) {
+        failed = twin_string(l->w, "%s%s(%s & ~%s)", failed, part ? " | " : "",
+                             twin_lanes_mask(l, part), twin_lanes_vector(l, test, part));
+    }
+    twin_write(l->w, "tw_abandon_if(item, tw_any(%s));", failed);
+}
+
+static void write_tally(twin_lanes_emitter *l, const twin_ir_inst *test)
+{
+    const char *count = "0";
+    for (uint32_t part = 0; part < l->parts; part++) {
+        count = twin_string(l->w, "%s + __builtin_popcount(tw_bits(%s & %s))", count,
+                            twin_lanes_mask(l, part), twin_lanes_vector(l, test, part));
+    }
+    twin_write(l->w, "tw_tally(item, %s);", count);
+}
+
 static void write_instruction(control *c, const twin_ir_inst *inst, bool ends_anyway)
 {
     twin_write_source(c->l->w, inst);
@@ -349,6 +374,12 @@ static void write_instruction(control *c, const twin_ir_inst *inst, bool ends_an
     case TWIN_IR_STORE:
         twin_lanes_access(c->l, inst);
         return;
+    case TWIN_IR_ASSERT:
+        write_assertion(c->l, inst->args[0]);
+        break;
+    case TWIN_IR_TALLY:
+        write_tally(c->l, inst->args[0]);
+        break;
     case TWIN_IR_RESULT:
         break;
     default:

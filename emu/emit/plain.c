@@ -122,8 +122,10 @@ static void write_construct(plain *p, const twin_ir_inst *inst, const char *cons
     twin_c_writer *w = p->w;
     if (inst->op == TWIN_IR_IF) {
         twin_write(w, "if (%s) {", twin_bare(w, args[0]));
+    } else if (inst->op == TWIN_IR_LOOP) {
+        twin_write_loop(w);
     } else {
-        twin_write(w, inst->op == TWIN_IR_LOOP ? "for (;;) {" : "{");
+        twin_write(w, "{");
     }
     write_block(p, &inst->body);
     if (inst->otherwise.first) {

@@ -97,6 +97,8 @@ static const char *const patterns[TWIN_IR_OP_COUNT] = {
     [TWIN_IR_LANE] = "0u",
     [TWIN_IR_IMAGE_DATA] = "((const tw_image *)$a)->data",
     [TWIN_IR_PRINTF] = "tw_print(item->group->launch, $a, $b, $c)",
+    [TWIN_IR_ASSERT] = "tw_abandon_if(item, !$a)",
+    [TWIN_IR_TALLY] = "tw_tally(item, $a)",
 };
 
 /* What an atomic leaves in memory, in the terms of tw_update_local(). */

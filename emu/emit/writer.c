@@ -76,6 +76,14 @@ void twin_write_remark(twin_c_writer *w, const twin_ir_inst *inst, const char *t
     }
 }
 
+void twin_write_loop(twin_c_writer *w)
+{
+    twin_write(w, "for (;;) {");
+    if (w->input->is_monitored) {
+        twin_write(w, "tw_tick(item);");
+    }
+}
+
 void twin_write_support(twin_text *out, const char *name)
 {
     static const char include[] = "#include \"";

@@ -48,6 +48,9 @@ void twin_write_source(twin_c_writer *w, const twin_ir_inst *inst);
 /* Records a remark on the instruction, if they are wanted. */
 void twin_write_remark(twin_c_writer *w, const twin_ir_inst *inst, const char *text);
 
+/* Opens an endless loop, from which monitored code can be called back. */
+void twin_write_loop(twin_c_writer *w);
+
 /* Appends a support header, without its includes of the others. */
 void twin_write_support(twin_text *out, const char *name);
 

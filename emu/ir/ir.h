@@ -51,6 +51,8 @@ enum {
         8, /* for lanes: a PTRADD, plus `bits`, that only the next instruction uses */
     TWIN_IR_BUILTIN = 16, /* inlined from a built-in */
 
+    TWIN_IR_GUESS =
+        1 << 13, /* a LOAD that a compare-and-swap confirmed, before that was replaced */
     TWIN_IR_UNFUSED = 1 << 14, /* an FMUL under FP_CONTRACT OFF */
     TWIN_IR_EXCESS = 1 << 15,  /* an operation on half, or its FCONV, which a device may put off */
 

@@ -46,6 +46,9 @@ static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
 {
     replacer *r = (replacer *)rewriter;
     const twin_cas_facts *loop = &r->facts[inst->id];
+    if (loop->is_guess && inst->op == TWIN_IR_LOAD) {
+        inst->flags |= TWIN_IR_GUESS;
+    }
     if (r->old[inst->id]) {
         return twin_ir_convert(&rewriter->b, TWIN_IR_BITCAST, inst->type, r->old[inst->id]);
     }

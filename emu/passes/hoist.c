@@ -44,15 +44,16 @@ static bool reads_the_same(const hoister *h, const twin_ir_inst *load)
     return same;
 }
 
-/* A load is hoisted only if it is `sure` to run in the first iteration: otherwise it might fault.
- */
+/* A load or an assertion is hoisted only if it is `sure` to run in the first iteration: otherwise
+ * it might fail. */
 static bool is_invariant(const hoister *h, const twin_ir_inst *inst, bool sure)
 {
     if (inst->op == TWIN_IR_GET) {
         return h->set_in[inst->var->id] != h->loop;
     }
-    bool invariant = inst->op == TWIN_IR_LOAD
-                         ? sure && reads_the_same(h, inst)
+    bool invariant = inst->op == TWIN_IR_LOAD ? sure && h->takes_loads && reads_the_same(h, inst)
+                     : inst->op == TWIN_IR_ASSERT
+                         ? sure
                          : twin_ir_op_is(inst->op, TWIN_OP_PURE) && inst->op != TWIN_IR_UNSET;
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         invariant &= h->made_in[inst->args[i]->id] != h->loop;
@@ -90,7 +91,7 @@ static twin_ir_inst *hoist(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
     twin_ir_walk(&inst->body, mark, h);
     /* Across a barrier, lanes would have to keep a hoisted value in its frame. */
     if (!h->takes_loads || !h->has_barrier) {
-        lift(h, &inst->body, h->takes_loads);
+        lift(h, &inst->body, true);
     }
     twin_ir_append(rewriter->b.block, inst);
     return NULL;

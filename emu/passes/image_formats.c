@@ -29,6 +29,17 @@ static twin_ir_inst *fix(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
     return twin_rewrite_keep(rewriter, inst);
 }
 
+void twin_images_fix(twin_fixed_image out[TWIN_FIXED_IMAGES], const twin_call *call)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < call->arg_count && count < TWIN_FIXED_IMAGES; i++) {
+        const twin_image_layout *image = &call->args[i].image;
+        if (call->args[i].kind == TWIN_PARAM_IMAGE) {
+            out[count++] = (twin_fixed_image){i, image->channel_order, image->channel_type};
+        }
+    }
+}
+
 void twin_pass_image_formats(twin_arena *arena, twin_ir_func *func, const twin_warp *warp)
 {
     twin_rewrite(&(fixer){.images = warp->images}.base, arena, func, fix, __func__);

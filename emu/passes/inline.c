@@ -62,6 +62,8 @@ static bool is_inlined(const inliner *in, const twin_ir_func *callee)
 {
     const twin_traits *traits = &in->traits[callee->id];
     switch (in->inlining) {
+    case TWIN_INLINE_ALL:
+        return true;
     case TWIN_INLINE_LANES:
         return !twin_traits_serial(in->traits, callee);
     case TWIN_INLINE_TEXELS:
@@ -128,7 +130,7 @@ static void copy_into(inliner *in, instance *self, twin_ir_block *to, const twin
         if (inst->op == TWIN_IR_ADDR) {
             self->values[inst->id] = address_of(in, object_of(self, inst->object));
         } else if ((inst->op == TWIN_IR_CHECK || inst->op == TWIN_IR_PART) &&
-                   in->inlining != TWIN_INLINE_SANITIZED) {
+                   in->inlining != TWIN_INLINE_SANITIZED && in->inlining != TWIN_INLINE_ALL) {
             self->values[inst->id] = inst->type ? value_of(in, self, inst->args[0]) : NULL;
         } else if (inst->op == TWIN_IR_CALL && is_inlined(in, inst->callee)) {
             inline_call(in, self, inst);

@@ -4,6 +4,7 @@
 #ifndef TWIN_EMU_PASSES_PASSES_H
 #define TWIN_EMU_PASSES_PASSES_H
 
+#include "core/launch.h"
 #include "emu/analysis/cas.h"
 #include "emu/analysis/warp.h"
 
@@ -13,7 +14,8 @@ void twin_pass_reconverge(twin_arena *arena, twin_ir_func *func);
 typedef enum twin_inlining {
     TWIN_INLINE_GROUPED,   /* only the functions that must be */
     TWIN_INLINE_CHECKED,   /* those too that are built in, small, or talk to other work-items */
-    TWIN_INLINE_SANITIZED, /* the same; no other copy has the CHECKs and PARTs */
+    TWIN_INLINE_SANITIZED, /* the same, with the CHECKs and PARTs */
+    TWIN_INLINE_ALL,       /* every one, with the CHECKs and PARTs */
     TWIN_INLINE_LANES,     /* all but those of twin_traits_serial() */
     TWIN_INLINE_TEXELS     /* the same, and those of twin_converts_texels() */
 } twin_inlining;
@@ -56,6 +58,9 @@ void twin_pass_ndrange(twin_arena *arena, twin_ir_func *func, const twin_warp *w
  */
 bool twin_converts_texels(const twin_ir_func *func);
 bool twin_calls_texel_converter(const twin_ir_func *func);
+
+/* Lists the formats of a call's first images. */
+void twin_images_fix(twin_fixed_image out[TWIN_FIXED_IMAGES], const twin_call *call);
 
 /* Fills in the formats that `warp` fixes. */
 void twin_pass_image_formats(twin_arena *arena, twin_ir_func *func, const twin_warp *warp);
@@ -120,6 +125,10 @@ void twin_passes_drop_checks(twin_arena *arena, twin_ir_func *func, twin_strippi
 /* For the interpreter. For bounds, small branches become selects, which can be bounded on both
  * sides. Otherwise every branch and access stays. */
 void twin_passes_for_bytecode(twin_arena *arena, twin_ir_func *func, bool for_bounds);
+
+/* For the compiled checks, once they have their assertions: simplifies as for lanes, but keeps
+ * every load. */
+void twin_passes_for_checks(twin_arena *arena, twin_ir_func *func, const twin_traits *traits);
 
 /* Takes a fresh copy to SSA form, without its annotations. False if it has labels that remain. */
 bool twin_passes_to_ssa(twin_arena *arena, twin_ir_func *copy);

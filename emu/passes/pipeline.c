@@ -12,22 +12,22 @@ enum {
 
 /* Repeats a pass until it changes nothing. Leaves SSA form with no dead code. */
 static void repeat(twin_arena *arena, twin_ir_func *func,
-                   bool (*pass)(twin_arena *arena, twin_ir_func *func))
+                   bool (*pass)(twin_arena *arena, twin_ir_func *func), twin_dead_loads dead_loads)
 {
     bool changed = true;
     for (int round = 0; changed; round++) {
         twin_pass_promote(arena, func);
-        twin_pass_remove_dead_code(arena, func, TWIN_REMOVE_LOADS);
+        twin_pass_remove_dead_code(arena, func, dead_loads);
         changed = round < MOST_TIDYING_ROUNDS && pass(arena, func);
-        twin_pass_remove_dead_code(arena, func, TWIN_REMOVE_LOADS);
+        twin_pass_remove_dead_code(arena, func, dead_loads);
     }
 }
 
-static void to_ssa(twin_arena *arena, twin_ir_func *func, bool unrolls)
+static void to_ssa(twin_arena *arena, twin_ir_func *func, bool unrolls, twin_dead_loads dead_loads)
 {
     bool changed = true;
     for (int round = 0; changed; round++) {
-        repeat(arena, func, twin_pass_simplify);
+        repeat(arena, func, twin_pass_simplify, dead_loads);
         changed = round < MOST_MEMORY_ROUNDS &&
                   (twin_pass_pointers_to_offsets(arena, func) || twin_pass_scalarize(arena, func) ||
                    (unrolls && twin_pass_unroll(arena, func)));
@@ -48,7 +48,7 @@ void twin_passes_for_bytecode(twin_arena *arena, twin_ir_func *func, bool for_bo
     }
     if (!func->has_labels) {
         if (for_bounds) {
-            repeat(arena, func, twin_pass_flatten);
+            repeat(arena, func, twin_pass_flatten, TWIN_REMOVE_LOADS);
         } else {
             twin_pass_propagate_copies(arena, func);
         }
@@ -62,7 +62,7 @@ bool twin_passes_to_ssa(twin_arena *arena, twin_ir_func *copy)
     twin_pass_structure_gotos(arena, copy);
     if (!copy->has_labels) {
         twin_pass_strip_annotations(arena, copy, TWIN_STRIP_ALL);
-        to_ssa(arena, copy, false);
+        to_ssa(arena, copy, false, TWIN_REMOVE_LOADS);
     }
     return !copy->has_labels;
 }
@@ -85,10 +85,20 @@ twin_ir_func *twin_passes_for_plain(twin_arena *arena, const twin_ir_func *origi
 
 static void replace_cas_loops(twin_arena *arena, twin_ir_func *func, const twin_traits *traits)
 {
-    to_ssa(arena, func, false);
+    to_ssa(arena, func, false, TWIN_REMOVE_LOADS);
     twin_pass_hoist(arena, func);
     twin_pass_cas_to_atomic(arena, func, traits);
-    to_ssa(arena, func, false);
+    to_ssa(arena, func, false, TWIN_REMOVE_LOADS);
+}
+
+void twin_passes_for_checks(twin_arena *arena, twin_ir_func *func, const twin_traits *traits)
+{
+    if (traits[func->id].swaps) {
+        to_ssa(arena, func, false, TWIN_KEEP_LOADS);
+        twin_pass_hoist(arena, func);
+        twin_pass_cas_to_atomic(arena, func, traits);
+    }
+    to_ssa(arena, func, true, TWIN_KEEP_LOADS);
 }
 
 static twin_ir_func *prepare(twin_arena *arena, const twin_ir_func *entry,
@@ -105,7 +115,7 @@ static twin_ir_func *prepare(twin_arena *arena, const twin_ir_func *entry,
         twin_pass_promote(arena, func);
         twin_pass_image_formats(arena, func, warp);
     }
-    to_ssa(arena, func, true);
+    to_ssa(arena, func, true, TWIN_REMOVE_LOADS);
     return func;
 }
 
@@ -126,14 +136,14 @@ bool twin_passes_for_loops(twin_arena *arena, twin_ir_func *func, const twin_war
 {
     twin_pass_hoist_loads(arena, func);
     bool has_unit_stride = twin_pass_unroll_unit_stride(arena, func, warp, unrolls);
-    repeat(arena, func, twin_pass_simplify);
+    repeat(arena, func, twin_pass_simplify, TWIN_REMOVE_LOADS);
     return has_unit_stride;
 }
 
 void twin_passes_for_warp(twin_arena *arena, twin_ir_func *func, const twin_warp *warp)
 {
     twin_pass_widen_privates(arena, func, twin_warp_items(warp));
-    repeat(arena, func, twin_pass_simplify);
+    repeat(arena, func, twin_pass_simplify, TWIN_REMOVE_LOADS);
     twin_pass_merge_accesses(arena, func, warp);
     twin_pass_split_addresses(arena, func);
     twin_pass_remove_dead_code(arena, func, TWIN_REMOVE_LOADS);

@@ -33,7 +33,8 @@ static bool can_speculate(const twin_ir_inst *branch, const twin_ir_block *arm)
     int count = 0;
     for (const twin_ir_inst *inst = arm->first; inst; inst = inst->next) {
         bool joins = inst->op == TWIN_IR_SET && inst->var->join == branch;
-        if (!joins && (!twin_inst_is_cheap(inst) || ++count > MOST_SPECULATED)) {
+        bool is_cheap = twin_inst_is_cheap(inst) || inst->op == TWIN_IR_ASSERT;
+        if (!joins && (!is_cheap || ++count > MOST_SPECULATED)) {
             return false;
         }
     }
@@ -47,6 +48,13 @@ static void speculate(simplifier *s, twin_ir_inst *branch, const twin_ir_block *
     twin_ir_inst *next;
     for (twin_ir_inst *inst = arm->first; inst; inst = next) {
         next = inst->next;
+        if (inst->op == TWIN_IR_ASSERT) {
+            twin_ir_inst *yes = twin_fold_const(&s->folder, TWIN_IR_BOOL, 1);
+            bool is_body = arm == &branch->body;
+            inst->args[0] =
+                twin_fold_make(&s->folder, TWIN_IR_SELECT, TWIN_IR_BOOL, branch->args[0],
+                               is_body ? inst->args[0] : yes, is_body ? yes : inst->args[0]);
+        }
         if (inst->op != TWIN_IR_SET) {
             twin_ir_append(b->block, inst);
         } else if (arm == &branch->body) {
@@ -106,6 +114,11 @@ static twin_ir_inst *rule(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
     }
     if (twin_ir_op_is(inst->op, TWIN_OP_PURE)) {
         return twin_fold(&s->folder, inst);
+    }
+    if (inst->op == TWIN_IR_ASSERT) {
+        /* As with a value, one that has been made before need not be made again. */
+        bool holds = inst->args[0]->op == TWIN_IR_CONST && inst->args[0]->bits;
+        return holds ? NULL : twin_fold(&s->folder, inst);
     }
     if (inst->op == TWIN_IR_IF) {
         simplify_if(s, inst);

@@ -225,6 +225,8 @@ twin_status twin_emu_launch(twin_emu_program *program, const twin_call *call,
     bind_args(&b, &launch, program->input.module->kernels[kernel].entry, call, buffers);
     if (program->input.module->address_bits == 32 && b.next_address > UINT32_MAX) {
         status = twin_fail(TWIN_ERR_UNSUPPORTED, "the buffers do not fit 32 address bits");
+    } else if (program->run_groups) {
+        status = program->run_groups(program, &launch, code);
     } else {
         status = run(launch, code, program->options.marks_records, output);
     }

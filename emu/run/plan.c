@@ -86,18 +86,6 @@ static void transpose(uint64_t sizes[3])
     sizes[1] = first;
 }
 
-static void fix_images(twin_grid *grid, const twin_call *call)
-{
-    size_t count = 0;
-    for (uint32_t i = 0; grid->lanes && i < call->arg_count && count < TWIN_FIXED_IMAGES; i++) {
-        const twin_image_layout *image = &call->args[i].image;
-        if (call->args[i].kind == TWIN_PARAM_IMAGE) {
-            grid->images[count++] =
-                (twin_fixed_image){i, image->channel_order, image->channel_type};
-        }
-    }
-}
-
 twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twin_call *call,
                              twin_plan_memory memory, tw_launch *launch, const tw_code **code)
 {
@@ -112,7 +100,9 @@ twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twi
 
     twin_grid grid = twin_plan_grid(program, kernel, &range, memory.largest);
     grid.no_alias = grid.lanes && memory.no_alias;
-    fix_images(&grid, call);
+    if (grid.lanes) {
+        twin_images_fix(grid.images, call);
+    }
     twin_status status = twin_emu_program_code(program, kernel, &grid, code);
     if (status != TWIN_OK) {
         return status;

@@ -12,11 +12,9 @@ enum {
     STATICS_ALIGN = 4096
 };
 
-static void prepare_module(twin_arena *arena, void *context)
+void twin_emu_program_prepare_ir(twin_emu_program *program, const twin_ir_module *ir)
 {
-    twin_emu_program *program = context;
-    const twin_ir_module *ir =
-        twin_defect_plant(arena, twin_module_ir(program->module), program->options.fault);
+    twin_arena *arena = &program->arena;
     twin_emit_input_make(&program->input, arena, ir);
     program->input.stripping = program->options.unfused ? TWIN_STRIP_AND_UNFUSE : TWIN_STRIP_ALL;
     program->variants = TWIN_NEW_ARRAY(arena, struct twin_variant *, ir->kernel_count);
@@ -29,6 +27,13 @@ static void prepare_module(twin_arena *arena, void *context)
         twin_statics_fill(statics, ir, program->statics,
                           ir->address_bits == 32 ? TW_DEVICE_REGIONS : (uintptr_t)program->statics);
     }
+}
+
+static void prepare_module(twin_arena *arena, void *context)
+{
+    twin_emu_program *program = context;
+    twin_emu_program_prepare_ir(
+        program, twin_defect_plant(arena, twin_module_ir(program->module), program->options.fault));
 }
 
 twin_status twin_emu_program_create(twin_emu_program **out, const twin_source *source,
@@ -63,18 +68,22 @@ twin_status twin_emu_program_create(twin_emu_program **out, const twin_source *s
     return TWIN_OK;
 }
 
-void twin_emu_program_destroy(twin_emu_program *program)
+void twin_emu_program_release(twin_emu_program *program)
 {
-    if (!program) {
-        return;
-    }
     for (size_t i = 0; program->variants && i < program->input.module->kernel_count; i++) {
         twin_variants_release(program->variants[i]);
     }
     twin_arena_release(&program->arena);
-    twin_module_destroy(program->module);
     pthread_mutex_destroy(&program->lock);
-    free(program);
+}
+
+void twin_emu_program_destroy(twin_emu_program *program)
+{
+    if (program) {
+        twin_emu_program_release(program);
+        twin_module_destroy(program->module);
+        free(program);
+    }
 }
 
 twin_status twin_emu_program_find(const twin_emu_program *program, const char *kernel,

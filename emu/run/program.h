@@ -22,11 +22,21 @@ typedef struct twin_emu_program {
     pthread_mutex_t lock;           /* over the rest */
     struct twin_variant **variants; /* by kernel: a list */
     const char *warning;            /* see twin_emu_program_warning() */
+
+    /* Unless NULL, runs all the groups of a launch in place of the usual team of threads. */
+    twin_status (*run_groups)(struct twin_emu_program *program, const tw_launch *launch,
+                              const tw_code *code);
 } twin_emu_program;
 
 twin_status twin_emu_program_create(twin_emu_program **out, const twin_source *source,
                                     const twin_emu_options *options, const twin_isa *isa,
                                     twin_text *log);
+
+/* For a program that is no module's own IR. The first lays out its variables, in its arena, whose
+ * `escape` is set. The second frees all but the module and the record itself. */
+void twin_emu_program_prepare_ir(twin_emu_program *program, const twin_ir_module *ir);
+void twin_emu_program_release(twin_emu_program *program);
+
 void twin_emu_program_destroy(twin_emu_program *program);
 
 /* Fails for a kernel that the program lacks, or that the twin cannot run. */

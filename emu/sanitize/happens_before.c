@@ -210,8 +210,9 @@ void twin_races_begin_group(twin_race_detector *d)
     d->group_began = tick(d);
     d->barrier_met[TWIN_SHARED_LOCAL] = d->barrier_met[TWIN_SHARED_GLOBAL] = tick(d);
     forget(d, &d->group);
-    if (d->began) {
-        d->began[d->m->group] = d->group_began;
+    /* Groups that were left out get the same time, so that the table stays in order. */
+    for (uint64_t after = d->m->group + 1; d->began && after && !d->began[after - 1]; after--) {
+        d->began[after - 1] = d->group_began;
     }
 }
 

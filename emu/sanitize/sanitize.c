@@ -37,9 +37,13 @@ static void run_thread(void *sanitizer, uint32_t thread, uint32_t threads)
 static void run_once(twin_sanitizer *s, bool *parallel)
 {
     twin_vm_run *run = &s->run;
-    uint64_t groups = s->vm->group_count;
+    uint64_t groups = twin_vm_run_group_count(run);
     twin_observers o;
-    *run = (twin_vm_run){s->vm, &s->vm->code, run->limits, .backwards = run->backwards,
+    *run = (twin_vm_run){s->vm,
+                         &s->vm->code,
+                         run->limits,
+                         run->only,
+                         .backwards = run->backwards,
                          .in_batches = run->in_batches};
     twin_vm_reset(s->vm);
     twin_race_history_clear(&s->races);
@@ -68,7 +72,8 @@ static void run_slice(twin_sanitizer *s)
 {
     const twin_bytecode *code = &s->vm->code;
     bool parallel = !code->has_atomics && !code->copies && !code->waits && !s->watch.memory &&
-                    s->vm->group_count >= FEWEST_PARALLEL_GROUPS && twin_parallel_threads() > 1;
+                    twin_vm_run_group_count(&s->run) >= FEWEST_PARALLEL_GROUPS &&
+                    twin_parallel_threads() > 1;
     do {
         run_once(s, &parallel);
     } while (s->run.stop == TWIN_STOP_RESTART);
@@ -86,14 +91,14 @@ static void drop_raced_reads(twin_fault_list *list, const twin_site_facts *facts
     list->count = kept;
 }
 
-twin_status twin_sanitizer_run(twin_sanitizer *s, twin_vm_limits limits)
+twin_status twin_sanitizer_run(twin_sanitizer *s, twin_vm_limits limits, twin_group_list only)
 {
     twin_status status = twin_emit_guarded(&s->arena, s->vm->ir, prepare, s);
     if (status != TWIN_OK) {
         return status;
     }
     /* A backward run only shows whether some work-item waits for an earlier one. */
-    s->run = (twin_vm_run){.limits = limits, .backwards = true};
+    s->run = (twin_vm_run){s->vm, .limits = limits, .only = only, .backwards = true};
     if (s->vm->code.waits) {
         run_once(s, &(bool){false});
     }

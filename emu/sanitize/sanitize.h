@@ -34,8 +34,9 @@ typedef struct twin_sanitizer {
     uint8_t **left_unset; /* for each of the launch's memories, as in twin_memory */
 } twin_sanitizer;
 
-/* Fails only if it cannot start. Either way the sanitizer is to be released. */
-twin_status twin_sanitizer_run(twin_sanitizer *s, twin_vm_limits limits);
+/* Checks all groups, or `only` some. Fails only if it cannot start. Either way the sanitizer is to
+ * be released. */
+twin_status twin_sanitizer_run(twin_sanitizer *s, twin_vm_limits limits, twin_group_list only);
 
 /* harmless_races.c. After a run: if some of its races are harmless, keeps only the warnings for
  * those, and gives true. The launch is then to be run again, since they may have hidden others. */

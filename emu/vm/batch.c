@@ -144,7 +144,7 @@ static void count_iteration(twin_machine *m, twin_vm_batch *batch, const twin_op
 {
     batch->iterations[op->depth]++;
     if (++batch->all_iterations % ITERATIONS_BETWEEN_CLOCKS == 0) {
-        twin_machine_check_time(m);
+        (m->run->limits.is_trial ? twin_machine_check_limits : twin_machine_check_time)(m);
         m->long_loop = m->stop || m->operations > m->run->limits.operations ? op : m->long_loop;
     }
     uint32_t most = m->code->pauses && (op->depth || op->inst->op == TWIN_IR_GOTO)

@@ -1,6 +1,8 @@
 /* Copies a memory when it is first written. */
 #include "emu/vm/memory.h"
 
+#include "core/os/memory.h"
+
 bool twin_vm_memory_own(twin_vm_memory *memory)
 {
     if (memory->data != memory->initial) {
@@ -8,6 +10,7 @@ bool twin_vm_memory_own(twin_vm_memory *memory)
     }
     uint8_t *copy = calloc(memory->size + 1, 1);
     if (copy && memory->initial) {
+        twin_memory_advise_large(copy, memory->size);
         memcpy(copy, memory->initial, memory->size);
     }
     memory->data = copy ? copy : memory->data;

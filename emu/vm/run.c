@@ -40,7 +40,7 @@ void twin_machine_check_time(twin_machine *m)
 /* Only a serial machine has met all the faults that come before this point. */
 static void exceed_budget(twin_machine *m)
 {
-    if (!m->stop && twin_machine_require_serial(m)) {
+    if (!m->stop && (m->run->limits.is_trial || twin_machine_require_serial(m))) {
         twin_machine_stop(m, TWIN_STOP_BUDGET);
     }
 }
@@ -74,9 +74,10 @@ bool twin_machine_check_loop(twin_machine *m, twin_loop_counter *counter, const 
 static void run_group(twin_machine *m, uint64_t number, uint64_t *reported)
 {
     twin_vm_run *run = m->run;
-    uint64_t groups = m->vm->group_count;
+    uint64_t groups = twin_vm_run_group_count(run);
     uint64_t before = m->operations;
-    twin_machine_run_group(m, run->backwards ? groups - 1 - number : number);
+    number = run->backwards ? groups - 1 - number : number;
+    twin_machine_run_group(m, run->only.count ? run->only.groups[number] : number);
     __atomic_fetch_add(&run->operations, m->operations - before, __ATOMIC_RELAXED);
     uint64_t done = __atomic_add_fetch(&run->groups_done, !m->stop, __ATOMIC_RELAXED);
     if (run->limits.progress && m->operations - *reported >= OPERATIONS_BETWEEN_REPORTS &&
@@ -97,6 +98,7 @@ void twin_machine_run(twin_machine *m, uint64_t end)
 {
     twin_vm_run *run = m->run;
     u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
+    end = twin_min(end, twin_vm_run_group_count(run));
     uint64_t chunk = m->is_parallel ? end / m->threads / CHUNKS_PER_THREAD + 1 : 1;
     uint64_t reported = m->operations;
     while (!m->stop && !is_over_budget(run) &&
@@ -117,6 +119,26 @@ void twin_machine_run(twin_machine *m, uint64_t end)
     if (m->thread == 0 && m->long_loop && m->stop >= TWIN_STOP_BUDGET && m->long_loop->inst->site) {
         run->loop_place = m->long_loop->inst->site->place;
     }
+}
+
+static int by_id(const void *first, const void *second)
+{
+    const uint64_t *x = first, *y = second;
+    return (*x > *y) - (*x < *y);
+}
+
+void twin_group_list_sort(twin_group_list *list)
+{
+    size_t kept = 0;
+    if (list->count) {
+        qsort(list->groups, list->count, sizeof *list->groups, by_id);
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        if (!kept || list->groups[i] != list->groups[kept - 1]) {
+            list->groups[kept++] = list->groups[i];
+        }
+    }
+    list->count = kept;
 }
 
 void twin_vm_run_finish(twin_vm_run *run,

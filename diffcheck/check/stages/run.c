@@ -15,7 +15,8 @@ twin_launch_cost twin_check_cost(const twin_check_state *check)
     return (twin_launch_cost){
         .items = twin_range_items(&check->launch.call.range),
         .twin_seconds = check->lanes.step == TWIN_STEP_DONE ? check->lanes.seconds : 0,
-        .examination_seconds = twin_examination_is_complete(exam) ? exam->report->seconds : 0,
+        .examination_seconds =
+            twin_examination_is_complete(exam) ? twin_report_interpreter_seconds(exam->report) : 0,
         .is_faulty = check->kernel_state == TWIN_KERNEL_FAULTY};
 }
 
@@ -30,7 +31,7 @@ static bool needs_one_thread(const twin_check_state *check)
 {
     const twin_examination *exam = &check->exam;
     return exam->report && (exam->facts->uses_atomics || exam->report->fault_count) &&
-           !check->may_not_end;
+           !check->may_not_end && !exam->report->suspects_only;
 }
 
 void twin_check_run_twin(twin_check_state *check, const twin_profile *target,
@@ -172,7 +173,8 @@ static bool inspection_suffices(twin_check_state *check)
     if (check->request->hand_written || !twin_examination_is_complete(&check->exam)) {
         return false;
     }
-    if (check->kernel_state == TWIN_KERNEL_FAULTY || twin_check_is_in_lockstep(check)) {
+    if (check->kernel_state == TWIN_KERNEL_FAULTY || twin_check_is_in_lockstep(check) ||
+        (check->exam.report->is_compiled && check->device && !check->exam.facts->uses_printf)) {
         return twin_check_use_inspection(check);
     }
     return observed && observed->step == TWIN_STEP_DONE && !check->exam.facts->uses_printf &&

@@ -117,6 +117,9 @@ static void report_difference(twin_check_state *check, twin_examination *other,
  */
 static twin_agreement compare_results(twin_check_state *check, twin_examination *other)
 {
+    if (twin_inspection_covers(check->exam.inspection, other->module)) {
+        return TWIN_OUTPUTS_IDENTICAL;
+    }
     if (!twin_check_inspect(check, other, check->exam.options) || report_new_faults(check, other) ||
         !other->report->complete) {
         return TWIN_OUTPUTS_UNKNOWN;

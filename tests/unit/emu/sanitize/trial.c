@@ -4,6 +4,7 @@
 #include "tests/tools/support/harness.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -79,6 +80,21 @@ static outcome inspect(const twin_module *module, const twin_launch *launch, con
     return o;
 }
 
+static void expect_same(const outcome *actual, const outcome *expected, const char *what,
+                        const char *body)
+{
+    cr_expect_str_eq(actual->faults, expected->faults, "%s differ in `%s`:\n%s%s", what, body,
+                     actual->faults, expected->faults);
+    cr_expect_str_eq(actual->warnings, expected->warnings, "%s differ in `%s`", what, body);
+    cr_expect_eq(actual->unset, expected->unset, "%s differ in `%s`", what, body);
+    if (!actual->report.is_compiled || !actual->report.order_dependent) {
+        cr_expect_arr_eq(actual->out, expected->out, sizeof actual->out, "%s differ in `%s`", what,
+                         body);
+        cr_expect_eq(actual->report.order_dependent, expected->report.order_dependent,
+                     "%s differ in `%s`", what, body);
+    }
+}
+
 outcome trial_run(trial t)
 {
     static int zeros[MOST_ITEMS];
@@ -119,16 +135,19 @@ outcome trial_run(trial t)
                                    twin_module_signature(module, 0)->param_count},
                           .memories = memories,
                           .memory_count = TWIN_COUNT(memories)};
+    t.options.engine = TWIN_CHECKS_INTERPRETED;
     outcome o = inspect(module, &launch, &t);
     if (o.report.in_batches && o.report.complete) {
         t.options.singly = true;
         outcome singly = inspect(module, &launch, &t);
-        cr_expect_str_eq(singly.faults, o.faults, "batches miss in `%s`:\n%s", t.body,
-                         singly.faults);
-        cr_expect_str_eq(singly.warnings, o.warnings, "%s", t.body);
-        cr_expect_arr_eq(singly.out, o.out, sizeof o.out, "batches differ in `%s`", t.body);
-        cr_expect_eq(singly.unset, o.unset, "%s", t.body);
-        cr_expect_eq(singly.report.order_dependent, o.report.order_dependent, "%s", t.body);
+        expect_same(&o, &singly, "batches", t.body);
+    }
+    if ((t.compiled || getenv("CLTWIN_HOLD_COMPILED")) && !t.options.operations) {
+        t.options.singly = false;
+        t.options.engine = TWIN_CHECKS_COMPILED;
+        outcome compiled = inspect(module, &launch, &t);
+        expect_same(&compiled, &o, "compiled checks", t.body);
+        o.report.is_compiled = compiled.report.is_compiled;
     }
     twin_module_destroy(module);
     return o;

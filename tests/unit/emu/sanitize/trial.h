@@ -21,6 +21,8 @@ typedef struct trial {
     int n;
     bool aliased; /* `out` is `in` */
     bool blank;   /* nothing has set `out`, nor `in` from its element 32 on */
+    bool
+        compiled; /* it is checked in compiled code too. CLTWIN_HOLD_COMPILED=1 sets this for all */
     bool c2;      /* OpenCL C 2.0 */
     uint32_t address_bits, sub_group_size;
     twin_inspect_options options;
@@ -37,7 +39,8 @@ typedef struct outcome {
     uint64_t unset; /* a bit for each of those whose first byte is left unset */
 } outcome;
 
-/* What batches have found clean is run again without them, and must come out the same. */
+/* What batches have found clean is run again without them, and must come out the same. So must
+ * what is `compiled`, which gives the report its `is_compiled`. */
 outcome trial_run(trial t);
 
 #define RUN(...) trial_run((trial){.body = __VA_ARGS__})
