@@ -72,7 +72,8 @@ T mix(T x, T y, T a)
     T blend = (T)__fmuladd(__widen(y) - __widen(x), __widen(a), __widen(x));
     double size = (__fabs((double)x) + __fabs((double)y)) * (1.0 + __fabs((double)a));
     blend = __abs_error(blend, (T)(1e-3 + 2.0 * EPSILON(T) * size));
-    return __unless_overflow(blend, ((double)y - (double)x) * __fmax(1.0, __fabs((double)a)));
+    double step = ((double)y - (double)x) * __fmax(1.0, __fabs((double)a));
+    return __unless_overflow(blend, __fabs((double)x) == (double)INFINITY ? (double)x : step);
 }
 
 __for(T: FLOATING_V) T mix(T x, T y, __scalar(T) a)

@@ -103,11 +103,20 @@ __scalar(T) __distance(T a, T b)
     }
 }
 
+/* Nothing is prescribed for a NaN beside an infinity. The formula gives a NaN, and hypot does not. */
+__for(T: POINTS)
+__scalar(T) __inexact_distance(T a, T b, float ulps)
+{
+    __scalar(T) value = __inexact(__distance(a, b), ulps);
+    bool is_open = value != value && __largest_size(IN_DOUBLE(a) - IN_DOUBLE(b)) == (double)INFINITY;
+    return __tolerance(value, is_open ? (__scalar(T))INFINITY : (__scalar(T))0);
+}
+
 __for(T: POINTS)
 __scalar(T) distance(T a, T b)
 {
     float n = __components(T);
-    return __inexact(__distance(a, b), 2.0f * n + BY_TYPE(0.5f, 2.5f + 0.5f, 5.5f + 3.0f));
+    return __inexact_distance(a, b, 2.0f * n + BY_TYPE(0.5f, 2.5f + 0.5f, 5.5f + 3.0f));
 }
 
 __for(T: POINTS)
@@ -115,7 +124,7 @@ __scalar(T) length(T p)
 {
     float n = __components(T);
     float ulps = BY_TYPE(0.25f + 0.5f * n + 0.5f, 2.75f + 0.5f * n + 0.5f, 5.5f + n + 2.0f);
-    return __inexact(__distance(p, (T)0), ulps);
+    return __inexact_distance(p, (T)0, ulps);
 }
 
 /* What a component counts as beside an infinite one. */
@@ -160,16 +169,25 @@ T normalize(T v)
 DECLARE_UNDEFINED_IF(__undefined_if_square_overflows, POINTS_OF(float),
                      "the sum of squares in fast_normalize exceeds FLT_MAX")
 
+/* The limit counts from the true length, so a device need not overflow with the formula. */
+__for(T: POINTS_OF(float))
+float __fast_length(T p, float ulps)
+{
+    float square = __dot(p, p);
+    float value = __loose(__sqrt(square), 8192.0f + ulps * __components(T), 0x1p-62f);
+    return __tolerance(value, square <= FLT_MAX || __largest_size(p) < 0x1p62f ? 0.0f : INFINITY);
+}
+
 __for(T: POINTS_OF(float))
 float fast_length(T p)
 {
-    return __loose(__sqrt(__dot(p, p)), 8192.0f + 2.0f * __components(T), 0x1p-62f);
+    return __fast_length(p, 2.0f);
 }
 
 __for(T: POINTS_OF(float))
 float fast_distance(T a, T b)
 {
-    return __inexact(fast_length(a - b), (float)__components(T));
+    return __fast_length(a - b, 4.0f);
 }
 
 __for(T: POINTS_OF(float))

@@ -181,14 +181,15 @@ T lgamma(T x)
                    BY_PRECISION(T, 0x1p-5f, 0x1p-11f, 0x1p-26f));
 }
 
-/* 0 at the poles. Nothing is prescribed for a NaN or minus infinity. */
+/* The edge cases give 0 at the poles, where every driver gives a sign as C does. Nothing is
+ * prescribed for a NaN. */
 __for(T: FLOAT_N DOUBLE_N) __each
 __like(int, T) __gamma_sign(T x)
 {
     bool pole = x <= 0 && x == __floor(x);
     int sign = __gamma_is_negative(x) ? -1 : 1;
-    sign = pole || x != x ? 0 : sign;
-    return __either(sign, x > (T)-INFINITY ? sign : 1);
+    bool is_open = pole || x != x;
+    return __either(__either(is_open ? 0 : sign, is_open ? 1 : sign), is_open ? -1 : sign);
 }
 
 __for(T: FLOATING_N, A: WRITABLE_SPACES)

@@ -20,13 +20,14 @@ EXACT(rint, __rint)
 EXACT(round, __round)
 EXACT(trunc, __trunc)
 
+/* The edge cases give -0 where the formula, and every driver, gives +0. */
 __for(T: FLOAT_N DOUBLE_N) __each
 T __fraction_above_floor(T x, __scalar(T) largest)
 {
     T rest = x - __floor(x);
     T zero = __copysign((T)0, x);
     rest = rest > largest ? largest : rest;
-    return x == 0 || __fabs(x) == (T)INFINITY ? zero : rest;
+    return x == 0 || __fabs(x) == (T)INFINITY ? __either(zero, (T)0) : rest;
 }
 
 __for(T: FLOATING_N, A: WRITABLE_SPACES)

@@ -72,5 +72,5 @@ T native_powr(T x, T y)
 {
     T result = __open_if_nan(__exp2(y * __log2(x)));
     result = __loose(result, 8192.0f * (1.0f + __fabs(y)), __flush_error(x));
-    return __chosen_if_negative_base(__either(result, x == 0 && y == 0 ? 1.0f : result), x < 0);
+    return __chosen_if_negative_base(__either(result, x == 0 && y <= 0 ? 1.0f : result), x < 0);
 }

@@ -279,6 +279,23 @@ Test(edges, the_formulas_of_mix_and_smoothstep_may_overflow)
            "*out = INFINITY");
 }
 
+Test(edges, where_a_formula_and_its_edge_cases_disagree_either_is_allowed)
+{
+    setting s = {.type = "float", .in = {INFINITY, NAN, -0.0}};
+    setting large = {.type = "float", .in = {3e30, 4e30}};
+    expect(ALLOWED, s, "*out = length((float2)(a, b))", "*out = INFINITY");
+    expect(WRONG, s, "*out = length((float2)(c, b))", "*out = INFINITY");
+    expect(WRONG, s, "*out = length((float2)(a, c))", "*out = NAN");
+    expect(ALLOWED, s, "*out = mix(a, a, 0.5f)", "*out = INFINITY");
+    expect(ALLOWED, s, "T w; *out = fract(c, &w)", "*out = 0");
+    expect(ALLOWED, s, "lgamma_r(c, whole)", "*whole = -1");
+    expect(WRONG, s, "lgamma_r(c + 2, whole)", "*whole = 0");
+    expect(UNDECIDED, s, "*out = native_powr(-c, -1)", "*out = 0");
+    expect(ALLOWED, large, "*out = fast_length((float2)(a, b))", "*out = 5e30f");
+    expect(ALLOWED, large, "*out = fast_distance((float2)(a, b), (float2)0)", "*out = 5e30f");
+    expect(WRONG, large, "*out = fast_length((float2)(a, b) / 1e30f)", "*out = 5.1f");
+}
+
 Test(edges, remquo_fixes_the_sign_and_seven_bits)
 {
     setting s = {.type = "float", .in = {-1000, 3}};
