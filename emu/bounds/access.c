@@ -182,6 +182,13 @@ static bool can_be_optional(twin_bound_tracker *t, const twin_bounded_item *item
            shadow->extra_count < TWIN_MOST_EXTRAS && twin_machine_require_serial(&t->m);
 }
 
+/* The fields of a record, and the lists of different groups, must not be mixed up. */
+static void note_links(twin_bound_tracker *t, twin_bounded_item *item)
+{
+    t->own.is_linked |= item->has_shuffled || t->bounds->has_local_memory;
+    item->has_shuffled = true;
+}
+
 /* For a speculative store, whose own place need not be in the buffer. */
 static void add_extra(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *op,
                       const twin_location *where)
@@ -197,6 +204,7 @@ static void add_extra(twin_bound_tracker *t, twin_bounded_item *item, const twin
         widen_shuffle(shadow,
                       (places){where->region->offset, where->region->offset + where->region->size});
         item->clobbered |= twin_memory_bit(where->memory);
+        note_links(t, item);
     }
 }
 
@@ -205,8 +213,7 @@ static void shuffle(twin_bound_tracker *t, twin_bounded_item *item, const twin_o
 {
     twin_bound_shadow *shadow = t->shadows[where->memory->id];
     widen_shuffle(shadow, places_of(item, op, where));
-    t->own.is_linked |= item->has_shuffled || t->bounds->has_local_memory;
-    item->has_shuffled = true;
+    note_links(t, item);
     t->own.staged += shadow->memory->space == TWIN_SPACE_LOCAL && !value->bound.is_shuffled;
     t->own.delivered += shadow->memory->space == TWIN_SPACE_GLOBAL && value->bound.is_shuffled;
     twin_bound_write(shadow, where->index, twin_access_type(op), value, true);

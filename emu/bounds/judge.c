@@ -171,7 +171,9 @@ static twin_status judge_by(twin_judge j, const twin_memory_bounds *all, size_t 
         j.out->differing += differs;
         if (differs && s.kind != TWIN_BYTE_SHUFFLED) {
             judge_scalar(&j, &s, unset);
-        } else if (differs && all->is_linked) {
+        }
+        bool may_be_extra = !s.written && at >= shadow->shuffle_start && at < shadow->shuffle_end;
+        if (differs && all->is_linked && (s.kind == TWIN_BYTE_SHUFFLED || may_be_extra)) {
             twin_judge_count_undecided(&j, s.index, false);
         }
         at += s.size;

@@ -75,3 +75,17 @@ Test(spread, a_value_cut_to_float_beside_a_dot_product_of_doubles)
     ASSERT_EXITS(CLI_CHECK("k.json"), 1);
     ASSERT_FIELD(0, "kind", "wrong-result");
 }
+
+/* The twin appends nothing, and a device may append every record, but each must stay whole. */
+Test(spread, mixed_up_records_that_only_the_device_appends_do_not_pass)
+{
+    write_case("kernel void k(global int *x, global int *y, global int *n, global float *f) {\n"
+               "    int i = get_global_id(0) + 1;\n"
+               "    if (f[0] / f[1] > 1) { int p = atomic_inc(n); x[p] = i; y[p] = 100 + i; }\n}\n",
+               "'global': [2], 'args': {'x': {'count': 2, 'fill': 0}, 'y': {'count': 2, 'fill': 0},"
+               " 'n': {'count': 1, 'fill': 0}, 'f': {'count': 2, 'fill': 3}}");
+    cli_alter_source("> 1) { int p = atomic_inc(n); x[p] = i;",
+                     ">= 1) { int p = atomic_inc(n); x[p] = 3 - i;");
+    int status = CLI_CHECK("k.json");
+    cr_assert(status == 1 || status == 4, "%s", cli_output());
+}
