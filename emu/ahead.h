@@ -37,8 +37,8 @@ typedef struct twin_ahead_result {
     size_t warning_count;
 } twin_ahead_result;
 
-/* For an arena whose `escape` is set. After TWIN_ERR_SOURCE, the message is the front end's log. */
-twin_status twin_ahead_compile(const twin_ahead_request *request, twin_arena *arena,
-                               twin_ahead_result *out);
+/* A failure leaves through the arena's `escape`. After TWIN_ERR_SOURCE, the message is the front
+ * end's log. */
+twin_ahead_result twin_ahead_compile(const twin_ahead_request *request, twin_arena *arena);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include "core/file.h"
 #include "core/os/interrupt.h"
-#include "core/os/library.h"
 #include "core/os/machine.h"
 #include "core/os/process.h"
 
@@ -17,7 +16,7 @@
 #define JOB_VARIABLE "CLTWIN_JOB_OF"
 
 /* Shard 0 is shard N, so that a scheduler may count from either 0 or 1. */
-static twin_status read_shard(twin_batch *batch, const char *text)
+static void read_shard(twin_batch *batch, const char *text)
 {
     size_t before = strspn(text, "0123456789");
     size_t after = text[before] == '/' ? strspn(text + before + 1, "0123456789") : 0;
@@ -25,41 +24,44 @@ static twin_status read_shard(twin_batch *batch, const char *text)
         batch->shard = strtoull(text, NULL, 10);
         batch->shard_count = strtoull(text + before + 1, NULL, 10);
         if (batch->shard_count && batch->shard <= batch->shard_count) {
-            return TWIN_OK;
+            return;
         }
     }
-    return twin_fail(TWIN_ERR_ARGUMENT, "--shard needs I/N with I up to N, such as 2/8, not \"%s\"",
-                     text);
+    twin_cli_fail(batch->line, "--shard needs I/N with I up to N, such as 2/8, not \"%s\"", text);
 }
 
 /* The next run would take the records for cases, if they were among them. */
-static twin_status create_records_folder(const twin_batch *batch)
+static void create_records_folder(const twin_batch *batch)
 {
     const twin_file_info folder = twin_file_stat(batch->records);
     for (size_t i = 0; folder.type == TWIN_FILE_FOLDER && i < batch->line->operand_count; i++) {
         const twin_file_id operand = twin_file_stat(batch->line->operands[i]).id;
         if (memcmp(&operand, &folder.id, sizeof operand) == 0) {
-            return twin_fail(TWIN_ERR_ARGUMENT,
-                             "--resume: %s is an input, and the results need a folder of their own",
-                             batch->records);
+            twin_cli_fail(batch->line,
+                          "--resume: %s is an input, and the results need a folder of their own",
+                          batch->records);
         }
     }
-    return twin_folder_create(batch->records, 0777);
+    TWIN_CLI_REQUIRE(batch->line, twin_folder_create(batch->records, 0777));
 }
 
-twin_status twin_batch_read(twin_batch *batch, const twin_command_line *line)
+void twin_batch_read(twin_batch *batch, const twin_command_line *line)
 {
     *batch =
         (twin_batch){.line = line, .shard_count = 1, .jobs = twin_flag_integer(line, "--jobs", 1)};
     const char *shard = twin_flag_value(line, "--shard");
-    const twin_status status = shard ? read_shard(batch, shard) : TWIN_OK;
+    if (shard) {
+        read_shard(batch, shard);
+    }
     batch->jobs = batch->jobs ? batch->jobs : twin_machine_cores();
     batch->claims = twin_environment_get(JOB_VARIABLE);
     batch->is_job = batch->claims != NULL;
     batch->records = twin_flag_value(line, "--resume");
     batch->resumes = batch->records != NULL;
     batch->records = batch->resumes ? batch->records : batch->claims;
-    return status == TWIN_OK && batch->resumes ? create_records_folder(batch) : status;
+    if (batch->resumes) {
+        create_records_folder(batch);
+    }
 }
 
 static const char **job_command(const twin_command_line *line, const char *program)
@@ -109,22 +111,14 @@ static twin_status spawn_jobs(const twin_batch *batch, const char *const *comman
     return status;
 }
 
-twin_status twin_batch_run_jobs(twin_batch *batch)
+void twin_batch_run_jobs(twin_batch *batch, const char *program)
 {
-    if (batch->is_job || batch->jobs == 1) {
-        return TWIN_OK;
-    }
-    char *program = NULL;
-    twin_status status = twin_process_own_path(&program);
-    if (status == TWIN_OK) {
-        status = twin_folder_create_temporary(batch->line->arena, &batch->claims);
-    }
-    if (status == TWIN_OK) {
+    const twin_command_line *line = batch->line;
+    if (!batch->is_job && batch->jobs > 1) {
+        TWIN_CLI_REQUIRE(line, twin_folder_create_temporary(line->arena, &batch->claims));
         batch->records = batch->resumes ? batch->records : batch->claims;
-        status = spawn_jobs(batch, job_command(batch->line, program));
+        TWIN_CLI_REQUIRE(line, spawn_jobs(batch, job_command(line, program)));
     }
-    free(program);
-    return status;
 }
 
 static const char *record_path(const twin_batch *batch, const char *suffix)
@@ -230,12 +224,4 @@ twin_status twin_batch_record_case(twin_batch *batch, const twin_report *report)
             twin_file_write(stamp, batch->fingerprint.digits, strlen(batch->fingerprint.digits));
     }
     return status;
-}
-
-void twin_batch_release(twin_batch *batch)
-{
-    if (batch->claims && !batch->is_job) {
-        twin_folder_remove(batch->claims);
-    }
-    *batch = (twin_batch){0};
 }

@@ -15,7 +15,7 @@ typedef struct twin_batch {
     const twin_command_line *line;
     uint64_t shard, shard_count, jobs;
     const char *records; /* a folder; NULL if none are kept */
-    const char *claims;  /* the temporary folder of --jobs, or NULL */
+    const char *claims;  /* the folder of --jobs, among the command's temporaries; or NULL */
     bool is_job;         /* this process is one of the copies */
     bool resumes;
 
@@ -32,10 +32,10 @@ typedef struct twin_batch {
 } twin_batch;
 
 /* Reads --jobs, --shard and --resume. */
-twin_status twin_batch_read(twin_batch *batch, const twin_command_line *line);
+void twin_batch_read(twin_batch *batch, const twin_command_line *line);
 
 /* Runs the copies that --jobs asks for, to their end. */
-twin_status twin_batch_run_jobs(twin_batch *batch);
+void twin_batch_run_jobs(twin_batch *batch, const char *program);
 
 typedef enum twin_claim {
     TWIN_CLAIM_TAKEN,   /* check it, and then record it */
@@ -56,7 +56,5 @@ twin_claim twin_batch_claim(twin_batch *batch, const char *name, const twin_case
 
 /* Records what the report has gained since the claim. */
 twin_status twin_batch_record_case(twin_batch *batch, const twin_report *report);
-
-void twin_batch_release(twin_batch *batch);
 
 #endif

@@ -6,13 +6,11 @@ static int run_check(const twin_command_line *line)
 {
     twin_session session;
     if (line->operand_count == 0) {
-        twin_cli_warn("check needs a case file, a .cl file or a folder");
-        return TWIN_EXIT_BAD_INPUT;
+        twin_cli_fail(line, "check needs a case file, a .cl file or a folder");
     }
     twin_session_open(&session, line);
-    if (twin_inputs_declare(line) != TWIN_OK || twin_session_start(&session) != TWIN_OK) {
-        return twin_cli_refuse();
-    }
+    twin_inputs_declare(line);
+    twin_session_start(&session);
     twin_inputs_walk(&(twin_inputs){&session, twin_inputs_check_case, &session});
     return twin_session_finish(&session);
 }

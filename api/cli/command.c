@@ -4,7 +4,6 @@
 
 #include "core/file.h"
 #include "core/suggest.h"
-#include "diffcheck/report/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,12 +41,11 @@ static const twin_setting *find_flag(const twin_command_line *line, const char *
         }
     }
     const char *name = twin_arena_string(line->arena, word, strcspn(word, "="));
-    twin_error_set("%s has no option %s; %s", line->command->name, name,
-                   twin_suggest(line->arena, name, names, count));
-    return NULL;
+    twin_cli_fail(line, "%s has no option %s; %s", line->command->name, name,
+                  twin_suggest(line->arena, name, names, count));
 }
 
-twin_status twin_command_parse(twin_command_line *line, const char *const *arguments)
+void twin_command_parse(twin_command_line *line, const char *const *arguments)
 {
     bool flags_ended = false;
     while (*arguments) {
@@ -62,24 +60,19 @@ twin_status twin_command_parse(twin_command_line *line, const char *const *argum
         }
         const char *value = NULL;
         const twin_setting *flag = find_flag(line, word, &value);
-        if (!flag) {
-            return TWIN_ERR_ARGUMENT;
-        }
         if (value && !flag->value) {
-            return twin_fail(TWIN_ERR_ARGUMENT, "%s takes no value", flag->flag);
+            twin_cli_fail(line, "%s takes no value", flag->flag);
         }
         if (!value && flag->value && !*arguments) {
-            return twin_fail(TWIN_ERR_ARGUMENT, "%s needs a value: %s %s", flag->flag, flag->flag,
-                             flag->value);
+            twin_cli_fail(line, "%s needs a value: %s %s", flag->flag, flag->flag, flag->value);
         }
         twin_given_flag given = {flag, .value = value ? value : flag->value ? *arguments++ : ""};
-        if (flag->value &&
-            twin_setting_parse(flag, flag->flag, given.value, &given.number) != TWIN_OK) {
-            return TWIN_ERR_ARGUMENT;
+        if (flag->value) {
+            TWIN_CLI_REQUIRE(line,
+                             twin_setting_parse(flag, flag->flag, given.value, &given.number));
         }
         TWIN_PUSH(line->arena, line->flags, line->flag_count, given);
     }
-    return TWIN_OK;
 }
 
 void twin_command_print_help(const twin_command *command)
@@ -141,8 +134,7 @@ double twin_flag_real(const twin_command_line *line, const char *name, double fa
 
 void twin_cli_warn(const char *format, ...)
 {
-    twin_text message = {0};
-    twin_text printable = {0};
+    twin_text message = {0}, printable = {0};
     va_list args;
     va_start(args, format);
     twin_text_vformat(&message, format, args);
@@ -163,35 +155,43 @@ int twin_cli_refuse(void)
     return TWIN_EXIT_BAD_INPUT;
 }
 
-static twin_status add_output(const twin_command_line *line, const char *flag,
-                              twin_output_kind kind, const char *path)
+void twin_cli_fail(const twin_command_line *line, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *message = twin_arena_vformat(line->arena, format, args);
+    va_end(args);
+    twin_arena_escape(line->arena, twin_fail(TWIN_ERR_ARGUMENT, "%s", message));
+}
+
+static void add_output(const twin_command_line *line, const char *flag, twin_output_kind kind,
+                       const char *path)
 {
     const bool is_flag = path[0] == '-' && path[1] == '-';
     const twin_status status =
         is_flag ? twin_fail(TWIN_ERR_ARGUMENT, "%s: %s looks like an option", flag, path)
                 : twin_files_add_output(line->files, flag, kind, path, NULL, 0);
     if (status != TWIN_OK && (is_flag || twin_file_stat(path).size)) {
-        twin_error_set("%s. Was the output's name after %s left out?", twin_last_error(), flag);
+        twin_cli_fail(line, "%s. Was the output's name after %s left out?", twin_last_error(),
+                      flag);
     }
-    return status;
+    TWIN_CLI_REQUIRE(line, status);
 }
 
-twin_status twin_cli_declare_files(const twin_command_line *line)
+void twin_cli_declare_files(const twin_command_line *line)
 {
-    twin_status status = TWIN_OK;
-    for (size_t i = 0; i < line->operand_count && status == TWIN_OK; i++) {
-        status = twin_files_add_input(line->files, line->operands[i]);
+    for (size_t i = 0; i < line->operand_count; i++) {
+        TWIN_CLI_REQUIRE(line, twin_files_add_input(line->files, line->operands[i]));
     }
-    for (size_t i = 0; i < line->flag_count && status == TWIN_OK; i++) {
+    for (size_t i = 0; i < line->flag_count; i++) {
         const twin_given_flag *given = &line->flags[i];
         const twin_setting *setting = given->setting;
         if (setting->type == TWIN_SETTING_INPUT) {
-            status = twin_files_add_input(line->files, given->value);
+            TWIN_CLI_REQUIRE(line, twin_files_add_input(line->files, given->value));
         } else if (setting->writes && given == last_given(line, setting->flag)) {
-            status = add_output(line, setting->flag, setting->writes, given->value);
+            add_output(line, setting->flag, setting->writes, given->value);
         }
     }
-    return status;
 }
 
 twin_status twin_cli_write(const twin_command_line *line, twin_output_kind kind, const char *path,

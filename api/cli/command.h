@@ -23,7 +23,7 @@ typedef struct twin_command twin_command;
 
 typedef struct twin_command_line {
     const twin_command *command;
-    twin_arena *arena; /* lasts as long as the program, which ends if it runs out */
+    twin_arena *arena; /* lasts as long as the program; see twin_cli_fail() */
     twin_given_flag *flags;
     size_t flag_count;
     const char **operands;
@@ -59,7 +59,7 @@ extern const twin_command twin_run_command;
 extern const twin_command *const twin_commands[];
 
 /* The arguments after the command's name. "--help" is a flag of every command. */
-twin_status twin_command_parse(twin_command_line *line, const char *const *arguments);
+void twin_command_parse(twin_command_line *line, const char *const *arguments);
 void twin_command_print_help(const twin_command *command);
 
 /* The value that the flag was last given, or NULL. */
@@ -78,8 +78,14 @@ void twin_cli_warn(const char *format, ...) TWIN_PRINTF(1, 2);
 /* Prints twin_last_error() likewise, and gives TWIN_EXIT_BAD_INPUT. */
 int twin_cli_refuse(void);
 
+/* These two end the command as bad input, through the arena's `escape`, as does any function of the
+ * program that can fail and gives no status. Whoever holds more than arena memory needs a guard. */
+_Noreturn void twin_cli_fail(const twin_command_line *line, const char *format, ...)
+    TWIN_PRINTF(2, 3);
+#define TWIN_CLI_REQUIRE(line, status) twin_arena_require((line)->arena, status)
+
 /* Declares the inputs and outputs that the operands and flags name. */
-twin_status twin_cli_declare_files(const twin_command_line *line);
+void twin_cli_declare_files(const twin_command_line *line);
 
 /* Writes a text as twin_output_write() does, and releases it. */
 twin_status twin_cli_write(const twin_command_line *line, twin_output_kind kind, const char *path,

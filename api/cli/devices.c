@@ -29,21 +29,17 @@ static void print_device(const twin_profile *profile)
     print_traits(profile);
 }
 
-static twin_status print_profiles(void)
+static void print_profiles(const twin_command_line *line)
 {
     puts("\nProfiles, for `cltwin check --profile NAME`:");
     char name[TWIN_PROFILE_NAME_BYTES];
     for (size_t i = 0; twin_profile_bundled(i, name); i++) {
         twin_profile profile;
         twin_emu_profile(&profile);
-        twin_status status = twin_profile_load(&profile, name);
-        if (status != TWIN_OK) {
-            return status;
-        }
+        TWIN_CLI_REQUIRE(line, twin_profile_load(&profile, name));
         printf("  %-12s ", name);
         print_traits(&profile);
     }
-    return TWIN_OK;
 }
 
 static void print_faults(void)
@@ -56,60 +52,50 @@ static void print_faults(void)
     }
 }
 
-static twin_status save_profile(const twin_command_line *line, const twin_device_list *list,
-                                const char *path)
+/* The profiles of the devices that --device names, or of all. */
+static twin_profile *find_devices(const twin_command_line *line, size_t *count)
 {
-    if (list->count != 1) {
-        return twin_fail(TWIN_ERR_NO_DEVICE, "--save-profile needs one device, and there are %zu%s",
-                         list->count, list->count ? "; choose with --device" : "");
-    }
-    twin_text text = {0};
-    twin_status status = twin_profile_to_json(&list->devices[0].profile, &text);
-    status = status == TWIN_OK ? twin_cli_write(line, TWIN_OUTPUT_PROFILE, path, &text) : status;
-    twin_text_release(&text);
-    return status;
-}
-
-static twin_status keep_named(twin_device_list *list, const char *text)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        if (strstr(list->devices[i].profile.name, text)) {
-            memmove(&list->devices[kept++], &list->devices[i], sizeof list->devices[i]);
+    const char *text = twin_flag_value(line, "--device");
+    twin_device_list list = {0};
+    twin_profile *found = NULL;
+    const twin_status status = twin_cli_list_devices(line->arena, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        if (!text || strstr(list.devices[i].profile.name, text)) {
+            TWIN_PUSH(line->arena, found, *count, list.devices[i].profile);
         }
     }
-    list->count = kept;
-    return kept ? TWIN_OK
-                : twin_fail(TWIN_ERR_NO_DEVICE, "--device: no name contains \"%s\"", text);
-}
-
-static twin_status print_all(const twin_device_list *list)
-{
-    for (size_t i = 0; i < list->count; i++) {
-        print_device(&list->devices[i].profile);
+    twin_device_list_release(&list);
+    TWIN_CLI_REQUIRE(line, status);
+    if (text && !found) {
+        twin_cli_fail(line, "--device: no name contains \"%s\"", text);
     }
-    if (list->count == 0) {
-        puts("There is no OpenCL device, so `cltwin check` compares the twin's own variants.");
-    }
-    twin_status status = print_profiles();
-    print_faults();
-    return status;
+    return found;
 }
 
 static int run_devices(const twin_command_line *line)
 {
-    const char *text = twin_flag_value(line, "--device");
     const char *path = twin_flag_value(line, "--save-profile");
-    twin_device_list list = {0};
-    twin_status status = twin_cli_list_devices(line->arena, &list);
-    if (status == TWIN_OK && text) {
-        status = keep_named(&list, text);
+    size_t count = 0;
+    const twin_profile *devices = find_devices(line, &count);
+    if (path && count != 1) {
+        twin_cli_fail(line, "--save-profile needs one device, and there are %zu%s", count,
+                      count ? "; choose with --device" : "");
     }
-    if (status == TWIN_OK) {
-        status = path ? save_profile(line, &list, path) : print_all(&list);
+    if (path) {
+        twin_text text = {0};
+        twin_profile_to_json(devices, &text);
+        TWIN_CLI_REQUIRE(line, twin_cli_write(line, TWIN_OUTPUT_PROFILE, path, &text));
+        return TWIN_EXIT_OK;
     }
-    twin_device_list_release(&list);
-    return status == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
+    for (size_t i = 0; i < count; i++) {
+        print_device(&devices[i]);
+    }
+    if (count == 0) {
+        puts("There is no OpenCL device, so `cltwin check` compares the twin's own variants.");
+    }
+    print_profiles(line);
+    print_faults();
+    return TWIN_EXIT_OK;
 }
 
 const twin_command twin_devices_command = {

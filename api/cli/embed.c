@@ -26,24 +26,22 @@ static void read_variants(const twin_command_line *line, twin_ahead_request *req
     request->variants = variants;
 }
 
-static twin_status read_targets(const twin_command_line *line, twin_ahead_request *request)
+static void read_targets(const twin_command_line *line, twin_ahead_request *request)
 {
     const char *const *names = twin_flag_values(line, "--profile");
     twin_profile *targets = TWIN_NEW_ARRAY(line->arena, twin_profile, line->flag_count + 1);
-    twin_status status = TWIN_OK;
     request->targets = targets;
     request->target_count = 1;
     twin_emu_profile(targets);
-    for (; *names && status == TWIN_OK; names++) {
+    for (; *names; names++) {
         twin_profile *target = &targets[request->target_count++];
         *target = *targets;
-        status = twin_profile_load(target, *names);
+        TWIN_CLI_REQUIRE(line, twin_profile_load(target, *names));
     }
-    return status;
 }
 
 /* hint: [kernel '='] sizes */
-static twin_status read_hints(const twin_command_line *line, twin_ahead_request *request)
+static void read_hints(const twin_command_line *line, twin_ahead_request *request)
 {
     const uint64_t most = request->targets->max_group_size;
     twin_local_hint *hints = NULL;
@@ -54,19 +52,14 @@ static twin_status read_hints(const twin_command_line *line, twin_ahead_request 
         if (equals) {
             hint.kernel = twin_arena_string(line->arena, *text, (size_t)(equals - *text));
         }
-        twin_status status =
-            twin_cli_read_sizes(line, "--local", equals ? equals + 1 : *text, hint.size, &dims);
-        if (status != TWIN_OK) {
-            return status;
-        }
+        twin_cli_read_sizes(line, "--local", equals ? equals + 1 : *text, hint.size, &dims);
         if (hint.size[0] > most / hint.size[1] / hint.size[2]) {
-            return twin_fail(TWIN_ERR_ARGUMENT, "--local %s: a group has at most %zu work-items",
-                             *text, (size_t)most);
+            twin_cli_fail(line, "--local %s: a group has at most %zu work-items", *text,
+                          (size_t)most);
         }
         TWIN_PUSH(line->arena, hints, request->hint_count, hint);
     }
     request->hints = hints;
-    return TWIN_OK;
 }
 
 static const char *const *read_compiler(const twin_command_line *line)
@@ -92,8 +85,8 @@ static void write_make_word(twin_text *out, const char *path)
     }
 }
 
-static twin_status write_depfile(const twin_command_line *line, const char *path,
-                                 const twin_ahead_request *request, const twin_ahead_result *result)
+static void write_depfile(const twin_command_line *line, const char *path,
+                          const twin_ahead_request *request, const twin_ahead_result *result)
 {
     const twin_source_unit *unit = &request->unit;
     twin_text text = {0};
@@ -105,45 +98,36 @@ static twin_status write_depfile(const twin_command_line *line, const char *path
                                                     : result->headers[i - unit->file_count]);
     }
     twin_text_add(&text, "\n");
-    return twin_cli_write(line, TWIN_OUTPUT_DEPFILE, path, &text);
-}
-
-static twin_status embed(const twin_command_line *line, twin_ahead_request *request)
-{
-    if (!twin_is_identifier(request->name)) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "--name needs an identifier of C, not \"%s\"",
-                         request->name);
-    }
-    const char *depfile = twin_flag_value(line, "--depfile");
-    twin_ahead_result result = {0};
-    read_variants(line, request);
-    twin_status status = read_targets(line, request);
-    status = status == TWIN_OK ? read_hints(line, request) : status;
-    if (status == TWIN_OK) {
-        status = twin_cli_read_unit(&request->unit, line, line->operands, line->operand_count);
-    }
-    status = status == TWIN_OK ? twin_ahead_compile(request, line->arena, &result) : status;
-    for (size_t i = 0; i < result.warning_count; i++) {
-        twin_cli_warn("%s", result.warnings[i]);
-    }
-    if (status == TWIN_OK) {
-        status = twin_output_write(line->files, TWIN_OUTPUT_OBJECT, twin_flag_value(line, "-o"),
-                                   result.object, result.object_size);
-    }
-    return status == TWIN_OK && depfile ? write_depfile(line, depfile, request, &result) : status;
+    TWIN_CLI_REQUIRE(line, twin_cli_write(line, TWIN_OUTPUT_DEPFILE, path, &text));
 }
 
 static int run_embed(const twin_command_line *line)
 {
+    const char *output = twin_flag_value(line, "-o"), *depfile = twin_flag_value(line, "--depfile");
     twin_ahead_request request = {.name = twin_flag_value(line, "--name"),
                                   .compiler = read_compiler(line),
                                   .files = line->files};
-    if (line->operand_count == 0 || !request.name || !twin_flag_value(line, "-o")) {
-        twin_cli_warn("embed needs a source, a name and an output: "
-                      "cltwin embed FILE.cl --name NAME -o FILE.o");
-        return TWIN_EXIT_BAD_INPUT;
+    if (line->operand_count == 0 || !request.name || !output) {
+        twin_cli_fail(line, "embed needs a source, a name and an output: "
+                            "cltwin embed FILE.cl --name NAME -o FILE.o");
     }
-    return embed(line, &request) == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
+    if (!twin_is_identifier(request.name)) {
+        twin_cli_fail(line, "--name needs an identifier of C, not \"%s\"", request.name);
+    }
+    read_variants(line, &request);
+    read_targets(line, &request);
+    read_hints(line, &request);
+    request.unit = twin_cli_read_unit(line, line->operands, line->operand_count);
+    const twin_ahead_result result = twin_ahead_compile(&request, line->arena);
+    for (size_t i = 0; i < result.warning_count; i++) {
+        twin_cli_warn("%s", result.warnings[i]);
+    }
+    TWIN_CLI_REQUIRE(line, twin_output_write(line->files, TWIN_OUTPUT_OBJECT, output, result.object,
+                                             result.object_size));
+    if (depfile) {
+        write_depfile(line, depfile, &request, &result);
+    }
+    return TWIN_EXIT_OK;
 }
 
 const twin_command twin_embed_command = {

@@ -17,27 +17,20 @@ typedef struct exported_case {
 } exported_case;
 
 /* Unless the user says otherwise, the expected values hold for a device that flushes subnormals. */
-static twin_status choose_target(exported_case *self, const twin_command_line *line)
+static twin_cli_target choose_target(const twin_command_line *line)
 {
-    twin_cli_target *targets = NULL;
-    size_t count = 0;
-    if (!twin_flag_value(line, "--device") && !twin_flag_value(line, "--profile")) {
-        const twin_status status = twin_cli_own_target(line->arena, &self->target);
-        self->target.entry.profile.float_subnormals = false;
-        return status;
+    if (twin_flag_value(line, "--device") || twin_flag_value(line, "--profile")) {
+        return *twin_cli_find_targets(line, &(size_t){0});
     }
-    const twin_status status = twin_cli_find_targets(line, &targets, &count);
-    if (status == TWIN_OK) {
-        self->target = targets[0];
-    }
-    return status;
+    twin_cli_target own = twin_cli_own_target(line);
+    own.entry.profile.float_subnormals = false;
+    return own;
 }
 
 static twin_status prepare(exported_case *self, const twin_command_line *line)
 {
     twin_status status = twin_case_load(&self->input, line->operands[0], NULL);
     status = status == TWIN_OK ? twin_cli_add_case(line, self->input) : status;
-    status = status == TWIN_OK ? choose_target(self, line) : status;
     status = status == TWIN_OK ? twin_cli_runner_create(&self->runner, &self->target) : status;
     if (status == TWIN_OK) {
         status = twin_session_prepare(&self->session, &self->target, self->runner, self->input,
@@ -79,14 +72,15 @@ static twin_status write_program(exported_case *self, const char *path)
 
 static int run_export(const twin_command_line *line)
 {
-    exported_case self = {.session = {.line = line,
+    const char *path = twin_flag_value(line, "-o");
+    if (line->operand_count != 1 || !path) {
+        twin_cli_fail(line, "export needs one case file, and -o FILE.c");
+    }
+    exported_case self = {.target = choose_target(line),
+                          .session = {.line = line,
                                       .has_seed = twin_flag_value(line, "--seed") != NULL,
                                       .seed = twin_flag_integer(line, "--seed", 0)}};
-    const char *path = twin_flag_value(line, "-o");
-    twin_status status =
-        line->operand_count == 1 && path
-            ? prepare(&self, line)
-            : twin_fail(TWIN_ERR_ARGUMENT, "export needs one case file, and -o FILE.c");
+    twin_status status = prepare(&self, line);
     status = status == TWIN_OK ? write_program(&self, path) : status;
     const int exit_status = status == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
     release(&self);
@@ -163,14 +157,13 @@ static twin_status import(exported_case *self, const twin_saved_outputs *saved)
 
 static int run_import(const twin_command_line *line)
 {
-    exported_case self = {0};
+    if (line->operand_count != 2) {
+        twin_cli_fail(line, "import needs a case file, and the outputs of its program");
+    }
+    exported_case self = {.target = choose_target(line)};
     twin_saved_outputs saved = {0};
     twin_session_open(&self.session, line);
-    twin_status status =
-        line->operand_count == 2
-            ? twin_saved_outputs_load(&saved, line->operands[1])
-            : twin_fail(TWIN_ERR_ARGUMENT,
-                        "import needs a case file, and the outputs of its program");
+    twin_status status = twin_saved_outputs_load(&saved, line->operands[1]);
     self.session.has_seed = true;
     self.session.seed = saved.seed;
     status = status == TWIN_OK ? prepare(&self, line) : status;

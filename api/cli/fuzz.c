@@ -19,34 +19,19 @@ typedef struct fuzzer {
     twin_map names; /* of the cases that have been varied */
 } fuzzer;
 
-static twin_status force_features(const twin_command_line *line, twin_generator *generator,
-                                  const char *flag, bool on)
+static void force_features(const twin_command_line *line, twin_generator *generator,
+                           const char *flag, bool on)
 {
     for (const char *const *list = twin_flag_values(line, flag); *list; list++) {
         if (line->operand_count) {
-            return twin_fail(TWIN_ERR_ARGUMENT, "%s is only for generated kernels, not for a PATH",
-                             flag);
+            twin_cli_fail(line, "%s is only for generated kernels, not for a PATH", flag);
         }
         for (char *rest = twin_arena_format(line->arena, "%s", *list); rest;) {
             if (twin_generator_force(generator, strsep(&rest, ","), on) != TWIN_OK) {
-                return twin_fail(TWIN_ERR_ARGUMENT, "%s: %s", flag, twin_last_error());
+                twin_cli_fail(line, "%s: %s", flag, twin_last_error());
             }
         }
     }
-    return TWIN_OK;
-}
-
-static twin_status read_flags(fuzzer *self, const twin_command_line *line)
-{
-    self->first = twin_flag_integer(line, "--first", 1);
-    self->count = twin_flag_integer(line, "--count", DEFAULT_COUNT);
-    bool valid = force_features(line, self->generator, "--with", true) == TWIN_OK &&
-                 force_features(line, self->generator, "--without", false) == TWIN_OK;
-    if (valid && self->count > UINT64_MAX - self->first) {
-        return twin_fail(TWIN_ERR_ARGUMENT,
-                         "--first and --count together are past the last number");
-    }
-    return valid ? TWIN_OK : TWIN_ERR_ARGUMENT;
 }
 
 static int list_features(const twin_generator *generator)
@@ -121,34 +106,28 @@ static void vary_case(void *context, const twin_case *original, const char *oper
     twin_trial_release(&baseline.trial);
 }
 
-static int fuzz(fuzzer *self, const twin_command_line *line)
-{
-    if (read_flags(self, line) != TWIN_OK) {
-        return twin_cli_refuse();
-    }
-    if (twin_flag_value(line, "--list-features")) {
-        return list_features(self->generator);
-    }
-    twin_session_open(&self->session, line);
-    if (twin_inputs_declare(line) != TWIN_OK ||
-        twin_campaign_start(&self->campaign, &self->session, line) != TWIN_OK) {
-        return twin_cli_refuse();
-    }
-    if (line->operand_count) {
-        twin_inputs_walk(&(twin_inputs){&self->session, vary_case, self});
-    } else {
-        generate_all(self);
-    }
-    return twin_campaign_finish(&self->campaign);
-}
-
 static int run_fuzz(const twin_command_line *line)
 {
-    fuzzer self = {0};
-    int status =
-        twin_generator_create(&self.generator) == TWIN_OK ? fuzz(&self, line) : twin_cli_refuse();
-    twin_generator_destroy(self.generator);
-    return status;
+    fuzzer self = {.generator = twin_generator_create(line->arena),
+                   .first = twin_flag_integer(line, "--first", 1),
+                   .count = twin_flag_integer(line, "--count", DEFAULT_COUNT)};
+    force_features(line, self.generator, "--with", true);
+    force_features(line, self.generator, "--without", false);
+    if (self.count > UINT64_MAX - self.first) {
+        twin_cli_fail(line, "--first and --count together are past the last number");
+    }
+    if (twin_flag_value(line, "--list-features")) {
+        return list_features(self.generator);
+    }
+    twin_session_open(&self.session, line);
+    twin_inputs_declare(line);
+    twin_campaign_start(&self.campaign, &self.session);
+    if (line->operand_count) {
+        twin_inputs_walk(&(twin_inputs){&self.session, vary_case, &self});
+    } else {
+        generate_all(&self);
+    }
+    return twin_campaign_finish(&self.campaign);
 }
 
 const twin_command twin_fuzz_command = {

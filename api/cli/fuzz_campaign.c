@@ -32,40 +32,31 @@ static void stop_workers(twin_campaign *campaign)
     campaign->served = 0;
 }
 
-static twin_status read_flags(twin_campaign *campaign, const twin_command_line *line)
+void twin_campaign_start(twin_campaign *campaign, twin_session *session)
 {
-    campaign->reduce_seconds = twin_flag_value(line, "--no-reduce")
-                                   ? 0
-                                   : twin_flag_real(line, "--reduce", DEFAULT_REDUCE_SECONDS);
-    campaign->folder = twin_flag_value(line, "--save");
-    campaign->saves_all = twin_flag_value(line, "--save-all") != NULL;
-    if (campaign->saves_all && !campaign->folder) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "--save-all needs --save DIR");
+    const twin_command_line *line = session->line;
+    *campaign = (twin_campaign){.session = session,
+                                .reduce_seconds =
+                                    twin_flag_value(line, "--no-reduce")
+                                        ? 0
+                                        : twin_flag_real(line, "--reduce", DEFAULT_REDUCE_SECONDS),
+                                .folder = twin_flag_value(line, "--save"),
+                                .saves_all = twin_flag_value(line, "--save-all") != NULL};
+    if (campaign->folder) {
+        TWIN_CLI_REQUIRE(line, twin_folder_create(campaign->folder, TWIN_FOLDER_PRIVATE));
+    } else if (campaign->saves_all) {
+        twin_cli_fail(line, "--save-all needs --save DIR");
     }
-    return campaign->folder ? twin_folder_create(campaign->folder, TWIN_FOLDER_PRIVATE) : TWIN_OK;
-}
-
-twin_status twin_campaign_start(twin_campaign *campaign, twin_session *session,
-                                const twin_command_line *line)
-{
-    *campaign = (twin_campaign){.session = session};
-    twin_status status = read_flags(campaign, line);
-    status = status == TWIN_OK ? twin_session_start(session) : status;
-    if (status != TWIN_OK) {
-        return status;
-    }
+    twin_session_start(session);
     session->seed = session->has_seed ? session->seed : TWIN_DEFAULT_SEED;
     session->has_seed = true;
     session->shows_only_failures = true;
     session->options.quick = false;
     campaign->runners = TWIN_NEW_ARRAY(line->arena, twin_runner *, session->target_count);
-    campaign->twin = (twin_cli_target){.worker = session->targets->worker};
+    campaign->twin = twin_cli_own_target(line);
     if (line->operand_count) {
         campaign->twin.entry.profile = session->targets->entry.profile;
-    } else {
-        twin_emu_profile(&campaign->twin.entry.profile);
     }
-    return TWIN_OK;
 }
 
 /* `trial` is zeroed or holds an earlier attempt. */

@@ -27,8 +27,7 @@ typedef struct twin_baseline {
 } twin_baseline;
 
 /* Reads its flags, and starts the session. */
-twin_status twin_campaign_start(twin_campaign *campaign, twin_session *session,
-                                const twin_command_line *line);
+void twin_campaign_start(twin_campaign *campaign, twin_session *session);
 
 /* Claims the case, and if this process gets it, does all that is to be done. `baseline` is NULL for
  * a generated kernel; else the case is its original, or a variation of that. */

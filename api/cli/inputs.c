@@ -54,19 +54,17 @@ static bool is_source(const char *path)
            (twin_path_has_extension(path, ".cl") && !twin_folder_exists(path));
 }
 
-static twin_status check_usage(const twin_command_line *line)
+static void check_usage(const twin_command_line *line)
 {
     for (size_t i = 0; i < line->operand_count; i++) {
         for (size_t j = 0; j < line->flag_count && !is_source(line->operands[i]); j++) {
             const char *group = twin_settings_group_of(line->flags[j].setting)->title;
             if (strcmp(group, "Building") == 0 || strcmp(group, "Launching its kernels") == 0) {
-                return twin_fail(TWIN_ERR_ARGUMENT,
-                                 "%s is only for .cl and .sim files, and %s is not one",
-                                 line->flags[j].setting->flag, line->operands[i]);
+                twin_cli_fail(line, "%s is only for .cl and .sim files, and %s is not one",
+                              line->flags[j].setting->flag, line->operands[i]);
             }
         }
     }
-    return TWIN_OK;
 }
 
 /* What twin_inputs_declare() learns of the cases. */
@@ -98,43 +96,44 @@ static twin_status declare_path(survey *self, const char *path)
 }
 
 /* The files that exist, and are named as the saved arrays of one of the cases are. */
-static twin_status check_saved_arrays(const survey *self, const char *folder)
+static void check_saved_arrays(const survey *self, const char *folder)
 {
     const char **paths = NULL;
     size_t count = 0;
-    twin_status status = twin_folder_list(self->line->arena, folder, ".npy", &paths, &count);
-    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
+    TWIN_CLI_REQUIRE(self->line,
+                     twin_folder_list(self->line->arena, folder, ".npy", &paths, &count));
+    for (size_t i = 0; i < count; i++) {
         const char *name = twin_path_name(paths[i]);
         const char *side = strstr(name, ".twin") ? strstr(name, ".twin") : strstr(name, ".device");
         if (side && twin_map_get(&self->array_stems, name, (size_t)(side - name))) {
-            status = twin_files_add_output(self->line->files, "--save-outputs", TWIN_OUTPUT_TRACKED,
-                                           paths[i], NULL, 0);
+            TWIN_CLI_REQUIRE(self->line,
+                             twin_files_add_output(self->line->files, "--save-outputs",
+                                                   TWIN_OUTPUT_TRACKED, paths[i], NULL, 0));
         }
     }
-    return status;
 }
 
-twin_status twin_inputs_declare(const twin_command_line *line)
+void twin_inputs_declare(const twin_command_line *line)
 {
     survey self = {.line = line};
     const char *arrays = twin_flag_value(line, "--save-outputs");
     const bool may_replace = line->files->replaces || arrays ||
                              twin_flag_value(line, "--save-case") ||
                              twin_flag_value(line, "--save");
-    twin_status status = check_usage(line);
+    check_usage(line);
     for (size_t i = 0; may_replace && i < line->operand_count; i++) {
         const char **paths = &line->operands[i];
         size_t count = 1;
         if (twin_folder_exists(*paths)) {
             twin_folder_list(line->arena, *paths, ".json", &paths, &count);
         }
-        for (size_t j = 0; j < count && status == TWIN_OK && !twin_interrupted; j++) {
-            status = declare_path(&self, paths[j]);
+        for (size_t j = 0; j < count && !twin_interrupted; j++) {
+            TWIN_CLI_REQUIRE(line, declare_path(&self, paths[j]));
         }
     }
-    return status == TWIN_OK && arrays && twin_folder_exists(arrays)
-               ? check_saved_arrays(&self, arrays)
-               : status;
+    if (arrays && twin_folder_exists(arrays)) {
+        check_saved_arrays(&self, arrays);
+    }
 }
 
 void twin_inputs_walk(const twin_inputs *inputs)
@@ -160,7 +159,7 @@ void twin_inputs_check_case(void *context, const twin_case *self, const char *op
     }
     if (is_derived) {
         twin_text text = {0};
-        twin_cli_describe_case(self, &text);
+        twin_cli_describe_case(session->line->arena, self, &text);
         twin_session_print(session, &text);
     }
     twin_session_check(session, self, operands);

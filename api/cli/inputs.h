@@ -18,7 +18,7 @@ void twin_inputs_check_case(void *context, const twin_case *self, const char *op
 
 /* Before any work: declares every file that the cases read, and checks those that --save-case and
  * --save-outputs will write. A bad case is left for the walk to refuse. */
-twin_status twin_inputs_declare(const twin_command_line *line);
+void twin_inputs_declare(const twin_command_line *line);
 
 void twin_inputs_walk(const twin_inputs *inputs);
 

@@ -45,7 +45,7 @@ static void print_overview(FILE *stream)
           stream);
 }
 
-static const twin_command *find_command(twin_arena *arena, const char *name)
+static const twin_command *find_command(const twin_command_line *line, const char *name)
 {
     const char *names[TWIN_COUNT(twin_commands)];
     size_t count = 0;
@@ -57,89 +57,86 @@ static const twin_command *find_command(twin_arena *arena, const char *name)
             names[count++] = twin_commands[i]->name;
         }
     }
-    twin_error_set("there is no command \"%s\"; %s", name, twin_suggest(arena, name, names, count));
-    return NULL;
+    twin_cli_fail(line, "there is no command \"%s\"; %s", name,
+                  twin_suggest(line->arena, name, names, count));
 }
 
-/* An interrupt kills the workers and their compilers, which then cannot remove their temporary
- * files. So those all go into one folder. */
-static int run_interruptibly(const twin_command_line *line)
-{
-    const char *folder = NULL;
-    twin_interrupt_catch();
-    if (twin_folder_create_temporary(line->arena, &folder) == TWIN_OK) {
-        setenv("TMPDIR", folder, 1);
-    }
-    const int status = line->command->run(line);
-    if (twin_interrupted) {
-        twin_jit_sweep(line->arena); /* first, since the cache that it opens may be in `folder` */
-    }
-    if (folder) {
-        twin_folder_remove(folder);
-    }
-    return twin_interrupted ? twin_interrupt_exit_status() : status;
-}
+typedef struct invocation {
+    const char *const *words;
+    twin_command_line line;
+    const char *temporaries; /* a folder, if the command handles interrupts */
+    int status;
+} invocation;
 
-static int dispatch(twin_arena *arena, const char *const *words)
+static void dispatch(void *context)
 {
-    if (!words[0]) {
-        print_overview(stderr);
-        return TWIN_EXIT_BAD_INPUT;
-    }
+    invocation *self = context;
+    twin_command_line *line = &self->line;
+    const char *const *words = self->words;
     if (strcmp(words[0], "--version") == 0) {
         puts("cltwin " TWIN_VERSION_TEXT);
-        return TWIN_EXIT_OK;
+        return;
     }
     bool wants_help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||
                       strcmp(words[0], "help") == 0;
     if (wants_help && !words[1]) {
         print_overview(stdout);
-        return TWIN_EXIT_OK;
+        return;
     }
     words += wants_help;
-    twin_files files = {.arena = arena};
-    twin_command_line line = {find_command(arena, words[0]), .arena = arena, .files = &files};
-    if (!line.command || twin_command_parse(&line, words + 1) != TWIN_OK) {
-        return twin_cli_refuse();
+    line->command = find_command(line, words[0]);
+    twin_command_parse(line, words + 1);
+    if (wants_help || twin_flag_value(line, "--help")) {
+        twin_command_print_help(line->command);
+        return;
     }
-    if (wants_help || twin_flag_value(&line, "--help")) {
-        twin_command_print_help(line.command);
-        return TWIN_EXIT_OK;
+    if (line->operand_count && !*line->command->operands) {
+        twin_cli_fail(line, "%s takes no operand such as \"%s\"", words[0], line->operands[0]);
     }
-    if (line.operand_count && !*line.command->operands) {
-        twin_cli_warn("%s takes no operand such as \"%s\"", words[0], line.operands[0]);
-        return TWIN_EXIT_BAD_INPUT;
-    }
-    if (line.command != &twin_worker_command) {
+    if (line->command != &twin_worker_command) {
         twin_survive_file_limit();
     }
-    if (twin_cli_declare_files(&line) != TWIN_OK) {
-        return twin_cli_refuse();
+    twin_cli_declare_files(line);
+    /* An interrupt kills the workers and their compilers, which then cannot remove their temporary
+     * files. So those all go into one folder. */
+    if (line->command->handles_interrupts) {
+        twin_interrupt_catch();
+        if (twin_folder_create_temporary(line->arena, &self->temporaries) == TWIN_OK) {
+            setenv("TMPDIR", self->temporaries, 1);
+        }
     }
-    return line.command->handles_interrupts ? run_interruptibly(&line) : line.command->run(&line);
+    self->status = line->command->run(line);
 }
 
-static int dispatch_guarded(twin_arena *arena, const char *const *words)
+static void sweep_cache(void *arena)
 {
-    jmp_buf escape;
-    arena->escape = &escape;
-    if (setjmp(escape)) {
-        arena->escape = NULL;
-        return twin_cli_refuse();
-    }
-    int status = dispatch(arena, words);
-    arena->escape = NULL;
-    return status;
+    twin_jit_sweep(arena);
 }
 
 int main(int argc, char **argv)
 {
+    if (argc < 2) {
+        print_overview(stderr);
+        return TWIN_EXIT_BAD_INPUT;
+    }
     twin_arena arena = {0};
-    int status = dispatch_guarded(&arena, (const char *const *)argv + (argc > 0));
+    twin_files files = {.arena = &arena};
+    invocation self = {(const char *const *)argv + 1, .line = {.arena = &arena, .files = &files}};
+    if (twin_arena_guard(&arena, dispatch, &self) != TWIN_OK) {
+        self.status = twin_cli_refuse();
+    }
+    /* First, since the cache that this opens may be among the temporaries. */
+    if (twin_interrupted && self.line.command->handles_interrupts) {
+        twin_arena_guard(&arena, sweep_cache, &arena);
+        self.status = twin_interrupt_exit_status();
+    }
+    if (self.temporaries) {
+        twin_folder_remove(self.temporaries);
+    }
     twin_arena_release(&arena);
     if ((fflush(stdout) != 0 || ferror(stdout)) && !twin_interrupted) {
         twin_cli_warn("cannot write to standard output");
         return TWIN_EXIT_BAD_INPUT;
     }
-    return status;
+    return self.status;
 }

@@ -99,9 +99,8 @@ static int run_manual(const twin_command_line *line)
     twin_text page = {0};
     const char *path = twin_flag_value(line, "-o");
     (twin_flag_value(line, "--markdown") ? write_markdown : write_man_page)(&page);
-    return twin_cli_write(line, TWIN_OUTPUT_MANUAL, path ? path : "-", &page) == TWIN_OK
-               ? TWIN_EXIT_OK
-               : twin_cli_refuse();
+    TWIN_CLI_REQUIRE(line, twin_cli_write(line, TWIN_OUTPUT_MANUAL, path ? path : "-", &page));
+    return TWIN_EXIT_OK;
 }
 
 const twin_command twin_manual_command = {

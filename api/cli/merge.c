@@ -36,8 +36,7 @@ static int run_merge(const twin_command_line *line)
 {
     twin_session session;
     if (line->operand_count == 0) {
-        twin_cli_warn("merge needs a JSON report, or a folder of them");
-        return TWIN_EXIT_BAD_INPUT;
+        twin_cli_fail(line, "merge needs a JSON report, or a folder of them");
     }
     twin_session_open(&session, line);
     const char **paths = twin_session_expand_folders(&session, "report");

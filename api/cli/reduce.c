@@ -27,6 +27,7 @@ typedef struct reducer {
     uint64_t thread_count;
     twin_trial trial;
 
+    int exit_status;
     bool has_reduced;
     unsigned saves;
     double next_save, next_line;
@@ -149,30 +150,6 @@ static twin_status follow(void *context, const twin_reduce_progress *progress,
     return status;
 }
 
-static twin_status read_request(reducer *self, const twin_command_line *line)
-{
-    self->output.folder = twin_flag_value(line, "-o");
-    if (line->operand_count != 1 || !self->output.folder || !*self->output.folder) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "reduce needs one case file, and -o DIR");
-    }
-    const uint32_t cores = twin_machine_cores();
-    self->thread_count =
-        twin_flag_integer(line, "--threads", cores < USUAL_THREADS ? cores : USUAL_THREADS);
-    self->seconds = twin_flag_real(line, "--time", DEFAULT_SECONDS);
-    if (twin_file_exists(self->output.folder)) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "-o: %s is a file, and not a folder",
-                         self->output.folder);
-    }
-    const twin_status status = twin_case_load(&self->input, line->operands[0], NULL);
-    if (status != TWIN_OK) {
-        return status;
-    }
-    self->deadline = twin_clock_deadline(self->seconds);
-    self->output.name = twin_arena_format(self->arena, "%s-reduced", self->input->name);
-    return twin_cli_add_case(line, self->input) == TWIN_OK ? check_outputs(self)
-                                                           : TWIN_ERR_ARGUMENT;
-}
-
 static void print_result(reducer *self, twin_result *result, const twin_source *source,
                          const char *name)
 {
@@ -292,18 +269,38 @@ static int reduce_first_failure(reducer *self)
     return has_matched ? TWIN_EXIT_OK : TWIN_EXIT_NOTHING_COMPARED;
 }
 
+static void reduce_case(void *context)
+{
+    reducer *self = context;
+    const twin_command_line *line = self->session.line;
+    self->output.name = twin_arena_format(self->arena, "%s-reduced", self->input->name);
+    TWIN_CLI_REQUIRE(line, twin_cli_add_case(line, self->input));
+    TWIN_CLI_REQUIRE(line, check_outputs(self));
+    TWIN_CLI_REQUIRE(line, twin_cli_use_scratch_caches(line->arena, &(const char *){NULL}));
+    twin_session_start(&self->session);
+    self->exit_status = reduce_first_failure(self);
+}
+
 static int run_reduce(const twin_command_line *line)
 {
+    const char *folder = twin_flag_value(line, "-o");
+    if (line->operand_count != 1 || !folder || !*folder) {
+        twin_cli_fail(line, "reduce needs one case file, and -o DIR");
+    }
+    if (twin_file_exists(folder)) {
+        twin_cli_fail(line, "-o: %s is a file, and not a folder", folder);
+    }
     reducer self = {.arena = line->arena,
-                    .output = {.kind = TWIN_OUTPUT_TRACKED, .files = line->files}};
-    const char *caches = NULL;
+                    .output = {folder, .kind = TWIN_OUTPUT_TRACKED, .files = line->files},
+                    .seconds = twin_flag_real(line, "--time", DEFAULT_SECONDS),
+                    .thread_count = twin_flag_integer(
+                        line, "--threads", twin_min(twin_machine_cores(), USUAL_THREADS))};
     twin_session_open(&self.session, line);
-    const bool is_ready = read_request(&self, line) == TWIN_OK &&
-                          twin_cli_use_scratch_caches(line->arena, &caches) == TWIN_OK &&
-                          twin_session_start(&self.session) == TWIN_OK;
-    const int exit_status = is_ready ? reduce_first_failure(&self) : twin_cli_refuse();
+    TWIN_CLI_REQUIRE(line, twin_case_load(&self.input, line->operands[0], NULL));
+    self.deadline = twin_clock_deadline(self.seconds);
+    const twin_status status = twin_arena_guard(line->arena, reduce_case, &self);
     twin_case_destroy(self.input);
-    return exit_status;
+    return status == TWIN_OK ? self.exit_status : twin_cli_refuse();
 }
 
 const twin_command twin_reduce_command = {

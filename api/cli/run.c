@@ -215,8 +215,8 @@ static twin_status prepare(twin_session *session, const twin_command_line *line)
     }
     twin_session_open(session, line);
     twin_session_use_stderr(session);
-    const twin_status status = twin_session_read_options(session);
-    return status == TWIN_OK ? export_settings(line) : status;
+    twin_session_read_options(session);
+    return export_settings(line);
 }
 
 static int run_program(const twin_command_line *line)

@@ -1,9 +1,9 @@
 /* `cltwin scan`: the kernels of a source tree that use an idiom which some driver miscompiles. */
 #include "api/cli/scan.h"
 
+#include "core/codec.h"
 #include "core/file.h"
 #include "core/suggest.h"
-#include "diffcheck/report/formats.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -43,16 +43,14 @@ static twin_status add_folder(twin_files *files, twin_scan *scan, const char *fo
     return status;
 }
 
-twin_status twin_cli_scan(twin_files *files, const char *const *paths, twin_scan_findings *out)
+twin_scan_findings twin_cli_scan(twin_files *files, const char *const *paths)
 {
     twin_scan *scan = twin_scan_create(files->arena);
-    twin_status status = TWIN_OK;
-    for (; *paths && status == TWIN_OK; paths++) {
-        status = twin_folder_exists(*paths) ? add_folder(files, scan, *paths)
-                                            : add_file(files, scan, *paths);
+    for (; *paths; paths++) {
+        twin_arena_require(files->arena, (twin_folder_exists(*paths) ? add_folder : add_file)(
+                                             files, scan, *paths));
     }
-    *out = status == TWIN_OK ? twin_scan_finish(scan) : (twin_scan_findings){0};
-    return status;
+    return twin_scan_finish(scan);
 }
 
 const char *twin_cli_describe_use(twin_arena *arena, const twin_idiom_use *use)
@@ -72,7 +70,7 @@ void twin_cli_write_use(twin_arena *arena, const twin_idiom_use *use, twin_text 
     twin_text_add_printable(out, line, strlen(line));
 }
 
-static twin_status choose_idioms(const twin_command_line *line, bool chosen[TWIN_IDIOM_COUNT])
+static void choose_idioms(const twin_command_line *line, bool chosen[TWIN_IDIOM_COUNT])
 {
     const char *const *wanted = twin_flag_values(line, "--idiom");
     const char *names[TWIN_IDIOM_COUNT];
@@ -86,12 +84,11 @@ static twin_status choose_idioms(const twin_command_line *line, bool chosen[TWIN
             i++;
         }
         if (i == TWIN_IDIOM_COUNT) {
-            return twin_fail(TWIN_ERR_ARGUMENT, "--idiom: there is no \"%s\"; %s", *wanted,
-                             twin_suggest(line->arena, *wanted, names, TWIN_IDIOM_COUNT));
+            twin_cli_fail(line, "--idiom: there is no \"%s\"; %s", *wanted,
+                          twin_suggest(line->arena, *wanted, names, TWIN_IDIOM_COUNT));
         }
         chosen[i] = true;
     }
-    return TWIN_OK;
 }
 
 static json_t *use_object(const twin_idiom_use *use)
@@ -126,9 +123,7 @@ static int report(const twin_command_line *line, const twin_scan_findings *findi
                     &text);
     twin_status status = path ? twin_cli_write(line, TWIN_OUTPUT_SCAN, path, &text) : TWIN_OK;
     twin_text_release(&text);
-    if (status != TWIN_OK) {
-        return twin_cli_refuse();
-    }
+    TWIN_CLI_REQUIRE(line, status);
     if (count) {
         return TWIN_EXIT_FOUND;
     }
@@ -138,16 +133,14 @@ static int report(const twin_command_line *line, const twin_scan_findings *findi
 static int run_scan(const twin_command_line *line)
 {
     if (line->operand_count == 0) {
-        twin_cli_warn("scan needs a source file or a folder");
-        return TWIN_EXIT_BAD_INPUT;
+        twin_cli_fail(line, "scan needs a source file or a folder");
     }
     const char **paths = TWIN_NEW_ARRAY(line->arena, const char *, line->operand_count + 1);
     memcpy((void *)paths, (const void *)line->operands, line->operand_count * sizeof *paths);
     bool chosen[TWIN_IDIOM_COUNT];
-    twin_scan_findings findings = {0};
-    bool is_done = choose_idioms(line, chosen) == TWIN_OK &&
-                   twin_cli_scan(line->files, paths, &findings) == TWIN_OK;
-    return is_done ? report(line, &findings, chosen) : twin_cli_refuse();
+    choose_idioms(line, chosen);
+    const twin_scan_findings findings = twin_cli_scan(line->files, paths);
+    return report(line, &findings, chosen);
 }
 
 const twin_command twin_scan_command = {

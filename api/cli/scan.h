@@ -7,7 +7,7 @@
 
 /* `paths`, up to a NULL, are files and folders. Something below a folder that cannot be read gets a
  * warning. */
-twin_status twin_cli_scan(twin_files *files, const char *const *paths, twin_scan_findings *out);
+twin_scan_findings twin_cli_scan(twin_files *files, const char *const *paths);
 
 /* "kernel `k` has a ..., at f.h:3". */
 const char *twin_cli_describe_use(twin_arena *arena, const twin_idiom_use *use);

@@ -29,7 +29,7 @@ static void add_names(twin_arena *arena, const twin_embedded_file *file, const c
     }
 }
 
-static twin_status choose_cases(const twin_command_line *line, const char ***names, size_t *count)
+static void choose_cases(const twin_command_line *line, const char ***names, size_t *count)
 {
     twin_arena *arena = line->arena;
     add_names(arena, twin_kernel_files, names, count);
@@ -39,15 +39,14 @@ static twin_status choose_cases(const twin_command_line *line, const char ***nam
     for (size_t i = 0; i < line->operand_count; i++) {
         const char *name = line->operands[i];
         if (!bundle_of(arena, name)) {
-            return twin_fail(TWIN_ERR_ARGUMENT, "no bundled case is named \"%s\"; %s", name,
-                             twin_suggest(arena, name, *names, *count));
+            twin_cli_fail(line, "no bundled case is named \"%s\"; %s", name,
+                          twin_suggest(arena, name, *names, *count));
         }
     }
     if (line->operand_count) {
         *names = line->operands;
         *count = line->operand_count;
     }
-    return TWIN_OK;
 }
 
 /* TWIN_IDIOM_COUNT for a case that has none. */
@@ -143,14 +142,16 @@ static void conclude(twin_session *session, const twin_scan_findings *findings)
     twin_session_print(session, &text);
 }
 
-static int check_cases(const twin_command_line *line, const char *const *names, size_t count,
-                       const twin_scan_findings *findings)
+static int run_selftest(const twin_command_line *line)
 {
+    const char **names = NULL;
+    size_t count = 0;
+    choose_cases(line, &names, &count);
+    const twin_scan_findings findings =
+        twin_cli_scan(line->files, twin_flag_values(line, "--scan"));
     twin_session session;
     twin_session_open(&session, line);
-    if (twin_session_start(&session) != TWIN_OK) {
-        return twin_cli_refuse();
-    }
+    twin_session_start(&session);
     session.input_count = count;
     for (size_t i = 0; i < count; i++, session.inputs_done++) {
         twin_inputs_visit_file(&(twin_inputs){&session, twin_inputs_check_case, &session},
@@ -158,20 +159,9 @@ static int check_cases(const twin_command_line *line, const char *const *names, 
                                bundle_of(line->arena, names[i]));
     }
     if (!session.batch.is_job) {
-        conclude(&session, findings);
+        conclude(&session, &findings);
     }
     return twin_session_finish(&session);
-}
-
-static int run_selftest(const twin_command_line *line)
-{
-    const char **names = NULL;
-    size_t count = 0;
-    twin_scan_findings findings = {0};
-    bool is_ready =
-        choose_cases(line, &names, &count) == TWIN_OK &&
-        twin_cli_scan(line->files, twin_flag_values(line, "--scan"), &findings) == TWIN_OK;
-    return is_ready ? check_cases(line, names, count, &findings) : twin_cli_refuse();
 }
 
 const twin_command twin_selftest_command = {

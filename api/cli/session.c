@@ -66,25 +66,19 @@ void twin_session_open(twin_session *session, const twin_command_line *line)
     }
 }
 
-twin_status twin_session_start(twin_session *session)
+void twin_session_start(twin_session *session)
 {
     const twin_command_line *line = session->line;
     const char *folder = twin_flag_value(line, "--save-outputs");
-    twin_status status = twin_session_read_options(session);
-    status = status == TWIN_OK && folder ? twin_folder_create(folder, TWIN_FOLDER_PRIVATE) : status;
-    status = status == TWIN_OK ? twin_batch_read(&session->batch, line) : status;
-    if (status == TWIN_OK) {
-        status = twin_cli_find_targets(line, &session->targets, &session->target_count);
-    }
-    if (status == TWIN_OK && !session->batch.is_job && !twin_interrupted) {
+    twin_session_read_options(session);
+    TWIN_CLI_REQUIRE(line, folder ? twin_folder_create(folder, TWIN_FOLDER_PRIVATE) : TWIN_OK);
+    twin_batch_read(&session->batch, line);
+    session->targets = twin_cli_find_targets(line, &session->target_count);
+    if (!session->batch.is_job && !twin_interrupted) {
         session->shows_progress = is_terminal(stderr);
         print_targets(session);
-        status = twin_batch_run_jobs(&session->batch);
+        twin_batch_run_jobs(&session->batch, session->targets->worker.command[0]);
     }
-    if (status != TWIN_OK) {
-        twin_batch_release(&session->batch);
-    }
-    return status;
 }
 
 void twin_session_print(twin_session *session, twin_text *text)
@@ -206,7 +200,6 @@ int twin_session_finish(twin_session *session)
         write_reports(session);
     }
     twin_exit status = exit_status(session);
-    twin_batch_release(&session->batch);
     twin_report_release(&session->report);
     return (int)status;
 }

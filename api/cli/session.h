@@ -38,13 +38,13 @@ void twin_session_open(twin_session *session, const twin_command_line *line);
 
 /* After that, for a command that checks cases: reads the other
  * flags, finds the targets, and runs the jobs (see batch.h). */
-twin_status twin_session_start(twin_session *session);
+void twin_session_start(twin_session *session);
 
 /* Sends the text to standard error. */
 void twin_session_use_stderr(twin_session *session);
 
 /* Reads the flags that bear on verdicts into `options`. */
-twin_status twin_session_read_options(twin_session *session);
+void twin_session_read_options(twin_session *session);
 
 /* The operands, with each folder replaced by its .json files; there are `input_count`. `noun` is
  * what such a file is. */

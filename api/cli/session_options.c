@@ -4,36 +4,33 @@
 #include "core/file.h"
 #include "diffcheck/policy/suppress.h"
 
-static twin_status add_rules(twin_arena *arena, const char *origin, const char *rules,
-                             const char **out)
+static const char *add_rules(const twin_command_line *line, const char *known, const char *origin,
+                             const char *rules)
 {
     if (twin_suppressions_check(rules) != TWIN_OK) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "%s: %s", origin, twin_last_error());
+        twin_cli_fail(line, "%s: %s", origin, twin_last_error());
     }
-    *out = twin_arena_format(arena, "%s%s\n", *out, rules);
-    return TWIN_OK;
+    return twin_arena_format(line->arena, "%s%s\n", known, rules);
 }
 
-static twin_status read_suppressions(const twin_command_line *line, const char **out)
+static const char *read_suppressions(const twin_command_line *line)
 {
-    *out = "";
-    twin_status status = TWIN_OK;
-    for (const char *const *rule = twin_flag_values(line, "--suppress"); *rule && status == TWIN_OK;
-         rule++) {
-        status = add_rules(line->arena, "--suppress", *rule, out);
+    const char *rules = "";
+    for (const char *const *rule = twin_flag_values(line, "--suppress"); *rule; rule++) {
+        rules = add_rules(line, rules, "--suppress", *rule);
     }
-    for (const char *const *path = twin_flag_values(line, "--suppressions");
-         *path && status == TWIN_OK; path++) {
+    for (const char *const *path = twin_flag_values(line, "--suppressions"); *path; path++) {
         const char *text = NULL;
         size_t length = 0;
-        status = twin_file_load(line->arena, *path, TWIN_MAX_TEXT_BYTES, &text, &length);
-        status = status == TWIN_OK ? twin_require_utf8(*path, &text, &length) : status;
-        status = status == TWIN_OK ? add_rules(line->arena, *path, text, out) : status;
+        TWIN_CLI_REQUIRE(line,
+                         twin_file_load(line->arena, *path, TWIN_MAX_TEXT_BYTES, &text, &length));
+        TWIN_CLI_REQUIRE(line, twin_require_utf8(*path, &text, &length));
+        rules = add_rules(line, rules, *path, text);
     }
-    return status;
+    return rules;
 }
 
-twin_status twin_session_read_options(twin_session *session)
+void twin_session_read_options(twin_session *session)
 {
     const twin_command_line *line = session->line;
     twin_check_options *options = &session->options;
@@ -49,9 +46,10 @@ twin_status twin_session_read_options(twin_session *session)
     options->tolerance =
         (twin_tolerance){twin_flag_real(line, "--rtol", 0), twin_flag_real(line, "--atol", 0),
                          twin_flag_integer(line, "--ulps", 0)};
-    const twin_status status = twin_assumptions_check(
-        twin_flag_integer(line, "--assume-lockstep", 0),
-        twin_flag_integer(line, "--assume-sub-group", 0),
-        twin_flag_integer(line, "--assume-address-bits", 0), &options->assumed);
-    return status == TWIN_OK ? read_suppressions(line, &options->suppressions) : status;
+    TWIN_CLI_REQUIRE(line,
+                     twin_assumptions_check(twin_flag_integer(line, "--assume-lockstep", 0),
+                                            twin_flag_integer(line, "--assume-sub-group", 0),
+                                            twin_flag_integer(line, "--assume-address-bits", 0),
+                                            &options->assumed));
+    options->suppressions = read_suppressions(line);
 }

@@ -6,6 +6,7 @@
 #include "core/option.h"
 #include "core/suggest.h"
 #include "diffcheck/case/derive.h"
+#include "diffcheck/case/format.h"
 #include "diffcheck/case/oclgrind/sim.h"
 #include "diffcheck/case/trial.h"
 #include "emu/source/source.h"
@@ -77,20 +78,16 @@ static const char *build_options(const twin_command_line *line, const twin_sim *
     return twin_text_keep(&text, line->arena);
 }
 
-twin_status twin_cli_read_unit(twin_source_unit *out, const twin_command_line *line,
-                               const char *const *paths, size_t count)
+twin_source_unit twin_cli_read_unit(const twin_command_line *line, const char *const *paths,
+                                    size_t count)
 {
     twin_source_file *files = TWIN_NEW_ARRAY(line->arena, twin_source_file, count);
     for (size_t i = 0; i < count; i++) {
         files[i].name = paths[i];
-        twin_status status = twin_file_load(line->arena, paths[i], TWIN_MAX_TEXT_BYTES,
-                                            &files[i].text, &files[i].length);
-        if (status != TWIN_OK) {
-            return status;
-        }
+        TWIN_CLI_REQUIRE(line, twin_file_load(line->arena, paths[i], TWIN_MAX_TEXT_BYTES,
+                                              &files[i].text, &files[i].length));
     }
-    *out = (twin_source_unit){files, count, .options = build_options(line, NULL, ".")};
-    return TWIN_OK;
+    return (twin_source_unit){files, count, .options = build_options(line, NULL, ".")};
 }
 
 twin_status twin_cli_add_headers(const twin_command_line *line, const twin_module *module,
@@ -131,52 +128,47 @@ twin_status twin_cli_add_case(const twin_command_line *line, const twin_case *se
     return status;
 }
 
-twin_status twin_cli_module_create(twin_module **out, const twin_source_unit *unit,
-                                   const twin_profile *target)
+twin_module *twin_cli_module_create(const twin_command_line *line, const twin_source_unit *unit,
+                                    const twin_profile *target)
 {
     twin_text log = {0};
-    const twin_status status = twin_module_create(out, &(twin_source){unit, 1}, target, &log);
+    twin_module *module = NULL;
+    const twin_status status = twin_module_create(&module, &(twin_source){unit, 1}, target, &log);
     if (status == TWIN_ERR_SOURCE && log.length) {
         twin_error_set("%s", log.data);
     }
     twin_text_release(&log);
-    return status;
+    TWIN_CLI_REQUIRE(line, status);
+    return module;
 }
 
 /* sizes: number {(',' | 'x') number} */
-twin_status twin_cli_read_sizes(const twin_command_line *line, const char *flag, const char *text,
-                                uint64_t sizes[3], uint32_t *count)
+void twin_cli_read_sizes(const twin_command_line *line, const char *flag, const char *text,
+                         uint64_t sizes[3], uint32_t *count)
 {
     for (const char *at = text; at; ++*count) {
         size_t length = strcspn(at, ",x");
         twin_datum number;
         if (*count == 3 || !twin_datum_parse(twin_arena_string(line->arena, at, length), &number) ||
             !twin_datum_fit(&number, TWIN_SCALAR_LONG) || number.integer < 1) {
-            return twin_fail(TWIN_ERR_ARGUMENT,
-                             "%s needs 1 to 3 sizes of at least 1, as in 64,64, not \"%s\"", flag,
-                             text);
+            twin_cli_fail(line, "%s needs 1 to 3 sizes of at least 1, as in 64,64, not \"%s\"",
+                          flag, text);
         }
         sizes[*count] = (uint64_t)number.integer;
         at = at[length] ? at + length + 1 : NULL;
     }
-    return TWIN_OK;
 }
 
-static twin_status read_sizes(const twin_command_line *line, const char *flag, uint64_t sizes[3],
-                              uint32_t *count)
-{
-    return twin_cli_read_sizes(line, flag, twin_flag_value(line, flag), sizes, count);
-}
-
-static twin_status read_range(const twin_command_line *line, twin_range *range)
+static void read_range(const twin_command_line *line, twin_range *range)
 {
     uint32_t local_dims = 0;
-    twin_status status = read_sizes(line, "--global", range->global, &range->dims);
-    status = status == TWIN_OK ? read_sizes(line, "--local", range->local, &local_dims) : status;
-    if (status == TWIN_OK && range->dims && local_dims && local_dims != range->dims) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "--global and --local must have as many dimensions");
+    twin_cli_read_sizes(line, "--global", twin_flag_value(line, "--global"), range->global,
+                        &range->dims);
+    twin_cli_read_sizes(line, "--local", twin_flag_value(line, "--local"), range->local,
+                        &local_dims);
+    if (range->dims && local_dims && local_dims != range->dims) {
+        twin_cli_fail(line, "--global and --local must have as many dimensions");
     }
-    return status;
 }
 
 /* The state of deriving cases from one .cl or .sim file. */
@@ -187,6 +179,8 @@ typedef struct derivation {
     twin_module *module;
     twin_range range;
     size_t *kernels, kernel_count;
+    twin_case **cases;                   /* one for each of those */
+    json_t *document;                    /* of the one in hand */
     const char *save_file, *save_folder; /* what paths in the cases are relative to */
 } derivation;
 
@@ -195,33 +189,29 @@ bool twin_cli_is_sim(const char *path)
     return twin_path_has_suffix(path, ".sim") && !twin_folder_exists(path);
 }
 
-static twin_status read_sim(derivation *self)
+static void read_sim(derivation *self)
 {
     static const char *const fixed[] = {"--kernel", "--global", "--local"};
     for (size_t i = 0; i < TWIN_COUNT(fixed); i++) {
         if (twin_flag_value(self->line, fixed[i])) {
-            return twin_fail(TWIN_ERR_ARGUMENT, "%s cannot change the launch of %s", fixed[i],
-                             self->path);
+            twin_cli_fail(self->line, "%s cannot change the launch of %s", fixed[i], self->path);
         }
     }
-    twin_status status = twin_sim_read(&self->sim, self->line->arena, self->path);
+    self->sim = twin_sim_read(self->line->arena, self->path);
     self->path = self->sim->program;
-    return status;
 }
 
-static twin_status choose_sim_kernel(derivation *self)
+static void choose_sim_kernel(derivation *self)
 {
     const twin_sim *sim = self->sim;
     self->kernels = TWIN_NEW(self->line->arena, size_t);
     if (twin_kernel_find(self->module, sim->kernel.text, self->kernels) != TWIN_OK) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "%s:%u: %s", sim->path, sim->kernel.line,
-                         twin_last_error());
+        twin_cli_fail(self->line, "%s:%u: %s", sim->path, sim->kernel.line, twin_last_error());
     }
     self->kernel_count = 1;
-    return TWIN_OK;
 }
 
-static twin_status choose_kernels(derivation *self)
+static void choose_kernels(derivation *self)
 {
     twin_arena *arena = self->line->arena;
     const char *const *names = twin_flag_values(self->line, "--kernel");
@@ -231,19 +221,20 @@ static twin_status choose_kernels(derivation *self)
     for (; *names; names++) {
         size_t index = 0;
         if (twin_kernel_find(self->module, *names, &index) != TWIN_OK) {
-            return twin_fail(TWIN_ERR_ARGUMENT, "%s: %s", self->path, twin_last_error());
+            twin_cli_fail(self->line, "%s: %s", self->path, twin_last_error());
         }
         TWIN_PUSH(arena, self->kernels, self->kernel_count, index);
     }
-    return self->kernel_count ? TWIN_OK
-                              : twin_fail(TWIN_ERR_ARGUMENT, "%s has no kernel", self->path);
+    if (!self->kernel_count) {
+        twin_cli_fail(self->line, "%s has no kernel", self->path);
+    }
 }
 
-static twin_status check_argument_name(const derivation *self, const char *given)
+static void check_argument_name(const derivation *self, const char *given)
 {
     twin_arena *arena = self->line->arena;
     if (!strchr(given, '=')) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "--arg needs NAME=VALUE, not \"%s\"", given);
+        twin_cli_fail(self->line, "--arg needs NAME=VALUE, not \"%s\"", given);
     }
     const char *name = twin_arena_string(arena, given, strcspn(given, "="));
     const char **names = NULL;
@@ -252,22 +243,23 @@ static twin_status check_argument_name(const derivation *self, const char *given
         const twin_signature *signature = twin_module_signature(self->module, self->kernels[i]);
         for (size_t j = 0; j < signature->param_count; j++) {
             if (strcmp(name, signature->params[j].name) == 0) {
-                return TWIN_OK;
+                return;
             }
             TWIN_PUSH(arena, names, count, signature->params[j].name);
         }
     }
-    return twin_fail(TWIN_ERR_ARGUMENT, "%s: --arg: there is no parameter \"%s\"; %s", self->path,
-                     name, twin_suggest(arena, name, names, count));
+    twin_cli_fail(self->line, "%s: --arg: there is no parameter \"%s\"; %s", self->path, name,
+                  twin_suggest(arena, name, names, count));
 }
 
-static twin_status override_argument(const derivation *self, json_t *args, const char *given)
+static void override_argument(const derivation *self, const twin_node *args, const char *given)
 {
     twin_arena *arena = self->line->arena;
     const char *name = twin_arena_string(arena, given, strcspn(given, "="));
     const char *text = strchr(given, '=') + 1;
-    if (!json_object_get(args, name)) {
-        return TWIN_OK;
+    twin_node *node = TWIN_KEY(args, name);
+    if (!node->json) {
+        return;
     }
     json_error_t error;
     twin_datum number;
@@ -278,64 +270,41 @@ static twin_status override_argument(const derivation *self, json_t *args, const
         value = json_pack("{s:s}", "file", text);
     }
     if (!value) {
-        return twin_fail(TWIN_ERR_ARGUMENT, "--arg %s: the value is neither a file nor JSON (%s)",
-                         given, error.text);
+        twin_cli_fail(self->line, "--arg %s: the value is neither a file nor JSON (%s)", given,
+                      error.text);
     }
+    twin_codec_put(node, value);
     const char *file = json_string_value(json_object_get(value, "file"));
     if (file) {
-        json_object_set_new(value, "file",
-                            json_string(relative_path(arena, self->save_folder, file)));
+        twin_codec_put(TWIN_KEY(node, "file"),
+                       json_string_nocheck(relative_path(arena, self->save_folder, file)));
     }
-    return json_object_set_new(args, name, value) == 0 ? TWIN_OK : twin_fail_memory();
 }
 
-static twin_status fill_document(const derivation *self, size_t kernel, json_t *document)
+static void fill_document(derivation *self, size_t kernel)
 {
     const twin_command_line *line = self->line;
     const char *options = build_options(line, self->sim, self->save_folder);
-    json_object_set_new(document, "format", json_integer(TWIN_CASE_FORMAT));
-    json_object_set_new(
-        document, "source",
-        json_string_nocheck(relative_path(line->arena, self->save_folder, self->path)));
-    if (*options) {
-        json_object_set_new(document, "options", json_string_nocheck(options));
-    }
+    const char *source = relative_path(line->arena, self->save_folder, self->path);
     const twin_signature *signature = twin_module_signature(self->module, kernel);
-    twin_status status =
-        self->sim ? twin_sim_convert(document, self->sim, signature)
-                  : twin_case_derive(document, signature, twin_module_facts(self->module, kernel),
-                                     &self->range, self->text);
-    for (const char *const *given = twin_flag_values(line, "--arg"); *given && status == TWIN_OK;
-         given++) {
-        status = override_argument(self, json_object_get(document, "args"), *given);
+    twin_node root = {.arena = line->arena};
+    json_decref(self->document);
+    self->document = json_pack("{s:i,s:o,s:o*}", "format", TWIN_CASE_FORMAT, "source",
+                               json_string_nocheck(source), "options",
+                               *options ? json_string_nocheck(options) : NULL);
+    twin_codec_put(&root, self->document);
+    if (self->sim) {
+        twin_sim_convert(&root, self->sim, signature);
+    } else {
+        twin_case_derive(&root, signature, twin_module_facts(self->module, kernel), &self->range,
+                         self->text);
+    }
+    for (const char *const *given = twin_flag_values(line, "--arg"); *given; given++) {
+        override_argument(self, TWIN_KEY(&root, "args"), *given);
     }
     if (twin_flag_value(line, "--seed")) {
-        const uint64_t seed = twin_flag_integer(line, "--seed", 0);
-        json_object_set_new(document, "seed",
-                            seed <= INT64_MAX ? json_integer((json_int_t)seed)
-                                              : json_string(twin_flag_value(line, "--seed")));
-    }
-    return status;
-}
-
-/* Writes `"key": value` on a line for each member, and opens up only "args". */
-static void add_members(twin_text *out, json_t *object, int indent)
-{
-    for (void *at = json_object_iter(object); at;) {
-        json_t *value = json_object_iter_value(at);
-        twin_text_format(out, "%*s\"%s\": ", indent, "", json_object_iter_key(at));
-        if (indent == 2 && json_is_object(value)) {
-            twin_text_add(out, "{\n");
-            add_members(out, value, 4);
-            twin_text_add(out, "  }");
-        } else {
-            char *text = json_dumps(value, JSON_ENCODE_ANY);
-            out->failed |= !text;
-            twin_text_add(out, text ? text : "");
-            free(text);
-        }
-        at = json_object_iter_next(object, at);
-        twin_text_add(out, at ? ",\n" : "\n");
+        twin_codec_put(TWIN_KEY(&root, "seed"),
+                       twin_json_whole(twin_flag_integer(line, "--seed", 0)));
     }
 }
 
@@ -352,90 +321,80 @@ static const char *case_path(const derivation *self, size_t kernel)
     return self->save_file ? self->save_file : twin_path_join(arena, self->save_folder, name);
 }
 
-static twin_status make_case(const derivation *self, size_t kernel, twin_case **out)
-{
-    json_t *document = json_object();
-    twin_status status = fill_document(self, kernel, document);
-    status =
-        status == TWIN_OK ? twin_case_create(out, document, case_path(self, kernel), NULL) : status;
-    json_decref(document);
-    if (status == TWIN_OK && !self->sim) {
-        twin_case_seek_fault(out, twin_flag_values(self->line, "--arg"));
-    }
-    return status;
-}
-
 twin_status twin_cli_save_case(const twin_command_line *line, const twin_case *derived,
                                bool only_declares)
 {
     if (!twin_flag_value(line, "--save-case")) {
         return TWIN_OK;
     }
-    twin_text text = {0};
-    twin_text_add(&text, "{\n");
-    add_members(&text, derived->root, 2);
-    twin_text_add(&text, "}\n");
-    if (!only_declares) {
-        return twin_cli_write(line, TWIN_OUTPUT_DRAFT_CASE, derived->path, &text);
-    }
-    const char *bytes = twin_text_keep(&text, line->arena);
-    return twin_files_add_output(line->files, "--save-case", TWIN_OUTPUT_DRAFT_CASE, derived->path,
-                                 bytes, strlen(bytes));
+    const char *text = twin_case_text(line->arena, derived->root), *path = derived->path;
+    return only_declares
+               ? twin_files_add_output(line->files, "--save-case", TWIN_OUTPUT_DRAFT_CASE, path,
+                                       text, strlen(text))
+               : twin_output_write(line->files, TWIN_OUTPUT_DRAFT_CASE, path, text, strlen(text));
 }
 
-static twin_status prepare_saving(derivation *self)
+static void prepare_saving(derivation *self)
 {
     const char *path = twin_flag_value(self->line, "--save-case");
     if (!path) {
-        return TWIN_OK;
+        return;
     }
     self->save_file = twin_path_has_suffix(path, ".json") ? path : NULL;
     self->save_folder = self->save_file ? twin_path_folder(self->line->arena, path) : path;
     if (self->save_file && (self->kernel_count > 1 || self->line->operand_count > 1)) {
-        return twin_fail(TWIN_ERR_ARGUMENT,
-                         "--save-case: one file holds one kernel; name a folder, or use --kernel");
+        twin_cli_fail(self->line,
+                      "--save-case: one file holds one kernel; name a folder, or use --kernel");
     }
-    return twin_folder_create(self->save_folder, 0777);
+    TWIN_CLI_REQUIRE(self->line, twin_folder_create(self->save_folder, 0777));
+}
+
+static void derive(void *context)
+{
+    derivation *self = context;
+    const twin_command_line *line = self->line;
+    twin_profile everything;
+    twin_emu_profile(&everything);
+    if (twin_cli_is_sim(self->path)) {
+        read_sim(self);
+    } else {
+        read_range(line, &self->range);
+    }
+    twin_source_unit unit = twin_cli_read_unit(line, &self->path, 1);
+    self->text = unit.files->text;
+    unit.options = build_options(line, self->sim, ".");
+    self->module = twin_cli_module_create(line, &unit, &everything);
+    (self->sim ? choose_sim_kernel : choose_kernels)(self);
+    for (const char *const *given = twin_flag_values(line, "--arg"); *given; given++) {
+        check_argument_name(self, *given);
+    }
+    prepare_saving(self);
+    self->cases = TWIN_NEW_ARRAY(line->arena, twin_case *, self->kernel_count);
+    for (size_t i = 0; i < self->kernel_count; i++) {
+        fill_document(self, self->kernels[i]);
+        TWIN_CLI_REQUIRE(line, twin_case_create(&self->cases[i], self->document,
+                                                case_path(self, self->kernels[i]), NULL));
+        if (!self->sim) {
+            twin_case_seek_fault(&self->cases[i], twin_flag_values(line, "--arg"));
+        }
+    }
 }
 
 twin_status twin_cli_derive_cases(const twin_command_line *line, const char *path,
                                   twin_case ***cases, size_t *count)
 {
     derivation self = {line, path, .save_folder = "."};
-    twin_profile everything;
-    twin_emu_profile(&everything);
-    twin_status status = twin_cli_is_sim(path) ? read_sim(&self) : read_range(line, &self.range);
-    twin_source_unit unit;
-    status = status == TWIN_OK ? twin_cli_read_unit(&unit, line, &self.path, 1) : status;
-    if (status == TWIN_OK) {
-        self.text = unit.files->text;
-        unit.options = build_options(line, self.sim, ".");
-        status = twin_cli_module_create(&self.module, &unit, &everything);
-    }
-    if (status == TWIN_OK) {
-        status = self.sim ? choose_sim_kernel(&self) : choose_kernels(&self);
-    }
-    for (const char *const *given = twin_flag_values(line, "--arg"); *given && status == TWIN_OK;
-         given++) {
-        status = check_argument_name(&self, *given);
-    }
-    status = status == TWIN_OK ? prepare_saving(&self) : status;
-    *cases = TWIN_NEW_ARRAY(line->arena, twin_case *, self.kernel_count);
-    *count = self.kernel_count;
-    for (size_t i = 0; i < self.kernel_count && status == TWIN_OK; i++) {
-        status = make_case(&self, self.kernels[i], &(*cases)[i]);
-    }
+    const twin_status status = twin_arena_guard(line->arena, derive, &self);
+    *cases = self.cases;
+    *count = self.cases ? self.kernel_count : 0;
+    json_decref(self.document);
     twin_module_destroy(self.module);
     return status;
 }
 
-void twin_cli_describe_case(const twin_case *derived, twin_text *out)
+void twin_cli_describe_case(twin_arena *arena, const twin_case *derived, twin_text *out)
 {
-    json_t *launch = json_pack("{s:O,s:O,s:O}", "global", json_object_get(derived->root, "global"),
-                               "local", json_object_get(derived->root, "local"), "args",
-                               json_object_get(derived->root, "args"));
-    twin_text_format(out, "chose for %s (see --global, --local, --arg and --save-case):\n",
-                     derived->kernel);
-    add_members(out, launch, 2);
-    json_decref(launch);
+    const char *launch = strstr(twin_case_text(arena, derived->root), "\n  \"global\"");
+    twin_text_format(out, "chose for %s (see --global, --local, --arg and --save-case):%.*s",
+                     derived->kernel, (int)(strlen(launch) - strlen("}\n")), launch);
 }

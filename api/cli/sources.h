@@ -6,16 +6,16 @@
 #include "diffcheck/case/case.h"
 
 /* The files, with the options from -D, -I and --options. */
-twin_status twin_cli_read_unit(twin_source_unit *out, const twin_command_line *line,
-                               const char *const *paths, size_t count);
+twin_source_unit twin_cli_read_unit(const twin_command_line *line, const char *const *paths,
+                                    size_t count);
 
 /* "64,64" or "64x64", which `flag` was given; NULL has none. `count` starts at 0. */
-twin_status twin_cli_read_sizes(const twin_command_line *line, const char *flag, const char *text,
-                                uint64_t sizes[3], uint32_t *count);
+void twin_cli_read_sizes(const twin_command_line *line, const char *flag, const char *text,
+                         uint64_t sizes[3], uint32_t *count);
 
-/* After TWIN_ERR_SOURCE, the message is the compiler's whole log. */
-twin_status twin_cli_module_create(twin_module **out, const twin_source_unit *unit,
-                                   const twin_profile *target);
+/* For invalid source, the message is the compiler's whole log. */
+twin_module *twin_cli_module_create(const twin_command_line *line, const twin_source_unit *unit,
+                                    const twin_profile *target);
 
 /* Whether the path names one of Oclgrind's .sim files. */
 bool twin_cli_is_sim(const char *path);
@@ -35,6 +35,6 @@ twin_status twin_cli_add_headers(const twin_command_line *line, const twin_modul
 twin_status twin_cli_add_case(const twin_command_line *line, const twin_case *self);
 
 /* The launch of a case, for someone who did not write it. */
-void twin_cli_describe_case(const twin_case *derived, twin_text *out);
+void twin_cli_describe_case(twin_arena *arena, const twin_case *derived, twin_text *out);
 
 #endif

@@ -15,20 +15,10 @@ static twin_status explain(twin_module *module, const char *output)
     return status;
 }
 
-static twin_status translate(const twin_command_line *line, const char *output)
+static twin_status translate(const twin_command_line *line, twin_module *module, const char *output)
 {
-    const char *profile = twin_flag_value(line, "--profile");
-    twin_profile target;
-    twin_emu_profile(&target);
-    twin_source_unit unit;
-    twin_module *module = NULL;
     twin_text text = {0};
-    twin_status status = profile ? twin_profile_load(&target, profile) : TWIN_OK;
-    if (status == TWIN_OK) {
-        status = twin_cli_read_unit(&unit, line, line->operands, line->operand_count);
-    }
-    status = status == TWIN_OK ? twin_cli_module_create(&module, &unit, &target) : status;
-    status = status == TWIN_OK ? twin_cli_add_headers(line, module, 1) : status;
+    twin_status status = twin_cli_add_headers(line, module, 1);
     for (size_t i = 0; status == TWIN_OK && i < twin_module_kernel_count(module); i++) {
         const char *reason = twin_module_facts(module, i)->unsupported;
         if (reason) {
@@ -47,7 +37,6 @@ static twin_status translate(const twin_command_line *line, const char *output)
                                    : status;
     }
     twin_text_release(&text);
-    twin_module_destroy(module);
     return status;
 }
 
@@ -55,10 +44,18 @@ static int run_translate(const twin_command_line *line)
 {
     const char *output = twin_flag_value(line, "-o");
     if (line->operand_count == 0 || !(output || twin_flag_value(line, "--explain"))) {
-        twin_cli_warn("translate needs a source and an output: cltwin translate FILE.cl -o FILE.c");
-        return TWIN_EXIT_BAD_INPUT;
+        twin_cli_fail(line,
+                      "translate needs a source and an output: cltwin translate FILE.cl -o FILE.c");
     }
-    return translate(line, output) == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
+    const char *profile = twin_flag_value(line, "--profile");
+    twin_profile target;
+    twin_emu_profile(&target);
+    TWIN_CLI_REQUIRE(line, profile ? twin_profile_load(&target, profile) : TWIN_OK);
+    const twin_source_unit unit = twin_cli_read_unit(line, line->operands, line->operand_count);
+    twin_module *module = twin_cli_module_create(line, &unit, &target);
+    const twin_status status = translate(line, module, output);
+    twin_module_destroy(module);
+    return status == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
 }
 
 const twin_command twin_translate_command = {

@@ -49,44 +49,34 @@ static void print_record(const twin_trust_record *record)
     putchar('\n');
 }
 
-static twin_status visit(const twin_command_line *line, const char *folder, bool clears)
-{
-    twin_trust_record *records = NULL;
-    size_t count = 0, chosen = 0;
-    twin_status status = twin_trust_record_list(line->arena, folder, &records, &count);
-    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
-        if (!is_chosen(line, &records[i])) {
-            continue;
-        }
-        chosen++;
-        if (clears) {
-            status = twin_trust_record_remove(folder, &records[i].key);
-        } else {
-            print_record(&records[i]);
-        }
-    }
-    if (status == TWIN_OK) {
-        printf("%zu record%s %s %s\n", chosen, chosen == 1 ? "" : "s",
-               clears ? "removed from" : "in", folder);
-    }
-    return status;
-}
-
 static int run_trust(const twin_command_line *line)
 {
     const char *action = line->operand_count ? line->operands[0] : "list";
     bool clears = strcmp(action, "clear") == 0;
     if (line->operand_count > 1 || (!clears && strcmp(action, "list") != 0)) {
-        twin_cli_warn("trust takes either `list` or `clear`, not \"%s\"",
+        twin_cli_fail(line, "trust takes either `list` or `clear`, not \"%s\"",
                       line->operands[line->operand_count - 1]);
-        return TWIN_EXIT_BAD_INPUT;
     }
     const char *named = twin_flag_value(line, "--folder");
     const char *folder = NULL;
-    twin_status status = twin_trust_folder(
-        line->arena, named ? named : twin_environment_get("CLTWIN_TRUST_DIR"), &folder);
-    status = status == TWIN_OK ? visit(line, folder, clears) : status;
-    return status == TWIN_OK ? TWIN_EXIT_OK : twin_cli_refuse();
+    TWIN_CLI_REQUIRE(
+        line, twin_trust_folder(line->arena,
+                                named ? named : twin_environment_get("CLTWIN_TRUST_DIR"), &folder));
+    twin_trust_record *records = NULL;
+    size_t count = 0, chosen = 0;
+    TWIN_CLI_REQUIRE(line, twin_trust_record_list(line->arena, folder, &records, &count));
+    for (size_t i = 0; i < count; i++) {
+        const bool is_wanted = is_chosen(line, &records[i]);
+        chosen += is_wanted;
+        if (is_wanted && clears) {
+            TWIN_CLI_REQUIRE(line, twin_trust_record_remove(folder, &records[i].key));
+        } else if (is_wanted) {
+            print_record(&records[i]);
+        }
+    }
+    printf("%zu record%s %s %s\n", chosen, chosen == 1 ? "" : "s", clears ? "removed from" : "in",
+           folder);
+    return TWIN_EXIT_OK;
 }
 
 const twin_command twin_trust_command = {

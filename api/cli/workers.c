@@ -110,64 +110,64 @@ twin_status twin_cli_list_devices(twin_arena *arena, twin_device_list *out)
     return status;
 }
 
-twin_status twin_cli_own_target(twin_arena *arena, twin_cli_target *out)
+twin_cli_target twin_cli_own_target(const twin_command_line *line)
 {
-    *out = (twin_cli_target){0};
-    twin_emu_profile(&out->entry.profile);
-    return worker_options(arena, &out->worker);
+    twin_cli_target own = {0};
+    twin_emu_profile(&own.entry.profile);
+    TWIN_CLI_REQUIRE(line, worker_options(line->arena, &own.worker));
+    return own;
 }
 
 typedef struct target_list {
-    twin_arena *arena;
-    twin_worker_options worker;
+    const twin_command_line *line;
+    twin_cli_target own;
     twin_cli_target *items;
     size_t count;
 } target_list;
 
-static void add_target(target_list *list, const twin_device_entry *entry, bool is_device)
+static twin_cli_target *add_target(target_list *list, const twin_device_entry *entry,
+                                   bool is_device)
 {
-    TWIN_PUSH(list->arena, list->items, list->count,
-              ((twin_cli_target){list->worker, *entry, is_device, NULL, NULL}));
+    TWIN_PUSH(list->line->arena, list->items, list->count,
+              ((twin_cli_target){list->own.worker, *entry, is_device, NULL, NULL}));
+    return &list->items[list->count - 1];
 }
 
 /* The twin's own driver is not an independent device. If it is the only one, the twin's variants
  * take on its profile. */
-static twin_status add_devices(target_list *list)
+static void add_devices(target_list *list)
 {
     twin_device_list found = {0};
-    twin_status status = twin_cli_list_devices(list->arena, &found);
+    twin_status status = twin_cli_list_devices(list->line->arena, &found);
     for (size_t i = 0; i < found.count; i++) {
         if (!twin_device_is_twin(&found.devices[i].profile)) {
             add_target(list, &found.devices[i], true);
         }
     }
     if (list->count == 0) {
-        twin_device_entry own = {0};
-        twin_emu_profile(&own.profile);
-        add_target(list, found.count ? found.devices : &own, false);
+        add_target(list, found.count ? found.devices : &list->own.entry, false);
     }
     twin_device_list_release(&found);
-    return status;
+    TWIN_CLI_REQUIRE(list->line, status);
 }
 
-static twin_status keep_named(target_list *list, const char *const *texts)
+static void keep_named(target_list *list, const char *const *texts)
 {
-    bool *wanted = TWIN_NEW_ARRAY(list->arena, bool, list->count);
+    bool *wanted = TWIN_NEW_ARRAY(list->line->arena, bool, list->count);
     for (; *texts; texts++) {
         const char *names = "";
         bool found = false;
         for (size_t i = 0; i < list->count; i++) {
             twin_result named = {0};
             twin_result_set_target(&named, &list->items[i].entry.profile, list->items[i].is_device);
-            names = twin_arena_format(list->arena, "%s\n  %s", names, named.device);
+            names = twin_arena_format(list->line->arena, "%s\n  %s", names, named.device);
             if (strstr(named.device, *texts)) {
                 wanted[i] = found = true;
             }
             twin_result_release(&named);
         }
         if (!found) {
-            return twin_fail(TWIN_ERR_NO_DEVICE, "--device: no name contains \"%s\" among:%s",
-                             *texts, names);
+            twin_cli_fail(list->line, "--device: no name contains \"%s\" among:%s", *texts, names);
         }
     }
     size_t kept = 0;
@@ -177,37 +177,31 @@ static twin_status keep_named(target_list *list, const char *const *texts)
         }
     }
     list->count = kept;
-    return TWIN_OK;
 }
 
-twin_status twin_cli_find_targets(const twin_command_line *line, twin_cli_target **targets,
-                                  size_t *count)
+twin_cli_target *twin_cli_find_targets(const twin_command_line *line, size_t *count)
 {
     const char *const *texts = twin_flag_values(line, "--device");
     const char *const *profiles = twin_flag_values(line, "--profile");
     const char *const *faults = twin_flag_values(line, "--simulate");
-    target_list list = {.arena = line->arena};
-    twin_status status = worker_options(line->arena, &list.worker);
-    if (status == TWIN_OK && (*texts || !(*profiles || *faults))) {
-        status = add_devices(&list);
+    target_list list = {line, .own = twin_cli_own_target(line)};
+    if (*texts || !(*profiles || *faults)) {
+        add_devices(&list);
     }
-    if (status == TWIN_OK && *texts && !twin_interrupted) {
-        status = keep_named(&list, texts);
+    if (*texts && !twin_interrupted) {
+        keep_named(&list, texts);
     }
-    for (; status == TWIN_OK && *profiles; profiles++) {
-        twin_device_entry entry = {0};
-        twin_emu_profile(&entry.profile);
-        status = twin_profile_load(&entry.profile, *profiles);
-        add_target(&list, &entry, false);
-        list.items[list.count - 1].profile_flag = *profiles;
+    for (; *profiles; profiles++) {
+        twin_cli_target *target = add_target(&list, &list.own.entry, false);
+        TWIN_CLI_REQUIRE(line, twin_profile_load(&target->entry.profile, *profiles));
+        target->profile_flag = *profiles;
     }
-    for (; status == TWIN_OK && *faults; faults++) {
+    for (; *faults; faults++) {
         twin_emu_options options;
-        status = simulated_options(*faults, &options);
-        add_target(&list, &(twin_device_entry){.profile = options.profile}, true);
-        list.items[list.count - 1].simulate_flag = *faults;
+        TWIN_CLI_REQUIRE(line, simulated_options(*faults, &options));
+        add_target(&list, &(twin_device_entry){.profile = options.profile}, true)->simulate_flag =
+            *faults;
     }
-    *targets = list.items;
     *count = list.count;
-    return status;
+    return list.items;
 }

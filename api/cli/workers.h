@@ -19,11 +19,10 @@ typedef struct twin_cli_target {
 twin_status twin_cli_list_devices(twin_arena *arena, twin_device_list *out);
 
 /* The twin under its own profile, with no device. */
-twin_status twin_cli_own_target(twin_arena *arena, twin_cli_target *out);
+twin_cli_target twin_cli_own_target(const twin_command_line *line);
 
 /* What --device, --profile and --simulate ask for; never none. */
-twin_status twin_cli_find_targets(const twin_command_line *line, twin_cli_target **targets,
-                                  size_t *count);
+twin_cli_target *twin_cli_find_targets(const twin_command_line *line, size_t *count);
 
 /* For a command that builds kernels by the thousand: has the workers that start from now on keep
  * what they compile in a new temporary folder, which the caller removes. */

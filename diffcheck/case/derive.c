@@ -2,8 +2,10 @@
  * rules. */
 #include "diffcheck/case/derive.h"
 
+#include "core/image.h"
 #include "core/range.h"
 #include "core/shape.h"
+#include "diffcheck/case/format.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -206,14 +208,12 @@ static const char *guess_channel_type(const guesser *self, const char *name)
 
 static json_t *guess_image(const guesser *self, const twin_param *param)
 {
-    const size_t axes = param->image < TWIN_IMAGE_1D_ARRAY ? 1
-                        : param->image > TWIN_IMAGE_2D     ? 3
-                                                           : 2;
-    json_t *size = json_array();
-    for (size_t i = 0; i < axes; i++) {
-        uint64_t side = i < self->range.dims ? self->range.global[i] : IMAGE_SIDE;
-        json_array_append_new(size, json_integer((json_int_t)side));
+    uint64_t sides[3], *axes[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        sides[i] = i < self->range.dims ? self->range.global[i] : IMAGE_SIDE;
     }
+    json_t *size =
+        twin_json_sizes(sides, twin_image_axes(&(twin_image_layout){.kind = param->image}, axes));
     const char *type = guess_channel_type(self, param->name);
     int largest = strcmp(type, "FLOAT") == 0 ? 1 : LARGEST_DATUM;
     return json_pack("{s:{s:o,s:s,s:s},s:[i,i]}", "image", "size", size, "order", "RGBA", "type",
@@ -286,27 +286,13 @@ static twin_range guess_range(const twin_signature *signature, const twin_kernel
     return range;
 }
 
-static json_t *size_list(const uint64_t *sizes, uint32_t count)
-{
-    json_t *list = json_array();
-    for (uint32_t i = 0; i < count; i++) {
-        json_array_append_new(list, json_integer((json_int_t)sizes[i]));
-    }
-    return list;
-}
-
-twin_status twin_case_derive(json_t *document, const twin_signature *signature,
-                             const twin_kernel_facts *facts, const twin_range *wanted,
-                             const char *source)
+void twin_case_derive(const twin_node *root, const twin_signature *signature,
+                      const twin_kernel_facts *facts, const twin_range *wanted, const char *source)
 {
     guesser self = {signature, source, guess_range(signature, facts, wanted)};
-    json_t *args = json_object();
+    const twin_node args = twin_case_put_call(root, signature->name, &self.range);
     for (size_t i = 0; i < signature->param_count; i++) {
         const twin_param *param = &signature->params[i];
-        json_object_set_new(args, param->name, guess_argument(&self, param));
+        twin_codec_put(TWIN_KEY(&args, param->name), guess_argument(&self, param));
     }
-    json_t *keys = json_pack("{s:s,s:o,s:o,s:o}", "kernel", signature->name, "global",
-                             size_list(self.range.global, self.range.dims), "local",
-                             size_list(self.range.local, self.range.dims), "args", args);
-    return json_object_update_new(document, keys) == 0 ? TWIN_OK : twin_fail_memory();
 }

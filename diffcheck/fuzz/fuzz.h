@@ -8,8 +8,8 @@
 
 typedef struct twin_generator twin_generator;
 
-twin_status twin_generator_create(twin_generator **out);
-void twin_generator_destroy(twin_generator *generator);
+/* It lives in the arena, whose `escape` is set. */
+twin_generator *twin_generator_create(twin_arena *arena);
 
 typedef struct twin_fuzz_feature {
     const char *name;

@@ -151,36 +151,14 @@ static void read_file(grammar_reader *self, const char *text)
     }
 }
 
-static void read_grammar(void *context)
+twin_generator *twin_generator_create(twin_arena *arena)
 {
-    twin_generator *grammar = context;
+    twin_generator *grammar = TWIN_NEW(arena, twin_generator);
+    grammar->arena = arena;
     for (const twin_embedded_file *file = twin_grammar_files; file->name; file++) {
-        read_file(&(grammar_reader){.grammar = grammar, .arena = &grammar->arena}, file->text);
+        read_file(&(grammar_reader){.grammar = grammar, .arena = arena}, file->text);
     }
-}
-
-twin_status twin_generator_create(twin_generator **out)
-{
-    *out = NULL;
-    twin_generator *grammar = calloc(1, sizeof *grammar);
-    if (!grammar) {
-        return twin_fail_memory();
-    }
-    twin_status status = twin_arena_guard(&grammar->arena, read_grammar, grammar);
-    if (status != TWIN_OK) {
-        twin_generator_destroy(grammar);
-        return status;
-    }
-    *out = grammar;
-    return TWIN_OK;
-}
-
-void twin_generator_destroy(twin_generator *generator)
-{
-    if (generator) {
-        twin_arena_release(&generator->arena);
-        free(generator);
-    }
+    return grammar;
 }
 
 const twin_fuzz_feature *twin_generator_feature(const twin_generator *generator, size_t index)
@@ -198,7 +176,7 @@ twin_status twin_generator_force(twin_generator *generator, const char *feature,
             return TWIN_OK;
         }
     }
-    const char *hint = twin_suggest(&generator->arena, feature, names, generator->feature_count);
+    const char *hint = twin_suggest(generator->arena, feature, names, generator->feature_count);
     return twin_fail(TWIN_ERR_ARGUMENT, "there is no feature \"%s\"; %s", feature,
                      hint ? hint : "");
 }

@@ -21,149 +21,123 @@ typedef struct command {
     twin_status status;
 } command;
 
-static void add_words(twin_arena *arena, command *c, const char *const *words)
-{
-    for (; *words; words++) {
-        TWIN_PUSH(arena, c->words, c->count, *words);
-    }
-}
-
-static void finish_words(twin_arena *arena, command *c, const char *const *words)
-{
-    add_words(arena, c, words);
-    TWIN_PUSH(arena, c->words, c->count, NULL);
-}
-
-static void run(command *c)
-{
-    int exit_code = 0;
-    c->status = twin_process_run(c->words, 0, &c->output, &exit_code);
-    if (c->status != TWIN_OK) {
-        twin_text_add(&c->output, twin_last_error());
-    } else if (exit_code != 0) {
-        c->status = TWIN_ERR_BUILD;
-    }
-}
-
-/* Releases its output. A failure counts unless `status` is one already. */
-static twin_status conclude(command *c, twin_status status)
-{
-    if (status == TWIN_OK && c->status != TWIN_OK) {
-        status = twin_fail(c->status, "the compiler `%s` failed:\n%.*s", c->words[0], OUTPUT_SHOWN,
-                           twin_text_string(&c->output));
-    }
-    twin_text_release(&c->output);
-    return status;
-}
-
-twin_status twin_compiler_isas(twin_arena *arena, const char *const *compiler,
-                               const twin_isa **isas, size_t *count)
-{
-    command ask = {0};
-    add_words(arena, &ask, compiler);
-    finish_words(arena, &ask, (const char *[]){"-dumpmachine", NULL});
-    run(&ask);
-    const char *answer = twin_text_string(&ask.output);
-    const char *machine = twin_arena_string(arena, answer, strcspn(answer, "-\n"));
-    twin_status status = conclude(&ask, TWIN_OK);
-    *isas = twin_isa_list(machine, count);
-    if (status == TWIN_OK && !*isas) {
-        return twin_fail(TWIN_ERR_UNSUPPORTED,
-                         "`%s` compiles for \"%s\", and twins run on x86_64 and aarch64",
-                         compiler[0], machine);
-    }
-    return status;
-}
-
-/* The files of piece `index`, of which the one past the last is the table. */
-static const char *work_file(twin_arena *arena, const char *folder, size_t index, char suffix)
-{
-    return twin_arena_format(arena, "%s/twin%zu.%c", folder, index, suffix);
-}
-
-static twin_status prepare(twin_arena *arena, const twin_object *object, const char *folder,
-                           size_t index, const twin_piece *piece, command *out)
-{
-    const char *source = work_file(arena, folder, index, 'c');
-    const char *symbol = twin_piece_symbol(arena, object, index);
-    add_words(arena, out, object->request->compiler);
-    if (piece->isa) {
-        const twin_compiler_flags flags = twin_isa_flags(piece->isa, piece->length);
-        add_words(arena, out, flags.words);
-    }
-    finish_words(arena, out,
-                 (const char *[]){twin_arena_format(arena, "-D" TWIN_CODE_SYMBOL "=%s", symbol),
-                                  "-w", "-fPIC", "-fvisibility=hidden", "-fno-lto", "-pipe", "-c",
-                                  "-o", work_file(arena, folder, index, 'o'), "-x", "c", source,
-                                  NULL});
-    return twin_file_write(source, piece->text, piece->length);
-}
-
-typedef struct command_queue {
-    command *commands;
+typedef struct compilation {
+    twin_arena *arena;
+    const char *const *compiler;
+    const twin_object *object;
+    const char *folder;
+    twin_ahead_result *result;
+    command *commands; /* that wait to be run */
     size_t count;
     atomic_size_t next;
-} command_queue;
+} compilation;
 
-static void run_queued(void *context, uint32_t thread, uint32_t threads)
+/* The compiler with two lists of arguments, each up to a NULL. */
+static void add_command(compilation *self, const char *const *first, const char *const *second)
+{
+    command c = {0};
+    const char *const *lists[] = {self->compiler, first, second};
+    for (size_t i = 0; i < TWIN_COUNT(lists); i++) {
+        for (const char *const *word = lists[i]; word && *word; word++) {
+            TWIN_PUSH(self->arena, c.words, c.count, *word);
+        }
+    }
+    TWIN_PUSH(self->arena, c.words, c.count, NULL);
+    TWIN_PUSH(self->arena, self->commands, self->count, c);
+}
+
+static void run_some(void *context, uint32_t thread, uint32_t threads)
 {
     (void)thread, (void)threads;
-    command_queue *queue = context;
-    for (size_t i; (i = queue->next++) < queue->count;) {
-        run(&queue->commands[i]);
+    compilation *self = context;
+    for (size_t i; (i = self->next++) < self->count;) {
+        command *c = &self->commands[i];
+        int exit_code = 0;
+        c->status = twin_process_run(c->words, 0, &c->output, &exit_code);
+        twin_text_add(&c->output, c->status == TWIN_OK ? "" : twin_last_error());
+        c->status = c->status == TWIN_OK && exit_code != 0 ? TWIN_ERR_BUILD : c->status;
     }
 }
 
-static twin_status compile_all(twin_arena *arena, const twin_object *object, const char *folder)
+/* Runs the commands that wait, and gives the output of the first. */
+static const char *run_all(compilation *self)
 {
-    size_t count = object->piece_count + 1;
-    command *commands = TWIN_NEW_ARRAY(arena, command, count);
-    twin_text table = {0};
-    twin_object_write_table(&table, arena, object);
-    twin_piece last = {.text = table.data, .length = table.length};
-    twin_status status = twin_text_status(&table);
-    for (size_t i = 0; i < count && status == TWIN_OK; i++) {
-        status = prepare(arena, object, folder, i, i + 1 < count ? &object->pieces[i] : &last,
-                         &commands[i]);
+    twin_parallel_run(self->count > 1 ? 0 : 1, run_some, self);
+    twin_status status = TWIN_OK;
+    const char *output = NULL;
+    for (self->next = 0; self->count > 0;) {
+        command *c = &self->commands[--self->count];
+        output = twin_text_keep(&c->output, self->arena);
+        if (c->status != TWIN_OK) {
+            status = twin_fail(c->status, "the compiler `%s` failed:\n%.*s", c->words[0],
+                               OUTPUT_SHOWN, output);
+        }
     }
-    twin_text_release(&table);
-    if (status != TWIN_OK) {
-        return status;
+    twin_arena_require(self->arena, status);
+    return output;
+}
+
+const twin_isa *twin_compiler_isas(twin_arena *arena, const char *const *compiler, size_t *count)
+{
+    compilation ask = {arena, .compiler = compiler};
+    add_command(&ask, (const char *[]){"-dumpmachine", NULL}, NULL);
+    const char *answer = run_all(&ask);
+    const char *machine = twin_arena_string(arena, answer, strcspn(answer, "-\n"));
+    const twin_isa *isas = twin_isa_list(machine, count);
+    if (!isas) {
+        twin_arena_escape(arena,
+                          twin_fail(TWIN_ERR_UNSUPPORTED,
+                                    "`%s` compiles for \"%s\", and twins run on x86_64 and aarch64",
+                                    compiler[0], machine));
     }
-    twin_parallel_run(0, run_queued, &(command_queue){commands, count, 0});
+    return isas;
+}
+
+/* Gives the path of the object file that the piece will become. */
+static const char *add_piece(compilation *self, size_t index, const twin_piece *piece)
+{
+    twin_arena *arena = self->arena;
+    const char *source = twin_arena_format(arena, "%s/twin%zu.c", self->folder, index);
+    const char *target = twin_arena_format(arena, "%s/twin%zu.o", self->folder, index);
+    const char *symbol = twin_arena_format(arena, "-D" TWIN_CODE_SYMBOL "=%s",
+                                           twin_piece_symbol(arena, self->object, index));
+    const size_t length = strlen(piece->text);
+    const twin_compiler_flags flags =
+        piece->isa ? twin_isa_flags(piece->isa, length) : (twin_compiler_flags){0};
+    add_command(self, flags.words,
+                (const char *[]){symbol, "-w", "-fPIC", "-fvisibility=hidden", "-fno-lto", "-pipe",
+                                 "-c", "-o", target, "-x", "c", source, NULL});
+    twin_arena_require(arena, twin_file_write(source, piece->text, length));
+    return target;
+}
+
+/* The table is the piece after the last. */
+static void compile_and_join(void *context)
+{
+    compilation *self = context;
+    const size_t count = self->object->piece_count;
+    const char **objects = TWIN_NEW_ARRAY(self->arena, const char *, count + 2);
     for (size_t i = 0; i < count; i++) {
-        status = conclude(&commands[i], status);
+        objects[i] = add_piece(self, i, &self->object->pieces[i]);
     }
-    return status;
+    twin_text table = {0};
+    twin_object_write_table(&table, self->arena, self->object);
+    objects[count] =
+        add_piece(self, count, &(twin_piece){twin_text_keep(&table, self->arena), NULL});
+    run_all(self);
+    const char *path = twin_path_join(self->arena, self->folder, "joined.o");
+    add_command(self, objects, (const char *[]){"-r", "-nostdlib", "-o", path, NULL});
+    run_all(self);
+    twin_arena_require(self->arena,
+                       twin_file_load(self->arena, path, INT32_MAX, &self->result->object,
+                                      &self->result->object_size));
 }
 
-static twin_status join(twin_arena *arena, const twin_object *object, const char *folder,
-                        twin_ahead_result *out)
+void twin_object_compile(twin_arena *arena, const twin_object *object, twin_ahead_result *out)
 {
-    const char *path = twin_path_join(arena, folder, "joined.o");
-    command link = {0};
-    add_words(arena, &link, object->request->compiler);
-    for (size_t i = 0; i <= object->piece_count; i++) {
-        TWIN_PUSH(arena, link.words, link.count, work_file(arena, folder, i, 'o'));
-    }
-    finish_words(arena, &link, (const char *[]){"-r", "-nostdlib", "-o", path, NULL});
-    run(&link);
-    const twin_status status = conclude(&link, TWIN_OK);
-    return status == TWIN_OK
-               ? twin_file_load(arena, path, INT32_MAX, &out->object, &out->object_size)
-               : status;
-}
-
-twin_status twin_object_compile(twin_arena *arena, const twin_object *object,
-                                twin_ahead_result *out)
-{
-    const char *folder = NULL;
-    twin_status status = twin_folder_create_temporary(arena, &folder);
-    if (status != TWIN_OK) {
-        return status;
-    }
-    status = compile_all(arena, object, folder);
-    status = status == TWIN_OK ? join(arena, object, folder, out) : status;
-    twin_folder_remove(folder);
-    return status;
+    compilation self = {arena, object->request->compiler, object, .result = out};
+    twin_arena_require(arena, twin_folder_create_temporary(arena, &self.folder));
+    const twin_status status = twin_arena_guard(arena, compile_and_join, &self);
+    twin_folder_remove(self.folder);
+    twin_arena_require(arena, status);
 }

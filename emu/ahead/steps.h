@@ -15,7 +15,6 @@ twin_grid *twin_ahead_grids(twin_arena *arena, const twin_ahead_request *request
 /* One file of C, which defines one tw_code. */
 typedef struct twin_piece {
     const char *text;
-    size_t length;
     const twin_isa *isa;
 } twin_piece;
 
@@ -43,11 +42,9 @@ const char *twin_piece_symbol(twin_arena *arena, const twin_object *object, size
 void twin_object_write_table(twin_text *out, twin_arena *arena, const twin_object *object);
 
 /* Asks the compiler which instruction sets its processor can have. */
-twin_status twin_compiler_isas(twin_arena *arena, const char *const *compiler,
-                               const twin_isa **isas, size_t *count);
+const twin_isa *twin_compiler_isas(twin_arena *arena, const char *const *compiler, size_t *count);
 
 /* Compiles the pieces and the table, and joins them as the result's object. */
-twin_status twin_object_compile(twin_arena *arena, const twin_object *object,
-                                twin_ahead_result *out);
+void twin_object_compile(twin_arena *arena, const twin_object *object, twin_ahead_result *out);
 
 #endif

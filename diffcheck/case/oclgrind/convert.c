@@ -1,8 +1,8 @@
 /* Describes a .sim file's arguments as a case does, so that the kernel gets the same bytes. */
 #include "diffcheck/case/oclgrind/sim.h"
 
-#include "core/datum.h"
 #include "core/shape.h"
+#include "diffcheck/case/format.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -110,16 +110,6 @@ static bool range_is_exact(const conversion *self)
     return true;
 }
 
-static json_t *json_of(const conversion *self, twin_datum number)
-{
-    if (is_float(self) ? !isfinite(number.real) : number.integer > INT64_MAX) {
-        char text[TWIN_DATUM_TEXT_BYTES];
-        twin_datum_format(&number, self->type, text);
-        return json_string(text);
-    }
-    return is_float(self) ? json_real(number.real) : json_integer((json_int_t)number.integer);
-}
-
 static const uint8_t *make_bytes(const conversion *self)
 {
     const twin_sim_argument *given = self->given;
@@ -140,20 +130,10 @@ static json_t *number_list(const conversion *self, const uint8_t *bytes)
 {
     json_t *list = json_array();
     for (uint64_t at = 0; at < self->given->size; at += twin_scalars[self->type].size) {
-        json_array_append_new(list, json_of(self, twin_datum_load(self->type, bytes + at)));
+        json_array_append_new(
+            list, twin_json_number(twin_datum_load(self->type, bytes + at), self->type));
     }
     return list;
-}
-
-static json_t *hexadecimal(const conversion *self, const uint8_t *bytes)
-{
-    twin_text text = {0};
-    for (uint64_t i = 0; i < self->given->size; i++) {
-        twin_text_format(&text, "%02x", bytes[i]);
-    }
-    json_t *string = text.failed ? NULL : json_string(text.data);
-    twin_text_release(&text);
-    return string;
 }
 
 static bool is_numeric(const twin_layout *layout)
@@ -175,10 +155,10 @@ static json_t *convert_value(const conversion *self)
     }
     const uint8_t *bytes = make_bytes(self);
     if (!has_own_type(self)) {
-        return json_pack("{s:o}", "bytes", hexadecimal(self, bytes));
+        return json_pack("{s:o}", "bytes", twin_json_hexadecimal(bytes, self->given->size));
     }
     return self->count > 1 ? number_list(self, bytes)
-                           : json_of(self, twin_datum_load(self->type, bytes));
+                           : twin_json_number(twin_datum_load(self->type, bytes), self->type);
 }
 
 /* The parameter's own elements are kept where they can be, since they decide how the results are
@@ -200,15 +180,17 @@ static json_t *convert_buffer(const conversion *self)
     }
     if (as_numbers && given->fill) {
         return json_pack("{s:s*,s:I,s:o}", "type", type, "count", count, "fill",
-                         json_of(self, self->start));
+                         twin_json_number(self->start, self->type));
     }
     if (as_numbers && given->range && range_is_exact(self)) {
         return json_pack("{s:s*,s:I,s:[o,o]}", "type", type, "count", count, "range",
-                         json_of(self, self->start), json_of(self, self->step));
+                         twin_json_number(self->start, TWIN_SCALAR_DOUBLE),
+                         twin_json_number(self->step, TWIN_SCALAR_DOUBLE));
     }
     const uint8_t *bytes = make_bytes(self);
-    return as_numbers ? json_pack("{s:s*,s:o}", "type", type, "values", number_list(self, bytes))
-                      : json_pack("{s:o}", "bytes", hexadecimal(self, bytes));
+    return as_numbers
+               ? json_pack("{s:s*,s:o}", "type", type, "values", number_list(self, bytes))
+               : json_pack("{s:o}", "bytes", twin_json_hexadecimal(bytes, self->given->size));
 }
 
 /* Settles the type and number of the file's values, and reads a fill or a range. */
@@ -273,50 +255,22 @@ static json_t *convert_argument(conversion *self)
     return kind == TWIN_PARAM_VALUE ? convert_value(self) : convert_buffer(self);
 }
 
-static json_t *size_list(const uint64_t sizes[3])
+void twin_sim_convert(const twin_node *root, const twin_sim *sim, const twin_signature *signature)
 {
-    return json_pack("[I,I,I]", (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]);
-}
-
-typedef struct launch_conversion {
-    json_t *document;
-    const twin_sim *sim;
-    const twin_signature *signature;
-} launch_conversion;
-
-static void convert_launch(void *context)
-{
-    const launch_conversion *job = context;
-    const twin_sim *sim = job->sim;
-    size_t count = job->signature->param_count;
+    const size_t count = signature->param_count;
     if (sim->argument_count != count) {
         twin_sim_refuse(sim,
                         sim->argument_count > count ? sim->arguments[count].line : sim->last_line,
-                        "kernel %s has %zu parameter%s, and the file gives %zu",
-                        job->signature->name, count, count == 1 ? "" : "s", sim->argument_count);
+                        "kernel %s has %zu parameter%s, and the file gives %zu", signature->name,
+                        count, count == 1 ? "" : "s", sim->argument_count);
     }
-    json_t *keys =
-        json_pack("{s:s,s:o,s:o,s:{}}", "kernel", job->signature->name, "global",
-                  size_list(sim->range.global), "local", size_list(sim->range.local), "args");
-    int failed = json_object_update_new(job->document, keys);
-    for (size_t i = 0; i < count && !failed; i++) {
-        const twin_param *param = &job->signature->params[i];
-        conversion self = {sim,
-                           &sim->arguments[i],
-                           param,
-                           twin_layout_or_byte(param->layout),
-                           sim->arguments[i].type,
-                           .start = twin_datum_of_integer(0)};
-        failed = json_object_set_new(json_object_get(job->document, "args"), param->name,
-                                     convert_argument(&self));
+    const twin_node args = twin_case_put_call(root, signature->name, &sim->range);
+    for (size_t i = 0; i < count; i++) {
+        const twin_param *param = &signature->params[i];
+        const twin_sim_argument *given = &sim->arguments[i];
+        conversion self = {sim,         given,
+                           param,       twin_layout_or_byte(param->layout),
+                           given->type, .start = twin_datum_of_integer(0)};
+        twin_codec_put(TWIN_KEY(&args, param->name), convert_argument(&self));
     }
-    if (failed) {
-        twin_arena_escape(sim->arena, twin_fail_memory());
-    }
-}
-
-twin_status twin_sim_convert(json_t *document, const twin_sim *sim, const twin_signature *signature)
-{
-    return twin_arena_guard(sim->arena, convert_launch,
-                            &(launch_conversion){document, sim, signature});
 }

@@ -193,32 +193,27 @@ static void read_command_line(twin_sim *sim, const char *text)
     }
 }
 
-static void read_file(void *context)
+twin_sim *twin_sim_read(twin_arena *arena, const char *path)
 {
-    scanner *in = context;
-    read_command_line(in->sim, in->at);
+    twin_sim *sim = TWIN_NEW(arena, twin_sim);
+    *sim = (twin_sim){.path = path, .options = "", .range.dims = 3, .arena = arena};
+    scanner *in = &(scanner){.sim = sim, .line = 1, .word.line = 1};
+    size_t length = 0;
+    twin_arena_require(arena, twin_file_load(arena, path, TWIN_MAX_TEXT_BYTES, &in->at, &length));
+    twin_arena_require(arena, twin_require_utf8(path, &in->at, &length));
+    read_command_line(sim, in->at);
     advance(in);
     read_program(in);
     if (!twin_is_identifier(in->word.text)) {
         refuse_word(in, "the kernel's name");
     }
-    in->sim->kernel = in->word;
+    sim->kernel = in->word;
     advance(in);
-    read_sizes(in, in->sim->range.global, "three global sizes of at least 1");
-    read_sizes(in, in->sim->range.local, "three local sizes of at least 1");
+    read_sizes(in, sim->range.global, "three global sizes of at least 1");
+    read_sizes(in, sim->range.local, "three local sizes of at least 1");
     while (!is_at(in, "")) {
         read_argument(in);
     }
-    in->sim->last_line = in->word.line;
-}
-
-twin_status twin_sim_read(twin_sim **out, twin_arena *arena, const char *path)
-{
-    twin_sim *sim = *out = TWIN_NEW(arena, twin_sim);
-    *sim = (twin_sim){.path = path, .options = "", .range.dims = 3, .arena = arena};
-    scanner in = {.sim = sim, .line = 1, .word.line = 1};
-    size_t length = 0;
-    twin_status status = twin_file_load(arena, path, TWIN_MAX_TEXT_BYTES, &in.at, &length);
-    status = status == TWIN_OK ? twin_require_utf8(path, &in.at, &length) : status;
-    return status == TWIN_OK ? twin_arena_guard(arena, read_file, &in) : status;
+    sim->last_line = in->word.line;
+    return sim;
 }

@@ -1,14 +1,10 @@
 /* Oclgrind's .sim files (docs/cases.md): reading one, and turning it into a case's document. The
  * file gives arguments by position and without types, so the second step needs the signature.
- * The arena has its `escape` set. Bad input is TWIN_ERR_ARGUMENT, and the message names the line.
- */
+ * Bad input leaves through the arena's `escape` as TWIN_ERR_ARGUMENT, naming the line. */
 #ifndef TWIN_DIFFCHECK_OCLGRIND_SIM_H
 #define TWIN_DIFFCHECK_OCLGRIND_SIM_H
 
-#include "core/arena.h"
-#include "core/type.h"
-
-#include <jansson.h>
+#include "core/node.h"
 
 typedef struct twin_sim_word {
     const char *text;
@@ -38,11 +34,10 @@ typedef struct twin_sim {
     twin_arena *arena;
 } twin_sim;
 
-twin_status twin_sim_read(twin_sim **out, twin_arena *arena, const char *path);
+twin_sim *twin_sim_read(twin_arena *arena, const char *path);
 
 /* Adds "kernel", "global", "local" and "args". */
-twin_status twin_sim_convert(json_t *document, const twin_sim *sim,
-                             const twin_signature *signature);
+void twin_sim_convert(const twin_node *root, const twin_sim *sim, const twin_signature *signature);
 
 /* Jumps to the arena's `escape`, with the file and line before the message. */
 _Noreturn void twin_sim_refuse(const twin_sim *sim, uint32_t line, const char *format, ...)

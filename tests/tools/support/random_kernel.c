@@ -15,13 +15,14 @@ static twin_status generate(twin_generated *out, uint64_t number)
         bool is_on;
     } forced[] = {
         {"access-patterns", true}, {"large-groups", number % 2 == 0}, {"doubles", number % 4 == 1}};
-    twin_generator *generator = NULL;
-    twin_status status = twin_generator_create(&generator);
+    twin_arena arena = {0};
+    twin_generator *generator = twin_generator_create(&arena);
+    twin_status status = TWIN_OK;
     for (size_t i = 0; i < TWIN_COUNT(forced) && status == TWIN_OK; i++) {
         status = twin_generator_force(generator, forced[i].name, forced[i].is_on);
     }
     status = status == TWIN_OK ? twin_generator_make(generator, 1, number, out) : status;
-    twin_generator_destroy(generator);
+    twin_arena_release(&arena);
     return status;
 }
 

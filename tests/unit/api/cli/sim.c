@@ -44,15 +44,15 @@ Test(sim, each_form_of_argument_becomes_the_same_bytes)
         "\"local\": [2, 1, 1]",
         "\"out\": {\"count\": 4, \"range\": [7, -1]}",
         /* Seven additions of 0.1f give one ULP more than 7 * 0.1f does. */
-        "0.60000002384185791, 0.70000004768371582]}",
-        "\"halves\": {\"count\": 3, \"range\": [1.0, 0.5]}",
+        "0.6, 0.70000005]}",
+        "\"halves\": {\"count\": 3, \"range\": [1, 0.5]}",
         "\"mask\": {\"values\": [255, 16, 4294967295]}",
         "\"pairs\": {\"bytes\": \"0201020102010201\"}",
         "\"raw\": {\"type\": \"float\", \"count\": 2, \"fill\": 1.5}",
         "\"none\": null",
         "\"room\": {\"count\": 4}",
         "\"one\": {\"bytes\": \"01000200\"}",
-        "\"scale\": [0.5, -2.0]",
+        "\"scale\": [0.5, -2]",
         "\"top\": \"18446744073709551615\"",
         "\"text\": {\"count\": 3, \"unset\": true}",
     };

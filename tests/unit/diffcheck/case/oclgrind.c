@@ -2,6 +2,17 @@
 #include "diffcheck/case/oclgrind/sim.h"
 #include "tests/unit/diffcheck/fixture.h"
 
+typedef struct conversion {
+    const char *path;
+    const twin_signature *signature;
+} conversion;
+
+static void convert(twin_node *root, void *context)
+{
+    const conversion *job = context;
+    twin_sim_convert(root, twin_sim_read(root->arena, job->path), job->signature);
+}
+
 Test(sim_import, a_damaged_file_is_converted_or_refused_with_its_line)
 {
     static const char sound[] = "k.cl k 4 1 1 2 1 1 # range\n<size=16 range=0:0.1:0.3 dump>\n"
@@ -21,14 +32,11 @@ Test(sim_import, a_damaged_file_is_converted_or_refused_with_its_line)
             size_t at = (size_t)rand_r(&seed) % strlen(sound);
             text[at] = letters[(size_t)rand_r(&seed) % sizeof letters];
         }
-        twin_sim *sim;
-        json_t *document = json_object();
-        twin_status status =
-            twin_sim_read(&sim, &scratch.arena, twin_scratch_write(&scratch, "k.sim", text));
-        if (status == TWIN_OK) {
-            status = twin_sim_convert(document, sim, twin_module_signature(kernel.module, 0));
-        }
-        json_decref(document);
+        conversion job = {twin_scratch_write(&scratch, "k.sim", text),
+                          twin_module_signature(kernel.module, 0)};
+        twin_node root = {json_object(), .arena = &scratch.arena};
+        const twin_status status = twin_node_guard(&root, convert, &job);
+        json_decref(root.json);
         converted += status == TWIN_OK;
         cr_assert(status == TWIN_OK || strstr(twin_last_error(), "k.sim:"), "%s for:\n%s",
                   twin_last_error(), text);

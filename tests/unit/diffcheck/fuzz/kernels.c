@@ -7,14 +7,16 @@
 
 static twin_generator *generator;
 
+static twin_arena grammar;
+
 static void set_up(void)
 {
-    TWIN_ASSERT_OK(twin_generator_create(&generator));
+    generator = twin_generator_create(&grammar);
 }
 
 static void tear_down(void)
 {
-    twin_generator_destroy(generator);
+    twin_arena_release(&grammar);
 }
 
 TestSuite(kernels, .init = set_up, .fini = tear_down);

@@ -19,15 +19,15 @@ static void expect_equivalent(const twin_case *original, uint64_t count)
 
 Test(variations, of_generated_kernels_change_no_result)
 {
-    twin_generator *generator = NULL;
-    TWIN_ASSERT_OK(twin_generator_create(&generator));
+    twin_arena grammar = {0};
+    twin_generator *generator = twin_generator_create(&grammar);
     for (uint64_t number = 1; number <= 8; number++) {
         twin_generated made;
         TWIN_ASSERT_OK(twin_generator_make(generator, 9, number, &made));
         expect_equivalent(made.self, 2);
         twin_generated_release(&made);
     }
-    twin_generator_destroy(generator);
+    twin_arena_release(&grammar);
 }
 
 Test(variations, leave_alone_what_must_be_constant_or_stay_in_its_block)
