@@ -168,6 +168,16 @@ static int compare_results(const void *left, const void *right)
     return order ? order : strcmp(a->kernel, b->kernel);
 }
 
+static bool has_warning(const twin_result *result)
+{
+    for (size_t i = 0; i < result->finding_count; i++) {
+        if (result->findings[i].is_warning) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void show(twin_session *session, const char *why_unseen)
 {
     twin_report *report = &session->report;
@@ -183,7 +193,8 @@ static void show(twin_session *session, const char *why_unseen)
         checked +=
             verdict == TWIN_VERDICT_MATCH || twin_result_is_failure(result) ? result->launches : 0;
         repaired += result->repaired;
-        if (verdict != TWIN_VERDICT_MATCH || twin_flag_value(session->line, "--verbose")) {
+        if (verdict != TWIN_VERDICT_MATCH || has_warning(result) ||
+            twin_flag_value(session->line, "--verbose")) {
             twin_result_write_text(result, NULL, session->colour, &text);
         }
     }

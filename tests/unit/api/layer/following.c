@@ -94,6 +94,12 @@ Test(following, a_byte_that_nobody_set_is_found_through_kernels_and_copies)
     ASSERT_FIELD(0, "kind", "uninitialized");
 }
 
+Test(following, a_warning_is_shown_though_the_launch_matches)
+{
+    ASSERT_EXITS(RUN(APP, "warning"), 0);
+    ASSERT_SAYS("warning: aliasing: type punning");
+}
+
 Test(following, a_wild_kernel_is_reported_and_the_program_goes_on)
 {
     ASSERT_EXITS(RUN(APP, "wild", "thrice"), 1);

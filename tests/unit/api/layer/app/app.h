@@ -45,7 +45,7 @@ void app_expect_series(const app *self, cl_mem buffer, size_t first, cl_int star
 typedef void app_scene(app *self);
 
 app_scene scene_thrice, scene_unseen, scene_printf, scene_grouping, scene_wild, scene_rounding,
-    scene_children;
+    scene_children, scene_warning;
 app_scene scene_memory, scene_images, scene_shared, scene_twofold, scene_unset, scene_all_set,
     scene_flags;
 app_scene scene_user_events, scene_queues, scene_threads, scene_callbacks, scene_cancelled;

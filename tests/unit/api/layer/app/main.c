@@ -26,6 +26,11 @@ static const char source[] =
     "kernel void wild(global int *out, global const int *in, int step)\n"
     "{\n"
     "    out[get_global_id(0) + step] = 1;\n"
+    "}\n"
+    "kernel void pun(global int *out, global const int *in, int step)\n"
+    "{\n"
+    "    float real = step;\n"
+    "    out[get_global_id(0)] = *(int *)&real;\n"
     "}\n";
 
 void app_expect(bool holds, const char *what)
@@ -154,6 +159,15 @@ void scene_printf(app *self)
     launch_once(self, "greet", 71);
 }
 
+void scene_warning(app *self)
+{
+    cl_mem out = clCreateBuffer(self->context, 0, BYTES, NULL, NULL);
+    cl_kernel kernel = app_kernel(self->program, "pun");
+    app_launch(self->queue, kernel, out, NULL, 1, NULL, NULL);
+    CALL(clReleaseKernel(kernel));
+    CALL(clReleaseMemObject(out));
+}
+
 /* It overruns a sub-buffer into its parent, which does a device no harm. */
 void scene_wild(app *self)
 {
@@ -237,12 +251,12 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         app_scene *play;
-    } scenes[] = {SCENE(thrice),   SCENE(unseen),    SCENE(printf),      SCENE(grouping),
-                  SCENE(wild),     SCENE(rounding),  SCENE(children),    SCENE(memory),
-                  SCENE(images),   SCENE(shared),    SCENE(twofold),     SCENE(flags),
-                  SCENE(unset),    SCENE(all_set),   SCENE(user_events), SCENE(queues),
-                  SCENE(threads),  SCENE(callbacks), SCENE(cancelled),   SCENE(linked),
-                  SCENE(included), SCENE(cached),    SCENE(only_binary), SCENE(clones)};
+    } scenes[] = {
+        SCENE(thrice),   SCENE(unseen),   SCENE(printf),      SCENE(grouping),  SCENE(wild),
+        SCENE(rounding), SCENE(children), SCENE(memory),      SCENE(images),    SCENE(shared),
+        SCENE(twofold),  SCENE(flags),    SCENE(unset),       SCENE(all_set),   SCENE(user_events),
+        SCENE(queues),   SCENE(threads),  SCENE(callbacks),   SCENE(cancelled), SCENE(linked),
+        SCENE(included), SCENE(cached),   SCENE(only_binary), SCENE(clones),    SCENE(warning)};
     app self = {.path = argv[0]};
     app_open(&self);
     for (int i = 1; i < argc; i++) {
