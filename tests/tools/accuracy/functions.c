@@ -242,7 +242,7 @@ const twin_math_function twin_math_functions[] = {
     {"sincos, cosine", "(sincos(x, &t), t)", mpfr_cos, LIMITS(4, 2), .promise = {2, 2}},
     {ONE(sinh, mpfr_sinh), LIMITS(4, 2), .promise = {2, 1.1}},
     {ONE(sinpi, mpfr_sinpi), LIMITS(4, 2)},
-    {ONE(sqrt, mpfr_sqrt), .limit = {3, 0.5, 1.5}},
+    {ONE(sqrt, mpfr_sqrt), .limit = {3, 0.5, 1.5}, .promise[TWIN_PRECISION_HALF] = 0.5},
     {ONE(tan, mpfr_tan), LIMITS(5, 2.25), IN_FLOAT(3)},
     {ONE(tanh, mpfr_tanh), LIMITS(5, 2), IN_FLOAT(2)},
     {ONE(tanpi, mpfr_tanpi), LIMITS(6, 2), IN_DOUBLE(2)},
@@ -270,7 +270,8 @@ const size_t twin_math_function_count = sizeof twin_math_functions / sizeof *twi
 
 double twin_math_bound(const twin_math_function *function, twin_precision precision)
 {
-    return fmin(function->limit[precision], fmax(1, function->promise[precision]));
+    double promise = function->promise[precision];
+    return fmin(function->limit[precision], promise > 0 ? promise : 1);
 }
 
 bool twin_math_offered(const twin_math_function *function, twin_precision precision)

@@ -18,7 +18,7 @@ typedef struct twin_math_function {
     /* The specification's limits in ULPs, for the full profile. 0.5 is correct rounding, a NaN is
      * no limit, and a negative number says that the type has no such function. */
     double limit[TWIN_PRECISION_COUNT];
-    /* What the twin keeps to where that is over 1 ULP, else 0. */
+    /* What the twin keeps to where that is not 1 ULP, else 0. */
     double promise[TWIN_PRECISION_COUNT];
 
     /* Whether the result for x and y may be other than the true value. NULL: never. */
