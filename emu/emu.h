@@ -50,8 +50,9 @@ typedef struct twin_kernel_facts {
     bool asks_for_sub_groups; /* for their size, number or ids, and so may allow for any size */
     bool uses_floats;         /* of any width */
     bool uses_atomics, uses_double, uses_images, uses_sub_groups, uses_printf;
-    bool uses_old_values; /* those that its atomics give, which depend on their order */
-    uint64_t only_read;   /* see twin_facts_only_read() */
+    bool uses_old_values;   /* those that its atomics give, which depend on their order */
+    bool may_need_lockstep; /* it has a fence, or a volatile access to shared memory */
+    uint64_t only_read;     /* see twin_facts_only_read() */
 } twin_kernel_facts;
 
 /* Whether the kernel is known not to write through a pointer parameter, whatever its qualifiers. */
@@ -126,6 +127,12 @@ twin_module *twin_emu_program_module(twin_backend_program *program);
 
 /* Compiles and loads a kernel now, as this call would. One with only a name is a typical launch. */
 twin_status twin_emu_program_prepare(twin_backend_program *program, const twin_call *call);
+
+/* A launch of only a few of the call's work-items: a sixty-fourth of its groups, or at least one.
+ * `place`, from 0 to below 1, says where in the range they are. */
+twin_status twin_emu_launch_few(twin_backend_program *program, const twin_call *call,
+                                twin_backend_buffer *const *buffers, double place,
+                                twin_launch_output *output);
 
 /* A sentence for the user, once a kernel could not be compiled or cached; else NULL. */
 const char *twin_emu_program_warning(twin_backend_program *program);

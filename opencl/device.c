@@ -93,6 +93,12 @@ static twin_status buffer_copy(twin_backend *backend, twin_backend_buffer *to,
                               : twin_cl_check("clFinish", device->cl->Finish(device->queue));
 }
 
+static twin_status finish(twin_backend *backend)
+{
+    const twin_cl_device *device = (twin_cl_device *)backend;
+    return twin_cl_check("clFinish", device->cl->Finish(device->queue));
+}
+
 static const twin_backend_ops device_ops = {
     .close = device_close,
     .buffer_create = buffer_create,
@@ -104,6 +110,8 @@ static const twin_backend_ops device_ops = {
     .program_destroy = twin_cl_program_destroy,
     .kernel_limits = twin_cl_kernel_limits,
     .launch = twin_cl_launch,
+    .enqueue = twin_cl_enqueue,
+    .finish = finish,
 };
 
 static twin_status device_connect(twin_cl_device *device)

@@ -63,6 +63,8 @@ twin_status twin_cl_program_build(twin_backend *backend, twin_backend_program **
 void twin_cl_program_destroy(twin_backend *backend, twin_backend_program *program);
 twin_status twin_cl_kernel_limits(twin_backend *backend, twin_backend_program *program,
                                   const char *name, twin_kernel_limits *out);
+twin_status twin_cl_enqueue(twin_backend *backend, twin_backend_program *program,
+                            const twin_call *call, twin_backend_buffer *const *buffers);
 twin_status twin_cl_launch(twin_backend *backend, twin_backend_program *program,
                            const twin_call *call, twin_backend_buffer *const *buffers,
                            twin_launch_output *output);

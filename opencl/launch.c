@@ -213,23 +213,38 @@ static void watch_start(const twin_cl_device *device, cl_event event)
     }
 }
 
+static twin_status range_enqueue(const twin_cl_device *device, cl_kernel kernel,
+                                 const twin_range *range, cl_event *event)
+{
+    return twin_cl_check("clEnqueueNDRangeKernel",
+                         device->cl->EnqueueNDRangeKernel(
+                             device->queue, kernel, range->dims, range->offset, range->global,
+                             twin_range_has_local(range) ? range->local : NULL, 0, NULL, event));
+}
+
+static twin_status kernel_submit(const twin_cl_device *device, cl_kernel kernel,
+                                 const twin_range *range, void *context)
+{
+    (void)context;
+    twin_status status = range_enqueue(device, kernel, range, NULL);
+    return status == TWIN_OK ? twin_cl_check("clFlush", device->cl->Flush(device->queue)) : status;
+}
+
 static twin_status kernel_run(const twin_cl_device *device, cl_kernel kernel,
                               const twin_range *range, void *context)
 {
     twin_launch_output *output = context;
     const twin_cl *cl = device->cl;
     cl_event event;
-    cl_int code = cl->EnqueueNDRangeKernel(
-        device->queue, kernel, range->dims, range->offset, range->global,
-        twin_range_has_local(range) ? range->local : NULL, 0, NULL, &event);
-    if (code != CL_SUCCESS) {
-        return twin_cl_check("clEnqueueNDRangeKernel", code);
+    twin_status status = range_enqueue(device, kernel, range, &event);
+    if (status != TWIN_OK) {
+        return status;
     }
     if (device->started) {
         watch_start(device, event);
     }
     /* clFinish flushes printf's output, and only the event tells of a kernel that was aborted. */
-    twin_status status = twin_cl_check("clFinish", cl->Finish(device->queue));
+    status = twin_cl_check("clFinish", cl->Finish(device->queue));
     if (status == TWIN_OK) {
         status = twin_cl_check("clWaitForEvents", cl->WaitForEvents(1, &event));
     }
@@ -276,4 +291,10 @@ twin_status twin_cl_launch(twin_backend *backend, twin_backend_program *program,
                            twin_launch_output *output)
 {
     return twin_cl_launch_with(backend, program, call, buffers, kernel_run, output);
+}
+
+twin_status twin_cl_enqueue(twin_backend *backend, twin_backend_program *program,
+                            const twin_call *call, twin_backend_buffer *const *buffers)
+{
+    return twin_cl_launch_with(backend, program, call, buffers, kernel_submit, NULL);
 }

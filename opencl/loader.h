@@ -13,7 +13,7 @@
 #define TWIN_CL_FUNCTIONS(X)                                                                       \
     X(GetPlatformIDs) X(GetPlatformInfo) X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext)         \
     X(ReleaseContext) X(CreateCommandQueue) X(ReleaseCommandQueue) X(Finish) X(CreateBuffer)       \
-    X(GetSupportedImageFormats)                                                                    \
+    X(GetSupportedImageFormats) X(Flush)                                                           \
     X(CreateSubBuffer) X(CreateImage) X(ReleaseMemObject) X(CreateSampler) X(ReleaseSampler)       \
     X(EnqueueReadBuffer) X(EnqueueWriteBuffer) X(EnqueueCopyBuffer) X(EnqueueReadImage)            \
     X(CreateProgramWithSource) X(BuildProgram) X(CompileProgram) X(LinkProgram)                    \

@@ -6,7 +6,8 @@
  * is borrowed. Handles may be destroyed in any order, and destroying NULL does nothing.
  *
  * Threads. A context, with all that was made from it, is for one thread at a time. Separate
- * contexts are safe in separate threads. Every call has finished its work when it returns.
+ * contexts are safe in separate threads. Every call has finished its work when it returns, but for
+ * a launch that TWIN_POLICY_SAMPLE has queued on the device. Later calls see its results.
  *
  * Growth. An options struct starts from its _INIT macro, which records its size, and 0 is each
  * field's default. Those structs, and the records that the library returns, grow only at the end.
@@ -67,7 +68,9 @@ typedef struct twin_fallback {
     const struct twin_run *run; /**< the launch, with its findings; NULL if this is of none */
 } twin_fallback;
 
-/** Called on the thread that is using the context. It must not use the context, or what was made
+/** Called on the thread that is using the context. The verdict on a launch whose results differ is
+ * reached in the background, and told during a later launch, twin_context_counts() or
+ * twin_context_destroy(). It must not use the context, or what was made
  * from it, other than to read `fallback->run`. The record is valid until it returns. */
 typedef void (*twin_fallback_function)(const twin_fallback *fallback, void *user);
 
@@ -121,7 +124,8 @@ typedef struct twin_context_options {
     const char *trust_folder; /**< by default `trust` in the cache folder. CLTWIN_TRUST_DIR */
 
     /** What only the device holds is copied to the host once the record of how to compute it again
-     * passes this size (by default 256 MiB), or would take the twin this long (by default 600). */
+     * passes this size (by default 32 MiB more than the buffers), or would take the twin this long
+     * (by default 600). */
     uint64_t journal_bytes;
     double replay_seconds;
 
@@ -145,6 +149,8 @@ typedef struct twin_context_options {
  * sides, at about the twin's pace. TWIN_POLICY_SAMPLE trades that guarantee for the device's speed.
  */
 TWIN_API twin_status twin_context_create(twin_context **out, const twin_context_options *options);
+
+/** Waits up to a second for outstanding verdicts. CLTWIN_VERDICT_SECONDS */
 TWIN_API void twin_context_destroy(twin_context *context);
 
 /** NULL where the context has no device. */

@@ -30,6 +30,7 @@ twin_status twin_buffer_create(twin_buffer **out, twin_context *context, uint64_
     }
     LIST_INSERT_HEAD(&context->buffers, buffer, link);
     context->references++;
+    context->journal.most_bytes += context->journal_grows ? size : 0;
     *out = buffer;
     return TWIN_OK;
 }
@@ -43,9 +44,11 @@ void twin_buffer_destroy(twin_buffer *buffer)
     LIST_REMOVE(buffer, link);
     twin_buffer_free_on_device(buffer);
     twin_buffer_adopt(buffer, NULL, false);
+    twin_storage_release(buffer->spare);
+    context->journal.most_bytes -= context->journal_grows ? buffer->size : 0;
     free(buffer);
     twin_context_checkpoint_if_full(context, 0);
-    twin_context_destroy(context);
+    twin_context_release(context);
 }
 
 uint64_t twin_buffer_size(const twin_buffer *buffer)

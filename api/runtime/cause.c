@@ -17,6 +17,23 @@ void twin_cause_set(twin_cause *cause, twin_reason reason, const char *message)
     *cause = (twin_cause){reason, text};
 }
 
+void twin_cause_describe(twin_cause *cause, twin_reason reason, const twin_result *result)
+{
+    if (!twin_result_is_failure(result)) {
+        twin_cause_set(cause, reason,
+                       result->reason ? result->reason
+                                      : "the results differ, and no proof acquits the device");
+        return;
+    }
+    const twin_finding *gravest = &result->findings[0];
+    twin_cause_set(cause, reason, "");
+    if (gravest->place.line) {
+        twin_text_format(&cause->message, "%s:%u: ", gravest->place.file, gravest->place.line);
+    }
+    twin_text_format(&cause->message, "%s: %s", twin_verdict_name(gravest->verdict),
+                     gravest->message);
+}
+
 twin_reason twin_reason_of(twin_status status, twin_reason otherwise)
 {
     switch (status) {

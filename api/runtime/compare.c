@@ -3,20 +3,37 @@
 
 #include <string.h>
 
-static twin_status memories_gather(twin_kernel *kernel, twin_bound_call *bound, twin_launch *out)
+twin_status twin_kernel_request(twin_kernel *kernel, twin_side side, twin_bound_call *bound,
+                                twin_storage *const *storages, twin_launch *launch,
+                                twin_check_request *out)
 {
     twin_memory *memories = TWIN_NEW_ARRAY(&bound->arena, twin_memory, bound->buffer_count);
-    twin_status status = memories ? TWIN_OK : twin_fail_memory();
-    for (size_t i = 0; i < bound->call.arg_count && status == TWIN_OK; i++) {
-        twin_buffer *buffer = kernel->args[i].buffer;
-        if (buffer && !memories[bound->call.args[i].memory].name) {
-            status = twin_buffer_bring(buffer, TWIN_SIDE_HOST);
-            memories[bound->call.args[i].memory] = (twin_memory){
-                kernel->signature->params[i].name, buffer->storage->bytes, buffer->size, NULL};
+    if (!memories) {
+        return twin_fail_memory();
+    }
+    for (size_t i = bound->call.arg_count; i > 0; i--) {
+        size_t index = bound->call.args[i - 1].memory;
+        if (kernel->args[i - 1].buffer) {
+            memories[index] = (twin_memory){kernel->signature->params[i - 1].name,
+                                            storages[index]->bytes, storages[index]->size, NULL};
         }
     }
-    *out = (twin_launch){kernel->program->source, bound->call, memories, bound->buffer_count};
-    return status;
+    const twin_program_view *view = &kernel->program->views[side];
+    *launch = (twin_launch){kernel->program->source, bound->call, memories, bound->buffer_count};
+    *out = (twin_check_request){.launch = launch,
+                                .target = &view->target,
+                                .module = view->module,
+                                .macros_unknown = view->macros_unknown,
+                                .hand_written = kernel->hand_written.function != NULL,
+                                .signature = kernel->views[side].signature,
+                                .facts = &bound->facts};
+    return TWIN_OK;
+}
+
+twin_runner *twin_kernel_runner(const twin_kernel *kernel)
+{
+    const twin_context *context = kernel->program->context;
+    return kernel->hand_written.function ? context->hand_written_runner : context->runner;
 }
 
 static twin_status fail_without_results(const twin_result *result, const twin_outcome *twin)
@@ -35,8 +52,8 @@ static twin_status fail_without_results(const twin_result *result, const twin_ou
                      result->reason ? result->reason : "it did not run");
 }
 
-twin_status twin_kernel_keep(twin_kernel *kernel, const twin_bound_call *bound,
-                             twin_check_outputs *outputs)
+static twin_status keep(twin_kernel *kernel, const twin_bound_call *bound,
+                        twin_check_outputs *outputs)
 {
     twin_run_record *record = &kernel->last;
     bool keeps_twin = outputs->decision.kept == TWIN_KEEP_TWIN;
@@ -61,28 +78,20 @@ twin_status twin_kernel_keep(twin_kernel *kernel, const twin_bound_call *bound,
     return status;
 }
 
-twin_status twin_kernel_check(twin_kernel *kernel, twin_side side, twin_bound_call *bound,
-                              const twin_check_options *checks, const twin_outcome *observed,
-                              twin_check_outputs *outputs)
+static twin_status check(twin_kernel *kernel, twin_side side, twin_bound_call *bound,
+                         const twin_check_options *checks, twin_check_outputs *outputs)
 {
-    const twin_context *context = kernel->program->context;
-    const twin_program_view *view = &kernel->program->views[side];
     twin_launch launch;
-    twin_check_request request = {
-        .launch = &launch,
-        .target = &view->target,
-        .module = view->module,
-        .macros_unknown = view->macros_unknown,
-        .hand_written = kernel->hand_written.function != NULL,
-        .signature = kernel->views[side].signature,
-        .facts = &bound->facts,
-        .observed = observed,
-        .options = *checks,
-    };
-    twin_runner *runner = request.hand_written ? context->hand_written_runner : context->runner;
-    twin_status status = memories_gather(kernel, bound, &launch);
-    status =
-        status == TWIN_OK ? twin_check(runner, &request, &kernel->last.result, outputs) : status;
+    twin_check_request request;
+    twin_status status = twin_bound_call_bring(bound, TWIN_SIDE_HOST);
+    if (status == TWIN_OK) {
+        status = twin_kernel_request(kernel, side, bound, twin_bound_call_storages(bound), &launch,
+                                     &request);
+    }
+    if (status == TWIN_OK) {
+        request.options = *checks;
+        status = twin_check(twin_kernel_runner(kernel), &request, &kernel->last.result, outputs);
+    }
     kernel->last.run.engine = outputs->twin.engine;
     kernel->last.run.engine_note = outputs->twin.engine_note;
     return status == TWIN_OK ? twin_run_publish(&kernel->last) : status;
@@ -99,10 +108,10 @@ twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
     twin_status status = twin_kernel_bind(kernel, side, range, &bound);
     status = status == TWIN_OK ? twin_launch_options_checks(options, context, &checks) : status;
     if (status == TWIN_OK) {
-        status = twin_kernel_check(kernel, side, &bound, &checks, NULL, &outputs);
+        status = check(kernel, side, &bound, &checks, &outputs);
     }
     if (status == TWIN_OK) {
-        status = outputs.decision.kept ? twin_kernel_keep(kernel, &bound, &outputs)
+        status = outputs.decision.kept ? keep(kernel, &bound, &outputs)
                                        : fail_without_results(&kernel->last.result, &outputs.twin);
     }
     twin_check_outputs_release(&outputs);

@@ -13,13 +13,14 @@ const char *twin_version(void)
 static twin_status policy_adopt(twin_context *context, const twin_context_options *options)
 {
     enum {
-        JOURNAL_BYTES = 256 << 20,
+        JOURNAL_BYTES = 32 << 20,
         REPLAY_SECONDS = 600
     };
     context->has_policy = true;
     context->on_fallback = options->on_fallback;
     context->user = options->user;
     context->journal.most_bytes = options->journal_bytes ? options->journal_bytes : JOURNAL_BYTES;
+    context->journal_grows = !options->journal_bytes;
     context->journal.most_seconds =
         options->replay_seconds > 0 ? options->replay_seconds : REPLAY_SECONDS;
     if (context->settings.policy == TWIN_POLICY_HOST) {
@@ -90,7 +91,7 @@ twin_status twin_context_create_on(twin_context **out, const twin_context_option
     }
     twin_status status = context_open(context, options);
     if (status != TWIN_OK) {
-        twin_context_destroy(context);
+        twin_context_release(context);
         return status;
     }
     *out = context;
@@ -104,5 +105,18 @@ twin_status twin_context_create(twin_context **out, const twin_context_options *
 
 const twin_counts *twin_context_counts(twin_context *context)
 {
-    return context ? &context->counts : NULL;
+    if (!context) {
+        return NULL;
+    }
+    twin_context_collect_verdicts(context, 0);
+    return &context->counts;
+}
+
+void twin_context_destroy(twin_context *context)
+{
+    if (context) {
+        twin_context_collect_verdicts(context, context->settings.verdict_seconds);
+        twin_context_abandon_verdicts(context);
+        twin_context_release(context);
+    }
 }

@@ -23,7 +23,7 @@ void twin_buffer_changed(twin_buffer *buffer, twin_side side)
 
 bool twin_buffer_is_frozen(const twin_buffer *buffer)
 {
-    return buffer->storage->references > 1;
+    return buffer->storage && buffer->storage->references > 1;
 }
 
 void twin_buffer_adopt(twin_buffer *buffer, twin_storage *storage, bool on_device)
@@ -32,6 +32,16 @@ void twin_buffer_adopt(twin_buffer *buffer, twin_storage *storage, bool on_devic
     twin_storage_release(buffer->storage);
     buffer->storage = storage;
     current_set(buffer, true, on_device);
+}
+
+void twin_buffer_receive(twin_buffer *buffer, bool adopts)
+{
+    if (buffer->incoming && adopts) {
+        twin_buffer_adopt(buffer, buffer->incoming, true);
+    } else {
+        twin_storage_release(buffer->incoming);
+    }
+    buffer->incoming = NULL;
 }
 
 twin_status twin_buffer_new_storage(const twin_buffer *buffer, const void *bytes,
@@ -85,7 +95,7 @@ twin_status twin_buffer_download(twin_buffer *buffer, twin_storage **out)
 
 twin_status twin_context_recover(twin_context *context)
 {
-    twin_status status = twin_journal_replay(&context->journal);
+    twin_status status = twin_journal_replay(&context->journal, 0);
     twin_buffer *buffer;
     LIST_FOREACH(buffer, &context->buffers, link)
     {

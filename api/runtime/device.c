@@ -140,9 +140,11 @@ twin_status twin_context_find_device(twin_context *context, const twin_context_o
         context->settings.isolates = true;
         status =
             slot->entry.profile.name[0] ? TWIN_OK : fail_no_device(&(twin_device_list){0}, NULL);
-    } else if (context->settings.isolates) {
+    } else if (context->has_policy) {
+        /* A driver in this process needs the worker program only to have launches judged. */
         status = twin_worker_find(&context->arena, options->worker, options->worker_hint_,
                                   &slot->worker);
+        status = context->settings.isolates ? status : TWIN_OK;
     }
     if (status == TWIN_OK && !options->simulate && !slot->is_given) {
         status = device_choose(context, options->device);
@@ -204,6 +206,8 @@ twin_status twin_context_lose_device(twin_context *context, twin_status failure)
     twin_text message = {0};
     twin_text_format(&message, "the device was closed: %s", twin_last_error());
     device_close(context);
+    context->queue = (twin_device_queue){0};
+    twin_trust_recheck(context->trust);
 
     twin_status status = twin_context_recover(context);
     if (status != TWIN_OK) {
@@ -222,4 +226,12 @@ twin_status twin_context_lose_device(twin_context *context, twin_status failure)
     twin_error_set("%s", twin_text_string(&message));
     twin_text_release(&message);
     return status;
+}
+
+twin_status twin_context_finish(twin_context *context)
+{
+    twin_backend *device = context->backends[TWIN_SIDE_DEVICE];
+    twin_status status = context->queue.launches ? device->ops->finish(device) : TWIN_OK;
+    context->queue = (twin_device_queue){0};
+    return status == TWIN_OK ? TWIN_OK : twin_context_lose_device(context, status);
 }

@@ -108,18 +108,42 @@ const twin_image_layout *twin_host_arg_image(const twin_host_call *call, size_t 
     return is_image ? &call->call->args[index].image : NULL;
 }
 
-twin_status twin_program_run(twin_program *program, const twin_hand_written *hand_written,
-                             const twin_call *call, twin_storage *const *storages, size_t count,
+/* The translated twin that suits the launch: the program's own, or one that is derived from it. */
+static twin_status twin_choose(twin_program *program, twin_host_run how, const twin_call *call,
+                               twin_storage *const *storages, size_t count, twin_derived *derived,
+                               twin_backend_program **out)
+{
+    twin_status status = twin_derived_examine(derived, program, call, storages, count, false);
+    /* An embedded twin may be all that the machine can run at speed. */
+    bool covers = how.taken && derived->covering && !program->source.units[0].embedded;
+    *out = derived->in_lockstep ? derived->in_lockstep
+           : covers             ? derived->covering
+                                : program->views[TWIN_SIDE_HOST].built;
+    return status;
+}
+
+twin_status twin_program_run(twin_program *program, twin_host_run how, const twin_call *call,
+                             twin_storage *const *storages, size_t count,
                              twin_launch_output *output)
 {
     const twin_program_view *view = &program->views[TWIN_SIDE_HOST];
     twin_context *context = program->context;
-    twin_backend *backend = view->own_twin ? view->own_twin : context->backends[TWIN_SIDE_HOST];
+    twin_backend *backend = context->backends[TWIN_SIDE_HOST];
+    twin_backend_program *built = NULL;
+    twin_derived *derived = NULL;
     twin_call settled = *call;
-    if (hand_written && hand_written->function) {
-        context->hand_written.current = *hand_written;
+    if (how.hand_written.function) {
+        context->hand_written.current = how.hand_written;
         backend = &context->hand_written.backend;
         twin_range_choose_local(&settled.range, &(twin_range_rules){.profile = &view->target});
+    } else {
+        twin_status status = twin_program_find_derived(program, call->kernel, &derived);
+        status = status == TWIN_OK
+                     ? twin_choose(program, how, call, storages, count, derived, &built)
+                     : status;
+        if (status != TWIN_OK) {
+            return status;
+        }
     }
     twin_backend_buffer **handles =
         (twin_backend_buffer **)calloc(count + 1, sizeof(twin_backend_buffer *));
@@ -129,7 +153,11 @@ twin_status twin_program_run(twin_program *program, const twin_hand_written *han
     for (size_t i = 0; i < count; i++) {
         handles[i] = storages[i]->handle;
     }
-    twin_status status = backend->ops->launch(backend, view->built, &settled, handles, output);
+    twin_status status = how.few ? twin_emu_launch_few(built, call, handles, *how.few, output)
+                                 : backend->ops->launch(backend, built, &settled, handles, output);
+    if (derived && built == derived->covering) {
+        twin_emu_coverage_take(built, how.taken);
+    }
     free((void *)handles);
     return status;
 }

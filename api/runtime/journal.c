@@ -126,10 +126,16 @@ bool twin_journal_is_full(const twin_journal *journal, uint64_t more)
            journal->seconds > journal->most_seconds;
 }
 
+bool twin_journal_is_half_full(const twin_journal *journal)
+{
+    return twin_journal_is_full(journal, journal->most_bytes / 2) ||
+           2 * journal->seconds > journal->most_seconds;
+}
+
 static twin_status entry_play(const twin_journal_entry *entry)
 {
     if (entry->program) {
-        return twin_program_run(entry->program, NULL, &entry->call, entry->storages,
+        return twin_program_run(entry->program, (twin_host_run){0}, &entry->call, entry->storages,
                                 entry->storage_count, NULL);
     }
     const void *from = entry->transfer.bytes ? entry->transfer.bytes : entry->storages[1]->bytes;
@@ -138,16 +144,19 @@ static twin_status entry_play(const twin_journal_entry *entry)
     return TWIN_OK;
 }
 
-twin_status twin_journal_replay(twin_journal *journal)
+twin_status twin_journal_replay(twin_journal *journal, uint64_t spared)
 {
     for (; journal->unplayed; journal->unplayed = journal->unplayed->next) {
+        if (journal->unplayed->program && journal->launches <= spared) {
+            return TWIN_OK;
+        }
         twin_status status = entry_play(journal->unplayed);
         if (status != TWIN_OK) {
             return twin_fail(status, "the twin cannot restore what the device held: %s: %s",
                              journal->unplayed->call.kernel, twin_last_error());
         }
+        journal->launches -= journal->unplayed->program != NULL;
     }
-    journal->launches = 0;
     journal->seconds = 0;
     return TWIN_OK;
 }

@@ -42,11 +42,15 @@ twin_status twin_journal_add_copy(twin_journal *journal, twin_storage *to,
                                   const twin_region *to_region, twin_storage *from,
                                   const twin_region *from_region, const uint64_t extent[3]);
 
+/* Whether it is half way to a limit. */
+bool twin_journal_is_half_full(const twin_journal *journal);
+
 /* Whether it would be past a limit with `more` bytes. */
 bool twin_journal_is_full(const twin_journal *journal, uint64_t more);
 
-/* Plays what has not been played, without using the device. After a failure, it can be resumed. */
-twin_status twin_journal_replay(twin_journal *journal);
+/* Plays what has not been played, without using the device. After a failure, it can be resumed.
+ * The last `spared` launches, and what comes after the first of them, are left unplayed. */
+twin_status twin_journal_replay(twin_journal *journal, uint64_t spared);
 
 void twin_journal_clear(twin_journal *journal);
 

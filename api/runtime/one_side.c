@@ -68,8 +68,9 @@ static twin_status run_on_host(twin_kernel *kernel, twin_bound_call *bound)
     }
     twin_launch_output output = {0};
     if (status == TWIN_OK) {
-        status = twin_program_run(kernel->program, &kernel->hand_written, &bound->call,
-                                  twin_bound_call_storages(bound), bound->buffer_count, &output);
+        status = twin_program_run(
+            kernel->program, (twin_host_run){.hand_written = kernel->hand_written}, &bound->call,
+            twin_bound_call_storages(bound), bound->buffer_count, &output);
     }
     twin_run *run = &kernel->last.run;
     kernel->last.printed = output.printed;

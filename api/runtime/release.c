@@ -3,10 +3,15 @@
 
 #include <stdlib.h>
 
-void twin_context_destroy(twin_context *context)
+void twin_context_release(twin_context *context)
 {
-    if (!context || --context->references) {
+    if (--context->references) {
         return;
+    }
+    for (twin_pending_verdict *pending; (pending = context->pending);) {
+        context->pending = pending->next;
+        twin_judge_process_destroy(pending->judge);
+        free(pending);
     }
     twin_runner_destroy(context->runner);
     twin_runner_destroy(context->hand_written_runner);
@@ -26,6 +31,10 @@ void twin_program_destroy(twin_program *program)
     if (!program || --program->references) {
         return;
     }
+    for (const twin_derived *derived = program->derived; derived; derived = derived->next) {
+        twin_emu_derived_destroy(derived->in_lockstep);
+        twin_emu_derived_destroy(derived->covering);
+    }
     for (size_t side = 0; side < TWIN_SIDE_COUNT; side++) {
         const twin_program_view *view = &program->views[side];
         twin_backend *backend = view->own_twin ? view->own_twin : program->context->backends[side];
@@ -42,7 +51,7 @@ void twin_program_destroy(twin_program *program)
     }
     LIST_REMOVE(program, link);
     twin_program_destroy(program->parent);
-    twin_context_destroy(program->context);
+    twin_context_release(program->context);
     twin_text_release(&program->refusal.cause.message);
     twin_text_release(&program->log);
     twin_arena_release(&program->arena);

@@ -21,12 +21,7 @@ static twin_status gather(twin_context *context, const twin_buffer *wanted)
     }
     LIST_FOREACH(buffer, &context->buffers, link)
     {
-        if (buffer->incoming && status == TWIN_OK) {
-            twin_buffer_adopt(buffer, buffer->incoming, true);
-        } else {
-            twin_storage_release(buffer->incoming);
-        }
-        buffer->incoming = NULL;
+        twin_buffer_receive(buffer, status == TWIN_OK);
     }
     return status;
 }
@@ -40,10 +35,15 @@ static twin_status gather_or_recover(twin_context *context, const twin_buffer *w
     return status == TWIN_OK ? status : twin_context_lose_device(context, status);
 }
 
+twin_status twin_context_checkpoint(twin_context *context)
+{
+    return gather_or_recover(context, NULL);
+}
+
 twin_status twin_context_checkpoint_if_full(twin_context *context, uint64_t more)
 {
     return context->has_policy && context->stranded && twin_journal_is_full(&context->journal, more)
-               ? gather_or_recover(context, NULL)
+               ? twin_context_checkpoint(context)
                : TWIN_OK;
 }
 

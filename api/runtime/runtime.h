@@ -7,6 +7,7 @@
 
 #include "api/runtime/journal.h"
 #include "diffcheck/check/check.h"
+#include "diffcheck/judge/judge.h"
 #include "diffcheck/policy/trust.h"
 #include "opencl/worker.h"
 
@@ -54,6 +55,13 @@ typedef struct twin_device_slot {
     twin_cause absence; /* once it is not to be opened again */
 } twin_device_slot;
 
+/* Launches that the device has been given, and may not have run yet. */
+typedef struct twin_device_queue {
+    uint64_t launches;
+    double seconds;    /* that they are expected to take */
+    double twin_ratio; /* of the latest */
+} twin_device_queue;
+
 struct twin_context {
     size_t references;
     twin_arena arena;
@@ -78,7 +86,19 @@ struct twin_context {
     void *user;
     twin_trust *trust;
     twin_journal journal;
+    bool journal_grows; /* its limit, with the buffers */
     twin_counts counts;
+    twin_device_queue queue;
+    struct twin_guarded_launch *running; /* the launch that the device is being waited for */
+
+    /* The launches that wait for a verdict, oldest first. Only the first one's judge runs. */
+    struct twin_pending_verdict *pending;
+    double next_poll;
+
+    /* Unless NULL, it gets each launch that is verified or that the device fails, in place of a
+     * judge. What it is given lasts until it returns. */
+    void (*observer)(void *user, const twin_check_request *request);
+    void *observer_user;
 };
 
 /* At least one side is current, unless the device is lost and the journal's replay has failed. */
@@ -94,6 +114,7 @@ struct twin_buffer {
     /* It is stranded, and a replay might give it other values by more than rounding. */
     bool is_unrepeatable;
     twin_storage *incoming; /* during a checkpoint */
+    twin_storage *spare;    /* for the twin's next result, where every launch is verified */
 };
 
 /* A program as one side sees it. The pointers are NULL until they are needed. */
@@ -105,6 +126,20 @@ typedef struct twin_program_view {
     bool macros_unknown;
 } twin_program_view;
 
+/* The twins that have been derived for one kernel of a program. They are NULL until needed. */
+typedef struct twin_derived {
+    struct twin_derived *next;
+    const twin_signature *signature;
+    const twin_kernel_facts *facts;
+
+    twin_backend_program *in_lockstep;
+    uint64_t latest_call; /* a hash of its range and values */
+    uint64_t occasions;   /* for twin_derived_examine(), so far */
+
+    twin_backend_program *covering;
+    const twin_branches *branches;
+} twin_derived;
+
 struct twin_program {
     size_t references;
     twin_context *context;
@@ -115,10 +150,12 @@ struct twin_program {
     twin_program *parent; /* whose source it borrows, or NULL */
     twin_text log;
     twin_program_view views[TWIN_SIDE_COUNT];
+    twin_derived *derived;
     double build_seconds; /* on the device */
 
     /* Under a policy. Without a view for the device, it is refused from the start. */
     twin_cache_key key;
+    twin_trust_entry *trust; /* of its build; NULL until the first launch */
     twin_refusal refusal;
 };
 
@@ -178,8 +215,6 @@ struct twin_kernel {
     twin_text terms;
     twin_refusal refusal;
     bool keeps_its_limit; /* the driver has refused a group beyond the limit that it states */
-    bool has_fault;       /* a check has shown one of its own */
-    bool twin_fails;      /* in the latest check */
     twin_reason last_reason;
     uint64_t repeats;
 
@@ -229,6 +264,9 @@ void twin_cause_set(twin_cause *cause, twin_reason reason, const char *message);
 /* The reason that a failed call of the device gives, where its status says enough. */
 twin_reason twin_reason_of(twin_status status, twin_reason otherwise);
 
+/* The cause that a verdict gives: its gravest finding, or why it has none. */
+void twin_cause_describe(twin_cause *cause, twin_reason reason, const twin_result *result);
+
 /* Calls the application's function. `fallback.device` is filled in. */
 void twin_context_notify(const twin_context *context, twin_fallback fallback);
 
@@ -241,16 +279,36 @@ bool twin_context_has_other_device(const twin_context *context);
 twin_status twin_context_create_runner(twin_context *context, twin_runner **out);
 twin_status twin_context_create_runners(twin_context *context);
 
-/* host.c; then release.c, storage.c and journal.c */
+/* derived.c */
+
+/* The record of the twin's kernel of that name. */
+twin_status twin_program_find_derived(twin_program *program, const char *kernel,
+                                      twin_derived **out);
+
+/* Examines the call's first groups, and derives a twin in lock-step if they need one. It does so
+ * for a kernel that may need it, where the call is new or `is_doubted`; and ever more rarely. */
+twin_status twin_derived_examine(twin_derived *derived, const twin_program *program,
+                                 const twin_call *call, twin_storage *const *storages, size_t count,
+                                 bool is_doubted);
+
+/* host.c; then storage.c, release.c and journal.c */
 
 void twin_hand_written_open(twin_hand_written_backend *self, const twin_backend *twin);
 
-/* Runs a call on the twin, or on `hand_written` if that is there. `hand_written` and `output` may
- * be NULL.
- */
-twin_status twin_program_run(twin_program *program, const twin_hand_written *hand_written,
-                             const twin_call *call, twin_storage *const *storages, size_t count,
+/* How a call is to run on the host. Zeroed, the translated twin runs all of it. */
+typedef struct twin_host_run {
+    twin_hand_written hand_written;
+    twin_branch_coverage *taken; /* gets the launch's, where that can be measured */
+    const double *few;           /* as the `place` of twin_emu_launch_few() */
+} twin_host_run;
+
+/* `output` may be NULL. */
+twin_status twin_program_run(twin_program *program, twin_host_run how, const twin_call *call,
+                             twin_storage *const *storages, size_t count,
                              twin_launch_output *output);
+
+/* Drops a reference, as the handles that depend on a context do. */
+void twin_context_release(twin_context *context);
 
 /* copies.c */
 
@@ -278,6 +336,9 @@ twin_status twin_buffer_download(twin_buffer *buffer, twin_storage **out);
  */
 void twin_buffer_adopt(twin_buffer *buffer, twin_storage *storage, bool on_device);
 
+/* Adopts or drops what has been downloaded into `incoming`, if anything. */
+void twin_buffer_receive(twin_buffer *buffer, bool adopts);
+
 /* Makes every stranded buffer current on the host alone, by replaying the journal. */
 twin_status twin_context_recover(twin_context *context);
 
@@ -285,6 +346,9 @@ twin_status twin_context_recover(twin_context *context);
 
 /* Under a policy, a device that cannot be had is no error. */
 twin_status twin_context_find_device(twin_context *context, const twin_context_options *options);
+
+/* Under a policy: waits for the queued launches. Fails as twin_context_lose_device() does. */
+twin_status twin_context_finish(twin_context *context);
 
 /* Under a policy: opens a lost device again. If false, the context's `absence` says why. */
 bool twin_context_ready_device(twin_context *context);
@@ -307,6 +371,9 @@ void twin_context_limit_calls(const twin_context *context, twin_call_length leng
 /* Makes that side's copy current. Under a policy, bringing it to the host may lose the device. */
 twin_status twin_buffer_bring(twin_buffer *buffer, twin_side side);
 twin_status twin_bound_call_bring(const twin_bound_call *bound, twin_side side);
+
+/* Brings every stranded buffer to the host, which empties the journal. */
+twin_status twin_context_checkpoint(twin_context *context);
 
 /* Brings every stranded buffer to the host if the journal would be full with `more` bytes. */
 twin_status twin_context_checkpoint_if_full(twin_context *context, uint64_t more);
@@ -367,42 +434,126 @@ twin_status twin_kernel_launch_on(twin_kernel *kernel, twin_side side, const twi
 
 /* compare.c */
 
-/* Has the checker judge a call, for the kernel's record. See twin_check() for the last two. */
-twin_status twin_kernel_check(twin_kernel *kernel, twin_side side, twin_bound_call *bound,
-                              const twin_check_options *checks, const twin_outcome *observed,
-                              twin_check_outputs *outputs);
+/* Describes a call on these storages to the checker. `out` points to `launch`. */
+twin_status twin_kernel_request(twin_kernel *kernel, twin_side side, twin_bound_call *bound,
+                                twin_storage *const *storages, twin_launch *launch,
+                                twin_check_request *out);
 
-/* Gives the buffers the outputs that the checker has decided on. */
-twin_status twin_kernel_keep(twin_kernel *kernel, const twin_bound_call *bound,
-                             twin_check_outputs *outputs);
+/* The runner whose twin is the kernel's. */
+twin_runner *twin_kernel_runner(const twin_kernel *kernel);
 
 /* A launch in TWIN_MODE_BOTH. */
 twin_status twin_kernel_compare(twin_kernel *kernel, const twin_range *range,
                                 const twin_launch_options *options);
 
-/* verify.c */
+/* verdicts.c */
 
-/* One launch under a policy. */
+/* What a policy needs of a launch whose results differ, once it has a verdict. */
+typedef struct twin_difference_note {
+    twin_trust_entry *trust;
+    twin_launch_class class;
+    twin_branch_coverage taken;
+    twin_mode kept;
+} twin_difference_note;
+
+/* A launch that waits for its judge. */
+typedef struct twin_pending_verdict {
+    struct twin_pending_verdict *next;
+    twin_difference_note note;
+    twin_judge_process *judge;
+    uint64_t bytes;
+} twin_pending_verdict;
+
+/* Whether there is time and memory to judge one more launch of that kernel. */
+bool twin_context_can_judge(const twin_context *context, const twin_trust_entry *trust,
+                            const twin_launch *launch);
+
+/* Hands a launch to a judge, whose verdict comes in a later call. */
+twin_status twin_context_defer_verdict(twin_context *context, const twin_program *program,
+                                       const twin_check_request *request,
+                                       const twin_difference_note *note);
+
+/* Judges a launch now, for `record`, and learns from the verdict. `cause` gets what the
+ * application is to be told. With a runner, that happens in this process. */
+void twin_context_judge(twin_context *context, const twin_program *program, twin_runner *runner,
+                        const twin_check_request *request, const twin_difference_note *note,
+                        twin_run_record *record, twin_cause *cause);
+
+/* Takes in the verdicts that arrive within that time, which may be 0 or infinite, and tells the
+ * application. */
+void twin_context_collect_verdicts(twin_context *context, double seconds);
+
+/* Ends the judges, and tells the application of the launches that are left without a verdict. */
+void twin_context_abandon_verdicts(twin_context *context);
+
+/* Has the twin compute again what only the device holds, since a kernel that ran there
+ * unverified has gone wrong. */
+void twin_context_repair(twin_context *context, const twin_trust_entry *trust);
+
+/* attempt.c */
+
+/* One launch under a policy. A step that finds the device of no use sets `cause`, and the twin then
+ * runs. A step fails only for the caller's own mistake, or where the twin cannot restore buffers.
+ */
 typedef struct twin_guarded_launch {
     twin_context *context;
     twin_kernel *kernel;
     twin_check_options checks;
     bool on_demand;        /* the caller has asked for it to be verified */
     twin_bound_call bound; /* for the device, and so for the twin that sees the source as it does */
+    const twin_branches *branches; /* under `sample`; else NULL */
+    twin_launch_class class;
     twin_cause cause;      /* what the application is to be told */
+    twin_outcome failure;  /* the step at which the device failed, and its status */
+    double device_seconds; /* that it was waited for */
+    double twin_seconds;   /* 0 until the twin has run it */
 } twin_guarded_launch;
 
 /* Whether the kernel has a twin, translated or hand-written. */
 bool twin_guarded_launch_has_twin(const twin_guarded_launch *guarded);
 
-/* The device has run the launch on what the host still holds, and left `from_device` in the
- * buffers. Has the checker judge that, and gives the buffers the results that stand; a storage that
- * they take is replaced by NULL. The check began at the time `start`. */
-twin_status twin_guarded_launch_verify(twin_guarded_launch *guarded, twin_storage **from_device,
-                                       double start);
+/* Waits for the queued launches, so that their failure is not taken for this one's. */
+twin_status twin_guarded_launch_finish_queue(twin_guarded_launch *guarded);
 
-/* Gives the written buffers the device's results, likewise. */
-void twin_guarded_launch_keep_device(twin_guarded_launch *guarded, twin_storage **results);
+/* Builds the program on the device, and settles the range. */
+twin_status twin_guarded_launch_prepare(twin_guarded_launch *guarded);
+
+/* Runs it on the device. If it `queues`, that may not have happened yet. */
+twin_status twin_guarded_launch_run(twin_guarded_launch *guarded, bool queues);
+
+/* Deals with the status of a transfer, which may be TWIN_OK. */
+twin_status twin_guarded_launch_transferred(twin_guarded_launch *guarded, twin_status status);
+
+/* Undoes what the device has written. */
+twin_status twin_guarded_launch_restore(twin_guarded_launch *guarded);
+
+/* unverified.c */
+
+/* A launch whose results stay on the device is drafted before it runs, and entered afterwards. */
+twin_status twin_guarded_launch_draft(twin_guarded_launch *guarded, twin_journal_entry **out);
+void twin_guarded_launch_enter(twin_guarded_launch *guarded, twin_journal_entry *entry);
+
+/* On the device alone: with the journal, or with its results brought to the host at once. The
+ * second is for a launch that the twin cannot repeat; `why_not` is NULL if a hand-written one can.
+ */
+twin_status twin_guarded_launch_trust(twin_guarded_launch *guarded);
+twin_status twin_guarded_launch_watch(twin_guarded_launch *guarded, const char *why_not);
+
+/* readback.c */
+
+/* Whether the device's copy of a buffer differs from `expected`. */
+twin_status twin_buffer_differs(twin_buffer *buffer, const twin_storage *expected, bool *differs);
+
+/* Whether the device differs in what a few groups have changed on the twin, from `inputs` to
+ * `outputs`. The latter are spoilt. */
+twin_status twin_guarded_launch_spot_check(const twin_guarded_launch *guarded,
+                                           twin_storage *const *inputs,
+                                           twin_storage *const *outputs, bool *differs);
+
+/* verify.c */
+
+/* On both sides, for any advice but TWIN_ADVICE_RUN. */
+twin_status twin_guarded_launch_verify(twin_guarded_launch *guarded, twin_advice advice);
 
 /* guard.c; then launch.c and context.c */
 

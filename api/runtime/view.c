@@ -93,14 +93,14 @@ static twin_status parse_under_policy(twin_program *program)
 {
     twin_context *context = program->context;
     const twin_cause *absence = &context->device.absence;
-    twin_status status = TWIN_OK;
+    twin_status status = twin_context_finish(context);
     if (!twin_context_ready_device(context)) {
         twin_cause_set(&program->refusal.cause, absence->reason,
                        twin_text_string(&absence->message));
     } else if (parse_for_device(program) != TWIN_OK) {
         twin_error_set("the source needs what the device lacks: %s", twin_last_error());
         twin_cause_set(&program->refusal.cause, TWIN_REASON_UNSUPPORTED, twin_last_error());
-    } else {
+    } else if (status == TWIN_OK) {
         status = twin_trust_program_key(&program->source, &program->views[TWIN_SIDE_DEVICE].target,
                                         &program->key);
     }

@@ -387,6 +387,11 @@ twin_text *twin_child_errors(twin_child *child)
     return &child->errors;
 }
 
+void twin_process_lower_priority(void)
+{
+    setpriority(PRIO_PROCESS, 0, 10);
+}
+
 void twin_process_expect_crashes(void)
 {
     signal(SIGSEGV, SIG_DFL);

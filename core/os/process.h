@@ -56,6 +56,9 @@ twin_text *twin_child_errors(twin_child *child);
  * as signals even where a sanitizer would turn them into an exit status. */
 void twin_process_expect_crashes(void);
 
+/* Lets other processes have the processor first, here and in the children that follow. */
+void twin_process_lower_priority(void);
+
 /* Runs a program that inherits `channel`, and waits until it has called twin_process_detach(). What
  * is left is no child of ours, and outlives us. */
 twin_status twin_process_start_detached(const char *const *argv, const char *const *environment,

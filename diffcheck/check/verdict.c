@@ -65,13 +65,10 @@ twin_decision twin_result_decide(const twin_result *result, bool has_twin, bool 
 
 twin_verification twin_result_verification(const twin_result *result, double seconds)
 {
-    bool is_timed = result->twin_seconds > 0 && result->device_seconds > 0;
     return (twin_verification){.reason = reason_of(result),
                                .verdict = twin_result_verdict(result),
                                .finding = result->finding_count ? result->findings[0].message : "",
                                .changed_nothing = result->changed_nothing,
                                .bits_differ = result->agreement == TWIN_OUTPUTS_CLOSE,
-                               .seconds = seconds,
-                               .twin_ratio =
-                                   is_timed ? result->twin_seconds / result->device_seconds : 0};
+                               .seconds = seconds};
 }

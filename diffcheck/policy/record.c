@@ -62,6 +62,35 @@ static bool text_keep(twin_arena *arena, const char **text)
     return *text != NULL;
 }
 
+static bool keys_unpack(const json_t *list, twin_key_set *out)
+{
+    out->count = json_array_size(list);
+    for (size_t i = 0; i < out->count && i < TWIN_MOST_KEYS; i++) {
+        out->keys[i] = (uint32_t)json_integer_value(json_array_get(list, i));
+    }
+    return out->count <= TWIN_MOST_KEYS;
+}
+
+/* A record may lack these fields, and has then covered nothing. */
+static bool coverage_unpack(json_t *object, twin_sampling *out)
+{
+    const char *ways = "";
+    json_t *paths = NULL;
+    json_int_t passes = 0, gap = 0;
+    int differ = 0;
+    if (json_unpack(object, "{s?s s?o s?I s?I s?b}", "branches", &ways, "paths", &paths,
+                    "passes_at_coverage", &passes, "gap", &gap, "bits_differ", &differ) != 0) {
+        return false;
+    }
+    for (size_t i = 0; i < TWIN_MOST_BRANCHES && ways[i]; i++) {
+        out->coverage.ways[i] = (uint8_t)(ways[i] - '0');
+    }
+    out->passes_at_coverage = (uint64_t)passes;
+    out->gap = (uint64_t)gap;
+    out->bits_differ = differ;
+    return keys_unpack(paths, &out->paths);
+}
+
 static bool unpack(twin_arena *arena, json_t *object, twin_trust_record *out)
 {
     twin_sampling *sampling = &out->sampling;
@@ -77,16 +106,12 @@ static bool unpack(twin_arena *arena, json_t *object, twin_trust_record *out)
                     &shapes, "check_seconds", &sampling->check_seconds, "twin_ratio",
                     &out->twin_ratio) != 0 ||
         format != FORMAT || strcmp(key, out->key.digits) != 0 ||
-        json_array_size(shapes) > TWIN_MOST_SHAPES) {
+        !keys_unpack(shapes, &sampling->shapes) || !coverage_unpack(object, sampling)) {
         return false;
     }
     out->time = time;
     sampling->passes = (uint64_t)passes;
     sampling->is_costly = costly;
-    sampling->shape_count = json_array_size(shapes);
-    for (size_t i = 0; i < sampling->shape_count; i++) {
-        sampling->shapes[i] = (uint32_t)json_integer_value(json_array_get(shapes, i));
-    }
     return text_keep(arena, &out->version) && text_keep(arena, &out->kernel) &&
            text_keep(arena, &out->source) && text_keep(arena, &out->device) &&
            text_keep(arena, &out->driver) && (!out->objection || text_keep(arena, &out->objection));
@@ -122,21 +147,41 @@ static json_t *text_pack(const char *text)
     return string || !text ? string : json_string("(not UTF-8)");
 }
 
+static json_t *keys_pack(const twin_key_set *set)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < set->count; i++) {
+        json_array_append_new(list, json_integer(set->keys[i]));
+    }
+    return list;
+}
+
+/* A digit for each branch, up to the last that was reached. */
+static json_t *coverage_pack(const twin_branch_coverage *coverage)
+{
+    char digits[TWIN_MOST_BRANCHES];
+    size_t length = 0;
+    for (size_t i = 0; i < TWIN_MOST_BRANCHES; i++) {
+        digits[i] = (char)('0' + coverage->ways[i]);
+        length = coverage->ways[i] ? i + 1 : length;
+    }
+    return json_stringn(digits, length);
+}
+
 static json_t *pack(const twin_trust_record *record)
 {
     const twin_sampling *sampling = &record->sampling;
-    json_t *shapes = json_array();
-    for (size_t i = 0; i < sampling->shape_count; i++) {
-        json_array_append_new(shapes, json_integer(sampling->shapes[i]));
-    }
-    json_t *object =
-        json_pack("{si ss ss so so so so so* sI sI sb so sf sf}", "format", FORMAT, "version",
-                  TWIN_VERSION_TEXT, "key", record->key.digits, "kernel", text_pack(record->kernel),
-                  "source", text_pack(record->source), "device", text_pack(record->device),
-                  "driver", text_pack(record->driver), "wrong", text_pack(record->objection),
-                  "time", (json_int_t)record->time, "passes", (json_int_t)sampling->passes,
-                  "costly", sampling->is_costly, "shapes", shapes, "check_seconds",
-                  sampling->check_seconds, "twin_ratio", record->twin_ratio);
+    json_t *object = json_pack(
+        "{si ss ss so so so so so* sI sI sb so sf sf so so sI sI sb}", "format", FORMAT, "version",
+        TWIN_VERSION_TEXT, "key", record->key.digits, "kernel", text_pack(record->kernel), "source",
+        text_pack(record->source), "device", text_pack(record->device), "driver",
+        text_pack(record->driver), "wrong", text_pack(record->objection), "time",
+        (json_int_t)record->time, "passes", (json_int_t)sampling->passes, "costly",
+        sampling->is_costly, "shapes", keys_pack(&sampling->shapes), "check_seconds",
+        sampling->check_seconds, "twin_ratio", record->twin_ratio, "branches",
+        coverage_pack(&sampling->coverage), "paths", keys_pack(&sampling->paths),
+        "passes_at_coverage", (json_int_t)sampling->passes_at_coverage, "gap",
+        (json_int_t)sampling->gap, "bits_differ", sampling->bits_differ);
     json_object_set_new(object, "seal", json_string(seal_of(object).digits));
     return object;
 }

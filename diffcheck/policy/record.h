@@ -6,16 +6,16 @@
 #ifndef TWIN_DIFFCHECK_TRUST_RECORD_H
 #define TWIN_DIFFCHECK_TRUST_RECORD_H
 
-#include "diffcheck/policy/policy.h"
+#include "diffcheck/policy/sampling.h"
 #include "emu/run/cache.h"
 
 typedef struct twin_trust_record {
     twin_cache_key key;
     const char *kernel, *source, *device, *driver;
-    const char *version;   /* of the cltwin that wrote it */
-    const char *objection; /* NULL unless a result was wrong */
-    int64_t time;          /* of the latest check, in seconds since 1970 */
-    double twin_ratio;
+    const char *version;    /* of the cltwin that wrote it */
+    const char *objection;  /* NULL unless the device was wrong, crashed or hung */
+    int64_t time;           /* of the latest check, in seconds since 1970 */
+    double twin_ratio;      /* the twin's time over the device's; 0 if that is not known */
     twin_sampling sampling; /* only the part that is kept between processes */
     bool is_newer;          /* of a later format, so that nothing else of it is known */
 } twin_trust_record;

@@ -3,29 +3,18 @@
 
 #include "core/map.h"
 #include "core/os/machine.h"
-#include "diffcheck/policy/record.h"
 #include "emu/emu.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-/* With every launch verified, a record is written no more often than this. */
-static const double saving_seconds = 10;
-
 struct twin_trust {
     twin_policy_settings settings;
-    const char *folder;   /* NULL where no records are kept */
-    pthread_mutex_t lock; /* over the rest, and the entries */
+    const char *folder; /* NULL where no records are kept */
     twin_arena arena;
     twin_map entries;
-};
-
-struct twin_trust_entry {
-    twin_trust *trust;
-    twin_trust_record record;
-    double next_saving;
+    twin_trust_entry *latest; /* the head of their list */
 };
 
 twin_status twin_trust_create(twin_trust **out, const twin_policy_settings *settings)
@@ -35,7 +24,6 @@ twin_status twin_trust_create(twin_trust **out, const twin_policy_settings *sett
         return twin_fail_memory();
     }
     trust->settings = *settings;
-    pthread_mutex_init(&trust->lock, NULL);
     if (settings->keeps_records) {
         twin_trust_folder(&trust->arena, settings->trust_folder, &trust->folder);
     }
@@ -45,7 +33,6 @@ twin_status twin_trust_create(twin_trust **out, const twin_policy_settings *sett
 void twin_trust_destroy(twin_trust *trust)
 {
     if (trust) {
-        pthread_mutex_destroy(&trust->lock);
         twin_arena_release(&trust->arena);
         free(trust);
     }
@@ -112,8 +99,8 @@ static twin_trust_entry *entry_create(twin_trust *trust, const twin_cache_key *k
         record.sampling = (twin_sampling){0};
     }
     twin_sampling_start(&record.sampling, (uint64_t)(twin_clock_now() * 1e9));
-    *entry = (twin_trust_entry){trust, record, 0};
-    return entry;
+    *entry = (twin_trust_entry){trust, trust->latest, .record = record};
+    return trust->latest = entry;
 }
 
 twin_status twin_trust_find(twin_trust *trust, const twin_trust_subject *subject,
@@ -124,74 +111,54 @@ twin_status twin_trust_find(twin_trust *trust, const twin_trust_subject *subject
     twin_cache_key key;
     *out = NULL;
     if (key_make(&(twin_text){0}, fields, TWIN_COUNT(fields), &key) == TWIN_OK) {
-        pthread_mutex_lock(&trust->lock);
         void **slot = twin_map_slot(&trust->entries, &trust->arena, &key, sizeof key);
         if (slot) {
             *out = *slot = *slot ? *slot : entry_create(trust, &key, subject);
         }
-        pthread_mutex_unlock(&trust->lock);
     }
     return *out ? TWIN_OK : twin_fail_memory();
 }
 
-twin_advice twin_trust_advise(twin_trust_entry *entry, const twin_range *range)
+void twin_trust_save(twin_trust_entry *entry)
 {
-    twin_trust *trust = entry->trust;
-    uint32_t shape = twin_range_shape(range);
-    pthread_mutex_lock(&trust->lock);
-    bool avoids = entry->record.objection || trust->settings.policy == TWIN_POLICY_HOST;
-    bool is_due = twin_sampling_is_due(&entry->record.sampling, &trust->settings, shape);
-    pthread_mutex_unlock(&trust->lock);
-    return avoids ? TWIN_ADVICE_AVOID : is_due ? TWIN_ADVICE_VERIFY : TWIN_ADVICE_RUN;
-}
-
-void twin_trust_ran(twin_trust_entry *entry, double seconds)
-{
-    pthread_mutex_lock(&entry->trust->lock);
-    twin_sampling_ran(&entry->record.sampling, &entry->trust->settings, seconds);
-    pthread_mutex_unlock(&entry->trust->lock);
-}
-
-void twin_trust_checked(twin_trust_entry *entry, const twin_range *range,
-                        const twin_verification *check)
-{
-    twin_trust *trust = entry->trust;
-    twin_trust_record *record = &entry->record;
-    twin_sampling *sampling = &record->sampling;
-    pthread_mutex_lock(&trust->lock);
-    const twin_sampling before = *sampling;
-    twin_sampling_checked(sampling, twin_range_shape(range), check);
-    record->time = time(NULL);
-    record->twin_ratio = check->twin_ratio > 0 ? check->twin_ratio : record->twin_ratio;
-    bool is_news =
-        sampling->passes > before.passes &&
-        (!twin_sampling_is_trusted(&before, &trust->settings) ||
-         sampling->shape_count > before.shape_count || twin_clock_now() >= entry->next_saving);
-    if (check->reason == TWIN_REASON_WRONG_RESULT && !record->objection) {
-        const char *verdict = twin_verdict_name(check->verdict);
-        const char *text = twin_arena_format(&trust->arena, "%s: %s", verdict, check->finding);
-        record->objection = text ? text : verdict;
-        is_news = true;
+    entry->record.time = time(NULL);
+    if (entry->trust->folder) {
+        twin_trust_record_save(entry->trust->folder, &entry->record);
     }
-    if (is_news && trust->folder) {
-        twin_trust_record_save(trust->folder, record);
-        entry->next_saving = twin_clock_deadline(saving_seconds);
+}
+
+void twin_trust_object(twin_trust_entry *entry, const char *kind, const char *message)
+{
+    if (!entry->record.objection) {
+        const char *text = twin_arena_format(&entry->trust->arena, "%s: %.*s", kind,
+                                             (int)strcspn(message, "\n"), message);
+        entry->record.objection = text ? text : kind;
+        twin_trust_save(entry);
     }
-    pthread_mutex_unlock(&trust->lock);
 }
 
-const char *twin_trust_objection(twin_trust_entry *entry)
+void twin_trust_learn(twin_trust_entry *entry, twin_launch_class class,
+                      const twin_branch_coverage *taken, const twin_verification *check)
 {
-    pthread_mutex_lock(&entry->trust->lock);
-    const char *objection = entry->record.objection;
-    pthread_mutex_unlock(&entry->trust->lock);
-    return objection;
+    twin_sampling *sampling = &entry->record.sampling;
+    bool is_news = sampling->passes > 0;
+    if (check->reason == TWIN_REASON_WRONG_RESULT) {
+        twin_trust_object(entry, twin_verdict_name(check->verdict), check->finding);
+        return;
+    }
+    if (check->reason) {
+        twin_sampling_revoke(sampling);
+    } else {
+        is_news = twin_sampling_passed(sampling, &entry->trust->settings, class, taken, check);
+    }
+    if (is_news) {
+        twin_trust_save(entry);
+    }
 }
 
-double twin_trust_twin_ratio(twin_trust_entry *entry)
+void twin_trust_recheck(twin_trust *trust)
 {
-    pthread_mutex_lock(&entry->trust->lock);
-    double ratio = entry->record.twin_ratio;
-    pthread_mutex_unlock(&entry->trust->lock);
-    return ratio;
+    for (twin_trust_entry *entry = trust->latest; entry; entry = entry->next) {
+        entry->record.sampling.is_checked = false;
+    }
 }

@@ -1,17 +1,23 @@
-/* What is known of each kernel on each device, in memory and on disk. Safe to share between
- * threads, and its folder between processes. A folder that cannot be used is never an error. */
+/* What is known of each kernel on each device, in memory and on disk. Its folder is safe to share
+ * between processes, and one that cannot be used is never an error. */
 #ifndef TWIN_DIFFCHECK_TRUST_H
 #define TWIN_DIFFCHECK_TRUST_H
 
 #include "core/launch.h"
 #include "core/profile.h"
-#include "diffcheck/policy/policy.h"
-#include "emu/run/cache.h"
+#include "diffcheck/policy/record.h"
 
 typedef struct twin_trust twin_trust;
 
 /* One kernel on one device. It lives as long as its twin_trust. */
-typedef struct twin_trust_entry twin_trust_entry;
+typedef struct twin_trust_entry {
+    twin_trust *trust;
+    struct twin_trust_entry *next;
+    twin_trust_record record;
+    double item_seconds;       /* that the device took for each work-item, when it was last timed */
+    double next_judgement;     /* by twin_clock_now(): no difference is judged before */
+    uint64_t adverse_verdicts; /* that the application has been told of */
+} twin_trust_entry;
 
 twin_status twin_trust_create(twin_trust **out, const twin_policy_settings *settings);
 void twin_trust_destroy(twin_trust *trust);
@@ -36,26 +42,16 @@ typedef struct twin_trust_subject {
 twin_status twin_trust_find(twin_trust *trust, const twin_trust_subject *subject,
                             twin_trust_entry **out);
 
-typedef enum twin_advice {
-    TWIN_ADVICE_RUN,    /* on the device, then twin_trust_ran() */
-    TWIN_ADVICE_VERIFY, /* on both sides, then twin_trust_checked() */
-    TWIN_ADVICE_AVOID   /* on the twin, for the reason that twin_trust_objection() gives */
-} twin_advice;
+void twin_trust_save(twin_trust_entry *entry);
 
-/* `range` is as the device gets it. */
-twin_advice twin_trust_advise(twin_trust_entry *entry, const twin_range *range);
+/* Learns from the verification of a launch, which took the branches `taken`. */
+void twin_trust_learn(twin_trust_entry *entry, twin_launch_class class,
+                      const twin_branch_coverage *taken, const twin_verification *check);
 
-/* `seconds` is what the launch took. */
-void twin_trust_ran(twin_trust_entry *entry, double seconds);
+/* Keeps the subject from the device, in later processes too: see the record's `objection`. */
+void twin_trust_object(twin_trust_entry *entry, const char *kind, const char *message);
 
-/* After a wrong result, the kernel is to be avoided from then on. */
-void twin_trust_checked(twin_trust_entry *entry, const twin_range *range,
-                        const twin_verification *check);
-
-/* What was wrong with the kernel's result, or NULL. */
-const char *twin_trust_objection(twin_trust_entry *entry);
-
-/* How many times as long as the device the twin took in the latest check; 0 if that is unknown. */
-double twin_trust_twin_ratio(twin_trust_entry *entry);
+/* Has each kernel's next launch verified. */
+void twin_trust_recheck(twin_trust *trust);
 
 #endif

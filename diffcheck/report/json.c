@@ -33,6 +33,7 @@ static void code_sample(twin_node *node, void *record)
     twin_sample *sample = record;
     twin_codec_object(node, TWIN_NAMES("path", "reference", "actual"));
     twin_codec_whole(TWIN_KEY(node, "element"), &sample->element);
+    twin_codec_whole(TWIN_KEY(node, "offset"), &sample->offset);
     twin_codec_text(TWIN_KEY(node, "path"), &sample->path);
     twin_codec_text(TWIN_KEY(node, "reference"), &sample->reference);
     twin_codec_text(TWIN_KEY(node, "actual"), &sample->actual);
@@ -300,20 +301,26 @@ static void read_report(twin_node *root, void *context)
     }
 }
 
-twin_status twin_report_read(twin_report *report, const char *path)
+twin_status twin_report_parse(twin_report *report, twin_source_file file)
 {
     const size_t result_count = report->result_count, error_count = report->error_count;
-    twin_text text = {0};
-    twin_status status = twin_file_read(&text, path, MOST_BYTES);
-    if (status == TWIN_OK) {
-        status = twin_codec_read((twin_source_file){path, twin_text_string(&text), text.length},
-                                 read_report, report);
-    }
+    twin_status status = twin_codec_read(file, read_report, report);
     if (status != TWIN_OK) {
         while (report->result_count > result_count) {
             twin_result_release(&report->results[--report->result_count]);
         }
         report->error_count = error_count;
+    }
+    return status;
+}
+
+twin_status twin_report_read(twin_report *report, const char *path)
+{
+    twin_text text = {0};
+    twin_status status = twin_file_read(&text, path, MOST_BYTES);
+    if (status == TWIN_OK) {
+        status = twin_report_parse(report,
+                                   (twin_source_file){path, twin_text_string(&text), text.length});
     }
     twin_text_release(&text);
     return status;

@@ -31,6 +31,7 @@ void twin_report_release(twin_report *report);
 
 /* Adds what a JSON report or a record holds. One that is refused adds nothing. */
 twin_status twin_report_read(twin_report *report, const char *path);
+twin_status twin_report_parse(twin_report *report, twin_source_file file);
 
 /* Marks the failed and inconclusive results that have nothing which the baseline lacks. */
 void twin_report_mark_known(twin_report *report, const twin_report *baseline);

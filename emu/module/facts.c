@@ -3,6 +3,7 @@
 
 #include "emu/analysis/choices.h"
 #include "emu/analysis/escape.h"
+#include "emu/ir/query.h"
 
 #include <string.h>
 
@@ -90,6 +91,12 @@ static void note_dims(twin_ir_inst *inst, void *context)
     }
 }
 
+static void note_volatile(twin_ir_inst *inst, void *context)
+{
+    twin_kernel_facts *facts = context;
+    facts->may_need_lockstep |= twin_inst_is_access(inst) && twin_inst_is_shared_volatile(inst);
+}
+
 static bool has_param(const twin_signature *signature, twin_param_kind kind)
 {
     for (size_t i = 0; i < signature->param_count; i++) {
@@ -137,6 +144,7 @@ void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scra
         .uses_sub_groups = uses[TWIN_IR_MAX_SUB_GROUP_SIZE] || uses[TWIN_IR_SUB_GROUP_BARRIER],
         .uses_printf = uses[TWIN_IR_PRINTF],
         .uses_old_values = flow.uses_old_values,
+        .may_need_lockstep = uses[TWIN_IR_FENCE],
         .only_read = flow.only_read,
     };
     twin_open_choice choice = twin_open_choice_find(scratch, &reach, signature);
@@ -155,6 +163,7 @@ void twin_facts_find(twin_kernel_facts *out, twin_arena *arena, twin_arena *scra
         if (!func->builtin) {
             twin_ir_walk(&func->body, note_types, out);
             twin_ir_walk(&func->body, note_dims, out);
+            twin_ir_walk(&func->body, note_volatile, out);
             survey.is_id = TWIN_NEW_ARRAY(scratch, bool, func->var_count);
             twin_ir_walk(&func->body, note_sub_groups, &survey);
         }

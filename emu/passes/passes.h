@@ -5,6 +5,7 @@
 #define TWIN_EMU_PASSES_PASSES_H
 
 #include "core/launch.h"
+#include "emu/analysis/branches.h"
 #include "emu/analysis/cas.h"
 #include "emu/analysis/warp.h"
 
@@ -47,6 +48,13 @@ void twin_pass_place_checks(twin_arena *arena, twin_ir_func *func, bool follows_
 
 /* Removes labels. Only a tangle of jumps into each other's loops may leave some. */
 void twin_pass_structure_gotos(twin_arena *arena, twin_ir_func *func);
+
+/* These two change a copy of a module. The second gives the variable that it adds; `reach` and
+ * `branches` are of one of the copy's kernels. */
+void twin_pass_lockstep(twin_arena *arena, twin_ir_module *module);
+const twin_ir_object *twin_pass_cover_branches(twin_arena *arena, twin_ir_module *module,
+                                               const twin_reach *reach,
+                                               const twin_branches *branches);
 
 /* The rest take a function without labels. */
 

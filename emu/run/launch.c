@@ -14,7 +14,8 @@
 enum {
     PAGE = 4096,
     REGION_GAP = 16 * PAGE,
-    PRINTED_LIMIT = 64 << 20
+    PRINTED_LIMIT = 64 << 20,
+    FEW_IN = 64
 };
 
 _Static_assert((int)TW_PRIVATE == TWIN_SPACE_PRIVATE && (int)TW_GLOBAL == TWIN_SPACE_GLOBAL &&
@@ -160,13 +161,18 @@ static void take_groups(void *context, uint32_t thread, uint32_t threads)
     tw_run_thread(t->launch, t->code, t->groups, &t->next_group, threads);
 }
 
+/* `place` is as for twin_emu_launch_few(), or NULL for all groups. */
 static twin_status run(tw_launch launch, const tw_code *code, bool marks_records,
-                       twin_launch_output *output)
+                       const double *place, twin_launch_output *output)
 {
     printer sink = {PTHREAD_MUTEX_INITIALIZER, output ? &output->printed : NULL, marks_records};
     launch.print = print;
     launch.sink = &sink;
     team t = {0, &launch, code, launch.groups[0] * launch.groups[1] * launch.groups[2]};
+    if (place) {
+        t.next_group = (u64)(*place * (double)t.groups);
+        t.groups = twin_min(t.groups, t.next_group + tw_divide_up(t.groups, FEW_IN));
+    }
     double start = twin_clock_now();
     twin_parallel_run(t.groups == 1 ? 1 : launch.threads, take_groups, &t);
     if (output) {
@@ -198,8 +204,9 @@ static twin_plan_memory describe_memory(const twin_emu_program *program, const t
     return memory;
 }
 
-twin_status twin_emu_launch(twin_emu_program *program, const twin_call *call,
-                            twin_backend_buffer *const *buffers, twin_launch_output *output)
+static twin_status launch_groups(twin_emu_program *program, const twin_call *call,
+                                 twin_backend_buffer *const *buffers, const double *place,
+                                 twin_launch_output *output)
 {
     size_t kernel;
     twin_status status = twin_emu_program_find(program, call->kernel, &kernel);
@@ -228,8 +235,21 @@ twin_status twin_emu_launch(twin_emu_program *program, const twin_call *call,
     } else if (program->run_groups) {
         status = program->run_groups(program, &launch, code);
     } else {
-        status = run(launch, code, program->options.marks_records, output);
+        status = run(launch, code, program->options.marks_records, place, output);
     }
     free(block);
     return status;
+}
+
+twin_status twin_emu_launch(twin_emu_program *program, const twin_call *call,
+                            twin_backend_buffer *const *buffers, twin_launch_output *output)
+{
+    return launch_groups(program, call, buffers, NULL, output);
+}
+
+twin_status twin_emu_launch_few(twin_backend_program *program, const twin_call *call,
+                                twin_backend_buffer *const *buffers, double place,
+                                twin_launch_output *output)
+{
+    return launch_groups((twin_emu_program *)program, call, buffers, &place, output);
 }

@@ -56,7 +56,7 @@ static const twin_traits *traits_of(const twin_emu_program *program, size_t kern
 /* Work-items that wait for each other rely on the groups that they were given. */
 static bool is_grouped(const twin_emu_program *program, size_t kernel)
 {
-    return twin_module_facts(program->module, kernel)->observes_groups ||
+    return twin_module_facts(program->module, kernel)->observes_groups || program->lockstep ||
            traits_of(program, kernel)->spins;
 }
 
@@ -120,7 +120,8 @@ twin_status twin_plan_launch(twin_emu_program *program, size_t kernel, const twi
     launch->threads = is_tiny ? 1 : program->options.threads;
     launch->chained = traits->spins;
     launch->dims = range.dims;
-    launch->sub_group_size = facts->sub_group_size;
+    launch->sub_group_size =
+        program->lockstep && !facts->uses_sub_groups ? program->lockstep : facts->sub_group_size;
     for (int d = 0; d < 3; d++) {
         launch->global[d] = range.global[d];
         launch->offset[d] = range.offset[d];

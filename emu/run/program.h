@@ -16,6 +16,7 @@ typedef struct twin_emu_program {
     const twin_isa *isa;
     const twin_embedded *embedded; /* or NULL */
     twin_engine only_engine;       /* from $CLTWIN_ENGINE; NONE allows all */
+    uint32_t lockstep;             /* see twin_emu_derive_lockstep(); or 0 */
     twin_arena arena;
     twin_emit_input input;
     uint8_t *statics;

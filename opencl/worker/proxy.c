@@ -227,6 +227,20 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
     return status;
 }
 
+static twin_status enqueue(twin_backend *backend, twin_backend_program *program,
+                           const twin_call *call, twin_backend_buffer *const *buffers)
+{
+    twin_rpc_exchange exchange = {.kind = TWIN_REQUEST_ENQUEUE, .request = {.object = program}};
+    put_launch(&exchange.body, call, buffers);
+    return twin_rpc_post(&((proxy *)backend)->rpc, &exchange);
+}
+
+static twin_status finish(twin_backend *backend)
+{
+    return twin_rpc_call(&((proxy *)backend)->rpc,
+                         &(twin_rpc_exchange){.kind = TWIN_REQUEST_FINISH});
+}
+
 twin_status twin_worker_inspect(twin_backend *worker, twin_backend_program *program,
                                 const twin_call *call, twin_backend_buffer *const *buffers,
                                 const void *question, size_t size, twin_text *answer)
@@ -273,6 +287,8 @@ static twin_status proxy_open(twin_backend **out, const twin_worker_options *opt
     }
     self->ops = proxy_ops;
     self->ops.buffer_copy = opened.copies_buffers ? buffer_copy : NULL;
+    self->ops.enqueue = opened.enqueues ? enqueue : NULL;
+    self->ops.finish = opened.enqueues ? finish : NULL;
     self->backend = (twin_backend){&self->ops, opened.profile};
     self->wraps_buffers = opened.wraps_buffers;
     *out = &self->backend;

@@ -8,8 +8,13 @@
 #include <string.h>
 
 enum {
-    LAST_OUTPUT_BYTES = 1000
+    LAST_OUTPUT_BYTES = 1000,
+    MOST_POSTED_BYTES = 32 << 10
 };
+
+/* Waking the worker costs more than a small launch, so requests that follow within this time go
+ * together. */
+static const double burst_seconds = 100e-6;
 
 static const char *const stages[TWIN_REQUEST_COUNT] = {
     [TWIN_REQUEST_LIST] = "listing devices",
@@ -25,6 +30,8 @@ static const char *const stages[TWIN_REQUEST_COUNT] = {
     [TWIN_REQUEST_KERNEL_LIMITS] = "creating the kernel",
     [TWIN_REQUEST_LAUNCH] = "running the kernel",
     [TWIN_REQUEST_INSPECT] = "checking the kernel",
+    [TWIN_REQUEST_ENQUEUE] = "running queued kernels",
+    [TWIN_REQUEST_FINISH] = "running queued kernels",
 };
 
 twin_status twin_rpc_open(twin_rpc *rpc, const twin_worker_options *options, const char *library)
@@ -58,6 +65,7 @@ twin_status twin_rpc_open(twin_rpc *rpc, const twin_worker_options *options, con
 void twin_rpc_close(twin_rpc *rpc)
 {
     twin_child_destroy(rpc->child);
+    twin_text_release(&rpc->posted);
     twin_text_release(&rpc->loss_message);
 }
 
@@ -73,8 +81,11 @@ static twin_status send_and_receive(twin_rpc *rpc, twin_rpc_exchange *exchange, 
 {
     const twin_channel *channel = twin_child_channel(rpc->child);
     double deadline = twin_clock_deadline(rpc->seconds);
-    const twin_status status =
-        twin_channel_send(channel, exchange->kind, request, exchange->shared, deadline);
+    twin_status status = twin_channel_flush(channel, &rpc->posted, deadline);
+    if (status == TWIN_OK) {
+        status = twin_channel_send(channel, exchange->kind, request, exchange->shared, deadline);
+    }
+    twin_text_release(request);
     rpc->extension = 0;
     if (status == TWIN_OK && rpc->extend && !twin_channel_await(channel, false, deadline)) {
         rpc->extension = rpc->extend(rpc->extend_context);
@@ -128,13 +139,36 @@ static void note_loss(twin_rpc *rpc, twin_status loss, const char *stage)
     }
 }
 
-twin_status twin_rpc_call(twin_rpc *rpc, twin_rpc_exchange *exchange)
+static twin_text request_write(twin_rpc_exchange *exchange)
 {
     twin_text request = {.failed = exchange->body.failed};
     exchange->request.signature = twin_wire_signature();
     twin_wire_put_bytes(&request, &exchange->request, sizeof exchange->request);
     twin_text_append(&request, exchange->body.data, exchange->body.length);
     twin_text_release(&exchange->body);
+    return request;
+}
+
+twin_status twin_rpc_post(twin_rpc *rpc, twin_rpc_exchange *exchange)
+{
+    twin_text request = request_write(exchange);
+    twin_message_put(&rpc->posted, exchange->kind, &request);
+    const double now = twin_clock_now();
+    if (rpc->loss == TWIN_OK &&
+        (now >= rpc->next_sending || rpc->posted.length > MOST_POSTED_BYTES)) {
+        twin_status status = twin_channel_flush(twin_child_channel(rpc->child), &rpc->posted,
+                                                twin_clock_deadline(rpc->seconds));
+        if (status != TWIN_OK) {
+            note_loss(rpc, status, stages[exchange->kind]);
+        }
+        rpc->next_sending = twin_clock_deadline(burst_seconds);
+    }
+    return twin_rpc_status(rpc);
+}
+
+twin_status twin_rpc_call(twin_rpc *rpc, twin_rpc_exchange *exchange)
+{
+    twin_text request = request_write(exchange);
     twin_status status = twin_rpc_status(rpc);
     status = status == TWIN_OK ? twin_text_status(&request) : status;
     if (status != TWIN_OK) {

@@ -17,6 +17,8 @@ typedef struct server {
     twin_channel channel;
     twin_backend *backend;
     twin_shared window;
+    twin_status queue_status; /* the first failure of a queued launch */
+    twin_text queue_error;
 
     /* The exchange in hand. A handler that keeps the shared memory clears it. */
     twin_message message;
@@ -61,7 +63,8 @@ static twin_status serve_opened(server *s, twin_status status, bool wraps_buffer
     }
     s->window = shared_take(s);
     twin_wire_opened opened = {s->backend->profile, wraps_buffers,
-                               s->backend->ops->buffer_copy != NULL};
+                               s->backend->ops->buffer_copy != NULL,
+                               s->backend->ops->enqueue != NULL};
     twin_text_append(&s->text, &opened, sizeof opened);
     return s->window.bytes ? TWIN_OK : twin_fail_memory();
 }
@@ -188,6 +191,23 @@ static twin_status serve_launch(server *s)
     return status;
 }
 
+static twin_status serve_enqueue(server *s)
+{
+    const twin_call *call = twin_wire_take_call(&s->cursor);
+    s->queue_status =
+        s->backend->ops->enqueue(s->backend, s->request.object, call, buffers_take(&s->cursor));
+    if (s->queue_status != TWIN_OK) {
+        twin_text_format(&s->queue_error, "the queued kernel %s: %s", call->kernel,
+                         twin_last_error());
+    }
+    return s->queue_status;
+}
+
+static twin_status serve_finish(server *s)
+{
+    return s->backend->ops->finish(s->backend);
+}
+
 static twin_status serve_inspect(server *s)
 {
     if (!s->service->inspect) {
@@ -215,6 +235,8 @@ static twin_status (*const handlers[TWIN_REQUEST_COUNT])(server *s) = {
     [TWIN_REQUEST_KERNEL_LIMITS] = serve_kernel_limits,
     [TWIN_REQUEST_LAUNCH] = serve_launch,
     [TWIN_REQUEST_INSPECT] = serve_inspect,
+    [TWIN_REQUEST_ENQUEUE] = serve_enqueue,
+    [TWIN_REQUEST_FINISH] = serve_finish,
 };
 
 static twin_text write_reply(server *s, twin_status outcome, size_t text_size)
@@ -247,6 +269,14 @@ static twin_status send_reply(server *s, twin_status outcome)
     return status;
 }
 
+static twin_status answer(server *s)
+{
+    twin_status outcome = s->queue_status == TWIN_OK
+                              ? handlers[s->message.kind](s)
+                              : twin_fail(s->queue_status, "%s", twin_text_string(&s->queue_error));
+    return s->message.kind == TWIN_REQUEST_ENQUEUE ? TWIN_OK : send_reply(s, outcome);
+}
+
 static twin_status serve_one(server *s)
 {
     twin_status status = twin_channel_receive(&s->channel, &s->message, INFINITY);
@@ -257,7 +287,7 @@ static twin_status serve_one(server *s)
     s->request = *(twin_request *)twin_wire_take_bytes(&s->cursor, NULL);
     s->reply = (twin_reply){0};
     status = s->request.signature == twin_wire_signature() && s->message.kind < TWIN_REQUEST_COUNT
-                 ? send_reply(s, handlers[s->message.kind](s))
+                 ? answer(s)
                  : twin_fail(TWIN_ERR_UNSUPPORTED, "this worker is from another version of cltwin");
     twin_message_release(&s->message);
     twin_text_release(&s->text);
@@ -272,5 +302,6 @@ twin_status twin_worker_serve(const twin_worker_service *service)
     while (status == TWIN_OK) {
         status = serve_one(&s);
     }
+    twin_text_release(&s.queue_error);
     return status;
 }

@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 enum {
-    REVISION = 4,
+    REVISION = 5,
     ALIGNMENT = _Alignof(max_align_t)
 };
 

@@ -1,6 +1,7 @@
 /* What a parent and its worker say to each other. Both are the same build of cltwin on the same
  * machine, so records travel as they lie in memory, and a worker's objects go by their addresses.
- * Each request gets one reply. */
+ * Each request gets one reply, but for TWIN_REQUEST_ENQUEUE: after that has failed, the replies to
+ * all later requests give its failure. */
 #ifndef TWIN_OPENCL_WORKER_WIRE_H
 #define TWIN_OPENCL_WORKER_WIRE_H
 
@@ -22,6 +23,8 @@ typedef enum twin_request_kind {
     TWIN_REQUEST_KERNEL_LIMITS, /* the kernel's name -> twin_kernel_limits */
     TWIN_REQUEST_LAUNCH,        /* a call and its buffers -> what it printed */
     TWIN_REQUEST_INSPECT,       /* a call, its buffers and a question -> the answer */
+    TWIN_REQUEST_ENQUEUE,       /* a call and its buffers */
+    TWIN_REQUEST_FINISH,
     TWIN_REQUEST_COUNT
 } twin_request_kind;
 
@@ -52,7 +55,7 @@ typedef struct twin_wire_window {
 
 typedef struct twin_wire_opened {
     twin_profile profile;
-    bool wraps_buffers, copies_buffers;
+    bool wraps_buffers, copies_buffers, enqueues;
 } twin_wire_opened;
 
 typedef struct twin_wire_copy {

@@ -5,7 +5,6 @@
 #include "tests/formats/samples.h"
 
 static const char wrong_path[] = "trust/7102e4492d1ba031502c72f80bc7195a.wrong.json";
-static const twin_range range = {.dims = 1, .global = {1}};
 static twin_trust *trust;
 
 static void close_trust(void)
@@ -37,6 +36,13 @@ static twin_trust_entry *entry_of(const char *kernel)
     return entry;
 }
 
+static void pass(twin_trust_entry *entry)
+{
+    cr_assert(!entry->record.objection && !entry->record.sampling.passes);
+    twin_trust_learn(entry, (twin_launch_class){0}, &(twin_branch_coverage){0},
+                     &(twin_verification){0});
+}
+
 Test(trust, every_field_comes_through)
 {
     twin_arena arena = {0};
@@ -47,7 +53,7 @@ Test(trust, every_field_comes_through)
     const twin_sampling *sampling = &records[0].sampling;
     cr_assert(records[0].time == 1798219821 && records[0].twin_ratio == 1.5);
     cr_assert(sampling->passes == 3 && sampling->check_seconds == 0.25 && !sampling->is_costly);
-    cr_assert(sampling->shape_count == 1 && sampling->shapes[0] == 1946085506);
+    cr_assert(sampling->shapes.count == 1 && sampling->shapes.keys[0] == 1946085506);
     twin_arena_release(&arena);
 
     ASSERT_EXITS(CLI_RUN("trust", "--folder", "trust"), 0);
@@ -59,16 +65,14 @@ Test(trust, every_field_comes_through)
 Test(trust, a_wrong_result_stands)
 {
     twin_trust_entry *entry = entry_of("wrong");
-    cr_assert_eq(twin_trust_advise(entry, &range), TWIN_ADVICE_AVOID);
-    cr_assert_str_eq(twin_trust_objection(entry),
+    cr_assert_str_eq(entry->record.objection,
                      "device-bug: x[0] is 2 on the device, -2 on the twin");
 }
 
 Test(trust, passes_are_earned_again)
 {
     twin_trust_entry *entry = entry_of("right");
-    cr_assert_eq(twin_trust_advise(entry, &range), TWIN_ADVICE_VERIFY);
-    twin_trust_checked(entry, &range, &(twin_verification){.seconds = 1});
+    pass(entry);
     ASSERT_EXITS(CLI_RUN("trust", "--folder", "trust"), 0);
     ASSERT_SAYS("1 launch verified\n");
     ASSERT_SAYS("2 records");
@@ -78,8 +82,7 @@ Test(trust, a_later_format_costs_a_check_and_is_left_alone)
 {
     samples_postdate(wrong_path, JSON_FORMAT);
     twin_trust_entry *entry = entry_of("wrong");
-    cr_assert_eq(twin_trust_advise(entry, &range), TWIN_ADVICE_VERIFY);
-    twin_trust_checked(entry, &range, &(twin_verification){.seconds = 1});
+    pass(entry);
     cr_assert(twin_file_exists(wrong_path));
     ASSERT_EXITS(CLI_RUN("trust", "--folder", "trust"), 0);
     ASSERT_SAYS("needs a newer cltwin");

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Enough for the last to run on the trust that the first have earned. */
+/* Enough for the last to run on trust, under CLTWIN_POLICY=sample. */
 enum {
     FRAMES = 5
 };

@@ -55,7 +55,6 @@ static bool can_stand_in(const twin_checked_program *program, size_t kernel)
            !twin_module_global_bytes(program->module);
 }
 
-/* The layer does not time launches, so samples are paid for by the time between them. */
 static twin_launch_role advise(twin_checker *checker, twin_checked_program *program,
                                const char *name, const twin_range *range)
 {
@@ -66,15 +65,12 @@ static twin_launch_role advise(twin_checker *checker, twin_checked_program *prog
     }
     twin_checked_kernel *kernel = twin_checker_kernel(checker, program, name);
     twin_trust_entry *entry = trust_of(checker, kernel);
-    twin_advice advice = kernel->is_unjudged ? TWIN_ADVICE_AVOID : twin_trust_advise(entry, range);
-    double now = twin_clock_now();
-    if (advice == TWIN_ADVICE_RUN) {
-        twin_trust_ran(entry, now - checker->last_advice);
-    }
-    checker->last_advice = now;
-    return advice == TWIN_ADVICE_RUN      ? TWIN_LAUNCH_UNCHECKED
-           : advice == TWIN_ADVICE_VERIFY ? TWIN_LAUNCH_OBSERVED
-                                          : TWIN_LAUNCH_AVOIDED;
+    bool avoids = kernel->is_unjudged || entry->record.objection ||
+                  checker->policy.policy == TWIN_POLICY_HOST;
+    (void)range;
+    return avoids                                           ? TWIN_LAUNCH_AVOIDED
+           : checker->policy.policy == TWIN_POLICY_FALLBACK ? TWIN_LAUNCH_UNCHECKED
+                                                            : TWIN_LAUNCH_OBSERVED;
 }
 
 static void outline_kernels(const twin_checked_program *program, twin_text *answer)
@@ -169,7 +165,8 @@ void twin_launch_check_repair(twin_launch_check *self, double seconds)
         return;
     }
     twin_verification check = twin_result_verification(&self->result, seconds);
-    twin_trust_checked(trust_of(self->checker, self->kernel), &self->pending->call->range, &check);
+    twin_trust_learn(trust_of(self->checker, self->kernel), (twin_launch_class){0},
+                     &(twin_branch_coverage){0}, &check);
     if (decision.kept != TWIN_KEEP_TWIN || !self->pending->is_done) {
         return;
     }
@@ -190,7 +187,7 @@ void twin_launch_check_repair(twin_launch_check *self, double seconds)
 static void explain(twin_launch_check *self, const twin_outcome *failure)
 {
     twin_checked_kernel *kernel = self->kernel;
-    const char *objection = twin_trust_objection(trust_of(self->checker, kernel));
+    const char *objection = trust_of(self->checker, kernel)->record.objection;
     if (kernel->failed_launch) {
         twin_result_skip(&self->result, "the twin ran it, as it had to for launch %" PRIu64,
                          kernel->failed_launch);

@@ -40,7 +40,9 @@ static twin_status launch_case(twin_context *context, const twin_launch *launch)
     for (size_t i = 0; i < launch->call.arg_count && status == TWIN_OK; i++) {
         status = twin_kernel_set_at(kernel, i, argument_of(&launch->call.args[i], buffers));
     }
-    status = status == TWIN_OK ? twin_kernel_launch(kernel, &launch->call.range, NULL) : status;
+    twin_launch_options at_once = TWIN_LAUNCH_OPTIONS_INIT(TWIN_MODE_DEFAULT);
+    at_once.verify = 1;
+    status = status == TWIN_OK ? twin_kernel_launch(kernel, &launch->call.range, &at_once) : status;
     const twin_run *run = twin_kernel_last_run(kernel);
     if (run) {
         const twin_run_finding *first = twin_run_finding_at(run, 0);
@@ -66,7 +68,7 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "verify") == 0) {
         options.mode = TWIN_MODE_DEFAULT;
         options.policy = TWIN_POLICY_VERIFY;
-        options.flags = TWIN_ISOLATE | TWIN_NO_TRUST_RECORDS;
+        options.flags = TWIN_NO_TRUST_RECORDS;
     }
     twin_context *context = NULL;
     bench_subject subject = {0};

@@ -1,6 +1,10 @@
 /* Contexts under a policy. */
 #include "tests/unit/api/runtime/fallback/fixture.h"
 
+#include "api/runtime/runtime.h"
+
+#include <math.h>
+
 const char policy_source[] = "kernel void triple(global long *x) { x[get_global_id(0)] *= 3; }\n"
                              "kernel void add(global int *x) { x[2 * get_global_id(0)] += 2; }\n";
 twin_scratch policy_scratch;
@@ -67,6 +71,7 @@ const char *policy_launches(twin_kernel *kernel, int count)
         const twin_run *run = twin_kernel_last_run(kernel);
         size_t letter = run->kept == TWIN_MODE_HOST ? 0 : run->outputs ? 1 : 2;
         letters[i] = "tvd"[letter];
+        twin_context_collect_verdicts(kernel->program->context, INFINITY);
     }
     return letters;
 }

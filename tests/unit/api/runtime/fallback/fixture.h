@@ -24,7 +24,7 @@ twin_kernel *policy_kernel(twin_context *context, const char *name, twin_buffer 
 void policy_expect(twin_buffer *buffer, int64_t value);
 
 /* Launches it over ITEMS, and gives a letter for each launch: the (d)evice's result as it is, a
- * (v)erified one, or the (t)win's. */
+ * (v)erified one, or the (t)win's. Each launch's verdict is waited for. */
 const char *policy_launches(twin_kernel *kernel, int count);
 
 /* A line "reason kernel: message" for each fallback so far. */

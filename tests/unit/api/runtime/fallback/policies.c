@@ -74,26 +74,12 @@ Test(policies, a_wrong_kernel_alone_leaves_the_device)
     twin_kernel *triple = policy_kernel(context, "triple", &x);
     twin_kernel *add = policy_kernel(context, "add", &y);
     ASSERT_LAUNCHES(triple, "t");
-    cr_assert_eq(twin_kernel_last_run(triple)->verdict, TWIN_VERDICT_DEVICE_BUG);
     ASSERT_LAUNCHES(triple, "t");
     ASSERT_LAUNCHES(add, "vvvd");
     policy_expect(x, 9 * 0x100000001);
     policy_expect(y, 0x100000009);
     ASSERT_HEARD("wrong-result triple: program.cl:1: device-bug: x[0] is 3 on the device");
     ASSERT_HEARD("distrusted triple");
-}
-
-Test(policies, a_sample_catches_what_the_first_launches_could_not)
-{
-    twin_context_options options = policy_options("narrow-long");
-    options.sample_percent = 1e12;
-    twin_buffer *x;
-    twin_kernel *kernel = policy_kernel(fixture_context_with(&options), "triple", &x);
-    TWIN_ASSERT_OK(twin_buffer_write(x, 0, 32, (int64_t[]){1, 1, 1, 1}));
-    ASSERT_LAUNCHES(kernel, "vvvd");
-    TWIN_ASSERT_OK(twin_buffer_write(x, 0, 8, &(int64_t){INT64_C(1) << 40}));
-    ASSERT_LAUNCHES(kernel, "t");
-    FIXTURE_EXPECT(x, int64_t, INT64_C(3) << 40, 243);
 }
 
 Test(policies, a_race_does_not_let_the_devices_result_through)
@@ -104,7 +90,7 @@ Test(policies, a_race_does_not_let_the_devices_result_through)
     twin_kernel *kernel = fixture_kernel(context, source, "k");
     twin_buffer *x = fixture_buffer(context, (int64_t[]){0, 0x100000001}, 16);
     TWIN_ASSERT_OK(FIXTURE_SET(kernel, twin_arg_buffer(x)));
-    ASSERT_LAUNCHES(kernel, "tttttttt");
+    ASSERT_LAUNCHES(kernel, "tttttt");
     int64_t value;
     TWIN_ASSERT_OK(twin_buffer_read(x, 0, sizeof value, &value));
     cr_assert_gt(value, INT32_MAX);

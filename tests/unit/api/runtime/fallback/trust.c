@@ -1,7 +1,8 @@
-/* Trust records between processes, and the schedule of samples. */
+/* Trust records between processes. */
 #include "diffcheck/policy/trust.h"
 #include "core/os/process.h"
 #include "tests/unit/api/runtime/fallback/fixture.h"
+#include "tests/unit/api/runtime/fallback/layer/failing.h"
 
 TestSuite(trust, .init = policy_set_up, .fini = policy_tear_down);
 
@@ -49,9 +50,9 @@ Test(trust, is_remembered_until_it_is_cleared)
     cr_assert(strstr(list, "3 launches verified") && strstr(list, "wrong    triple"), "%s", list);
     cr_assert(strstr(command("clean", NULL, NULL, 2), "`list` or `clear`"));
     cr_assert(strstr(command("clear", "--kernel", "triple", 0), "1 record removed"));
-    expect_afresh("narrow-long", "add", "d");
+    expect_afresh("narrow-long", "add", "vd");
     cr_assert(strstr(command("clear", NULL, NULL, 0), "1 record removed"));
-    expect_afresh("narrow-long", "add", "v");
+    expect_afresh("narrow-long", "add", "vvvd");
 }
 
 Test(trust, a_damaged_record_costs_a_check)
@@ -113,7 +114,6 @@ Test(trust, one_process_cannot_undo_the_wrong_result_of_another)
     settings.trust_folder = policy_scratch.path;
     twin_profile device = {.name = "Ger\xE4t"};
     twin_trust_subject subject = {.kernel = "k", .device = &device};
-    const twin_range range = {.dims = 1, .global = {1}};
     twin_trust *stores[3];
     twin_trust_entry *entries[3];
     for (size_t i = 0; i < 3; i++) {
@@ -121,50 +121,42 @@ Test(trust, one_process_cannot_undo_the_wrong_result_of_another)
     }
     TWIN_ASSERT_OK(twin_trust_find(stores[0], &subject, &entries[0]));
     TWIN_ASSERT_OK(twin_trust_find(stores[1], &subject, &entries[1]));
-    twin_trust_checked(
-        entries[0], &range,
-        &(twin_verification){TWIN_REASON_WRONG_RESULT, TWIN_VERDICT_DEVICE_BUG, .finding = ""});
-    twin_trust_checked(entries[1], &range, &(twin_verification){0});
+    twin_trust_object(entries[0], "device-bug", "");
+    twin_trust_learn(entries[1], (twin_launch_class){0}, &(twin_branch_coverage){0},
+                     &(twin_verification){0});
     TWIN_ASSERT_OK(twin_trust_find(stores[2], &subject, &entries[2]));
-    cr_assert_eq(twin_trust_advise(entries[2], &range), TWIN_ADVICE_AVOID);
+    cr_assert_not_null(entries[2]->record.objection);
     for (size_t i = 0; i < 3; i++) {
         twin_trust_destroy(stores[i]);
     }
 }
 
-Test(trust, is_not_earned_by_a_check_that_says_nothing)
+Test(trust, a_crash_is_remembered)
 {
-    const twin_policy_settings settings = twin_policy_defaults();
-    const twin_verification results[] = {{.reason = TWIN_REASON_UNVERIFIED},
-                                         {.reason = TWIN_REASON_KERNEL_FAULT},
-                                         {.changed_nothing = true}};
-    twin_sampling sampling = {0};
-    for (size_t i = 0; i < 30; i++) {
-        twin_sampling_checked(&sampling, 0, &results[i % TWIN_COUNT(results)]);
+    twin_context_options options = policy_options("crash");
+    options.flags = 0;
+    for (int run = 0; run < 2; run++) {
+        twin_buffer *x;
+        twin_kernel *kernel = policy_kernel(fixture_context_with(&options), "triple", &x);
+        ASSERT_LAUNCHES(kernel, "t");
+        cr_assert_eq(twin_kernel_last_run(kernel)->fallback,
+                     run ? TWIN_REASON_DISTRUSTED : TWIN_REASON_CRASH);
     }
-    cr_assert_not(twin_sampling_is_trusted(&sampling, &settings));
+    ASSERT_HEARD("distrusted triple: crash: the process was killed by SIGSEGV");
 }
 
-/* 200 s of launches of 1 ms, with checks of 10 ms: 0.2% pays for 40. */
-Test(trust, samples_take_their_share_in_one_process_or_in_many)
+Test(trust, a_simulated_crash_in_a_build_is_remembered_for_the_whole_program)
 {
-    twin_policy_settings settings = twin_policy_defaults();
-    settings.policy = TWIN_POLICY_SAMPLE;
-    for (uint64_t life = 200; life <= 200000; life *= 1000) {
-        twin_sampling sampling;
-        int samples = 0;
-        for (uint64_t launch = 0; launch < 200000; launch++) {
-            if (launch % life == 0) {
-                sampling = (twin_sampling){.passes = 3, .shape_count = 1, .check_seconds = 0.01};
-                twin_sampling_start(&sampling, launch);
-            }
-            if (twin_sampling_is_due(&sampling, &settings, 0)) {
-                twin_sampling_checked(&sampling, 0, &(twin_verification){.seconds = 0.01});
-                samples++;
-            } else {
-                twin_sampling_ran(&sampling, &settings, 0.001);
-            }
-        }
-        cr_assert(samples >= 28 && samples <= 52, "%d samples", samples);
+    failing_attach();
+    setenv("FAILING_BUILD_CRASHES", "1", 1);
+    twin_context_options options = policy_options(NULL);
+    options.flags = 0;
+    for (int run = 0; run < 2; run++) {
+        twin_buffer *x;
+        twin_kernel *kernel =
+            policy_kernel(fixture_context_with(&options), run ? "add" : "triple", &x);
+        ASSERT_LAUNCHES(kernel, "t");
     }
+    ASSERT_HEARD("crash triple: ");
+    ASSERT_HEARD("distrusted add: crash: ");
 }

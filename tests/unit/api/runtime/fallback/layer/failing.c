@@ -1,12 +1,16 @@
 /* Fails OpenCL calls as badly as a driver might: a launch or a write that reports an error has run
  * all the same, and a read leaves rubbish.
  *
- * For a worker, which no test can steer, clFinish also waits for $FAILING_DELAY seconds. */
+ * A worker cannot be steered by a test, so there are variables too. clFinish waits for
+ * $FAILING_DELAY seconds, and with $FAILING_BUILD_CRASHES a build crashes. Each of $FAILING_WRITE,
+ * $FAILING_READ and $FAILING_LAUNCH numbers one call, which silently writes half, silently flips a
+ * bit, or fails. */
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "tests/unit/api/runtime/fallback/layer/failing.h"
 
 #include "tests/tools/support/layer.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 EXPORT failing_control failing_state;
@@ -21,6 +25,12 @@ static bool strikes(const char *name)
         return true;
     }
     return state->failed && state->stays_failed;
+}
+
+static bool is_numbered(const char *variable, long *calls)
+{
+    const char *number = getenv(variable);
+    return number && ++*calls == strtol(number, NULL, 10);
 }
 
 static cl_int outcome(const char *name, cl_int code)
@@ -81,10 +91,6 @@ QUERY(clGetEventProfilingInfo, (cl_event event, cl_profiling_info what, ANSWER),
       (event, what, size, value, size_out))
 QUERY(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value),
       (kernel, index, size, value))
-QUERY(clBuildProgram,
-      (cl_program program, cl_uint count, const cl_device_id *ids, const char *options,
-       void(CL_CALLBACK *notify)(cl_program, void *), void *user),
-      (program, count, ids, options, notify, user))
 
 CREATE(cl_context, clCreateContext, CL_DEVICE_NOT_AVAILABLE,
        (const cl_context_properties *properties, cl_uint count, const cl_device_id *ids,
@@ -116,10 +122,6 @@ RELEASE(clReleaseKernel, cl_kernel)
 RELEASE(clReleaseEvent, cl_event)
 
 CALL(clWaitForEvents, (cl_uint count, const cl_event *events), (count, events))
-CALL(clEnqueueWriteBuffer,
-     (cl_command_queue queue, cl_mem buffer, cl_bool waits, size_t at, size_t size,
-      const void *bytes, EVENTS),
-     (queue, buffer, waits, at, size, bytes, count, events, event))
 CALL(clEnqueueCopyBufferRect,
      (cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_at, const size_t *to_at,
       const size_t *extent, size_t from_row, size_t from_slice, size_t to_row, size_t to_slice,
@@ -145,7 +147,36 @@ static cl_int CL_API_CALL failing_clEnqueueReadBuffer(cl_command_queue queue, cl
         memset(bytes, 0xA5, size);
         return CL_OUT_OF_RESOURCES;
     }
-    return below->clEnqueueReadBuffer(queue, buffer, waits, at, size, bytes, count, events, event);
+    static long calls;
+    cl_int code =
+        below->clEnqueueReadBuffer(queue, buffer, waits, at, size, bytes, count, events, event);
+    *(unsigned char *)bytes ^= is_numbered("FAILING_READ", &calls) ? 64 : 0;
+    return code;
+}
+
+static cl_int CL_API_CALL failing_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer,
+                                                       cl_bool waits, size_t at, size_t size,
+                                                       const void *bytes, EVENTS)
+{
+    static long calls;
+    size /= is_numbered("FAILING_WRITE", &calls) ? 2 : 1;
+    return outcome(
+        "clEnqueueWriteBuffer",
+        below->clEnqueueWriteBuffer(queue, buffer, waits, at, size, bytes, count, events, event));
+}
+
+static cl_int CL_API_CALL failing_clBuildProgram(cl_program program, cl_uint count,
+                                                 const cl_device_id *ids, const char *options,
+                                                 void(CL_CALLBACK *notify)(cl_program, void *),
+                                                 void *user)
+{
+    if (getenv("FAILING_BUILD_CRASHES")) {
+        signal(SIGSEGV, SIG_DFL);
+        raise(SIGSEGV);
+    }
+    return strikes("clBuildProgram")
+               ? CL_OUT_OF_HOST_MEMORY
+               : below->clBuildProgram(program, count, ids, options, notify, user);
 }
 
 static cl_int CL_API_CALL failing_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel,
@@ -153,7 +184,8 @@ static cl_int CL_API_CALL failing_clEnqueueNDRangeKernel(cl_command_queue queue,
                                                          const size_t *global, const size_t *local,
                                                          EVENTS)
 {
-    bool fails = strikes("clEnqueueNDRangeKernel");
+    static long calls;
+    bool fails = is_numbered("FAILING_LAUNCH", &calls) || strikes("clEnqueueNDRangeKernel");
     cl_int code = below->clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, local, count,
                                                 events, fails ? NULL : event);
     if (fails) {

@@ -282,6 +282,7 @@ int main(int argc, char **argv)
 {
     const char *what = argc > 1 ? argv[1] : "";
     long count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+    setenv("CLTWIN_VERDICT_SECONDS", "600", 1);
     random_state[1] = (unsigned short)(argc > 3 ? strtol(argv[3], NULL, 10) : 1);
     printf("seed %u\n", random_state[1]);
     if (strcmp(what, "faults") == 0) {
