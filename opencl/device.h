@@ -6,10 +6,21 @@
 #include "core/backend.h"
 #include "core/query.h"
 
+/* What a device answered to a query of clGetDeviceInfo. */
+typedef struct twin_device_answer {
+    uint32_t name, size;
+    char bytes[120];
+} twin_device_answer;
+
 typedef struct twin_device_entry {
     twin_profile profile;
     char driver[4096]; /* the .icd file or library that offers it; "" for the loader's own choice */
     uint32_t index;    /* among that driver's devices */
+
+    /* What the guarded driver passes on, beyond the profile. */
+    char platform_version[256];
+    twin_device_answer answers[26];
+    uint32_t answer_count;
 } twin_device_entry;
 
 /* A driver that could not say what devices it has. */

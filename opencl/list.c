@@ -113,6 +113,42 @@ twin_status twin_device_list_add_failure(twin_device_list *list, const char *dri
     return TWIN_OK;
 }
 
+static void add_answers(const twin_cl_device *device, twin_device_entry *entry)
+{
+    static const cl_device_info names[] = {CL_DEVICE_MAX_CLOCK_FREQUENCY,
+                                           CL_DEVICE_GLOBAL_MEM_CACHE_TYPE,
+                                           CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE,
+                                           CL_DEVICE_GLOBAL_MEM_CACHE_SIZE,
+                                           CL_DEVICE_ERROR_CORRECTION_SUPPORT,
+                                           CL_DEVICE_MAX_CONSTANT_ARGS,
+                                           CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+                                           CL_DEVICE_SVM_CAPABILITIES,
+                                           CL_DEVICE_IL_VERSION,
+                                           CL_DEVICE_UUID_KHR,
+                                           CL_DRIVER_UUID_KHR,
+                                           CL_DEVICE_LUID_VALID_KHR,
+                                           CL_DEVICE_LUID_KHR,
+                                           CL_DEVICE_NODE_MASK_KHR,
+                                           CL_DEVICE_PCI_BUS_INFO_KHR};
+    device->cl->GetPlatformInfo(device->platform, CL_PLATFORM_VERSION,
+                                sizeof entry->platform_version - 1, entry->platform_version, NULL);
+    /* cl_nv_device_attribute_query has the numbers from the first of these to the second. */
+    const cl_device_info nvidia[] = {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0x400A};
+    for (cl_device_info i = 0; i <= TWIN_COUNT(names) + nvidia[1] - nvidia[0] &&
+                               entry->answer_count < TWIN_COUNT(entry->answers);
+         i++) {
+        twin_device_answer *answer = &entry->answers[entry->answer_count];
+        size_t size = 0;
+        answer->name =
+            i < TWIN_COUNT(names) ? names[i] : nvidia[0] + i - (cl_device_info)TWIN_COUNT(names);
+        entry->answer_count +=
+            device->cl->GetDeviceInfo(device->id, answer->name, sizeof answer->bytes, answer->bytes,
+                                      &size) == CL_SUCCESS &&
+            size <= sizeof answer->bytes;
+        answer->size = (uint32_t)size;
+    }
+}
+
 twin_status twin_device_list_create(twin_device_list *out)
 {
     *out = (twin_device_list){0};
@@ -125,6 +161,7 @@ twin_status twin_device_list_create(twin_device_list *out)
         device.id = found.ids[i];
         twin_status described = twin_cl_device_describe(&device);
         twin_device_entry entry = {.profile = device.backend.profile, .index = i};
+        add_answers(&device, &entry);
         status = described == TWIN_OK ? twin_device_list_add(out, &entry)
                                       : twin_device_list_add_failure(out, "", described);
     }

@@ -87,6 +87,8 @@ static twin_status export_settings(const twin_command_line *line)
     }
     if (status == TWIN_OK && settings.repairs) {
         status = twin_policy_read_environment(&policy);
+        /* Someone who is looking for a fault wants every launch checked afresh. */
+        status = status == TWIN_OK ? set_variable("CLTWIN_TRUST", "0", false) : status;
         status = status == TWIN_OK ? provide_device(line->arena) : status;
     }
     return status;

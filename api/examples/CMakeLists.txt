@@ -1,4 +1,4 @@
-# The examples are built and run with the tests: one on the shared library, one on the static.
+# The examples are built and run with the tests.
 if(NOT CLTWIN_TESTS)
     return()
 endif()
@@ -6,6 +6,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 
 add_executable(example_first first.c)
 target_link_libraries(example_first PRIVATE cltwin::cltwin twin_flags)
+
+add_executable(example_guarded guarded.c)
+target_link_libraries(example_guarded PRIVATE cltwin::OpenCL twin_flags)
 
 add_library(example_pipeline_stages STATIC
     pipeline/pipeline.c pipeline/picture.c pipeline/reference.c)

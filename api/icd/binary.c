@@ -30,6 +30,12 @@ void twin_icd_units_add(twin_text *units, const char *options, const twin_text *
     units->failed |= preprocessed->failed;
 }
 
+void twin_icd_units_add_source(twin_text *units, const char *options, const char *text)
+{
+    twin_text_append(units, options, strlen(options) + 1);
+    twin_text_append(units, text, strlen(text) + 1);
+}
+
 static size_t count_strings(const char *bytes, size_t size)
 {
     size_t count = 0;
@@ -72,11 +78,16 @@ void twin_icd_binary_write(twin_text *out, twin_icd_binary_info info, const twin
     out->failed |= units->failed;
 }
 
+bool twin_icd_binary_is_own(const unsigned char *bytes, size_t size)
+{
+    return size >= sizeof MAGIC - 1 && memcmp(bytes, MAGIC, sizeof MAGIC - 1) == 0;
+}
+
 twin_status twin_icd_binary_read(const unsigned char *bytes, size_t size,
                                  twin_icd_binary_info *info, twin_text *units)
 {
     header head;
-    if (size <= sizeof head || memcmp(bytes, MAGIC, sizeof head.magic) != 0) {
+    if (size <= sizeof head || !twin_icd_binary_is_own(bytes, size)) {
         return twin_fail(TWIN_ERR_ARGUMENT, "this is not a program binary of cltwin's");
     }
     memcpy(&head, bytes, sizeof head);

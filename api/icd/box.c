@@ -1,6 +1,6 @@
 /* Copies and fills boxes of bytes: every transfer command does one or the other. A large box is
  * spread over the threads that run kernels, which is faster and shares out the page faults. */
-#include "api/icd/memory.h"
+#include "api/icd/guard/guard.h"
 #include "core/os/parallel.h"
 
 #include <string.h>
@@ -61,17 +61,24 @@ static cl_int run(const void *data)
 {
     const transfer *self = data;
     const uint64_t *extent = self->to.extent;
+    const bool is_in_runtime = twin_icd_box_is_in_runtime(self->to);
+    if (!self->pattern_bytes && (is_in_runtime || twin_icd_box_is_in_runtime(self->from))) {
+        return twin_guard_copy(self->to, self->from);
+    }
+    if (is_in_runtime && extent[1] * extent[2] == 1) {
+        return twin_guard_fill(self->to, self->pattern, self->pattern_bytes);
+    }
     /* A program may read a buffer into the very memory that the buffer uses. */
     if (self->pattern_bytes || row_start(&self->to, 1, 0) != row_start(&self->from, 1, 0)) {
         bool is_large = extent[0] * extent[1] * extent[2] >= ENOUGH_FOR_THREADS;
         twin_parallel_run(is_large ? 0 : 1, move_share, (void *)self);
     }
-    return CL_COMPLETE;
+    return is_in_runtime ? twin_guard_copy(self->to, twin_icd_box_on_host(self->to)) : CL_COMPLETE;
 }
 
-void twin_icd_copy(twin_icd_box to, twin_icd_box from)
+cl_int twin_icd_copy(twin_icd_box to, twin_icd_box from)
 {
-    run(&(transfer){to, .from = from});
+    return run(&(transfer){to, .from = from});
 }
 
 static bool overlap(twin_icd_box a, twin_icd_box b)

@@ -30,9 +30,9 @@ static bool starts_within(side given)
 }
 
 /* OpenCL 1.2 refuses any empty transfer; 3.0 refuses only an empty rectangle. */
-static bool may_be_empty(cl_command_type type)
+static bool may_be_empty(cl_context context, cl_command_type type)
 {
-    return twin_icd_profile()->opencl_version >= 300 &&
+    return twin_icd_profile(context)->opencl_version >= 300 &&
            (type == CL_COMMAND_READ_BUFFER || type == CL_COMMAND_WRITE_BUFFER ||
             type == CL_COMMAND_COPY_BUFFER);
 }
@@ -50,7 +50,8 @@ static cl_int transfer(twin_icd_command command, twin_icd_host_use host_use, sid
     if (code != CL_SUCCESS) {
         return code;
     }
-    if (may_be_empty(command.type) && region[0] == 0 && starts_within(to) && starts_within(from)) {
+    if (may_be_empty(command.queue->object.context, command.type) && region[0] == 0 &&
+        starts_within(to) && starts_within(from)) {
         return twin_icd_enqueue(&command, NULL);
     }
     twin_icd_box target;

@@ -1,7 +1,7 @@
 /* Building, compiling and linking programs. This runs the front end only: a kernel becomes machine
  * code when it is first launched. */
 #include "api/icd/binary.h"
-#include "api/icd/program.h"
+#include "api/icd/guard/guard.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,12 +43,21 @@ static twin_status compile_source(cl_program program, const twin_source_file *he
     own.unit.headers = headers;
     own.unit.header_count = header_count;
     if (status == TWIN_OK) {
-        status = twin_unit_check(&own.unit, twin_icd_profile(), &preprocessed, log);
+        status = twin_unit_check(&own.unit, program->target, &preprocessed, log);
     }
-    if (status == TWIN_OK) {
+    /* The twin stands in for a source that needs what the real device lacks. */
+    cl_context context = program->object.context;
+    if (status == TWIN_ERR_SOURCE && context->guard) {
+        twin_text_release(&preprocessed);
+        status = twin_unit_check(&own.unit, &context->backend->profile, &preprocessed, NULL);
+    }
+    /* A real device gets the user's text unchanged wherever that is whole. */
+    if (status == TWIN_OK && context->guard && !strstr(own.file.text, "include")) {
+        twin_icd_units_add_source(&program->units, own.unit.options, own.file.text);
+    } else if (status == TWIN_OK) {
         twin_icd_units_add(&program->units, own.unit.options, &preprocessed);
-        status = twin_text_status(&program->units);
     }
+    status = status == TWIN_OK ? twin_text_status(&program->units) : status;
     twin_text_release(&preprocessed);
     twin_text_release(&own.options);
     return status;
@@ -69,7 +78,7 @@ static bool has_flag(const char *options, const char *flag)
     return found;
 }
 
-static twin_status make_executable(cl_program program, const twin_source *source)
+static twin_status build_on_twin(cl_program program, const twin_source *source)
 {
     twin_backend *backend = program->object.context->backend;
     twin_status status =
@@ -78,30 +87,66 @@ static twin_status make_executable(cl_program program, const twin_source *source
         program->built = NULL;
         return status;
     }
+    program->module = twin_emu_program_module(program->built);
+    program->limits = program->target;
+    return TWIN_OK;
+}
+
+static twin_status list_kernels(cl_program program)
+{
+    const size_t count = twin_module_kernel_count(program->module);
+    program->entries = TWIN_NEW_ARRAY(&program->arena, twin_icd_entry, count);
+    for (size_t i = 0; program->entries && i < count; i++) {
+        const twin_icd_entry entry = {.signature = twin_module_signature(program->module, i),
+                                      .facts = twin_module_facts(program->module, i)};
+        if (entry.facts->unsupported && !program->runs_untranslated) {
+            twin_text_format(&program->log, "warning: kernel `%s` cannot be created: %s\n",
+                             entry.signature->name, entry.facts->unsupported);
+        } else {
+            program->entries[program->entry_count++] = entry;
+        }
+    }
+    return program->entries ? TWIN_OK : twin_fail_memory();
+}
+
+static twin_status make_executable(cl_program program, const twin_source *source)
+{
+    twin_status status = program->object.context->guard ? twin_guard_program_build(program, source)
+                                                        : build_on_twin(program, source);
+    if (status != TWIN_OK) {
+        return status;
+    }
     program->has_arg_info = has_flag(twin_text_string(&program->options), "-cl-kernel-arg-info ");
     for (size_t i = 0; i < source->unit_count; i++) {
         program->has_arg_info |= has_flag(source->units[i].options, "-cl-kernel-arg-info ");
     }
-    const twin_module *module = twin_emu_program_module(program->built);
-    for (size_t i = 0; i < twin_module_kernel_count(module); i++) {
-        const char *reason = twin_module_facts(module, i)->unsupported;
-        if (reason) {
-            twin_text_format(&program->log, "warning: kernel `%s` cannot be created: %s\n",
-                             twin_module_signature(module, i)->name, reason);
-        }
-    }
-    return TWIN_OK;
+    return list_kernels(program);
+}
+
+/* For a source or options that the twin has refused with `status`, and a real driver may take. */
+static twin_status build_unguarded(cl_program program, const twin_source *source,
+                                   twin_status status)
+{
+    twin_text refusal = {0};
+    twin_text_add(&refusal, twin_last_error());
+    status = twin_unguarded_accepts(program->object.context->device, source)
+                 ? twin_unguarded_build(program)
+                 : twin_fail(status, "%s", twin_text_string(&refusal));
+    twin_text_release(&refusal);
+    return status;
 }
 
 static twin_status build_source(cl_program program)
 {
     source_unit own;
     twin_status status = source_unit_make(&own, program);
-    if (status == TWIN_OK) {
-        status = make_executable(program, &(twin_source){&own.unit, 1});
+    const twin_source source = {&own.unit, 1};
+    status = status == TWIN_OK ? make_executable(program, &source) : status;
+    if (status == TWIN_ERR_SOURCE || status == TWIN_ERR_ARGUMENT) {
+        status = build_unguarded(program, &source, status);
     }
     /* The binary can wait until it is asked for, unless it needs files that may change by then. */
-    if (status == TWIN_OK && strstr(own.file.text, "include")) {
+    if (status == TWIN_OK && program->module && strstr(own.file.text, "include")) {
         status = twin_icd_program_ensure_units(program);
     }
     twin_text_release(&own.options);
@@ -122,19 +167,20 @@ static twin_status build_units(cl_program program)
 
 bool twin_icd_program_is_executable(cl_program program)
 {
-    if (!program->built && program->status == CL_BUILD_NONE &&
+    if (!program->limits && program->status == CL_BUILD_NONE &&
         program->binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
         return build_units(program) == TWIN_OK;
     }
-    return program->built != NULL;
+    return program->limits != NULL;
 }
 
 /* Options given to a binary or to the linker only permit things, so checking them is enough. */
-static twin_status check_options(const char *options)
+static twin_status check_options(cl_program program)
 {
+    const char *options = twin_text_string(&program->options);
     const twin_source_file nothing = {"<options>", "", 0};
     const twin_source_unit unit = {.files = &nothing, .file_count = 1, .options = options};
-    return *options ? twin_unit_check(&unit, twin_icd_profile(), NULL, NULL) : TWIN_OK;
+    return *options ? twin_unit_check(&unit, program->target, NULL, NULL) : TWIN_OK;
 }
 
 /* Locks the program and forgets its last build, unless it cannot be built now. */
@@ -171,10 +217,11 @@ static cl_int end_build(cl_program program, twin_status status, cl_program_binar
     return status == TWIN_OK ? CL_SUCCESS : twin_icd_report(program->object.context, failure);
 }
 
-static cl_int check_call(cl_uint device_count, const cl_device_id *devices, build_callback notify,
-                         const void *user_data)
+static cl_int check_call(cl_context context, cl_uint device_count, const cl_device_id *devices,
+                         build_callback notify, const void *user_data)
 {
-    return user_data && !notify ? CL_INVALID_VALUE : twin_icd_check_devices(device_count, devices);
+    return user_data && !notify ? CL_INVALID_VALUE
+                                : twin_icd_check_devices(context, device_count, devices);
 }
 
 static twin_status build(cl_program program)
@@ -182,7 +229,10 @@ static twin_status build(cl_program program)
     if (program->origin == TWIN_ICD_FROM_SOURCE) {
         return build_source(program);
     }
-    twin_status status = check_options(twin_text_string(&program->options));
+    if (program->origin == TWIN_ICD_FROM_FOREIGN) {
+        return twin_unguarded_build(program);
+    }
+    twin_status status = check_options(program);
     return status == TWIN_OK ? build_units(program) : status;
 }
 
@@ -192,7 +242,8 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
     if (!twin_icd_is(program, TWIN_ICD_PROGRAM)) {
         return CL_INVALID_PROGRAM;
     }
-    cl_int code = check_call(num_devices, device_list, pfn_notify, user_data);
+    cl_int code =
+        check_call(program->object.context, num_devices, device_list, pfn_notify, user_data);
     if (code == CL_SUCCESS) {
         code = program->origin == TWIN_ICD_FROM_LINKING ? CL_INVALID_OPERATION
                                                         : begin_build(program, options);
@@ -247,7 +298,8 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
     if (!twin_icd_is(program, TWIN_ICD_PROGRAM)) {
         return CL_INVALID_PROGRAM;
     }
-    cl_int code = check_call(num_devices, device_list, pfn_notify, user_data);
+    cl_int code =
+        check_call(program->object.context, num_devices, device_list, pfn_notify, user_data);
     if (code == CL_SUCCESS) {
         code = check_headers(num_input_headers, input_headers, header_include_names);
     }
@@ -281,9 +333,10 @@ static cl_int add_input(cl_program linked, cl_program input)
     return is_linkable ? CL_SUCCESS : CL_INVALID_OPERATION;
 }
 
-static twin_status read_link_options(const char *options, bool *makes_library)
+static twin_status read_link_options(cl_program program, bool *makes_library)
 {
-    twin_status status = check_options(options);
+    const char *options = twin_text_string(&program->options);
+    twin_status status = check_options(program);
     if (status != TWIN_OK) {
         return status;
     }
@@ -308,7 +361,7 @@ static cl_int link_inputs(cl_program program, const char *options, cl_uint count
         return code;
     }
     bool makes_library = false;
-    twin_status status = read_link_options(twin_text_string(&program->options), &makes_library);
+    twin_status status = read_link_options(program, &makes_library);
     if (status == TWIN_OK) {
         status = makes_library ? twin_text_status(&program->units) : build_units(program);
     }
@@ -326,7 +379,7 @@ cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_devic
     if (!twin_icd_is(context, TWIN_ICD_CONTEXT)) {
         return twin_icd_created(NULL, CL_INVALID_CONTEXT, errcode_ret);
     }
-    cl_int code = check_call(num_devices, device_list, pfn_notify, user_data);
+    cl_int code = check_call(context, num_devices, device_list, pfn_notify, user_data);
     if (code != CL_SUCCESS) {
         return twin_icd_created(NULL, code, errcode_ret);
     }

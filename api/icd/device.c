@@ -1,5 +1,7 @@
-/* The device: its answers to clGetDeviceInfo, which come from the profile. */
+/* A device's answers to clGetDeviceInfo, which come from its profile. */
 #include "api/icd/platform.h"
+
+#include "opencl/device.h"
 
 #include <stdio.h>
 
@@ -97,7 +99,7 @@ static cl_int answer_limit(twin_info_query query, const twin_profile *p)
         {CL_DEVICE_ADDRESS_BITS, TWIN_AS(cl_uint, p->address_bits)},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, TWIN_AS(size_t, p->max_group_size)},
         {CL_DEVICE_MAX_WORK_ITEM_SIZES, p->max_group_dims, sizeof(size_t[3])},
-        {CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, TWIN_AS(size_t, twin_icd_group_multiple())},
+        {CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, TWIN_AS(size_t, lanes ? lanes : 1)},
         {CL_DEVICE_MAX_NUM_SUB_GROUPS, TWIN_AS(cl_uint, sub_groups)},
         {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, TWIN_AS(cl_uint, p->non_uniform_groups)},
         {CL_DEVICE_GLOBAL_MEM_SIZE, TWIN_AS(cl_ulong, p->global_bytes)},
@@ -254,7 +256,6 @@ static cl_int answer_name(twin_info_query query, const twin_profile *p)
         {CL_DEVICE_OPENCL_C_VERSION, TWIN_AS_TEXT(c_version)},
         {CL_DEVICE_OPENCL_C_ALL_VERSIONS, versions, count * sizeof *versions},
         {CL_DEVICE_EXTENSIONS, TWIN_AS_TEXT(p->extensions)},
-        {CL_DEVICE_PLATFORM, TWIN_AS(void *, &twin_icd_platform)},
         /* None, in the required form. */
         {CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, TWIN_AS_TEXT("v0000-01-01-00")},
     };
@@ -292,11 +293,20 @@ static cl_int reply_versioned(twin_info_query query, const char *names)
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret)
 {
-    if (device != &twin_icd_device) {
+    if (!twin_icd_is(device, TWIN_ICD_DEVICE)) {
         return CL_INVALID_DEVICE;
     }
-    const twin_profile *p = twin_icd_profile();
+    const twin_profile *p = &device->profile;
     const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    for (size_t i = 0; device->real && i < device->real->answer_count; i++) {
+        const twin_device_answer *answer = &device->real->answers[i];
+        if (answer->name == param_name) {
+            return twin_info_reply(query, answer->bytes, answer->size);
+        }
+    }
+    if (param_name == CL_DEVICE_PLATFORM) {
+        return twin_info_reply(query, TWIN_AS(void *, device->platform->handle));
+    }
     if (param_name == CL_DEVICE_EXTENSIONS_WITH_VERSION) {
         return reply_versioned(query, p->extensions);
     }
@@ -310,15 +320,17 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     return code == CL_SUCCESS ? code : answer_feature(query, p);
 }
 
-size_t twin_icd_group_multiple(void)
+size_t twin_icd_group_multiple(cl_device_id device)
 {
-    uint32_t lanes = twin_icd_profile()->sub_group_size;
-    return lanes ? lanes : 1;
+    size_t multiple = 1;
+    clGetDeviceInfo(device, CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, sizeof multiple,
+                    &multiple, NULL);
+    return multiple;
 }
 
 cl_int clRetainDevice(cl_device_id device)
 {
-    return device == &twin_icd_device ? CL_SUCCESS : CL_INVALID_DEVICE;
+    return twin_icd_is(device, TWIN_ICD_DEVICE) ? CL_SUCCESS : CL_INVALID_DEVICE;
 }
 
 /* A root device's count never changes. */

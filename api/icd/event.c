@@ -111,7 +111,7 @@ cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp)
 cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp,
                                cl_ulong *host_timestamp)
 {
-    if (device != &twin_icd_device) {
+    if (!twin_icd_is(device, TWIN_ICD_DEVICE)) {
         return CL_INVALID_DEVICE;
     }
     if (!device_timestamp || !host_timestamp) {

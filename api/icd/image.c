@@ -24,9 +24,8 @@ static cl_int check_format(const cl_image_format *format)
     return is_opencl ? CL_IMAGE_FORMAT_NOT_SUPPORTED : CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
 }
 
-static bool size_is_allowed(const twin_image_layout *layout)
+static bool size_is_allowed(const twin_profile *p, const twin_image_layout *layout)
 {
-    const twin_profile *p = twin_icd_profile();
     const uint64_t *most = layout->kind == TWIN_IMAGE_3D ? p->max_image3d : p->max_image2d;
     uint64_t widest = layout->kind == TWIN_IMAGE_1D_BUFFER ? p->max_image_buffer : most[0];
     return layout->width && layout->height && layout->depth && layout->layers &&
@@ -36,8 +35,8 @@ static bool size_is_allowed(const twin_image_layout *layout)
 }
 
 /* The layout of the program's own copy of the image, which is tight if there is none. */
-static cl_int describe(const cl_image_format *format, const cl_image_desc *desc, const void *host,
-                       twin_image_layout *out)
+static cl_int describe(cl_context context, const cl_image_format *format, const cl_image_desc *desc,
+                       const void *host, twin_image_layout *out)
 {
     twin_image_kind kind = desc ? twin_image_kind_of(desc->image_type) : TWIN_IMAGE_NONE;
     if (!kind || desc->num_mip_levels || desc->num_samples) {
@@ -52,7 +51,7 @@ static cl_int describe(const cl_image_format *format, const cl_image_desc *desc,
     *out = twin_image_layout_of(format, desc);
     out->row_pitch = desc->buffer ? 0 : desc->image_row_pitch;
     out->slice_pitch = twin_icd_has_slices(kind) ? desc->image_slice_pitch : 0;
-    if (!size_is_allowed(out)) {
+    if (!size_is_allowed(twin_icd_profile(context), out)) {
         return CL_INVALID_IMAGE_SIZE;
     }
     if ((!host && (out->row_pitch || out->slice_pitch)) ||
@@ -89,7 +88,7 @@ static cl_int create_with_storage(cl_mem *out, cl_context context, cl_mem_flags 
         layout.slice_pitch = 0;
         twin_image_layout_complete(&layout, NULL);
     }
-    if (bytes_of(&layout) > twin_icd_profile()->max_alloc_bytes) {
+    if (bytes_of(&layout) > twin_icd_profile(context)->max_alloc_bytes) {
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     }
     cl_int code = twin_icd_memory_create(out, context, flags, bytes_of(&layout), host);
@@ -103,9 +102,9 @@ static cl_int create_with_storage(cl_mem *out, cl_context context, cl_mem_flags 
                            {{0}, layout.row_pitch, layout.slice_pitch},
                            {layout.row_pitch, layout.height, layout.depth * layout.layers}};
         twin_icd_box from = {.bytes = host, .region = {{0}, given->row_pitch, given->slice_pitch}};
-        twin_icd_copy(to, from);
+        code = twin_icd_copy(to, from);
     }
-    return CL_SUCCESS;
+    return code;
 }
 
 static cl_int check_new_image(cl_context context, const cl_mem_properties *properties,
@@ -114,7 +113,7 @@ static cl_int check_new_image(cl_context context, const cl_mem_properties *prope
     if (!twin_icd_is(context, TWIN_ICD_CONTEXT)) {
         return CL_INVALID_CONTEXT;
     }
-    if (!twin_icd_profile()->images) {
+    if (!twin_icd_profile(context)->images) {
         return CL_INVALID_OPERATION;
     }
     if (properties && properties[0]) {
@@ -132,7 +131,7 @@ cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *
     cl_mem image = NULL;
     cl_int code = check_new_image(context, properties, flags, image_format);
     if (code == CL_SUCCESS) {
-        code = describe(image_format, image_desc, host_ptr, &layout);
+        code = describe(context, image_format, image_desc, host_ptr, &layout);
     }
     if (code == CL_SUCCESS) {
         code = twin_icd_host_pointer_check(flags, host_ptr);
@@ -192,9 +191,8 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
     return create_without_descriptor(context, flags, image_format, desc, host_ptr, errcode_ret);
 }
 
-static bool kernels_can_use(cl_mem_flags flags, cl_mem_object_type type)
+static bool kernels_can_use(const twin_profile *p, cl_mem_flags flags, cl_mem_object_type type)
 {
-    const twin_profile *p = twin_icd_profile();
     if ((flags & CL_MEM_KERNEL_READ_AND_WRITE) &&
         !twin_profile_has(p, "__opencl_c_read_write_images")) {
         return false;
@@ -221,7 +219,9 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
         return CL_INVALID_VALUE;
     }
     twin_image_format formats[TWIN_IMAGE_MAX_FORMATS];
-    size_t count = kernels_can_use(flags, image_type) ? twin_image_formats(formats) : 0;
+    size_t count = kernels_can_use(twin_icd_profile(context), flags, image_type)
+                       ? twin_image_formats(formats)
+                       : 0;
     for (size_t i = 0; image_formats && i < count && i < num_entries; i++) {
         image_formats[i] = (cl_image_format){formats[i].channel_order, formats[i].channel_type};
     }

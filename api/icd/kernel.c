@@ -1,11 +1,14 @@
 /* Creating kernels, and setting their arguments. */
-#include "api/icd/kernel.h"
+#include "api/icd/guard/guard.h"
 
-#include "api/icd/memory.h"
 #include "core/image.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    FOREIGN_VALUE_BYTES = 4096 /* the room for an argument whose parameter is not known */
+};
 
 static void destroy_kernel(void *object)
 {
@@ -21,20 +24,23 @@ static void place_values(cl_kernel kernel)
     const size_t align = _Alignof(max_align_t);
     for (size_t i = 0; i < kernel->signature->param_count; i++) {
         const twin_param *param = &kernel->signature->params[i];
-        if (param->kind == TWIN_PARAM_VALUE) {
-            kernel->args[i].value_at = kernel->value_bytes;
-            kernel->args[i].size = param->layout->size;
-            kernel->value_bytes += (param->layout->size + align - 1) / align * align;
+        twin_icd_arg *arg = &kernel->args[i];
+        arg->kind = param->kind;
+        arg->value_at = kernel->value_bytes;
+        if (twin_icd_program_is_foreign(kernel->program)) {
+            arg->size = FOREIGN_VALUE_BYTES;
+        } else if (param->kind == TWIN_PARAM_VALUE) {
+            arg->size = param->layout->size;
         }
+        kernel->value_bytes += (arg->size + align - 1) / align * align;
     }
 }
 
 /* The program must not be rebuilt meanwhile. Even on failure, the caller releases *out. */
-static cl_int create(cl_kernel *out, cl_program program, size_t index)
+static cl_int create(cl_kernel *out, cl_program program, twin_icd_entry *entry)
 {
     cl_context context = program->object.context;
-    const twin_module *module = twin_emu_program_module(program->built);
-    const twin_signature *signature = twin_module_signature(module, index);
+    const twin_signature *signature = entry->signature;
     size_t size = sizeof(struct _cl_kernel) + signature->param_count * sizeof(twin_icd_arg);
     cl_kernel kernel = twin_icd_object_create(TWIN_ICD_KERNEL, size, context, destroy_kernel);
     *out = kernel;
@@ -43,13 +49,19 @@ static cl_int create(cl_kernel *out, cl_program program, size_t index)
     }
     program->kernel_count++;
     kernel->program = twin_icd_retain(program);
-    kernel->index = index;
+    kernel->entry = entry;
     kernel->signature = signature;
-    kernel->facts = twin_module_facts(module, index);
+    kernel->facts = entry->facts;
     place_values(kernel);
     kernel->values = calloc(1, kernel->value_bytes + 1);
     if (!kernel->values) {
         return twin_icd_error(CL_OUT_OF_HOST_MEMORY, "out of memory");
+    }
+    if (context->guard) {
+        kernel->limits =
+            (twin_kernel_limits){program->limits->max_group_size, entry->facts->local_bytes,
+                                 entry->facts->private_bytes};
+        return CL_SUCCESS;
     }
     twin_status status = context->backend->ops->kernel_limits(context->backend, program->built,
                                                               signature->name, &kernel->limits);
@@ -68,17 +80,17 @@ static cl_int create_named(cl_kernel *out, cl_program program, const char *name)
     if (!name) {
         return twin_icd_error(CL_INVALID_VALUE, "the kernel's name is NULL");
     }
-    const twin_module *module = twin_emu_program_module(program->built);
+    for (size_t i = 0; i < program->entry_count; i++) {
+        if (strcmp(program->entries[i].signature->name, name) == 0) {
+            return create(out, program, &program->entries[i]);
+        }
+    }
     size_t index;
-    if (!twin_module_find(module, name, &index)) {
-        return twin_icd_error(CL_INVALID_KERNEL_NAME, "the program has no kernel `%s`", name);
-    }
-    const char *reason = twin_module_facts(module, index)->unsupported;
-    if (reason) {
+    if (program->module && twin_module_find(program->module, name, &index)) {
         return twin_icd_error(CL_INVALID_KERNEL_DEFINITION, "kernel `%s` cannot be created: %s",
-                              name, reason);
+                              name, twin_module_facts(program->module, index)->unsupported);
     }
-    return create(out, program, index);
+    return twin_icd_error(CL_INVALID_KERNEL_NAME, "the program has no kernel `%s`", name);
 }
 
 cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *errcode_ret)
@@ -102,9 +114,7 @@ static cl_int create_all(cl_program program, cl_uint capacity, cl_kernel *kernel
     if (!twin_icd_program_is_executable(program)) {
         return twin_icd_error(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
     }
-    for (size_t i = 0; twin_icd_program_next_kernel(program, &i); i++) {
-        ++*count;
-    }
+    *count = (cl_uint)program->entry_count;
     if (!kernels) {
         return CL_SUCCESS;
     }
@@ -113,8 +123,8 @@ static cl_int create_all(cl_program program, cl_uint capacity, cl_kernel *kernel
     }
     cl_int code = CL_SUCCESS;
     size_t made = 0;
-    for (size_t i = 0; code == CL_SUCCESS && twin_icd_program_next_kernel(program, &i); i++) {
-        code = create(&kernels[made++], program, i);
+    for (; code == CL_SUCCESS && made < *count; made++) {
+        code = create(&kernels[made], program, &program->entries[made]);
     }
     while (code != CL_SUCCESS && made > 0) {
         twin_icd_release(kernels[--made]);
@@ -147,8 +157,9 @@ cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
         return twin_icd_created(NULL, CL_INVALID_KERNEL, errcode_ret);
     }
     cl_kernel clone;
-    cl_int code = create(&clone, source_kernel->program, source_kernel->index);
+    cl_int code = create(&clone, source_kernel->program, source_kernel->entry);
     if (code == CL_SUCCESS) {
+        clone->reaches_shared = source_kernel->reaches_shared;
         memcpy(clone->values, source_kernel->values, clone->value_bytes);
         memcpy(clone->args, source_kernel->args,
                clone->signature->param_count * sizeof(twin_icd_arg));
@@ -186,6 +197,7 @@ static cl_int set_buffer(cl_context context, twin_icd_arg *arg, cl_mem buffer)
         return CL_INVALID_MEM_OBJECT;
     }
     arg->memory = buffer;
+    arg->shared = NULL;
     return CL_SUCCESS;
 }
 
@@ -233,6 +245,33 @@ static cl_int set_handle(cl_context context, const twin_param *param, twin_icd_a
     }
 }
 
+/* For a parameter that is not known. A null buffer goes to the real driver as the bytes that it is.
+ */
+static cl_int set_by_guess(cl_kernel kernel, twin_icd_arg *arg, size_t size, const void *value)
+{
+    void *handle = NULL;
+    if (size > FOREIGN_VALUE_BYTES && value) {
+        return CL_INVALID_ARG_SIZE;
+    }
+    if (value) {
+        memcpy(kernel->values + arg->value_at, value, size);
+        memcpy((void *)&handle, value, size == sizeof handle ? size : 0);
+    }
+    *arg = (twin_icd_arg){.kind = value ? TWIN_PARAM_VALUE : TWIN_PARAM_LOCAL,
+                          .value_at = arg->value_at,
+                          .size = size};
+    if (!twin_guard_has_handle(kernel->object.context->guard, handle)) {
+        return CL_SUCCESS;
+    }
+    if (twin_icd_is(handle, TWIN_ICD_SAMPLER)) {
+        arg->kind = TWIN_PARAM_SAMPLER;
+        return set_sampler(kernel->object.context, arg, handle);
+    }
+    arg->kind = TWIN_PARAM_BUFFER;
+    arg->memory = handle;
+    return CL_SUCCESS;
+}
+
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value)
 {
     if (!twin_icd_is(kernel, TWIN_ICD_KERNEL)) {
@@ -245,7 +284,9 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
     const twin_param *param = &kernel->signature->params[arg_index];
     twin_icd_arg *arg = &kernel->args[arg_index];
     cl_int code;
-    if (param->kind == TWIN_PARAM_VALUE) {
+    if (twin_icd_program_is_foreign(kernel->program)) {
+        code = set_by_guess(kernel, arg, arg_size, arg_value);
+    } else if (param->kind == TWIN_PARAM_VALUE) {
         code = set_value(kernel, arg, arg_size, arg_value);
     } else if (param->kind == TWIN_PARAM_LOCAL) {
         code = set_local(arg, arg_size, arg_value);
@@ -264,7 +305,7 @@ uint64_t twin_icd_kernel_local_bytes(cl_kernel kernel)
 {
     uint64_t total = kernel->limits.local_bytes;
     for (size_t i = 0; i < kernel->signature->param_count; i++) {
-        if (kernel->signature->params[i].kind == TWIN_PARAM_LOCAL &&
+        if (kernel->args[i].kind == TWIN_PARAM_LOCAL &&
             __builtin_add_overflow(total, kernel->args[i].size, &total)) {
             return UINT64_MAX;
         }

@@ -15,19 +15,22 @@ struct _cl_sampler {
 
 typedef struct twin_icd_arg {
     bool is_set;
-    size_t value_at; /* VALUE: where it is in the kernel's `values` */
-    size_t size;     /* VALUE, LOCAL: bytes */
-    cl_mem memory;   /* BUFFER, IMAGE; not retained, as the specification demands */
+    twin_param_kind kind; /* its parameter's or, where that is not known, what its value suggests */
+    size_t value_at;      /* VALUE: where it is in the kernel's `values` */
+    size_t size;          /* VALUE, LOCAL: bytes */
+    cl_mem memory;        /* BUFFER, IMAGE; not retained, as the specification demands */
+    const void *shared;   /* BUFFER: a pointer to shared virtual memory instead */
     uint32_t sampler;
 } twin_icd_arg;
 
 struct _cl_kernel {
     twin_icd_object object;
     cl_program program; /* retained */
-    size_t index;       /* in the program's module */
+    twin_icd_entry *entry;
     const twin_signature *signature;
     const twin_kernel_facts *facts;
     twin_kernel_limits limits;
+    bool reaches_shared; /* clSetKernelExecInfo has given it pointers */
     char *values;
     size_t value_bytes;
     twin_icd_arg args[];

@@ -1,5 +1,12 @@
 /* Questions about kernels: themselves, their arguments, their work-groups and their sub-groups. */
-#include "api/icd/kernel.h"
+#include "api/icd/guard/guard.h"
+
+/* The real driver, if it alone knows the kernel; else NULL. */
+static const twin_real_device *real_owner(cl_kernel kernel)
+{
+    return twin_icd_program_is_foreign(kernel->program) ? kernel->object.context->guard->real
+                                                        : NULL;
+}
 
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret)
@@ -67,6 +74,11 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
     if (arg_indx >= kernel->signature->param_count) {
         return CL_INVALID_ARG_INDEX;
     }
+    const twin_real_device *real = real_owner(kernel);
+    if (real) {
+        return real->cl->clGetKernelArgInfo(kernel->entry->real, arg_indx, param_name,
+                                            param_value_size, param_value, param_value_size_ret);
+    }
     if (!kernel->program->has_arg_info) {
         return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     }
@@ -88,7 +100,15 @@ static cl_int check_kernel_on(cl_kernel kernel, cl_device_id device)
     if (!twin_icd_is(kernel, TWIN_ICD_KERNEL)) {
         return CL_INVALID_KERNEL;
     }
-    return !device || device == &twin_icd_device ? CL_SUCCESS : CL_INVALID_DEVICE;
+    cl_context context = kernel->object.context;
+    bool is_named = device ? twin_icd_context_has(context, device) : context->device_count == 1;
+    return is_named ? CL_SUCCESS : CL_INVALID_DEVICE;
+}
+
+static uint64_t group_limit(cl_kernel kernel)
+{
+    return kernel->object.context->guard ? twin_guard_group_limit(kernel)
+                                         : kernel->limits.max_group_size;
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
@@ -100,11 +120,20 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
         return code;
     }
     const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    const twin_real_device *real = real_owner(kernel);
+    if (real) {
+        return real->cl->clGetKernelWorkGroupInfo(kernel->entry->real, real->id, param_name,
+                                                  param_value_size, param_value,
+                                                  param_value_size_ret);
+    }
+    if (param_name == CL_KERNEL_WORK_GROUP_SIZE) {
+        return twin_info_reply(query, TWIN_AS(size_t, group_limit(kernel)));
+    }
     const twin_info_answer answers[] = {
-        {CL_KERNEL_WORK_GROUP_SIZE, TWIN_AS(size_t, kernel->limits.max_group_size)},
         {CL_KERNEL_COMPILE_WORK_GROUP_SIZE, kernel->signature->required_local, sizeof(size_t[3])},
         {CL_KERNEL_LOCAL_MEM_SIZE, TWIN_AS(cl_ulong, twin_icd_kernel_local_bytes(kernel))},
-        {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, TWIN_AS(size_t, twin_icd_group_multiple())},
+        {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+         TWIN_AS(size_t, twin_icd_group_multiple(kernel->object.context->device))},
         {CL_KERNEL_PRIVATE_MEM_SIZE, TWIN_AS(cl_ulong, kernel->limits.private_bytes)},
         {CL_KERNEL_SPILL_MEM_SIZE_INTEL, TWIN_AS(cl_ulong, 0)},
     };
@@ -156,8 +185,8 @@ static cl_int reply_for_count(twin_info_query query, cl_kernel kernel, const siz
             local[1] = required[1];
             local[2] = required[2];
         }
-    } else if (*count > 0 && *count <= kernel->limits.max_group_size / lanes &&
-               *count * lanes <= twin_icd_profile()->max_group_dims[0]) {
+    } else if (*count > 0 && *count <= group_limit(kernel) / lanes &&
+               *count * lanes <= twin_icd_profile(kernel->object.context)->max_group_dims[0]) {
         local[0] = *count * lanes;
         local[1] = 1;
         local[2] = 1;
@@ -174,8 +203,14 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
     if (code != CL_SUCCESS) {
         return code;
     }
-    if (!twin_icd_profile()->sub_group_size) {
+    if (!twin_icd_profile(kernel->object.context)->sub_group_size) {
         return CL_INVALID_OPERATION;
+    }
+    const twin_real_device *real = real_owner(kernel);
+    if (real) {
+        return real->cl->clGetKernelSubGroupInfo(kernel->entry->real, real->id, param_name,
+                                                 input_value_size, input_value, param_value_size,
+                                                 param_value, param_value_size_ret);
     }
     const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
@@ -185,8 +220,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
         return reply_for_count(query, kernel, input_value, input_value_size);
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-        return twin_info_reply(
-            query, TWIN_AS(size_t, sub_groups_in(kernel, kernel->limits.max_group_size)));
+        return twin_info_reply(query, TWIN_AS(size_t, sub_groups_in(kernel, group_limit(kernel))));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
         return twin_info_reply(query, TWIN_AS(size_t, 0));
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:

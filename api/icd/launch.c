@@ -1,22 +1,12 @@
 /* The commands that run kernels. */
-#include "api/icd/kernel.h"
-#include "api/icd/memory.h"
+#include "api/icd/guard/guard.h"
 #include "core/range.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-/* A kernel's arguments as they were when it was enqueued. Its arrays follow it in one block. */
-typedef struct launch {
-    twin_icd_object object;
-    cl_kernel kernel; /* retained */
-    twin_call call;
-    cl_mem *memories; /* retained: one for each argument, or NULL */
-    twin_backend_buffer **buffers;
-    size_t buffer_count;
-    max_align_t block[];
-} launch;
+typedef twin_icd_launch launch;
 
 static void destroy_launch(void *object)
 {
@@ -43,13 +33,15 @@ static twin_arg capture_arg(launch *self, size_t index, const char *values)
 {
     const twin_param *param = &self->kernel->signature->params[index];
     const twin_icd_arg *given = &self->kernel->args[index];
-    twin_arg arg = {.kind = param->kind,
-                    .value = param->kind == TWIN_PARAM_VALUE ? values + given->value_at : NULL,
+    twin_arg arg = {.kind = given->kind,
+                    .value =
+                        given->kind == TWIN_PARAM_VALUE ? values + given->value_at : given->shared,
                     .size = given->size,
                     .memory = TWIN_NO_MEMORY,
                     .access = param->access,
                     .sampler = given->sampler};
     cl_mem memory = given->memory;
+    self->is_unguarded |= given->shared != NULL;
     if (memory) {
         self->memories[index] = twin_icd_retain(memory);
         arg.memory = index_of(self, memory->storage);
@@ -75,6 +67,7 @@ static launch *capture(cl_kernel kernel, twin_range range)
     self->memories = (cl_mem *)(args + count);
     self->buffers = (twin_backend_buffer **)(self->memories + count);
     self->kernel = twin_icd_retain(kernel);
+    self->is_unguarded = kernel->reaches_shared || twin_icd_program_is_foreign(kernel->program);
     for (size_t i = 0; i < count; i++) {
         args[i] = capture_arg(self, i, values);
     }
@@ -90,18 +83,27 @@ static void warn(cl_context context, const char *warning)
     }
 }
 
+static cl_int run_on_twin(const launch *self, twin_launch_output *output)
+{
+    cl_context context = self->object.context;
+    twin_backend_program *built = self->kernel->program->built;
+    twin_status status =
+        context->backend->ops->launch(context->backend, built, &self->call, self->buffers, output);
+    if (output->engine_note) {
+        warn(context, twin_emu_program_warning(built));
+    }
+    return status == TWIN_OK ? CL_COMPLETE : twin_icd_report(context, CL_OUT_OF_RESOURCES);
+}
+
 static cl_int run(const void *data)
 {
     const launch *self = *(launch *const *)data;
-    cl_context context = self->object.context;
     twin_launch_output output = {0};
-    twin_status status = context->backend->ops->launch(
-        context->backend, self->kernel->program->built, &self->call, self->buffers, &output);
+    cl_int code = self->is_unguarded            ? twin_unguarded_launch(self)
+                  : self->object.context->guard ? twin_guard_launch(self, &output)
+                                                : run_on_twin(self, &output);
     bool interpreted = output.engine == TWIN_ENGINE_INTERPRETED;
-    if (output.engine_note) {
-        warn(context, twin_emu_program_warning(self->kernel->program->built));
-    }
-    if (status == TWIN_OK && twin_icd_current_settings()->verbose) {
+    if (code == CL_COMPLETE && twin_icd_current_settings()->verbose) {
         fprintf(stderr, "cltwin: ran %s over %" PRIu64 " work-items in %.3f ms%s\n",
                 self->call.kernel, twin_range_items(&self->call.range), output.seconds * 1e3,
                 interpreted ? ", interpreted" : "");
@@ -111,14 +113,14 @@ static cl_int run(const void *data)
         fflush(stdout);
     }
     twin_text_release(&output.printed);
-    return status == TWIN_OK ? CL_COMPLETE : twin_icd_report(context, CL_OUT_OF_RESOURCES);
+    return code;
 }
 
 /* Each check that fails sets the last error. */
 
 static cl_int check_args(cl_kernel kernel)
 {
-    const twin_profile *profile = twin_icd_profile();
+    const twin_profile *profile = kernel->program->limits;
     uint64_t parameter_bytes = 0;
     for (size_t i = 0; i < kernel->signature->param_count; i++) {
         const twin_param *param = &kernel->signature->params[i];
@@ -132,7 +134,7 @@ static cl_int check_args(cl_kernel kernel)
                                   "`%s` has %zu bytes, but a constant buffer may have %" PRIu64,
                                   param->name, arg->memory->size, profile->constant_bytes);
         }
-        parameter_bytes += param->kind == TWIN_PARAM_VALUE ? arg->size : profile->address_bits / 8;
+        parameter_bytes += arg->kind == TWIN_PARAM_VALUE ? arg->size : profile->address_bits / 8;
     }
     if (parameter_bytes > profile->parameter_bytes) {
         return twin_icd_error(CL_OUT_OF_RESOURCES,
@@ -150,9 +152,9 @@ static cl_int check_args(cl_kernel kernel)
 }
 
 /* Finds the errors for which OpenCL has another code than CL_INVALID_WORK_GROUP_SIZE. */
-static cl_int check_dimension(const twin_range *range, uint32_t d, bool has_local)
+static cl_int check_dimension(const twin_profile *profile, const twin_range *range, uint32_t d,
+                              bool has_local)
 {
-    const twin_profile *profile = twin_icd_profile();
     uint64_t most = UINT64_MAX >> (64 - profile->address_bits);
     if (range->global[d] == 0 || range->global[d] > most) {
         return twin_icd_error(CL_INVALID_GLOBAL_WORK_SIZE,
@@ -175,12 +177,12 @@ static cl_int check_dimension(const twin_range *range, uint32_t d, bool has_loca
 static cl_int check_range(cl_kernel kernel, const twin_range *range, bool has_local)
 {
     for (uint32_t d = 0; d < range->dims; d++) {
-        cl_int code = check_dimension(range, d, has_local);
+        cl_int code = check_dimension(kernel->program->limits, range, d, has_local);
         if (code != CL_SUCCESS) {
             return code;
         }
     }
-    const twin_range_rules rules = {twin_icd_profile(), &kernel->limits,
+    const twin_range_rules rules = {kernel->program->limits, &kernel->limits,
                                     kernel->signature->required_local,
                                     kernel->facts->non_uniform_groups};
     return twin_range_check(range, &rules) == TWIN_OK ? CL_SUCCESS : CL_INVALID_WORK_GROUP_SIZE;
@@ -192,7 +194,8 @@ static cl_int enqueue_range(const twin_icd_command *command, cl_kernel kernel, t
     /* Since OpenCL 2.1, an empty range is a command that does nothing. */
     bool is_empty = false;
     for (uint32_t d = 0; d < range.dims; d++) {
-        is_empty |= range.global[d] == 0 && twin_icd_profile()->opencl_version >= 210;
+        is_empty |=
+            range.global[d] == 0 && twin_icd_profile(kernel->object.context)->opencl_version >= 210;
     }
     cl_int code = check_args(kernel);
     if (code == CL_SUCCESS && !is_empty) {

@@ -1,29 +1,40 @@
-/* Mapping and migration. Memory objects already lie in the host's memory, so nothing moves. */
+/* Mapping and migration. A mapping is a copy between a memory object and its bytes on the host,
+ * which moves nothing where its contents lie there already. */
 #include "api/icd/memory.h"
 
 #include <stdlib.h>
 
-static bool add_mapping(cl_mem memory, void *pointer)
+typedef struct twin_icd_mapping {
+    twin_icd_box box;
+    bool is_written;
+} mapping;
+
+static void *address_of(const twin_icd_box *box)
+{
+    return box->bytes + twin_region_start(&box->region);
+}
+
+static bool add_mapping(cl_mem memory, mapping added)
 {
     pthread_mutex_lock(&memory->lock);
-    void **grown =
-        (void **)reallocarray((void *)memory->mappings, memory->mapping_count + 1U, sizeof *grown);
+    mapping *grown = reallocarray(memory->mappings, memory->mapping_count + 1U, sizeof *grown);
     if (grown) {
         memory->mappings = grown;
-        grown[memory->mapping_count++] = pointer;
+        grown[memory->mapping_count++] = added;
     }
     pthread_mutex_unlock(&memory->lock);
     return grown != NULL;
 }
 
 /* False if it is not mapped there. */
-static bool remove_mapping(cl_mem memory, const void *pointer)
+static bool remove_mapping(cl_mem memory, const void *pointer, mapping *out)
 {
     bool found = false;
     pthread_mutex_lock(&memory->lock);
     for (cl_uint i = memory->mapping_count; !found && i-- > 0;) {
-        found = memory->mappings[i] == pointer;
+        found = address_of(&memory->mappings[i].box) == pointer;
         if (found) {
+            *out = memory->mappings[i];
             memory->mappings[i] = memory->mappings[--memory->mapping_count];
         }
     }
@@ -43,17 +54,20 @@ static unsigned host_use(cl_map_flags flags)
            (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION) ? TWIN_ICD_HOST_WRITES : 0U);
 }
 
-static cl_int map(const twin_icd_command *command, cl_mem memory, cl_map_flags flags, void *pointer)
+static cl_int map(const twin_icd_command *command, twin_icd_box box, cl_map_flags flags)
 {
     if (!flags_are_valid(flags)) {
         return CL_INVALID_VALUE;
     }
-    if (!add_mapping(memory, pointer)) {
+    mapping added = {box, flags != CL_MAP_READ};
+    if (!add_mapping(box.memory, added)) {
         return CL_OUT_OF_HOST_MEMORY;
     }
-    cl_int code = twin_icd_enqueue(command, &(twin_icd_work){.objects = {memory}});
+    cl_int code = flags == CL_MAP_WRITE_INVALIDATE_REGION
+                      ? twin_icd_enqueue(command, &(twin_icd_work){.objects = {box.memory}})
+                      : twin_icd_enqueue_copy(command, twin_icd_box_on_host(box), box);
     if (code != CL_SUCCESS) {
-        remove_mapping(memory, pointer);
+        remove_mapping(box.memory, address_of(&box), &added);
     }
     return code;
 }
@@ -79,8 +93,8 @@ void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool 
     if (!twin_icd_buffer_holds(buffer, offset, size)) {
         return mapped(NULL, CL_INVALID_VALUE, errcode_ret);
     }
-    void *pointer = buffer->bytes + offset;
-    return mapped(pointer, map(&command, buffer, map_flags, pointer), errcode_ret);
+    const twin_icd_box box = {buffer, buffer->bytes, {{offset}, size, size}, {size, 1, 1}};
+    return mapped(address_of(&box), map(&command, box, map_flags), errcode_ret);
 }
 
 void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_map,
@@ -106,8 +120,7 @@ void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool bl
     if (image_slice_pitch) {
         *image_slice_pitch = has_slices ? box.region.slice_pitch : 0;
     }
-    void *pointer = box.bytes + twin_region_start(&box.region);
-    return mapped(pointer, map(&command, image, map_flags, pointer), errcode_ret);
+    return mapped(address_of(&box), map(&command, box, map_flags), errcode_ret);
 }
 
 static cl_int check_any(const twin_icd_command *command, cl_mem memory)
@@ -125,10 +138,13 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
     if (code != CL_SUCCESS) {
         return code;
     }
-    if (!remove_mapping(memobj, mapped_ptr)) {
+    mapping ended;
+    if (!remove_mapping(memobj, mapped_ptr, &ended)) {
         return CL_INVALID_VALUE;
     }
-    return twin_icd_enqueue(&command, &(twin_icd_work){.objects = {memobj}});
+    return ended.is_written
+               ? twin_icd_enqueue_copy(&command, ended.box, twin_icd_box_on_host(ended.box))
+               : twin_icd_enqueue(&command, &(twin_icd_work){.objects = {memobj}});
 }
 
 cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_mem_objects,

@@ -1,5 +1,5 @@
 /* Memory objects: their flags, storage and lifetime, and the creation of buffers. */
-#include "api/icd/memory.h"
+#include "api/icd/guard/guard.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -39,6 +39,9 @@ static void destroy_memory(void *object)
     for (twin_icd_destructor next; twin_icd_destructor_pop(&memory->destructors, &next);) {
         ((memory_destructor)next.function)(memory, next.user_data);
     }
+    if (memory->guarded && !memory->parent) {
+        twin_guard_memory_destroy(memory);
+    }
     if (memory->storage && !memory->parent) {
         context->backend->ops->buffer_destroy(context->backend, memory->storage);
     }
@@ -47,7 +50,7 @@ static void destroy_memory(void *object)
     }
     twin_icd_release(memory->parent);
     pthread_mutex_destroy(&memory->lock);
-    free((void *)memory->mappings);
+    free(memory->mappings);
 }
 
 static cl_mem new_memory(cl_context context, cl_mem_flags flags, size_t size)
@@ -72,15 +75,18 @@ cl_int twin_icd_memory_create(cl_mem *out, cl_context context, cl_mem_flags flag
         return CL_OUT_OF_HOST_MEMORY;
     }
     twin_backend *backend = context->backend;
+    const uint64_t capacity = twin_icd_profile(context)->global_bytes;
     memory->is_counted = true;
-    if (atomic_fetch_add(&context->allocated, size) + size > backend->profile.global_bytes) {
+    if (atomic_fetch_add(&context->allocated, size) + size > capacity) {
         return twin_icd_fail(context, CL_MEM_OBJECT_ALLOCATION_FAILURE,
-                             "%zu more bytes do not fit in the device's %" PRIu64, size,
-                             backend->profile.global_bytes);
+                             "%zu more bytes do not fit in the device's %" PRIu64, size, capacity);
     }
     twin_status status = flags & CL_MEM_USE_HOST_PTR
                              ? twin_emu_buffer_wrap(&memory->storage, host, size)
                              : backend->ops->buffer_create(backend, &memory->storage, size);
+    if (status == TWIN_OK && context->guard) {
+        status = twin_guard_memory_create(memory, flags & CL_MEM_USE_HOST_PTR ? host : NULL);
+    }
     if (status != TWIN_OK) {
         return twin_icd_report(context, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     }
@@ -113,6 +119,8 @@ cl_int twin_icd_memory_view(cl_mem *out, cl_mem parent, cl_mem_flags flags, size
     }
     view->parent = twin_icd_retain(parent);
     view->storage = parent->storage;
+    view->guarded = parent->guarded;
+    view->is_in_runtime = parent->is_in_runtime;
     view->offset = parent->offset + offset;
     view->bytes = parent->bytes + offset;
     *out = view;
@@ -131,7 +139,7 @@ static cl_int check_new_buffer(cl_context context, const cl_mem_properties *prop
     if (twin_icd_flags_check(flags) != CL_SUCCESS) {
         return CL_INVALID_VALUE;
     }
-    if (size == 0 || size > twin_icd_profile()->max_alloc_bytes) {
+    if (size == 0 || size > twin_icd_profile(context)->max_alloc_bytes) {
         return CL_INVALID_BUFFER_SIZE;
     }
     return twin_icd_host_pointer_check(flags, host);
@@ -149,8 +157,8 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
     if (code == CL_SUCCESS) {
         buffer->has_properties = properties != NULL;
         if (flags & CL_MEM_COPY_HOST_PTR) {
-            twin_icd_copy((twin_icd_box){.bytes = buffer->bytes, .extent = {size, 1, 1}},
-                          (twin_icd_box){.bytes = host_ptr});
+            code = twin_icd_copy((twin_icd_box){buffer, buffer->bytes, .extent = {size, 1, 1}},
+                                 (twin_icd_box){.bytes = host_ptr});
         }
     }
     return twin_icd_created(buffer, code, errcode_ret);
@@ -177,8 +185,9 @@ static cl_int check_sub_buffer(cl_mem buffer, cl_buffer_create_type type,
     if (!twin_icd_buffer_holds(buffer, region->origin, region->size)) {
         return CL_INVALID_VALUE;
     }
-    return region->origin % twin_icd_profile()->base_align_bytes ? CL_MISALIGNED_SUB_BUFFER_OFFSET
-                                                                 : CL_SUCCESS;
+    return region->origin % twin_icd_profile(buffer->object.context)->base_align_bytes
+               ? CL_MISALIGNED_SUB_BUFFER_OFFSET
+               : CL_SUCCESS;
 }
 
 cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,

@@ -1,4 +1,5 @@
-/* Memory objects: buffers, sub-buffers and images. All lie in the host's memory. */
+/* Memory objects: buffers, sub-buffers and images. Each has bytes in the host's memory. Under the
+ * guarded driver its contents are in the runtime, and those bytes serve only for mappings. */
 #ifndef TWIN_API_ICD_MEMORY_H
 #define TWIN_API_ICD_MEMORY_H
 
@@ -20,10 +21,12 @@ struct _cl_mem {
     size_t offset;                /* where in the storage it starts */
     char *bytes;                  /* the address of that offset */
     bool is_counted;              /* among its context's allocated bytes */
+    struct twin_buffer *guarded;  /* its own or its parent's, under the guarded driver */
+    bool is_in_runtime;           /* its contents are there, and not at `bytes` */
 
     twin_icd_destructors destructors;
     pthread_mutex_t lock; /* guards the mappings */
-    void **mappings;
+    struct twin_icd_mapping *mappings;
     atomic_uint mapping_count;
 };
 
@@ -79,12 +82,24 @@ typedef struct twin_icd_box {
     uint64_t extent[3];
 } twin_icd_box;
 
+static inline bool twin_icd_box_is_in_runtime(twin_icd_box box)
+{
+    return box.memory && box.memory->is_in_runtime;
+}
+
+/* The same bytes, taken as the program's own memory. */
+static inline twin_icd_box twin_icd_box_on_host(twin_icd_box box)
+{
+    box.memory = NULL;
+    return box;
+}
+
 enum {
     TWIN_ICD_MAX_PATTERN_BYTES = 128
 };
 
 /* Copies the extent of `to` at once. The boxes must be the same or not overlap. */
-void twin_icd_copy(twin_icd_box to, twin_icd_box from);
+cl_int twin_icd_copy(twin_icd_box to, twin_icd_box from);
 
 /* Both need a checked command. A copy is between boxes of one extent, and is refused if they share
  * a byte of one buffer. */

@@ -1,12 +1,23 @@
 /* Handles, reference counts and destructor callbacks. */
-#include "api/icd/object.h"
+#include "api/icd/guard/guard.h"
 
 #include <stdlib.h>
+
+/* The guard that lists an object, so as to know it among the arguments of a foreign kernel. */
+static twin_guard *lister_of(twin_icd_kind kind, cl_context context)
+{
+    return kind == TWIN_ICD_MEMORY || kind == TWIN_ICD_SAMPLER ? context->guard : NULL;
+}
 
 void *twin_icd_object_create(twin_icd_kind kind, size_t size, cl_context context,
                              void (*destroy)(void *object))
 {
     twin_icd_object *object = calloc(1, size);
+    twin_guard *guard = lister_of(kind, context);
+    if (object && guard && !twin_guard_add_handle(guard, object)) {
+        free(object);
+        return NULL;
+    }
     if (object) {
         *object = (twin_icd_object){&twin_icd_dispatch, kind, 1, twin_icd_retain(context), destroy};
     }
@@ -27,6 +38,10 @@ void twin_icd_release(void *handle)
     twin_icd_object *object = handle;
     while (object && atomic_fetch_sub(&object->references, 1) == 1) {
         twin_icd_object *context = (twin_icd_object *)object->context;
+        twin_guard *guard = lister_of(object->kind, object->context);
+        if (guard) {
+            twin_guard_remove_handle(guard, object);
+        }
         object->kind = TWIN_ICD_DEAD;
         if (object->destroy) {
             object->destroy(object);

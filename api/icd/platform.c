@@ -1,20 +1,16 @@
-/* The platform, and the entry points by which the ICD loader finds it. */
-#include "api/icd/platform.h"
+/* The platforms, and the lists of their devices. */
+#include "api/icd/guard/guard.h"
 
-#include <pthread.h>
 #include <stdio.h>
-#include <string.h>
 
-struct _cl_platform_id twin_icd_platform = {{&twin_icd_dispatch, TWIN_ICD_PLATFORM, 1, NULL, NULL}};
-struct _cl_device_id twin_icd_device = {{&twin_icd_dispatch, TWIN_ICD_DEVICE, 1, NULL, NULL}};
-
+static _Atomic cl_platform_id first_platform;
 static twin_icd_settings settings;
-static bool has_device;
+static bool are_settings_valid;
 
 static void read_settings(void)
 {
-    has_device = twin_icd_settings_read(&settings) == TWIN_OK;
-    if (!has_device) {
+    are_settings_valid = twin_icd_settings_read(&settings) == TWIN_OK;
+    if (!are_settings_valid) {
         /* OpenCL has no channel for this, and carrying on as some other device would mislead. */
         fprintf(stderr, "cltwin: no device is offered: %s\n", twin_last_error());
     }
@@ -27,22 +23,64 @@ const twin_icd_settings *twin_icd_current_settings(void)
     return &settings;
 }
 
-const twin_profile *twin_icd_profile(void)
+void twin_icd_platform_add(cl_platform_id platform)
 {
-    return &twin_icd_current_settings()->emu.profile;
+    platform->object = (twin_icd_object){&twin_icd_dispatch, TWIN_ICD_PLATFORM, 1, NULL, NULL};
+    platform->handle = platform->handle ? platform->handle : platform;
+    for (size_t i = 0; i < platform->device_count; i++) {
+        cl_device_id device = &platform->devices[i];
+        device->object = (twin_icd_object){&twin_icd_dispatch, TWIN_ICD_DEVICE, 1, NULL, NULL};
+        device->platform = platform;
+    }
+    twin_icd_current_settings();
+    platform->device_count = are_settings_valid ? platform->device_count : 0;
+    _Atomic cl_platform_id *link = &first_platform;
+    while (*link) {
+        link = &(*link)->next;
+    }
+    *link = platform;
 }
 
-cl_int twin_icd_check_devices(cl_uint count, const cl_device_id *devices)
+static void add_twin(void)
 {
-    if ((count == 0) != (devices == NULL)) {
-        return CL_INVALID_VALUE;
+    static struct _cl_device_id device;
+    static struct _cl_platform_id platform = {.devices = &device, .device_count = 1};
+    device.profile = twin_icd_current_settings()->emu.profile;
+    device.lists_hash = settings.lists_hash;
+    twin_icd_platform_add(&platform);
+}
+
+/* The layer adds the platforms of the application's loader instead. */
+static void discover(void)
+{
+    if (!twin_icd_is_guarded) {
+        add_twin();
+    } else if (!first_platform) {
+        twin_guard_discover();
     }
-    for (cl_uint i = 0; i < count; i++) {
-        if (devices[i] != &twin_icd_device) {
-            return CL_INVALID_DEVICE;
+}
+
+cl_platform_id twin_icd_platform_find(cl_platform_id handle)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!handle) {
+        pthread_once(&once, discover);
+    }
+    cl_platform_id platform = first_platform;
+    while (handle && platform && platform->handle != handle) {
+        platform = platform->next;
+    }
+    return platform;
+}
+
+cl_platform_id twin_icd_platform_of(const cl_context_properties *properties)
+{
+    for (; properties && properties[0]; properties += 2) {
+        if (properties[0] == CL_CONTEXT_PLATFORM) {
+            return properties[1] ? twin_icd_platform_find((cl_platform_id)properties[1]) : NULL;
         }
     }
-    return CL_SUCCESS;
+    return twin_icd_platform_find(NULL);
 }
 
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
@@ -50,19 +88,16 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint 
     if (platforms ? num_entries == 0 : !num_platforms) {
         return CL_INVALID_VALUE;
     }
-    if (platforms) {
-        platforms[0] = &twin_icd_platform;
+    cl_uint count = 0;
+    for (cl_platform_id each = twin_icd_platform_find(NULL); each; each = each->next, count++) {
+        if (platforms && count < num_entries) {
+            platforms[count] = each;
+        }
     }
     if (num_platforms) {
-        *num_platforms = 1;
+        *num_platforms = count;
     }
-    return CL_SUCCESS;
-}
-
-TWIN_API cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,
-                                       cl_uint *num_platforms)
-{
-    return clGetPlatformIDs(num_entries, platforms, num_platforms);
+    return count ? CL_SUCCESS : CL_PLATFORM_NOT_FOUND_KHR;
 }
 
 TWIN_API cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
@@ -70,18 +105,23 @@ TWIN_API cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info para
                                   size_t *param_value_size_ret)
 {
     static const cl_name_version extension = {CL_MAKE_VERSION(1, 0, 0), "cl_khr_icd"};
-    if (platform && platform != &twin_icd_platform) {
+    platform = twin_icd_platform_find(platform);
+    if (!platform) {
         return CL_INVALID_PLATFORM;
     }
-    const twin_profile *profile = twin_icd_profile();
+    const twin_profile *profile = &platform->devices->profile;
+    const twin_device_entry *real = platform->devices->real;
+    const char *version = real ? real->platform_version : "OpenCL 3.0 cltwin " TWIN_VERSION_TEXT;
+    const uint32_t number = real ? profile->opencl_version : 300;
     const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
     const twin_info_answer answers[] = {
         {CL_PLATFORM_PROFILE,
          TWIN_AS_TEXT(profile->embedded ? "EMBEDDED_PROFILE" : "FULL_PROFILE")},
-        {CL_PLATFORM_VERSION, TWIN_AS_TEXT("OpenCL 3.0 cltwin " TWIN_VERSION_TEXT)},
-        {CL_PLATFORM_NUMERIC_VERSION, TWIN_AS(cl_uint, CL_MAKE_VERSION(3, 0, 0))},
+        {CL_PLATFORM_VERSION, TWIN_AS_TEXT(version)},
+        {CL_PLATFORM_NUMERIC_VERSION,
+         TWIN_AS(cl_uint, CL_MAKE_VERSION(number / 100, number / 10 % 10, 0))},
         {CL_PLATFORM_NAME, TWIN_AS_TEXT(profile->platform)},
-        {CL_PLATFORM_VENDOR, TWIN_AS_TEXT(TWIN_PLATFORM_VENDOR)},
+        {CL_PLATFORM_VENDOR, TWIN_AS_TEXT(profile->platform_vendor)},
         {CL_PLATFORM_EXTENSIONS, TWIN_AS_TEXT(extension.name)},
         {CL_PLATFORM_EXTENSIONS_WITH_VERSION, &extension, sizeof extension},
         {CL_PLATFORM_HOST_TIMER_RESOLUTION, TWIN_AS(cl_ulong, 1)},
@@ -90,20 +130,20 @@ TWIN_API cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info para
     return twin_info_look_up(query, answers, TWIN_COUNT(answers));
 }
 
-TWIN_API void *clGetExtensionFunctionAddress(const char *func_name)
+void *twin_icd_find_extension(const char *name)
 {
-    if (func_name && strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0) {
-        return (void *)clIcdGetPlatformIDsKHR;
+    if (name && strcmp(name, "clIcdGetPlatformIDsKHR") == 0) {
+        return (void *)clGetPlatformIDs;
     }
-    if (func_name && strcmp(func_name, "clGetKernelSubGroupInfoKHR") == 0) {
+    if (name && strcmp(name, "clGetKernelSubGroupInfoKHR") == 0) {
         return (void *)clGetKernelSubGroupInfo;
     }
-    return NULL;
+    return name && twin_icd_is_guarded ? twin_guard_find_extension(name) : NULL;
 }
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)
 {
-    return platform == &twin_icd_platform ? clGetExtensionFunctionAddress(func_name) : NULL;
+    return platform && twin_icd_platform_find(platform) ? twin_icd_find_extension(func_name) : NULL;
 }
 
 cl_int clUnloadCompiler(void)
@@ -113,7 +153,7 @@ cl_int clUnloadCompiler(void)
 
 cl_int clUnloadPlatformCompiler(cl_platform_id platform)
 {
-    return platform == &twin_icd_platform ? CL_SUCCESS : CL_INVALID_PLATFORM;
+    return platform && twin_icd_platform_find(platform) ? CL_SUCCESS : CL_INVALID_PLATFORM;
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
@@ -121,7 +161,8 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
 {
     const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                                  CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
-    if (platform && platform != &twin_icd_platform) {
+    platform = twin_icd_platform_find(platform);
+    if (!platform) {
         return CL_INVALID_PLATFORM;
     }
     if (device_type == 0 || (device_type != CL_DEVICE_TYPE_ALL && (device_type & ~known))) {
@@ -130,14 +171,20 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
     if (devices ? num_entries == 0 : !num_devices) {
         return CL_INVALID_VALUE;
     }
-    cl_device_type own = 0;
-    clGetDeviceInfo(&twin_icd_device, CL_DEVICE_TYPE, sizeof own, &own, NULL);
-    bool found = has_device && (device_type & (own | CL_DEVICE_TYPE_DEFAULT));
+    cl_uint count = 0;
+    for (size_t i = 0; i < platform->device_count; i++) {
+        cl_device_type own = 0;
+        clGetDeviceInfo(&platform->devices[i], CL_DEVICE_TYPE, sizeof own, &own, NULL);
+        if (!(device_type & (own | (i == 0 ? CL_DEVICE_TYPE_DEFAULT : 0)))) {
+            continue;
+        }
+        if (devices && count < num_entries) {
+            devices[count] = &platform->devices[i];
+        }
+        count++;
+    }
     if (num_devices) {
-        *num_devices = found;
+        *num_devices = count;
     }
-    if (found && devices) {
-        devices[0] = &twin_icd_device;
-    }
-    return found ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+    return count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }

@@ -1,5 +1,5 @@
 /* The entry points for command queues, markers and barriers. */
-#include "api/icd/schedule.h"
+#include "api/icd/guard/guard.h"
 
 #include <string.h>
 
@@ -50,7 +50,7 @@ static cl_command_queue create(cl_context context, cl_device_id device,
     if (!twin_icd_is(context, TWIN_ICD_CONTEXT)) {
         return twin_icd_created(NULL, CL_INVALID_CONTEXT, code_out);
     }
-    if (device != &twin_icd_device) {
+    if (!twin_icd_context_has(context, device)) {
         return twin_icd_created(NULL, CL_INVALID_DEVICE, code_out);
     }
     cl_command_queue queue = twin_icd_object_create(TWIN_ICD_QUEUE, sizeof *queue, context, NULL);
@@ -58,6 +58,7 @@ static cl_command_queue create(cl_context context, cl_device_id device,
         return twin_icd_created(NULL, CL_OUT_OF_HOST_MEMORY, code_out);
     }
     TAILQ_INIT(&queue->unfinished);
+    queue->device = device;
     queue->flags = flags;
     cl_int code = properties ? take_properties(queue, properties) : CL_SUCCESS;
     return twin_icd_created(queue, code == CL_SUCCESS ? check_flags(queue->flags) : code, code_out);
@@ -87,7 +88,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_in
     const twin_info_query query = {param_name, param_value_size, param_value, param_value_size_ret};
     const twin_info_answer answers[] = {
         {CL_QUEUE_CONTEXT, TWIN_AS(void *, command_queue->object.context)},
-        {CL_QUEUE_DEVICE, TWIN_AS(void *, &twin_icd_device)},
+        {CL_QUEUE_DEVICE, TWIN_AS(void *, command_queue->device)},
         {CL_QUEUE_REFERENCE_COUNT, TWIN_AS(cl_uint, command_queue->object.references)},
         {CL_QUEUE_PROPERTIES, TWIN_AS(cl_ulong, command_queue->flags)},
         {CL_QUEUE_PROPERTIES_ARRAY, command_queue->properties, command_queue->property_bytes},
@@ -107,7 +108,9 @@ cl_int clFinish(cl_command_queue command_queue)
     if (!twin_icd_is(command_queue, TWIN_ICD_QUEUE)) {
         return CL_INVALID_COMMAND_QUEUE;
     }
-    return twin_icd_queue_finish(command_queue);
+    twin_guard *guard = command_queue->object.context->guard;
+    cl_int code = twin_icd_queue_finish(command_queue);
+    return code == CL_SUCCESS && guard ? twin_guard_finish(guard) : code;
 }
 
 static cl_int enqueue_fence(twin_icd_command command)

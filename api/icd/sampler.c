@@ -46,7 +46,7 @@ cl_sampler clCreateSamplerWithProperties(cl_context context,
     if (!twin_icd_is(context, TWIN_ICD_CONTEXT)) {
         return twin_icd_created(NULL, CL_INVALID_CONTEXT, errcode_ret);
     }
-    if (!twin_icd_profile()->images) {
+    if (!twin_icd_profile(context)->images) {
         return twin_icd_created(NULL, CL_INVALID_OPERATION, errcode_ret);
     }
     cl_sampler sampler = twin_icd_object_create(TWIN_ICD_SAMPLER, sizeof *sampler, context, NULL);

@@ -13,6 +13,7 @@
 
 struct _cl_command_queue {
     twin_icd_object object;
+    cl_device_id device;
     cl_command_queue_properties flags;
     cl_queue_properties properties[3]; /* as given: one pair at most, and the 0 */
     size_t property_bytes;

@@ -10,6 +10,12 @@
 #include <string.h>
 #include <xxhash.h>
 
+/* The guarded driver passes these on to the real one, or has its answers to their queries. */
+static const twin_profile left_to_real_device = {
+    .extensions = "cl_khr_gl_sharing cl_khr_gl_event cl_khr_gl_depth_images cl_khr_egl_image "
+                  "cl_khr_egl_event cl_khr_il_program cl_khr_device_uuid cl_khr_pci_bus_info "
+                  "cl_nv_device_attribute_query cl_nv_compiler_options cl_nv_pragma_unroll"};
+
 static bool can_honour(const twin_profile *own, const twin_profile *taken, const char *name)
 {
     if (!taken->sub_group_size && strstr(name, "subgroup")) {
@@ -23,7 +29,7 @@ static bool can_honour(const twin_profile *own, const twin_profile *taken, const
 }
 
 /* Drops from one of the lists of `taken` what the twin cannot honour. */
-static void narrow(const twin_profile *own, const twin_profile *taken, char *list)
+static void narrow(const twin_profile *own, const twin_profile *taken, bool is_real, char *list)
 {
     char words[sizeof taken->extensions];
     snprintf(words, sizeof words, "%s", list);
@@ -31,7 +37,8 @@ static void narrow(const twin_profile *own, const twin_profile *taken, char *lis
     char *rest = NULL;
     *end = '\0';
     for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        if (can_honour(own, taken, word)) {
+        if (can_honour(own, taken, word) ||
+            (is_real && twin_profile_has(&left_to_real_device, word))) {
             end = stpcpy(end == list ? end : stpcpy(end, " "), word);
         }
     }
@@ -46,6 +53,15 @@ static void align_version(twin_profile *profile)
     if (strncmp(profile->version, start, (size_t)length) != 0) {
         snprintf(profile->version, sizeof profile->version, "%scltwin", start);
     }
+}
+
+void twin_icd_profile_narrow(twin_profile *profile, bool is_real)
+{
+    twin_profile own;
+    twin_emu_profile(&own);
+    narrow(&own, profile, is_real, profile->extensions);
+    narrow(&own, profile, is_real, profile->features);
+    align_version(profile);
 }
 
 static uint64_t hash_unless_own(const char *list, const char *own, uint64_t hash)
@@ -67,9 +83,7 @@ static twin_status read_profile(twin_icd_settings *settings)
     }
     settings->lists_hash = hash_unless_own(profile->features, own.features,
                                            hash_unless_own(profile->extensions, own.extensions, 0));
-    narrow(&own, profile, profile->extensions);
-    narrow(&own, profile, profile->features);
-    align_version(profile);
+    twin_icd_profile_narrow(profile, false);
     memcpy(profile->platform_vendor, own.platform_vendor, sizeof own.platform_vendor);
     return TWIN_OK;
 }
@@ -110,8 +124,12 @@ twin_status twin_icd_settings_read(twin_icd_settings *out)
     out->emu.emitter =
         twin_variable_number("CLTWIN_EMITTER", 0) != 0 ? TWIN_EMITTER_PLAIN : TWIN_EMITTER_LANES;
     twin_status status = twin_variables_check("The twin as a driver");
-    status = status == TWIN_OK ? read_profile(out) : status;
-    status = status == TWIN_OK ? read_sub_group_size(&out->emu.profile) : status;
-    status = status == TWIN_OK ? read_fault(&out->emu) : status;
+    if (twin_icd_is_guarded) {
+        status = status == TWIN_OK ? twin_variables_check("Fallback") : status;
+    } else {
+        status = status == TWIN_OK ? read_profile(out) : status;
+        status = status == TWIN_OK ? read_sub_group_size(&out->emu.profile) : status;
+        status = status == TWIN_OK ? read_fault(&out->emu) : status;
+    }
     return status == TWIN_OK ? read_extra_options(out) : status;
 }

@@ -1,7 +1,7 @@
 /* The optional parts of OpenCL that the device lacks. Each call gives the answer that the
  * specification's appendix "OpenCL 3.0 Backwards Compatibility", or its extension, asks for. Those
  * that only return a common error code are in dispatch.c. */
-#include "api/icd/platform.h"
+#include "api/icd/context.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
@@ -11,7 +11,7 @@
 cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_property *properties,
                           cl_uint num_devices, cl_device_id *out_devices, cl_uint *num_devices_ret)
 {
-    return in_device == &twin_icd_device ? CL_INVALID_VALUE : CL_INVALID_DEVICE;
+    return twin_icd_is(in_device, TWIN_ICD_DEVICE) ? CL_INVALID_VALUE : CL_INVALID_DEVICE;
 }
 
 cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,
@@ -19,7 +19,7 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_dev
                                              const char *kernel_names, cl_int *errcode_ret)
 {
     cl_int code = twin_icd_is(context, TWIN_ICD_CONTEXT)
-                      ? twin_icd_check_devices(num_devices, device_list)
+                      ? twin_icd_check_devices(context, num_devices, device_list)
                       : CL_INVALID_CONTEXT;
     return twin_icd_created(NULL, code == CL_SUCCESS ? CL_INVALID_VALUE : code, errcode_ret);
 }
@@ -33,15 +33,7 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_
     return twin_icd_created(NULL, CL_INVALID_OPERATION, errcode_ret);
 }
 
-/* Intermediate language. */
-
-cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,
-                                 cl_int *errcode_ret)
-{
-    return twin_icd_created(NULL, CL_INVALID_OPERATION, errcode_ret);
-}
-
-/* Sharing with OpenGL and EGL. No context is made from theirs. */
+/* Sharing with OpenGL and EGL. A context that is made from theirs is a real driver's. */
 
 cl_mem clCreateFromGLBuffer(cl_context context, cl_mem_flags flags, cl_GLuint bufobj,
                             cl_int *errcode_ret)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    REVISION = 2
+    REVISION = 3
 };
 
 static const unsigned char mark[8] = {0xA7, 0x3C, 0xE1, 0x5B, 0x96, 0xD2, 0x4F, 0xB9};
@@ -12,7 +12,7 @@ static const unsigned char mark[8] = {0xA7, 0x3C, 0xE1, 0x5B, 0x96, 0xD2, 0x4F, 
 twin_cache_key twin_protocol_signature(void)
 {
     const uint64_t shape[] = {REVISION, twin_wire_signature(), sizeof(twin_launch_notice),
-                              sizeof(twin_memory_change), sizeof(twin_question)};
+                              sizeof(twin_memory_change)};
     return twin_cache_key_of(shape, sizeof shape);
 }
 

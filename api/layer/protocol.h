@@ -4,25 +4,24 @@
 #define TWIN_API_LAYER_PROTOCOL_H
 
 #include "core/os/channel.h"
+#include "diffcheck/check/runner.h"
 #include "emu/run/cache.h"
 #include "opencl/worker/wire.h"
 
 /* Each with the items of its body, as opencl/worker/wire.h writes them. */
 typedef enum twin_message_kind {
     /* From the layer. */
-    TWIN_MESSAGE_SPACE,    /* nothing but the shared space itself. It comes first */
-    TWIN_MESSAGE_DEVICE,   /* a twin_profile. Devices are numbered in this order, from 0 */
-    TWIN_MESSAGE_PROGRAM,  /* its key, its recipe */
-    TWIN_MESSAGE_CHANGE,   /* a twin_memory_change */
-    TWIN_MESSAGE_LAUNCH,   /* a twin_launch_notice, a reason, the call, the snapshots */
-    TWIN_MESSAGE_DONE,     /* a twin_done_notice, for each launch that is not UNCHECKED */
-    TWIN_MESSAGE_QUESTION, /* a twin_question, a kernel's name */
-    TWIN_MESSAGE_BYPASS,   /* the name of an extension's function that the layer cannot follow */
-    TWIN_MESSAGE_GOODBYE,  /* nothing: the program is exiting in the ordinary way */
+    TWIN_MESSAGE_SPACE,   /* nothing but the shared space itself. It comes first */
+    TWIN_MESSAGE_DEVICE,  /* a twin_profile. Devices are numbered in this order, from 0 */
+    TWIN_MESSAGE_PROGRAM, /* its key, its recipe */
+    TWIN_MESSAGE_CHANGE,  /* a twin_memory_change */
+    TWIN_MESSAGE_LAUNCH,  /* a twin_launch_notice, a reason, a build log, the call, the snapshots */
+    TWIN_MESSAGE_DONE,    /* a twin_done_notice, for each launch that is not UNCHECKED */
+    TWIN_MESSAGE_BYPASS,  /* the name of an extension's function that the layer cannot follow */
+    TWIN_MESSAGE_GOODBYE, /* nothing: the program is exiting in the ordinary way */
 
     /* From the checker. */
-    TWIN_MESSAGE_FINISHED, /* a twin_finished_notice, the patches, what the twin printed */
-    TWIN_MESSAGE_ANSWER    /* bytes, as the question says */
+    TWIN_MESSAGE_FINISHED /* the number of a launch, whose snapshots it needs no more */
 } twin_message_kind;
 
 /* What the program does to the bytes of a buffer or image that began unset. */
@@ -49,8 +48,7 @@ typedef struct twin_snapshot {
 typedef enum twin_launch_role {
     TWIN_LAUNCH_OBSERVED,  /* the device runs it */
     TWIN_LAUNCH_UNCHECKED, /* likewise, with no snapshots, for the reason that follows */
-    TWIN_LAUNCH_AVOIDED,   /* the twin runs it, as the checker advised */
-    TWIN_LAUNCH_UNBUILT    /* the twin runs it; the reason is the log of the device's build */
+    TWIN_LAUNCH_SKIPPED    /* the guarded driver has kept it from the device, for that reason */
 } twin_launch_role;
 
 /* The call's arguments are of the kinds that their values suggest. Each `memory` is a snapshot. */
@@ -61,8 +59,12 @@ typedef struct twin_launch_notice {
     twin_gap gap; /* why it is UNCHECKED; NONE if the user has left it out */
     uint32_t device;
     twin_cache_key program;
-    bool waits;   /* a user event was open, so it may run after commands that are enqueued later */
-    bool repairs; /* the queue is held up until the checker has FINISHED with it */
+    bool waits; /* a user event was open, so it may run after commands that are enqueued later */
+
+    /* Of a launch of the guarded driver's, which has ended by the time that it is announced. */
+    bool is_repaired;          /* the program has got the twin's result */
+    twin_run_step failed_step; /* of the device; NONE if it did not fail. The reason says how */
+    twin_status failure;
 } twin_launch_notice;
 
 typedef struct twin_done_notice {
@@ -71,36 +73,7 @@ typedef struct twin_done_notice {
     int32_t status;     /* of its last command: 0, or an error code */
     int32_t copy_error; /* the code with which a snapshot could not be enqueued, or 0 */
     bool is_contended;  /* other commands may have changed its memories meanwhile */
-    bool stands_in;     /* the twin is to run it despite the refusal */
 } twin_done_notice;
-
-/* Bytes of a snapshot's `after` that are to be written back. */
-typedef struct twin_patch {
-    uint64_t snapshot, offset, size;
-} twin_patch;
-
-typedef struct twin_finished_notice {
-    uint64_t number;
-    bool failed; /* neither side has given a result */
-} twin_finished_notice;
-
-typedef enum twin_question_kind {
-    TWIN_QUESTION_ADVICE,  /* how to run a launch -> a twin_launch_role */
-    TWIN_QUESTION_COMPILE, /* whether the twin takes each unit -> one byte if so */
-    TWIN_QUESTION_BUILD    /* -> a twin_kernel_outline for each kernel; nothing if it fails */
-} twin_question_kind;
-
-typedef struct twin_question {
-    twin_question_kind kind;
-    uint32_t device;
-    twin_cache_key program;
-    twin_range range;
-} twin_question;
-
-typedef struct twin_kernel_outline {
-    char name[1024];
-    uint64_t param_count, required_local[3], local_bytes, private_bytes;
-} twin_kernel_outline;
 
 /* Differs between builds that would misread each other. It is the checker's one argument. */
 twin_cache_key twin_protocol_signature(void);

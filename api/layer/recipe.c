@@ -160,6 +160,35 @@ twin_source twin_recipe_read(const twin_text *recipe, twin_arena *arena)
     return (twin_source){units, unit_count};
 }
 
+typedef struct units_writer {
+    const twin_text *recipe;
+    twin_text *units;
+    twin_arena arena;
+} units_writer;
+
+static void write_units(void *context)
+{
+    units_writer *self = context;
+    const twin_source source = twin_recipe_read(self->recipe, &self->arena);
+    bool is_whole = true;
+    for (size_t i = 0; i < source.unit_count; i++) {
+        is_whole &= source.units[i].header_count == 0;
+    }
+    for (size_t i = 0; is_whole && i < source.unit_count; i++) {
+        const twin_source_unit *unit = &source.units[i];
+        twin_icd_units_add_source(
+            self->units, unit->options,
+            twin_arena_string(&self->arena, unit->files->text, unit->files->length));
+    }
+}
+
+void twin_recipe_write_units(const twin_text *recipe, twin_text *units)
+{
+    units_writer self = {recipe, units, {0}};
+    units->failed |= twin_arena_guard(&self.arena, write_units, &self) != TWIN_OK;
+    twin_arena_release(&self.arena);
+}
+
 void twin_recipe_remember(const twin_text *recipe, const void *binary, size_t size)
 {
     twin_cache_key key = twin_cache_key_of(binary, size);

@@ -20,6 +20,10 @@ void twin_recipe_add_link_options(twin_text *recipe, const char *options);
  * The arena's `escape` is set. */
 twin_source twin_recipe_read(const twin_text *recipe, twin_arena *arena);
 
+/* Appends the recipe's units as api/icd/binary.h has them. Nothing is appended if a unit needs a
+ * header that only the recipe holds. */
+void twin_recipe_write_units(const twin_text *recipe, twin_text *units);
+
 /* Recipes are kept in the cache under the program binaries that were made from them. A binary of
  * the twin's driver needs no such entry, as it holds its source. */
 void twin_recipe_remember(const twin_text *recipe, const void *binary, size_t size);

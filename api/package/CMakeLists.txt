@@ -6,7 +6,9 @@ set_target_properties(cltwin_shared PROPERTIES EXPORT_NAME cltwin)
 set_target_properties(cltwin_static PROPERTIES EXPORT_NAME static)
 set_target_properties(cltwin_cli PROPERTIES EXPORT_NAME cli)
 set_target_properties(cltwin_worker PROPERTIES EXPORT_NAME worker)
-install(TARGETS cltwin_shared cltwin_static cltwin_cli EXPORT cltwin
+set_target_properties(cltwin_opencl PROPERTIES EXPORT_NAME OpenCL)
+set_target_properties(cltwin_guard PROPERTIES EXPORT_NAME guard)
+install(TARGETS cltwin_shared cltwin_static cltwin_cli cltwin_opencl cltwin_guard EXPORT cltwin
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS cltwin_worker EXPORT cltwin DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/cltwin)
 install(TARGETS cltwin_checker DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/cltwin)
@@ -38,6 +40,7 @@ configure_file(cltwin.pc.in cltwin.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cltwin.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 set(icd_library ${CMAKE_SHARED_MODULE_PREFIX}cltwin-icd${CMAKE_SHARED_MODULE_SUFFIX})
+set(guard_library ${CMAKE_SHARED_LIBRARY_PREFIX}cltwin-guard${CMAKE_SHARED_LIBRARY_SUFFIX})
 configure_file(icd.cmake.in icd.cmake @ONLY)
 install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/icd.cmake)
 

@@ -72,9 +72,15 @@ twin_argument twin_arg_local(uint64_t size)
     return (twin_argument){TWIN_ARGUMENT_LOCAL, {NULL}, {0, 0, size}};
 }
 
+twin_argument twin_arg_image_at(twin_buffer *buffer, uint64_t offset,
+                                const twin_image_layout *layout)
+{
+    return (twin_argument){TWIN_ARGUMENT_IMAGE, {buffer, layout}, {0, offset}};
+}
+
 twin_argument twin_arg_image(twin_buffer *buffer, const twin_image_layout *layout)
 {
-    return (twin_argument){TWIN_ARGUMENT_IMAGE, {buffer, layout}, {0}};
+    return twin_arg_image_at(buffer, 0, layout);
 }
 
 twin_argument twin_arg_sampler(uint32_t sampler)

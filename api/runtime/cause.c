@@ -50,13 +50,20 @@ twin_reason twin_reason_of(twin_status status, twin_reason otherwise)
     }
 }
 
+void twin_fallback_log(const twin_fallback *fallback)
+{
+    if (!fallback->repeats) {
+        fprintf(stderr, "cltwin: %s: %s%s%s\n", twin_reason_name(fallback->reason),
+                fallback->kernel ? fallback->kernel : "", fallback->kernel ? ": " : "",
+                fallback->message);
+    }
+}
+
 void twin_context_notify(const twin_context *context, twin_fallback fallback)
 {
     fallback.device = twin_context_device_name(context);
-    if (context->settings.logs && !fallback.repeats) {
-        fprintf(stderr, "cltwin: %s: %s%s%s\n", twin_reason_name(fallback.reason),
-                fallback.kernel ? fallback.kernel : "", fallback.kernel ? ": " : "",
-                fallback.message);
+    if (context->settings.logs) {
+        twin_fallback_log(&fallback);
     }
     if (context->on_fallback) {
         context->on_fallback(&fallback, context->user);

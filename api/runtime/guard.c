@@ -23,6 +23,55 @@ static twin_status entry_find(const twin_program *program, const char *name, con
     return twin_trust_find(program->context->trust, &subject, out);
 }
 
+static twin_status program_trust_find(twin_program *program)
+{
+    return program->trust ? TWIN_OK : entry_find(program, "(build)", NULL, &program->trust);
+}
+
+/* Builds on the device, and asks for the limits of `kernel` unless that is NULL. An error is left
+ * for the first launch to meet and to tell. */
+static void build_early(twin_program *program, twin_kernel_view *kernel)
+{
+    twin_context *context = program->context;
+    if (program->refusal.cause.reason || program_trust_find(program) != TWIN_OK ||
+        program->trust->record.objection || twin_context_finish(context) != TWIN_OK ||
+        !twin_context_ready_device(context)) {
+        return;
+    }
+    twin_backend *device = context->backends[TWIN_SIDE_DEVICE];
+    twin_context_limit_calls(context, TWIN_CALL_BUILD);
+    twin_status status = twin_program_build(program, TWIN_SIDE_DEVICE);
+    if (status == TWIN_OK && kernel) {
+        status = device->ops->kernel_limits(device, program->views[TWIN_SIDE_DEVICE].built,
+                                            kernel->signature->name, &kernel->limits);
+        kernel->has_limits = status == TWIN_OK;
+    }
+    twin_context_limit_calls(context, TWIN_CALL_BRIEF);
+    if (status == TWIN_ERR_CRASH || status == TWIN_ERR_TIMEOUT) {
+        twin_cause_set(&program->refusal.cause, twin_reason_of(status, TWIN_REASON_NONE),
+                       twin_last_error());
+        const twin_cause *cause = &program->refusal.cause;
+        twin_trust_object(program->trust, twin_reason_name(cause->reason),
+                          twin_text_string(&cause->message));
+        twin_context_lose_device(context,
+                                 twin_fail(status, "%s", twin_text_string(&cause->message)));
+    }
+}
+
+void twin_program_build_early(twin_program *program)
+{
+    build_early(program, NULL);
+}
+
+uint64_t twin_kernel_device_group_limit(twin_kernel *kernel)
+{
+    twin_kernel_view *view = &kernel->views[TWIN_SIDE_DEVICE];
+    if (view->signature && !view->has_limits) {
+        build_early(kernel->program, view);
+    }
+    return view->has_limits ? view->limits.max_group_size : 0;
+}
+
 /* What was verified on other terms, such as a wider tolerance, does not count. */
 static twin_status trust_find(twin_guarded_launch *guarded)
 {
@@ -34,9 +83,7 @@ static twin_status trust_find(twin_guarded_launch *guarded)
         twin_text_add(&terms, "\nhand-written");
     }
     twin_status status = twin_text_status(&terms);
-    if (status == TWIN_OK && !program->trust) {
-        status = entry_find(program, "(build)", NULL, &program->trust);
-    }
+    status = status == TWIN_OK ? program_trust_find(program) : status;
     if (status == TWIN_OK && (!kernel->trust || strcmp(twin_text_string(&terms),
                                                        twin_text_string(&kernel->terms)) != 0)) {
         status = entry_find(program, kernel->signature->name, terms.data, &kernel->trust);

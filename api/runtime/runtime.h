@@ -267,6 +267,9 @@ twin_reason twin_reason_of(twin_status status, twin_reason otherwise);
 /* The cause that a verdict gives: its gravest finding, or why it has none. */
 void twin_cause_describe(twin_cause *cause, twin_reason reason, const twin_result *result);
 
+/* Prints it on standard error, unless it is a repeat. */
+void twin_fallback_log(const twin_fallback *fallback);
+
 /* Calls the application's function. `fallback.device` is filled in. */
 void twin_context_notify(const twin_context *context, twin_fallback fallback);
 
@@ -379,6 +382,10 @@ twin_status twin_context_checkpoint(twin_context *context);
 twin_status twin_context_checkpoint_if_full(twin_context *context, uint64_t more);
 
 /* argument.c */
+
+/* twin_arg_image() for texels that start `offset` bytes into the buffer. */
+twin_argument twin_arg_image_at(twin_buffer *buffer, uint64_t offset,
+                                const twin_image_layout *layout);
 
 /* Appends " -Dname=value". */
 twin_status twin_define_write(twin_text *options, const twin_define *define);
@@ -556,6 +563,13 @@ twin_status twin_guarded_launch_spot_check(const twin_guarded_launch *guarded,
 twin_status twin_guarded_launch_verify(twin_guarded_launch *guarded, twin_advice advice);
 
 /* guard.c; then launch.c and context.c */
+
+/* Under a policy: builds the program on the device now, and not at its first launch. */
+void twin_program_build_early(twin_program *program);
+
+/* Under a policy: the largest work-group that the driver states for the kernel, which is built for
+ * that. 0 if the device cannot say. */
+uint64_t twin_kernel_device_group_limit(twin_kernel *kernel);
 
 /* A launch under a policy. */
 twin_status twin_kernel_guard(twin_kernel *kernel, const twin_range *range,

@@ -9,7 +9,6 @@
 #include "core/os/channel.h"
 #include "core/os/memory.h"
 #include "diffcheck/check/check.h"
-#include "diffcheck/policy/trust.h"
 #include "diffcheck/report/report.h"
 #include "opencl/worker.h"
 
@@ -31,9 +30,7 @@ typedef struct twin_checked_device {
 typedef struct twin_checked_program {
     twin_checked_device *device;
     const twin_text *recipe;
-    twin_cache_key key;       /* of the recipe and the device */
-    twin_cache_key trust_key; /* empty until a kernel's record is wanted */
-    twin_map kernels;
+    twin_cache_key key;  /* of the recipe and the device */
     const char *problem; /* why the twin cannot take it, or NULL */
 
     /* Only the programs that were used last have these. */
@@ -43,24 +40,14 @@ typedef struct twin_checked_program {
     twin_profile *target;
     twin_module *module;
     bool macros_unknown;
-    bool is_foreign; /* the device lacks what it needs, so the target is the twin's own */
 } twin_checked_program;
-
-/* What repairs need to know of a kernel. */
-typedef struct twin_checked_kernel {
-    twin_checked_program *program;
-    const char *name;
-    twin_trust_entry *trust;
-    bool is_unjudged;       /* the device's results could not be judged, so it stays on the twin */
-    uint64_t failed_launch; /* the number of the first for which the twin had to stand in, or 0 */
-} twin_checked_kernel;
 
 /* A launch that the layer has announced. It points into its message. */
 typedef struct twin_pending_launch {
     struct twin_pending_launch *next;
     char *message;
     twin_launch_notice notice;
-    const char *reason;
+    const char *reason, *build_log;
     const twin_call *call;
     const twin_snapshot *snapshots;
     size_t snapshot_count;
@@ -77,7 +64,7 @@ typedef struct twin_launch_check {
     twin_checker *checker;
     twin_pending_launch *pending;
     twin_arena arena;
-    twin_checked_kernel *kernel;
+    twin_checked_program *program;
     twin_launch launch;
     twin_check_request request;
     void **after;           /* what the device left in each memory */
@@ -87,9 +74,6 @@ typedef struct twin_launch_check {
     double next_progress; /* when to show it next */
     bool shows_progress;
     const char *saved; /* the case file, once there is one */
-
-    twin_text patches, printed; /* for the layer */
-    bool failed;
 } twin_launch_check;
 
 struct twin_checker {
@@ -115,9 +99,6 @@ struct twin_checker {
     struct twin_pending_op **last_op;
     size_t op_count;
 
-    twin_policy_settings policy;
-    twin_trust *trust;
-    double last_advice;
     twin_report report;
 };
 
@@ -137,8 +118,6 @@ void twin_checker_add_recipe(twin_checker *checker, const twin_cache_key *key, c
 /* It has a module unless it has a problem. */
 twin_checked_program *twin_checker_program(twin_checker *checker, uint32_t device,
                                            const twin_cache_key *key);
-twin_checked_kernel *twin_checker_kernel(twin_checker *checker, twin_checked_program *program,
-                                         const char *name);
 
 /* launch_check.c */
 
@@ -172,18 +151,6 @@ void twin_unset_put(twin_checker *checker, const twin_snapshot *snapshot, const 
 
 /* Removes the launch that twin_unset_advance_to() reached, and applies the writes after it. */
 void twin_unset_advance_past(twin_checker *checker);
-
-/* repair.c */
-
-twin_status twin_repair_start(twin_checker *checker);
-void twin_repair_answer(twin_checker *checker, const twin_question *question, const char *kernel,
-                        twin_text *answer);
-
-/* After a verdict: puts the twin's result in place of a wrong one. */
-void twin_launch_check_repair(twin_launch_check *self, double seconds);
-
-/* For a launch that the device has not run: `failure` says why, or is NULL if it was not asked. */
-void twin_launch_check_stand_in(twin_launch_check *self, const twin_outcome *failure);
 
 /* record.c */
 

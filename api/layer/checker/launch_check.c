@@ -95,9 +95,8 @@ static void resolve_range(twin_launch_check *self)
     twin_range *range = &self->launch.call.range;
     const twin_check_request *request = &self->request;
     bool is_open = !twin_range_has_local(range) && !request->signature->required_local[0];
-    if (is_open && request->facts->observes_groups &&
-        self->pending->notice.role == TWIN_LAUNCH_OBSERVED) {
-        twin_checked_device_choose(self->checker, self->kernel->program->device, range);
+    if (is_open && request->facts->observes_groups) {
+        twin_checked_device_choose(self->checker, self->program->device, range);
         self->request.interference =
             "the driver may have chosen another local size for it than for a probe";
     }
@@ -132,7 +131,7 @@ static void show_progress(void *context, uint64_t done, uint64_t groups)
     }
     twin_text line = {0};
     twin_text_format(&line, "launch %" PRIu64 ", %.32s: %" PRIu64 " of %" PRIu64 " groups examined",
-                     self->pending->notice.number, self->kernel->name, done, groups);
+                     self->pending->notice.number, self->pending->call->kernel, done, groups);
     twin_checker_write_file(self->checker, TWIN_RUN_PROGRESS, &line);
     twin_text_release(&line);
     self->next_progress = twin_clock_deadline(PROGRESS_SECONDS);
@@ -151,7 +150,7 @@ bool twin_launch_check_open(twin_launch_check *self)
         twin_result_give_up(&self->result, TWIN_GAP_UNSUPPORTED, "%s", obstacle);
         return false;
     }
-    self->kernel = twin_checker_kernel(checker, program, pending->call->kernel);
+    self->program = program;
     self->launch = (twin_launch){program->source, .call = *pending->call};
     self->request = (twin_check_request){.launch = &self->launch,
                                          .target = program->target,
@@ -195,8 +194,8 @@ void twin_launch_check_run(twin_launch_check *self, const twin_outcome *observed
     self->request.observed = observed;
     self->request.options.quick = quick;
     self->next_progress = twin_clock_deadline(PROGRESS_SECONDS);
-    twin_status status = twin_check(self->kernel->program->device->runner, &self->request,
-                                    &self->result, &self->outputs);
+    twin_status status =
+        twin_check(self->program->device->runner, &self->request, &self->result, &self->outputs);
     self->request.observed = NULL;
     if (status != TWIN_OK) {
         twin_result_give_up(&self->result, twin_gap_of(status), "%s", twin_last_error());
@@ -237,11 +236,6 @@ void twin_launch_check_run_observed(twin_launch_check *self)
                                    .printed_elsewhere = true,
                                    .changed = self->after,
                                    .memory_count = self->launch.memory_count};
-    if (self->kernel->program->is_foreign) {
-        twin_result_give_up(&self->result, TWIN_GAP_UNSUPPORTED,
-                            "the twin cannot take the source as the device sees it");
-        return;
-    }
     twin_launch_check_run(self, &observed, self->checker->options.quick);
     update_unset(self);
 }
@@ -251,7 +245,7 @@ void twin_launch_check_run_twin(twin_launch_check *self, double seconds, twin_ou
     twin_emu_options options;
     memset(&options, 0, sizeof options);
     memcpy(&options.profile, self->request.target, sizeof options.profile);
-    twin_runner_run(self->kernel->program->device->runner, &options, &self->launch,
+    twin_runner_run(self->program->device->runner, &options, &self->launch,
                     (twin_time_limits){twin_check_build_seconds(&self->request.options), seconds},
                     out);
 }
@@ -260,7 +254,5 @@ void twin_launch_check_release(twin_launch_check *self)
 {
     twin_result_release(&self->result);
     twin_check_outputs_release(&self->outputs);
-    twin_text_release(&self->patches);
-    twin_text_release(&self->printed);
     twin_arena_release(&self->arena);
 }

@@ -31,10 +31,7 @@ static void end(twin_launch_check *self)
     }
     if (pending->is_done) {
         twin_text body = {0};
-        twin_finished_notice notice = {pending->notice.number, self->failed};
-        twin_wire_put_bytes(&body, &notice, sizeof notice);
-        twin_wire_put_bytes(&body, self->patches.data, self->patches.length);
-        twin_wire_put_bytes(&body, self->printed.data, self->printed.length);
+        twin_wire_put_bytes(&body, &pending->notice.number, sizeof pending->notice.number);
         twin_message_put(&checker->outbox, TWIN_MESSAGE_FINISHED, &body);
     }
     twin_launch_check_release(self);
@@ -56,6 +53,7 @@ void twin_checker_add_launch(twin_checker *checker, char *message)
     pending->message = message;
     pending->notice = *(const twin_launch_notice *)twin_wire_take_bytes(&message, NULL);
     pending->reason = twin_wire_take_string(&message);
+    pending->build_log = twin_wire_take_string(&message);
     pending->call = twin_wire_take_call(&message);
     pending->snapshots = twin_wire_take_bytes(&message, &pending->snapshot_count);
     pending->snapshot_count /= sizeof *pending->snapshots;
@@ -65,9 +63,11 @@ void twin_checker_add_launch(twin_checker *checker, char *message)
     }
     *link = pending;
     twin_unset_note_launch(checker, pending);
-    if (pending->notice.role == TWIN_LAUNCH_UNCHECKED) {
+    if (pending->notice.role != TWIN_LAUNCH_OBSERVED) {
         twin_launch_check self = begin(checker, pending);
-        if (pending->notice.gap) {
+        if (pending->notice.role == TWIN_LAUNCH_SKIPPED) {
+            twin_result_skip(&self.result, "%s", pending->reason);
+        } else if (pending->notice.gap) {
             twin_result_give_up(&self.result, pending->notice.gap, "%s", pending->reason);
         } else {
             twin_result_leave_out(&self.result, pending->reason);
@@ -96,10 +96,10 @@ static bool has_snapshots(const twin_checker *checker, const twin_pending_launch
 static twin_outcome describe_failure(const twin_pending_launch *pending)
 {
     const twin_done_notice *done = &pending->done;
-    twin_outcome failure = {TWIN_STEP_BUILD, .status = TWIN_ERR_BUILD};
-    if (pending->notice.role == TWIN_LAUNCH_UNBUILT) {
-        twin_text_add(&failure.error, "the build failed");
-        twin_text_add(&failure.build_log, pending->reason);
+    twin_outcome failure = {pending->notice.failed_step, .status = pending->notice.failure};
+    if (failure.step) {
+        twin_text_add(&failure.error, pending->reason);
+        twin_text_add(&failure.build_log, pending->build_log);
     } else {
         failure.step = TWIN_STEP_LAUNCH;
         failure.status = done->refusal ? twin_cl_check("clEnqueueNDRangeKernel", done->refusal)
@@ -113,18 +113,12 @@ static void check_failed(twin_launch_check *self)
 {
     const twin_pending_launch *pending = self->pending;
     twin_outcome failure = describe_failure(pending);
-    self->failed = true;
-    if (pending->done.refusal && !pending->done.stands_in) {
+    if (pending->done.refusal) {
         twin_result_skip(&self->result, "%s", twin_text_string(&failure.error));
     } else if (pending->done.status && !has_snapshots(self->checker, pending, false)) {
         twin_result_skip(&self->result, "it never ran, as a command or event before it failed");
     } else if (twin_launch_check_open(self)) {
-        if (!pending->notice.repairs) {
-            twin_launch_check_run(self, &failure, self->checker->options.quick);
-        } else {
-            twin_launch_check_stand_in(
-                self, pending->notice.role == TWIN_LAUNCH_AVOIDED ? NULL : &failure);
-        }
+        twin_launch_check_run(self, &failure, self->checker->options.quick);
     }
     twin_outcome_release(&failure);
 }
@@ -133,15 +127,13 @@ static void check_ended(twin_launch_check *self)
 {
     const twin_pending_launch *pending = self->pending;
     const twin_done_notice *done = &pending->done;
-    double start = twin_clock_now();
     if (done->copy_error) {
         twin_cl_check("copying its memory", done->copy_error);
         twin_result_give_up(&self->result, TWIN_GAP_RESOURCES, "%s", twin_last_error());
-    } else if (pending->notice.role != TWIN_LAUNCH_OBSERVED || done->refusal || done->status) {
+    } else if (pending->notice.failed_step || done->refusal || done->status) {
         check_failed(self);
     } else if (twin_launch_check_open(self)) {
         twin_launch_check_run_observed(self);
-        twin_launch_check_repair(self, twin_clock_now() - start);
     }
 }
 
@@ -163,8 +155,7 @@ void twin_checker_end_launch(twin_checker *checker, const twin_done_notice *done
 
 static bool is_running(const twin_checker *checker, const twin_pending_launch *pending)
 {
-    return pending->notice.role == TWIN_LAUNCH_OBSERVED && has_snapshots(checker, pending, false) &&
-           !has_snapshots(checker, pending, true);
+    return has_snapshots(checker, pending, false) && !has_snapshots(checker, pending, true);
 }
 
 static bool has_device_hang(const twin_result *result)
@@ -194,7 +185,6 @@ static void investigate(twin_checker *checker, twin_pending_launch *pending)
         twin_launch_check_run(&self, NULL, true);
         is_hung = has_device_hang(&self.result) && is_running(checker, pending);
         if (is_hung) {
-            twin_launch_check_repair(&self, 0);
             twin_launch_check_record(&self);
             pending->is_reported = true;
         }
@@ -240,7 +230,6 @@ static void check_unfinished(twin_launch_check *self)
         twin_launch_check_write_draft(self);
     }
     twin_launch_check_run(self, NULL, self->checker->options.quick);
-    twin_launch_check_repair(self, 0);
     if (twin_result_is_failure(&self->result)) {
         twin_result_note(&self->result, "the program ended while this launch was running");
         return;
@@ -262,8 +251,7 @@ void twin_checker_end_pending(twin_checker *checker)
             end(&self);
             continue;
         }
-        if (pending->notice.role != TWIN_LAUNCH_OBSERVED ||
-            !has_snapshots(checker, pending, false)) {
+        if (!has_snapshots(checker, pending, false)) {
             twin_result_skip(&self.result, "the program ended before it ran");
         } else if (twin_launch_check_open(&self) && has_snapshots(checker, pending, true)) {
             self.request.interference = "the program ended as they were being copied";

@@ -20,16 +20,6 @@ enum {
 
 static const double watch_seconds = 0.25;
 
-static void answer(twin_checker *checker, char *cursor)
-{
-    twin_text bytes = {0}, body = {0};
-    const twin_question *question = twin_wire_take_bytes(&cursor, NULL);
-    twin_repair_answer(checker, question, twin_wire_take_string(&cursor), &bytes);
-    twin_wire_put_bytes(&body, bytes.data, bytes.length);
-    twin_message_put(&checker->outbox, TWIN_MESSAGE_ANSWER, &body);
-    twin_text_release(&bytes);
-}
-
 static void note_bypass(twin_checker *checker, const char *function)
 {
     twin_result result = {.device = "any device"};
@@ -63,9 +53,6 @@ static void take(twin_checker *checker, twin_message message)
         return;
     case TWIN_MESSAGE_DONE:
         twin_checker_end_launch(checker, twin_wire_take_bytes(&cursor, NULL));
-        break;
-    case TWIN_MESSAGE_QUESTION:
-        answer(checker, cursor);
         break;
     case TWIN_MESSAGE_BYPASS:
         note_bypass(checker, twin_wire_take_string(&cursor));
@@ -154,8 +141,7 @@ static twin_status prepare(twin_checker *checker)
     setenv("OMP_WAIT_POLICY", "passive", false);
     checker->worker.seconds = TWIN_STARTUP_SECONDS;
     checker->last_op = &checker->ops;
-    twin_status status = twin_worker_find(&checker->arena, NULL, NULL, &checker->worker);
-    return status == TWIN_OK ? twin_repair_start(checker) : status;
+    return twin_worker_find(&checker->arena, NULL, NULL, &checker->worker);
 }
 
 static void work(void *context)
@@ -197,13 +183,12 @@ static twin_status connect_to_layer(twin_checker *checker)
     return status;
 }
 
-/* Stops the workers and saves the trust records. Memory is left for the exit to free. */
+/* Stops the workers. Memory is left for the exit to free. */
 static void release(twin_checker *checker)
 {
     for (size_t i = 0; i < checker->device_count; i++) {
         twin_runner_destroy(checker->devices[i]->runner);
     }
-    twin_trust_destroy(checker->trust);
 }
 
 int main(int argc, char **argv)

@@ -48,15 +48,6 @@ static twin_status parse_as_device(twin_checker *checker, twin_checked_program *
     return status;
 }
 
-/* Where the device lacks what the source needs, the twin can still stand in as itself. */
-static twin_status parse_as_twin(twin_checked_program *program)
-{
-    twin_emu_profile(program->target);
-    program->target->address_bits = program->device->profile.address_bits;
-    program->is_foreign = true;
-    return twin_module_create(&program->module, &program->source, program->target, NULL);
-}
-
 static void load(twin_checker *checker, twin_checked_program *program)
 {
     program->arena.escape = checker->arena.escape;
@@ -67,11 +58,8 @@ static void load(twin_checker *checker, twin_checked_program *program)
         return;
     }
     const char *cause = twin_last_error();
-    const char *problem = twin_arena_format(
-        &checker->arena, "the twin cannot take the source: %.*s", (int)strcspn(cause, "\n"), cause);
-    if (!checker->settings.repairs || parse_as_twin(program) != TWIN_OK) {
-        program->problem = problem;
-    }
+    program->problem = twin_arena_format(&checker->arena, "the twin cannot take the source: %.*s",
+                                         (int)strcspn(cause, "\n"), cause);
 }
 
 /* Puts it first among those that are loaded, and unloads the last if there are too many. */
@@ -124,16 +112,4 @@ twin_checked_program *twin_checker_program(twin_checker *checker, uint32_t devic
         load(checker, program);
     }
     return program;
-}
-
-twin_checked_kernel *twin_checker_kernel(twin_checker *checker, twin_checked_program *program,
-                                         const char *name)
-{
-    void **slot = twin_map_slot(&program->kernels, &checker->arena, name, strlen(name));
-    if (!*slot) {
-        twin_checked_kernel *kernel = *slot = TWIN_NEW(&checker->arena, twin_checked_kernel);
-        kernel->program = program;
-        kernel->name = twin_arena_format(&checker->arena, "%s", name);
-    }
-    return *slot;
 }

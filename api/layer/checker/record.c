@@ -77,8 +77,7 @@ void twin_launch_check_save(twin_launch_check *self)
         self->request.module,
         self->request.signature,
         twin_arena_format(&self->arena, "Launch %" PRIu64 " of a program, on %s.",
-                          self->pending->notice.number,
-                          self->kernel->program->device->profile.name),
+                          self->pending->notice.number, self->program->device->profile.name),
         options->assumed,
         options->tolerance,
         options->suppressions};
@@ -113,6 +112,8 @@ static void name_result(twin_launch_check *self)
     result->case_name = result->kernel = twin_result_format(result, "%s", pending->call->kernel);
     twin_result_set_target(result, &self->checker->devices[pending->notice.device]->profile, true);
     result->launches = 1;
+    result->repaired =
+        pending->notice.is_repaired && twin_result_verdict(result) != TWIN_VERDICT_MATCH;
     result->first_launch = pending->notice.number;
 }
 

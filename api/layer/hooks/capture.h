@@ -49,8 +49,17 @@ typedef struct twin_capture {
     bool is_done;
     twin_text events;     /* of its commands, until they are complete */
     twin_held_event *end; /* of its last command, while later launches must wait for it */
-    cl_event blocker;     /* a user event that blocks the queue for a repair; or NULL */
 } twin_capture;
+
+#define TWIN_NO_ROOM_FOR_SNAPSHOTS "its snapshots did not fit into --memory, or into `ulimit -v`"
+
+/* launch.c */
+
+/* Numbers the launch, and gives the reason if the user has left it out. */
+const char *twin_capture_number(twin_capture *capture);
+
+/* Tells the checker of the launch. */
+void twin_capture_announce(const twin_capture *capture, const char *reason, const char *build_log);
 
 /* arguments.c */
 
@@ -68,7 +77,7 @@ typedef struct twin_sequence {
     cl_uint wait_count; /* the first waits for these */
     const cl_event *waits;
     cl_event last;   /* the caller releases it */
-    twin_text *kept; /* gets the earlier events, which are otherwise released; or NULL */
+    twin_text *kept; /* gets the earlier events */
     cl_int code;     /* after an error, nothing more is enqueued */
 } twin_sequence;
 
@@ -76,10 +85,6 @@ typedef struct twin_sequence {
 void twin_sequence_extend(twin_sequence *sequence, cl_int code, cl_event event);
 
 void twin_sequence_read(twin_sequence *sequence, const twin_part *part, char *bytes);
-
-/* `bytes` is the whole part's. An image is written whole. */
-void twin_sequence_write(twin_sequence *sequence, const twin_part *part, const twin_patch *patch,
-                         const char *bytes);
 
 /* pending.c: captures, from when they get shared memory until the checker has finished with them.
  */
@@ -97,8 +102,11 @@ void twin_held_event_drop(twin_held_event *held); /* takes NULL */
 void twin_capture_await(cl_event event);
 
 /* Hands the capture over: the checker is told once `last` is complete, and later launches on its
- * memories wait for `end`. */
-void twin_capture_follow(twin_capture *capture, cl_event last, cl_event end);
+ * memories wait for that. */
+void twin_capture_follow(twin_capture *capture, cl_event last);
+
+/* The same for one whose snapshots are whole. */
+void twin_capture_end(twin_capture *capture);
 
 /* Frees a capture that has not been handed over. */
 void twin_capture_destroy(twin_capture *capture);
@@ -106,9 +114,6 @@ void twin_capture_destroy(twin_capture *capture);
 /* For the link's thread. */
 void twin_captures_finish(char *message);
 void twin_captures_abandon(void);
-
-/* Returns once the link's thread is outside the driver. */
-void twin_captures_await_listener(void);
 
 void twin_captures_reset_after_fork(void);
 

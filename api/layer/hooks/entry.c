@@ -1,7 +1,9 @@
 /* The layer's entry points, for loaders with layers and without, and the hooks that notice when a
  * program asks for a function that gets round the layer. */
+#include "api/icd/guard/guard.h"
 #include "api/layer/hooks/capture.h"
 #include "core/file.h"
+#include "core/os/machine.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,22 +103,31 @@ static void install_hooks(cl_icd_dispatch *hooks)
     twin_layer_hook_kernels(hooks);
     twin_layer_hook_events(hooks);
     twin_layer_hook_launches(hooks);
-    if (twin_layer.settings.repairs) {
-        twin_layer_hook_stand_ins(hooks);
-    }
 }
 
 static void start(void)
 {
     twin_layer.below = &twin_layer.loader_table;
-    if (twin_run_settings_read(&twin_layer.settings, &twin_layer.arena) != TWIN_OK) {
+    twin_run_settings *settings = &twin_layer.settings;
+    twin_policy_settings policy = twin_policy_defaults();
+    if (twin_run_settings_read(settings, &twin_layer.arena) != TWIN_OK ||
+        (settings->repairs && twin_policy_read_environment(&policy) != TWIN_OK)) {
         /* `cltwin run` has checked them, so these were set by hand. */
         fprintf(stderr, "cltwin: the layer is off: %s\n", twin_last_error());
         return;
     }
     pthread_atfork(lock_for_fork, unlock_after_fork, reset_after_fork);
-    install_hooks(&twin_layer.hooks);
-    const char *folder = twin_layer.settings.report_folder;
+    const char *folder = settings->report_folder;
+    const bool is_reported = folder || settings->save_folder;
+    /* In the worker of a program that has the guarded driver already, the layer only watches. */
+    if (settings->repairs && !twin_environment_get(TWIN_IN_GUARD_VARIABLE)) {
+        twin_layer_hand_over();
+        if (is_reported) {
+            twin_layer_report_guarded_launches();
+        }
+    } else if (!settings->repairs || is_reported) {
+        install_hooks(&twin_layer.hooks);
+    }
     const char *flag =
         folder ? twin_path_join(&twin_layer.arena, folder, TWIN_RUN_UNLOADED_FILE) : NULL;
     if (flag) {
@@ -190,10 +201,9 @@ TWIN_API cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
     return attach(CALLER, num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }
 
-/* A loader that is being unloaded may unload its drivers next, so no call of ours may be in one. */
+/* The layer's own thread never calls a driver, so there is nothing to wait for. */
 TWIN_API cl_int CL_API_CALL clDeinitLayer(void)
 {
-    twin_captures_await_listener();
     return CL_SUCCESS;
 }
 

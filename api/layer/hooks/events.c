@@ -1,6 +1,6 @@
 /* Counts the user events that are open, and answers queries about captured launches' events.
  *
- * Whatever waits for a launch must also wait for its snapshots and its repair, so the program gets
+ * Whatever waits for a launch must also wait for its snapshots, so the program gets
  * the event of the last of those commands. Its type and profiling times are the kernel's. */
 #include "api/layer/hooks/layer.h"
 
@@ -8,21 +8,18 @@
 
 typedef struct event_record {
     twin_record record;
-    cl_event real; /* or NULL */
+    cl_event real;
     cl_command_type type;
 } event_record;
 
 static void dispose(twin_record *record)
 {
-    cl_event real = ((event_record *)record)->real;
-    if (real) {
-        twin_layer.below->clReleaseEvent(real);
-    }
+    twin_layer.below->clReleaseEvent(((event_record *)record)->real);
 }
 
 void twin_event_redirect(cl_event event, cl_event real, cl_command_type type)
 {
-    event_record made = {{NULL, event, TWIN_RECORD_EVENT, .dispose = dispose}, real, type};
+    event_record made = {{event, TWIN_RECORD_EVENT, .dispose = dispose}, real, type};
     event_record *self = malloc(sizeof *self);
     if (self) {
         *self = made;
@@ -62,8 +59,8 @@ static cl_int CL_API_CALL get_profiling_info(cl_event event, cl_profiling_info n
                                              void *value, size_t *size_ret)
 {
     event_record *self = twin_record_hold(event, TWIN_RECORD_EVENT);
-    cl_int code = twin_layer.below->clGetEventProfilingInfo(self && self->real ? self->real : event,
-                                                            name, size, value, size_ret);
+    cl_int code = twin_layer.below->clGetEventProfilingInfo(self ? self->real : event, name, size,
+                                                            value, size_ret);
     twin_record_drop(self);
     return code;
 }

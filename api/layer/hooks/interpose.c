@@ -4,31 +4,24 @@
  * (cl_khr_icd). So the hooks see each call, however the program came by the loader's functions.
  *
  *     program -> loader -> driver's table -> intercept() -> hook -> forward() -> driver
- *
- * Each function in the table takes at most 14 integers or pointers and returns one. On 64-bit
- * targets each of those fills one register or stack slot, so one variadic thunk serves for all. */
+ */
+#include "api/icd/route.h"
 #include "api/layer/hooks/layer.h"
 #include "opencl/vendors.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ENTRY(name) (offsetof(cl_icd_dispatch, name) / sizeof(void *))
-
-typedef uintptr_t word;
-typedef word any_function(void *, word, word, word, word, word, word, word, word, word, word, word,
-                          word, word);
+#define ENTRY TWIN_ICD_ENTRY
 
 enum {
-    MORE_ARGUMENTS = 13,
     ENTRY_COUNT = ENTRY(clSetContextDestructorCallback) + 1
 };
 
 typedef struct patched_table {
     const struct patched_table *next;
     const void *address;
-    any_function *originals[ENTRY_COUNT]; /* NULL where the entry is unchanged */
+    twin_icd_function *originals[ENTRY_COUNT]; /* NULL where the entry is unchanged */
 } patched_table;
 
 static const patched_table *_Atomic patched_tables;
@@ -36,13 +29,6 @@ static const patched_table *_Atomic patched_tables;
 /* Set while a hook calls down through a loader with layers, which a process may hold as well. That
  * call must not come back to the hook when it reaches a patched table. */
 static _Thread_local bool is_forwarding;
-
-static any_function *entry_of(const void *table, size_t index)
-{
-    any_function *function;
-    memcpy((void *)&function, (const char *)table + index * sizeof function, sizeof function);
-    return function;
-}
 
 static const patched_table *find_patched(const void *address)
 {
@@ -53,85 +39,68 @@ static const patched_table *find_patched(const void *address)
     return table;
 }
 
-static any_function *driver_function(const void *object, size_t index)
+static twin_icd_function *driver_function(const void *object, size_t index)
 {
     const void *address = *(const void *const *)object;
     const patched_table *table = find_patched(address);
-    return table && table->originals[index] ? table->originals[index] : entry_of(address, index);
+    return table && table->originals[index] ? table->originals[index]
+                                            : twin_icd_entry_of(address, index);
 }
 
-/* Past the last real argument this reads the caller's frame, and the callee ignores the values. */
-__attribute__((no_sanitize_address)) static word call(any_function *function, void *first,
-                                                      va_list rest)
+/* A call that makes a context has its platform or device in a list. */
+static const void *subject_of(size_t index, const twin_icd_word *arguments)
 {
-    word a[MORE_ARGUMENTS];
-    for (size_t i = 0; i < MORE_ARGUMENTS; i++) {
-        a[i] = va_arg(rest, word);
+    if (index == ENTRY(clCreateContext)) {
+        return *(const cl_device_id *)arguments[2];
     }
-    return function(first, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],
-                    a[12]);
+    const void *subject = twin_icd_subject(index, arguments);
+    return subject ? subject : twin_icd_platform_in((const cl_context_properties *)arguments[0]);
 }
 
-static word intercept(size_t index, void *first, va_list rest)
+static twin_icd_word call_driver(size_t index, const twin_icd_word *arguments)
+{
+    return twin_icd_call(driver_function(subject_of(index, arguments), index), arguments);
+}
+
+static twin_icd_word intercept(size_t index, const twin_icd_word *arguments)
 {
     if (!is_forwarding) {
-        return call(entry_of(&twin_layer.hooks, index), first, rest);
+        return twin_icd_call(twin_icd_entry_of(&twin_layer.hooks, index), arguments);
     }
     /* The driver may run a callback of the program's, whose calls are to be seen. */
     is_forwarding = false;
-    word result = call(driver_function(first, index), first, rest);
+    twin_icd_word result = call_driver(index, arguments);
     is_forwarding = true;
     return result;
 }
 
-static word forward(size_t index, void *first, va_list rest)
+static twin_icd_word forward(size_t index, const twin_icd_word *arguments)
 {
-    any_function *loader_function = entry_of(&twin_layer.loader_table, index);
-    if (loader_function) {
-        bool was_forwarding = is_forwarding;
-        is_forwarding = true;
-        word result = call(loader_function, first, rest);
-        is_forwarding = was_forwarding;
-        return result;
+    twin_icd_function *loader_function = twin_icd_entry_of(&twin_layer.loader_table, index);
+    if (!loader_function) {
+        return call_driver(index, arguments);
     }
-    const void *object = first;
-    if (index == ENTRY(clWaitForEvents)) {
-        va_list copy;
-        va_copy(copy, rest);
-        object = *va_arg(copy, const cl_event *);
-        va_end(copy);
-    }
-    return call(driver_function(object, index), first, rest);
+    bool was_forwarding = is_forwarding;
+    is_forwarding = true;
+    twin_icd_word result = twin_icd_call(loader_function, arguments);
+    is_forwarding = was_forwarding;
+    return result;
 }
 
-/* clang-format off */
-#define TEN(X, to, t)                                                                              \
-    X(to, t, 0) X(to, t, 1) X(to, t, 2) X(to, t, 3) X(to, t, 4)                                    \
-    X(to, t, 5) X(to, t, 6) X(to, t, 7) X(to, t, 8) X(to, t, 9)
-#define EACH_ENTRY(X, to)                                                                          \
-    TEN(X, to, 0) TEN(X, to, 1) TEN(X, to, 2) TEN(X, to, 3) TEN(X, to, 4)                          \
-    TEN(X, to, 5) TEN(X, to, 6) TEN(X, to, 7) TEN(X, to, 8) TEN(X, to, 9)                          \
-    TEN(X, to, 10) TEN(X, to, 11) TEN(X, to, 12) TEN(X, to, 13) TEN(X, to, 14)
-/* clang-format on */
+#define FUNCTION(name, implementation)                                                             \
+    static TWIN_ICD_DEFINE_THUNK(intercept_##name, intercept,                                      \
+                                 name) static TWIN_ICD_DEFINE_THUNK(forward_##name, forward, name)
+#include "api/icd/functions.def"
 
-#define DEFINE_THUNK(to, tens, ones)                                                               \
-    static word to##_##tens##ones(void *first, ...)                                                \
-    {                                                                                              \
-        va_list rest;                                                                              \
-        va_start(rest, first);                                                                     \
-        word result = to((tens)*10 + (ones), first, rest);                                         \
-        va_end(rest);                                                                              \
-        return result;                                                                             \
-    }
-#define NAME_THUNK(to, tens, ones) to##_##tens##ones,
+static const cl_icd_dispatch interceptors = {
+#define FUNCTION(name, implementation) .name = (void *)intercept_##name,
+#include "api/icd/functions.def"
+};
 
-EACH_ENTRY(DEFINE_THUNK, intercept)
-EACH_ENTRY(DEFINE_THUNK, forward)
-
-static word (*const interceptors[])(void *, ...) = {EACH_ENTRY(NAME_THUNK, intercept)};
-static word (*const forwarders[])(void *, ...) = {EACH_ENTRY(NAME_THUNK, forward)};
-
-_Static_assert(TWIN_COUNT(forwarders) >= ENTRY_COUNT, "each entry needs a thunk");
+static const cl_icd_dispatch forwarders = {
+#define FUNCTION(name, implementation) .name = (void *)forward_##name,
+#include "api/icd/functions.def"
+};
 
 /* A driver's table ends with the last function of its version of OpenCL. */
 static size_t table_length(const cl_icd_dispatch *table, cl_platform_id platform)
@@ -170,14 +139,14 @@ static twin_status patch_platform(cl_platform_id platform)
     for (size_t i = 0; i < length; i++) {
         /* That function takes no object, and loaders do not call it through the table. */
         bool is_hooked =
-            entry_of(&twin_layer.hooks, i) && i != ENTRY(clGetExtensionFunctionAddress);
-        table->originals[i] = is_hooked ? entry_of(address, i) : NULL;
+            twin_icd_entry_of(&twin_layer.hooks, i) && i != ENTRY(clGetExtensionFunctionAddress);
+        table->originals[i] = is_hooked ? twin_icd_entry_of(address, i) : NULL;
     }
     patched_tables = table;
-    twin_layer.below = (const void *)forwarders;
+    twin_layer.below = &forwarders;
     for (size_t i = 0; i < length; i++) {
         if (table->originals[i]) {
-            memcpy((void **)address + i, (const void *)&interceptors[i], sizeof(void *));
+            ((twin_icd_function **)address)[i] = twin_icd_entry_of(&interceptors, i);
         }
     }
     return TWIN_OK;

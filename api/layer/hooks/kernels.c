@@ -16,8 +16,9 @@ static void dispose(twin_record *record)
     }
 }
 
-twin_kernel_record *twin_kernel_record_create(cl_kernel handle, cl_program program,
-                                              const char *name, size_t arg_count)
+/* NULL for want of memory. */
+static twin_kernel_record *create_record(cl_kernel handle, cl_program program, const char *name,
+                                         size_t arg_count)
 {
     twin_kernel_record *self = calloc(1, sizeof *self + strlen(name) + 1);
     twin_layer_arg *args = calloc(arg_count + 1, sizeof *args);
@@ -30,19 +31,15 @@ twin_kernel_record *twin_kernel_record_create(cl_kernel handle, cl_program progr
     if (parent) {
         parent->kernel_count++;
     }
-    self->record = (twin_record){&twin_layer.hooks,     handle ? (void *)handle : self,
-                                 TWIN_RECORD_KERNEL,    0,
-                                 (twin_record *)parent, dispose};
+    self->record = (twin_record){handle, TWIN_RECORD_KERNEL, 0, (twin_record *)parent, dispose};
     self->args = args;
     self->arg_count = arg_count;
-    self->is_stand_in = !handle;
     strcpy(self->name, name);
     twin_record_add(&self->record);
     return self;
 }
 
-cl_int twin_kernel_record_set(twin_kernel_record *kernel, size_t index, size_t size,
-                              const void *value)
+static cl_int set_record(twin_kernel_record *kernel, size_t index, size_t size, const void *value)
 {
     if (index >= kernel->arg_count) {
         return CL_INVALID_ARG_INDEX;
@@ -58,11 +55,11 @@ cl_int twin_kernel_record_set(twin_kernel_record *kernel, size_t index, size_t s
     return is_kept ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
-void twin_kernel_record_copy(twin_kernel_record *to, const twin_kernel_record *from)
+static void copy_record(twin_kernel_record *to, const twin_kernel_record *from)
 {
     to->reaches_shared = from->reaches_shared;
     for (size_t i = 0; i < from->arg_count; i++) {
-        if (twin_kernel_record_set(to, i, from->args[i].size, from->args[i].bytes) == CL_SUCCESS) {
+        if (set_record(to, i, from->args[i].size, from->args[i].bytes) == CL_SUCCESS) {
             to->args[i].state = from->args[i].state;
         }
     }
@@ -82,7 +79,7 @@ static twin_kernel_record *add_kernel(cl_kernel handle)
     char *name = calloc(length + 1, 1);
     twin_kernel_record *self = NULL;
     if (name && !below->clGetKernelInfo(handle, CL_KERNEL_FUNCTION_NAME, length, name, NULL)) {
-        self = twin_kernel_record_create(handle, program, name, count);
+        self = create_record(handle, program, name, count);
     }
     free(name);
     return self;
@@ -113,7 +110,7 @@ static cl_kernel CL_API_CALL clone_kernel(cl_kernel source, cl_int *code)
     twin_kernel_record *to = add_kernel(handle);
     twin_kernel_record *from = twin_record_hold(source, TWIN_RECORD_KERNEL);
     if (to && from) {
-        twin_kernel_record_copy(to, from);
+        copy_record(to, from);
     }
     twin_record_drop(from);
     return handle;
@@ -123,14 +120,9 @@ static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t s
                                        const void *value)
 {
     twin_kernel_record *self = twin_record_hold(handle, TWIN_RECORD_KERNEL);
-    cl_int code = CL_SUCCESS;
-    if (self && self->is_stand_in) {
-        code = size ? twin_kernel_record_set(self, index, size, value) : CL_INVALID_ARG_SIZE;
-    } else {
-        code = twin_layer.below->clSetKernelArg(handle, index, size, value);
-        if (self && code == CL_SUCCESS) {
-            twin_kernel_record_set(self, index, size, value);
-        }
+    cl_int code = twin_layer.below->clSetKernelArg(handle, index, size, value);
+    if (self && code == CL_SUCCESS) {
+        set_record(self, index, size, value);
     }
     twin_record_drop(self);
     return code;
@@ -139,11 +131,9 @@ static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t s
 static cl_int CL_API_CALL set_shared_argument(cl_kernel handle, cl_uint index, const void *pointer)
 {
     twin_kernel_record *self = twin_record_hold(handle, TWIN_RECORD_KERNEL);
-    cl_int code = self && self->is_stand_in
-                      ? CL_INVALID_OPERATION
-                      : twin_layer.below->clSetKernelArgSVMPointer(handle, index, pointer);
-    if (self && code == CL_SUCCESS &&
-        twin_kernel_record_set(self, index, sizeof pointer, NULL) == CL_SUCCESS && pointer) {
+    cl_int code = twin_layer.below->clSetKernelArgSVMPointer(handle, index, pointer);
+    if (self && code == CL_SUCCESS && set_record(self, index, sizeof pointer, NULL) == CL_SUCCESS &&
+        pointer) {
         self->args[index].state = TWIN_ARGUMENT_SHARED;
     }
     twin_record_drop(self);
@@ -154,9 +144,7 @@ static cl_int CL_API_CALL set_execution_info(cl_kernel handle, cl_kernel_exec_in
                                              size_t size, const void *value)
 {
     twin_kernel_record *self = twin_record_hold(handle, TWIN_RECORD_KERNEL);
-    cl_int code = self && self->is_stand_in
-                      ? CL_INVALID_OPERATION
-                      : twin_layer.below->clSetKernelExecInfo(handle, name, size, value);
+    cl_int code = twin_layer.below->clSetKernelExecInfo(handle, name, size, value);
     if (self && code == CL_SUCCESS) {
         self->reaches_shared = true;
     }

@@ -1,6 +1,6 @@
 /* A launch: deciding what to do with it, and enqueueing the commands round it.
  *
- *     read each part -> the kernel -> read each part again -> for a repair, block the queue
+ *     read each part -> the kernel -> read each part again
  *
  * Each command waits for the one before, the first for the program's events, so this is right on
  * any queue and never needs the program to wait. */
@@ -27,11 +27,12 @@ static cl_int enqueue_on_device(const twin_enqueue *self, cl_uint count, const c
                                                     waits, event);
 }
 
-static void announce(const twin_capture *capture, const char *reason)
+void twin_capture_announce(const twin_capture *capture, const char *reason, const char *build_log)
 {
     twin_text body = {0};
     twin_wire_put_bytes(&body, &capture->notice, sizeof capture->notice);
     twin_wire_put_string(&body, reason);
+    twin_wire_put_string(&body, build_log);
     twin_wire_put_call(&body, &capture->call);
     twin_wire_put_bytes(&body, capture->snapshots, capture->part_count * sizeof(twin_snapshot));
     twin_link_post(TWIN_MESSAGE_LAUNCH, &body, true);
@@ -39,7 +40,6 @@ static void announce(const twin_capture *capture, const char *reason)
 
 static cl_int pass_unchecked(twin_capture *capture, const twin_enqueue *enqueue, const char *reason)
 {
-    bool is_unbuilt = capture->notice.role == TWIN_LAUNCH_UNBUILT;
     pthread_mutex_lock(&twin_layer.lock);
     for (size_t i = 0; i < capture->part_count; i++) {
         twin_memory_claim(capture->parts[i].root, capture->writer, false);
@@ -47,11 +47,9 @@ static cl_int pass_unchecked(twin_capture *capture, const twin_enqueue *enqueue,
     pthread_mutex_unlock(&twin_layer.lock);
     capture->notice.role = TWIN_LAUNCH_UNCHECKED;
     capture->call.arg_count = 0;
-    announce(capture, reason);
+    twin_capture_announce(capture, reason, "");
     twin_capture_destroy(capture);
-    return is_unbuilt
-               ? CL_INVALID_PROGRAM_EXECUTABLE
-               : enqueue_on_device(enqueue, enqueue->wait_count, enqueue->waits, enqueue->event);
+    return enqueue_on_device(enqueue, enqueue->wait_count, enqueue->waits, enqueue->event);
 }
 
 static void take_snapshots(twin_sequence *sequence, const twin_capture *capture, bool is_after)
@@ -94,21 +92,6 @@ static void take_inputs(twin_sequence *sequence, twin_capture *capture)
     }
 }
 
-/* Whether a refusal lies with the device, and not with the call. */
-static bool is_devices_failure(cl_int code, const twin_range *range)
-{
-    if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE) {
-        bool divides = true;
-        for (uint32_t i = 0; i < range->dims; i++) {
-            divides &= range->local[i] && range->global[i] % range->local[i] == 0;
-        }
-        return divides;
-    }
-    return code == CL_OUT_OF_RESOURCES || code == CL_OUT_OF_HOST_MEMORY ||
-           code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_INVALID_PROGRAM_EXECUTABLE ||
-           code == CL_DEVICE_NOT_AVAILABLE || code == CL_IMAGE_FORMAT_NOT_SUPPORTED;
-}
-
 /* Gives the kernel's own event, or NULL if the driver refused it. */
 static cl_event run_observed(twin_sequence *sequence, twin_capture *capture,
                              const twin_enqueue *enqueue)
@@ -123,8 +106,6 @@ static cl_event run_observed(twin_sequence *sequence, twin_capture *capture,
     cl_int code = enqueue_on_device(enqueue, sequence->wait_count, sequence->waits, &real);
     if (code != CL_SUCCESS) {
         capture->done.refusal = code;
-        capture->done.stands_in =
-            capture->notice.repairs && is_devices_failure(code, &capture->call.range);
         return NULL;
     }
     below->clRetainEvent(real);
@@ -134,29 +115,7 @@ static cl_event run_observed(twin_sequence *sequence, twin_capture *capture,
     return real;
 }
 
-/* Gives the event of the marker that waits for the repair, or NULL on failure. */
-static cl_event block_queue(twin_capture *capture)
-{
-    const cl_icd_dispatch *below = twin_layer.below;
-    /* Some drivers end no command of a batch before they have run all of it. */
-    below->clFlush(capture->writer.queue);
-    cl_event blocker = below->clCreateUserEvent(capture->context, NULL), marker = NULL;
-    if (blocker && below->clEnqueueMarkerWithWaitList(capture->writer.queue, 1, &blocker,
-                                                      &marker) != CL_SUCCESS) {
-        below->clReleaseEvent(blocker);
-        return NULL;
-    }
-    /* The program may release its memory as soon as it has enqueued the launch. */
-    for (size_t i = 0; blocker && i < capture->part_count; i++) {
-        below->clRetainMemObject(capture->parts[i].handle);
-    }
-    pthread_mutex_lock(&twin_layer.lock);
-    capture->blocker = blocker;
-    pthread_mutex_unlock(&twin_layer.lock);
-    return marker;
-}
-
-static cl_int run_captured(twin_capture *capture, const twin_enqueue *enqueue, const char *reason)
+static cl_int run_captured(twin_capture *capture, const twin_enqueue *enqueue)
 {
     const cl_icd_dispatch *below = twin_layer.below;
     twin_sequence sequence = {enqueue->queue, capture->context, enqueue->wait_count,
@@ -168,35 +127,28 @@ static cl_int run_captured(twin_capture *capture, const twin_enqueue *enqueue, c
     pthread_mutex_lock(&twin_layer.lock);
     capture->notice.waits = waits;
     pthread_mutex_unlock(&twin_layer.lock);
-    announce(capture, reason);
+    twin_capture_announce(capture, "", "");
 
     cl_event real = NULL;
     cl_int code = sequence.code;
-    bool has_inputs = code == CL_SUCCESS;
-    if (!has_inputs) {
+    if (code != CL_SUCCESS) {
         capture->done.copy_error = code;
-        if (capture->notice.role != TWIN_LAUNCH_UNBUILT) {
-            code = enqueue_on_device(enqueue, enqueue->wait_count, enqueue->waits, enqueue->event);
-        }
-    } else if (capture->notice.role == TWIN_LAUNCH_OBSERVED) {
+        code = enqueue_on_device(enqueue, enqueue->wait_count, enqueue->waits, enqueue->event);
+    } else {
         real = run_observed(&sequence, capture, enqueue);
-        code = capture->done.stands_in ? CL_SUCCESS : capture->done.refusal;
+        code = capture->done.refusal;
     }
-    bool goes_on = has_inputs && code == CL_SUCCESS;
-    cl_event marker = goes_on && capture->notice.repairs ? block_queue(capture) : NULL;
-    code = goes_on && !real && !marker ? CL_OUT_OF_RESOURCES : code;
-    cl_event end = marker ? marker : sequence.last;
-    if (goes_on && code == CL_SUCCESS && enqueue->event) {
-        below->clRetainEvent(end);
-        twin_event_redirect(end, real, enqueue->type);
-        *enqueue->event = end;
+    if (real && enqueue->event) {
+        below->clRetainEvent(sequence.last);
+        twin_event_redirect(sequence.last, real, enqueue->type);
+        *enqueue->event = sequence.last;
         real = NULL;
     }
-    twin_capture_follow(capture, sequence.last, end);
+    twin_capture_follow(capture, sequence.last);
     if (!waits) {
         below->clFlush(enqueue->queue);
     }
-    const cl_event own[] = {real, marker, sequence.last};
+    const cl_event own[] = {real, sequence.last};
     for (size_t i = 0; i < TWIN_COUNT(own); i++) {
         if (own[i]) {
             below->clReleaseEvent(own[i]);
@@ -205,8 +157,7 @@ static cl_int run_captured(twin_capture *capture, const twin_enqueue *enqueue, c
     return code;
 }
 
-/* Numbers the launch, and gives the reason if the user has left it out. */
-static const char *number(twin_capture *capture)
+const char *twin_capture_number(twin_capture *capture)
 {
     const char *name = capture->call.kernel;
     pthread_mutex_lock(&twin_layer.lock);
@@ -224,53 +175,26 @@ static const char *number(twin_capture *capture)
     return reason;
 }
 
-static twin_launch_role ask_advice(const twin_capture *capture)
-{
-    twin_question question = {TWIN_QUESTION_ADVICE, capture->notice.device, capture->notice.program,
-                              capture->call.range};
-    twin_text answer = {0};
-    twin_launch_role role = TWIN_LAUNCH_OBSERVED;
-    twin_link_ask(&question, capture->call.kernel, &answer);
-    if (answer.length == sizeof role) {
-        memcpy(&role, answer.data, sizeof role);
-    }
-    twin_text_release(&answer);
-    return role;
-}
-
 /* Fills in the notice. Gives the reason if the launch is not to be captured. */
 static const char *decide(twin_capture *capture, const twin_kernel_record *kernel,
                           const twin_build *build, const twin_enqueue *enqueue)
 {
     twin_launch_notice *notice = &capture->notice;
     const char *obstacle = twin_capture_describe(capture, kernel, enqueue);
-    const char *excluded = number(capture);
-    notice->role = kernel->is_stand_in ? TWIN_LAUNCH_UNBUILT : TWIN_LAUNCH_OBSERVED;
-    excluded = kernel->is_stand_in ? NULL : excluded;
+    const char *excluded = twin_capture_number(capture);
     notice->gap = obstacle ? TWIN_GAP_UNSUPPORTED : TWIN_GAP_RESOURCES;
     if (!build || !build->recipe.length) {
         notice->gap = TWIN_GAP_UNKNOWN_SOURCE;
         obstacle = twin_binary_why_no_source(build);
     }
     notice->gap = excluded ? TWIN_GAP_NONE : notice->gap;
-    const twin_profile *profile =
-        twin_link_register(capture->device, excluded || obstacle ? NULL : build, &notice->device);
-    if (!profile || !build || excluded || obstacle) {
+    const bool is_registered = twin_link_register(
+        capture->device, NULL, excluded || obstacle ? NULL : build, &notice->device);
+    if (!is_registered || !build || excluded || obstacle) {
         return excluded ? excluded : obstacle ? obstacle : "the checker is lost";
     }
     notice->program = build->key;
-    /* Blocking the queue needs a marker with a list of events. */
-    notice->repairs = twin_layer.settings.repairs && profile->opencl_version >= 120;
-    if (notice->repairs && !kernel->is_stand_in) {
-        notice->role = ask_advice(capture);
-    }
-    if (notice->role == TWIN_LAUNCH_UNCHECKED) {
-        notice->gap = TWIN_GAP_NONE;
-        return "left out by the policy";
-    }
-    return twin_capture_reserve(capture)
-               ? NULL
-               : "its snapshots did not fit into --memory, or into `ulimit -v`";
+    return twin_capture_reserve(capture) ? NULL : TWIN_NO_ROOM_FOR_SNAPSHOTS;
 }
 
 /* A call that is plainly invalid is no launch, and the driver says what is wrong with it. */
@@ -294,7 +218,7 @@ static cl_int launch(const twin_enqueue *enqueue)
 {
     twin_kernel_record *kernel = twin_record_hold(enqueue->kernel, TWIN_RECORD_KERNEL);
     twin_capture *capture = kernel ? capture_create(enqueue) : NULL;
-    cl_int code = CL_INVALID_VALUE;
+    cl_int code;
     if (capture) {
         const twin_build *build =
             twin_program_build_for((twin_program_record *)kernel->record.parent, capture->device);
@@ -303,10 +227,10 @@ static cl_int launch(const twin_enqueue *enqueue)
             code = pass_unchecked(capture, enqueue, reason);
         } else {
             pthread_mutex_lock(&enqueue_lock);
-            code = run_captured(capture, enqueue, twin_text_string(&build->log));
+            code = run_captured(capture, enqueue);
             pthread_mutex_unlock(&enqueue_lock);
         }
-    } else if (!kernel || !kernel->is_stand_in) {
+    } else {
         code = enqueue_on_device(enqueue, enqueue->wait_count, enqueue->waits, enqueue->event);
     }
     twin_record_drop(kernel);

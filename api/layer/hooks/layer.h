@@ -55,9 +55,14 @@ void twin_layer_hook_memory(cl_icd_dispatch *table);
 void twin_layer_hook_transfers(cl_icd_dispatch *table);
 void twin_layer_hook_programs(cl_icd_dispatch *table);
 void twin_layer_hook_kernels(cl_icd_dispatch *table);
-void twin_layer_hook_stand_ins(cl_icd_dispatch *table); /* only for repairs */
 void twin_layer_hook_events(cl_icd_dispatch *table);
 void twin_layer_hook_launches(cl_icd_dispatch *table);
+
+/* handover.c: for repairs, sets hooks that hand the program to the guarded driver instead. */
+void twin_layer_hand_over(void);
+
+/* guarded_launches.c: has the checker report that driver's launches. */
+void twin_layer_report_guarded_launches(void);
 
 /* records.c: what is known of the program's objects. */
 
@@ -71,7 +76,6 @@ typedef enum twin_record_kind {
 
 /* The first member of each kind's record. */
 typedef struct twin_record {
-    const cl_icd_dispatch *dispatch; /* lets a loader call the hooks if this is its own handle */
     const void *handle;
     twin_record_kind kind;
     size_t references;                           /* the program's, and the layer's */
@@ -131,17 +135,13 @@ void twin_memory_claim(twin_memory_record *root, twin_writer writer, bool is_cap
 /* Has the checker stop following a root's unset bytes. */
 void twin_memory_forget(twin_memory_record *root);
 
-/* programs.c, kernels.c and stand_ins.c. */
+/* programs.c and kernels.c. */
 
 typedef struct twin_build {
     struct twin_build *next; /* an earlier one, for other devices */
     cl_device_id device;     /* NULL for all */
     twin_text recipe;        /* empty where the source is not known */
     twin_cache_key key;
-
-    /* Where the device failed to build it, and the twin stands in. */
-    bool is_unbuilt;
-    twin_text log, outlines;
 } twin_build;
 
 typedef struct twin_program_record {
@@ -154,10 +154,6 @@ typedef struct twin_program_record {
 
 /* NULL if it has none. A `device` of NULL asks for the latest. */
 twin_build *twin_program_build_for(const twin_program_record *program, cl_device_id device);
-
-/* After a failed compile or build: whether the twin can take the place of the device, which is then
- * recorded in `build`. */
-bool twin_build_stand_in(twin_build *build, cl_program program, twin_question_kind question);
 
 /* binaries.c */
 
@@ -191,16 +187,8 @@ typedef struct twin_kernel_record {
     twin_layer_arg *args;
     size_t arg_count;
     bool reaches_shared; /* clSetKernelExecInfo has given it pointers */
-    bool is_stand_in;    /* the driver knows nothing of it, and its handle is this record */
     char name[];
 } twin_kernel_record;
-
-/* A `handle` of NULL makes a stand-in. NULL for want of memory. */
-twin_kernel_record *twin_kernel_record_create(cl_kernel handle, cl_program program,
-                                              const char *name, size_t arg_count);
-cl_int twin_kernel_record_set(twin_kernel_record *kernel, size_t index, size_t size,
-                              const void *value);
-void twin_kernel_record_copy(twin_kernel_record *to, const twin_kernel_record *from);
 
 /* events.c */
 
@@ -208,7 +196,7 @@ void twin_kernel_record_copy(twin_kernel_record *to, const twin_kernel_record *f
 cl_int twin_event_status(cl_event event);
 
 /* Makes queries about the program's `event` answer for a launch. Takes over `real`, which is the
- * event of the kernel on the device, or NULL. */
+ * event of the kernel on the device. */
 void twin_event_redirect(cl_event event, cl_event real, cl_command_type type);
 
 /* link.c: the checker process, which starts when it is first needed. If it is lost, messages are
@@ -218,13 +206,10 @@ void twin_event_redirect(cl_event event, cl_event real, cl_command_type type);
 void twin_link_post(twin_message_kind kind, twin_text *body, bool urgent);
 void twin_link_post_record(twin_message_kind kind, const void *record, size_t size, bool urgent);
 
-/* Tells the checker of the device and of the build, which may be NULL, unless it knows them. Gives
- * the device's profile, or NULL if the checker is lost. */
-const twin_profile *twin_link_register(cl_device_id device, const twin_build *build,
-                                       uint32_t *number);
-
-/* Waits for the answer, and appends it. */
-void twin_link_ask(const twin_question *question, const char *kernel, twin_text *answer);
+/* Tells the checker of the device and of the build, which may be NULL, unless it knows them. The
+ * device is asked for its profile if that is NULL. False if the checker is lost. */
+bool twin_link_register(cl_device_id device, const twin_profile *profile, const twin_build *build,
+                        uint32_t *number);
 
 /* The shared space, once twin_link_register() has succeeded. Under the layer's lock. */
 struct twin_shared *twin_link_space(void);
@@ -232,6 +217,13 @@ struct twin_shared *twin_link_space(void);
 void twin_link_reset_after_fork(void);
 
 /* spawn.c */
+
+/* The changes to the environment, each "NAME=VALUE", that give another process the program's loader
+ * and its layers other than this one. In the arena. False for want of memory. */
+bool twin_layer_environment(twin_arena *arena, const char *out[2]);
+
+/* The file of a platform's driver, or NULL. */
+const char *twin_layer_driver_of(cl_platform_id platform);
 
 /* Starts a checker that is no child of the program's, and that has these two descriptors. */
 twin_status twin_checker_spawn(const twin_channel *channel);

@@ -31,45 +31,17 @@ typedef struct link_state {
     twin_arena arena;
     twin_map devices, programs; /* that the checker knows */
     uint32_t device_count;
-
-    /* One question is open at a time. The listener takes only `answer_lock`, since a sender may
-     * hold `lock` until the checker reads again. */
-    pthread_mutex_t question_lock, answer_lock;
-    pthread_cond_t answered;
-    char *answer;
-    bool is_closed;
 } link_state;
 
-#define FRESH_LINK                                                                                 \
-    {                                                                                              \
-        .lock = PTHREAD_MUTEX_INITIALIZER, .question_lock = PTHREAD_MUTEX_INITIALIZER,             \
-        .answer_lock = PTHREAD_MUTEX_INITIALIZER, .answered = PTHREAD_COND_INITIALIZER             \
-    }
-
-static link_state self = FRESH_LINK;
-
-/* NULL says that none will come. */
-static void take_answer(char *answer)
-{
-    pthread_mutex_lock(&self.answer_lock);
-    self.answer = answer ? answer : self.answer;
-    self.is_closed = !answer;
-    pthread_cond_signal(&self.answered);
-    pthread_mutex_unlock(&self.answer_lock);
-}
+static link_state self = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void *listen_to_checker(void *unused)
 {
     for (twin_message message;
          twin_channel_receive(&self.channel, &message, INFINITY) == TWIN_OK;) {
-        if (message.kind == TWIN_MESSAGE_ANSWER) {
-            take_answer(message.body);
-        } else {
-            twin_captures_finish(message.body);
-            twin_message_release(&message);
-        }
+        twin_captures_finish(message.body);
+        twin_message_release(&message);
     }
-    take_answer(NULL);
     twin_captures_abandon();
     return unused;
 }
@@ -92,7 +64,6 @@ static twin_status start_listener(void)
 
 static void say_goodbye(void)
 {
-    twin_captures_await_listener();
     if (self.state == RUNNING) {
         twin_link_post(TWIN_MESSAGE_GOODBYE, &(twin_text){0}, true);
     }
@@ -184,13 +155,17 @@ static void describe(cl_device_id id, twin_profile *out)
     *out = device.backend.profile;
 }
 
-static const known_device *register_device(cl_device_id id)
+static const known_device *register_device(cl_device_id id, const twin_profile *profile)
 {
     void **slot = twin_map_slot(&self.devices, &self.arena, (void *)&id, sizeof id);
     known_device *fresh = slot && !*slot ? TWIN_NEW(&self.arena, known_device) : NULL;
     if (fresh) {
         twin_text body = {0};
-        describe(id, &fresh->profile);
+        if (profile) {
+            fresh->profile = *profile;
+        } else {
+            describe(id, &fresh->profile);
+        }
         fresh->number = self.device_count++;
         twin_wire_put_bytes(&body, &fresh->profile, sizeof fresh->profile);
         post(TWIN_MESSAGE_DEVICE, &body, false);
@@ -212,40 +187,17 @@ static bool register_program(const twin_build *build)
     return slot != NULL;
 }
 
-const twin_profile *twin_link_register(cl_device_id device, const twin_build *build,
-                                       uint32_t *number)
+bool twin_link_register(cl_device_id device, const twin_profile *profile, const twin_build *build,
+                        uint32_t *number)
 {
     pthread_mutex_lock(&self.lock);
-    const known_device *known = is_running() ? register_device(device) : NULL;
+    const known_device *known = is_running() ? register_device(device, profile) : NULL;
     if (known && build && !register_program(build)) {
         known = NULL;
     }
     pthread_mutex_unlock(&self.lock);
     *number = known ? known->number : 0;
-    return known ? &known->profile : NULL;
-}
-
-void twin_link_ask(const twin_question *question, const char *kernel, twin_text *answer)
-{
-    twin_text body = {0};
-    twin_wire_put_bytes(&body, question, sizeof *question);
-    twin_wire_put_string(&body, kernel);
-    pthread_mutex_lock(&self.question_lock);
-    twin_link_post(TWIN_MESSAGE_QUESTION, &body, true);
-    pthread_mutex_lock(&self.answer_lock);
-    while (!self.answer && !self.is_closed) {
-        pthread_cond_wait(&self.answered, &self.answer_lock);
-    }
-    char *message = self.answer, *cursor = message;
-    self.answer = NULL;
-    pthread_mutex_unlock(&self.answer_lock);
-    pthread_mutex_unlock(&self.question_lock);
-    if (message) {
-        size_t size = 0;
-        const void *bytes = twin_wire_take_bytes(&cursor, &size);
-        twin_text_append(answer, bytes, size);
-        free(message);
-    }
+    return known != NULL;
 }
 
 twin_shared *twin_link_space(void)
@@ -260,5 +212,5 @@ void twin_link_reset_after_fork(void)
     if (self.state == RUNNING) {
         twin_channel_close(&self.channel);
     }
-    self = (link_state)FRESH_LINK;
+    self = (link_state){.lock = PTHREAD_MUTEX_INITIALIZER};
 }

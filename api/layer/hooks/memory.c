@@ -42,8 +42,7 @@ static cl_mem add(cl_mem handle, cl_mem_flags flags, bool has_properties, cl_mem
         return handle;
     }
     *self = shape;
-    self->record =
-        (twin_record){NULL, handle, TWIN_RECORD_MEMORY, 0, (twin_record *)above, dispose};
+    self->record = (twin_record){handle, TWIN_RECORD_MEMORY, 0, (twin_record *)above, dispose};
     self->root = above ? above->root : self;
     self->access = flags & CL_MEM_READ_ONLY    ? TWIN_ACCESS_READ
                    : flags & CL_MEM_WRITE_ONLY ? TWIN_ACCESS_WRITE

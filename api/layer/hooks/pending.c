@@ -3,7 +3,6 @@
 #include "core/os/machine.h"
 #include "core/os/memory.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -31,8 +30,7 @@ static struct {
     pthread_cond_t changed;
     uint64_t ready; /* the bytes of the shared space that have pages */
     bool is_abandoned;
-    pthread_mutex_t in_driver; /* held by the link's thread */
-} pending = {.changed = PTHREAD_COND_INITIALIZER, .in_driver = PTHREAD_MUTEX_INITIALIZER};
+} pending = {.changed = PTHREAD_COND_INITIALIZER};
 
 static double wait_limit(void)
 {
@@ -98,7 +96,7 @@ static free_space find_free_space(uint64_t size)
         end = next->place + next->size;
         bytes += next->size;
         count++;
-        found.is_being_checked |= next->is_done && !next->blocker;
+        found.is_being_checked |= next->is_done;
         found.is_running |= !next->notice.waits;
     }
     found.is_over_soft_limit = count >= SOFT_LIMIT_COUNT || (count && bytes > SOFT_LIMIT_BYTES);
@@ -221,17 +219,6 @@ void twin_held_event_drop(twin_held_event *held)
     }
 }
 
-/* With the lock held. */
-static twin_held_event *take_end(twin_capture *capture)
-{
-    twin_held_event *end = capture->end;
-    capture->end = NULL;
-    for (size_t i = 0; i < capture->part_count; i++) {
-        capture->parts[i].root->captures--;
-    }
-    return end;
-}
-
 void twin_capture_destroy(twin_capture *capture)
 {
     pthread_mutex_lock(&twin_layer.lock);
@@ -251,32 +238,18 @@ void twin_capture_destroy(twin_capture *capture)
     free(capture);
 }
 
-/* Unblocks the queue last of all, since the program may then exit at once. */
-static void finish(twin_capture *capture, cl_int status)
+void twin_capture_end(twin_capture *capture)
 {
-    const cl_icd_dispatch *below = twin_layer.below;
-    cl_event blocker = capture->blocker;
-    if (blocker) {
-        pthread_mutex_lock(&twin_layer.lock);
-        twin_held_event *end = take_end(capture);
-        pthread_mutex_unlock(&twin_layer.lock);
-        twin_held_event_drop(end);
-        for (size_t i = 0; i < capture->part_count; i++) {
-            below->clReleaseMemObject(capture->parts[i].handle);
-        }
+    pthread_mutex_lock(&twin_layer.lock);
+    const twin_done_notice done = capture->done;
+    const bool is_abandoned = pending.is_abandoned;
+    capture->is_done = !is_abandoned;
+    pthread_mutex_unlock(&twin_layer.lock);
+    if (is_abandoned) {
+        twin_capture_destroy(capture);
+    } else {
+        twin_link_post_record(TWIN_MESSAGE_DONE, &done, sizeof done, true);
     }
-    twin_capture_destroy(capture);
-    if (blocker) {
-        below->clSetUserEventStatus(blocker, status);
-        below->clReleaseEvent(blocker);
-    }
-}
-
-/* With no checker, the device's result stands, if there is one. */
-static void finish_unchecked(twin_capture *capture)
-{
-    bool ran = capture->notice.role == TWIN_LAUNCH_OBSERVED && !capture->done.refusal;
-    finish(capture, ran ? capture->done.status : CL_OUT_OF_RESOURCES);
 }
 
 static void CL_CALLBACK note_done(cl_event event, cl_int status, void *data)
@@ -292,74 +265,32 @@ static void CL_CALLBACK note_done(cl_event event, cl_int status, void *data)
     capture->done.status = status;
     for (size_t i = 0; i < capture->part_count; i++) {
         capture->done.is_contended |= capture->parts[i].root->is_contended;
+        capture->parts[i].root->captures--;
     }
-    twin_done_notice done = capture->done;
-    twin_held_event *end = capture->blocker ? NULL : take_end(capture);
-    bool is_abandoned = pending.is_abandoned;
-    capture->is_done = !is_abandoned;
+    twin_held_event *end = capture->end;
+    capture->end = NULL;
     pthread_mutex_unlock(&twin_layer.lock);
     twin_held_event_drop(end);
-    if (is_abandoned) {
-        finish_unchecked(capture);
-    } else {
-        twin_link_post_record(TWIN_MESSAGE_DONE, &done, sizeof done, true);
-    }
+    twin_capture_end(capture);
 }
 
-/* Not every driver calls back for an event that is complete already. */
-static void call_when_complete(cl_event event,
-                               void(CL_CALLBACK *function)(cl_event, cl_int, void *), void *data)
+void twin_capture_follow(twin_capture *capture, cl_event last)
 {
     const cl_icd_dispatch *below = twin_layer.below;
-    cl_int status = event ? twin_event_status(event) : CL_COMPLETE;
-    if (status <= CL_COMPLETE) {
-        function(event, status, data);
-    } else if (below->clSetEventCallback(event, CL_COMPLETE, function, data) != CL_SUCCESS) {
-        function(event, below->clWaitForEvents(1, &event), data);
-    }
-}
-
-void twin_capture_follow(twin_capture *capture, cl_event last, cl_event end)
-{
-    twin_held_event *held = end ? malloc(sizeof *held) : NULL;
+    twin_held_event *held = last ? malloc(sizeof *held) : NULL;
     if (held) {
-        twin_layer.below->clRetainEvent(end);
-        *held = (twin_held_event){end, 1};
+        below->clRetainEvent(last);
+        *held = (twin_held_event){last, 1};
     }
     pthread_mutex_lock(&twin_layer.lock);
     capture->end = held;
     pthread_mutex_unlock(&twin_layer.lock);
-    call_when_complete(last, note_done, capture);
-}
-
-static void CL_CALLBACK note_repaired(cl_event event, cl_int status, void *data)
-{
-    (void)event;
-    finish(data, status);
-}
-
-/* The program's queue is blocked, so the repair has a queue of its own. */
-static void write_back(twin_capture *capture, const twin_patch *patches, size_t count)
-{
-    const cl_icd_dispatch *below = twin_layer.below;
-    twin_sequence sequence = {.context = capture->context};
-    sequence.queue =
-        below->clCreateCommandQueue(capture->context, capture->device, 0, &sequence.code);
-    for (const twin_patch *patch = patches; patch < patches + count; patch++) {
-        twin_sequence_write(&sequence, &capture->parts[patch->snapshot], patch,
-                            capture->space + capture->snapshots[patch->snapshot].after);
-    }
-    if (sequence.code == CL_SUCCESS) {
-        below->clFlush(sequence.queue);
-        call_when_complete(sequence.last, note_repaired, capture);
-    } else {
-        finish(capture, sequence.code);
-    }
-    if (sequence.last) {
-        below->clReleaseEvent(sequence.last);
-    }
-    if (sequence.queue) {
-        below->clReleaseCommandQueue(sequence.queue);
+    /* Not every driver calls back for an event that is complete already. */
+    cl_int status = last ? twin_event_status(last) : CL_COMPLETE;
+    if (status <= CL_COMPLETE) {
+        note_done(last, status, capture);
+    } else if (below->clSetEventCallback(last, CL_COMPLETE, note_done, capture) != CL_SUCCESS) {
+        note_done(last, below->clWaitForEvents(1, &last), capture);
     }
 }
 
@@ -381,41 +312,16 @@ static twin_capture *take_done(uint64_t number)
 
 void twin_captures_finish(char *message)
 {
-    size_t patch_bytes = 0, printed_bytes = 0;
-    const twin_finished_notice *notice = twin_wire_take_bytes(&message, NULL);
-    const twin_patch *patches = twin_wire_take_bytes(&message, &patch_bytes);
-    const char *printed = twin_wire_take_bytes(&message, &printed_bytes);
-    twin_capture *capture = take_done(notice->number);
-    if (!capture) {
-        return;
+    twin_capture *capture = take_done(*(const uint64_t *)twin_wire_take_bytes(&message, NULL));
+    if (capture) {
+        twin_capture_destroy(capture);
     }
-    if (printed_bytes) {
-        fwrite(printed, 1, printed_bytes, stdout);
-        fflush(stdout);
-    }
-    pthread_mutex_lock(&pending.in_driver);
-    if (patch_bytes && capture->blocker) {
-        write_back(capture, patches, patch_bytes / sizeof *patches);
-    } else {
-        finish(capture, notice->failed ? CL_OUT_OF_RESOURCES : CL_COMPLETE);
-    }
-    pthread_mutex_unlock(&pending.in_driver);
 }
 
 void twin_captures_abandon(void)
 {
     for (twin_capture *capture; (capture = take_done(0));) {
-        finish_unchecked(capture);
-    }
-}
-
-void twin_captures_await_listener(void)
-{
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_sec++;
-    if (pthread_mutex_timedlock(&pending.in_driver, &until) == 0) {
-        pthread_mutex_unlock(&pending.in_driver);
+        twin_capture_destroy(capture);
     }
 }
 
@@ -426,5 +332,4 @@ void twin_captures_reset_after_fork(void)
     pending.ready = 0;
     pending.is_abandoned = false;
     pthread_cond_init(&pending.changed, NULL);
-    pthread_mutex_init(&pending.in_driver, NULL);
 }

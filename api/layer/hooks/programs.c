@@ -14,8 +14,6 @@ static void undo_builds(twin_program_record *self, const twin_build *kept)
         twin_build *build = self->builds;
         self->builds = build->next;
         twin_text_release(&build->recipe);
-        twin_text_release(&build->log);
-        twin_text_release(&build->outlines);
         free(build);
     }
 }
@@ -32,7 +30,7 @@ static twin_program_record *add_program(cl_program handle)
 {
     twin_program_record *self = handle ? calloc(1, sizeof *self) : NULL;
     if (self) {
-        self->record = (twin_record){NULL, handle, TWIN_RECORD_PROGRAM, .dispose = dispose};
+        self->record = (twin_record){handle, TWIN_RECORD_PROGRAM, .dispose = dispose};
         twin_record_add(&self->record);
     }
     return self;
@@ -110,24 +108,16 @@ static cl_program CL_API_CALL create_from_binary(cl_context context, cl_uint cou
 typedef struct attempt {
     twin_program_record *program; /* NULL where there is nothing to record */
     const twin_build *earlier;
-    build_callback notify; /* the program's callback, if the layer is to call it */
 } attempt;
 
-static attempt begin_attempt(cl_program handle, build_callback *notify, void **data)
+static attempt begin_attempt(cl_program handle)
 {
     twin_program_record *program = twin_record_hold(handle, TWIN_RECORD_PROGRAM);
     if (!program || !program->has_text || program->kernel_count) {
         twin_record_drop(program);
         return (attempt){0};
     }
-    attempt self = {program, program->builds, NULL};
-    /* A repair needs to know how the build went before the program does. */
-    if (twin_layer.settings.repairs && *notify) {
-        self.notify = *notify;
-        *notify = NULL;
-        *data = NULL;
-    }
-    return self;
+    return (attempt){program, program->builds};
 }
 
 static void record_builds(twin_program_record *program, cl_uint count, const cl_device_id *devices,
@@ -139,38 +129,10 @@ static void record_builds(twin_program_record *program, cl_uint count, const cl_
     twin_text_release(recipe);
 }
 
-static bool is_build_failure(cl_int code)
+static cl_int end_attempt(const attempt *self, cl_int code)
 {
-    return code == CL_BUILD_PROGRAM_FAILURE || code == CL_COMPILE_PROGRAM_FAILURE ||
-           code == CL_LINK_PROGRAM_FAILURE || code == CL_COMPILER_NOT_AVAILABLE ||
-           code == CL_LINKER_NOT_AVAILABLE || code == CL_OUT_OF_RESOURCES ||
-           code == CL_OUT_OF_HOST_MEMORY;
-}
-
-static bool fall_back_to_twin(const attempt *self, twin_question_kind question)
-{
-    cl_program handle = (cl_program)self->program->record.handle;
-    bool stands = twin_layer.settings.repairs && self->program->builds != self->earlier;
-    for (twin_build *build = self->program->builds; stands && build != self->earlier;
-         build = build->next) {
-        stands = twin_build_stand_in(build, handle, question);
-    }
-    return stands;
-}
-
-static cl_int end_attempt(const attempt *self, cl_int code, twin_question_kind question, void *data)
-{
-    if (!self->program) {
-        return code;
-    }
-    if (is_build_failure(code) && fall_back_to_twin(self, question)) {
-        code = CL_SUCCESS;
-    }
-    if (code != CL_SUCCESS) {
+    if (self->program && code != CL_SUCCESS) {
         undo_builds(self->program, self->earlier);
-    }
-    if (self->notify && (code == CL_SUCCESS || is_build_failure(code))) {
-        self->notify((cl_program)self->program->record.handle, data);
     }
     twin_record_drop(self->program);
     return code;
@@ -180,15 +142,14 @@ static cl_int CL_API_CALL build_program(cl_program handle, cl_uint count,
                                         const cl_device_id *devices, const char *options,
                                         build_callback notify, void *data)
 {
-    void *passed = data;
-    attempt self = begin_attempt(handle, &notify, &passed);
+    attempt self = begin_attempt(handle);
     if (self.program) {
         twin_text recipe = {0};
         twin_recipe_add_unit(&recipe, &self.program->text, options, NULL, 0);
         record_builds(self.program, count, devices, &recipe);
     }
-    cl_int code = twin_layer.below->clBuildProgram(handle, count, devices, options, notify, passed);
-    return end_attempt(&self, code, TWIN_QUESTION_BUILD, data);
+    cl_int code = twin_layer.below->clBuildProgram(handle, count, devices, options, notify, data);
+    return end_attempt(&self, code);
 }
 
 static void write_compiled(twin_text *recipe, const twin_program_record *program,
@@ -214,36 +175,32 @@ static cl_int CL_API_CALL compile_program(cl_program handle, cl_uint count,
                                           cl_uint header_count, const cl_program *headers,
                                           const char **names, build_callback notify, void *data)
 {
-    void *passed = data;
-    attempt self = begin_attempt(handle, &notify, &passed);
+    attempt self = begin_attempt(handle);
     if (self.program) {
         twin_text recipe = {0};
         write_compiled(&recipe, self.program, options, header_count, headers, names);
         record_builds(self.program, count, devices, &recipe);
     }
     cl_int code = twin_layer.below->clCompileProgram(handle, count, devices, options, header_count,
-                                                     headers, names, notify, passed);
-    return end_attempt(&self, code, TWIN_QUESTION_COMPILE, data);
+                                                     headers, names, notify, data);
+    return end_attempt(&self, code);
 }
 
-/* Appends the inputs' recipes. True if the device failed to compile any of the inputs. */
-static bool write_linked(twin_text *recipe, cl_device_id device, cl_uint count,
+/* Appends the inputs' recipes. */
+static void write_linked(twin_text *recipe, cl_device_id device, cl_uint count,
                          const cl_program *inputs, const char *options)
 {
-    bool is_unbuilt = false;
     for (cl_uint i = 0; inputs && i < count; i++) {
         twin_program_record *input = twin_record_hold(inputs[i], TWIN_RECORD_PROGRAM);
         const twin_build *build = twin_program_build_for(input, device);
         if (build && build->recipe.length) {
             twin_text_append(recipe, build->recipe.data, build->recipe.length);
-            is_unbuilt |= build->is_unbuilt;
         } else {
             recipe->failed = true;
         }
         twin_record_drop(input);
     }
     twin_recipe_add_link_options(recipe, options);
-    return is_unbuilt;
 }
 
 /* A callback would get the new program before the layer had heard of it, so the link is waited for,
@@ -253,26 +210,18 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint count,
                                            cl_uint input_count, const cl_program *inputs,
                                            build_callback notify, void *data, cl_int *code_out)
 {
-    const cl_icd_dispatch *below = twin_layer.below;
-    twin_text recipe = {0};
-    cl_int code = CL_LINK_PROGRAM_FAILURE;
-    cl_program handle = NULL;
-    if (!write_linked(&recipe, NULL, input_count, inputs, options)) {
-        handle = below->clLinkProgram(context, count, devices, options, input_count, inputs, NULL,
-                                      notify ? NULL : data, &code);
-    }
-    twin_text_release(&recipe);
-    if (!handle && is_build_failure(code) && twin_layer.settings.repairs) {
-        handle = below->clCreateProgramWithSource(context, 1, (const char *[]){"\n"}, NULL, NULL);
-    }
-    add_program(handle);
-    attempt self = {twin_record_hold(handle, TWIN_RECORD_PROGRAM), NULL, notify};
-    for (cl_uint i = 0; i < (devices ? count : 1); i++) {
+    cl_int code = CL_SUCCESS;
+    cl_program handle = twin_layer.below->clLinkProgram(
+        context, count, devices, options, input_count, inputs, NULL, notify ? NULL : data, &code);
+    twin_program_record *program = add_program(handle);
+    for (cl_uint i = 0; code == CL_SUCCESS && i < (devices ? count : 1); i++) {
+        twin_text recipe = {0};
         write_linked(&recipe, devices ? devices[i] : NULL, input_count, inputs, options);
-        record_builds(self.program, 1, devices ? devices + i : NULL, &recipe);
+        record_builds(program, 1, devices ? devices + i : NULL, &recipe);
     }
-    bool is_library = options && strstr(options, "-create-library");
-    code = end_attempt(&self, code, is_library ? TWIN_QUESTION_COMPILE : TWIN_QUESTION_BUILD, data);
+    if (handle && notify) {
+        notify(handle, data);
+    }
     if (code_out) {
         *code_out = code;
     }

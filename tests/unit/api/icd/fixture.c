@@ -23,7 +23,9 @@ void icd_find_platform(void)
 
 void icd_open(void)
 {
-    icd_find_platform();
+    if (!icd.platform) {
+        icd_find_platform();
+    }
     OK(clGetDeviceIDs(icd.platform, CL_DEVICE_TYPE_ALL, 1, &icd.device, NULL));
     icd.context = clCreateContext(NULL, 1, &icd.device, keep_message, NULL, &icd.code);
     OK(icd.code);

@@ -24,7 +24,7 @@ endforeach()
 
 twin_suite(layer twin_layer_shared)
 target_sources(test_layer PRIVATE ${PROJECT_SOURCE_DIR}/tests/unit/api/cli/fixture.c)
-add_dependencies(test_layer cltwin_cli altering_layer sabotaging_layer layer_app
+add_dependencies(test_layer cltwin_cli cltwin_guard altering_layer sabotaging_layer layer_app
     layerless_loader new_loader loading_host)
 target_compile_definitions(test_layer PRIVATE
     TWIN_PROGRAM="$<TARGET_FILE:cltwin_cli>" TWIN_ALTERING_LAYER="$<TARGET_FILE:altering_layer>"

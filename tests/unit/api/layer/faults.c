@@ -26,15 +26,14 @@ Test(faults, a_wrong_launch_is_named_and_its_case_reproduces_it)
     cr_assert_null(cli_result(1));
 }
 
-Test(faults, a_wrong_result_is_repaired_and_the_kernel_then_runs_on_the_twin)
+Test(faults, a_wrong_result_is_repaired)
 {
     run_plant_fault();
     ASSERT_EXITS(RUN("--repair", APP, "thrice", "memory", "user_events", "queues", "callbacks"), 0);
-    /* The third launch may be on its way to the device before the second has its verdict. */
-    long long third = 2 - run_count("bump", "match", "launches");
-    cr_assert(third == 0 || third == 1);
-    ASSERT_COUNT("bump", "device-bug", "repaired", 1);
-    ASSERT_COUNT("bump", "skipped", "repaired", third + 6 + 101 + 8 + 10);
+    ASSERT_COUNT("bump", "device-bug", "first_launch", 2);
+    const long long wrong = run_count("bump", "device-bug", "launches");
+    ASSERT_COUNT("bump", "device-bug", "repaired", wrong);
+    ASSERT_COUNT("bump", "match", "launches", 3 + 6 + 101 + 8 + 10 - wrong);
 }
 
 Test(faults, earlier_rounding_does_not_excuse_a_larger_error)
@@ -71,11 +70,12 @@ Test(faults, the_environment_alone_repairs_and_remembers)
     setenv("OPENCL_LAYERS", TWIN_ALTERING_LAYER ":" TWIN_LAYER, 1);
     setenv("CLTWIN_RUN_REPAIR", "1", 1);
     setenv("CLTWIN_TRUST_DIR", "trust", 1);
+    setenv("CLTWIN_VERDICT_SECONDS", "600", 1);
     ASSERT_EXITS(cli_spawn((const char *[]){TWIN_APP, "thrice", NULL}), 0);
     cr_assert_str_eq(cli_output(), "right\n");
     setenv("CLTWIN_LOG", "1", 1);
     ASSERT_EXITS(cli_spawn((const char *[]){TWIN_APP, "thrice", NULL}), 0);
-    ASSERT_SAYS("launch 1 of bump has the twin's result: the device is not trusted");
+    ASSERT_SAYS("cltwin: distrusted: bump");
 }
 
 Test(faults, the_twin_stands_in_for_a_failed_build)
@@ -93,9 +93,30 @@ Test(faults, the_twin_stands_in_for_a_refused_launch)
 {
     run_sabotage("refuse");
     ASSERT_EXITS(RUN("--repair", APP, "thrice"), 0);
+    ASSERT_COUNT("bump", "device-bug", "repaired", 3);
+    ASSERT_SAYS("CL_OUT_OF_RESOURCES");
+}
+
+Test(faults, a_crash_of_the_driver_is_repaired)
+{
+    run_sabotage("crash");
+    ASSERT_EXITS(RUN("--repair", APP, "thrice"), 0);
+    ASSERT_FIELD(run_row("bump", "device-bug"), "kind", "crash");
     ASSERT_COUNT("bump", "device-bug", "repaired", 1);
     ASSERT_COUNT("bump", "skipped", "repaired", 2);
-    ASSERT_SAYS("CL_OUT_OF_RESOURCES");
+}
+
+Test(faults, a_program_on_the_guarded_driver_survives_its_death)
+{
+    run_sabotage("kill");
+    setenv("SABOTAGE_LOG", "launches", 1);
+    setenv("SABOTAGE_AT", "9", 1);
+    setenv("CLTWIN_TRUST", "0", 1);
+    setenv("CLTWIN_VENDORS", "libpocl.so.2", 1);
+    setenv("OCL_ICD_VENDORS", TWIN_BINARY_DIR "/guarded/", 1);
+    ASSERT_EXITS(
+        cli_spawn((const char *[]){TWIN_APP, "linked", "memory", "threads", "images", NULL}), 0);
+    cr_assert(strstr(cli_read("launches"), "K."), "%s", cli_read("launches"));
 }
 
 Test(faults, the_twin_stands_in_for_a_missing_device)

@@ -29,6 +29,23 @@ passes env LD_LIBRARY_PATH="$prefix/lib" "$scratch/first"
 passes "${CC:-cc}" "$root/api/examples/first.c" -o "$scratch/first" "${static[@]/#-lcltwin/-l:libcltwin.a}"
 passes "$scratch/first"
 
+echo 'An OpenCL program links the guarded driver in place of the loader.'
+mkdir "$scratch/guarded"
+cp "$root/api/examples/guarded.c" "$scratch/guarded"
+cat >"$scratch/guarded/CMakeLists.txt" <<'END'
+cmake_minimum_required(VERSION 3.20)
+project(guarded C)
+find_package(cltwin REQUIRED)
+add_executable(guarded guarded.c)
+target_link_libraries(guarded PRIVATE cltwin::OpenCL)
+END
+passes cmake -S "$scratch/guarded" -B "$scratch/guarded/build" -DCMAKE_PREFIX_PATH="$prefix"
+passes cmake --build "$scratch/guarded/build"
+passes "$scratch/guarded/build/guarded"
+said '1 verified, 0 unverified, 0 fallen back'
+passes env OCL_ICD_VENDORS="$prefix/share/cltwin/guarded/" CLTWIN_VENDORS="$scratch/pocl.icd" clinfo -l
+said pthread
+
 echo 'The library exports just what its headers declare, each with a version.'
 passes diff \
     <(cat "$prefix"/include/*.h | tr '\n' ' ' | grep -oP 'TWIN_API [^;(#]*?\K\btwin_\w+(?=\()' | sort) \
