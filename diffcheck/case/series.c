@@ -1,25 +1,13 @@
 /* Seeded random data and arithmetic series. */
 #include "diffcheck/case/series.h"
 
-static uint64_t mix(uint64_t z)
-{
-    z = (z ^ (z >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
-    z = (z ^ (z >> 27)) * UINT64_C(0x94D049BB133111EB);
-    return z ^ (z >> 31);
-}
-
 uint64_t twin_random_stream(uint64_t seed, const char *name)
 {
     uint64_t hash = UINT64_C(0xCBF29CE484222325);
     for (; *name; name++) {
         hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001B3);
     }
-    return mix(seed) ^ hash;
-}
-
-uint64_t twin_random_bits(uint64_t stream, uint64_t index)
-{
-    return mix(stream + (index + 1) * UINT64_C(0x9E3779B97F4A7C15));
+    return twin_random_mix(seed) ^ hash;
 }
 
 static uint64_t integer_at(const twin_series *series, uint64_t index)

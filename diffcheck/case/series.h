@@ -3,9 +3,9 @@
 #define TWIN_DIFFCHECK_DATA_SERIES_H
 
 #include "core/datum.h"
+#include "core/random.h"
 
 uint64_t twin_random_stream(uint64_t seed, const char *name);
-uint64_t twin_random_bits(uint64_t stream, uint64_t index);
 
 typedef struct twin_series {
     bool is_random;

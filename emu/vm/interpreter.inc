@@ -7,7 +7,8 @@
  *   observe_branch(observer, item, op, regs, jumps) gives the next operation
  *   observe_load(observer, item, op, regs, size), and observe_store() likewise, do the access
  *   observe_other(observer, item, op)           does a LOAD_FOR_SWAP, ATOMIC, DECLARE, CHECK,
- *                                               FENCE or JOIN, and gives the next operation */
+ *                                               FENCE or JOIN, and gives the next operation, or
+ *                                               NULL to pause the work-item */
 static const void *const labels[] = {
 #define VALUE(name, result) [TWIN_BC_##name] = &&do_##name,
 #include "emu/vm/values.def"
@@ -89,6 +90,9 @@ do_repeat:
     continue;
 do_other:
     op = observe_other(observer, item, op);
+    if (!op) {
+        return;
+    }
     continue;
 do_control:
     op = twin_machine_control(m, item, op);

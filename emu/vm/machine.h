@@ -139,6 +139,13 @@ void twin_machine_check_limits(twin_machine *m);
 const twin_op *twin_machine_control(twin_machine *m, twin_item *item, const twin_op *op);
 void twin_machine_run_group(twin_machine *m, uint64_t group);
 
+/* The steps of that, for a scheduler of one's own. The second lets those of a team go on who wait
+ * at the earliest point, and gives one of them, or NULL. The third says whether the group goes on
+ * past a barrier: those at one go on even if others are elsewhere. */
+void twin_machine_begin_group(twin_machine *m, uint64_t group);
+const twin_item *twin_machine_release_team(twin_machine *m, twin_item *team, uint32_t count);
+bool twin_machine_release_group(twin_machine *m);
+
 /* queries.c: the value of a QUERY, and whether two work-items can get different ones. */
 uint64_t twin_query(const twin_machine *m, const twin_item *item, const twin_ir_inst *inst,
                     uint64_t operand);

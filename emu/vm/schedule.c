@@ -44,7 +44,7 @@ static void begin_item(const twin_machine *m, twin_item *item, uint32_t linear)
         .id = {linear - row * m->size[0], row ? row % m->size[1] : 0, row ? row / m->size[1] : 0}};
 }
 
-static void begin_group(twin_machine *m, uint64_t group)
+void twin_machine_begin_group(twin_machine *m, uint64_t group)
 {
     const twin_range *range = &m->vm->range;
     m->group = group;
@@ -58,6 +58,9 @@ static void begin_group(twin_machine *m, uint64_t group)
     m->count = m->size[0] * m->size[1] * m->size[2];
     m->group_loop = NEW_LOOP;
     m->operations += m->count * (m->code->op_count - m->code->entry);
+    for (uint32_t linear = 0; linear < m->count && linear < m->slots; linear++) {
+        begin_item(m, &m->items[linear], linear);
+    }
     m->observer->begin_group(m);
 }
 
@@ -76,8 +79,7 @@ static bool count_pause(twin_machine *m, const twin_item *item)
                                    m->team_size > 1 ? m->team_size : m->count);
 }
 
-/* Lets those of a team go on who wait at the earliest point, and gives one of them, or NULL. */
-static const twin_item *release_team(twin_machine *m, twin_item *team, uint32_t count)
+const twin_item *twin_machine_release_team(twin_machine *m, twin_item *team, uint32_t count)
 {
     const twin_item *first = NULL;
     for (twin_item *item = team; item < team + count; item++) {
@@ -110,13 +112,12 @@ static void run_team(twin_machine *m, twin_item *team, uint32_t count)
             }
         }
         released = (m->vm->uses_sub_groups || m->vm->lockstep) && !m->stop
-                       ? release_team(m, team, count)
+                       ? twin_machine_release_team(m, team, count)
                        : NULL;
     } while (released && count_pause(m, released));
 }
 
-/* Whether the group goes on past a barrier. Those at one go on even if others are elsewhere. */
-static bool release_group(twin_machine *m)
+bool twin_machine_release_group(twin_machine *m)
 {
     const twin_item *first = NULL;
     uint64_t flags = UINT64_MAX;
@@ -143,20 +144,17 @@ static void run_together(twin_machine *m)
 {
     uint32_t size = m->vm->uses_sub_groups || m->vm->lockstep ? m->team_size : m->count;
     uint32_t teams = (m->count + size - 1) / size;
-    for (uint32_t linear = 0; linear < m->count; linear++) {
-        begin_item(m, &m->items[linear], linear);
-    }
     do {
         for (uint32_t i = 0; i < teams && !m->stop; i++) {
             uint32_t first = in_order(m, i, teams) * size;
             run_team(m, m->items + first, m->count - first < size ? m->count - first : size);
         }
-    } while (!m->stop && release_group(m));
+    } while (!m->stop && twin_machine_release_group(m));
 }
 
 void twin_machine_run_group(twin_machine *m, uint64_t group)
 {
-    begin_group(m, group);
+    twin_machine_begin_group(m, group);
     if (m->batches) {
         twin_batches_run(m);
     } else if (m->code->pauses || m->vm->lockstep) {

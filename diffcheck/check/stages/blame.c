@@ -261,7 +261,7 @@ static bool blame_choice(twin_check_state *check, const twin_dispute *dispute,
 /* The methods that go beyond the bounds, the cheapest first. */
 static void ask_methods(twin_check_state *check, twin_dispute *dispute)
 {
-    static twin_method *const methods[] = {twin_method_spread, NULL};
+    static twin_method *const methods[] = {twin_method_spread, twin_method_schedules, NULL};
     if (!dispute->count || !twin_examination_is_clean(&check->exam) ||
         check->request->hand_written || check->request->macros_unknown ||
         twin_check_is_in_lockstep(check)) {

@@ -67,6 +67,7 @@ twin_differences twin_dispute_differences(const twin_dispute *dispute, twin_chec
 typedef void twin_method(twin_check_state *check, twin_dispute *dispute);
 
 twin_method twin_method_spread;
+twin_method twin_method_schedules;
 
 /* bounds.c: twin_dispute_open(), with the rulings of the check's own bounds. A dispute that could
  * not be opened has no values, and the test says why. */

@@ -64,44 +64,6 @@ Test(inconclusive, a_resumed_run_tries_again_what_the_machine_got_in_the_way_of)
     ASSERT_FIELD(0, "verdict", "match");
 }
 
-/* The fault is simulated: the device compiles `to` where the kernel has `from`. */
-static void assert_undecided(const char *body, const char *from, const char *to)
-{
-    twin_text source = {0};
-    twin_text_format(&source,
-                     "kernel void k(global int *x, global int *y, global int *n) {\n"
-                     "    int i = get_global_id(0);\n    %s\n}\n",
-                     body);
-    write_case(source.data, "'global': [16], 'local': [8], 'args': {'x': {'count': 16}, "
-                            "'y': {'count': 16}, 'n': {'count': 1, 'fill': 100000}}");
-    twin_text_release(&source);
-    cli_alter_source(from, to);
-    ASSERT_EXITS(CLI_CHECK("k.json"), 4);
-    ASSERT_FIELD(0, "gap", "loose-bound");
-}
-
-Test(inconclusive, records_whose_fields_are_mixed_up)
-{
-    assert_undecided("int p = atomic_inc(n) - 100000; x[p] = i; y[p] = (i);", "(i)", "15 - i");
-}
-
-Test(inconclusive, items_in_the_list_of_another_group)
-{
-    assert_undecided("local int c; if (i % 8 == 0) c = 0; barrier(CLK_LOCAL_MEM_FENCE); "
-                     "y[(i / 8) * 8 + atomic_inc(&c)] = i;",
-                     "(i / 8)", "(1 - i / 8)");
-}
-
-Test(inconclusive, one_ticket_that_is_given_to_all)
-{
-    assert_undecided("int t = atomic_inc(n); y[i] = (t);", "(t)", "100000");
-}
-
-Test(inconclusive, a_value_between_those_that_were_exchanged)
-{
-    assert_undecided("atomic_xchg(n, 100000 + (2 * i));", "(2 * i)", "7");
-}
-
 Test(inconclusive, a_resumed_run_does_not_keep_a_match_from_under_other_layers)
 {
     write_case("kernel void k(global int *out) { *out = 1; }",

@@ -1,0 +1,44 @@
+/* Output that breaks what all schedules agree on is a mismatch, which blames no device. */
+#include "tests/doors/verdicts/fixture.h"
+
+TestSuite(schedules, .init = cli_set_up, .fini = cli_tear_down);
+
+/* The fault is simulated: the device compiles `to` where the kernel has `from`. */
+static void assert_mismatch(const char *body, const char *from, const char *to)
+{
+    twin_text source = {0};
+    twin_text_format(&source,
+                     "kernel void k(global int *x, global int *y, global int *n) {\n"
+                     "    int i = get_global_id(0);\n    %s\n}\n",
+                     body);
+    write_case(source.data, "'global': [16], 'local': [8], 'args': {'x': {'count': 16}, "
+                            "'y': {'count': 16}, 'n': {'count': 1, 'fill': 100000}}");
+    twin_text_release(&source);
+    cli_alter_source(from, to);
+    ASSERT_EXITS(CLI_CHECK("k.json"), 1);
+    ASSERT_FIELD(0, "verdict", "mismatch");
+    ASSERT_FIELD(0, "evidence", "schedules");
+}
+
+Test(schedules, records_whose_fields_are_mixed_up)
+{
+    assert_mismatch("int p = atomic_inc(n) - 100000; x[p] = i; y[p] = (i);", "(i)", "15 - i");
+    ASSERT_SAYS("schedules agree on which values go together in a record");
+}
+
+Test(schedules, items_in_the_list_of_another_group)
+{
+    assert_mismatch("local int c; if (i % 8 == 0) c = 0; barrier(CLK_LOCAL_MEM_FENCE); "
+                    "y[(i / 8) * 8 + atomic_inc(&c)] = i;",
+                    "(i / 8)", "(1 - i / 8)");
+}
+
+Test(schedules, one_ticket_that_is_given_to_all)
+{
+    assert_mismatch("int t = atomic_inc(n); y[i] = (t);", "(t)", "100000");
+}
+
+Test(schedules, a_value_between_those_that_were_exchanged)
+{
+    assert_mismatch("atomic_xchg(n, 100000 + (2 * i));", "(2 * i)", "7");
+}
