@@ -31,7 +31,8 @@ static void list_value(void *context, size_t memory, uint64_t offset, twin_scala
         dispute->values = values;
         dispute->capacity = capacity;
     }
-    dispute->values[dispute->count++] = (twin_disputed_value){memory, offset, .type = type};
+    dispute->values[dispute->count++] =
+        (twin_disputed_value){offset, (uint32_t)memory, .type = type};
     const twin_disputed_value *last = &dispute->values[dispute->count - 1];
     self->is_unsorted |= dispute->count > 1 && by_place(last - 1, last) > 0;
 }

@@ -18,11 +18,11 @@ typedef enum twin_ruling {
 
 /* One scalar that differs, beyond any tolerance that the user gave. */
 typedef struct twin_disputed_value {
-    size_t memory;
-    uint64_t offset;  /* in the memory */
-    twin_scalar type; /* as declared or, in an arena of bytes, as stored */
-    twin_ruling ruling;
-    twin_evidence evidence;
+    uint64_t offset; /* in the memory */
+    uint32_t memory;
+    twin_scalar type : 8; /* as declared or, in an arena of bytes, as stored */
+    twin_ruling ruling : 8;
+    twin_evidence evidence : 8;
 } twin_disputed_value;
 
 typedef struct twin_dispute {

@@ -83,7 +83,11 @@ static const struct float_format {
 /* An infinity counts as the largest value, to which it is next. */
 static double number_at(twin_scalar type, const uint8_t *bytes)
 {
-    double number = twin_datum_load(type, bytes).real;
+    float single = 0;
+    if (type == TWIN_SCALAR_FLOAT) {
+        memcpy(&single, bytes, sizeof single);
+    }
+    double number = type == TWIN_SCALAR_FLOAT ? single : twin_datum_load(type, bytes).real;
     return isinf(number) ? copysign(formats[type].largest, number) : number;
 }
 
@@ -132,10 +136,19 @@ static bool is_far(const spread *self, const twin_disputed_value *at, double dis
     return distance > far_factor * (spread_of(self, at) + ulp);
 }
 
+/* Only the bounds tell padding from other bytes, and which bytes make up a float. */
+static bool may_be_padding(const spread *self, const twin_disputed_value *at)
+{
+    const uint8_t *initial = self->launch.memories[at->memory].bytes;
+    unsigned size = twin_scalars[at->type].size;
+    return !self->check->exam.has_bound &&
+           (size == 1 || memcmp(initial + at->offset, own_bytes(self, at), size) == 0);
+}
+
 static bool is_suspect(const spread *self, size_t index)
 {
     const twin_disputed_value *at = &self->dispute->values[index];
-    return self->states[index] != SETTLED &&
+    return self->states[index] != SETTLED && !may_be_padding(self, at) &&
            is_far(self, at, distance_of(self, at, device_bytes(self, at)));
 }
 
@@ -178,7 +191,7 @@ static void settle(spread *self, const twin_outcome *run)
 {
     for (size_t i = 0; i < self->dispute->count; i++) {
         twin_disputed_value *at = &self->dispute->values[i];
-        if (self->states[i] == SETTLED) {
+        if (self->states[i] == SETTLED || (!run && at->ruling == TWIN_RULING_OPEN)) {
             continue;
         }
         const uint8_t *device = device_bytes(self, at);
@@ -205,7 +218,7 @@ static void widen(void *context, size_t memory, uint64_t offset, twin_scalar typ
 {
     spread *self = context;
     memory_spread *own = &self->memories[memory];
-    const twin_disputed_value at = {memory, offset, .type = type};
+    const twin_disputed_value at = {offset, (uint32_t)memory, .type = type};
     if (!own->furthest) {
         uint64_t size = self->check->launch.memories[memory].size;
         own->furthest = malloc(size);
