@@ -72,6 +72,10 @@ typedef struct twin_syntax_token {
     const char *space;                    /* what comes before it in tidy text */
     twin_place place;                     /* in the user's files */
     const struct twin_syntax_node *owner; /* the innermost node that holds it */
+
+    /* Where it is in the syntax's `text`, or the outermost use of a macro that gave it. For a token
+     * of a header, `end` is 0. */
+    uint32_t begin, end;
 } twin_syntax_token;
 
 typedef struct twin_syntax_node twin_syntax_node;
@@ -95,6 +99,7 @@ struct twin_syntax_node {
     twin_space space;   /* of an lvalue or a variable */
     bool is_arithmetic; /* a scalar or a vector, and no image, sampler, event or atomic */
     bool is_lvalue;     /* it names an object, though it may only be read */
+    bool is_const;      /* by its own qualifiers */
     bool is_function;   /* a DECLARATOR of one */
     bool acts;          /* it may store, wait, print or call a function of the user's */
     bool has_effects;   /* it, or something inside it, acts */
@@ -109,6 +114,7 @@ typedef struct twin_syntax {
     uint32_t token_count;
     const twin_syntax_node *nodes; /* each before those inside it; the first is the UNIT */
     size_t node_count;
+    const char *text;     /* the unit's files, joined, with plain line endings and no splices */
     const char *preamble; /* an #undef for each macro of the language that it uses as a name */
     twin_arena arena;
 } twin_syntax;

@@ -91,8 +91,9 @@ static twin_status worker_options(twin_arena *arena, twin_worker_options *out)
     twin_status status = twin_process_own_path(&path);
     if (status == TWIN_OK) {
         const char *command[] = {twin_arena_format(arena, "%s", path), "worker", NULL};
-        out->command = (const char **)twin_arena_copy(arena, (void *)command, sizeof command);
-        out->seconds = TWIN_STARTUP_SECONDS;
+        *out = (twin_worker_options){
+            .command = (const char **)twin_arena_copy(arena, (void *)command, sizeof command),
+            .seconds = TWIN_STARTUP_SECONDS};
     }
     free(path);
     return status;

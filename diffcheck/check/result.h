@@ -7,6 +7,7 @@
 #include "core/launch.h"
 #include "core/names.h"
 #include "core/profile.h"
+#include "emu/departure.h"
 #include "emu/inspect.h"
 
 /* One scalar that differs. */
@@ -44,8 +45,9 @@ typedef struct twin_finding {
     const twin_difference *difference; /* or NULL */
     const twin_fault_site *sites;      /* the statements that take part, where they are known */
     size_t site_count;
-    const char *variable; /* or NULL */
-    bool is_warning;      /* it is reported, and leaves the verdict as it is */
+    const char *variable;            /* or NULL */
+    bool is_warning;                 /* it is reported, and leaves the verdict as it is */
+    const twin_departure *departure; /* of a wrong result, which is then placed there; or NULL */
 } twin_finding;
 
 twin_severity twin_finding_severity(const twin_finding *finding);
@@ -119,8 +121,8 @@ typedef struct twin_result {
 /* Text in the result's arena. Never NULL. */
 const char *twin_result_format(twin_result *result, const char *format, ...) TWIN_PRINTF(2, 3);
 
-/* Adds a finding, copying its texts, place and sites; a difference must be in the arena already.
- * Errors are kept in the order kernel-bug, non-portable, device-bug, mismatch. */
+/* Adds a finding, copying its texts, place and sites; a difference or a departure must be in the
+ * arena already. Errors are kept in the order kernel-bug, non-portable, device-bug, mismatch. */
 void twin_result_add(twin_result *result, const twin_finding *finding);
 
 /* The same, for a finding that is only a message. */

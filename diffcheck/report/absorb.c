@@ -96,6 +96,7 @@ twin_status twin_report_absorb(twin_report *report, twin_result *result)
             continue;
         }
         finding.difference = NULL;
+        finding.departure = NULL;
         finding.detail =
             twin_result_format(row, "first in launch %" PRIu64 "%s%s\n%s", result->first_launch,
                                result->again ? ": " : "", result->again ? result->again : "",

@@ -47,6 +47,30 @@ static void add_site(twin_text *out, const twin_result *result, const twin_fault
     twin_text_add(out, "</div>\n");
 }
 
+static void add_step(twin_text *out, const twin_traced_value *step, const char *twin)
+{
+    twin_text_format(out, "<tr%s><td>%u</td>", twin ? " class=\"marked\"" : "", step->place.line);
+    twin_markup_format(out, "<td>%s</td>", step->name);
+    twin_markup_format(out, "<td>%s</td>", step->value);
+    twin_markup_format(out, "<td>%s</td></tr>\n", twin ? twin : "");
+}
+
+/* What the work-item did on the device, up to the step at which it departs. */
+static void add_trace(twin_text *out, const twin_departure *departure)
+{
+    twin_text_add(out, "<table class=\"trace\">\n<thead><tr><th>Line</th><th>Step</th>"
+                       "<th>Device</th><th>Twin</th></tr></thead>\n<tbody>\n");
+    for (size_t i = 0; i < departure->step_count; i++) {
+        add_step(out, &departure->steps[i], NULL);
+    }
+    add_step(out,
+             &(twin_traced_value){departure->place,
+                                  departure->name ? departure->name : "goes on at",
+                                  .value = departure->actual},
+             departure->reference);
+    twin_text_add(out, "</tbody></table>\n");
+}
+
 static void add_level(twin_text *out, double level, const char *shade)
 {
     char text[TWIN_DATUM_TEXT_BYTES];
@@ -105,6 +129,9 @@ static void add_finding(twin_text *out, const twin_result *result, const twin_fi
     }
     for (size_t i = 0; i < finding->site_count; i++) {
         add_site(out, result, &finding->sites[i]);
+    }
+    if (finding->departure && finding->departure->actual) {
+        add_trace(out, finding->departure);
     }
     if (finding->detail && *finding->detail) {
         twin_markup_format(out, "<pre>%s</pre>\n", finding->detail);

@@ -72,6 +72,54 @@ static void code_site(twin_node *node, void *record)
     twin_codec_text(TWIN_KEY(node, "action"), &site->action);
 }
 
+static void code_size(twin_node *node, void *record)
+{
+    twin_codec_whole(node, record);
+}
+
+static void code_traced_value(twin_node *node, void *record)
+{
+    twin_traced_value *self = record;
+    twin_codec_object(node, TWIN_NAMES("name", "type", "value"));
+    code_place(node, &self->place, false);
+    twin_codec_text(TWIN_KEY(node, "name"), &self->name);
+    twin_codec_text(TWIN_KEY(node, "type"), &self->type);
+    twin_codec_text(TWIN_KEY(node, "value"), &self->value);
+}
+
+static void code_departure(twin_node *node, void *record)
+{
+    static const char *const kinds[TWIN_DEPARTURE_KIND_COUNT] = {"value", "branch", "path",
+                                                                 "store"};
+    static const char *const causes[TWIN_CAUSE_COUNT] = {
+        "unknown",           "no-effect", "fused",   "regrouped-sum",
+        "regrouped-product", "32-bits",   "16-bits", "flushed"};
+    static const char *const runs[] = {"different", "same"};
+    twin_departure *self = record;
+    size_t dims = TWIN_COUNT(self->group);
+    twin_codec_object(node, TWIN_NAMES("kind", "function", "statement"));
+    TWIN_CODEC_CHOICE(TWIN_KEY(node, "kind"), self->kind, kinds);
+    code_place(node, &self->place, false);
+    twin_codec_text(TWIN_KEY(node, "function"), &self->function);
+    twin_codec_text(TWIN_KEY(node, "statement"), &self->statement);
+    TWIN_CODEC_ARRAY(TWIN_KEY(node, "work_item"), code_size, self->work_item, dims);
+    TWIN_CODEC_ARRAY(TWIN_KEY(node, "group"), code_size, self->group, dims);
+    if (self->kind == TWIN_DEPARTURE_STORE) {
+        return;
+    }
+    twin_codec_count(TWIN_KEY(node, "iteration"), &self->iteration);
+    twin_codec_text(TWIN_KEY(node, "name"), &self->name);
+    twin_codec_text(TWIN_KEY(node, "type"), &self->type);
+    twin_codec_text(TWIN_KEY(node, "reference"), &self->reference);
+    twin_codec_text(TWIN_KEY(node, "actual"), &self->actual);
+    twin_codec_text(TWIN_KEY(node, "allowed"), &self->allowed);
+    TWIN_CODEC_CHOICE(TWIN_KEY(node, "cause"), self->cause, causes);
+    TWIN_CODEC_CHOICE(TWIN_KEY(node, "recorded_run"), self->is_repeat, runs);
+    TWIN_CODEC_LIST(TWIN_KEY(node, "operands"), code_traced_value, self->operands,
+                    self->operand_count);
+    TWIN_CODEC_LIST(TWIN_KEY(node, "trace"), code_traced_value, self->steps, self->step_count);
+}
+
 static void code_finding(twin_node *node, void *record)
 {
     twin_finding *finding = record;
@@ -88,15 +136,11 @@ static void code_finding(twin_node *node, void *record)
     twin_codec_text(TWIN_KEY(node, "message"), &finding->message);
     twin_codec_text(TWIN_KEY(node, "detail"), &finding->detail);
     TWIN_CODEC_OPTIONAL(TWIN_KEY(node, "difference"), code_difference, finding->difference);
+    TWIN_CODEC_OPTIONAL(TWIN_KEY(node, "departure"), code_departure, finding->departure);
     twin_codec_text(TWIN_KEY(node, "variable"), &finding->variable);
     if (twin_codec_has(TWIN_KEY(node, "sites"), finding->site_count)) {
         TWIN_CODEC_LIST(TWIN_KEY(node, "sites"), code_site, finding->sites, finding->site_count);
     }
-}
-
-static void code_size(twin_node *node, void *record)
-{
-    twin_codec_whole(node, record);
 }
 
 static void code_circumstances(twin_node *node, twin_result *result)

@@ -111,6 +111,9 @@ static void barrier(twin_machine *m, const twin_item *first, uint64_t fence_flag
     }
 }
 
+const twin_vm_observer twin_tracker_hooks = {start, begin_group, twin_tracker_run_item,
+                                             .barrier = barrier};
+
 static void reset(const twin_memory_bounds *all, size_t count)
 {
     for (size_t i = 0; all->shadows && i < count; i++) {
@@ -118,14 +121,18 @@ static void reset(const twin_memory_bounds *all, size_t count)
     }
 }
 
+void twin_tracker_release(twin_bound_tracker *t)
+{
+    reset(&t->own, t->m.own_count);
+    twin_machine_release(&t->m);
+}
+
 static void run_thread(void *context, uint32_t thread, uint32_t threads)
 {
-    static const twin_vm_observer hooks = {start, begin_group, twin_tracker_run_item,
-                                           .barrier = barrier};
     job *j = context;
     twin_memory_bounds *all = &j->bounds->usual;
     twin_bound_tracker t = {.bounds = j->bounds, .counters = j->counters, .tickets = j->tickets};
-    twin_machine_start(&t.m, &j->bounds->run, &hooks, thread, threads);
+    twin_machine_start(&t.m, &j->bounds->run, &twin_tracker_hooks, thread, threads);
     twin_machine_run(&t.m, t.m.vm->group_count);
     pthread_mutex_lock(&j->lock);
     all->unplaced_stores = twin_saturated_sum(all->unplaced_stores, t.own.unplaced_stores);
@@ -135,8 +142,7 @@ static void run_thread(void *context, uint32_t thread, uint32_t threads)
     all->staged += t.own.staged;
     all->delivered += t.own.delivered;
     pthread_mutex_unlock(&j->lock);
-    reset(&t.own, t.m.own_count);
-    twin_machine_release(&t.m);
+    twin_tracker_release(&t);
 }
 
 /* What the checks wrote is made ready first, since threads cannot do that as they go. */
@@ -219,6 +225,11 @@ static twin_stop bound_by_ticket(job *j)
         return stop >= TWIN_STOP_TIME ? stop : TWIN_RUNNING;
     }
     return keep_by_ticket(j->bounds) ? TWIN_RUNNING : TWIN_STOP_MEMORY;
+}
+
+twin_status twin_bounds_prepare(twin_bounds *b)
+{
+    return twin_emit_guarded(&b->arena, b->vm->ir, prepare, &(job){.bounds = b});
 }
 
 twin_status twin_bounds_run(twin_bounds *b, twin_vm_limits limits)

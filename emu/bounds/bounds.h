@@ -35,6 +35,9 @@ typedef struct twin_bounds {
     twin_memory_bounds by_ticket; /* its `shadows` are NULL if there are no such bounds */
 } twin_bounds;
 
+/* Makes the code and the shadows, for a caller that runs a tracker of its own. */
+twin_status twin_bounds_prepare(twin_bounds *b);
+
 /* Fails only if it cannot start. Either way the bounds are to be released. */
 twin_status twin_bounds_run(twin_bounds *b, twin_vm_limits limits);
 void twin_bounds_release(twin_bounds *b);

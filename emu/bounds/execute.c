@@ -105,7 +105,12 @@ TWIN_INLINE void observe_value(twin_bound_tracker *t, const twin_op *op, twin_op
     }
 }
 
-static const twin_op *observe_other(twin_bound_tracker *t, const twin_item *item, const twin_op *op)
+void twin_tracker_value(twin_bound_tracker *t, const twin_op *op, twin_register result)
+{
+    observe_value(t, op, op->code, result);
+}
+
+const twin_op *twin_tracker_other(twin_bound_tracker *t, const twin_item *item, const twin_op *op)
 {
     if (op->code == TWIN_BC_ATOMIC) {
         twin_tracker_atomic(t, t->item, op);
@@ -117,6 +122,7 @@ static const twin_op *observe_other(twin_bound_tracker *t, const twin_item *item
     return op->code == TWIN_BC_JOIN ? twin_tracker_join(t, t->item, op) : op + 1;
 }
 
+#define observe_other twin_tracker_other
 #define observe_branch(t, base, op, r, jumps) twin_tracker_branch(t, (t)->item, op, jumps)
 #define observe_load(t, base, op, r, size) twin_tracker_load(t, (t)->item, op)
 #define observe_store(t, base, op, r, size) twin_tracker_store(t, (t)->item, op)
@@ -127,13 +133,17 @@ static void interpret(twin_bound_tracker *observer, twin_item *item)
 #include "emu/vm/interpreter.inc"
 }
 
-void twin_tracker_run_item(twin_machine *m, twin_item *item)
+void twin_tracker_enter_item(twin_bound_tracker *t, twin_item *item)
 {
-    twin_bound_tracker *t = (twin_bound_tracker *)m;
     t->item = &t->items[item->slot];
-    if (item->at == m->code->entry) {
+    if (item->at == t->m.code->entry) {
         *t->item = (twin_bounded_item){item, item->regs, t->item->bounds,
                                        .unexplored = t->item->unexplored};
     }
-    interpret(t, item);
+}
+
+void twin_tracker_run_item(twin_machine *m, twin_item *item)
+{
+    twin_tracker_enter_item((twin_bound_tracker *)m, item);
+    interpret((twin_bound_tracker *)m, item);
 }

@@ -81,8 +81,8 @@ static const twin_op *resume(twin_bound_tracker *t, twin_bounded_item *item)
     return w->next;
 }
 
-/* Goes back to the path that the twin takes, and leaves each fork that it is in unexplored. */
-static const twin_op *give_up(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *next)
+const twin_op *twin_tracker_give_up(twin_bound_tracker *t, twin_bounded_item *item,
+                                    const twin_op *next)
 {
     while (t->is_speculative) {
         next = resume(t, item);
@@ -96,7 +96,7 @@ static const twin_op *give_up(twin_bound_tracker *t, twin_bounded_item *item, co
 static const twin_op *spend_fuel(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *own)
 {
     t->fuel--;
-    return has_fuel(t) ? own : give_up(t, item, own);
+    return has_fuel(t) ? own : twin_tracker_give_up(t, item, own);
 }
 
 static const twin_op *speculate(twin_bound_tracker *t, twin_bounded_item *item, uint64_t fork,
@@ -108,7 +108,7 @@ static const twin_op *speculate(twin_bound_tracker *t, twin_bounded_item *item, 
         if (!t->is_speculative) {
             leave_unexplored(t, item, fork);
         }
-        return give_up(t, item, own);
+        return twin_tracker_give_up(t, item, own);
     }
     if (!t->open_forks || d->forks[t->open_forks - 1].number != fork) {
         d->forks[t->open_forks].number = fork;

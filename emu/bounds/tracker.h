@@ -86,8 +86,15 @@ static inline void twin_keep_first_place(twin_place *kept, twin_place place)
     }
 }
 
-/* execute.c: the machine's `run_item` hook. */
+/* bounds.c */
+extern const twin_vm_observer twin_tracker_hooks;
+void twin_tracker_release(twin_bound_tracker *t);
+
+/* execute.c: the machine's `run_item` hook, and its parts. */
 void twin_tracker_run_item(twin_machine *m, twin_item *item);
+void twin_tracker_enter_item(twin_bound_tracker *t, twin_item *item);
+void twin_tracker_value(twin_bound_tracker *t, const twin_op *op, twin_register result);
+const twin_op *twin_tracker_other(twin_bound_tracker *t, const twin_item *item, const twin_op *op);
 
 /* speculate.c. The first is for the machine's `start` hook, and the next two give the next
  * operation. */
@@ -95,6 +102,10 @@ void twin_speculation_start(twin_bound_tracker *t);
 const twin_op *twin_tracker_branch(twin_bound_tracker *t, twin_bounded_item *item,
                                    const twin_op *op, bool jumps);
 const twin_op *twin_tracker_join(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *op);
+
+/* Goes back to the path that the twin takes, and leaves each fork that it is in unexplored. */
+const twin_op *twin_tracker_give_up(twin_bound_tracker *t, twin_bounded_item *item,
+                                    const twin_op *next);
 
 /* access.c */
 void twin_tracker_load(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *op);

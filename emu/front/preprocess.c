@@ -140,8 +140,10 @@ void twin_preprocess_unit(twin_tokens *out, twin_diag *diag, const twin_source_u
     out->user_start = list.count;
     pp.stage = TWIN_PP_PROGRAM;
     pp.holds_values = diag->outline != NULL;
+    const size_t files = pp.lexicon->input_count;
     const twin_token end = unit->file_count ? read_files(&pp, &list, unit->files, unit->file_count)
                                             : read_text(&pp, &list, "<source>", "");
+    out->files = pp.lexicon->inputs[files];
     finish(&pp, &list, &end);
 }
 

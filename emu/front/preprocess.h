@@ -28,7 +28,8 @@ typedef struct twin_included {
 
 typedef struct twin_tokens {
     const twin_lexicon *lexicon;
-    twin_token *items; /* items[count] is a TWIN_TOKEN_END */
+    const struct twin_input *files; /* the unit's own */
+    twin_token *items;              /* items[count] is a TWIN_TOKEN_END */
     size_t count;
     size_t user_start; /* the tokens before this one are the declarations of prelude.h */
 

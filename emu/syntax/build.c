@@ -1,6 +1,8 @@
 /* From the parser's phrases to a tree over the tokens as they are written. */
 #include "emu/syntax/build.h"
 
+#include "emu/front/input.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,6 +44,8 @@ static void take_tokens(builder *b)
     const twin_tokens *parsed = b->parsed;
     size_t next_value = 0;
     uint32_t count = 0;
+    const twin_input *files = parsed->files;
+    b->syntax->text = files->text;
     b->tokens = TWIN_NEW_ARRAY(b->arena, twin_syntax_token, parsed->count + 1);
     b->written = TWIN_NEW_ARRAY(b->arena, uint32_t, parsed->count + 1);
     b->is_value = TWIN_NEW_ARRAY(b->arena, bool, parsed->count + 1);
@@ -50,6 +54,10 @@ static void take_tokens(builder *b)
         size_t end = i + 1;
         b->tokens[count].text = token_text(b->arena, token);
         b->tokens[count].place = twin_pos_place(parsed->lexicon, token->at);
+        if (token->begin >= files->base && token->end - files->base <= files->length) {
+            b->tokens[count].begin = token->begin - files->base;
+            b->tokens[count].end = token->end - files->base;
+        }
         if (next_value < b->outline->value_count && b->outline->values[next_value].first == i) {
             const twin_named_value *value = &b->outline->values[next_value++];
             if (!is_displaced(parsed, value->name)) {
@@ -101,6 +109,7 @@ static void set_type(builder *b, twin_syntax_node *node, const twin_type *type)
     type = node->is_function ? type->base : type;
     node->space = type->has_space ? type->space : TWIN_SPACE_PRIVATE;
     node->is_arithmetic = twin_type_is_arithmetic(type);
+    node->is_const = (type->qualifiers & TWIN_CONST) != 0;
     node->layout = twin_type_layout(b->arena, type);
     node->type_name = twin_type_name(b->arena, twin_type_unqualified(b->types, type));
 }

@@ -164,7 +164,7 @@ static void blame(twin_check_state *check, const twin_dispute *dispute,
     if (doubt) {
         twin_check_report_differences_at(
             check, differences, TWIN_VERDICT_MISMATCH,
-            twin_result_format(result, "%sno blame: %s", detail, doubt), dispute->place);
+            twin_result_format(result, "%sno blame: %s", detail, doubt), dispute->departure);
     } else if (twin_check_is_in_lockstep(check)) {
         report_assumption(check, differences,
                           twin_result_format(result,
@@ -180,7 +180,7 @@ static void blame(twin_check_state *check, const twin_dispute *dispute,
         const char *reruns = twin_check_describe_reruns(check, twin_check_device_limits(check));
         twin_check_report_differences_at(check, differences, TWIN_VERDICT_DEVICE_BUG,
                                          twin_result_format(result, "%s%s", detail, reruns),
-                                         dispute->place);
+                                         dispute->departure);
     }
 }
 
@@ -261,7 +261,8 @@ static bool blame_choice(twin_check_state *check, const twin_dispute *dispute,
 /* The methods that go beyond the bounds, the cheapest first. */
 static void ask_methods(twin_check_state *check, twin_dispute *dispute)
 {
-    static twin_method *const methods[] = {twin_method_spread, twin_method_schedules, NULL};
+    static twin_method *const methods[] = {twin_method_spread, twin_method_schedules,
+                                           twin_method_replay, NULL};
     if (!dispute->count || !twin_examination_is_clean(&check->exam) ||
         check->request->hand_written || check->request->macros_unknown ||
         twin_check_is_in_lockstep(check)) {

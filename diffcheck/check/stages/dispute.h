@@ -32,8 +32,8 @@ typedef struct twin_dispute {
     uint64_t ruled[TWIN_RULING_COUNT]; /* how many values have each ruling */
 
     /* For the findings of a wrong result, in the result's arena. */
-    twin_place place;   /* the faulty statement; line 0 until a method finds it */
-    const char *detail; /* see twin_dispute_explain() */
+    const twin_departure *departure; /* NULL until a method finds the faulty statement */
+    const char *detail;              /* see twin_dispute_explain() */
 } twin_dispute;
 
 /* Lists the values, all OPEN. The caller releases the dispute, whatever the status. */
@@ -68,6 +68,7 @@ typedef void twin_method(twin_check_state *check, twin_dispute *dispute);
 
 twin_method twin_method_spread;
 twin_method twin_method_schedules;
+twin_method twin_method_replay;
 
 /* bounds.c: twin_dispute_open(), with the rulings of the check's own bounds. A dispute that could
  * not be opened has no values, and the test says why. */

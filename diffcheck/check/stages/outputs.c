@@ -1,4 +1,5 @@
 /* Compares what two runs left in every buffer and image, and so the device with the twin. */
+#include "diffcheck/check/departure.h"
 #include "diffcheck/check/stages/stages.h"
 
 #include <inttypes.h>
@@ -107,17 +108,25 @@ twin_finding twin_check_describe_difference(twin_check_state *check,
 void twin_check_report_differences(twin_check_state *check, const twin_differences *differences,
                                    twin_verdict verdict, const char *detail)
 {
-    twin_check_report_differences_at(check, differences, verdict, detail, (twin_place){0});
+    twin_check_report_differences_at(check, differences, verdict, detail, NULL);
 }
 
 void twin_check_report_differences_at(twin_check_state *check, const twin_differences *differences,
-                                      twin_verdict verdict, const char *detail, twin_place place)
+                                      twin_verdict verdict, const char *detail,
+                                      const twin_departure *departure)
 {
     for (size_t i = 0; i < differences->count; i++) {
         twin_finding finding =
             twin_check_describe_difference(check, &differences->items[i].difference);
         finding.verdict = verdict;
-        finding.place = place.line ? place : finding.place;
+        finding.place = departure ? departure->place : finding.place;
+        if (departure && i == 0) {
+            finding.departure = departure;
+            finding.detail = twin_result_format(
+                check->result, "%s%s",
+                twin_departure_text(check->result, departure, check->launch.call.range.dims),
+                finding.detail ? finding.detail : "");
+        }
         if (verdict == TWIN_VERDICT_MATCH) {
             finding.kind = TWIN_FINDING_NOTE;
             finding.place = (twin_place){0};

@@ -144,7 +144,8 @@ twin_finding twin_check_describe_difference(twin_check_state *check,
 void twin_check_report_differences(twin_check_state *check, const twin_differences *differences,
                                    twin_verdict verdict, const char *detail);
 void twin_check_report_differences_at(twin_check_state *check, const twin_differences *differences,
-                                      twin_verdict verdict, const char *detail, twin_place place);
+                                      twin_verdict verdict, const char *detail,
+                                      const twin_departure *departure);
 
 /* Records that the outputs are acquitted: by a comparison that came to `agreement`, or by a bound.
  * `evidence` is what an exact agreement rests on. */

@@ -52,12 +52,13 @@ Test(spread, it_needs_no_c_compiler)
     assert_far_outside("t < 200", "t < 199");
 }
 
-/* The device regroups the sum, as it may. */
+/* The device regroups the sum, as it may, but not once the source has records. */
 Test(spread, a_match_by_statistics_says_so)
 {
     write_filter(4);
     cli_alter_source("0.08f * in[get_global_id(0) + t] + 1.561f * y1",
-                     "1.561f * (y1 + in[get_global_id(0) + t] * (0.08f / 1.561f))");
+                     "\n#ifdef k\n0.08f * in[get_global_id(0) + t] + 1.561f * y1\n#else\n"
+                     "1.561f * (y1 + in[get_global_id(0) + t] * (0.08f / 1.561f))\n#endif\n");
     ASSERT_EXITS(CLI_CHECK("k.json"), 0);
     ASSERT_FIELD(0, "evidence", "spread");
     ASSERT_SAYS("statistically like legal runs");
@@ -73,7 +74,8 @@ Test(spread, a_value_cut_to_float_beside_a_dot_product_of_doubles)
         "'global': [16], 'args': {'out': {'count': 16}, 'in': {'count': 16, 'random': [1, 2]}}");
     cli_alter_source("(p.x)", "(float)p.x");
     ASSERT_EXITS(CLI_CHECK("k.json"), 1);
-    ASSERT_FIELD(0, "kind", "wrong-result");
+    ASSERT_FINDS(0, "mismatch", "wrong-result");
+    ASSERT_SAYS("cause: this was computed in 32 bits");
 }
 
 /* The twin appends nothing, and a device may append every record, but each must stay whole. */

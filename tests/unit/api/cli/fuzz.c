@@ -63,10 +63,11 @@ Test(fuzz, a_difference_that_no_bound_decides_is_counted_apart)
 {
     cli_use_no_driver();
     write_case("");
-    cli_write("k.cl",
-              "kernel void k(global float *out) { float x = sin(0.5f + out[get_global_id(0)]);\n"
-              "    for (int i = 0; i < 40; i++) x = 3.9f * x * (1 - x);\n"
-              "    out[get_global_id(0)] = x; }");
+    /* No record shows the sine, and the bound of its statement has a division by zero. */
+    cli_write(
+        "k.cl",
+        "kernel void k(global float *out) {\n"
+        "    out[get_global_id(0)] = 1 / fmod(3e6f * sin(0.5f + out[get_global_id(0)]), 1); }");
     ASSERT_EXITS(CLI_FUZZ("k.json", "--simulate", "inaccurate-builtin", "--count", "1"), 4);
     ASSERT_FIELD(0, "verdict", "inconclusive");
     ASSERT_SAYS("2 inconclusive");
