@@ -201,7 +201,9 @@ static void settle(spread *self, const twin_outcome *run)
         double negligible = twin_scalars[at->type].is_float
                                 ? negligible_ulps * formats[at->type].epsilon * scale_of(self, at)
                                 : 1;
-        if (run && distance <= reach && !is_wide(self, at, reach)) {
+        /* The runs' errors are relative, and so vanish among the subnormals. */
+        if (run && distance <= reach + formats[at->type].least_normal &&
+            !is_wide(self, at, reach)) {
             twin_dispute_rule(self->dispute, at, TWIN_RULING_PLAUSIBLE, TWIN_EVIDENCE_SPREAD);
         }
         if (at->ruling == TWIN_RULING_BOUNDED ? distance <= fmax(negligible, far_factor * reach)
