@@ -19,6 +19,7 @@ bool twin_shared_map(twin_shared *out, int handle, int segment, uint64_t size);
 /* A child's descriptors, beyond the standard streams. */
 enum {
     TWIN_CHILD_CHANNEL = 3,
+    TWIN_CHILD_NEWS = 4,     /* see hide.c */
     TWIN_CHILD_LIFELINE = 9, /* see tie_to_parent() in process.c */
     TWIN_CHILD_DESCRIPTORS
 };
@@ -27,6 +28,9 @@ enum {
  * input is empty. Returns an errno value. */
 int twin_spawn(pid_t *out, const char *const *argv, const char *const *changes,
                const int ends[TWIN_CHILD_DESCRIPTORS], bool leads_group);
+
+/* Whether a list of changes to the environment, which may be NULL, has one for this variable. */
+bool twin_changes_name(const char *const *changes, const char *variable);
 
 /* Waits for poll()'s `events` on a descriptor, and meanwhile collects what the child prints, unless
  * that is NULL. Gives the events that came, or 0 at the deadline or an interrupt. */

@@ -25,19 +25,21 @@ enum {
     OUTPUT_LIMIT = 64 << 20,
     ERRORS_KEPT = 4096,
     PIPE_BYTES = 65536,
+    NEWS_SECONDS = 30,
     INTERRUPT_MILLISECONDS =
         200, /* a signal wakes only one thread, so the others look this often */
 };
 
 struct twin_child {
     LIST_ENTRY(twin_child) in_children;
-    pid_t pid; /* 0 once it has been waited for */
+    pid_t pid;          /* 0 once it has been waited for */
+    pid_t hidden_group; /* of a child that has hidden itself; else 0 */
     int ending;
     double cpu_seconds;
     bool leads_group;
     bool is_inherited; /* this process is a fork of its parent */
     twin_channel channel;
-    int output_pipe, errors_pipe, lifeline; /* -1 where closed */
+    int output_pipe, errors_pipe, lifeline, news; /* -1 where closed */
     twin_text output, errors;
 };
 
@@ -50,6 +52,7 @@ static void close_descriptors(twin_child *child)
     twin_descriptor_close(&child->output_pipe);
     twin_descriptor_close(&child->errors_pipe);
     twin_descriptor_close(&child->lifeline);
+    twin_descriptor_close(&child->news);
 }
 
 /* A fork must not talk to the children of its parent, kill them, or keep them alive. */
@@ -126,6 +129,21 @@ static twin_status fail_to_start(const char *program, int error)
                      strerror(error));
 }
 
+/* Where the application ignores SIGCHLD the system discards the status, which then reads as 0. */
+static void child_wait(twin_child *child)
+{
+    while (waitpid(child->pid, &child->ending, 0) < 0 && errno == EINTR) {
+    }
+    child->pid = 0;
+}
+
+/* The next number that a hidden child's parent writes: see hide.c. */
+static bool read_news(twin_child *child, int *out)
+{
+    return twin_child_poll(child, child->news, POLLIN, twin_clock_deadline(NEWS_SECONDS)) &&
+           read(child->news, out, sizeof *out) == sizeof *out;
+}
+
 /* On failure too, child_release() must follow. */
 static twin_status child_start(twin_child *child, child_kind kind, const char *const *argv,
                                const char *const *changes)
@@ -134,7 +152,8 @@ static twin_status child_start(twin_child *child, child_kind kind, const char *c
                           .channel.handle = -1,
                           .output_pipe = -1,
                           .errors_pipe = -1,
-                          .lifeline = -1};
+                          .lifeline = -1,
+                          .news = -1};
     int ends[TWIN_CHILD_DESCRIPTORS];
     memset(ends, -1, sizeof ends);
     twin_fork_block();
@@ -142,6 +161,9 @@ static twin_status child_start(twin_child *child, child_kind kind, const char *c
     LIST_INSERT_HEAD(&children, child, in_children);
     pthread_mutex_unlock(&children_lock);
     int error = connect_child(child, kind, ends);
+    if (!error && twin_changes_name(changes, TWIN_HIDDEN_VARIABLE)) {
+        error = make_pipe(0, &child->news, &ends[TWIN_CHILD_NEWS]);
+    }
     error = error ? error : twin_spawn(&child->pid, argv, changes, ends, child->leads_group);
     if (error) {
         child->pid = 0;
@@ -152,6 +174,12 @@ static twin_status child_start(twin_child *child, child_kind kind, const char *c
         twin_descriptor_close(&ends[i]);
     }
     twin_fork_unblock();
+    int hidden = 0;
+    if (!error && child->news >= 0 && read_news(child, &hidden)) {
+        child->hidden_group = child->pid;
+        child_wait(child);
+        child->pid = hidden;
+    }
     return error ? fail_to_start(argv[0], error) : TWIN_OK;
 }
 
@@ -200,14 +228,6 @@ int twin_child_poll(twin_child *child, int descriptor, short events, double dead
     }
 }
 
-/* Where the application ignores SIGCHLD the system discards the status, which then reads as 0. */
-static void child_wait(twin_child *child)
-{
-    while (waitpid(child->pid, &child->ending, 0) < 0 && errno == EINTR) {
-    }
-    child->pid = 0;
-}
-
 double twin_child_cpu_seconds(twin_child *child)
 {
     clockid_t clock;
@@ -219,12 +239,27 @@ double twin_child_cpu_seconds(twin_child *child)
     return child->cpu_seconds;
 }
 
+/* The group goes last, as it holds the process that tells how the child has ended. */
+static void kill_hidden(twin_child *child)
+{
+    kill(child->pid, SIGKILL);
+    if (!read_news(child, &child->ending)) {
+        child->ending = SIGKILL;
+    }
+    kill(-child->hidden_group, SIGKILL);
+    child->pid = 0;
+}
+
 void twin_child_kill(twin_child *child)
 {
     if (child->pid) {
         twin_child_cpu_seconds(child);
-        kill(child->leads_group ? -child->pid : child->pid, SIGKILL);
-        child_wait(child);
+        if (child->hidden_group) {
+            kill_hidden(child);
+        } else {
+            kill(child->leads_group ? -child->pid : child->pid, SIGKILL);
+            child_wait(child);
+        }
         child_collect(child);
     }
     twin_channel_close(&child->channel);

@@ -26,6 +26,11 @@ typedef struct twin_child twin_child;
 twin_status twin_child_start(twin_child **out, const char *const *argv,
                              const char *const *environment);
 
+/* With this among the changes to its environment, such a child is hidden from the application's own
+ * calls of wait(). It has to call twin_process_hide_if_asked() first thing. */
+#define TWIN_HIDDEN_VARIABLE "CLTWIN_HIDDEN"
+void twin_process_hide_if_asked(void);
+
 /* A child with no channel, which shares our standard output and error and our process group. */
 twin_status twin_child_start_beside(twin_child **out, const char *const *argv,
                                     const char *const *environment);

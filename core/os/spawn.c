@@ -29,7 +29,7 @@ int twin_descriptor_raise(int descriptor)
     return raised;
 }
 
-static bool is_named_in(const char *const *changes, const char *variable)
+bool twin_changes_name(const char *const *changes, const char *variable)
 {
     const size_t name = strcspn(variable, "=");
     for (; changes && *changes; changes++) {
@@ -55,7 +55,8 @@ static const char **environment_change(const char *const *changes)
         return NULL;
     }
     for (size_t i = 0; i < old_count; i++) {
-        if (!is_named_in(changes, environ[i]) && !is_named_in(twin_binding_variables, environ[i])) {
+        if (!twin_changes_name(changes, environ[i]) &&
+            !twin_changes_name(twin_binding_variables, environ[i])) {
             result[count++] = environ[i];
         }
     }

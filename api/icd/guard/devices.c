@@ -3,6 +3,7 @@
 
 #include "core/file.h"
 #include "core/os/machine.h"
+#include "core/os/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,14 +23,14 @@ const twin_worker_options *twin_guard_worker(void)
 
 static twin_status find_worker(void)
 {
-    static const char *environment[1 + TWIN_COUNT(twin_guard_layer.environment)] = {
-        TWIN_IN_GUARD_VARIABLE "=1"};
+    static const char *environment[2 + TWIN_COUNT(twin_guard_layer.environment)] = {
+        TWIN_IN_GUARD_VARIABLE "=1", TWIN_HIDDEN_VARIABLE "=1"};
     if (worker.command) {
         return TWIN_OK;
     }
     twin_policy_settings settings = twin_policy_defaults();
     twin_status status = twin_policy_read_environment(&settings);
-    memcpy((void *)&environment[1], (void *)twin_guard_layer.environment,
+    memcpy((void *)&environment[2], (void *)twin_guard_layer.environment,
            sizeof twin_guard_layer.environment);
     worker = (twin_worker_options){.seconds = settings.hang_seconds, .environment = environment};
     return status == TWIN_OK ? twin_worker_find(&arena, NULL, NULL, &worker) : status;

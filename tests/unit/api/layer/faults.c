@@ -114,8 +114,9 @@ Test(faults, a_program_on_the_guarded_driver_survives_its_death)
     setenv("CLTWIN_TRUST", "0", 1);
     setenv("CLTWIN_VENDORS", "libpocl.so.2", 1);
     setenv("OCL_ICD_VENDORS", TWIN_BINARY_DIR "/guarded/", 1);
-    ASSERT_EXITS(
-        cli_spawn((const char *[]){TWIN_APP, "linked", "memory", "threads", "images", NULL}), 0);
+    ASSERT_EXITS(cli_spawn((const char *[]){TWIN_APP, "linked", "memory", "threads", "images",
+                                            "unseen", NULL}),
+                 0);
     cr_assert(strstr(cli_read("launches"), "K."), "%s", cli_read("launches"));
 }
 
