@@ -283,8 +283,8 @@ twin_status twin_inspection_bound(twin_inspection *inspection)
     in->has_bounds = stop == TWIN_RUNNING;
     in->report.loop_place = in->bounds.run.loop_place;
     in->report.bounds_stop = reason_for(stop);
-    in->report.relaxed_place = in->bounds.usual.relaxed_place;
-    in->report.prints_exactly = in->has_bounds && !in->bounds.usual.prints_vary;
+    in->report.relaxed_place = in->bounds.results.relaxed_place;
+    in->report.prints_exactly = in->has_bounds && !in->bounds.results.prints_vary;
     switch (stop) {
     case TWIN_RUNNING:
         return TWIN_OK;

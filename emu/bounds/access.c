@@ -44,8 +44,7 @@ static bool can_follow(const twin_bounded_item *item, const twin_op *op, places 
     if (twin_bound_is_exact(address)) {
         return true;
     }
-    return address->kind == TWIN_BOUND_RANGE && !address->is_shuffled &&
-           address->span < TWIN_REGION_MIDDLE &&
+    return address->kind == TWIN_BOUND_RANGE && address->span < TWIN_REGION_MIDDLE &&
            p.end - p.first <= (uint64_t)MOST_PLACES * op->shift;
 }
 
@@ -70,10 +69,8 @@ static bool is_clobbered(const twin_bound_tracker *t, const twin_bounded_item *i
                          const twin_vm_region *region)
 {
     if (region->space == TWIN_SPACE_GLOBAL) {
-        /* What has been written by the time that a ticket is drawn depends on who draws it. */
-        return (item->is_anonymous && !item->has_last_ticket && region->memory->is_written) ||
-               (!region->read_only &&
-                ((item->clobbered | t->group_clobbered) & twin_memory_bit(region->memory)));
+        return !region->read_only &&
+               ((item->clobbered | t->group_clobbered) & twin_memory_bit(region->memory));
     }
     return region->space == TWIN_SPACE_LOCAL && t->local_clobbered;
 }
@@ -83,9 +80,7 @@ twin_bounded_value twin_tracker_fetch(const twin_bound_tracker *t, const twin_bo
 {
     twin_ir_type type = twin_access_type(op);
     twin_bounded_value value = twin_bound_read(t->shadows[where->memory->id], where->index, type);
-    if (is_clobbered(t, item, where->region) ||
-        (t->bounds->facts.sites[op->number].unordered && !item->has_last_ticket) ||
-        (value.bound.is_shuffled && where->region->space == TWIN_SPACE_GLOBAL)) {
+    if (is_clobbered(t, item, where->region) || t->bounds->facts.sites[op->number].unordered) {
         value.bound = TWIN_UNBOUNDED;
     } else if (!twin_bound_is_exact(&item->bounds[op->a])) {
         places p = places_of(item, op, where);
@@ -163,66 +158,22 @@ bool twin_tracker_can_write(twin_bound_tracker *t, twin_bound_shadow *shadow)
                            twin_machine_has(&t->m, twin_bound_shadow_prepare(shadow)));
 }
 
-static void widen_shuffle(twin_bound_shadow *shadow, places p)
-{
-    bool first = shadow->shuffle_end == 0;
-    shadow->shuffle_start =
-        first || p.first < shadow->shuffle_start ? p.first : shadow->shuffle_start;
-    shadow->shuffle_end = p.end > shadow->shuffle_end ? p.end : shadow->shuffle_end;
-}
-
-/* Whether the judge can tell, by value, the members that a device may add or leave out. */
-static bool can_be_optional(twin_bound_tracker *t, const twin_bounded_item *item, const twin_op *op,
-                            const twin_bound_shadow *shadow)
-{
-    twin_bounded_value address = twin_item_value(item, op->a);
-    return shadow && shadow->memory->space == TWIN_SPACE_GLOBAL && address.bound.is_ticket &&
-           twin_integer_range(TWIN_IR_PTR, &address).span < TWIN_REGION_MIDDLE &&
-           !(op->inst->flags & (TWIN_IR_GAP | TWIN_IR_TO_FOURTH_MASK)) &&
-           shadow->extra_count < TWIN_MOST_EXTRAS && twin_machine_require_serial(&t->m);
-}
-
-/* The fields of a record, and the lists of different groups, must not be mixed up. */
-static void note_links(twin_bound_tracker *t, twin_bounded_item *item)
-{
-    t->own.is_linked |= item->has_shuffled || t->bounds->has_local_memory;
-    item->has_shuffled = true;
-}
-
-/* For a speculative store, whose own place need not be in the buffer. */
-static void add_extra(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *op,
-                      const twin_location *where)
-{
-    twin_bound_shadow *shadow = where->memory ? t->shadows[where->memory->id] : NULL;
-    twin_bounded_value value = twin_item_value(item, op->b);
-    if (!can_be_optional(t, item, op, shadow)) {
-        twin_tracker_store_unplaced(t, item, op, where);
-    } else if (twin_tracker_can_write(t, shadow) &&
-               twin_machine_has(&t->m, twin_bound_shadow_add_extras(shadow))) {
-        twin_bound_write(shadow->extras, shadow->extra_count++ * TWIN_EXTRA_BYTES,
-                         twin_access_type(op), &value, true);
-        widen_shuffle(shadow,
-                      (places){where->region->offset, where->region->offset + where->region->size});
-        item->clobbered |= twin_memory_bit(where->memory);
-        note_links(t, item);
-    }
-}
-
+/* A store at a ticket adds a member to a multiset, whose order is open. */
 static void shuffle(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *op,
                     const twin_location *where, const twin_bounded_value *value)
 {
     twin_bound_shadow *shadow = t->shadows[where->memory->id];
-    widen_shuffle(shadow, places_of(item, op, where));
-    note_links(t, item);
-    t->own.staged += shadow->memory->space == TWIN_SPACE_LOCAL && !value->bound.is_shuffled;
-    t->own.delivered += shadow->memory->space == TWIN_SPACE_GLOBAL && value->bound.is_shuffled;
-    twin_bound_write(shadow, where->index, twin_access_type(op), value, true);
-    if (t->open_forks && can_be_optional(t, item, op, shadow)) {
-        shadow->optional_count++;
-        for (unsigned i = 0; i < op->shift; i++) {
-            shadow->state[where->index + i] |= TWIN_BYTE_OPTIONAL;
-        }
-    } else if (t->open_forks) {
+    places p = places_of(item, op, where);
+    shadow->shuffle_start =
+        shadow->shuffle_end ? twin_min(p.first, shadow->shuffle_start) : p.first;
+    shadow->shuffle_end = twin_max(p.end, shadow->shuffle_end);
+    /* The fields of a record, and the lists of different groups, must not be mixed up. */
+    t->own.is_linked |= item->has_shuffled || t->bounds->has_local_memory;
+    item->has_shuffled = true;
+    if (!t->is_speculative) {
+        twin_bound_write(shadow, where->index, twin_access_type(op), value, true);
+    }
+    if (t->open_forks) {
         twin_tracker_store_unplaced(t, item, op, where);
     }
 }
@@ -274,18 +225,10 @@ void twin_tracker_put(twin_bound_tracker *t, twin_bounded_item *item, const twin
     if ((item->unexplored_count && !is_private) || t->bounds->facts.sites[op->number].unordered) {
         value.bound = TWIN_UNBOUNDED;
     }
-    bool is_exact = twin_bound_is_exact(address);
-    bool shuffles = op->code == TWIN_BC_STORE &&
-                    ((address->is_ticket && !is_private) || (is_exact && value.bound.is_shuffled));
-    /* Which of two stores is the later may depend on who has the ticket. */
-    bool competes =
-        item->is_anonymous && !is_private && t->shadows[where->memory->id]->state[where->index];
-    if (shuffles && t->is_speculative) {
-        add_extra(t, item, op, where);
-    } else if (shuffles) {
+    if (op->code == TWIN_BC_STORE && address->is_ticket &&
+        where->memory->space == TWIN_SPACE_GLOBAL) {
         shuffle(t, item, op, where, &value);
-    } else if (is_exact && !t->open_forks && !competes) {
-        value.bound = value.bound.is_shuffled ? TWIN_UNBOUNDED : value.bound;
+    } else if (twin_bound_is_exact(address) && !t->open_forks) {
         twin_bound_write(t->shadows[where->memory->id], where->index, twin_access_type(op), &value,
                          false);
     } else {
@@ -315,8 +258,6 @@ void twin_tracker_store(twin_bound_tracker *t, twin_bounded_item *item, const tw
         if (!t->m.stop) {
             free_padding(t, op, &where);
         }
-    } else if (t->is_speculative) {
-        add_extra(t, item, op, &where);
     } else {
         twin_tracker_store_unplaced(t, item, op, &where);
     }

@@ -3,12 +3,10 @@
 
 #include <inttypes.h>
 
-static twin_stored_scalar scalar_around(const twin_memory_bounds *all, size_t memory,
-                                        uint64_t offset)
+static twin_stored_scalar scalar_around(const twin_bound_shadow *shadow, uint64_t offset)
 {
-    const twin_bound_shadow *shadow = &all->shadows[memory];
     unsigned size = shadow->state ? 1u << (shadow->state[offset] & TWIN_BYTE_SIZE) : 1;
-    return twin_scalar_at(all, shadow, offset - offset % size);
+    return twin_scalar_at(shadow, offset - offset % size);
 }
 
 /* Widens a float's allowance by the zeros that the judge takes beside its bound. */
@@ -26,12 +24,11 @@ static void allow_zero(const twin_bounds *b, const twin_stored_scalar *s, twin_a
     }
 }
 
-static twin_allowance allowance_in(const twin_bounds *b, const twin_memory_bounds *all,
-                                   size_t memory, uint64_t offset)
+twin_allowance twin_bounds_allowance(const twin_bounds *b, size_t memory, uint64_t offset)
 {
-    const twin_bound_shadow *shadow = &all->shadows[memory];
-    twin_stored_scalar s = scalar_around(all, memory, offset);
-    s = offset < s.index + s.size ? s : twin_scalar_at(all, shadow, offset);
+    const twin_bound_shadow *shadow = &b->results.shadows[memory];
+    twin_stored_scalar s = scalar_around(shadow, offset);
+    s = offset < s.index + s.size ? s : twin_scalar_at(shadow, offset);
     twin_allowance out = {TWIN_ALLOW_ANY, s.index, s.size, .is_float = s.is_float};
     if (s.kind == TWIN_BYTE_ANY) {
         return out;
@@ -40,7 +37,7 @@ static twin_allowance allowance_in(const twin_bounds *b, const twin_memory_bound
     out.low = twin_scalar_bits(exact ? shadow->memory->data : shadow->low, &s);
     out.high = twin_scalar_bits(exact ? shadow->memory->data : shadow->high, &s);
     if (s.kind == TWIN_BYTE_SHUFFLED) {
-        out.kind = out.low == out.high && !s.is_optional ? TWIN_ALLOW_MEMBER : TWIN_ALLOW_PLACE;
+        out.kind = out.low == out.high ? TWIN_ALLOW_MEMBER : TWIN_ALLOW_PLACE;
     } else if (!s.written && offset + sizeof(uint64_t) > shadow->shuffle_start &&
                offset < shadow->shuffle_end) {
         out.kind = TWIN_ALLOW_PLACE;
@@ -53,26 +50,10 @@ static twin_allowance allowance_in(const twin_bounds *b, const twin_memory_bound
     return out;
 }
 
-twin_allowance twin_bounds_allowance(const twin_bounds *b, size_t memory, uint64_t offset)
+void twin_bounds_describe(const twin_bounds *b, size_t memory, uint64_t offset, twin_text *out)
 {
-    twin_allowance usual = allowance_in(b, &b->usual, memory, offset);
-    if (usual.kind != TWIN_ALLOW_ANY || !b->by_ticket.shadows ||
-        twin_judge_unplaced_stores(b, &b->by_ticket, memory, false)) {
-        return usual;
-    }
-    twin_allowance second = allowance_in(b, &b->by_ticket, memory, offset);
-    second.kind = second.kind == TWIN_ALLOW_EXACT ? TWIN_ALLOW_RANGE : second.kind;
-    bool is_alike = second.size == usual.size && second.offset == usual.offset;
-    return second.kind == TWIN_ALLOW_RANGE && is_alike && !second.is_float ? second : usual;
-}
-
-uint64_t twin_bounds_unplaced_stores(const twin_bounds *b, size_t memory)
-{
-    return twin_judge_unplaced_stores(b, &b->usual, memory, false);
-}
-
-static void describe(const twin_bound_shadow *shadow, twin_stored_scalar s, twin_text *out)
-{
+    const twin_bound_shadow *shadow = &b->results.shadows[memory];
+    twin_stored_scalar s = scalar_around(shadow, offset);
     if (s.kind == TWIN_BYTE_EXACT) {
         twin_text_add(out, s.written ? "exactly the twin's value"
                                      : "no change, as nothing stores there");
@@ -89,23 +70,5 @@ static void describe(const twin_bound_shadow *shadow, twin_stored_scalar s, twin
         twin_text_format(out, "from %" PRIu64 " below the twin's value to %" PRIu64 " above it",
                          (own - twin_scalar_bits(shadow->low, &s)) & twin_scalar_mask(&s),
                          (twin_scalar_bits(shadow->high, &s) - own) & twin_scalar_mask(&s));
-    }
-}
-
-void twin_bounds_describe(const twin_bounds *b, size_t memory, uint64_t offset, twin_text *out)
-{
-    const twin_memory_bounds *other = b->by_ticket.shadows ? &b->by_ticket : &b->usual;
-    const twin_bound_shadow *usual = &b->usual.shadows[memory];
-    const twin_bound_shadow *second = &other->shadows[memory];
-    twin_stored_scalar s = scalar_around(&b->usual, memory, offset);
-    twin_stored_scalar by_ticket = scalar_around(other, memory, offset);
-    if (by_ticket.kind == TWIN_BYTE_EXACT || s.kind == TWIN_BYTE_ANY) {
-        describe(second, by_ticket, out);
-        return;
-    }
-    describe(usual, s, out);
-    if (s.kind == TWIN_BYTE_SHUFFLED && by_ticket.kind == TWIN_BYTE_RANGE) {
-        twin_text_add(out, ", and here ");
-        describe(second, by_ticket, out);
     }
 }

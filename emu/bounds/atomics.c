@@ -96,58 +96,17 @@ static twin_bound ticket_of(const twin_bound_tracker *t, const twin_op *op,
     return bound;
 }
 
-bool twin_addition_is_sure(const twin_bound_tracker *t, const twin_bounded_item *item,
-                           const twin_op *op)
-{
-    return is_sure(t, item, op) && twin_bound_is_exact(&item->bounds[op->b]);
-}
-
 /* Whether a device may make other additions to the counter than the twin. The tickets before the
  * first such addition were bounded too tightly, so the run starts again. */
 static bool is_open(twin_bound_tracker *t, const twin_bounded_item *item, const twin_op *op,
                     const twin_location *where)
 {
     twin_counter_state *c = &t->counters[where->region - t->m.regions];
-    if (!twin_addition_is_sure(t, item, op) && !c->is_open) {
+    if (!(is_sure(t, item, op) && twin_bound_is_exact(&item->bounds[op->b])) && !c->is_open) {
         c->is_open = true;
         twin_machine_stop(&t->m, c->issued ? TWIN_STOP_RESTART : TWIN_RUNNING);
     }
     return c->is_open;
-}
-
-static bool excludes(twin_ir_type type, const twin_bounded_value *value, uint64_t bits)
-{
-    twin_bound range = twin_integer_range(type, value);
-    return ((bits - range.first) & twin_ir_type_mask(type)) > range.span;
-}
-
-/* A compare-and-swap that expects a constant claims an empty slot. If no other atomic writes to the
- * buffer, a slot that someone surely tries to claim does not end empty, and one that never was
- * empty stays as it is. False where it is neither. */
-static bool claim(twin_bound_tracker *t, const twin_bounded_item *item, const twin_op *op,
-                  const twin_location *where, const twin_bounded_value *own)
-{
-    twin_bound_shadow *shadow = t->shadows[where->memory->id];
-    twin_ir_type type = twin_access_type(op);
-    if (op->inst->op != TWIN_IR_ATOMIC_CMPXCHG || op->inst->args[1]->op != TWIN_IR_CONST ||
-        shadow->memory->space != TWIN_SPACE_GLOBAL || shadow->atomic_site != op->number + 1 ||
-        t->bounds->facts.sites[op->number].mixed || t->bounds->facts.sites[op->number].unordered ||
-        !twin_bound_is_exact(&item->bounds[op->a]) || !twin_tracker_can_write(t, shadow)) {
-        return false;
-    }
-    uint64_t empty = item->regs[op->b].bits;
-    twin_bounded_value offered = twin_item_value(item, op->c);
-    bool is_taken = excludes(type, own, empty);
-    if (!is_taken && !(is_sure(t, item, op) && excludes(type, &offered, empty))) {
-        return false;
-    }
-    if (!is_taken || twin_bytes_read(shadow->state + where->index, op->shift)) {
-        twin_bounded_value value = {
-            twin_atomic_result(op->inst, own->bits, item->regs[op->b].bits, item->regs[op->c].bits),
-            twin_integer_bound(type, empty + 1, twin_ir_type_mask(type) - 1)};
-        twin_bound_write(shadow, where->index, type, &value, false);
-    }
-    return true;
 }
 
 /* What an atomic that writes leaves in memory. */
@@ -158,12 +117,9 @@ static void update(twin_bound_tracker *t, twin_bounded_item *item, const twin_op
     twin_cas_kind swap = t->m.code->sites[op->number].swap;
     twin_ir_op kind = op->inst->op;
     twin_bounded_value own = twin_bound_read(shadow, where->index, twin_access_type(op));
-    bool is_only = !shadow->atomic_site || shadow->atomic_site == op->number + 1;
     bool known_swap = swap != TWIN_CAS_OTHER;
     bool swapped = kind != TWIN_IR_ATOMIC_CMPXCHG || own.bits == item->regs[op->b].bits;
-    shadow->atomic_site = is_only ? op->number + 1 : UINT64_MAX;
-    if (known_swap ? !swapped || swap == TWIN_CAS_TAKE
-                   : contended && claim(t, item, op, where, &own)) {
+    if (known_swap && (!swapped || swap == TWIN_CAS_TAKE)) {
         return;
     }
     twin_bounded_value value = twin_tracker_updated(t, item, op, &own);
@@ -183,26 +139,6 @@ static void update(twin_bound_tracker *t, twin_bounded_item *item, const twin_op
     }
 }
 
-/* In the run for bounds by ticket, where a counter and its tickets are exact. */
-static void draw(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *op,
-                 const twin_location *where)
-{
-    twin_bounded_value ticket =
-        twin_bound_read(t->shadows[where->memory->id], where->index, twin_access_type(op));
-    twin_bounded_value next = {
-        twin_atomic_result(op->inst, ticket.bits, item->regs[op->b].bits, item->regs[op->c].bits),
-        TWIN_EXACT};
-    bool may_be_clobbered =
-        t->shadows[where->memory->id]->unplaced_stores || t->own.unplaced_stores;
-    ticket.bound = may_be_clobbered ? TWIN_UNBOUNDED : ticket.bound;
-    if (twin_tracker_can_write(t, t->shadows[where->memory->id]) &&
-        twin_tickets_draw(t, item, op, where, &ticket)) {
-        twin_bound_write(t->shadows[where->memory->id], where->index, twin_access_type(op), &next,
-                         false);
-    }
-    twin_item_set_result(item, op, &ticket);
-}
-
 void twin_tracker_atomic(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *op)
 {
     const twin_access_site *site = &t->m.code->sites[op->number];
@@ -213,16 +149,8 @@ void twin_tracker_atomic(twin_bound_tracker *t, twin_bounded_item *item, const t
         if (site->writes) {
             twin_tracker_store_unplaced(t, item, op, &where);
         }
-        twin_machine_stop(&t->m, t->tickets ? TWIN_STOP_FAULT : TWIN_RUNNING);
         twin_item_set_result(item, op, &(twin_bounded_value){0, TWIN_UNBOUNDED});
         return;
-    }
-    if (t->tickets && site->draws) {
-        draw(t, item, op, &where);
-        return;
-    }
-    if (t->tickets) {
-        twin_tickets_note_atomic(t, item, &where);
     }
     twin_bounded_value old = twin_tracker_fetch(t, item, op, &where);
     /* The checks have not seen who contends on a path that the twin does not take. */

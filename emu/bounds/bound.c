@@ -72,12 +72,10 @@ twin_bound twin_bound_cast(twin_ir_type from, twin_ir_type to, const twin_bounde
     if (from_float == twin_ir_type_is_float(to) || bound.kind == TWIN_BOUND_ANY) {
         return bound;
     }
-    twin_bounded_value own = {value->bits, bound};
-    own.bound.is_shuffled = false;
     twin_interval interval = {NAN, NAN};
     if (!from_float && bound.kind != TWIN_BOUND_EXACT) {
-        bound = bits_to_float(from, to, &own);
-    } else if (from_float && (!twin_float_interval(float_like(to), &own, &interval) ||
+        bound = bits_to_float(from, to, value);
+    } else if (from_float && (!twin_float_interval(float_like(to), value, &interval) ||
                               bound.kind != TWIN_BOUND_EXACT)) {
         /* An exact NaN comes here too: which NaN it is, is the device's choice. */
         bound =
@@ -87,7 +85,6 @@ twin_bound twin_bound_cast(twin_ir_type from, twin_ir_type to, const twin_bounde
         }
     }
     bound.is_ticket = value->bound.is_ticket;
-    bound.is_shuffled = value->bound.is_shuffled;
     return bound;
 }
 

@@ -18,9 +18,7 @@ typedef enum twin_bound_kind {
 
 typedef struct twin_bound {
     uint8_t kind;
-    bool is_ticket;   /* which value it has depends on the order of atomics */
-    bool is_shuffled; /* it is one of a multiset whose order is open: the bound is that of the
-                         twin's own */
+    bool is_ticket; /* which value it has depends on the order of atomics */
 
     /* It is a built-in's limit as the specification states it, so all in it is allowed, however
      * wide it is. An integer is then remquo's quotient: see TWIN_QUOTIENT_STEP. */
@@ -53,7 +51,7 @@ typedef struct twin_bounded_value {
 
 static inline bool twin_bound_is_exact(const twin_bound *bound)
 {
-    return bound->kind == TWIN_BOUND_EXACT && !bound->is_shuffled;
+    return bound->kind == TWIN_BOUND_EXACT;
 }
 
 /* The bound of a pure instruction that gave `result`. */

@@ -5,16 +5,10 @@
 
 #include <pthread.h>
 
-enum {
-    MOST_TICKET_ROUNDS = 5,
-    MOST_TICKET_BYTES = 32 << 20 /* that are written: their bounds are kept twice */
-};
-
 /* What the threads of a run start from. */
 typedef struct job {
     twin_bounds *bounds;
     twin_counter_state *counters;
-    twin_tickets *tickets;
     pthread_mutex_t lock; /* held to add up their counts */
 } job;
 
@@ -64,9 +58,9 @@ static void prepare(twin_arena *arena, void *context)
         b->code.ops[i].is_free = is_free(b, &b->code.ops[i]);
     }
     j->counters = TWIN_NEW_ARRAY(arena, twin_counter_state, vm->region_count);
-    b->usual.shadows = TWIN_NEW_ARRAY(arena, twin_bound_shadow, vm->memory_count);
+    b->results.shadows = TWIN_NEW_ARRAY(arena, twin_bound_shadow, vm->memory_count);
     for (size_t i = 0; i < vm->memory_count; i++) {
-        b->usual.shadows[i].memory = &vm->memories[i];
+        b->results.shadows[i].memory = &vm->memories[i];
     }
 }
 
@@ -77,7 +71,7 @@ static void start(twin_machine *m)
     t->shadows = TWIN_NEW_ARRAY(&m->arena, twin_bound_shadow *, shared + m->own_count);
     t->own.shadows = TWIN_NEW_ARRAY(&m->arena, twin_bound_shadow, m->own_count);
     for (size_t i = 0; i < shared + m->own_count; i++) {
-        t->shadows[i] = i < shared ? &t->bounds->usual.shadows[i] : &t->own.shadows[i - shared];
+        t->shadows[i] = i < shared ? &t->bounds->results.shadows[i] : &t->own.shadows[i - shared];
     }
     for (size_t i = 0; i < m->own_count; i++) {
         t->own.shadows[i].memory = &m->own[i];
@@ -130,8 +124,8 @@ void twin_tracker_release(twin_bound_tracker *t)
 static void run_thread(void *context, uint32_t thread, uint32_t threads)
 {
     job *j = context;
-    twin_memory_bounds *all = &j->bounds->usual;
-    twin_bound_tracker t = {.bounds = j->bounds, .counters = j->counters, .tickets = j->tickets};
+    twin_memory_bounds *all = &j->bounds->results;
+    twin_bound_tracker t = {.bounds = j->bounds, .counters = j->counters};
     twin_machine_start(&t.m, &j->bounds->run, &twin_tracker_hooks, thread, threads);
     twin_machine_run(&t.m, t.m.vm->group_count);
     pthread_mutex_lock(&j->lock);
@@ -139,8 +133,6 @@ static void run_thread(void *context, uint32_t thread, uint32_t threads)
     all->prints_vary |= t.own.prints_vary;
     twin_keep_first_place(&all->relaxed_place, t.own.relaxed_place);
     all->is_linked |= t.own.is_linked;
-    all->staged += t.own.staged;
-    all->delivered += t.own.delivered;
     pthread_mutex_unlock(&j->lock);
     twin_tracker_release(&t);
 }
@@ -150,81 +142,15 @@ static twin_stop run_once(job *j, bool is_parallel)
 {
     twin_bounds *b = j->bounds;
     b->run = (twin_vm_run){b->vm, &b->code, b->run.limits, .is_parallel = is_parallel};
-    b->usual = (twin_memory_bounds){.shadows = b->usual.shadows};
-    reset(&b->usual, b->vm->memory_count);
+    b->results = (twin_memory_bounds){.shadows = b->results.shadows};
+    reset(&b->results, b->vm->memory_count);
     for (size_t i = 0; i < b->vm->memory_count; i++) {
-        if (b->vm->memories[i].is_written && !twin_bound_shadow_prepare(&b->usual.shadows[i])) {
+        if (b->vm->memories[i].is_written && !twin_bound_shadow_prepare(&b->results.shadows[i])) {
             return TWIN_STOP_MEMORY;
         }
     }
     twin_vm_run_finish(&b->run, run_thread, j);
     return b->run.stop;
-}
-
-static uint64_t written_bytes(const twin_vm *vm)
-{
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < vm->memory_count; i++) {
-        bytes += vm->memories[i].is_written ? vm->memories[i].size : 0;
-    }
-    return bytes;
-}
-
-/* Work-items can stand for each other only if their group means nothing to them. */
-static bool suits_tickets(const twin_bounds *b)
-{
-    bool suits = b->code.draw_count && !b->code.pauses && !b->vm->lockstep && b->is_clean &&
-                 !b->has_local_memory && written_bytes(b->vm) <= MOST_TICKET_BYTES;
-    for (size_t i = 0; i < b->code.site_count; i++) {
-        const twin_access_site *site = &b->code.sites[i];
-        suits &= site->draws || !site->result_used || site->swap != TWIN_CAS_OTHER;
-    }
-    return suits;
-}
-
-/* Moves what the last run left, memories and all, to `by_ticket`. False for want of memory. */
-static bool keep_by_ticket(twin_bounds *b)
-{
-    size_t count = b->vm->memory_count;
-    twin_vm_memory *memories = TWIN_NEW_ARRAY(&b->arena, twin_vm_memory, count + 1);
-    twin_bound_shadow *shadows = TWIN_NEW_ARRAY(&b->arena, twin_bound_shadow, count + 1);
-    if (!memories || !shadows) {
-        return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        twin_vm_memory *memory = &b->vm->memories[i];
-        memories[i] = *memory;
-        shadows[i] = b->usual.shadows[i];
-        shadows[i].memory = &memories[i];
-        memory->data = (uint8_t *)memory->initial;
-        b->usual.shadows[i] = (twin_bound_shadow){.memory = memory};
-    }
-    b->by_ticket = b->usual;
-    b->by_ticket.shadows = shadows;
-    return true;
-}
-
-/* Runs until a round finds nothing that it had not assumed from its start. A launch may have no
- * such bounds, but the computer must not be why: then it gives the reason. */
-static twin_stop bound_by_ticket(job *j)
-{
-    const twin_vm *vm = j->bounds->vm;
-    twin_tickets tickets = {.grew = true};
-    twin_stop stop = TWIN_RUNNING;
-    j->tickets = &tickets;
-    for (; !stop && tickets.grew; tickets.round++) {
-        uint64_t written = written_bytes(vm);
-        tickets.grew = false;
-        stop = tickets.round < MOST_TICKET_ROUNDS ? run_once(j, false) : TWIN_STOP_FAULT;
-        stop = !stop && (tickets.drawn_from & tickets.updated) ? TWIN_STOP_FAULT : stop;
-        tickets.grew |= written_bytes(vm) != written;
-    }
-    j->tickets = NULL;
-    twin_arena_release(&tickets.arena);
-    if (stop) {
-        return stop >= TWIN_STOP_TIME ? stop : TWIN_RUNNING;
-    }
-    return keep_by_ticket(j->bounds) ? TWIN_RUNNING : TWIN_STOP_MEMORY;
 }
 
 twin_status twin_bounds_prepare(twin_bounds *b)
@@ -243,10 +169,9 @@ twin_status twin_bounds_run(twin_bounds *b, twin_vm_limits limits)
     for (size_t i = 0; i < b->vm->region_count; i++) {
         b->has_local_memory |= b->vm->regions[i].space == TWIN_SPACE_LOCAL;
     }
-    twin_stop stop = suits_tickets(b) ? bound_by_ticket(&j) : TWIN_RUNNING;
     /* Groups that neither race nor use atomics cannot tell in which order they run. */
     bool is_parallel = !b->code.has_atomics && b->is_clean && b->vm->group_count > 1;
-    stop = stop ? stop : run_once(&j, is_parallel);
+    twin_stop stop = run_once(&j, is_parallel);
     while (stop == TWIN_STOP_RESTART) {
         stop = run_once(&j, false);
     }
@@ -257,8 +182,7 @@ twin_status twin_bounds_run(twin_bounds *b, twin_vm_limits limits)
 void twin_bounds_release(twin_bounds *b)
 {
     if (b->vm) {
-        reset(&b->usual, b->vm->memory_count);
-        reset(&b->by_ticket, b->vm->memory_count);
+        reset(&b->results, b->vm->memory_count);
     }
     twin_arena_release(&b->arena);
 }

@@ -12,7 +12,6 @@
 typedef struct twin_memory_bounds {
     twin_bound_shadow *shadows; /* of the vm's memories */
     uint64_t unplaced_stores;   /* as in twin_judgement, and in any of those */
-    uint64_t staged, delivered; /* shuffled values stored to local memory, and copied out of it */
     /* A multiset is not all that holds of the shuffled values: one work-item stored several, as the
      * fields of a record, or a work-group gathered its own. */
     bool is_linked;
@@ -31,8 +30,7 @@ typedef struct twin_bounds {
     twin_arena arena;
     twin_bytecode code;
     twin_vm_run run; /* the last one. Its `stop` says why there are no bounds, if there are none */
-    twin_memory_bounds usual;
-    twin_memory_bounds by_ticket; /* its `shadows` are NULL if there are no such bounds */
+    twin_memory_bounds results;
 } twin_bounds;
 
 /* Makes the code and the shadows, for a caller that runs a tracker of its own. */

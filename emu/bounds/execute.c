@@ -92,9 +92,7 @@ TWIN_INLINE void observe_value(twin_bound_tracker *t, const twin_op *op, twin_op
                                twin_register result)
 {
     twin_bound *bounds = t->item->bounds;
-    bool is_open =
-        op->is_free || result.poison ||
-        (twin_opcode_is_query(code) && t->item->is_anonymous && twin_query_varies(op->inst));
+    bool is_open = op->is_free || result.poison;
     if (code == TWIN_BC_MOVE && !result.poison) {
         bounds[op->d] = bounds[op->a];
     } else if (is_open || !twin_bound_is_exact(&bounds[op->a]) ||

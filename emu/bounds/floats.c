@@ -74,7 +74,7 @@ static twin_interval by_ulps(twin_ir_type type, twin_interval x, double ulps)
 bool twin_float_interval(twin_ir_type type, const twin_bounded_value *value, twin_interval *out)
 {
     const twin_bound *bound = &value->bound;
-    if (bound->is_shuffled || bound->kind == TWIN_BOUND_ANY) {
+    if (bound->kind == TWIN_BOUND_ANY) {
         *out = anything;
     } else if (bound->kind == TWIN_BOUND_EXACT) {
         out->low = out->high =

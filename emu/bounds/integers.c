@@ -29,7 +29,7 @@ twin_bound twin_integer_bound(twin_ir_type type, uint64_t first, uint64_t span)
 static uint64_t open_float_bits(twin_ir_type type, const twin_bounded_value *value)
 {
     const twin_bound *bound = &value->bound;
-    if (bound->kind != TWIN_BOUND_FLOAT_BITS || bound->is_shuffled) {
+    if (bound->kind != TWIN_BOUND_FLOAT_BITS) {
         return 0;
     }
     uint64_t payload = sign_of(type) - 1;
@@ -44,7 +44,7 @@ twin_bound twin_integer_range(twin_ir_type type, const twin_bounded_value *value
 {
     const twin_bound *bound = &value->bound;
     twin_bound range = {.kind = TWIN_BOUND_RANGE, .span = twin_ir_type_mask(type)};
-    if (bound->is_shuffled || bound->kind == TWIN_BOUND_ANY || open_float_bits(type, value)) {
+    if (bound->kind == TWIN_BOUND_ANY || open_float_bits(type, value)) {
         return range;
     }
     if (bound->kind == TWIN_BOUND_RANGE) {

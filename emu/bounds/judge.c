@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-twin_stored_scalar twin_scalar_at(const twin_memory_bounds *all, const twin_bound_shadow *shadow,
-                                  uint64_t index)
+twin_stored_scalar twin_scalar_at(const twin_bound_shadow *shadow, uint64_t index)
 {
     unsigned state = shadow->state ? shadow->state[index] : 0;
     twin_stored_scalar s = {.index = index,
@@ -23,10 +22,7 @@ twin_stored_scalar twin_scalar_at(const twin_memory_bounds *all, const twin_boun
     }
     s.is_stated = s.kind == TWIN_BYTE_STATED_RANGE || s.kind == TWIN_BYTE_STATED_ANY;
     s.kind = s.kind == TWIN_BYTE_STATED_RANGE ? TWIN_BYTE_RANGE : s.kind;
-    /* Only all of a staged set is the same set in any order. */
-    bool partial = s.kind == TWIN_BYTE_SHUFFLED && all->delivered && all->delivered != all->staged;
-    s.kind = s.kind > TWIN_BYTE_ANY || partial ? TWIN_BYTE_ANY : s.kind;
-    s.is_optional = s.kind == TWIN_BYTE_SHUFFLED && (state & TWIN_BYTE_OPTIONAL);
+    s.kind = s.kind > TWIN_BYTE_ANY ? TWIN_BYTE_ANY : s.kind;
     s.is_padding = state == TWIN_BYTE_PADDING;
     return s;
 }
@@ -94,14 +90,11 @@ static bool can_be_written(const twin_vm *vm, size_t memory)
 }
 
 /* An item that a device adds to a shuffled set also pushes another out of the set's places. */
-uint64_t twin_judge_unplaced_stores(const twin_bounds *b, const twin_memory_bounds *all,
-                                    size_t memory, bool is_open)
+uint64_t twin_bounds_unplaced_stores(const twin_bounds *b, size_t memory)
 {
-    const twin_bound_shadow *shadow = &all->shadows[memory];
-    uint64_t own =
-        shadow->unplaced_stores + (is_open ? 0 : shadow->extra_count + shadow->optional_count);
-    uint64_t stores =
-        twin_saturated_sum(can_be_written(b->vm, memory) ? all->unplaced_stores : 0, own);
+    const twin_bound_shadow *shadow = &b->results.shadows[memory];
+    uint64_t stores = twin_saturated_sum(
+        can_be_written(b->vm, memory) ? b->results.unplaced_stores : 0, shadow->unplaced_stores);
     return shadow->shuffle_end ? twin_saturated_sum(stores, stores) : stores;
 }
 
@@ -114,7 +107,7 @@ static uint64_t count_outside(const twin_judge *j)
         return 0;
     }
     for (uint64_t at = 0; at < j->shadow->memory->size;) {
-        twin_stored_scalar s = twin_scalar_at(j->all, j->shadow, at);
+        twin_stored_scalar s = twin_scalar_at(j->shadow, at);
         if (twin_scalar_bits(j->nearest, &s) != twin_scalar_bits(j->actual, &s)) {
             count += s.written || at / sizeof(uint64_t) != counted_word;
             counted_word = at / sizeof(uint64_t);
@@ -142,15 +135,14 @@ static void judge_scalar(const twin_judge *j, const twin_stored_scalar *s, const
     }
 }
 
-static twin_status judge_by(twin_judge j, const twin_memory_bounds *all, size_t memory,
-                            const uint8_t *unset)
+twin_status twin_bounds_judge(const twin_bounds *b, size_t memory, const uint8_t *unset,
+                              const void *actual, void *nearest, uint8_t *undecided,
+                              twin_judgement *out)
 {
-    const twin_bound_shadow *shadow = &all->shadows[memory];
+    const twin_bound_shadow *shadow = &b->results.shadows[memory];
     const twin_vm_memory *own = shadow->memory;
-    j.all = all;
-    j.shadow = shadow;
-    *j.out = (twin_judgement){.unplaced_stores =
-                                  twin_judge_unplaced_stores(j.bounds, all, memory, false)};
+    twin_judge j = {b, shadow, actual, nearest, .undecided = undecided, .out = out};
+    *out = (twin_judgement){.unplaced_stores = twin_bounds_unplaced_stores(b, memory)};
     memcpy(j.nearest, j.actual, own->size);
     if (j.undecided) {
         memset(j.undecided, TWIN_DECIDED, own->size);
@@ -162,7 +154,7 @@ static twin_status judge_by(twin_judge j, const twin_memory_bounds *all, size_t 
         return TWIN_ERR_MEMORY;
     }
     for (uint64_t at = 0; at < own->size;) {
-        twin_stored_scalar s = twin_scalar_at(all, shadow, at);
+        twin_stored_scalar s = twin_scalar_at(shadow, at);
         bool differs =
             !s.is_padding && twin_scalar_bits(j.actual, &s) != twin_scalar_bits(own->data, &s);
         if (!s.is_padding) {
@@ -172,42 +164,9 @@ static twin_status judge_by(twin_judge j, const twin_memory_bounds *all, size_t 
         if (differs && s.kind != TWIN_BYTE_SHUFFLED) {
             judge_scalar(&j, &s, unset);
         }
-        bool may_be_extra = !s.written && at >= shadow->shuffle_start && at < shadow->shuffle_end;
-        if (differs && all->is_linked && (s.kind == TWIN_BYTE_SHUFFLED || may_be_extra)) {
-            twin_judge_count_undecided(&j, s.index, false);
-        }
         at += s.size;
     }
-    bool is_open = false;
-    twin_status status = twin_judge_shuffled(&j, &is_open);
-    j.out->unplaced_stores = twin_judge_unplaced_stores(j.bounds, all, memory, is_open);
+    twin_status status = twin_judge_shuffled(&j);
     j.out->outside = count_outside(&j);
     return status;
-}
-
-static bool is_proof(const twin_judgement *judgement)
-{
-    return judgement->outside > judgement->unplaced_stores ||
-           judgement->missing > judgement->unplaced_stores;
-}
-
-twin_status twin_bounds_judge(const twin_bounds *b, size_t memory, const uint8_t *unset,
-                              const void *actual, void *nearest, uint8_t *undecided,
-                              twin_judgement *out)
-{
-    twin_judgement second = {0};
-    twin_judge j = {b, .actual = actual, .nearest = nearest, .undecided = undecided,
-                    .out = &second};
-    twin_status status = b->by_ticket.shadows ? judge_by(j, &b->by_ticket, memory, unset) : TWIN_OK;
-    j.out = out;
-    status = status == TWIN_OK ? judge_by(j, &b->usual, memory, unset) : status;
-    /* Both sets of bounds hold, so the one that says more decides. */
-    bool acquits = b->by_ticket.shadows && !second.outside;
-    uint64_t open = out->differing_unchecked + out->differing_vague;
-    uint64_t left = second.differing_unchecked + second.differing_vague;
-    bool is_surer = left != open ? left < open : second.unchecked < out->unchecked;
-    bool says_more = is_proof(&second) || (acquits && (out->outside || is_surer));
-    return status == TWIN_OK && !is_proof(out) && says_more
-               ? judge_by(j, &b->by_ticket, memory, unset)
-               : status;
 }

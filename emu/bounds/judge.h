@@ -8,23 +8,20 @@
 typedef struct twin_stored_scalar {
     uint64_t index;
     unsigned size, kind;
-    bool is_float, written, is_padding, is_optional, is_stated;
+    bool is_float, written, is_padding, is_stated;
 } twin_stored_scalar;
 
-/* The judging of one memory, by one set of bounds. */
+/* The judging of one memory. */
 typedef struct twin_judge {
     const twin_bounds *bounds;
-    const twin_memory_bounds *all;
     const twin_bound_shadow *shadow;
     const uint8_t *actual;
     uint8_t *nearest, *undecided;
     twin_judgement *out;
     double medians[2]; /* of the magnitudes that were written: integers, then floats */
-    bool is_strict;    /* a loose bound on a shuffled value is cut down to its tolerance */
 } twin_judge;
 
-twin_stored_scalar twin_scalar_at(const twin_memory_bounds *all, const twin_bound_shadow *shadow,
-                                  uint64_t index);
+twin_stored_scalar twin_scalar_at(const twin_bound_shadow *shadow, uint64_t index);
 
 static inline uint64_t twin_scalar_bits(const uint8_t *bytes, const twin_stored_scalar *s)
 {
@@ -49,18 +46,12 @@ static inline void twin_judge_reject(const twin_judge *j, const twin_stored_scal
 
 void twin_judge_count_undecided(const twin_judge *j, uint64_t index, bool is_unchecked);
 
-/* As in twin_judgement. With `is_open`, the extra and optional shuffled values were judged by
- * value. */
-uint64_t twin_judge_unplaced_stores(const twin_bounds *b, const twin_memory_bounds *all,
-                                    size_t memory, bool is_open);
-
 /* looseness.c. The first fills in `medians`, which the others need. */
 twin_status twin_judge_find_medians(twin_judge *j);
 
 /* How far a device may be from the twin's value for the bound to vouch for it: infinite if the
  * bound is tight, and 0 if it has blown up. See `differing_vague`. */
-double twin_judge_trusted_distance(const twin_judge *j, const twin_bound_shadow *shadow,
-                                   const twin_stored_scalar *s);
+double twin_judge_trusted_distance(const twin_judge *j, const twin_stored_scalar *s);
 
 /* Whether the device's value is within that distance. */
 bool twin_judge_is_vouched_for(const twin_judge *j, const twin_stored_scalar *s);
@@ -71,7 +62,7 @@ bool twin_judge_is_far(const twin_judge *j, const twin_stored_scalar *s);
 /* Whether the bound is wide for the value itself: see `vague`. */
 bool twin_scalar_is_vague(const twin_bound_shadow *shadow, const twin_stored_scalar *s);
 
-/* multiset.c: judges the shuffled values, and says whether they were an open set. */
-twin_status twin_judge_shuffled(const twin_judge *j, bool *is_open);
+/* multiset.c: judges the shuffled values. */
+twin_status twin_judge_shuffled(const twin_judge *j);
 
 #endif

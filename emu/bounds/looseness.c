@@ -39,7 +39,7 @@ twin_status twin_judge_find_medians(twin_judge *j)
         return twin_fail_memory();
     }
     for (uint64_t at = 0; at < j->shadow->memory->size;) {
-        twin_stored_scalar s = twin_scalar_at(j->all, j->shadow, at);
+        twin_stored_scalar s = twin_scalar_at(j->shadow, at);
         double magnitude = magnitude_at(j->shadow->memory->data, &s);
         if (s.written && !s.is_padding && isfinite(magnitude)) {
             counts[s.is_float][twin_bits_of_f64(magnitude) >> MAGNITUDE_SHIFT]++;
@@ -65,10 +65,9 @@ static double finite_at(const uint8_t *bytes, const twin_stored_scalar *s)
     return isinf(value) ? copysign(twin_float_largest(twin_float_type(s->size)), value) : value;
 }
 
-static double scale_of(const twin_judge *j, const twin_bound_shadow *shadow,
-                       const twin_stored_scalar *s)
+static double scale_of(const twin_judge *j, const twin_stored_scalar *s)
 {
-    const uint8_t *own = shadow->memory->data;
+    const uint8_t *own = j->shadow->memory->data;
     return fmax(s->is_float ? fabs(finite_at(own, s)) : magnitude_at(own, s),
                 j->medians[s->is_float]);
 }
@@ -78,14 +77,14 @@ static double tolerance_of(double scale, const twin_stored_scalar *s)
     return fmax(VAGUE * scale, s->is_float ? 0 : LEAST_INTEGER_TOLERANCE);
 }
 
-double twin_judge_trusted_distance(const twin_judge *j, const twin_bound_shadow *shadow,
-                                   const twin_stored_scalar *s)
+double twin_judge_trusted_distance(const twin_judge *j, const twin_stored_scalar *s)
 {
+    const twin_bound_shadow *shadow = j->shadow;
     /* Tickets are distinct, and exchanges leave one of their values. A range shows neither. */
     if (s->kind == TWIN_BYTE_TICKET || (s->kind == TWIN_BYTE_RANGE && shadow->is_exchanged)) {
         return 0;
     }
-    double scale = scale_of(j, shadow, s);
+    double scale = scale_of(j, s);
     double tolerance = tolerance_of(scale, s);
     uint64_t span = (twin_scalar_bits(shadow->high, s) - twin_scalar_bits(shadow->low, s)) &
                     twin_scalar_mask(s);
@@ -108,10 +107,10 @@ static double distance_of(const twin_judge *j, const twin_stored_scalar *s)
 
 bool twin_judge_is_vouched_for(const twin_judge *j, const twin_stored_scalar *s)
 {
-    return distance_of(j, s) <= twin_judge_trusted_distance(j, j->shadow, s);
+    return distance_of(j, s) <= twin_judge_trusted_distance(j, s);
 }
 
 bool twin_judge_is_far(const twin_judge *j, const twin_stored_scalar *s)
 {
-    return !(distance_of(j, s) <= tolerance_of(scale_of(j, j->shadow, s), s));
+    return !(distance_of(j, s) <= tolerance_of(scale_of(j, s), s));
 }

@@ -21,31 +21,12 @@ bool twin_bound_shadow_add_sums(twin_bound_shadow *shadow)
     return shadow->sums != NULL;
 }
 
-bool twin_bound_shadow_add_extras(twin_bound_shadow *shadow)
-{
-    struct {
-        twin_bound_shadow shadow;
-        twin_vm_memory memory;
-    } *both = shadow->extras ? NULL : calloc(1, sizeof *both);
-    if (both) {
-        both->memory.size = (uint64_t)TWIN_MOST_EXTRAS * TWIN_EXTRA_BYTES;
-        both->memory.space = shadow->memory->space;
-        both->shadow.memory = &both->memory;
-        shadow->extras = &both->shadow;
-    }
-    return shadow->extras && twin_bound_shadow_prepare(shadow->extras);
-}
-
 void twin_bound_shadow_reset(twin_bound_shadow *shadow)
 {
     free(shadow->state);
     free(shadow->low);
     free(shadow->high);
     free(shadow->sums);
-    if (shadow->extras) {
-        twin_bound_shadow_reset(shadow->extras);
-        free(shadow->extras);
-    }
     twin_vm_memory_reset(shadow->memory);
     *shadow = (twin_bound_shadow){.memory = shadow->memory};
 }
@@ -72,7 +53,7 @@ twin_bounded_value twin_bound_read(const twin_bound_shadow *shadow, uint64_t ind
     unsigned state = states & 0xff;
     unsigned kind = state & TWIN_BYTE_KIND;
     bool is_stated = kind == TWIN_BYTE_STATED_RANGE;
-    if ((kind >= TWIN_BYTE_ANY && !is_stated) || 1u << (state & TWIN_BYTE_SIZE) != size ||
+    if ((kind >= TWIN_BYTE_SHUFFLED && !is_stated) || 1u << (state & TWIN_BYTE_SIZE) != size ||
         index % size || states != (twin_bytes_repeat(state) & twin_ir_type_mask(type))) {
         value.bound = TWIN_UNBOUNDED;
         return value;
@@ -89,7 +70,6 @@ twin_bounded_value twin_bound_read(const twin_bound_shadow *shadow, uint64_t ind
     value.bound = twin_bound_cast(stored, type, &value);
     value.bound.is_stated = is_stated && stored == type;
     value.bound.is_ticket = kind == TWIN_BYTE_TICKET;
-    value.bound.is_shuffled = kind == TWIN_BYTE_SHUFFLED;
     return value;
 }
 

@@ -11,8 +11,7 @@ enum {
     TWIN_BYTE_FLOAT = 0x04,
     TWIN_BYTE_WRITTEN = 0x08,
     TWIN_BYTE_KIND = 0x70,
-    TWIN_BYTE_SUMMED = 0x80,   /* its entry in `sums` is current */
-    TWIN_BYTE_OPTIONAL = 0x80, /* of a shuffled value: a device may leave it out */
+    TWIN_BYTE_SUMMED = 0x80, /* its entry in `sums` is current */
 
     TWIN_BYTE_EXACT = 0x00,
     TWIN_BYTE_RANGE = 0x10,    /* between `low` and `high` */
@@ -22,11 +21,6 @@ enum {
     TWIN_BYTE_STATED_RANGE = 0x50, /* these two are of a bound that `is_stated` */
     TWIN_BYTE_STATED_ANY = 0x60,
     TWIN_BYTE_PADDING = 0x70 /* anything, and no part of the result */
-};
-
-enum {
-    TWIN_EXTRA_BYTES = 8,
-    TWIN_MOST_EXTRAS = 1 << 20
 };
 
 /* The terms that atomics have added to a float, in whatever order. */
@@ -46,21 +40,15 @@ typedef struct twin_bound_shadow {
     /* Stores that a device may add, or leave out, at unknown places in it. */
     uint64_t unplaced_stores;
 
-    /* 1 more than the site of the atomics that write to it; UINT64_MAX if there are several. */
-    uint64_t atomic_site;
     bool is_exchanged; /* it holds whichever of several atomic stores came last */
 
     uint64_t shuffle_start, shuffle_end; /* the bytes that shuffled stores could have gone to */
-    struct twin_bound_shadow
-        *extras; /* values that a device may add to those, TWIN_EXTRA_BYTES apart */
-    uint64_t extra_count, optional_count;
 } twin_bound_shadow;
 
 /* Each makes sure that some tables exist, and is false if there is no memory for them. The first
  * makes the memory ready for twin_bound_write(). */
 bool twin_bound_shadow_prepare(twin_bound_shadow *shadow);
 bool twin_bound_shadow_add_sums(twin_bound_shadow *shadow);
-bool twin_bound_shadow_add_extras(twin_bound_shadow *shadow);
 
 /* Frees the tables, and resets the memory. */
 void twin_bound_shadow_reset(twin_bound_shadow *shadow);

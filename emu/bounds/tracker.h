@@ -2,7 +2,6 @@
 #ifndef TWIN_EMU_BOUNDS_TRACKER_H
 #define TWIN_EMU_BOUNDS_TRACKER_H
 
-#include "core/map.h"
 #include "emu/bounds/bounds.h"
 #include "emu/vm/machine.h"
 
@@ -11,15 +10,6 @@ typedef struct twin_counter_state {
     bool is_open; /* a device may make other additions than the twin */
     bool issued;  /* a ticket has been bounded as if it could not */
 } twin_counter_state;
-
-/* What the bounds by ticket have learnt so far. Memories are bits, by twin_memory_bit(). */
-typedef struct twin_tickets {
-    twin_arena arena;
-    twin_map counters;
-    uint32_t round;
-    bool grew;                    /* this round assumed too little of some work-item */
-    uint64_t drawn_from, updated; /* by draws, and by other atomics */
-} twin_tickets;
 
 /* What is kept beside a work-item. */
 typedef struct twin_bounded_item {
@@ -33,8 +23,7 @@ typedef struct twin_bounded_item {
 
     uint64_t clobbered; /* global memories in which a device may have stored where it did not */
     bool swapping;      /* it has just made a compare-and-swap that is part of a known update */
-    bool is_anonymous;  /* in bounds by ticket, it has drawn one: it stands for any that may */
-    bool has_last_ticket, has_shuffled;
+    bool has_shuffled;
     uint64_t last_sum; /* its last floating sum and the terms, which a swap may be about to store */
     double last_terms[2];
 } twin_bounded_item;
@@ -43,7 +32,6 @@ typedef struct twin_bound_tracker {
     twin_machine m; /* first, so that a hook can cast it */
     const twin_bounds *bounds;
     twin_counter_state *counters; /* by region */
-    twin_tickets *tickets;        /* NULL but for the bounds by ticket */
 
     twin_bounded_item *items, *item; /* by slot, and the one that is running */
     twin_bound_shadow **shadows;     /* by memory id */
@@ -72,7 +60,7 @@ static inline twin_bounded_value twin_item_value(const twin_bounded_item *item, 
 TWIN_INLINE void twin_bound_make_exact(twin_bound *bound)
 {
     bound->kind = TWIN_BOUND_EXACT;
-    bound->is_ticket = bound->is_shuffled = bound->is_stated = bound->is_fragment = false;
+    bound->is_ticket = bound->is_stated = bound->is_fragment = false;
     bound->growth = bound->shrinkage = 0;
     bound->low = bound->high = 0;
 }
@@ -117,16 +105,5 @@ void twin_tracker_clobber_global(twin_bound_tracker *t, twin_bounded_item *item,
 
 /* atomics.c */
 void twin_tracker_atomic(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *op);
-
-/* Whether every device makes this same atomic addition. */
-bool twin_addition_is_sure(const twin_bound_tracker *t, const twin_bounded_item *item,
-                           const twin_op *op);
-
-/* tickets.c: a draw, and any other atomic, in the run for bounds by ticket. Each stops it where
- * those cannot be had. */
-bool twin_tickets_draw(twin_bound_tracker *t, twin_bounded_item *item, const twin_op *op,
-                       const twin_location *where, const twin_bounded_value *ticket);
-void twin_tickets_note_atomic(twin_bound_tracker *t, const twin_bounded_item *item,
-                              const twin_location *where);
 
 #endif

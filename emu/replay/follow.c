@@ -199,7 +199,7 @@ twin_status twin_follow(twin_replay *replay, const void *trace, size_t first, si
     }
     tw_float_mode_swap(mode);
     twin_stop stop = m->stop;
-    twin_memory_bounds *all = &replay->bounds.usual;
+    twin_memory_bounds *all = &replay->bounds.results;
     all->unplaced_stores = twin_saturated_sum(all->unplaced_stores, f.t.own.unplaced_stores);
     for (size_t i = 0; f.own_stores && i < m->own_count; i++) {
         twin_store_shadow_release(&f.own_stores[i]);

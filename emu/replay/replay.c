@@ -288,7 +288,7 @@ twin_status twin_replay_describe(twin_replay *replay, const void *trace, uint64_
 twin_status twin_replay_judge(const twin_replay *replay, size_t memory, const void *actual,
                               const uint8_t *marks, twin_judgement *out)
 {
-    const twin_bound_shadow *shadow = &replay->bounds.usual.shadows[memory];
+    const twin_bound_shadow *shadow = &replay->bounds.results.shadows[memory];
     uint64_t size = shadow->memory->size;
     uint8_t *bytes = malloc(2 * size + 1);
     if (!bytes) {

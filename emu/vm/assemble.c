@@ -26,8 +26,6 @@ typedef struct function {
     jump *jumps;
     size_t jump_count;
     size_t first_private;
-    size_t *draws; /* its sites that do */
-    size_t draw_count;
     uint32_t loops; /* around the instruction at hand */
     uint8_t depth;  /* as in twin_op */
 } function;
@@ -185,10 +183,6 @@ static void assemble_access(function *f, const twin_ir_inst *inst, const twin_op
         add(f, check);
     }
     op.d = inst->type ? twin_register_define(&f->regs, inst) : 0;
-    if (f->as->code->sites[op.number].draws) {
-        f->as->code->sites[op.number].inst = inst;
-        TWIN_PUSH(f->as->arena, f->draws, f->draw_count, op.number);
-    }
     add(f, op);
 }
 
@@ -569,13 +563,6 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
             site->swap = facts[site->inst->id].kind;
         }
     }
-    for (size_t i = first_site;
-         as->options.bounded && original == as->entry && i < code->site_count; i++) {
-        twin_access_site *site = &code->sites[i];
-        site->draws =
-            site->inst->op == TWIN_IR_ATOMIC_ADD && site->result_used && !func->has_labels;
-        code->draw_count += site->draws;
-    }
     if (as->options.unchecked) {
         twin_passes_drop_checks(as->arena, func, as->options.stripping);
     }
@@ -586,9 +573,6 @@ static twin_ir_func *prepare(function *f, const twin_ir_func *original)
     f->first_private = code->private_count;
     for (size_t i = 0; i < func->object_count; i++) {
         TWIN_PUSH(as->arena, code->privates, code->private_count, func->objects[i]);
-    }
-    if (code->draw_count > 1) {
-        twin_draws_delay(&func->body);
     }
     return func;
 }
@@ -604,9 +588,6 @@ static void finish(function *f, twin_assembled_function *routine)
     }
     for (size_t i = 0; i < func->result_count; i++) {
         routine->results[i] = twin_register_of_var(&f->regs, func->results[i]);
-    }
-    for (size_t i = 0; i < f->draw_count; i++) {
-        twin_site_add_held(&as->code->sites[f->draws[i]], &f->regs, func);
     }
     twin_fork_add_stores(&routine->stores, as, func, NULL);
     if (f->whole_fork) {

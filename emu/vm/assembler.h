@@ -65,11 +65,4 @@ void twin_fork_add_stores(twin_fork *paths, const twin_assembler *as, const twin
 /* Lists the variables that a construct leaves changed. Their registers are given out already. */
 void twin_fork_add_changes(twin_fork *paths, twin_registers *r, const twin_ir_inst *construct);
 
-/* Moves each atomic addition past what is only computed or set after it, so that the first draw of
- * a loop and the later ones go on at the same operation. */
-void twin_draws_delay(twin_ir_block *block);
-
-/* Lists the registers that are needed across a site that draws. All are given out already. */
-void twin_site_add_held(twin_access_site *site, const twin_registers *r, const twin_ir_func *func);
-
 #endif

@@ -118,12 +118,6 @@ typedef struct twin_access_site {
     bool repeats;       /* it is in a loop */
     bool result_used;   /* of an atomic */
     twin_cas_kind swap; /* of a compare-and-swap, and of the reads that feed it */
-
-    /* For bounds: it draws a ticket, being an atomic addition in the kernel's own function whose
-     * result is used. `held` lists the other registers that are live across it. */
-    bool draws;
-    twin_typed_register *held;
-    size_t held_count;
 } twin_access_site;
 
 /* A fork is the code between a branch and its post-dominator, where the two paths join. */
@@ -169,7 +163,6 @@ typedef struct twin_bytecode {
     bool has_atomics;
     twin_ir_hazards hazards; /* of all its functions; none but for the checks */
     bool reads_atomics;      /* it uses what one returns */
-    size_t draw_count;       /* sites that draw tickets */
 } twin_bytecode;
 
 typedef struct twin_bytecode_options {

@@ -146,10 +146,9 @@ void twin_machine_begin_group(twin_machine *m, uint64_t group);
 const twin_item *twin_machine_release_team(twin_machine *m, twin_item *team, uint32_t count);
 bool twin_machine_release_group(twin_machine *m);
 
-/* queries.c: the value of a QUERY, and whether two work-items can get different ones. */
+/* queries.c: the value of a QUERY. */
 uint64_t twin_query(const twin_machine *m, const twin_item *item, const twin_ir_inst *inst,
                     uint64_t operand);
-bool twin_query_varies(const twin_ir_inst *inst);
 
 static inline uint32_t twin_op_index(const twin_machine *m, const twin_op *op)
 {

@@ -58,13 +58,6 @@ static uint64_t canonical_pointer(const twin_machine *m, uint64_t pointer)
                       : pointer;
 }
 
-bool twin_query_varies(const twin_ir_inst *inst)
-{
-    return inst->op == TWIN_IR_GLOBAL_ID || inst->op == TWIN_IR_LOCAL_ID ||
-           inst->op == TWIN_IR_GROUP_ID || inst->op == TWIN_IR_LOCAL_LINEAR_ID ||
-           inst->op == TWIN_IR_LOCAL_SIZE;
-}
-
 uint64_t twin_query(const twin_machine *m, const twin_item *item, const twin_ir_inst *inst,
                     uint64_t operand)
 {

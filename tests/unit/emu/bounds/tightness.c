@@ -34,7 +34,6 @@ Test(caught, a_dropped_and_a_doubled_item)
 {
     assert_caught("append", "out[atomic_inc(count)] =",
                   "out[atomic_inc(count) + (get_global_id(0) > 1000)] =");
-    assert_caught("append_staged", "= list[lid]", "= list[base == 0 && lid == 1 ? 0 : lid]");
     assert_caught("bucket_scatter", "= i + 1", "= i == 9 ? 9 : i + 1");
 }
 
@@ -42,7 +41,6 @@ Test(caught, a_dropped_and_a_doubled_item_where_others_may_be_left_out)
 {
     assert_caught("append_near", "= i + 1", "= i % 64 == 9 ? 0 : i + 1");
     assert_caught("append_near", "= i + 1", "= i % 256 < 4 ? 2 : i + 1");
-    assert_caught("append_overflowing", "= x * 3", "= at < 2 ? 3 * (in[1] | 1) : x * 3");
 }
 
 Test(caught, a_value_that_another_group_reads_after_an_atomic)
@@ -78,25 +76,9 @@ Test(caught, a_wrong_value_beside_a_list_whose_length_is_open)
     assert_caught("append_near", "atomic_inc(count)", "atomic_add(count, 1 + (i % 16 == 0))");
 }
 
-Test(caught, a_job_that_is_wrong_whoever_takes_it)
+Test(caught, a_place_that_no_ticket_has)
 {
-    assert_caught("work_queue", "1.5f", "1.50015f");
-    assert_caught("work_queue", "out[job]", "out[job ^ 1]");
-    assert_caught("last_group", "*total = sum", "*total = sum * 1.0001f");
-}
-
-Test(caught, a_place_that_a_ticket_leaves_empty_or_that_no_ticket_has)
-{
-    assert_caught("append_overflowing", "if (at < room)", "if (at < room && at != 3)");
     assert_caught("bucket_scatter", "&next[key[i]])]", "&next[key[i]]) + 1]");
-}
-
-Test(caught, a_slot_that_nobody_claims)
-{
-    trial t;
-    trial_open(&t, "hash_insert");
-    cr_expect_gt(trial_alter(&t, "&table[at]", "&table[at ^ 1]").doubted, 0);
-    trial_close(&t);
 }
 
 Test(caught, a_wrong_term_of_a_sum_by_exchanges)

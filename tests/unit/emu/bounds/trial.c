@@ -53,7 +53,6 @@ static void judge_memory(trial *t, const twin_examination *other, size_t memory,
     free(nearest);
     uint64_t wrong = j.outside > j.missing ? j.outside : j.missing;
     test->wrong += wrong > j.unplaced_stores ? wrong : 0;
-    test->doubted += j.unplaced_stores == UINT64_MAX ? wrong : 0;
     test->differing += j.differing;
     test->undecided += j.differing_unchecked + j.differing_vague;
     test->unchecked += j.unchecked;

@@ -18,8 +18,7 @@ void trial_open(trial *out, const char *name);
 void trial_close(trial *t);
 
 typedef struct trial_ruling {
-    uint64_t wrong;   /* values that are not allowed, and that no unplaced store explains */
-    uint64_t doubted; /* values that are not allowed, where nothing limits unplaced stores */
+    uint64_t wrong; /* values that are not allowed, and that no unplaced store explains */
     uint64_t differing, unchecked;
     uint64_t undecided; /* differing, and unchecked or too loosely bounded */
 } trial_ruling;
