@@ -9,6 +9,10 @@ typedef struct twin_worker_options {
     const char *const *command; /* the argv, up to a NULL, of a program that serves: see below */
     double seconds;             /* the time limit of each call; 0 for none */
     const char *const *environment; /* for workers that load a driver: see core/os/process.h */
+
+    /* Optional. Asked before a driver's devices are listed; a failure leaves the driver out. */
+    twin_status (*admit)(void *context, const char *driver);
+    void *admit_context;
 } twin_worker_options;
 
 /* Finds the program `cltwin-worker`: $CLTWIN_WORKER, else `named`, else beside the file that holds

@@ -54,6 +54,9 @@ static void failures_tell(const twin_context *context, const twin_device_list *l
 {
     for (size_t i = 0; context->has_policy && i < list->failure_count; i++) {
         const twin_driver_failure *failure = &list->failures[i];
+        if (failure->status == TWIN_ERR_TIMEOUT) {
+            twin_trust_driver_hung(context->trust, failure->driver, failure->message);
+        }
         twin_error_set("the driver %s is left out: %s", failure->driver, failure->message);
         twin_context_notify(context, (twin_fallback){.reason = twin_reason_of(
                                                          failure->status, TWIN_REASON_NO_DEVICE),
@@ -61,9 +64,16 @@ static void failures_tell(const twin_context *context, const twin_device_list *l
     }
 }
 
+static twin_status driver_admit(void *trust, const char *driver)
+{
+    return twin_trust_admit_driver(trust, driver);
+}
+
 static twin_status device_choose(twin_context *context, const char *wanted)
 {
     twin_device_slot *slot = &context->device;
+    slot->worker.admit = driver_admit;
+    slot->worker.admit_context = context->trust;
     twin_device_list list;
     twin_status status = context->settings.isolates ? twin_worker_list_devices(&list, &slot->worker)
                                                     : twin_device_list_create(&list);
@@ -99,7 +109,16 @@ static twin_status device_open(twin_context *context)
 {
     const twin_profile *chosen = &context->device.entry.profile;
     twin_backend *device = NULL;
-    twin_status status = backend_open(&context->device, context->settings.isolates, &device);
+    const char *driver = context->device.entry.driver;
+    twin_status status =
+        *driver && context->trust ? twin_trust_admit_driver(context->trust, driver) : TWIN_OK;
+    if (status == TWIN_OK) {
+        status = backend_open(&context->device, context->settings.isolates, &device);
+    }
+    if (status == TWIN_ERR_TIMEOUT && *driver) {
+        status = twin_fail(status, "%s",
+                           twin_trust_driver_hung(context->trust, driver, twin_last_error()));
+    }
     if (status != TWIN_OK) {
         return status;
     }

@@ -64,6 +64,7 @@ static twin_reason learn(twin_context *context, const twin_difference_note *note
                             "the results differ, and were not judged: %s", twin_last_error());
     }
     twin_verification check = twin_result_verification(result, seconds);
+    check.bits_differ = true; /* if only in padding, or in the payload of a NaN */
     twin_trust_learn(trust, note->class, &note->taken, &check);
     bool earns_trust =
         !check.reason && (context->settings.policy == TWIN_POLICY_SAMPLE

@@ -299,6 +299,18 @@ static bool has_spoilt_input(const verification *self)
     return false;
 }
 
+/* The twin has run on inputs that came from the device, which may have been wrong already. */
+static twin_status run_again_from_journal(verification *self)
+{
+    twin_status status = twin_context_recover(self->guarded->context);
+    for (size_t i = 0; i < self->bound->buffer_count && status == TWIN_OK; i++) {
+        twin_buffer_changed(self->bound->buffers[i], TWIN_SIDE_HOST);
+        self->inputs[i] = self->bound->buffers[i]->storage;
+        self->differs[i] = true;
+    }
+    return status == TWIN_OK ? run_on_twin(self) : status;
+}
+
 static twin_status conclude_different(verification *self)
 {
     twin_guarded_launch *guarded = self->guarded;
@@ -325,23 +337,12 @@ static twin_status conclude_different(verification *self)
     if (!is_expected) {
         twin_context_repair(context, kernel->trust);
     }
-    if (!self->draft) {
+    twin_status status = self->draft ? run_again_from_journal(self) : TWIN_OK;
+    if (status == TWIN_OK) {
         outputs_adopt(self);
         twin_text_release(&kernel->last.printed);
         kernel->last.printed = self->twin.printed;
         self->twin.printed = (twin_text){0};
-        return TWIN_OK;
-    }
-    /* The twin has run on inputs that came from the device, which may have been wrong already. */
-    twin_status status = twin_context_recover(context);
-    for (size_t i = 0; i < self->bound->buffer_count && status == TWIN_OK; i++) {
-        twin_buffer_changed(self->bound->buffers[i], TWIN_SIDE_HOST);
-        self->inputs[i] = self->bound->buffers[i]->storage;
-        self->differs[i] = true;
-    }
-    status = status == TWIN_OK ? run_on_twin(self) : status;
-    if (status == TWIN_OK) {
-        outputs_adopt(self);
     }
     run->kept = status == TWIN_OK ? TWIN_MODE_HOST : TWIN_MODE_DEFAULT;
     return status;
@@ -353,7 +354,8 @@ static twin_status conclude(verification *self, double start)
     twin_trust_entry *trust = self->note.trust;
     twin_run *run = &guarded->kernel->last.run;
     const double cost = twin_clock_now() - start - guarded->device_seconds - self->compile_seconds;
-    if (twin_sampling_compared(self->sampling, guarded->class, self->advice, cost)) {
+    if (twin_sampling_compared(self->sampling, &guarded->context->settings, guarded->class,
+                               self->advice, cost)) {
         twin_trust_save(trust);
     }
     run->device = twin_context_device_name(guarded->context);
@@ -386,11 +388,16 @@ static twin_status verify(verification *self)
         return status;
     }
     status = run_on_twin(self);
-    if (status != TWIN_OK && status != TWIN_ERR_MEMORY) {
+    if (status == TWIN_ERR_MEMORY) {
+        /* By itself, the twin needs no copies. */
+        twin_cause_set(&guarded->cause, TWIN_REASON_NO_MEMORY, twin_last_error());
+        return TWIN_OK;
+    }
+    if (status != TWIN_OK) {
         twin_error_set("the twin failed: %s", twin_last_error());
         return twin_guarded_launch_watch(guarded, twin_last_error());
     }
-    status = status == TWIN_OK ? twin_guarded_launch_run(guarded, false) : status;
+    status = twin_guarded_launch_run(guarded, false);
     if (status != TWIN_OK || guarded->cause.reason) {
         return status;
     }

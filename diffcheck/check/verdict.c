@@ -69,6 +69,5 @@ twin_verification twin_result_verification(const twin_result *result, double sec
                                .verdict = twin_result_verdict(result),
                                .finding = result->finding_count ? result->findings[0].message : "",
                                .changed_nothing = result->changed_nothing,
-                               .bits_differ = result->agreement == TWIN_OUTPUTS_CLOSE,
                                .seconds = seconds};
 }

@@ -23,7 +23,8 @@ twin_policy_settings twin_policy_defaults(void)
                                   .sample_percent = 0.2,
                                   .keeps_records = true,
                                   .hang_seconds = 30,
-                                  .verdict_seconds = 1};
+                                  .verdict_seconds = 1,
+                                  .slow_check_seconds = 0.1};
 }
 
 twin_status twin_policy_read_environment(twin_policy_settings *settings)

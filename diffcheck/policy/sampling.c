@@ -135,12 +135,13 @@ void twin_sampling_ran(twin_sampling *self, const twin_policy_settings *settings
     self->has_run = true;
 }
 
-bool twin_sampling_compared(twin_sampling *self, twin_launch_class class, twin_advice advice,
-                            double seconds)
+bool twin_sampling_compared(twin_sampling *self, const twin_policy_settings *settings,
+                            twin_launch_class class, twin_advice advice, double seconds)
 {
     bool is_sample = advice != TWIN_ADVICE_VERIFY, backs_off = is_sample && is_gap_over(self);
     if (backs_off) {
         self->gap += 1 + (class.data_may_lead_elsewhere ? self->gap / 4 : self->gap);
+        self->gap *= 1 + (uint64_t)(seconds / settings->slow_check_seconds);
     } else if (is_sample) {
         /* A sample that cost more than was expected leaves a debt. */
         self->credit = fmin(self->credit - seconds, 0);

@@ -68,8 +68,8 @@ twin_advice twin_sampling_advise(const twin_sampling *self, const twin_policy_se
 void twin_sampling_ran(twin_sampling *self, const twin_policy_settings *settings, double seconds);
 
 /* A launch was compared as advised, at this cost. True if what is kept has changed. */
-bool twin_sampling_compared(twin_sampling *self, twin_launch_class class, twin_advice advice,
-                            double seconds);
+bool twin_sampling_compared(twin_sampling *self, const twin_policy_settings *settings,
+                            twin_launch_class class, twin_advice advice, double seconds);
 
 /* Only a pass earns trust. True if what is kept has changed, other than by a count that is enough.
  */

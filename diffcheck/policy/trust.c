@@ -2,9 +2,11 @@
 #include "diffcheck/policy/trust.h"
 
 #include "core/map.h"
+#include "core/names.h"
 #include "core/os/machine.h"
 #include "emu/emu.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -154,6 +156,47 @@ void twin_trust_learn(twin_trust_entry *entry, twin_launch_class class,
     if (is_news) {
         twin_trust_save(entry);
     }
+}
+
+/* NULL for want of memory. Under another time limit, the driver might not count as hung. */
+static twin_trust_entry *driver_entry(twin_trust *trust, const char *driver)
+{
+    char terms[32];
+    snprintf(terms, sizeof terms, "%.0f ms", 1e3 * trust->settings.hang_seconds);
+    twin_profile device = {.name = "any device", .driver_version = "of any version"};
+    twin_trust_subject subject = {twin_cache_key_of(driver, strlen(driver)), "(start)", terms,
+                                  driver, &device};
+    twin_trust_entry *entry;
+    twin_trust_find(trust, &subject, &entry);
+    return entry;
+}
+
+twin_status twin_trust_admit_driver(twin_trust *trust, const char *driver)
+{
+    enum {
+        HOUR = 3600
+    };
+    twin_trust_entry *entry = driver_entry(trust, driver);
+    if (!entry || !entry->record.objection) {
+        return TWIN_OK;
+    }
+    if (llabs(time(NULL) - entry->record.time) < HOUR) {
+        return twin_fail(TWIN_ERR_NO_DEVICE, "less than an hour ago: %s", entry->record.objection);
+    }
+    entry->record.objection = NULL;
+    if (trust->folder) {
+        twin_trust_record_remove(trust->folder, &entry->record.key);
+    }
+    return TWIN_OK;
+}
+
+const char *twin_trust_driver_hung(twin_trust *trust, const char *driver, const char *message)
+{
+    twin_trust_entry *entry = driver_entry(trust, driver);
+    if (entry) {
+        twin_trust_object(entry, twin_reason_name(TWIN_REASON_HANG), message);
+    }
+    return entry ? entry->record.objection : "the driver hung";
 }
 
 void twin_trust_recheck(twin_trust *trust)

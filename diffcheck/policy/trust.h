@@ -51,6 +51,11 @@ void twin_trust_learn(twin_trust_entry *entry, twin_launch_class class,
 /* Keeps the subject from the device, in later processes too: see the record's `objection`. */
 void twin_trust_object(twin_trust_entry *entry, const char *kind, const char *message);
 
+/* A driver that hung as it started is kept from starting for an hour, since each try costs the
+ * whole time limit. The first fails during that time; the second gives what it has recorded. */
+twin_status twin_trust_admit_driver(twin_trust *trust, const char *driver);
+const char *twin_trust_driver_hung(twin_trust *trust, const char *driver, const char *message);
+
 /* Has each kernel's next launch verified. */
 void twin_trust_recheck(twin_trust *trust);
 

@@ -32,7 +32,9 @@ static twin_status list_in_worker(const discovery *d, const char *library, twin_
 static twin_status add_driver(discovery *d, const char *driver)
 {
     twin_text library = {0}, entries = {0};
-    twin_status outcome = twin_driver_library(driver, &library);
+    twin_status outcome =
+        d->options->admit ? d->options->admit(d->options->admit_context, driver) : TWIN_OK;
+    outcome = outcome == TWIN_OK ? twin_driver_library(driver, &library) : outcome;
     if (outcome == TWIN_OK) {
         void **asked = twin_map_slot(&d->libraries, &d->arena, library.data, library.length);
         if (!asked) {

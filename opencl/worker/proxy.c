@@ -230,9 +230,10 @@ static twin_status launch(twin_backend *backend, twin_backend_program *program,
 static twin_status enqueue(twin_backend *backend, twin_backend_program *program,
                            const twin_call *call, twin_backend_buffer *const *buffers)
 {
-    twin_rpc_exchange exchange = {.kind = TWIN_REQUEST_ENQUEUE, .request = {.object = program}};
-    put_launch(&exchange.body, call, buffers);
-    return twin_rpc_post(&((proxy *)backend)->rpc, &exchange);
+    twin_rpc *rpc = &((proxy *)backend)->rpc;
+    twin_wire_put_bytes(&rpc->queued, (void *)&program, sizeof(void *));
+    put_launch(&rpc->queued, call, buffers);
+    return twin_rpc_offer_queued(rpc);
 }
 
 static twin_status finish(twin_backend *backend)

@@ -9,10 +9,10 @@
 
 enum {
     LAST_OUTPUT_BYTES = 1000,
-    MOST_POSTED_BYTES = 32 << 10
+    MOST_QUEUED_BYTES = 32 << 10
 };
 
-/* Waking the worker costs more than a small launch, so requests that follow within this time go
+/* Waking the worker costs more than a small launch, so launches that follow within this time go
  * together. */
 static const double burst_seconds = 100e-6;
 
@@ -65,7 +65,7 @@ twin_status twin_rpc_open(twin_rpc *rpc, const twin_worker_options *options, con
 void twin_rpc_close(twin_rpc *rpc)
 {
     twin_child_destroy(rpc->child);
-    twin_text_release(&rpc->posted);
+    twin_text_release(&rpc->queued);
     twin_text_release(&rpc->loss_message);
 }
 
@@ -75,13 +75,34 @@ twin_status twin_rpc_status(const twin_rpc *rpc)
                                 : twin_fail(rpc->loss, "%s", twin_text_string(&rpc->loss_message));
 }
 
+static twin_text request_write(twin_rpc_exchange *exchange)
+{
+    twin_text request = {.failed = exchange->body.failed};
+    exchange->request.signature = twin_wire_signature();
+    twin_wire_put_bytes(&request, &exchange->request, sizeof exchange->request);
+    twin_text_append(&request, exchange->body.data, exchange->body.length);
+    twin_text_release(&exchange->body);
+    return request;
+}
+
+static twin_status queued_send(twin_rpc *rpc, double deadline)
+{
+    if (!rpc->queued.length && !rpc->queued.failed) {
+        return TWIN_OK;
+    }
+    twin_text request = request_write(&(twin_rpc_exchange){.body = rpc->queued});
+    rpc->queued = (twin_text){0};
+    return twin_channel_send(twin_child_channel(rpc->child), TWIN_REQUEST_ENQUEUE, &request, NULL,
+                             deadline);
+}
+
 /* After a failure the worker is lost. */
 static twin_status send_and_receive(twin_rpc *rpc, twin_rpc_exchange *exchange, twin_text *request,
                                     twin_message *reply)
 {
     const twin_channel *channel = twin_child_channel(rpc->child);
     double deadline = twin_clock_deadline(rpc->seconds);
-    twin_status status = twin_channel_flush(channel, &rpc->posted, deadline);
+    twin_status status = queued_send(rpc, deadline);
     if (status == TWIN_OK) {
         status = twin_channel_send(channel, exchange->kind, request, exchange->shared, deadline);
     }
@@ -139,27 +160,13 @@ static void note_loss(twin_rpc *rpc, twin_status loss, const char *stage)
     }
 }
 
-static twin_text request_write(twin_rpc_exchange *exchange)
+twin_status twin_rpc_offer_queued(twin_rpc *rpc)
 {
-    twin_text request = {.failed = exchange->body.failed};
-    exchange->request.signature = twin_wire_signature();
-    twin_wire_put_bytes(&request, &exchange->request, sizeof exchange->request);
-    twin_text_append(&request, exchange->body.data, exchange->body.length);
-    twin_text_release(&exchange->body);
-    return request;
-}
-
-twin_status twin_rpc_post(twin_rpc *rpc, twin_rpc_exchange *exchange)
-{
-    twin_text request = request_write(exchange);
-    twin_message_put(&rpc->posted, exchange->kind, &request);
-    const double now = twin_clock_now();
     if (rpc->loss == TWIN_OK &&
-        (now >= rpc->next_sending || rpc->posted.length > MOST_POSTED_BYTES)) {
-        twin_status status = twin_channel_flush(twin_child_channel(rpc->child), &rpc->posted,
-                                                twin_clock_deadline(rpc->seconds));
+        (twin_clock_now() >= rpc->next_sending || rpc->queued.length > MOST_QUEUED_BYTES)) {
+        twin_status status = queued_send(rpc, twin_clock_deadline(rpc->seconds));
         if (status != TWIN_OK) {
-            note_loss(rpc, status, stages[exchange->kind]);
+            note_loss(rpc, status, stages[TWIN_REQUEST_ENQUEUE]);
         }
         rpc->next_sending = twin_clock_deadline(burst_seconds);
     }

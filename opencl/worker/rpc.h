@@ -13,7 +13,7 @@ typedef struct twin_rpc {
     double (*extend)(void *context); /* see twin_worker_set_extension() */
     void *extend_context;
     double extension; /* the seconds that it gave the call in hand */
-    twin_text posted; /* requests that wait to be sent */
+    twin_text queued; /* launches that wait to be sent, as TWIN_REQUEST_ENQUEUE has them */
     double next_sending;
     twin_status loss; /* TWIN_OK while the worker lives */
     twin_text loss_message;
@@ -35,8 +35,9 @@ void twin_rpc_close(twin_rpc *rpc);
 /* Gives the worker's own status and message, or says how it was lost, now or earlier. */
 twin_status twin_rpc_call(twin_rpc *rpc, twin_rpc_exchange *exchange);
 
-/* For a request that gets no reply. In a burst of them, it may wait here until the next call. */
-twin_status twin_rpc_post(twin_rpc *rpc, twin_rpc_exchange *exchange);
+/* For after a launch has been added to `queued`. In a burst, it may wait there until the next call.
+ */
+twin_status twin_rpc_offer_queued(twin_rpc *rpc);
 
 /* TWIN_OK while the worker lives. */
 twin_status twin_rpc_status(const twin_rpc *rpc);

@@ -193,12 +193,15 @@ static twin_status serve_launch(server *s)
 
 static twin_status serve_enqueue(server *s)
 {
-    const twin_call *call = twin_wire_take_call(&s->cursor);
-    s->queue_status =
-        s->backend->ops->enqueue(s->backend, s->request.object, call, buffers_take(&s->cursor));
-    if (s->queue_status != TWIN_OK) {
-        twin_text_format(&s->queue_error, "the queued kernel %s: %s", call->kernel,
-                         twin_last_error());
+    while (s->queue_status == TWIN_OK && s->cursor < s->message.body + s->message.size) {
+        twin_backend_program **program = twin_wire_take_bytes(&s->cursor, NULL);
+        const twin_call *call = twin_wire_take_call(&s->cursor);
+        s->queue_status =
+            s->backend->ops->enqueue(s->backend, *program, call, buffers_take(&s->cursor));
+        if (s->queue_status != TWIN_OK) {
+            twin_text_format(&s->queue_error, "the queued kernel %s: %s", call->kernel,
+                             twin_last_error());
+        }
     }
     return s->queue_status;
 }

@@ -23,7 +23,7 @@ typedef enum twin_request_kind {
     TWIN_REQUEST_KERNEL_LIMITS, /* the kernel's name -> twin_kernel_limits */
     TWIN_REQUEST_LAUNCH,        /* a call and its buffers -> what it printed */
     TWIN_REQUEST_INSPECT,       /* a call, its buffers and a question -> the answer */
-    TWIN_REQUEST_ENQUEUE,       /* a call and its buffers */
+    TWIN_REQUEST_ENQUEUE,       /* any number of launches: a program, a call and its buffers */
     TWIN_REQUEST_FINISH,
     TWIN_REQUEST_COUNT
 } twin_request_kind;

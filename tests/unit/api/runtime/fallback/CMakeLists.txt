@@ -13,10 +13,12 @@ target_link_libraries(fallback_stress PRIVATE example_pipeline_stages Threads::T
     ${CMAKE_DL_LIBS})
 add_dependencies(fallback_stress failing_layer)
 
-foreach(tool overhead indices large)
+foreach(tool cost indices large)
     add_executable(fallback_${tool} tools/${tool}.c)
     target_link_libraries(fallback_${tool} PRIVATE twin_runtime)
 endforeach()
+target_compile_definitions(fallback_cost PRIVATE TWIN_WORKER_HINT="$<TARGET_FILE:cltwin_worker>")
+add_dependencies(fallback_cost cltwin_worker)
 
 # The stress runs take a sample here. docs/fallback.md has the commands for the whole of them.
 function(fallback_test name)

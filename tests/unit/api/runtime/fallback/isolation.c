@@ -53,6 +53,9 @@ Test(isolation, a_simulated_crash_or_hang_in_discovery_leaves_the_twin)
         ASSERT_LAUNCHES(kernel, "t");
         ASSERT_HEARD(scripts[i][1]);
     }
+    unsetenv("CLTWIN_WORKER");
+    cr_assert_null(twin_context_device_name(isolated(NULL, 0.2)));
+    ASSERT_HEARD("is left out: less than an hour ago: hang: the process was still listing");
 }
 
 Test(isolation, without_its_worker_the_driver_is_not_loaded)

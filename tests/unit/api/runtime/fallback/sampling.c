@@ -2,6 +2,8 @@
 #include "api/runtime/runtime.h"
 #include "tests/unit/api/runtime/fallback/fixture.h"
 
+#include <math.h>
+
 TestSuite(sampling, .init = policy_set_up, .fini = policy_tear_down);
 
 /* A kernel `k` with this body, on a simulated device that gets nothing in it wrong. */
@@ -94,7 +96,7 @@ Test(sampling, checks_back_off_until_their_cost_spaces_them)
         if (advice == TWIN_ADVICE_RUN) {
             twin_sampling_ran(&sampling, &settings, 0.001);
         } else {
-            twin_sampling_compared(&sampling, class, advice, 0.01);
+            twin_sampling_compared(&sampling, &settings, class, advice, 0.01);
             twin_sampling_passed(&sampling, &settings, class, &(twin_branch_coverage){0},
                                  &(twin_verification){0});
             late_checks += launch >= 4000;
@@ -116,6 +118,7 @@ Test(sampling, a_spot_check_finds_a_fault_and_the_journal_undoes_it)
     twin_context_options options = policy_options("narrow-long");
     options.sample_percent = 1e-9;
     twin_context *context = fixture_context_with(&options);
+    context->settings.slow_check_seconds = INFINITY;
     twin_kernel *kernel =
         fixture_kernel(context, "kernel void k(global long *x) { x[get_global_id(0)] *= 3; }", "k");
     twin_buffer *x = fixture_buffer(context, NULL, sizeof(int64_t[MANY]));

@@ -1,8 +1,10 @@
 /* The manual's table of faults against settings. Each cell is run, in a process of its own, and
  * every fault is simulated. */
+#include "api/runtime/runtime.h"
 #include "tests/unit/api/runtime/fallback/fixture.h"
 #include "tests/unit/api/runtime/fallback/layer/failing.h"
 
+#include <math.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -82,6 +84,7 @@ static bool is_right(twin_buffer *x, const int64_t *expected)
 
 static bool application(const fault *row, twin_context *context, bool can_hang)
 {
+    context->settings.slow_check_seconds = INFINITY;
     twin_program *program = NULL;
     twin_kernel *kernel = NULL;
     twin_buffer *x = NULL;
