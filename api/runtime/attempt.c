@@ -14,29 +14,37 @@ bool twin_guarded_launch_has_twin(const twin_guarded_launch *guarded)
            guarded->kernel->hand_written.function;
 }
 
+twin_status twin_context_note_fatal(twin_context *context, twin_status failure,
+                                    twin_refusal *refusal, twin_trust_entry *trust)
+{
+    if (failure != TWIN_ERR_CRASH && failure != TWIN_ERR_TIMEOUT) {
+        return TWIN_OK;
+    }
+    twin_cause *cause = &refusal->cause;
+    twin_cause_set(cause, twin_reason_of(failure, TWIN_REASON_NONE), twin_last_error());
+    const char *message = twin_text_string(&cause->message);
+    twin_trust_object(trust, twin_reason_name(cause->reason), message);
+    return twin_context_lose_device(context, twin_fail(failure, "%s", message));
+}
+
 /* Takes the latest error as the cause, and holds it against the kernel or, before that is built,
- * its program. An error may pass; a crash or a hang is too dear to risk again, in any process. */
+ * its program. */
 static twin_status failure_note(twin_guarded_launch *guarded, twin_run_step step,
                                 twin_status failure)
 {
     twin_kernel *kernel = guarded->kernel;
     twin_program *program = kernel->program;
     bool is_built = program->views[TWIN_SIDE_DEVICE].built != NULL;
-    bool is_fatal = failure == TWIN_ERR_CRASH || failure == TWIN_ERR_TIMEOUT;
     twin_refusal *refusal = is_built ? &kernel->refusal : &program->refusal;
     twin_reason reason = twin_reason_of(
         failure, step == TWIN_STEP_BUILD ? TWIN_REASON_BUILD_FAILED : TWIN_REASON_LAUNCH_FAILED);
     twin_cause_set(&guarded->cause, reason, twin_last_error());
-    const char *message = twin_text_string(&guarded->cause.message);
     guarded->failure = (twin_outcome){.step = step, .status = failure};
-    if (is_fatal || failure == TWIN_ERR_BUILD || ++refusal->failures == MOST_FAILURES) {
-        twin_cause_set(&refusal->cause, reason, message);
+    if (failure == TWIN_ERR_BUILD || ++refusal->failures == MOST_FAILURES) {
+        twin_cause_set(&refusal->cause, reason, twin_last_error());
     }
-    if (!is_fatal) {
-        return TWIN_OK;
-    }
-    twin_trust_object(is_built ? kernel->trust : program->trust, twin_reason_name(reason), message);
-    return twin_context_lose_device(guarded->context, twin_fail(failure, "%s", message));
+    return twin_context_note_fatal(guarded->context, failure, refusal,
+                                   is_built ? kernel->trust : program->trust);
 }
 
 /* A device that is only full is still of use for other launches. */
@@ -62,27 +70,32 @@ twin_status twin_guarded_launch_finish_queue(twin_guarded_launch *guarded)
     return status;
 }
 
+twin_status twin_program_build_on_device(twin_program *program, twin_kernel_view *kernel)
+{
+    twin_backend *device = program->context->backends[TWIN_SIDE_DEVICE];
+    twin_context_limit_calls(program->context, TWIN_CALL_BUILD);
+    twin_status status = twin_program_build(program, TWIN_SIDE_DEVICE);
+    if (status == TWIN_OK && kernel && !kernel->has_limits) {
+        status = device->ops->kernel_limits(device, program->views[TWIN_SIDE_DEVICE].built,
+                                            kernel->signature->name, &kernel->limits);
+        kernel->has_limits = status == TWIN_OK;
+    }
+    twin_context_limit_calls(program->context, TWIN_CALL_BRIEF);
+    return status;
+}
+
 static twin_status program_build(twin_guarded_launch *guarded)
 {
-    twin_program *program = guarded->kernel->program;
-    twin_kernel_view *view = &guarded->kernel->views[TWIN_SIDE_DEVICE];
+    twin_kernel *kernel = guarded->kernel;
     twin_status status = twin_guarded_launch_finish_queue(guarded);
     if (status != TWIN_OK || guarded->cause.reason) {
         return status;
     }
-    twin_backend *device = guarded->context->backends[TWIN_SIDE_DEVICE];
-    twin_context_limit_calls(guarded->context, TWIN_CALL_BUILD);
-    status = twin_program_build(program, TWIN_SIDE_DEVICE);
-    if (status == TWIN_OK && !view->has_limits) {
-        status = device->ops->kernel_limits(device, program->views[TWIN_SIDE_DEVICE].built,
-                                            view->signature->name, &view->limits);
-        view->has_limits = status == TWIN_OK;
-    }
-    twin_context_limit_calls(guarded->context, TWIN_CALL_BRIEF);
+    status = twin_program_build_on_device(kernel->program, &kernel->views[TWIN_SIDE_DEVICE]);
     if (status != TWIN_OK) {
         return failure_note(guarded, TWIN_STEP_BUILD, status);
     }
-    program->refusal.failures = 0;
+    kernel->program->refusal.failures = 0;
     return TWIN_OK;
 }
 

@@ -33,28 +33,11 @@ static twin_status program_trust_find(twin_program *program)
 static void build_early(twin_program *program, twin_kernel_view *kernel)
 {
     twin_context *context = program->context;
-    if (program->refusal.cause.reason || program_trust_find(program) != TWIN_OK ||
-        program->trust->record.objection || twin_context_finish(context) != TWIN_OK ||
-        !twin_context_ready_device(context)) {
-        return;
-    }
-    twin_backend *device = context->backends[TWIN_SIDE_DEVICE];
-    twin_context_limit_calls(context, TWIN_CALL_BUILD);
-    twin_status status = twin_program_build(program, TWIN_SIDE_DEVICE);
-    if (status == TWIN_OK && kernel) {
-        status = device->ops->kernel_limits(device, program->views[TWIN_SIDE_DEVICE].built,
-                                            kernel->signature->name, &kernel->limits);
-        kernel->has_limits = status == TWIN_OK;
-    }
-    twin_context_limit_calls(context, TWIN_CALL_BRIEF);
-    if (status == TWIN_ERR_CRASH || status == TWIN_ERR_TIMEOUT) {
-        twin_cause_set(&program->refusal.cause, twin_reason_of(status, TWIN_REASON_NONE),
-                       twin_last_error());
-        const twin_cause *cause = &program->refusal.cause;
-        twin_trust_object(program->trust, twin_reason_name(cause->reason),
-                          twin_text_string(&cause->message));
-        twin_context_lose_device(context,
-                                 twin_fail(status, "%s", twin_text_string(&cause->message)));
+    if (!program->refusal.cause.reason && program_trust_find(program) == TWIN_OK &&
+        !program->trust->record.objection && twin_context_finish(context) == TWIN_OK &&
+        twin_context_ready_device(context)) {
+        twin_status status = twin_program_build_on_device(program, kernel);
+        twin_context_note_fatal(context, status, &program->refusal, program->trust);
     }
 }
 

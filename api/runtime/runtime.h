@@ -499,6 +499,14 @@ void twin_context_repair(twin_context *context, const twin_trust_entry *trust);
 
 /* attempt.c */
 
+/* Under a policy: builds it, and asks for the limits of `kernel` unless that is NULL. */
+twin_status twin_program_build_on_device(twin_program *program, twin_kernel_view *kernel);
+
+/* A crash or a hang is too dear to risk again, in any process. For those, this records the latest
+ * error and loses the device. */
+twin_status twin_context_note_fatal(twin_context *context, twin_status failure,
+                                    twin_refusal *refusal, twin_trust_entry *trust);
+
 /* One launch under a policy. A step that finds the device of no use sets `cause`, and the twin then
  * runs. A step fails only for the caller's own mistake, or where the twin cannot restore buffers.
  */

@@ -67,13 +67,13 @@ static const char *const way_names[] = {"plain OpenCL", "the twin alone", "defau
 typedef struct workload {
     const char *name, *kernel;
     size_t items, item_bytes;
-    bool waits;   /* for each launch, where otherwise they are queued */
-    bool streams; /* each launch has its input written and its output read */
-    unsigned ways;
+    bool waits;    /* for each launch, where otherwise they are queued */
+    bool streams;  /* each launch has its input written and its output read */
+    unsigned ways; /* beside plain OpenCL */
 } workload;
 
-#define SAMPLED (1U << PLAIN | 1U << SAMPLE | 1U << SAMPLE_AGAIN)
-#define VERIFIED (1U << PLAIN | 1U << TWIN | 1U << DEFAULT)
+#define SAMPLED (1U << SAMPLE | 1U << SAMPLE_AGAIN)
+#define VERIFIED (1U << TWIN | 1U << DEFAULT)
 
 static const workload workloads[] = {
     {"tiny", "axpy", GROUP, 4, .ways = SAMPLED | VERIFIED},
@@ -279,7 +279,7 @@ static void report(workload work, double seconds)
            (double)(work.items * work.item_bytes) / (1 << 20));
     double plain = 0;
     for (way how = PLAIN; how < WAYS; how++) {
-        if (work.ways >> how & 1) {
+        if (how == PLAIN || (work.ways >> how & 1)) {
             const measurement m = measure(&work, how, seconds, records.folder);
             plain = how == PLAIN ? m.each : plain;
             printf("  %-18s %9.1f %11.2f %8.3f %11.2f %6.0f %7.0f  %llu/%llu/%llu/%llu\n",
