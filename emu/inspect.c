@@ -4,6 +4,7 @@
 #include "core/os/machine.h"
 #include "core/range.h"
 #include "emu/bounds/bounds.h"
+#include "emu/instrument/compiled_bounds.h"
 #include "emu/instrument/compiled_checks.h"
 #include "emu/module/module.h"
 #include "emu/sanitize/sanitize.h"
@@ -13,6 +14,7 @@
 enum {
     BOUNDS_BUDGETS = 4, /* their code is longer, and follows both sides of some branches */
     BOUNDS_SLOWDOWN = 100,
+    LOOP_SHARE = 2, /* a loop is taken to be this part of its kernel's code */
     ACCESS_COST = 8 /* in other operations, when it is interpreted */
 };
 
@@ -34,7 +36,8 @@ struct twin_inspection {
     twin_sanitizer checks;
     twin_compiled_checks compiled;
     twin_bounds bounds;
-    bool has_bounds;
+    twin_compiled_bounds compiled_bounds;
+    bool has_bounds; /* of the whole launch, by the interpreter */
 };
 
 static twin_vm_limits limits_of(const twin_inspect_options *options, uint64_t budgets,
@@ -117,17 +120,19 @@ static bool check_compiled(twin_inspection *in, twin_vm_limits limits, uint64_t 
     const twin_compiled_checks *compiled = &in->compiled;
     twin_compiled_checks_run(&in->compiled, &in->vm, in->module, limits);
     if (compiled->outcome == TWIN_COMPILED_CLEAN || compiled->outcome == TWIN_COMPILED_LATE) {
+        bool is_measured = in->report.groups_run > 0; /* by the trial */
         bool is_clean = compiled->outcome == TWIN_COMPILED_CLEAN;
-        in->report =
-            (twin_inspect_report){.complete = is_clean,
-                                  .stop = is_clean ? TWIN_INSPECT_FINISHED : TWIN_INSPECT_TIME,
-                                  .operations = size,
-                                  .groups_run = compiled->groups_done,
-                                  .groups = in->vm.group_count,
-                                  .order_dependent = compiled->is_order_dependent,
-                                  .order_place = compiled->order_place,
-                                  .is_compiled = is_clean,
-                                  .seconds = compiled->seconds};
+        in->report = (twin_inspect_report){
+            .complete = is_clean,
+            .stop = is_clean ? TWIN_INSPECT_FINISHED : TWIN_INSPECT_TIME,
+            .operations = twin_max(
+                size, is_measured ? 0 : compiled->iterations * in->vm.code.op_count / LOOP_SHARE),
+            .groups_run = compiled->groups_done,
+            .groups = in->vm.group_count,
+            .order_dependent = compiled->is_order_dependent,
+            .order_place = compiled->order_place,
+            .is_compiled = is_clean,
+            .seconds = compiled->seconds};
         return true;
     }
     if (compiled->outcome != TWIN_COMPILED_SUSPECT || in->options.always_finishes ||
@@ -207,6 +212,7 @@ twin_status twin_inspection_create(twin_inspection **out, const twin_module *mod
 void twin_inspection_destroy(twin_inspection *inspection)
 {
     if (inspection) {
+        twin_compiled_bounds_release(&inspection->compiled_bounds, &inspection->vm);
         twin_bounds_release(&inspection->bounds);
         twin_sanitizer_release(&inspection->checks);
         twin_compiled_checks_release(&inspection->compiled);
@@ -255,7 +261,25 @@ bool twin_inspection_last_store(const twin_inspection *inspection, twin_fault_si
     return out->action != NULL;
 }
 
-twin_status twin_inspection_bound(twin_inspection *inspection)
+/* False if the whole launch is to be interpreted after all. Without atomics, no fact is set. */
+static bool bound_compiled(twin_inspection *in, const void *const *actual, twin_vm_limits limits)
+{
+    twin_compiled_bounds *compiled = &in->compiled_bounds;
+    twin_bounds *b = &in->bounds;
+    if (!compiled->owners) {
+        *compiled =
+            (twin_compiled_bounds){in->module, in->compiled.left_unset,
+                                   .group_operations = in->report.operations / in->vm.group_count};
+        twin_bounds_release(b);
+        *b = (twin_bounds){&in->vm, .freedom = in->freedom, .is_clean = true};
+        b->facts.sites = TWIN_NEW_ARRAY(&b->arena, twin_site_facts, in->vm.code.site_count + 1);
+        b->facts.counters = TWIN_NEW_ARRAY(&b->arena, twin_counter_facts, in->vm.region_count);
+    }
+    return b->facts.sites && b->facts.counters &&
+           twin_compiled_bounds_run(compiled, b, actual, limits) == TWIN_OK;
+}
+
+twin_status twin_inspection_bound(twin_inspection *inspection, const void *const *actual)
 {
     twin_inspection *in = inspection;
     if (in->has_bounds) {
@@ -265,12 +289,18 @@ twin_status twin_inspection_bound(twin_inspection *inspection)
     seconds = seconds > 0
                   ? fmax(seconds, BOUNDS_SLOWDOWN * twin_report_interpreter_seconds(&in->report))
                   : 0;
+    if (actual && in->report.is_compiled &&
+        bound_compiled(in, actual, limits_of(&in->options, BOUNDS_BUDGETS, seconds))) {
+        return TWIN_OK;
+    }
+    twin_compiled_bounds_release(&in->compiled_bounds, &in->vm);
+    twin_bounds_release(&in->bounds);
+    in->bounds = (twin_bounds){0};
     /* The bounds need what only the interpreter learns of atomics. */
     twin_status status = in->report.is_compiled ? learn_order(in) : TWIN_OK;
     if (status != TWIN_OK) {
         return status;
     }
-    twin_bounds_release(&in->bounds);
     in->bounds =
         (twin_bounds){&in->vm, in->checks.facts, in->freedom, .is_clean = !in->report.fault_count};
     status = twin_bounds_run(&in->bounds, limits_of(&in->options, BOUNDS_BUDGETS, seconds));

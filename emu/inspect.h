@@ -124,8 +124,11 @@ bool twin_inspection_last_store(const twin_inspection *inspection, twin_fault_si
 
 /* Runs a complete launch again, carrying beside each value a bound on what a device may compute
  * instead. Whatever a fault can reach is left unchecked. Fails with TWIN_ERR_UNSUPPORTED past the
- * budget, TWIN_ERR_TIMEOUT or TWIN_ERR_MEMORY, and sets the report's `bounds_stop`. */
-twin_status twin_inspection_bound(twin_inspection *inspection);
+ * budget, TWIN_ERR_TIMEOUT or TWIN_ERR_MEMORY, and sets the report's `bounds_stop`.
+ *
+ * Unless `actual` is NULL, it has what a device left in each memory. The bounds of a large launch
+ * then serve only to judge that, and are far quicker. */
+twin_status twin_inspection_bound(twin_inspection *inspection, const void *const *actual);
 
 /* After twin_inspection_bound(): judges what a device left in one memory. `nearest`, of the same
  * size, gets the device's bytes where they are allowed and the twin's elsewhere, so that comparing

@@ -249,3 +249,22 @@ void twin_parallel_run(uint32_t threads, twin_parallel_work work, void *context)
         openmp.GOMP_parallel(run_team, &r, 1, 0);
     }
 }
+
+typedef struct copy {
+    char *to;
+    const char *from;
+    uint64_t size;
+} copy;
+
+static void copy_share(void *context, uint32_t thread, uint32_t threads)
+{
+    const copy *c = context;
+    uint64_t share = c->size / threads, start = share * thread;
+    memcpy(c->to + start, c->from + start, thread + 1 == threads ? c->size - start : share);
+}
+
+void twin_parallel_copy(void *to, const void *from, uint64_t size)
+{
+    const uint64_t least_shared = 2 << 20;
+    twin_parallel_run(size < least_shared ? 1 : 0, copy_share, &(copy){to, from, size});
+}

@@ -17,4 +17,7 @@ uint32_t twin_parallel_threads(void);
  * twin_parallel_threads(). With 1 it is a plain call. */
 void twin_parallel_run(uint32_t threads, twin_parallel_work work, void *context);
 
+/* memcpy(), on all threads if the bytes are many. Fresh pages cost more than the copy itself. */
+void twin_parallel_copy(void *to, const void *from, uint64_t size);
+
 #endif

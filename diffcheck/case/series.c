@@ -1,6 +1,8 @@
 /* Seeded random data and arithmetic series. */
 #include "diffcheck/case/series.h"
 
+#include "core/os/parallel.h"
+
 uint64_t twin_random_stream(uint64_t seed, const char *name)
 {
     uint64_t hash = UINT64_C(0xCBF29CE484222325);
@@ -38,7 +40,7 @@ static double real_at(const twin_series *series, uint64_t index)
     return value.real >= low && value.real < high ? value.real : low;
 }
 
-void twin_series_write(const twin_series *series, uint64_t index, uint64_t count, void *bytes)
+static void write_run(const twin_series *series, uint64_t index, uint64_t count, void *bytes)
 {
     const twin_scalar_info *info = &twin_scalars[series->type];
     twin_datum value = {.is_integer = !info->is_float};
@@ -50,4 +52,25 @@ void twin_series_write(const twin_series *series, uint64_t index, uint64_t count
         }
         twin_datum_store(&value, series->type, (char *)bytes + i * info->size);
     }
+}
+
+typedef struct shared_run {
+    const twin_series *series;
+    uint64_t index, count;
+    char *bytes;
+} shared_run;
+
+static void write_share(void *context, uint32_t thread, uint32_t threads)
+{
+    const shared_run *run = context;
+    uint64_t share = run->count / threads, first = share * thread;
+    write_run(run->series, run->index + first, thread + 1 == threads ? run->count - first : share,
+              run->bytes + first * twin_scalars[run->series->type].size);
+}
+
+void twin_series_write(const twin_series *series, uint64_t index, uint64_t count, void *bytes)
+{
+    const uint64_t least_shared = 1 << 20;
+    twin_parallel_run(count < least_shared ? 1 : 0, write_share,
+                      &(shared_run){series, index, count, bytes});
 }

@@ -198,7 +198,8 @@ static void compare_row(comparer *self, uint64_t element, uint64_t start, uint64
 {
     uint64_t step = self->layout->size;
     uint64_t stretch = (STRETCH_BYTES / step + 1) * step;
-    for (uint64_t from = 0; from < size; from += stretch) {
+    for (uint64_t from = 0; from < size && !(self->what->stops_early && self->pattern.count);
+         from += stretch) {
         uint64_t to = size - from < stretch ? size : from + stretch;
         if (memcmp(self->reference + start + from, self->actual + start + from, to - from) == 0) {
             continue;

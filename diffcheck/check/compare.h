@@ -18,6 +18,7 @@ typedef struct twin_comparison {
 
     twin_tolerance tolerance;
     bool tolerates_integers;
+    bool stops_early; /* soon after the first difference, which leaves the description incomplete */
 
     /* Optional. Asked of each scalar that the tolerance does not pass, by its offset in `actual`.
      */

@@ -93,14 +93,18 @@ twin_outcome *twin_examination_outcome(twin_examination *exam)
     return outcome;
 }
 
-twin_status twin_examination_bound(twin_examination *exam)
+twin_status twin_examination_bound(twin_examination *exam, const twin_outcome *actual)
 {
-    /* The run for the bounds overwrites what the first one left. */
-    if (!twin_examination_outcome(exam)) {
-        return twin_fail_memory();
+    size_t count = exam->launch->memory_count;
+    const void **memories = (const void **)calloc(count + 1, sizeof(void *));
+    for (size_t i = 0; memories && actual && i < count; i++) {
+        memories[i] = twin_outcome_bytes(actual, exam->launch, i);
     }
-    twin_status status = exam->has_bound ? TWIN_OK : twin_inspection_bound(exam->inspection);
+    /* The run for the bounds overwrites what the first one left. */
+    twin_status status = memories && twin_examination_outcome(exam)
+                             ? twin_inspection_bound(exam->inspection, actual ? memories : NULL)
+                             : twin_fail_memory();
+    free((void *)memories);
     exam->has_bound = status == TWIN_OK;
-    exam->report = twin_inspection_report(exam->inspection);
     return status;
 }

@@ -42,7 +42,7 @@ bool twin_examination_is_clean(const twin_examination *exam);
 /* What a complete inspection left in memory, until the next one. NULL for want of memory. */
 twin_outcome *twin_examination_outcome(twin_examination *exam);
 
-/* twin_inspection_bound(), unless that has been done. */
-twin_status twin_examination_bound(twin_examination *exam);
+/* twin_inspection_bound(), for one outcome or, with NULL, for any. */
+twin_status twin_examination_bound(twin_examination *exam, const twin_outcome *actual);
 
 #endif

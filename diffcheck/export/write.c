@@ -307,7 +307,8 @@ static const char *find_bounds(program_writer *w)
 {
     twin_examination *exam = w->screening.exam;
     const char *doubt = twin_screening_doubt(&w->screening);
-    if (twin_examination_is_complete(exam) && twin_examination_bound(exam) != TWIN_OK && !doubt) {
+    if (twin_examination_is_complete(exam) && twin_examination_bound(exam, NULL) != TWIN_OK &&
+        !doubt) {
         return twin_arena_format(&w->arena, "no values are expected: %s", twin_last_error());
     }
     return doubt;

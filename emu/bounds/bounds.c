@@ -141,7 +141,7 @@ static void run_thread(void *context, uint32_t thread, uint32_t threads)
 static twin_stop run_once(job *j, bool is_parallel)
 {
     twin_bounds *b = j->bounds;
-    b->run = (twin_vm_run){b->vm, &b->code, b->run.limits, .is_parallel = is_parallel};
+    b->run = (twin_vm_run){b->vm, &b->code, b->run.limits, b->only, .is_parallel = is_parallel};
     b->results = (twin_memory_bounds){.shadows = b->results.shadows};
     reset(&b->results, b->vm->memory_count);
     for (size_t i = 0; i < b->vm->memory_count; i++) {

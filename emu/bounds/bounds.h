@@ -19,12 +19,13 @@ typedef struct twin_memory_bounds {
     twin_place relaxed_place; /* the first where twin_relaxed_leaves_range(); else its line is 0 */
 } twin_memory_bounds;
 
-/* Starts zeroed, but for the first four members. */
+/* Starts zeroed, but for the first five members. */
 typedef struct twin_bounds {
     twin_vm *vm;
     twin_order_facts facts;
     twin_freedom freedom;
-    bool is_clean; /* the checks found no fault */
+    bool is_clean;        /* the checks found no fault */
+    twin_group_list only; /* as in twin_vm_run */
 
     bool has_local_memory;
     twin_arena arena;

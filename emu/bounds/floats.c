@@ -65,10 +65,20 @@ static twin_interval widened(twin_interval x, double by)
     return isinf(x.low) && x.low == x.high ? x : (twin_interval){x.low - by, x.high + by};
 }
 
+/* ULPs double at a power of two, so from one inside the interval an error can reach further towards
+ * zero than from the end itself. */
+static double lowest_by_ulps(twin_ir_type type, double low, double high, double ulps)
+{
+    double ulp = twin_float_ulp(type, low), power = 2 * ulp / epsilon(type);
+    double lowest = isinf(low) ? low : low - ulps * ulp;
+    return low > 0 && power <= high && isfinite(power) ? least(lowest, power - 2 * ulps * ulp)
+                                                       : lowest;
+}
+
 static twin_interval by_ulps(twin_ir_type type, twin_interval x, double ulps)
 {
-    return (twin_interval){isinf(x.low) ? x.low : x.low - ulps * twin_float_ulp(type, x.low),
-                           isinf(x.high) ? x.high : x.high + ulps * twin_float_ulp(type, x.high)};
+    return (twin_interval){lowest_by_ulps(type, x.low, x.high, ulps),
+                           -lowest_by_ulps(type, -x.high, -x.low, ulps)};
 }
 
 bool twin_float_interval(twin_ir_type type, const twin_bounded_value *value, twin_interval *out)

@@ -27,7 +27,7 @@ twin_stored_scalar twin_scalar_at(const twin_bound_shadow *shadow, uint64_t inde
     return s;
 }
 
-static bool allows(const twin_judge *j, const twin_stored_scalar *s)
+bool twin_judge_allows(const twin_judge *j, const twin_stored_scalar *s)
 {
     const twin_bound_shadow *shadow = j->shadow;
     const twin_freedom *freedom = &j->bounds->freedom;
@@ -127,7 +127,7 @@ static void judge_scalar(const twin_judge *j, const twin_stored_scalar *s, const
             j->out->differing_far += twin_judge_is_far(j, s);
             twin_judge_count_undecided(j, s->index, true);
         }
-    } else if (!allows(j, s)) {
+    } else if (!twin_judge_allows(j, s)) {
         twin_judge_reject(j, s);
     } else if (s->kind != TWIN_BYTE_EXACT && !s->is_stated && !twin_judge_is_vouched_for(j, s)) {
         j->out->differing_far += twin_judge_is_far(j, s);

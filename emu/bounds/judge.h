@@ -38,6 +38,9 @@ static inline uint64_t twin_scalar_mask(const twin_stored_scalar *s)
     return UINT64_MAX >> (64 - 8 * s->size);
 }
 
+/* For a scalar that differs from the twin's, and has a bound of its own. */
+bool twin_judge_allows(const twin_judge *j, const twin_stored_scalar *s);
+
 /* Puts the twin's value in `nearest`. */
 static inline void twin_judge_reject(const twin_judge *j, const twin_stored_scalar *s)
 {

@@ -116,6 +116,20 @@ twin_ir_inst *twin_build_query(twin_ir_builder *b, twin_ir_op op, uint32_t dimen
     return twin_ir_build1(b, op, TWIN_IR_I32, twin_ir_const(b, TWIN_IR_I32, dimension));
 }
 
+twin_ir_inst *twin_build_owner(twin_ir_builder *b, const twin_vm *vm)
+{
+    twin_ir_inst *id = twin_ir_const(b, TWIN_IR_I32, 0);
+    for (uint32_t d = vm->range.dims; d-- > 0;) {
+        twin_ir_inst *global = twin_build_query(b, TWIN_IR_GLOBAL_ID, d);
+        twin_ir_inst *own = twin_ir_build2(b, TWIN_IR_SUB, TWIN_IR_I32, global,
+                                           twin_build_query(b, TWIN_IR_GLOBAL_OFFSET, d));
+        id = twin_ir_build2(b, TWIN_IR_MUL, TWIN_IR_I32, id,
+                            twin_build_query(b, TWIN_IR_GLOBAL_SIZE, d));
+        id = twin_ir_build2(b, TWIN_IR_ADD, TWIN_IR_I32, id, own);
+    }
+    return twin_ir_with_const(b, TWIN_IR_ADD, id, TWIN_OWNER_ITEM);
+}
+
 twin_ir_inst *twin_build_word_access(twin_ir_builder *b, twin_ir_inst *root, twin_ir_inst *offset,
                                      twin_space space, twin_ir_inst *value)
 {
@@ -176,9 +190,15 @@ const twin_vm_region *twin_root_region(const twin_vm *vm, const twin_ir_inst *ro
 twin_ir_inst *twin_build_param(twin_instrumented *out, twin_ir_builder *b, twin_added_param param)
 {
     static const char *const names[] = {[TWIN_ADDED_SIZE] = "size",
-                                        [TWIN_ADDED_OWNERS] = "owners",
+                                        [TWIN_ADDED_TABLE] = "table",
                                         [TWIN_ADDED_ZEROS] = "shadow",
                                         [TWIN_ADDED_RIVAL] = "rival"};
+    bool is_off_granule = param.kind == TWIN_ADDED_TABLE &&
+                          param.region->offset % out->uses[param.region->memory->id].granule;
+    if (param.bytes >= TWIN_LANES_LIMIT || is_off_granule) {
+        twin_arena_escape(
+            b->arena, twin_fail(TWIN_ERR_UNSUPPORTED, "a buffer has no room for shadow memory"));
+    }
     TWIN_PUSH(b->arena, out->added, out->added_count, param);
     return twin_ir_param_add(b, param.kind == TWIN_ADDED_SIZE ? TWIN_IR_I32 : TWIN_IR_PTR,
                              names[param.kind]);

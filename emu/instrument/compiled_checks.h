@@ -16,8 +16,8 @@ typedef enum twin_compiled_outcome {
 /* Starts zeroed. */
 typedef struct twin_compiled_checks {
     twin_compiled_outcome outcome;
-    double seconds; /* of running, without compiling */
-    uint64_t groups_done;
+    double seconds;                   /* of running, without compiling */
+    uint64_t groups_done, iterations; /* as in twin_team_run */
     bool is_order_dependent;
     twin_place order_place;
     uint8_t **left_unset; /* if clean: for each of the launch's memories, as in twin_memory */

@@ -45,23 +45,23 @@ static void check_launch(twin_arena *arena, const twin_vm *vm, const twin_ir_fun
     refuse_if(arena, size > LARGEST_KERNEL, "it is too large with its calls inlined");
 }
 
-/* A copy with just the CHECKs that twin_bytecode_assemble() would keep, or more. */
 static twin_ir_func *copy_kernel(twin_arena *arena, const twin_vm *vm, const twin_traits *traits)
+{
+    const twin_ir_func *entry = vm->ir->kernels[vm->kernel].entry;
+    check_launch(arena, vm, entry);
+    twin_ir_func *func = twin_pass_inline(arena, entry, traits, TWIN_INLINE_ALL);
+    twin_pass_structure_gotos(arena, func);
+    refuse_if(arena, func->has_labels, "it has a goto that is not structured");
+    return func;
+}
+
+static void to_ssa(twin_arena *arena, twin_ir_func *func, const twin_vm *vm)
 {
     twin_warp images = {0};
     twin_images_fix(images.images, &vm->launch->call);
-    twin_ir_func *func =
-        twin_pass_inline(arena, vm->ir->kernels[vm->kernel].entry, traits, TWIN_INLINE_ALL);
-    twin_pass_structure_gotos(arena, func);
-    refuse_if(arena, func->has_labels, "it has a goto that is not structured");
-    twin_pass_strip_annotations(arena, func, TWIN_STRIP_ACCURACY);
-    twin_pass_propagate_copies(arena, func);
-    twin_pass_remove_dead_code(arena, func, TWIN_KEEP_LOADS);
-    twin_pass_place_checks(arena, func, vm->code.hazards.keeps != 0);
     twin_pass_promote(arena, func);
     twin_pass_remove_dead_code(arena, func, TWIN_KEEP_LOADS);
     twin_pass_image_formats(arena, func, &images);
-    return func;
 }
 
 static void make_module(twin_instrumented *out, twin_arena *arena, twin_ir_func *func)
@@ -91,12 +91,19 @@ static void make_module(twin_instrumented *out, twin_arena *arena, twin_ir_func 
     }
 }
 
-void twin_instrument(twin_instrumented *out, twin_arena *arena, const twin_vm *vm)
+void twin_instrument_checks(twin_instrumented *out, twin_arena *arena, const twin_vm *vm)
 {
     *out = (twin_instrumented){.vm = vm};
-    check_launch(arena, vm, vm->ir->kernels[vm->kernel].entry);
     const twin_traits *traits = twin_traits_find(arena, vm->ir);
     twin_ir_func *func = copy_kernel(arena, vm, traits);
+
+    /* This keeps the CHECKs that twin_bytecode_assemble() would, or more. */
+    twin_pass_strip_annotations(arena, func, TWIN_STRIP_ACCURACY);
+    twin_pass_propagate_copies(arena, func);
+    twin_pass_remove_dead_code(arena, func, TWIN_KEEP_LOADS);
+    twin_pass_place_checks(arena, func, vm->code.hazards.keeps != 0);
+
+    to_ssa(arena, func, vm);
     twin_instrument_values(arena, func);
     twin_instrument_pointers(arena, func, vm);
     twin_instrument_privates(arena, func);
@@ -104,5 +111,20 @@ void twin_instrument(twin_instrumented *out, twin_arena *arena, const twin_vm *v
     twin_passes_for_checks(arena, func, traits);
     twin_instrument_accesses(out, arena, func);
     twin_instrument_barriers(out, arena, func);
+    make_module(out, arena, func);
+}
+
+void twin_instrument_bounds(twin_instrumented *out, twin_arena *arena, const twin_vm *vm)
+{
+    *out = (twin_instrumented){.vm = vm};
+    refuse_if(arena, vm->code.has_atomics, "it has atomics");
+    const twin_traits *traits = twin_traits_find(arena, vm->ir);
+    twin_ir_func *func = copy_kernel(arena, vm, traits);
+    twin_pass_strip_annotations(arena, func, TWIN_STRIP_FAULTS);
+    to_ssa(arena, func, vm);
+    twin_instrument_pointers(arena, func, vm);
+    twin_pass_strip_annotations(arena, func, TWIN_STRIP_FAULTS);
+    twin_passes_for_checks(arena, func, traits);
+    twin_instrument_ends(out, arena, func);
     make_module(out, arena, func);
 }

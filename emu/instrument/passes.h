@@ -29,6 +29,9 @@ void twin_instrument_accesses(twin_instrumented *out, twin_arena *arena, twin_ir
 /* barriers.c: asserts that a group's work-items come to each barrier together. */
 void twin_instrument_barriers(twin_instrumented *out, twin_arena *arena, twin_ir_func *func);
 
+/* ends.c, in place of all but pointers.c: carries the ends of an interval beside each float. */
+void twin_instrument_ends(twin_instrumented *out, twin_arena *arena, twin_ir_func *func);
+
 /* permissions.c: whether an access is sure to suit the flags, the constness and the type of what it
  * reaches. `types` starts zeroed, and has an entry for each of the vm's regions and then for each
  * of the function's private objects. */
@@ -55,6 +58,9 @@ twin_ir_inst *twin_build_is_multiple(twin_ir_builder *b, twin_ir_inst *offset, u
 
 /* A work-item function with a constant dimension, as an I32. */
 twin_ir_inst *twin_build_query(twin_ir_builder *b, twin_ir_op op, uint32_t dimension);
+
+/* The work-item's word in a TWIN_TABLE_OWNERS. */
+twin_ir_inst *twin_build_owner(twin_ir_builder *b, const twin_vm *vm);
 
 /* A LOAD or, given a `value`, a STORE of the I32 at `offset` bytes from `root`. */
 twin_ir_inst *twin_build_word_access(twin_ir_builder *b, twin_ir_inst *root, twin_ir_inst *offset,

@@ -8,8 +8,6 @@
  * epoch: the time between two barriers. */
 #include "emu/instrument/sharing.h"
 
-#include "emu/analysis/warp.h"
-
 enum {
     WORD = 4,
     MOST_GRANULES = 64,
@@ -79,20 +77,6 @@ static twin_ir_builder unless(twin_ir_builder *b, twin_ir_inst *condition)
     return inner;
 }
 
-static twin_ir_inst *linear_global_id(twin_ir_builder *b, uint32_t dims)
-{
-    twin_ir_inst *id = twin_ir_const(b, TWIN_IR_I32, 0);
-    for (uint32_t d = dims; d-- > 0;) {
-        twin_ir_inst *global = twin_build_query(b, TWIN_IR_GLOBAL_ID, d);
-        twin_ir_inst *own = twin_ir_build2(b, TWIN_IR_SUB, TWIN_IR_I32, global,
-                                           twin_build_query(b, TWIN_IR_GLOBAL_OFFSET, d));
-        id = twin_ir_build2(b, TWIN_IR_MUL, TWIN_IR_I32, id,
-                            twin_build_query(b, TWIN_IR_GLOBAL_SIZE, d));
-        id = twin_ir_build2(b, TWIN_IR_ADD, TWIN_IR_I32, id, own);
-    }
-    return id;
-}
-
 /* As an assertion, which first tells the host who has one of the granules. */
 static void assert_no_rival(twin_sharing *s, twin_ir_builder *b, twin_ir_inst *const *found,
                             twin_ir_inst *const *is_fine, size_t count)
@@ -119,11 +103,9 @@ static void access_global(twin_sharing *s, const words *w, twin_ir_inst *owners,
 {
     twin_ir_builder *b = w->b;
     twin_ir_op op = family->first->op;
-    twin_ir_inst *own =
-        twin_inst_is_access(family->first)
-            ? twin_ir_with_const(b, TWIN_IR_ADD, linear_global_id(b, s->out->vm->range.dims),
-                                 TWIN_OWNER_ITEM)
-            : twin_ir_const(b, TWIN_IR_I32, TWIN_OWNER_ATOMICS + op);
+    twin_ir_inst *own = twin_inst_is_access(family->first)
+                            ? twin_build_owner(b, s->out->vm)
+                            : twin_ir_const(b, TWIN_IR_I32, TWIN_OWNER_ATOMICS + op);
     twin_ir_inst *free_below = twin_ir_const(
         b, TWIN_IR_I32, op == TWIN_IR_STORE ? TWIN_OWNER_ATOMICS : TWIN_OWNER_NONE_UNSET);
     twin_ir_inst *found[MOST_GRANULES] = {0}, *is_fine[MOST_GRANULES], *is_free[MOST_GRANULES];
@@ -170,14 +152,11 @@ static twin_ir_inst *shadow_param(twin_sharing *s, twin_ir_builder *b, twin_ir_i
     bool is_local = region->space == TWIN_SPACE_LOCAL;
     uint64_t size = is_local ? region->size : region->memory->size;
     uint64_t bytes = (size + granule - 1) / granule * WORD;
-    if (bytes >= TWIN_LANES_LIMIT || region->offset % granule) {
-        twin_arena_escape(b->arena, twin_fail(TWIN_ERR_UNSUPPORTED,
-                                              "`%s` has no room for shadow memory", region->name));
-    }
     if (!by_region[index]) {
-        by_region[index] = twin_build_param(
-            s->out, b,
-            (twin_added_param){is_local ? TWIN_ADDED_ZEROS : TWIN_ADDED_OWNERS, region, bytes});
+        by_region[index] =
+            twin_build_param(s->out, b,
+                             (twin_added_param){is_local ? TWIN_ADDED_ZEROS : TWIN_ADDED_TABLE,
+                                                region, bytes, TWIN_TABLE_OWNERS});
     }
     return by_region[index];
 }
@@ -222,7 +201,7 @@ void twin_shadows_access(twin_sharing *s, twin_ir_builder *b, const twin_access_
 {
     const twin_vm_region *region = twin_root_region(s->out->vm, family->start.root);
     const twin_shared_memory *memory = region ? s->memories[region - s->out->vm->regions] : NULL;
-    unsigned granule = memory ? memory->use->granule : 0;
+    unsigned granule = memory && memory->use->needs_shadow ? memory->use->granule : 0;
     /* Whatever the read could race with, the store does too. */
     bool is_covered = family->is_stored_next && granule && region->space != TWIN_SPACE_LOCAL &&
                       !memory->has_unset;

@@ -49,6 +49,7 @@ static void list_access(twin_ir_inst *inst, void *context)
         TWIN_PUSH(f->arena, memory->accesses, memory->access_count, inst);
         *(inst->op == TWIN_IR_LOAD ? &memory->read_in : &memory->written_in) |=
             f->out->intervals[inst->id];
+        memory->use->is_read |= inst->op != TWIN_IR_STORE;
         memory->use->is_written |= inst->op != TWIN_IR_LOAD;
     }
 }
@@ -74,9 +75,11 @@ static void settle(const twin_vm *vm, twin_shared_memory *memory, bool is_local)
         all_commute &= commute(memory->accesses[0], memory->accesses[i]);
         granule = size < granule ? size : granule;
     }
-    bool is_proved =
-        !is_local && !memory->has_unset && (all_commute || twin_accesses_are_disjoint(vm, memory));
-    memory->use->granule = is_proved || !memory->access_count ? 0 : granule;
+    memory->use->is_disjoint =
+        !is_local && memory->access_count && twin_accesses_are_disjoint(vm, memory);
+    bool is_proved = !is_local && !memory->has_unset && (all_commute || memory->use->is_disjoint);
+    memory->use->granule = granule;
+    memory->use->needs_shadow = !is_proved;
 }
 
 void twin_sharing_find(twin_sharing *out, twin_instrumented *kernel, twin_arena *arena,

@@ -33,7 +33,7 @@ typedef struct member {
     team *team;
     tw_launch launch;
     tw_group group;
-    u64 at, done;
+    u64 at, done, ticks;
     uint32_t thread, polls;
     jmp_buf escape;
 } member;
@@ -81,6 +81,7 @@ static void poll(tw_monitor *monitor)
     member *m = (member *)monitor;
     const team *t = m->team;
     const twin_vm_limits *limits = &t->run->limits;
+    m->ticks += TICKS_BETWEEN_POLLS - monitor->ticks;
     monitor->ticks = TICKS_BETWEEN_POLLS;
     if (twin_clock_has_passed(limits->deadline)) {
         record_stop(m, TWIN_STOP_TIME);
@@ -129,7 +130,10 @@ static __attribute__((noinline)) void take_groups_or_leave(member *m, uint32_t t
 static void run_thread(void *context, uint32_t thread, uint32_t threads)
 {
     team *t = context;
-    member m = {{.poll = poll, .abandon = abandon}, t, *t->launch, .thread = thread};
+    member m = {{.ticks = TICKS_BETWEEN_POLLS, .poll = poll, .abandon = abandon},
+                t,
+                *t->launch,
+                .thread = thread};
     m.launch.sink = &m.monitor;
     m.group = (tw_group){.launch = &m.launch, .code = t->code, .stack = __builtin_frame_address(0)};
     void *block = tw_group_allocate(&m.group, t->code);
@@ -144,6 +148,8 @@ static void run_thread(void *context, uint32_t thread, uint32_t threads)
     pthread_mutex_lock(&t->lock);
     t->run->tally += m.monitor.tally;
     t->run->groups_done += m.done;
+    t->run->iterations += (m.ticks + TICKS_BETWEEN_POLLS - m.monitor.ticks) * t->code->width *
+                          twin_max(t->code->rows, 1);
     pthread_mutex_unlock(&t->lock);
 }
 
@@ -152,7 +158,7 @@ void twin_team_run_groups(twin_team_run *run, const tw_launch *launch, const tw_
     u64 total = launch->groups[0] * launch->groups[1] * launch->groups[2];
     team t = {0, total, total, run, launch, code, PTHREAD_MUTEX_INITIALIZER};
     run->stop = TWIN_RUNNING;
-    run->tally = run->groups_done = 0;
+    run->tally = run->groups_done = run->iterations = 0;
     twin_parallel_run(total == 1 ? 1 : launch->threads, run_thread, &t);
     run->groups_done = in_own_groups(&t, run->groups_done);
 }

@@ -19,6 +19,7 @@ typedef struct twin_team_run {
     /* The results. */
     twin_stop stop; /* TWIN_STOP_FAULT if an assertion has failed or a loop is very long */
     uint64_t tally, groups_done;
+    uint64_t iterations;   /* of loops that were not unrolled, as if every lane made them */
     twin_item_box suspect; /* has the first work-items that failed */
     uint32_t rival_owner;  /* what they left in `rival` */
 } twin_team_run;

@@ -28,6 +28,7 @@ twin_ir_func *twin_pass_inline(twin_arena *arena, const twin_ir_func *func,
 
 typedef enum twin_stripping {
     TWIN_STRIP_ACCURACY, /* only those on accuracy */
+    TWIN_STRIP_FAULTS,   /* only those on faults, and the ASSERTs */
     TWIN_STRIP_ALL,
     TWIN_STRIP_AND_UNFUSE /* all, and FMULADD becomes a multiply and an add */
 } twin_stripping;

@@ -21,6 +21,9 @@ static twin_ir_inst *strip(twin_ir_rewriter *rewriter, twin_ir_inst *inst)
     if (about_faults && stripping == TWIN_STRIP_ACCURACY) {
         return twin_rewrite_keep(rewriter, inst);
     }
+    if (stripping == TWIN_STRIP_FAULTS && !about_faults) {
+        return inst->op == TWIN_IR_ASSERT ? NULL : twin_rewrite_keep(rewriter, inst);
+    }
     if (twin_ir_op_is(inst->op, TWIN_OP_MEETS) && stripping != TWIN_STRIP_ACCURACY) {
         return inst->type ? inst->args[0] : NULL;
     }

@@ -2,6 +2,7 @@
 #include "emu/vm/memory.h"
 
 #include "core/os/memory.h"
+#include "core/os/parallel.h"
 
 bool twin_vm_memory_own(twin_vm_memory *memory)
 {
@@ -11,7 +12,7 @@ bool twin_vm_memory_own(twin_vm_memory *memory)
     uint8_t *copy = calloc(memory->size + 1, 1);
     if (copy && memory->initial) {
         twin_memory_advise_large(copy, memory->size);
-        memcpy(copy, memory->initial, memory->size);
+        twin_parallel_copy(copy, memory->initial, memory->size);
     }
     memory->data = copy ? copy : memory->data;
     memory->is_written = true;

@@ -165,10 +165,10 @@ static twin_status judge(twin_check_state *check, const twin_examination *exam,
     return status;
 }
 
-static twin_status work_out_bounds(twin_examination *exam)
+static twin_status work_out_bounds(twin_examination *exam, const twin_outcome *actual)
 {
     return twin_examination_is_complete(exam)
-               ? twin_examination_bound(exam)
+               ? twin_examination_bound(exam, actual)
                : twin_fail(TWIN_ERR_UNSUPPORTED, "the kernel was not examined to its end");
 }
 
@@ -190,7 +190,7 @@ static twin_bounds_test test_bounds(twin_check_state *check, twin_examination *e
 twin_bounds_test twin_check_test_bounds(twin_check_state *check, twin_examination *exam,
                                         twin_named_outcome actual)
 {
-    return test_bounds(check, exam, work_out_bounds(exam), actual, NULL);
+    return test_bounds(check, exam, work_out_bounds(exam, actual.outcome), actual, NULL);
 }
 
 static void reopen(twin_dispute *dispute)
@@ -207,7 +207,7 @@ twin_bounds_test twin_dispute_open_with_bounds(twin_dispute *out, twin_check_sta
                                                twin_named_outcome reference,
                                                twin_named_outcome actual)
 {
-    twin_status status = work_out_bounds(&check->exam);
+    twin_status status = work_out_bounds(&check->exam, actual.outcome);
     if (twin_dispute_open(out, check, reference, actual) != TWIN_OK) {
         status = TWIN_ERR_MEMORY;
     }

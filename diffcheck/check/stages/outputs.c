@@ -209,6 +209,7 @@ static twin_agreement compare(twin_check_state *check, twin_named_outcome refere
         comparison.actual_side = actual.side;
         filter.memory = arg->memory;
         filter.part = (twin_unset_part){twin_check_unset(check, arg->memory), arg->offset};
+        comparison.stops_early = !out;
         comparison.allows = skips_scalar;
         comparison.context = &filter;
         twin_difference difference;

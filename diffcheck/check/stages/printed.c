@@ -268,7 +268,7 @@ static const char *freedom(twin_check_state *check, const twin_text *records)
     if (exam->facts->uses_sub_groups || exam->report->order_dependent ||
         exam->report->fault_count ||
         (exam->facts->uses_floats &&
-         (twin_examination_bound(exam) != TWIN_OK || !exam->report->prints_exactly))) {
+         (twin_examination_bound(exam, NULL) != TWIN_OK || !exam->report->prints_exactly))) {
         return "rounding or the order of work-items may account for that";
     }
     return NULL;

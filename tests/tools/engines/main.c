@@ -1,5 +1,6 @@
 /* Holds the compiled checks against the interpreter, and times them beside the compiled twin. */
 #include "core/os/machine.h"
+#include "emu/bounds/shadow.h"
 #include "emu/inspect.h"
 #include "emu/instrument/compiled_checks.h"
 #include "tests/tools/support/random_kernel.h"
@@ -77,6 +78,56 @@ static const char *find_disagreement(const twin_inspection *reference,
     return NULL;
 }
 
+static bool lies_within(twin_allowance inner, twin_allowance outer, const uint8_t *own)
+{
+    if (inner.kind != TWIN_ALLOW_RANGE || outer.kind == TWIN_ALLOW_ANY) {
+        return inner.kind != TWIN_ALLOW_ANY || outer.kind == TWIN_ALLOW_ANY;
+    }
+    twin_ir_type type = twin_float_type(inner.size);
+    uint64_t bits = twin_bytes_read(own + inner.offset, inner.size);
+    bool is_range = outer.kind == TWIN_ALLOW_RANGE;
+    return twin_float_of(type, inner.low) >= twin_float_of(type, is_range ? outer.low : bits) &&
+           twin_float_of(type, inner.high) <= twin_float_of(type, is_range ? outer.high : bits);
+}
+
+/* Compiled bounds may only be tighter than the interpreter's. They are asked for the twin's own
+ * results, so that no group is interpreted. */
+static const char *find_wider_bound(twin_inspection *reference, const twin_module *module,
+                                    const twin_vm *vm)
+{
+    static char message[128];
+    const char *wrong = NULL;
+    size_t count = vm->launch->memory_count;
+    const void **own = (const void **)calloc(count + 1, sizeof(void *));
+    for (size_t i = 0; own && i < count; i++) {
+        own[i] = vm->memories[i].data;
+    }
+    twin_inspection *compiled = NULL;
+    bool has_both =
+        own && !vm->code.has_atomics && twin_inspection_bound(reference, NULL) == TWIN_OK &&
+        twin_inspection_create(&compiled, module, vm->launch,
+                               &(twin_inspect_options){.engine = TWIN_CHECKS_COMPILED}) ==
+            TWIN_OK &&
+        twin_inspection_bound(compiled, own) == TWIN_OK;
+    for (size_t i = 0; has_both && i < count; i++) {
+        for (uint64_t at = 0; at < vm->memories[i].size && !wrong;) {
+            twin_allowance inner = twin_inspection_allowance(compiled, i, at);
+            twin_allowance outer = twin_inspection_allowance(reference, i, at);
+            if (!lies_within(inner, outer, own[i])) {
+                snprintf(message, sizeof message,
+                         "byte %" PRIu64 " of memory %zu may be %" PRIx64 " to %" PRIx64
+                         ", not %" PRIx64 " to %" PRIx64,
+                         at, i, outer.low, outer.high, inner.low, inner.high);
+                wrong = message;
+            }
+            at = inner.offset + inner.size;
+        }
+    }
+    twin_inspection_destroy(compiled);
+    free((void *)own);
+    return wrong;
+}
+
 static twin_status hold(totals *t, const char *name, const twin_module *module,
                         const twin_launch *launch)
 {
@@ -95,6 +146,9 @@ static twin_status hold(totals *t, const char *name, const twin_module *module,
         const char *wrong = compiled.outcome == TWIN_COMPILED_CLEAN
                                 ? find_disagreement(reference, &compiled, &vm)
                                 : NULL;
+        if (!wrong && compiled.outcome == TWIN_COMPILED_CLEAN) {
+            wrong = find_wider_bound(reference, module, &vm);
+        }
         if (wrong) {
             printf("%s: DISAGREES: compiled it is clean, but interpreted: %s\n", name, wrong);
         } else if (compiled.outcome != TWIN_COMPILED_CLEAN && !report->fault_count &&

@@ -66,7 +66,7 @@ static void start_clean(run *r, setting given, const char *statements)
 {
     start(r, given, statements);
     cr_assert(twin_examination_is_clean(&r->exam), "%s", statements);
-    TWIN_ASSERT_OK(twin_examination_bound(&r->exam));
+    TWIN_ASSERT_OK(twin_examination_bound(&r->exam, NULL));
 }
 
 static void finish(run *r)

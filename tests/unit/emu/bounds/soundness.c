@@ -87,7 +87,7 @@ Test(allowed, batches_give_the_bounds_that_single_work_items_do)
                      TWIN_OK);
         cr_assert_eq(twin_examination_run(&singly, (twin_inspect_options){.singly = true}),
                      TWIN_OK);
-        cr_assert_eq(twin_examination_bound(&singly), TWIN_OK);
+        cr_assert_eq(twin_examination_bound(&singly, NULL), TWIN_OK);
         for (size_t memory = 0; memory < t.binding.launch.memory_count; memory++) {
             expect_same_bounds(&t, &singly, memory);
         }

@@ -32,7 +32,7 @@ void trial_open(trial *out, const char *name)
                                   twin_module_signature(out->module, kernel), out->loaded->seed));
     inspect(&out->exam, &out->binding.launch, out->module);
     cr_assert(twin_examination_is_clean(&out->exam), "%s is not clean", name);
-    TWIN_ASSERT_OK(twin_examination_bound(&out->exam));
+    TWIN_ASSERT_OK(twin_examination_bound(&out->exam, NULL));
 }
 
 void trial_close(trial *t)
