@@ -31,8 +31,9 @@ char *twin_arena_vformat(twin_arena *arena, const char *format, va_list args) TW
  * returns the array, which may have moved. */
 void *twin_arena_grow(twin_arena *arena, void *items, size_t count, size_t size);
 
-/* Jumps to `escape`, which must be set. Use with twin_fail(). */
+/* Jumps to `escape`, which must be set. The macro first records a message, as twin_fail() does. */
 _Noreturn void twin_arena_escape(twin_arena *arena, twin_status status);
+#define twin_arena_fail(arena, status, ...) twin_arena_escape(arena, twin_fail(status, __VA_ARGS__))
 
 /* Jumps likewise, unless the status is TWIN_OK. */
 static inline void twin_arena_require(twin_arena *arena, twin_status status)

@@ -232,17 +232,12 @@ static twin_status check_shape(const twin_image_layout *layout)
         return twin_fail(TWIN_ERR_ARGUMENT, "%d is not a kind of image", (int)layout->kind);
     }
     const twin_image_kind_info *kind = &twin_image_kinds[layout->kind];
-    twin_status status = check_size(kind->name, "width", layout->width, true);
-    if (status == TWIN_OK) {
-        status = check_size(kind->name, "height", layout->height, kind->has_height);
-    }
-    if (status == TWIN_OK) {
-        status = check_size(kind->name, "depth", layout->depth, kind->has_depth);
-    }
-    if (status == TWIN_OK) {
-        status = check_size(kind->name, "number of layers", layout->layers, kind->has_layers);
-    }
-    return status;
+    const bool is_valid =
+        check_size(kind->name, "width", layout->width, true) == TWIN_OK &&
+        check_size(kind->name, "height", layout->height, kind->has_height) == TWIN_OK &&
+        check_size(kind->name, "depth", layout->depth, kind->has_depth) == TWIN_OK &&
+        check_size(kind->name, "number of layers", layout->layers, kind->has_layers) == TWIN_OK;
+    return is_valid ? TWIN_OK : TWIN_ERR_ARGUMENT;
 }
 
 /* Checks that `*pitch` spans `count` parts of `part` bytes; if it is 0, it may be made to. */

@@ -64,8 +64,8 @@ void twin_node_refuse(const twin_node *node, const char *format, ...)
     va_start(args, format);
     const char *cause = twin_arena_vformat(arena, format, args);
     va_end(args);
-    twin_arena_escape(arena, twin_fail(TWIN_ERR_ARGUMENT, "%s: %s%s%s", node->document->path,
-                                       path_of(node), node->parent ? ": " : "", cause));
+    twin_arena_fail(arena, TWIN_ERR_ARGUMENT, "%s: %s%s%s", node->document->path, path_of(node),
+                    node->parent ? ": " : "", cause);
 }
 
 void twin_node_refuse_type(const twin_node *node, const char *wanted)

@@ -91,16 +91,33 @@ static void flatten(flattener *self, const twin_layout *layout, uint64_t base)
 
 twin_shape twin_shape_components(twin_arena *arena, const twin_layout *layout)
 {
-    flattener self = {.arena = arena};
+    flattener self = {.arena = arena, .shape.size = layout->size};
     flatten(&self, layout, 0);
     return self.shape;
 }
 
 twin_shape twin_shape_significant(twin_arena *arena, const twin_layout *layout)
 {
-    flattener self = {.arena = arena, .significant = true};
+    flattener self = {.arena = arena, .significant = true, .shape.size = layout->size};
     flatten(&self, layout, 0);
     return self.shape;
+}
+
+bool twin_scalar_next(twin_scalar_walk *walk)
+{
+    const twin_shape *shape = &walk->shape;
+    if (!shape->span_count || walk->element + shape->size > walk->size) {
+        return false;
+    }
+    const twin_scalar_span *span = &shape->spans[walk->span];
+    walk->type = span->type;
+    walk->offset = walk->element + span->offset + walk->taken++ * twin_scalars[span->type].size;
+    if (walk->taken == span->count) {
+        walk->taken = 0;
+        walk->span = walk->span + 1 < shape->span_count ? walk->span + 1 : 0;
+        walk->element += walk->span ? 0 : shape->size;
+    }
+    return true;
 }
 
 const twin_layout *twin_layout_make(twin_arena *arena, twin_scalar type, unsigned count)

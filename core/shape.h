@@ -15,8 +15,20 @@ typedef struct twin_scalar_span {
 typedef struct twin_shape {
     twin_scalar_span *spans;
     size_t span_count;
-    uint64_t scalar_count;
+    uint64_t scalar_count, size; /* of one element */
 } twin_shape;
+
+/* Goes through the scalars of the whole elements in `size` bytes. The rest start as zeros. */
+typedef struct twin_scalar_walk {
+    twin_shape shape;
+    uint64_t size;
+    uint64_t offset; /* of the scalar in hand */
+    twin_scalar type;
+    uint64_t element, span, taken;
+} twin_scalar_walk;
+
+/* Moves to the first or the next scalar, if there is one. */
+bool twin_scalar_next(twin_scalar_walk *walk);
 
 /* These take an arena whose `escape` is set. */
 

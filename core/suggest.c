@@ -55,3 +55,18 @@ const char *twin_suggest(twin_arena *arena, const char *name, const char *const 
     }
     return list && count > MOST_LISTED ? twin_arena_format(arena, "%s, ...", list) : list;
 }
+
+twin_status twin_name_find(size_t *index, const char *noun, const char *name,
+                           const char *const *names, size_t count)
+{
+    for (*index = 0; *index < count; ++*index) {
+        if (strcmp(name, names[*index]) == 0) {
+            return TWIN_OK;
+        }
+    }
+    twin_arena arena = {0};
+    const char *hint = twin_suggest(&arena, name, names, count);
+    twin_error_set("there is no %s \"%s\"; %s", noun, name, hint ? hint : "");
+    twin_arena_release(&arena);
+    return TWIN_ERR_ARGUMENT;
+}

@@ -9,4 +9,8 @@
 const char *twin_suggest(twin_arena *arena, const char *name, const char *const *names,
                          size_t count);
 
+/* The index of `name`. If it is none of them, fails with `there is no NOUN "x"; ` and that hint. */
+twin_status twin_name_find(size_t *index, const char *noun, const char *name,
+                           const char *const *names, size_t count);
+
 #endif

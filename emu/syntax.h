@@ -125,6 +125,7 @@ twin_status twin_syntax_create(twin_syntax **out, const twin_source_unit *unit,
 void twin_syntax_destroy(twin_syntax *syntax);
 
 bool twin_syntax_is_statement(const twin_syntax_node *node);
+bool twin_syntax_is_loop(const twin_syntax_node *node);
 bool twin_syntax_is_expression(const twin_syntax_node *node);
 
 /* A child by its place, kind or role, and the innermost node of a kind that is or holds `node`.

@@ -42,7 +42,7 @@ static void create_records_folder(const twin_batch *batch)
                           batch->records);
         }
     }
-    TWIN_CLI_REQUIRE(batch->line, twin_folder_create(batch->records, 0777));
+    twin_cli_require(batch->line, twin_folder_create(batch->records, 0777));
 }
 
 void twin_batch_read(twin_batch *batch, const twin_command_line *line)
@@ -62,27 +62,6 @@ void twin_batch_read(twin_batch *batch, const twin_command_line *line)
     if (batch->resumes) {
         create_records_folder(batch);
     }
-}
-
-static const char **job_command(const twin_command_line *line, const char *program)
-{
-    twin_arena *arena = line->arena;
-    const char **words = NULL;
-    size_t count = 0;
-    TWIN_PUSH(arena, words, count, program);
-    TWIN_PUSH(arena, words, count, line->command->name);
-    for (size_t i = 0; i < line->flag_count; i++) {
-        TWIN_PUSH(arena, words, count, line->flags[i].setting->flag);
-        if (line->flags[i].setting->value) {
-            TWIN_PUSH(arena, words, count, line->flags[i].value);
-        }
-    }
-    TWIN_PUSH(arena, words, count, "--");
-    for (size_t i = 0; i < line->operand_count; i++) {
-        TWIN_PUSH(arena, words, count, line->operands[i]);
-    }
-    TWIN_PUSH(arena, words, count, NULL);
-    return words;
 }
 
 /* Each job gets its share of the cores, unless the user has chosen. */
@@ -115,9 +94,10 @@ void twin_batch_run_jobs(twin_batch *batch, const char *program)
 {
     const twin_command_line *line = batch->line;
     if (!batch->is_job && batch->jobs > 1) {
-        TWIN_CLI_REQUIRE(line, twin_folder_create_temporary(line->arena, &batch->claims));
+        twin_cli_require(line, twin_folder_create_temporary(line->arena, &batch->claims));
         batch->records = batch->resumes ? batch->records : batch->claims;
-        TWIN_CLI_REQUIRE(line, spawn_jobs(batch, job_command(line, program)));
+        line->words[0] = program;
+        twin_cli_require(line, spawn_jobs(batch, line->words));
     }
 }
 

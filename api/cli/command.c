@@ -68,7 +68,7 @@ void twin_command_parse(twin_command_line *line, const char *const *arguments)
         }
         twin_given_flag given = {flag, .value = value ? value : flag->value ? *arguments++ : ""};
         if (flag->value) {
-            TWIN_CLI_REQUIRE(line,
+            twin_cli_require(line,
                              twin_setting_parse(flag, flag->flag, given.value, &given.number));
         }
         TWIN_PUSH(line->arena, line->flags, line->flag_count, given);
@@ -155,15 +155,6 @@ int twin_cli_refuse(void)
     return TWIN_EXIT_BAD_INPUT;
 }
 
-void twin_cli_fail(const twin_command_line *line, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const char *message = twin_arena_vformat(line->arena, format, args);
-    va_end(args);
-    twin_arena_escape(line->arena, twin_fail(TWIN_ERR_ARGUMENT, "%s", message));
-}
-
 static void add_output(const twin_command_line *line, const char *flag, twin_output_kind kind,
                        const char *path)
 {
@@ -175,19 +166,19 @@ static void add_output(const twin_command_line *line, const char *flag, twin_out
         twin_cli_fail(line, "%s. Was the output's name after %s left out?", twin_last_error(),
                       flag);
     }
-    TWIN_CLI_REQUIRE(line, status);
+    twin_cli_require(line, status);
 }
 
 void twin_cli_declare_files(const twin_command_line *line)
 {
     for (size_t i = 0; i < line->operand_count; i++) {
-        TWIN_CLI_REQUIRE(line, twin_files_add_input(line->files, line->operands[i]));
+        twin_cli_require(line, twin_files_add_input(line->files, line->operands[i]));
     }
     for (size_t i = 0; i < line->flag_count; i++) {
         const twin_given_flag *given = &line->flags[i];
         const twin_setting *setting = given->setting;
         if (setting->type == TWIN_SETTING_INPUT) {
-            TWIN_CLI_REQUIRE(line, twin_files_add_input(line->files, given->value));
+            twin_cli_require(line, twin_files_add_input(line->files, given->value));
         } else if (setting->writes && given == last_given(line, setting->flag)) {
             add_output(line, setting->flag, setting->writes, given->value);
         }

@@ -22,6 +22,7 @@ typedef struct twin_given_flag {
 typedef struct twin_command twin_command;
 
 typedef struct twin_command_line {
+    const char **words; /* as main() got them */
     const twin_command *command;
     twin_arena *arena; /* lasts as long as the program; see twin_cli_fail() */
     twin_given_flag *flags;
@@ -80,9 +81,8 @@ int twin_cli_refuse(void);
 
 /* These two end the command as bad input, through the arena's `escape`, as does any function of the
  * program that can fail and gives no status. Whoever holds more than arena memory needs a guard. */
-_Noreturn void twin_cli_fail(const twin_command_line *line, const char *format, ...)
-    TWIN_PRINTF(2, 3);
-#define TWIN_CLI_REQUIRE(line, status) twin_arena_require((line)->arena, status)
+#define twin_cli_fail(line, ...) twin_arena_fail((line)->arena, TWIN_ERR_ARGUMENT, __VA_ARGS__)
+#define twin_cli_require(line, status) twin_arena_require((line)->arena, status)
 
 /* Declares the inputs and outputs that the operands and flags name. */
 void twin_cli_declare_files(const twin_command_line *line);

@@ -36,7 +36,7 @@ static void print_profiles(const twin_command_line *line)
     for (size_t i = 0; twin_profile_bundled(i, name); i++) {
         twin_profile profile;
         twin_emu_profile(&profile);
-        TWIN_CLI_REQUIRE(line, twin_profile_load(&profile, name));
+        twin_cli_require(line, twin_profile_load(&profile, name));
         printf("  %-12s ", name);
         print_traits(&profile);
     }
@@ -65,7 +65,7 @@ static twin_profile *find_devices(const twin_command_line *line, size_t *count)
         }
     }
     twin_device_list_release(&list);
-    TWIN_CLI_REQUIRE(line, status);
+    twin_cli_require(line, status);
     if (text && !found) {
         twin_cli_fail(line, "--device: no name contains \"%s\"", text);
     }
@@ -84,7 +84,7 @@ static int run_devices(const twin_command_line *line)
     if (path) {
         twin_text text = {0};
         twin_profile_to_json(devices, &text);
-        TWIN_CLI_REQUIRE(line, twin_cli_write(line, TWIN_OUTPUT_PROFILE, path, &text));
+        twin_cli_require(line, twin_cli_write(line, TWIN_OUTPUT_PROFILE, path, &text));
         return TWIN_EXIT_OK;
     }
     for (size_t i = 0; i < count; i++) {

@@ -36,7 +36,7 @@ static void read_targets(const twin_command_line *line, twin_ahead_request *requ
     for (; *names; names++) {
         twin_profile *target = &targets[request->target_count++];
         *target = *targets;
-        TWIN_CLI_REQUIRE(line, twin_profile_load(target, *names));
+        twin_cli_require(line, twin_profile_load(target, *names));
     }
 }
 
@@ -98,7 +98,7 @@ static void write_depfile(const twin_command_line *line, const char *path,
                                                     : result->headers[i - unit->file_count]);
     }
     twin_text_add(&text, "\n");
-    TWIN_CLI_REQUIRE(line, twin_cli_write(line, TWIN_OUTPUT_DEPFILE, path, &text));
+    twin_cli_require(line, twin_cli_write(line, TWIN_OUTPUT_DEPFILE, path, &text));
 }
 
 static int run_embed(const twin_command_line *line)
@@ -122,7 +122,7 @@ static int run_embed(const twin_command_line *line)
     for (size_t i = 0; i < result.warning_count; i++) {
         twin_cli_warn("%s", result.warnings[i]);
     }
-    TWIN_CLI_REQUIRE(line, twin_output_write(line->files, TWIN_OUTPUT_OBJECT, output, result.object,
+    twin_cli_require(line, twin_output_write(line->files, TWIN_OUTPUT_OBJECT, output, result.object,
                                              result.object_size));
     if (depfile) {
         write_depfile(line, depfile, &request, &result);

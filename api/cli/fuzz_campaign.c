@@ -43,7 +43,7 @@ void twin_campaign_start(twin_campaign *campaign, twin_session *session)
                                 .folder = twin_flag_value(line, "--save"),
                                 .saves_all = twin_flag_value(line, "--save-all") != NULL};
     if (campaign->folder) {
-        TWIN_CLI_REQUIRE(line, twin_folder_create(campaign->folder, TWIN_FOLDER_PRIVATE));
+        twin_cli_require(line, twin_folder_create(campaign->folder, TWIN_FOLDER_PRIVATE));
     } else if (campaign->saves_all) {
         twin_cli_fail(line, "--save-all needs --save DIR");
     }
@@ -163,10 +163,7 @@ static twin_status investigate(twin_campaign *campaign, size_t target, const twi
                            ? twin_result_format(result, "%s-device%zu", self->name, target + 1)
                            : self->name;
     twin_reduction reduction = {0};
-    twin_reduce_request request = {.launch = &trial->binding.launch,
-                                   .target = &trial->target,
-                                   .macros_unknown = trial->request.macros_unknown,
-                                   .options = trial->request.options,
+    twin_reduce_request request = {.check = trial->request,
                                    .runners = &campaign->runners[target],
                                    .runner_count = 1,
                                    .source_name = twin_result_format(result, "%s.cl", name),
@@ -255,13 +252,7 @@ static twin_status save(const kernel_test *t, const twin_baseline *baseline, con
     const twin_store_target target = {campaign->folder, self->name, TWIN_OUTPUT_TRACKED,
                                       line->files};
     if (baseline) {
-        twin_store_request request = {.launch = &own->binding.launch,
-                                      .module = own->module,
-                                      .signature = own->signature,
-                                      .assumed = self->assumed,
-                                      .tolerance = self->tolerance,
-                                      .suppressions = self->suppressions};
-        return own->signature ? twin_launch_store(&request, &target) : TWIN_OK;
+        return own->signature ? twin_launch_store(&own->request, NULL, &target) : TWIN_OK;
     }
     const twin_embedded_file *source = &self->files[0], *document = &self->files[1];
     const twin_source_file files[] = {{source->name, source->text, source->length},

@@ -100,13 +100,13 @@ static void check_saved_arrays(const survey *self, const char *folder)
 {
     const char **paths = NULL;
     size_t count = 0;
-    TWIN_CLI_REQUIRE(self->line,
+    twin_cli_require(self->line,
                      twin_folder_list(self->line->arena, folder, ".npy", &paths, &count));
     for (size_t i = 0; i < count; i++) {
         const char *name = twin_path_name(paths[i]);
         const char *side = strstr(name, ".twin") ? strstr(name, ".twin") : strstr(name, ".device");
         if (side && twin_map_get(&self->array_stems, name, (size_t)(side - name))) {
-            TWIN_CLI_REQUIRE(self->line,
+            twin_cli_require(self->line,
                              twin_files_add_output(self->line->files, "--save-outputs",
                                                    TWIN_OUTPUT_TRACKED, paths[i], NULL, 0));
         }
@@ -128,7 +128,7 @@ void twin_inputs_declare(const twin_command_line *line)
             twin_folder_list(line->arena, *paths, ".json", &paths, &count);
         }
         for (size_t j = 0; j < count && !twin_interrupted; j++) {
-            TWIN_CLI_REQUIRE(line, declare_path(&self, paths[j]));
+            twin_cli_require(line, declare_path(&self, paths[j]));
         }
     }
     if (arrays && twin_folder_exists(arrays)) {

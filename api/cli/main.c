@@ -62,7 +62,6 @@ static const twin_command *find_command(const twin_command_line *line, const cha
 }
 
 typedef struct invocation {
-    const char *const *words;
     twin_command_line line;
     const char *temporaries; /* a folder, if the command handles interrupts */
     int status;
@@ -72,7 +71,7 @@ static void dispatch(void *context)
 {
     invocation *self = context;
     twin_command_line *line = &self->line;
-    const char *const *words = self->words;
+    const char *const *words = line->words + 1;
     if (strcmp(words[0], "--version") == 0) {
         puts("cltwin " TWIN_VERSION_TEXT);
         return;
@@ -121,7 +120,7 @@ int main(int argc, char **argv)
     }
     twin_arena arena = {0};
     twin_files files = {.arena = &arena};
-    invocation self = {(const char *const *)argv + 1, .line = {.arena = &arena, .files = &files}};
+    invocation self = {.line = {(const char **)argv, .arena = &arena, .files = &files}};
     if (twin_arena_guard(&arena, dispatch, &self) != TWIN_OK) {
         self.status = twin_cli_refuse();
     }

@@ -99,7 +99,7 @@ static int run_manual(const twin_command_line *line)
     twin_text page = {0};
     const char *path = twin_flag_value(line, "-o");
     (twin_flag_value(line, "--markdown") ? write_markdown : write_man_page)(&page);
-    TWIN_CLI_REQUIRE(line, twin_cli_write(line, TWIN_OUTPUT_MANUAL, path ? path : "-", &page));
+    twin_cli_require(line, twin_cli_write(line, TWIN_OUTPUT_MANUAL, path ? path : "-", &page));
     return TWIN_EXIT_OK;
 }
 

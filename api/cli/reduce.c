@@ -82,14 +82,8 @@ static twin_status check_outputs(const reducer *self)
 
 /* The new files go beside the old, and one replacement of the case file turns from those to these.
  */
-static twin_status save_step(reducer *self, const twin_reduced_launch *best)
+static twin_status save_step(reducer *self, const twin_check_request *best)
 {
-    const twin_check_options *options = &self->trial.request.options;
-    const twin_store_request request = {
-        best->launch,         best->module,
-        best->signature,      "The best so far of a reduction that did not finish",
-        options->assumed,     options->tolerance,
-        options->suppressions};
     const char *step = step_suffix(++self->saves);
     const char *name =
         twin_arena_format(self->arena, "%s%s/%s", self->output.name, step, self->output.name);
@@ -104,7 +98,7 @@ static twin_status save_step(reducer *self, const twin_reduced_launch *best)
     remove(output_path(self, ".md"));
     const char *draft = twin_arena_format(self->arena, "%s/%s.json", target.folder, name);
     twin_text text = {0};
-    status = twin_launch_store(&request, &target);
+    status = twin_launch_store(best, "The best so far of a reduction that did not finish", &target);
     status = status == TWIN_OK ? twin_file_read(&text, draft, TWIN_MAX_TEXT_BYTES) : status;
     if (status == TWIN_OK) {
         status = twin_cli_write(self->session.line, target.kind, output_path(self, ".json"), &text);
@@ -131,7 +125,7 @@ static void show_progress(reducer *self, const twin_reduce_progress *progress)
 }
 
 static twin_status follow(void *context, const twin_reduce_progress *progress,
-                          const twin_reduced_launch *better)
+                          const twin_check_request *better)
 {
     reducer *self = context;
     /* Once the first check has passed undisturbed, an interrupt only ends the search early. */
@@ -186,13 +180,9 @@ static twin_status write_results(reducer *self, twin_reduction *reduction)
 
 static twin_status run_reduction(reducer *self, twin_runner *const *runners, twin_verdict *verdict)
 {
-    const twin_check_request *check = &self->trial.request;
     const double left = self->deadline - twin_clock_now();
     const twin_reduce_request request = {
-        .launch = check->launch,
-        .target = check->target,
-        .macros_unknown = check->macros_unknown,
-        .options = check->options,
+        .check = self->trial.request,
         .runners = runners,
         .runner_count = self->thread_count,
         .source_name = twin_arena_format(self->arena, "%s.cl", self->output.name),
@@ -274,9 +264,9 @@ static void reduce_case(void *context)
     reducer *self = context;
     const twin_command_line *line = self->session.line;
     self->output.name = twin_arena_format(self->arena, "%s-reduced", self->input->name);
-    TWIN_CLI_REQUIRE(line, twin_cli_add_case(line, self->input));
-    TWIN_CLI_REQUIRE(line, check_outputs(self));
-    TWIN_CLI_REQUIRE(line, twin_cli_use_scratch_caches(line->arena, &(const char *){NULL}));
+    twin_cli_require(line, twin_cli_add_case(line, self->input));
+    twin_cli_require(line, check_outputs(self));
+    twin_cli_require(line, twin_cli_use_scratch_caches(line->arena, &(const char *){NULL}));
     twin_session_start(&self->session);
     self->exit_status = reduce_first_failure(self);
 }
@@ -296,7 +286,7 @@ static int run_reduce(const twin_command_line *line)
                     .thread_count = twin_flag_integer(
                         line, "--threads", twin_min(twin_machine_cores(), USUAL_THREADS))};
     twin_session_open(&self.session, line);
-    TWIN_CLI_REQUIRE(line, twin_case_load(&self.input, line->operands[0], NULL));
+    twin_cli_require(line, twin_case_load(&self.input, line->operands[0], NULL));
     self.deadline = twin_clock_deadline(self.seconds);
     const twin_status status = twin_arena_guard(line->arena, reduce_case, &self);
     twin_case_destroy(self.input);

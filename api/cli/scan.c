@@ -80,13 +80,7 @@ static void choose_idioms(const twin_command_line *line, bool chosen[TWIN_IDIOM_
     }
     for (; *wanted; wanted++) {
         size_t i = 0;
-        while (i < TWIN_IDIOM_COUNT && strcmp(names[i], *wanted) != 0) {
-            i++;
-        }
-        if (i == TWIN_IDIOM_COUNT) {
-            twin_cli_fail(line, "--idiom: there is no \"%s\"; %s", *wanted,
-                          twin_suggest(line->arena, *wanted, names, TWIN_IDIOM_COUNT));
-        }
+        twin_cli_require(line, twin_name_find(&i, "idiom", *wanted, names, TWIN_IDIOM_COUNT));
         chosen[i] = true;
     }
 }
@@ -123,7 +117,7 @@ static int report(const twin_command_line *line, const twin_scan_findings *findi
                     &text);
     twin_status status = path ? twin_cli_write(line, TWIN_OUTPUT_SCAN, path, &text) : TWIN_OK;
     twin_text_release(&text);
-    TWIN_CLI_REQUIRE(line, status);
+    twin_cli_require(line, status);
     if (count) {
         return TWIN_EXIT_FOUND;
     }

@@ -33,15 +33,12 @@ static void choose_cases(const twin_command_line *line, const char ***names, siz
 {
     twin_arena *arena = line->arena;
     add_names(arena, twin_kernel_files, names, count);
-    if (!twin_flag_value(line, "--no-probes")) {
+    if (line->operand_count || !twin_flag_value(line, "--no-probes")) {
         add_names(arena, twin_fault_files, names, count);
     }
     for (size_t i = 0; i < line->operand_count; i++) {
-        const char *name = line->operands[i];
-        if (!bundle_of(arena, name)) {
-            twin_cli_fail(line, "no bundled case is named \"%s\"; %s", name,
-                          twin_suggest(arena, name, *names, *count));
-        }
+        twin_cli_require(
+            line, twin_name_find(&(size_t){0}, "bundled case", line->operands[i], *names, *count));
     }
     if (line->operand_count) {
         *names = line->operands;

@@ -71,7 +71,7 @@ void twin_session_start(twin_session *session)
     const twin_command_line *line = session->line;
     const char *folder = twin_flag_value(line, "--save-outputs");
     twin_session_read_options(session);
-    TWIN_CLI_REQUIRE(line, folder ? twin_folder_create(folder, TWIN_FOLDER_PRIVATE) : TWIN_OK);
+    twin_cli_require(line, folder ? twin_folder_create(folder, TWIN_FOLDER_PRIVATE) : TWIN_OK);
     twin_batch_read(&session->batch, line);
     session->targets = twin_cli_find_targets(line, &session->target_count);
     if (!session->batch.is_job && !twin_interrupted) {

@@ -22,9 +22,9 @@ static const char *read_suppressions(const twin_command_line *line)
     for (const char *const *path = twin_flag_values(line, "--suppressions"); *path; path++) {
         const char *text = NULL;
         size_t length = 0;
-        TWIN_CLI_REQUIRE(line,
+        twin_cli_require(line,
                          twin_file_load(line->arena, *path, TWIN_MAX_TEXT_BYTES, &text, &length));
-        TWIN_CLI_REQUIRE(line, twin_require_utf8(*path, &text, &length));
+        twin_cli_require(line, twin_require_utf8(*path, &text, &length));
         rules = add_rules(line, rules, *path, text);
     }
     return rules;
@@ -46,7 +46,7 @@ void twin_session_read_options(twin_session *session)
     options->tolerance =
         (twin_tolerance){twin_flag_real(line, "--rtol", 0), twin_flag_real(line, "--atol", 0),
                          twin_flag_integer(line, "--ulps", 0)};
-    TWIN_CLI_REQUIRE(line,
+    twin_cli_require(line,
                      twin_assumptions_check(twin_flag_integer(line, "--assume-lockstep", 0),
                                             twin_flag_integer(line, "--assume-sub-group", 0),
                                             twin_flag_integer(line, "--assume-address-bits", 0),

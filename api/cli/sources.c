@@ -84,7 +84,7 @@ twin_source_unit twin_cli_read_unit(const twin_command_line *line, const char *c
     twin_source_file *files = TWIN_NEW_ARRAY(line->arena, twin_source_file, count);
     for (size_t i = 0; i < count; i++) {
         files[i].name = paths[i];
-        TWIN_CLI_REQUIRE(line, twin_file_load(line->arena, paths[i], TWIN_MAX_TEXT_BYTES,
+        twin_cli_require(line, twin_file_load(line->arena, paths[i], TWIN_MAX_TEXT_BYTES,
                                               &files[i].text, &files[i].length));
     }
     return (twin_source_unit){files, count, .options = build_options(line, NULL, ".")};
@@ -138,7 +138,7 @@ twin_module *twin_cli_module_create(const twin_command_line *line, const twin_so
         twin_error_set("%s", log.data);
     }
     twin_text_release(&log);
-    TWIN_CLI_REQUIRE(line, status);
+    twin_cli_require(line, status);
     return module;
 }
 
@@ -242,14 +242,12 @@ static void check_argument_name(const derivation *self, const char *given)
     for (size_t i = 0; i < self->kernel_count; i++) {
         const twin_signature *signature = twin_module_signature(self->module, self->kernels[i]);
         for (size_t j = 0; j < signature->param_count; j++) {
-            if (strcmp(name, signature->params[j].name) == 0) {
-                return;
-            }
             TWIN_PUSH(arena, names, count, signature->params[j].name);
         }
     }
-    twin_cli_fail(self->line, "%s: --arg: there is no parameter \"%s\"; %s", self->path, name,
-                  twin_suggest(arena, name, names, count));
+    if (twin_name_find(&(size_t){0}, "parameter", name, names, count) != TWIN_OK) {
+        twin_cli_fail(self->line, "%s: --arg: %s", self->path, twin_last_error());
+    }
 }
 
 static void override_argument(const derivation *self, const twin_node *args, const char *given)
@@ -346,7 +344,7 @@ static void prepare_saving(derivation *self)
         twin_cli_fail(self->line,
                       "--save-case: one file holds one kernel; name a folder, or use --kernel");
     }
-    TWIN_CLI_REQUIRE(self->line, twin_folder_create(self->save_folder, 0777));
+    twin_cli_require(self->line, twin_folder_create(self->save_folder, 0777));
 }
 
 static void derive(void *context)
@@ -372,7 +370,7 @@ static void derive(void *context)
     self->cases = TWIN_NEW_ARRAY(line->arena, twin_case *, self->kernel_count);
     for (size_t i = 0; i < self->kernel_count; i++) {
         fill_document(self, self->kernels[i]);
-        TWIN_CLI_REQUIRE(line, twin_case_create(&self->cases[i], self->document,
+        twin_cli_require(line, twin_case_create(&self->cases[i], self->document,
                                                 case_path(self, self->kernels[i]), NULL));
         if (!self->sim) {
             twin_case_seek_fault(&self->cases[i], twin_flag_values(line, "--arg"));

@@ -50,7 +50,7 @@ static int run_translate(const twin_command_line *line)
     const char *profile = twin_flag_value(line, "--profile");
     twin_profile target;
     twin_emu_profile(&target);
-    TWIN_CLI_REQUIRE(line, profile ? twin_profile_load(&target, profile) : TWIN_OK);
+    twin_cli_require(line, profile ? twin_profile_load(&target, profile) : TWIN_OK);
     const twin_source_unit unit = twin_cli_read_unit(line, line->operands, line->operand_count);
     twin_module *module = twin_cli_module_create(line, &unit, &target);
     const twin_status status = translate(line, module, output);

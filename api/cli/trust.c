@@ -59,17 +59,17 @@ static int run_trust(const twin_command_line *line)
     }
     const char *named = twin_flag_value(line, "--folder");
     const char *folder = NULL;
-    TWIN_CLI_REQUIRE(
+    twin_cli_require(
         line, twin_trust_folder(line->arena,
                                 named ? named : twin_environment_get("CLTWIN_TRUST_DIR"), &folder));
     twin_trust_record *records = NULL;
     size_t count = 0, chosen = 0;
-    TWIN_CLI_REQUIRE(line, twin_trust_record_list(line->arena, folder, &records, &count));
+    twin_cli_require(line, twin_trust_record_list(line->arena, folder, &records, &count));
     for (size_t i = 0; i < count; i++) {
         const bool is_wanted = is_chosen(line, &records[i]);
         chosen += is_wanted;
         if (is_wanted && clears) {
-            TWIN_CLI_REQUIRE(line, twin_trust_record_remove(folder, &records[i].key));
+            twin_cli_require(line, twin_trust_record_remove(folder, &records[i].key));
         } else if (is_wanted) {
             print_record(&records[i]);
         }

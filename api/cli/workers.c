@@ -115,7 +115,7 @@ twin_cli_target twin_cli_own_target(const twin_command_line *line)
 {
     twin_cli_target own = {0};
     twin_emu_profile(&own.entry.profile);
-    TWIN_CLI_REQUIRE(line, worker_options(line->arena, &own.worker));
+    twin_cli_require(line, worker_options(line->arena, &own.worker));
     return own;
 }
 
@@ -149,7 +149,7 @@ static void add_devices(target_list *list)
         add_target(list, found.count ? found.devices : &list->own.entry, false);
     }
     twin_device_list_release(&found);
-    TWIN_CLI_REQUIRE(list->line, status);
+    twin_cli_require(list->line, status);
 }
 
 static void keep_named(target_list *list, const char *const *texts)
@@ -194,12 +194,12 @@ twin_cli_target *twin_cli_find_targets(const twin_command_line *line, size_t *co
     }
     for (; *profiles; profiles++) {
         twin_cli_target *target = add_target(&list, &list.own.entry, false);
-        TWIN_CLI_REQUIRE(line, twin_profile_load(&target->entry.profile, *profiles));
+        twin_cli_require(line, twin_profile_load(&target->entry.profile, *profiles));
         target->profile_flag = *profiles;
     }
     for (; *faults; faults++) {
         twin_emu_options options;
-        TWIN_CLI_REQUIRE(line, simulated_options(*faults, &options));
+        twin_cli_require(line, simulated_options(*faults, &options));
         add_target(&list, &(twin_device_entry){.profile = options.profile}, true)->simulate_flag =
             *faults;
     }

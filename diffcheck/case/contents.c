@@ -155,7 +155,7 @@ static twin_contents read_values(const twin_node *list, const twin_layout *eleme
         twin_shape shape = twin_shape_components(list->arena, element);
         twin_contents contents =
             allocate(list, element, whole_elements(list, element, count, shape.scalar_count));
-        twin_value_write_components(list, element, &shape, contents.bytes);
+        twin_value_write_components(list, shape, contents.bytes);
         return contents;
     }
     twin_contents contents = allocate(list, element, count);
@@ -220,15 +220,9 @@ static twin_contents read_npy(const twin_node *node, const twin_source_file *fil
         unpadded ? twin_shape_significant(arena, element) : twin_shape_components(arena, element);
     uint64_t count = whole_elements(node, element, array.count, shape.scalar_count);
     twin_contents contents = allocate(node, element, count);
-    uint64_t next = 0;
-    for (char *start = contents.bytes; next < array.count; start += element->size) {
-        for (size_t i = 0; i < shape.span_count; i++) {
-            const twin_scalar_span *span = &shape.spans[i];
-            for (uint64_t j = 0; j < span->count; j++) {
-                convert_value(node, &array, next++, span->type,
-                              start + span->offset + j * twin_scalars[span->type].size);
-            }
-        }
+    twin_scalar_walk at = {shape, .size = contents.size};
+    for (uint64_t i = 0; twin_scalar_next(&at); i++) {
+        convert_value(node, &array, i, at.type, (char *)contents.bytes + at.offset);
     }
     return contents;
 }

@@ -20,9 +20,9 @@ typedef struct twin_contents {
 /* Writes a number, a list or an object of fields over zeroed bytes. */
 void twin_value_write(const twin_node *node, const twin_layout *layout, void *bytes);
 
-/* Writes the items of a list as the components of as many elements as they fill. */
-void twin_value_write_components(const twin_node *list, const twin_layout *element,
-                                 const twin_shape *shape, void *bytes);
+/* Writes the items of a list as the components of as many elements as they fill, or a number as
+ * each component of one. */
+void twin_value_write_components(const twin_node *node, twin_shape shape, void *bytes);
 
 /* Refuses all but an object of the record's fields, and gives those, `offset` from its start. */
 const twin_field *twin_value_fields(const twin_node *object, const twin_layout *record,

@@ -19,7 +19,8 @@ enum {
 };
 
 typedef struct case_writer {
-    const twin_store_request *request;
+    const twin_check_request *request;
+    const char *description;
     const twin_store_target *target;
     twin_arena arena;
     twin_source_file *files;
@@ -35,9 +36,8 @@ static void put_string(twin_node *node, const char *text)
 {
     json_t *string = json_string(text);
     if (!string) {
-        twin_arena_escape(node->arena,
-                          twin_fail(TWIN_ERR_ARGUMENT,
-                                    "a case file cannot hold \"%s\", which is not UTF-8", text));
+        twin_arena_fail(node->arena, TWIN_ERR_ARGUMENT,
+                        "a case file cannot hold \"%s\", which is not UTF-8", text);
     }
     twin_codec_put(node, string);
 }
@@ -79,16 +79,10 @@ static json_t *numbers_of(twin_arena *arena, const twin_layout *element, const c
     }
     char *rest = twin_arena_copy(arena, bytes, size);
     json_t *list = json_array();
-    for (uint64_t start = 0; start < size; start += element->size) {
-        for (const twin_scalar_span *span = shape.spans; span < shape.spans + shape.span_count;
-             span++) {
-            const size_t each = twin_scalars[span->type].size;
-            for (uint64_t i = 0, at = start + span->offset; i < span->count; i++, at += each) {
-                list = twin_json_append(
-                    list, twin_json_number(twin_datum_load(span->type, bytes + at), span->type));
-                memset(rest + at, !is_plain_number(span->type, bytes + at), each);
-            }
-        }
+    for (twin_scalar_walk at = {shape, .size = size}; twin_scalar_next(&at);) {
+        const char *scalar = bytes + at.offset;
+        list = twin_json_append(list, twin_json_number(twin_datum_load(at.type, scalar), at.type));
+        memset(rest + at.offset, !is_plain_number(at.type, scalar), twin_scalars[at.type].size);
     }
     json_t *numbers =
         may_be_one && element->kind == TWIN_LAYOUT_SCALAR ? json_array_get(list, 0) : list;
@@ -312,10 +306,10 @@ static json_t *unless_zero(double real, uint64_t whole)
     return real != 0 ? json_real(real) : whole ? twin_json_whole(whole) : NULL;
 }
 
-static void put_declarations(const twin_store_request *request, const twin_node *root)
+static void put_declarations(const twin_check_options *options, const twin_node *root)
 {
-    const twin_tolerance *margin = &request->tolerance;
-    const twin_assumptions *assumed = &request->assumed;
+    const twin_tolerance *margin = &options->tolerance;
+    const twin_assumptions *assumed = &options->assumed;
     if (margin->relative != 0 || margin->absolute != 0 || margin->ulps) {
         put(root, "tolerance",
             json_pack("{s:o*,s:o*,s:o*}", "relative", unless_zero(margin->relative, 0), "absolute",
@@ -329,7 +323,7 @@ static void put_declarations(const twin_store_request *request, const twin_node 
     }
     twin_node *list = TWIN_KEY(root, "suppress");
     char *rest =
-        twin_arena_format(root->arena, "%s", request->suppressions ? request->suppressions : "");
+        twin_arena_format(root->arena, "%s", options->suppressions ? options->suppressions : "");
     for (const char *rule; (rule = strtok_r(rest, "\r\n", &rest));) {
         if (!list->json) {
             twin_codec_put(list, json_array());
@@ -341,12 +335,12 @@ static void put_declarations(const twin_store_request *request, const twin_node 
 static void write_case(twin_node *root, void *context)
 {
     case_writer *w = context;
-    const twin_store_request *request = w->request;
+    const twin_check_request *request = w->request;
     const twin_call *call = &request->launch->call;
     twin_codec_put(root, json_pack("{s:i,s:o*}", "format", TWIN_CASE_FORMAT, "description",
-                                   twin_json_text(request->description)));
+                                   twin_json_text(w->description)));
     put_source(w, root);
-    put_declarations(request, root);
+    put_declarations(&request->options, root);
     const twin_node args = twin_case_put_call(root, call->kernel, &call->range);
     for (size_t i = 0; i < call->arg_count; i++) {
         put_argument(w, TWIN_KEY(&args, request->signature->params[i].name), i);
@@ -356,9 +350,10 @@ static void write_case(twin_node *root, void *context)
     twin_arena_require(&w->arena, twin_store_write(&w->arena, w->target, w->files, w->file_count));
 }
 
-twin_status twin_launch_store(const twin_store_request *request, const twin_store_target *target)
+twin_status twin_launch_store(const twin_check_request *request, const char *description,
+                              const twin_store_target *target)
 {
-    case_writer w = {request, .target = target};
+    case_writer w = {request, description, .target = target};
     twin_node root = {NULL, &w.arena, .document = &(twin_document){"", .is_being_written = true}};
     const twin_status status = twin_node_guard(&root, write_case, &w);
     json_decref(root.json);

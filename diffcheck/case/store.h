@@ -5,18 +5,6 @@
 #include "core/output.h"
 #include "diffcheck/check/check.h"
 
-typedef struct twin_store_request {
-    const twin_launch *launch;
-    const twin_module *module; /* of its source, which tells what that includes from disk */
-    const twin_signature *signature;
-
-    /* The rest are optional. */
-    const char *description;
-    twin_assumptions assumed;
-    twin_tolerance tolerance;
-    const char *suppressions;
-} twin_store_request;
-
 /* Where a case goes: FOLDER/NAME.json, with its other files under names that start with NAME. */
 typedef struct twin_store_target {
     const char *folder, *name;
@@ -24,8 +12,11 @@ typedef struct twin_store_target {
     const twin_files *files; /* or NULL */
 } twin_store_target;
 
-/* Writes the case with its sources, headers and larger buffers. Unset bytes are stored as zeros. */
-twin_status twin_launch_store(const twin_store_request *request, const twin_store_target *target);
+/* Writes a request's launch with its sources, headers and larger buffers, and the tolerance,
+ * assumptions and suppressions of its options. Unset bytes are stored as zeros. `description` may
+ * be NULL. */
+twin_status twin_launch_store(const twin_check_request *request, const char *description,
+                              const twin_store_target *target);
 
 /* Writes the files of a case, named as in the folder, of which the last is the case file. It makes
  * the folders if need be, and writes nothing unless the rule of core/output.h allows them all. The

@@ -3,30 +3,14 @@
 
 #include <inttypes.h>
 
-static void write_everywhere(const twin_node *node, const twin_shape *shape, char *bytes)
+void twin_value_write_components(const twin_node *node, twin_shape shape, void *bytes)
 {
-    for (size_t i = 0; i < shape->span_count; i++) {
-        const twin_scalar_span *span = &shape->spans[i];
-        twin_datum number = twin_node_scalar(node, span->type);
-        for (uint64_t j = 0; j < span->count; j++) {
-            twin_datum_store(&number, span->type,
-                             bytes + span->offset + j * twin_scalars[span->type].size);
-        }
-    }
-}
-
-void twin_value_write_components(const twin_node *list, const twin_layout *element,
-                                 const twin_shape *shape, void *bytes)
-{
-    size_t count = json_array_size(list->json);
-    size_t next = 0;
-    for (size_t turn = 0; next < count; turn++) {
-        const twin_scalar_span *span = &shape->spans[turn % shape->span_count];
-        char *start = (char *)bytes + turn / shape->span_count * element->size + span->offset;
-        for (uint64_t i = 0; i < span->count && next < count; i++) {
-            twin_datum number = twin_node_scalar(TWIN_ITEM(list, next++), span->type);
-            twin_datum_store(&number, span->type, start + i * twin_scalars[span->type].size);
-        }
+    const bool is_list = json_is_array(node->json);
+    twin_scalar_walk at = {shape, .size = is_list ? UINT64_MAX : shape.size};
+    for (size_t i = 0; (!is_list || i < json_array_size(node->json)) && twin_scalar_next(&at);
+         i++) {
+        const twin_datum number = twin_node_scalar(is_list ? TWIN_ITEM(node, i) : node, at.type);
+        twin_datum_store(&number, at.type, (char *)bytes + at.offset);
     }
 }
 
@@ -46,7 +30,7 @@ static void write_list(const twin_node *list, const twin_layout *layout, char *b
         twin_node_refuse(list, "%s has %" PRIu64 " component%s, and the list has %zu", layout->name,
                          usual, usual == 1 ? "" : "s", count);
     }
-    twin_value_write_components(list, layout, &shape, bytes);
+    twin_value_write_components(list, shape, bytes);
 }
 
 /* The members of an anonymous struct or union count as the record's own. */
@@ -101,7 +85,6 @@ void twin_value_write(const twin_node *node, const twin_layout *layout, void *by
     } else if (json_is_object(node->json)) {
         write_fields(node, layout, bytes);
     } else {
-        twin_shape shape = twin_shape_components(node->arena, layout);
-        write_everywhere(node, &shape, bytes);
+        twin_value_write_components(node, twin_shape_components(node->arena, layout), bytes);
     }
 }

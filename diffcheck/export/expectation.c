@@ -24,18 +24,10 @@ typedef struct expectation_maker {
 static void mark_elements(expectation_maker *b, uint64_t start, uint64_t size,
                           const twin_layout *layout)
 {
-    const twin_shape shape = twin_shape_significant(b->arena, layout);
-    for (uint64_t at = start; layout->size && at + layout->size <= start + size;
-         at += layout->size) {
-        for (const twin_scalar_span *span = shape.spans; span < shape.spans + shape.span_count;
-             span++) {
-            const unsigned width = twin_scalars[span->type].size;
-            uint8_t *bytes = b->bytes + at + span->offset;
-            memset(bytes, BYTE_INSIDE, span->count * width);
-            for (uint64_t i = 0; i < span->count; i++) {
-                bytes[i * width] = (uint8_t)(span->type + 1);
-            }
-        }
+    twin_scalar_walk at = {twin_shape_significant(b->arena, layout), .size = size};
+    while (twin_scalar_next(&at)) {
+        memset(b->bytes + start + at.offset, BYTE_INSIDE, twin_scalars[at.type].size);
+        b->bytes[start + at.offset] = (uint8_t)(at.type + 1);
     }
 }
 

@@ -27,14 +27,9 @@ typedef struct outputs_reader {
     uint32_t sum;        /* 32-bit FNV-1a of the lines so far, without their endings */
 } outputs_reader;
 
-TWIN_PRINTF(2, 3) static _Noreturn void refuse(outputs_reader *r, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const char *cause = twin_arena_vformat(&r->out->arena, format, args);
-    va_end(args);
-    twin_arena_escape(&r->out->arena, twin_fail(TWIN_ERR_ARGUMENT, "%s: %s", r->out->path, cause));
-}
+#define refuse(r, format, ...)                                                                     \
+    twin_arena_fail(&(r)->out->arena, TWIN_ERR_ARGUMENT, "%s: " format, (r)->out->path,            \
+                    ##__VA_ARGS__)
 
 static unsigned digit_value(outputs_reader *r, char c)
 {

@@ -10,7 +10,6 @@ typedef struct maker {
     twin_portable_launch *out;
     const twin_check_request *request;
     bool keeps_conditionals;
-    twin_text summary; /* of the launch, for its key */
 } maker;
 
 /* It may take a comment for a directive, which only costs the comments. */
@@ -39,49 +38,47 @@ static bool needs_expanding(const maker *m, const twin_source_unit *unit)
     return needs;
 }
 
-static void add_bytes(maker *m, const void *bytes, size_t size)
-{
-    twin_text_add(&m->summary, twin_cache_key_of(bytes, size).digits);
-}
-
 /* A checkout on another system may have other line endings. */
-static void add_text(maker *m, const twin_source_file *file)
+static void add_text(twin_text *summary, const twin_source_file *file)
 {
     for (size_t i = twin_byte_order_mark(file->text, file->length); i < file->length; i++) {
-        twin_text_append(&m->summary, &file->text[i], file->text[i] != '\r');
+        twin_text_append(summary, &file->text[i], file->text[i] != '\r');
     }
 }
 
-static void summarise(maker *m)
+twin_cache_key twin_launch_key(twin_arena *arena, const twin_launch *launch)
 {
-    const twin_launch *launch = &m->out->launch;
+    twin_text summary = {0};
     const twin_range *range = &launch->call.range;
     for (size_t i = 0; i < launch->source.unit_count; i++) {
         const twin_source_unit *unit = &launch->source.units[i];
-        twin_text_format(&m->summary, "%s\n", unit->options);
+        twin_text_format(&summary, "%s\n", unit->options);
         for (size_t j = 0; j < unit->file_count; j++) {
-            add_text(m, &unit->files[j]);
+            add_text(&summary, &unit->files[j]);
         }
     }
-    twin_text_add(&m->summary, launch->call.kernel);
+    twin_text_add(&summary, launch->call.kernel);
     for (uint32_t d = 0; d < range->dims; d++) {
-        twin_text_format(&m->summary, " %" PRIu64 " %" PRIu64 " %" PRIu64, range->global[d],
+        twin_text_format(&summary, " %" PRIu64 " %" PRIu64 " %" PRIu64, range->global[d],
                          range->local[d], range->offset[d]);
     }
     for (const twin_arg *arg = launch->call.args; arg < launch->call.args + launch->call.arg_count;
          arg++) {
         const bool has_memory = arg->kind == TWIN_PARAM_BUFFER || arg->kind == TWIN_PARAM_IMAGE;
-        twin_text_format(&m->summary, "\n%d %" PRIu64 " %zu %" PRIu64 " %u %u %u %" PRIu64,
-                         arg->kind, arg->size, has_memory ? arg->memory : 0, arg->offset,
-                         arg->sampler, arg->image.channel_order, arg->image.channel_type,
-                         arg->image.width);
+        twin_text_format(&summary, "\n%d %" PRIu64 " %zu %" PRIu64 " %u %u %u %" PRIu64, arg->kind,
+                         arg->size, has_memory ? arg->memory : 0, arg->offset, arg->sampler,
+                         arg->image.channel_order, arg->image.channel_type, arg->image.width);
         if (arg->kind == TWIN_PARAM_VALUE) {
-            add_bytes(m, arg->value, arg->size);
+            twin_text_add(&summary, twin_cache_key_of(arg->value, arg->size).digits);
         }
     }
     for (size_t i = 0; i < launch->memory_count; i++) {
-        add_bytes(m, launch->memories[i].bytes, launch->memories[i].size);
+        twin_text_add(
+            &summary,
+            twin_cache_key_of(launch->memories[i].bytes, launch->memories[i].size).digits);
     }
+    const size_t length = summary.length;
+    return twin_cache_key_of(twin_text_keep(&summary, arena), length);
 }
 
 static void make(void *context)
@@ -96,13 +93,12 @@ static void make(void *context)
         twin_source_unit *unit = &units[i];
         if (needs_expanding(m, unit)) {
             *unit = twin_unit_flatten(arena, unit, m->request->target, "<exported>");
-            m->out->is_expanded = true;
         } else {
             *unit = (twin_source_unit){unit->files, unit->file_count,
                                        .options = twin_options_without(arena, unit->options, "I")};
         }
     }
-    summarise(m);
+    m->out->key = twin_launch_key(arena, &m->out->launch);
 }
 
 twin_status twin_portable_launch_create(twin_portable_launch *out,
@@ -118,9 +114,6 @@ twin_status twin_portable_launch_create(twin_portable_launch *out,
         twin_range_choose_local(&out->launch.call.range, &rules);
         status = twin_arena_guard(&out->arena, make, &m);
     }
-    status = status == TWIN_OK ? twin_text_status(&m.summary) : status;
-    out->key = twin_cache_key_of(twin_text_string(&m.summary), m.summary.length);
-    twin_text_release(&m.summary);
     return status;
 }
 

@@ -10,10 +10,13 @@
  * #if to the device. It borrows from the launch that it was made of. */
 typedef struct twin_portable_launch {
     twin_launch launch;
-    bool is_expanded;   /* its source is no longer the user's text */
-    twin_cache_key key; /* of the source, range and arguments */
+    twin_cache_key key;
     twin_arena arena;
 } twin_portable_launch;
+
+/* A hash of the source, range and arguments, which no release may change. The arena's `escape` is
+ * set. */
+twin_cache_key twin_launch_key(twin_arena *arena, const twin_launch *launch);
 
 /* Conditionals are settled as for the request's target, unless `keeps_conditionals`. The caller
  * releases `out`, whatever the status. */

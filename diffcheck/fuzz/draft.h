@@ -32,7 +32,6 @@ typedef struct twin_rule {
 } twin_rule;
 
 struct twin_generator {
-    twin_arena *arena;
     twin_map rules;
     twin_rule **needs;
     size_t need_count;

@@ -56,8 +56,8 @@ const char *twin_draft_join(twin_draft *draft, const char *left, const char *sep
 
 void twin_draft_refuse(twin_draft *draft, const char *what, const char *name)
 {
-    twin_arena_escape(draft->arena, twin_fail(TWIN_ERR_INTERNAL,
-                                              "the grammar of kernels has no %s `%s`", what, name));
+    twin_arena_fail(draft->arena, TWIN_ERR_INTERNAL, "the grammar of kernels has no %s `%s`", what,
+                    name);
 }
 
 static twin_guards guards_at(const twin_draft *draft, const twin_draft_site *site)

@@ -17,8 +17,7 @@ typedef struct grammar_reader {
 
 static _Noreturn void refuse(const grammar_reader *self, const char *line)
 {
-    twin_arena_escape(self->arena,
-                      twin_fail(TWIN_ERR_INTERNAL, "the grammar of kernels is broken: %s", line));
+    twin_arena_fail(self->arena, TWIN_ERR_INTERNAL, "the grammar of kernels is broken: %s", line);
 }
 
 /* Takes the next word off `*text`. It is empty at the end. */
@@ -154,7 +153,6 @@ static void read_file(grammar_reader *self, const char *text)
 twin_generator *twin_generator_create(twin_arena *arena)
 {
     twin_generator *grammar = TWIN_NEW(arena, twin_generator);
-    grammar->arena = arena;
     for (const twin_embedded_file *file = twin_grammar_files; file->name; file++) {
         read_file(&(grammar_reader){.grammar = grammar, .arena = arena}, file->text);
     }
@@ -169,14 +167,14 @@ const twin_fuzz_feature *twin_generator_feature(const twin_generator *generator,
 twin_status twin_generator_force(twin_generator *generator, const char *feature, bool on)
 {
     const char *names[TWIN_MOST_GUARDS];
+    size_t index = 0;
     for (size_t i = 0; i < generator->feature_count; i++) {
         names[i] = generator->features[i].name;
-        if (strcmp(names[i], feature) == 0) {
-            generator->features[i].percent = on ? 100 : 0;
-            return TWIN_OK;
-        }
     }
-    const char *hint = twin_suggest(generator->arena, feature, names, generator->feature_count);
-    return twin_fail(TWIN_ERR_ARGUMENT, "there is no feature \"%s\"; %s", feature,
-                     hint ? hint : "");
+    const twin_status status =
+        twin_name_find(&index, "feature", feature, names, generator->feature_count);
+    if (status == TWIN_OK) {
+        generator->features[index].percent = on ? 100 : 0;
+    }
+    return status;
 }

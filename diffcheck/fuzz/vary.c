@@ -115,12 +115,6 @@ static bool is_movable_statement(const twin_syntax_node *node)
            !holds(node, TWIN_SYNTAX_COMPOUND);
 }
 
-static bool is_loop(const twin_syntax_node *node)
-{
-    return node->kind == TWIN_SYNTAX_FOR || node->kind == TWIN_SYNTAX_WHILE ||
-           node->kind == TWIN_SYNTAX_DO;
-}
-
 static bool is_kernel(const varier *self, const twin_syntax_node *node)
 {
     return node->kind == TWIN_SYNTAX_FUNCTION &&
@@ -162,7 +156,7 @@ static const char *dead_statement(varier *self, const twin_syntax_node *node)
     if (choice == 0) {
         return "barrier(CLK_LOCAL_MEM_FENCE);";
     }
-    if (choice == 1 && is_loop(node->parent->parent)) {
+    if (choice == 1 && twin_syntax_is_loop(node->parent->parent)) {
         return "break;";
     }
     return choice == 2 && returns_nothing(node) ? "return;" : spelled(self, node);
@@ -182,7 +176,7 @@ static const char *wrap_statement(varier *self, const twin_syntax_node *node)
     };
     /* A compiler would warn that the function may end without a value. */
     const bool may_skip = returns_nothing(node) || !holds(node, TWIN_SYNTAX_RETURN);
-    const bool may_loop = may_skip && (is_loop(node) || !holds(node, TWIN_SYNTAX_JUMP));
+    const bool may_loop = may_skip && (twin_syntax_is_loop(node) || !holds(node, TWIN_SYNTAX_JUMP));
     const uint64_t choice = below(self, CHOICES);
     const char *never = zero(self);
     const char *before = NULL;

@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 /* Of the source's cost. A name outweighs a literal, so that a constant may take its place. */
 enum {
@@ -140,53 +139,27 @@ static uint64_t weigh_unit(const twin_candidate *self, size_t unit)
     return weight + (syntax ? (uint64_t)syntax->token_count * TOKEN_WEIGHT : 0);
 }
 
-static void absorb(twin_candidate *self, const void *bytes, size_t size)
-{
-    const XXH128_hash_t part = XXH3_128bits(bytes, size);
-    const uint64_t state[] = {self->key[0], self->key[1], part.low64, part.high64};
-    const XXH128_hash_t whole = XXH3_128bits(state, sizeof state);
-    self->key[0] = whole.low64;
-    self->key[1] = whole.high64;
-}
-
-static void measure_source(twin_candidate *self)
-{
-    for (size_t i = 0; i < self->launch.source.unit_count; i++) {
-        const twin_source_unit *unit = &self->units[i];
-        self->cost.source += weigh_unit(self, i);
-        self->cost.rest += strlen(unit->options);
-        absorb(self, unit->options, strlen(unit->options));
-        for (size_t j = 0; j < unit->file_count; j++) {
-            absorb(self, unit->files[j].text, unit->files[j].length);
-        }
-    }
-}
-
 static void measure(twin_candidate *self)
 {
     const twin_range *range = &self->launch.call.range;
-    self->cost = (twin_candidate_cost){.items = twin_range_items(range),
-                                       .rest = range->dims + twin_range_group_items(range)};
-    self->key[0] = self->key[1] = 0;
-    measure_source(self);
+    twin_candidate_cost cost = {.items = twin_range_items(range),
+                                .rest = range->dims + twin_range_group_items(range)};
+    for (size_t i = 0; i < self->launch.source.unit_count; i++) {
+        cost.source += weigh_unit(self, i);
+        cost.rest += strlen(self->units[i].options);
+    }
     for (uint32_t d = 0; d < range->dims; d++) {
-        self->cost.rest += range->offset[d] != 0;
-        absorb(self, (uint64_t[]){range->global[d], range->local[d], range->offset[d]},
-               3 * sizeof(uint64_t));
+        cost.rest += range->offset[d] != 0;
     }
     for (size_t i = 0; i < self->launch.call.arg_count; i++) {
-        const twin_arg *arg = &self->args[i];
-        self->cost.bytes += arg->kind == TWIN_PARAM_LOCAL ? arg->size : 0;
-        self->cost.rest += arg->offset != 0;
-        absorb(self, (uint64_t[]){arg->size, arg->offset, arg->image.width}, 3 * sizeof(uint64_t));
-        if (arg->kind == TWIN_PARAM_VALUE) {
-            absorb(self, arg->value, arg->size);
-        }
+        cost.bytes += self->args[i].kind == TWIN_PARAM_LOCAL ? self->args[i].size : 0;
+        cost.rest += self->args[i].offset != 0;
     }
     for (size_t i = 0; i < self->launch.memory_count; i++) {
-        self->cost.bytes += self->memories[i].size;
-        absorb(self, self->memories[i].bytes, self->memories[i].size);
+        cost.bytes += self->memories[i].size;
     }
+    self->cost = cost;
+    self->key = twin_launch_key(&self->arena, &self->launch);
 }
 
 static twin_status make_module(twin_candidate *self, const twin_profile *target)

@@ -2,6 +2,7 @@
 #ifndef TWIN_DIFFCHECK_REDUCE_CANDIDATE_H
 #define TWIN_DIFFCHECK_REDUCE_CANDIDATE_H
 
+#include "diffcheck/export/standalone.h"
 #include "diffcheck/reduce/reduce.h"
 #include "emu/syntax.h"
 
@@ -30,7 +31,7 @@ typedef struct twin_candidate {
 
     unsigned warnings;
     twin_candidate_cost cost;
-    uint64_t key[2];     /* the same for the same launch */
+    twin_cache_key key;  /* the same for the same launch */
     uint64_t operations; /* of its examination, once it has been tested */
     bool has_output;     /* the twin changes some memory */
 } twin_candidate;

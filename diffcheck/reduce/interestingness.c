@@ -16,16 +16,14 @@ enum {
 };
 
 /* A flattened source tests no macro of the device's. */
-static twin_check_request request_for(const twin_goal *goal, const twin_candidate *candidate)
+twin_check_request twin_goal_request(const twin_goal *goal, const twin_candidate *candidate)
 {
-    twin_check_request request = {.launch = &candidate->launch,
-                                  .target = goal->request->target,
-                                  .module = candidate->module,
-                                  .signature = candidate->signature,
-                                  .facts = candidate->facts,
-                                  .macros_unknown =
-                                      goal->request->macros_unknown && !candidate->is_flat,
-                                  .options = goal->request->options};
+    const twin_check_request *given = &goal->request->check;
+    twin_check_request request = {
+        &candidate->launch,       given->target,
+        candidate->module,        candidate->signature,
+        candidate->facts,         .macros_unknown = given->macros_unknown && !candidate->is_flat,
+        .options = given->options};
     request.options.quick = false;
     request.options.progress = NULL;
     return request;
@@ -35,7 +33,7 @@ twin_status twin_goal_check(const twin_goal *goal, twin_runner *runner,
                             const twin_candidate *candidate, twin_result *result,
                             twin_check_outputs *outputs)
 {
-    const twin_check_request request = request_for(goal, candidate);
+    const twin_check_request request = twin_goal_request(goal, candidate);
     twin_runner_close_device(runner);
     return twin_check(runner, &request, result, outputs);
 }
@@ -145,7 +143,7 @@ static bool shows_failure(candidate_test *t)
 {
     twin_tester *tester = t->tester;
     const twin_time_limits limits = twin_candidate_limits(
-        &t->goal->request->options, t->candidate->operations, tester->slowest);
+        &t->goal->request->check.options, t->candidate->operations, tester->slowest);
     const double start = twin_clock_now();
     if (t->goal->recurrence == TWIN_RECURS_AFRESH) {
         twin_runner_close_device(tester->runner);
@@ -238,7 +236,7 @@ static twin_interest test_screened(candidate_test *t)
 
 twin_interest twin_goal_test(const twin_goal *goal, twin_tester *tester, twin_candidate *candidate)
 {
-    twin_check_request request = request_for(goal, candidate);
+    twin_check_request request = twin_goal_request(goal, candidate);
     if (candidate->parent) {
         request.options.budget = twin_candidate_budget(candidate->parent->operations);
     }

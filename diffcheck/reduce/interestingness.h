@@ -48,6 +48,8 @@ typedef struct twin_tester {
     double slowest; /* the longest that the device has taken to build and finish a launch */
 } twin_tester;
 
+twin_check_request twin_goal_request(const twin_goal *goal, const twin_candidate *candidate);
+
 /* twin_check() on a parsed candidate and a fresh device. The caller releases both results. */
 twin_status twin_goal_check(const twin_goal *goal, twin_runner *runner,
                             const twin_candidate *candidate, twin_result *result,

@@ -8,11 +8,6 @@ bool twin_node_holds(const twin_syntax_node *outer, const twin_syntax_node *inne
     return inner >= outer && inner < outer + outer->size;
 }
 
-bool twin_node_is_loop(const twin_syntax_node *node)
-{
-    return node->kind >= TWIN_SYNTAX_FOR && node->kind <= TWIN_SYNTAX_DO;
-}
-
 bool twin_node_is_case(const twin_syntax_node *node)
 {
     return node->kind == TWIN_SYNTAX_LABEL && (node->child || strcmp(node->text, "default") == 0);
@@ -35,7 +30,7 @@ const twin_syntax_node *twin_node_jump_target(const twin_syntax_node *jump)
     const bool breaks = strcmp(jump->text, "break") == 0;
     const bool is_near = breaks || strcmp(jump->text, "continue") == 0;
     const twin_syntax_node *node = jump;
-    while (node->kind != TWIN_SYNTAX_FUNCTION && !(is_near && twin_node_is_loop(node)) &&
+    while (node->kind != TWIN_SYNTAX_FUNCTION && !(is_near && twin_syntax_is_loop(node)) &&
            !(breaks && node->kind == TWIN_SYNTAX_SWITCH)) {
         node = node->parent;
     }

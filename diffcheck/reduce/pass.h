@@ -99,7 +99,6 @@ void twin_rewriter_walk(twin_rewriter *rw, twin_cut_visitor *visit);
 
 /* nodes.c: what a node is. */
 bool twin_node_holds(const twin_syntax_node *outer, const twin_syntax_node *inner);
-bool twin_node_is_loop(const twin_syntax_node *node);
 bool twin_node_is_case(const twin_syntax_node *node);
 bool twin_node_is_empty(const twin_syntax_node *statement);
 const twin_syntax_node *twin_node_ungrouped(const twin_syntax_node *node);

@@ -105,7 +105,8 @@ static void parse_candidate(void *context)
 {
     twin_search *search = context;
     twin_candidate *candidate = search->best;
-    twin_arena_require(&candidate->arena, twin_candidate_parse(candidate, search->request->target));
+    twin_arena_require(&candidate->arena,
+                       twin_candidate_parse(candidate, search->request->check.target));
 }
 
 static twin_status check_best(twin_search *search, twin_reduction *out)
@@ -161,7 +162,7 @@ static bool is_same_outcome(const twin_launch *launch, const twin_outcome *a, co
 /* Whether a device that has matched does anything else in a few more runs. */
 static bool is_flaky(twin_search *search, const twin_reduction *out)
 {
-    const double seconds = twin_check_build_seconds(&search->request->options);
+    const double seconds = twin_check_build_seconds(&search->request->check.options);
     twin_launch launch = search->best->launch;
     bool is_same = true;
     launch.call.range = out->result.range;
@@ -246,11 +247,11 @@ static twin_status reduce(twin_search *search, twin_reduction *out)
 
 twin_status twin_reduce(twin_reduction *out, const twin_reduce_request *request)
 {
-    *out = (twin_reduction){.target = *request->target, .options = request->options};
+    *out = (twin_reduction){0};
     twin_search search = {.request = request,
                           .goal = {.request = request},
                           .testers = calloc(request->runner_count, sizeof(twin_tester)),
-                          .best = twin_candidate_create(request->launch),
+                          .best = twin_candidate_create(request->check.launch),
                           .started = twin_clock_now(),
                           .deadline = twin_clock_deadline(request->seconds)};
     twin_status status = search.testers && search.best ? TWIN_OK : twin_fail_memory();
@@ -259,9 +260,8 @@ twin_status twin_reduce(twin_reduction *out, const twin_reduce_request *request)
     }
     status = status == TWIN_OK ? reduce(&search, out) : status;
     if (status == TWIN_OK && twin_result_is_failure(&out->result)) {
-        const twin_candidate *best = search.best;
-        out->best = (twin_reduced_launch){&best->launch, best->module, best->signature};
-        search.progress.size = twin_candidate_size(best);
+        out->best = twin_goal_request(&search.goal, search.best);
+        search.progress.size = twin_candidate_size(search.best);
     }
     out->candidate = search.best;
     out->progress = search.progress;
@@ -280,5 +280,5 @@ void twin_reduction_release(twin_reduction *reduction)
         twin_candidate_destroy(reduction->candidate);
         reduction->candidate = parent;
     }
-    reduction->best = (twin_reduced_launch){0};
+    reduction->best = (twin_check_request){0};
 }

@@ -19,18 +19,9 @@ typedef struct twin_reduce_progress {
     double seconds;
 } twin_reduce_progress;
 
-/* A launch that fails, and its kernel. */
-typedef struct twin_reduced_launch {
-    const twin_launch *launch;
-    const twin_module *module;
-    const twin_signature *signature;
-} twin_reduced_launch;
-
 typedef struct twin_reduce_request {
-    const twin_launch *launch;
-    const twin_profile *target; /* as in twin_check_request */
-    bool macros_unknown;        /* likewise */
-    twin_check_options options;
+    twin_check_request
+        check; /* of which only the launch, target, options and `macros_unknown` count */
 
     /* At least one, all isolated and for the same device. Each gets a thread of its own. */
     twin_runner *const *runners;
@@ -44,18 +35,16 @@ typedef struct twin_reduce_request {
     /* Called on the caller's thread as the work goes on. `better` is NULL, or has just become the
      * best so far and is valid during the call. A failure ends the reduction. */
     twin_status (*report)(void *context, const twin_reduce_progress *progress,
-                          const twin_reduced_launch *better);
+                          const twin_check_request *better);
     void *context;
 } twin_reduce_request;
 
 typedef struct twin_reduction {
     /* The smallest launch that twin_check() has confirmed, which may be the request's own. All NULL
      * if the request's launch does not fail; `result` then says what it does. */
-    twin_reduced_launch best;
+    twin_check_request best;
     twin_result result;
     twin_check_outputs outputs;
-    twin_profile target;
-    twin_check_options options;
 
     twin_reduce_progress progress;
     bool exhausted; /* it ran out of things to try, and not out of time */
@@ -63,7 +52,7 @@ typedef struct twin_reduction {
 } twin_reduction;
 
 /* Keeps the gravest finding of twin_check(): a wrong result, crash, hang or failed build of the
- * device, or a fault of the kernel. `out` may borrow from the request's launch and options. The
+ * device, or a fault of the kernel. `out` may borrow from the request's `check`. The
  * caller releases it, whatever the status. */
 twin_status twin_reduce(twin_reduction *out, const twin_reduce_request *request);
 void twin_reduction_release(twin_reduction *reduction);

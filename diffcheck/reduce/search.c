@@ -56,8 +56,7 @@ bool twin_search_is_over(const twin_search *search)
 
 void twin_search_report(twin_search *search, bool has_improved)
 {
-    const twin_candidate *best = search->best;
-    const twin_reduced_launch better = {&best->launch, best->module, best->signature};
+    const twin_check_request better = twin_goal_request(&search->goal, search->best);
     pthread_mutex_lock(&lock);
     search->progress.seconds = twin_clock_now() - search->started;
     const twin_reduce_progress progress = search->progress;
@@ -90,7 +89,7 @@ static twin_rewriter rewriter_of(const run *r, twin_arena *arena, twin_candidate
     const twin_reduce_request *request = r->search->request;
     return (twin_rewriter){.arena = arena,
                            .candidate = candidate,
-                           .target = request->target,
+                           .target = request->check.target,
                            .source_name =
                                request->source_name ? request->source_name : "reduced.cl",
                            .unit = r->unit,
@@ -217,7 +216,7 @@ static twin_candidate *cut_best(const run *r, cursor at)
     twin_arena_release(&d.scratch);
     const uint64_t saving = r->pass->must_shrink ? best->cost.source / SHRINK_SHARE : 0;
     if (is_valid && d.child->warnings <= best->warnings &&
-        memcmp(d.child->key, best->key, sizeof best->key) != 0 &&
+        memcmp(&d.child->key, &best->key, sizeof best->key) != 0 &&
         (r->pass->may_grow || (twin_candidate_cost_is_less(&d.child->cost, &best->cost) &&
                                d.child->cost.source <= best->cost.source - saving))) {
         return d.child;
@@ -264,7 +263,7 @@ static twin_interest test(run *r, twin_tester *tester, twin_candidate *child)
 {
     twin_search *search = r->search;
     pthread_mutex_lock(&lock);
-    const bool is_known = has_key(&search->seen, child->key, sizeof child->key);
+    const bool is_known = has_key(&search->seen, &child->key, sizeof child->key);
     pthread_mutex_unlock(&lock);
     const twin_interest tried =
         is_known ? TWIN_CANDIDATE_INVALID : twin_goal_test(&search->goal, tester, child);
@@ -272,7 +271,7 @@ static twin_interest test(run *r, twin_tester *tester, twin_candidate *child)
     search->progress.device_runs +=
         tried != TWIN_CANDIDATE_INVALID && search->goal.method != TWIN_TEST_KERNEL;
     if (tried != TWIN_CANDIDATE_INTERESTING) {
-        add_key(&search->seen, &search->arena, child->key, sizeof child->key);
+        add_key(&search->seen, &search->arena, &child->key, sizeof child->key);
     }
     pthread_mutex_unlock(&lock);
     return tried;
@@ -325,7 +324,7 @@ static void keep_winner(run *r)
 {
     twin_search *search = r->search;
     twin_candidate *winner = r->winner.candidate;
-    add_key(&search->seen, &search->arena, search->best->key, sizeof search->best->key);
+    add_key(&search->seen, &search->arena, &search->best->key, sizeof search->best->key);
     twin_candidate_close(search->best);
     search->best = winner;
     search->progress.size = twin_candidate_size(winner);

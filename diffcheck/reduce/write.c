@@ -84,7 +84,7 @@ static const char *blame_text(const twin_result *result)
 static void add_summary(report_writer *w)
 {
     const twin_result *result = &w->reduction->result;
-    const twin_profile *target = &w->reduction->target;
+    const twin_profile *target = w->reduction->best.target;
     const twin_launch *launch = w->reduction->best.launch;
     const twin_range *range = &launch->call.range;
     twin_text_format(&w->page, "# %s: %s on ", twin_verdict_name(twin_result_verdict(result)),
@@ -134,10 +134,10 @@ static void add_evidence(report_writer *w)
 static void add_recipe(report_writer *w)
 {
     twin_arena *arena = &w->arena;
-    const char *simulated = strstr(w->reduction->target.name, TWIN_SIMULATED_MARK);
+    const char *simulated = strstr(w->reduction->best.target->name, TWIN_SIMULATED_MARK);
     const char *fault = simulated ? strchr(simulated, ':') + 2 : "";
     const char *name = twin_shell_quote(arena, w->target->name);
-    const char *device = twin_shell_quote(arena, w->reduction->target.name);
+    const char *device = twin_shell_quote(arena, w->reduction->best.target->name);
     fault = twin_arena_string(arena, fault, strcspn(fault, ")"));
     twin_text_add(&w->page,
                   "## How to repeat it\n\nThe program holds the kernel, its arguments and the "
@@ -168,20 +168,11 @@ static void write_page(report_writer *w, const char *suffix)
 /* A source that has kept its conditionals fails only with them. */
 static void write_program(report_writer *w)
 {
-    const twin_reduction *reduction = w->reduction;
-    const twin_reduced_launch *best = &reduction->best;
-    size_t kernel = 0;
-    twin_module_find(best->module, best->launch->call.kernel, &kernel);
-    const twin_check_request check = {best->launch,
-                                      &reduction->target,
-                                      best->module,
-                                      best->signature,
-                                      twin_module_facts(best->module, kernel),
-                                      .options = reduction->options};
+    const twin_check_request *check = &w->reduction->best;
     twin_portable_launch portable;
-    twin_status status = twin_portable_launch_create(&portable, &check, true);
+    twin_status status = twin_portable_launch_create(&portable, check, true);
     if (status == TWIN_OK) {
-        const twin_standalone_request request = {&check, &portable, TWIN_DEFAULT_SEED, true};
+        const twin_standalone_request request = {check, &portable, TWIN_DEFAULT_SEED, true};
         status = twin_standalone_write(&w->page, &request, NULL);
     }
     twin_portable_launch_release(&portable);
@@ -194,17 +185,10 @@ static void write_all(void *context)
     report_writer *w = context;
     const twin_reduction *reduction = w->reduction;
     const twin_result *result = &reduction->result;
-    const twin_store_request request = {
-        reduction->best.launch,
-        reduction->best.module,
-        reduction->best.signature,
-        twin_arena_format(&w->arena, "Reduced: %s (%s) on %s",
-                          twin_verdict_name(twin_result_verdict(result)),
-                          twin_finding_kind_name(result->findings[0].kind), result->device),
-        reduction->options.assumed,
-        reduction->options.tolerance,
-        reduction->options.suppressions};
-    twin_arena_require(&w->arena, twin_launch_store(&request, w->target));
+    const char *description = twin_arena_format(
+        &w->arena, "Reduced: %s (%s) on %s", twin_verdict_name(twin_result_verdict(result)),
+        twin_finding_kind_name(result->findings[0].kind), result->device);
+    twin_arena_require(&w->arena, twin_launch_store(&reduction->best, description, w->target));
     write_program(w);
     add_summary(w);
     add_source(w);

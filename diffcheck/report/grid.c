@@ -17,8 +17,10 @@ static size_t place_of(twin_map *seen, twin_arena *arena, const char *first, con
     return *(const size_t *)*slot;
 }
 
-static void arrange(twin_verdict_grid *grid, const twin_report *report)
+static void arrange(void *context)
 {
+    twin_verdict_grid *grid = context;
+    const twin_report *report = grid->report;
     twin_arena *arena = &grid->arena;
     twin_map cases = {0};
     twin_map devices = {0};
@@ -37,14 +39,13 @@ static void arrange(twin_verdict_grid *grid, const twin_report *report)
     }
 }
 
-twin_status twin_verdict_grid_make(twin_verdict_grid *out, const twin_report *report)
+void twin_verdict_grid_write(const twin_report *report, twin_text *out,
+                             void (*write)(twin_text *out, const twin_verdict_grid *grid))
 {
-    jmp_buf escape;
-    *out = (twin_verdict_grid){.arena.escape = &escape};
-    int jumped = setjmp(escape);
-    if (!jumped) {
-        arrange(out, report);
+    twin_verdict_grid grid = {.report = report};
+    out->failed |= twin_arena_guard(&grid.arena, arrange, &grid) != TWIN_OK;
+    if (!out->failed && grid.row_count) {
+        write(out, &grid);
     }
-    out->arena.escape = NULL;
-    return (twin_status)jumped;
+    twin_arena_release(&grid.arena);
 }

@@ -17,6 +17,7 @@ typedef struct twin_grid_row {
 
 /* Rows and columns are in the order of their first results. */
 typedef struct twin_verdict_grid {
+    const twin_report *report;
     twin_grid_row *rows;
     size_t row_count;
     const twin_result **columns; /* the first result of each device and driver version */
@@ -24,7 +25,8 @@ typedef struct twin_verdict_grid {
     twin_arena arena;
 } twin_verdict_grid;
 
-/* The caller releases the arena, whatever the status. */
-twin_status twin_verdict_grid_make(twin_verdict_grid *out, const twin_report *report);
+/* Arranges the results, and unless there are none has `write` append them. */
+void twin_verdict_grid_write(const twin_report *report, twin_text *out,
+                             void (*write)(twin_text *out, const twin_verdict_grid *grid));
 
 #endif

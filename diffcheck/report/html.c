@@ -26,8 +26,7 @@ static void add_case_name(twin_text *out, const twin_result *result)
     }
 }
 
-static void add_row(twin_text *out, const twin_report *report, const twin_verdict_grid *grid,
-                    const twin_grid_row *row)
+static void add_row(twin_text *out, const twin_verdict_grid *grid, const twin_grid_row *row)
 {
     twin_text_add(out, "<tr><th>");
     add_case_name(out, row->entries[0].result);
@@ -37,7 +36,8 @@ static void add_row(twin_text *out, const twin_report *report, const twin_verdic
         for (size_t i = 0; i < row->entry_count; i++) {
             const twin_result *result = row->entries[i].result;
             if (row->entries[i].column == column) {
-                twin_text_format(out, "<a href=\"#result-%td\">", result - report->results + 1);
+                twin_text_format(out, "<a href=\"#result-%td\">",
+                                 result - grid->report->results + 1);
                 add_badge(out, twin_result_verdict(result));
                 twin_text_add(out, "</a> ");
             }
@@ -47,23 +47,18 @@ static void add_row(twin_text *out, const twin_report *report, const twin_verdic
     twin_text_add(out, "</tr>\n");
 }
 
-static void add_overview(twin_text *out, const twin_report *report)
+static void add_overview(twin_text *out, const twin_verdict_grid *grid)
 {
-    twin_verdict_grid grid;
-    out->failed |= twin_verdict_grid_make(&grid, report) != TWIN_OK;
-    if (!out->failed && grid.row_count) {
-        twin_text_add(out, "<div class=\"card overview\"><table>\n<thead><tr><th>Case</th>");
-        for (size_t i = 0; i < grid.column_count; i++) {
-            twin_markup_format(out, "<th>%s<small>%s</small></th>", grid.columns[i]->device,
-                               grid.columns[i]->driver_version);
-        }
-        twin_text_add(out, "</tr></thead>\n<tbody>\n");
-        for (size_t i = 0; i < grid.row_count; i++) {
-            add_row(out, report, &grid, &grid.rows[i]);
-        }
-        twin_text_add(out, "</tbody></table></div>\n");
+    twin_text_add(out, "<div class=\"card overview\"><table>\n<thead><tr><th>Case</th>");
+    for (size_t i = 0; i < grid->column_count; i++) {
+        twin_markup_format(out, "<th>%s<small>%s</small></th>", grid->columns[i]->device,
+                           grid->columns[i]->driver_version);
     }
-    twin_arena_release(&grid.arena);
+    twin_text_add(out, "</tr></thead>\n<tbody>\n");
+    for (size_t i = 0; i < grid->row_count; i++) {
+        add_row(out, grid, &grid->rows[i]);
+    }
+    twin_text_add(out, "</tbody></table></div>\n");
 }
 
 static void add_fact(twin_text *out, const char *name, const char *value, const char *tag)
@@ -156,7 +151,7 @@ void twin_report_write_html(const twin_report *report, twin_text *out)
                      twin_page_files[0].text);
     twin_report_write_summary(report, out);
     twin_text_add(out, "</p>\n");
-    add_overview(out, report);
+    twin_verdict_grid_write(report, out, add_overview);
     add_errors(out, report);
     add_results(out, report, true);
     add_results(out, report, false);

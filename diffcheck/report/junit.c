@@ -1,15 +1,6 @@
 /* The report as JUnit XML, which CI services show: a test for each case and device. */
 #include "diffcheck/report/formats.h"
 
-#include <string.h>
-
-static void add_attribute(twin_text *out, const char *name, const char *value)
-{
-    twin_text_format(out, " %s=\"", name);
-    twin_markup_add(out, value);
-    twin_text_add(out, "\"");
-}
-
 /* What the user accepts, by a flag or a baseline, is still no pass, and counts as skipped. */
 static bool fails(const twin_report *report, const twin_result *result)
 {
@@ -19,43 +10,33 @@ static bool fails(const twin_report *report, const twin_result *result)
 
 static void add_result(twin_text *out, const twin_result *result, bool is_failure)
 {
-    twin_text_add(out, "    <testcase");
-    add_attribute(out, "classname", result->device);
-    twin_text_add(out, " name=\"");
-    if (result->case_name && strcmp(result->case_name, result->kernel) != 0) {
-        twin_markup_add(out, result->case_name);
-        twin_text_add(out, ": ");
-    }
-    twin_markup_add(out, result->kernel);
+    const bool has_name = twin_result_has_own_name(result);
+    twin_markup_format(out, "    <testcase classname=\"%s\" name=\"%s%s%s", result->device,
+                       has_name ? result->case_name : "", has_name ? ": " : "", result->kernel);
     /* Written as integers, since a locale may have a decimal comma. */
     unsigned long milliseconds =
         (unsigned long)((result->twin_seconds + result->device_seconds) * 1e3);
     twin_text_format(out, "\" time=\"%lu.%03lu\">\n      <", milliseconds / 1000,
                      milliseconds % 1000);
 
-    bool is_inconclusive = twin_result_verdict(result) == TWIN_VERDICT_INCONCLUSIVE;
-    const char *tag = "system-out";
+    const twin_verdict verdict = twin_result_verdict(result);
+    const char *tag = is_failure                      ? "failure"
+                      : verdict != TWIN_VERDICT_MATCH ? "skipped"
+                                                      : "system-out";
+    twin_text_add(out, tag);
     if (is_failure) {
-        tag = "failure";
-        twin_text_add(out, tag);
-        add_attribute(out, "type", twin_verdict_name(twin_result_verdict(result)));
-        add_attribute(out, "message",
-                      is_inconclusive || !result->finding_count ? result->reason
-                                                                : result->findings[0].message);
-    } else if (twin_result_verdict(result) != TWIN_VERDICT_MATCH) {
-        tag = "skipped";
-        twin_text_add(out, tag);
-        add_attribute(out, "message", result->is_known ? "in the baseline" : result->reason);
-    } else {
-        twin_text_add(out, tag);
+        const bool has_finding = verdict != TWIN_VERDICT_INCONCLUSIVE && result->finding_count;
+        twin_markup_format(out, " type=\"%s\" message=\"%s\"", twin_verdict_name(verdict),
+                           has_finding ? result->findings[0].message : result->reason);
+    } else if (verdict != TWIN_VERDICT_MATCH) {
+        twin_markup_format(out, " message=\"%s\"",
+                           result->is_known ? "in the baseline" : result->reason);
     }
     twin_text text = {0};
     twin_result_write_text(result, NULL, false, &text);
     twin_text_format(&text, "  device: %s, driver %s\n", result->device_version,
                      result->driver_version);
-    twin_text_add(out, ">");
-    twin_markup_add(out, twin_text_string(&text));
-    twin_text_format(out, "</%s>\n    </testcase>\n", tag);
+    twin_markup_format(out, ">%s</%s>\n    </testcase>\n", twin_text_string(&text), tag);
     out->failed |= text.failed;
     twin_text_release(&text);
 }
@@ -77,11 +58,10 @@ void twin_report_write_junit(const twin_report *report, twin_text *out)
         add_result(out, &report->results[i], fails(report, &report->results[i]));
     }
     for (size_t i = 0; i < report->error_count; i++) {
-        twin_text_add(out, "    <testcase classname=\"input\"");
-        add_attribute(out, "name", report->errors[i].input);
-        twin_text_add(out, ">\n      <error");
-        add_attribute(out, "message", report->errors[i].message);
-        twin_text_add(out, "/>\n    </testcase>\n");
+        twin_markup_format(out,
+                           "    <testcase classname=\"input\" name=\"%s\">\n      <error "
+                           "message=\"%s\"/>\n    </testcase>\n",
+                           report->errors[i].input, report->errors[i].message);
     }
     twin_text_add(out, "  </testsuite>\n</testsuites>\n");
 }

@@ -102,10 +102,5 @@ static void add_table(twin_text *out, const twin_verdict_grid *grid)
 
 void twin_report_write_table(const twin_report *report, twin_text *out)
 {
-    twin_verdict_grid grid;
-    out->failed |= twin_verdict_grid_make(&grid, report) != TWIN_OK;
-    if (!out->failed && grid.row_count) {
-        add_table(out, &grid);
-    }
-    twin_arena_release(&grid.arena);
+    twin_verdict_grid_write(report, out, add_table);
 }

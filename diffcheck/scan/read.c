@@ -163,9 +163,8 @@ static void read_file(twin_scan *scan, twin_scan_file *file, const char *text, s
     twin_input cleaned;
     twin_input_read(&cleaned, scan->arena, parts, TWIN_COUNT(parts));
     if (cleaned.length >= UINT32_MAX - twin_input_next_base(&scan->lexicon)) {
-        twin_arena_escape(
-            scan->arena,
-            twin_fail(TWIN_ERR_ARGUMENT, "%s: one scan takes at most 4 GiB of source", file->path));
+        twin_arena_fail(scan->arena, TWIN_ERR_ARGUMENT,
+                        "%s: one scan takes at most 4 GiB of source", file->path);
     }
     const twin_input *input = twin_input_add(&scan->lexicon, &cleaned, false);
     file_reader in = {scan, file, .condition = &(condition){0}};

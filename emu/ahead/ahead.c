@@ -75,12 +75,10 @@ static void add_program(void *context)
     const twin_module *module = b->program->module;
     const char *path = twin_module_header_path(module, 0, 0);
     if (path) {
-        twin_arena_escape(
-            b->arena,
-            twin_fail(TWIN_ERR_UNSUPPORTED,
-                      "%s cannot be embedded under the name that a macro gives it: include "
-                      "it by a name that is written out",
-                      path));
+        twin_arena_fail(b->arena, TWIN_ERR_UNSUPPORTED,
+                        "%s cannot be embedded under the name that a macro gives it: include "
+                        "it by a name that is written out",
+                        path);
     }
     for (size_t i = 0; i < b->request->hint_count; i++) {
         const char *kernel = b->request->hints[i].kernel;
@@ -135,10 +133,9 @@ static void read_folders(builder *b)
         twin_arena_require(b->arena,
                            twin_build_options_parse(&options, b->arena, b->request->variants[i]));
         if (options.include_folder_count) {
-            twin_arena_escape(
-                b->arena, twin_fail(TWIN_ERR_ARGUMENT,
-                                    "a variant cannot have -I %s, since all share their headers",
-                                    options.include_folders[0]));
+            twin_arena_fail(b->arena, TWIN_ERR_ARGUMENT,
+                            "a variant cannot have -I %s, since all share their headers",
+                            options.include_folders[0]);
         }
     }
     twin_arena_require(b->arena,
@@ -176,10 +173,9 @@ twin_ahead_result twin_ahead_compile(const twin_ahead_request *request, twin_are
     with_each_program(&b, &b.object.unit, add_program);
     for (size_t i = 0; i < request->hint_count; i++) {
         if (!b.hint_used[i]) {
-            twin_arena_escape(
-                arena, twin_fail(TWIN_ERR_ARGUMENT,
-                                 "a local size is given for `%s`, and there is no such kernel",
-                                 request->hints[i].kernel));
+            twin_arena_fail(arena, TWIN_ERR_ARGUMENT,
+                            "a local size is given for `%s`, and there is no such kernel",
+                            request->hints[i].kernel);
         }
     }
     twin_object_compile(arena, &b.object, &b.result);

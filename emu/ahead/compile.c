@@ -85,10 +85,9 @@ const twin_isa *twin_compiler_isas(twin_arena *arena, const char *const *compile
     const char *machine = twin_arena_string(arena, answer, strcspn(answer, "-\n"));
     const twin_isa *isas = twin_isa_list(machine, count);
     if (!isas) {
-        twin_arena_escape(arena,
-                          twin_fail(TWIN_ERR_UNSUPPORTED,
-                                    "`%s` compiles for \"%s\", and twins run on x86_64 and aarch64",
-                                    compiler[0], machine));
+        twin_arena_fail(arena, TWIN_ERR_UNSUPPORTED,
+                        "`%s` compiles for \"%s\", and twins run on x86_64 and aarch64",
+                        compiler[0], machine);
     }
     return isas;
 }

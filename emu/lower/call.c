@@ -12,9 +12,8 @@ static twin_ir_op operation_of(twin_lowering *f, const twin_function *function)
 {
     twin_ir_op op;
     if (!twin_ir_op_find(function->op_name, &op)) {
-        twin_arena_escape(
-            f->b.arena,
-            twin_fail(TWIN_ERR_INTERNAL, "internal error: the IR has no `%s`", function->op_name));
+        twin_arena_fail(f->b.arena, TWIN_ERR_INTERNAL, "internal error: the IR has no `%s`",
+                        function->op_name);
     }
     return op;
 }

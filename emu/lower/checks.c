@@ -16,14 +16,6 @@ void twin_lower_check(twin_lowering *f, twin_ir_check check, twin_ir_inst *a, tw
 
 /* Types. */
 
-static const twin_type *innermost(const twin_type *type)
-{
-    while (type->kind == TWIN_TYPE_ARRAY) {
-        type = type->base;
-    }
-    return type;
-}
-
 static unsigned alias_class(const twin_type *type)
 {
     return type->kind == TWIN_TYPE_POINTER ? TWIN_ALIASES_POINTERS : twin_alias_class(type->scalar);
@@ -66,13 +58,13 @@ static bool may_pun(const twin_type *from, const twin_type *to)
 
 static void note_cast(twin_lowering *f, const twin_expr *cast)
 {
-    const twin_type *to = innermost(cast->type->base);
+    const twin_type *to = twin_type_element(cast->type->base);
     twin_ir_hazards *hazards = &f->b.func->hazards;
     if (cast->a->type->kind != TWIN_TYPE_POINTER) {
         hazards->puns |= cast->a->kind != TWIN_EXPR_CONST ? spaces_of(to->space) : 0;
         return;
     }
-    const twin_type *from = innermost(cast->a->type->base);
+    const twin_type *from = twin_type_element(cast->a->type->base);
     unsigned spaces = spaces_of(from->space == TWIN_SPACE_GENERIC ? to->space : from->space);
     bool drops_const = from->qualifiers & ~to->qualifiers & TWIN_CONST;
     /* The built-ins' accesses have no type that matters. */
@@ -169,10 +161,11 @@ twin_ir_inst *twin_lower_part(twin_lowering *f, const twin_expr *array, twin_ir_
     }
     bool is_row = array->kind == TWIN_EXPR_DEREF;
     twin_ir_inst *part = twin_ir_build1(&f->b, TWIN_IR_PART, TWIN_IR_PTR, address);
-    part->check = keep(f, (twin_ir_check){TWIN_RULE_PART, twin_type_size(array->type),
-                                          .is_idiom = is_row || stands_for_more(f, array),
-                                          .of_bytes = twin_type_size(innermost(array->type)) == 1,
-                                          .text = is_row ? NULL : array->member->name});
+    part->check =
+        keep(f, (twin_ir_check){TWIN_RULE_PART, twin_type_size(array->type),
+                                .is_idiom = is_row || stands_for_more(f, array),
+                                .of_bytes = twin_type_size(twin_type_element(array->type)) == 1,
+                                .text = is_row ? NULL : array->member->name});
     return part;
 }
 

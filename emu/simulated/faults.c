@@ -1,4 +1,5 @@
 /* The faults by name. */
+#include "core/suggest.h"
 #include "emu/simulated/simulated.h"
 
 #include <stdio.h>
@@ -24,24 +25,6 @@ const twin_defect_info twin_defects[TWIN_DEFECT_COUNT] = {
                                  true, 1},
 };
 
-static twin_status find_fault(const char *name, size_t length, twin_defect *out)
-{
-    twin_text names = {0};
-    for (twin_defect fault = TWIN_DEFECT_NONE + 1; fault < TWIN_DEFECT_COUNT; fault++) {
-        const char *known = twin_defects[fault].name;
-        if (strlen(known) == length && strncmp(known, name, length) == 0) {
-            *out = fault;
-        }
-        twin_text_format(&names, "%s%s", names.length ? ", " : "", known);
-    }
-    twin_status status =
-        *out ? TWIN_OK
-             : twin_fail(TWIN_ERR_ARGUMENT, "there is no simulated fault \"%.*s\"; there are %s",
-                         (int)length, name, twin_text_string(&names));
-    twin_text_release(&names);
-    return status;
-}
-
 static twin_status read_launches(const twin_defect_info *info, const char *digits, uint32_t *out)
 {
     if (!info->waits) {
@@ -59,9 +42,15 @@ static twin_status read_launches(const twin_defect_info *info, const char *digit
 
 twin_status twin_simulation_choose(twin_emu_options *options, const char *text)
 {
-    size_t length = strcspn(text, ":");
-    twin_defect fault = TWIN_DEFECT_NONE;
-    twin_status status = find_fault(text, length, &fault);
+    const char *names[TWIN_DEFECT_COUNT - 1];
+    for (size_t i = 0; i < TWIN_COUNT(names); i++) {
+        names[i] = twin_defects[i + 1].name;
+    }
+    char name[sizeof options->profile.name];
+    size_t length = strcspn(text, ":"), index = 0;
+    snprintf(name, sizeof name, "%.*s", (int)length, text);
+    twin_status status = twin_name_find(&index, "simulated fault", name, names, TWIN_COUNT(names));
+    const twin_defect fault = status == TWIN_OK ? (twin_defect)(index + 1) : TWIN_DEFECT_NONE;
     uint32_t launches = twin_defects[fault].default_launches;
     if (status == TWIN_OK && text[length]) {
         status = read_launches(&twin_defects[fault], text + length + 1, &launches);
@@ -73,7 +62,6 @@ twin_status twin_simulation_choose(twin_emu_options *options, const char *text)
     options->sound_launches = launches;
 
     twin_profile *profile = &options->profile;
-    char name[sizeof profile->name];
     snprintf(name, sizeof name, "%.180s (" TWIN_SIMULATED_MARK "%.40s)", profile->name, text);
     memcpy(profile->name, name, strlen(name) + 1);
     snprintf(profile->platform_vendor, sizeof profile->platform_vendor, "cltwin simulation");

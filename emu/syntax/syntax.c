@@ -17,6 +17,11 @@ bool twin_syntax_is_statement(const twin_syntax_node *node)
     return node->kind >= TWIN_SYNTAX_BLOCK && node->kind <= TWIN_SYNTAX_STATEMENT;
 }
 
+bool twin_syntax_is_loop(const twin_syntax_node *node)
+{
+    return node->kind >= TWIN_SYNTAX_FOR && node->kind <= TWIN_SYNTAX_DO;
+}
+
 bool twin_syntax_is_expression(const twin_syntax_node *node)
 {
     return node->kind >= TWIN_SYNTAX_LITERAL;

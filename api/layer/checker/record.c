@@ -66,24 +66,19 @@ static const char *claim_name(twin_launch_check *self, const char *folder, const
 void twin_launch_check_save(twin_launch_check *self)
 {
     const char *folder = self->checker->settings.save_folder, *claim = NULL;
-    const twin_check_options *options = &self->request.options;
     if (!folder || self->saved || !self->launch.memories) {
         return;
     }
     twin_folder_create(folder, TWIN_FOLDER_PRIVATE);
     const char *name = claim_name(self, folder, &claim);
-    const twin_store_request request = {
-        &self->launch,
-        self->request.module,
-        self->request.signature,
+    twin_check_request request = self->request;
+    request.launch = &self->launch;
+    const char *description =
         twin_arena_format(&self->arena, "Launch %" PRIu64 " of a program, on %s.",
-                          self->pending->notice.number, self->program->device->profile.name),
-        options->assumed,
-        options->tolerance,
-        options->suppressions};
+                          self->pending->notice.number, self->program->device->profile.name);
     const char *path = twin_arena_format(&self->arena, "%s/%s.json", folder, name);
     const twin_store_target target = {folder, name, TWIN_OUTPUT_CAPTURE, NULL};
-    if (twin_launch_store(&request, &target) == TWIN_OK) {
+    if (twin_launch_store(&request, description, &target) == TWIN_OK) {
         self->saved = path;
     } else {
         twin_report_add_error(&self->checker->report, path, twin_last_error());

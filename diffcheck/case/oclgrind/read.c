@@ -20,16 +20,6 @@ typedef struct scanner {
     twin_sim_word word; /* the current one; "" at the end */
 } scanner;
 
-void twin_sim_refuse(const twin_sim *sim, uint32_t line, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const char *cause = twin_arena_vformat(sim->arena, format, args);
-    va_end(args);
-    twin_arena_escape(sim->arena,
-                      twin_fail(TWIN_ERR_ARGUMENT, "%s:%u: %s", sim->path, line, cause));
-}
-
 static void advance(scanner *in)
 {
     while (*in->at && strchr(SPACES "#", *in->at)) {

@@ -40,7 +40,8 @@ twin_sim *twin_sim_read(twin_arena *arena, const char *path);
 void twin_sim_convert(const twin_node *root, const twin_sim *sim, const twin_signature *signature);
 
 /* Jumps to the arena's `escape`, with the file and line before the message. */
-_Noreturn void twin_sim_refuse(const twin_sim *sim, uint32_t line, const char *format, ...)
-    TWIN_PRINTF(3, 4);
+#define twin_sim_refuse(sim, line, format, ...)                                                    \
+    twin_arena_fail((sim)->arena, TWIN_ERR_ARGUMENT, "%s:%u: " format, (sim)->path, line,          \
+                    ##__VA_ARGS__)
 
 #endif

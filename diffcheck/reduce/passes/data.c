@@ -156,18 +156,10 @@ static void fill(twin_rewriter *rw, char *bytes, size_t arg, pattern kind)
         given->kind == TWIN_PARAM_IMAGE
             ? twin_layout_make(rw->arena, twin_image_channel_scalar(given->image.channel_type), 1)
             : twin_layout_or_byte(rw->candidate->signature->params[arg].layout);
-    const twin_shape shape = twin_shape_components(rw->arena, layout);
-    uint64_t index = 0;
-    for (uint64_t at = 0; layout->size && at + layout->size <= given->size; at += layout->size) {
-        for (const twin_scalar_span *span = shape.spans; span < shape.spans + shape.span_count;
-             span++) {
-            for (uint64_t i = 0; i < span->count; i++) {
-                char *place = bytes + at + span->offset + (i * twin_scalars[span->type].size);
-                const twin_datum value =
-                    value_in(kind, index++, twin_datum_load(span->type, place));
-                twin_datum_store(&value, span->type, place);
-            }
-        }
+    twin_scalar_walk at = {twin_shape_components(rw->arena, layout), .size = given->size};
+    for (uint64_t i = 0; twin_scalar_next(&at); i++) {
+        const twin_datum value = value_in(kind, i, twin_datum_load(at.type, bytes + at.offset));
+        twin_datum_store(&value, at.type, bytes + at.offset);
     }
 }
 

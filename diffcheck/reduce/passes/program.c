@@ -3,6 +3,7 @@
 #include "diffcheck/reduce/pass.h"
 #include "emu/source/source.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void flatten(twin_candidate *child, const twin_cut *cut)
@@ -18,7 +19,9 @@ static void flatten(twin_candidate *child, const twin_cut *cut)
 void twin_list_flat_source(twin_rewriter *rw)
 {
     if (!rw->candidate->is_flat) {
-        twin_rewriter_add(rw, (twin_cut){.apply = flatten, .a = rw->candidate->key[0], .data = rw});
+        twin_rewriter_add(rw, (twin_cut){.apply = flatten,
+                                         .a = strtoull(rw->candidate->key.digits + 16, NULL, 16),
+                                         .data = rw});
     }
 }
 

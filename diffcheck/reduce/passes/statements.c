@@ -134,7 +134,7 @@ void twin_cut_bodies(twin_rewriter *rw, const twin_syntax_node *node)
         unwrap_branch(rw, node);
     } else if (node->kind == TWIN_SYNTAX_SWITCH) {
         unwrap_switch(rw, node);
-    } else if (twin_node_is_loop(node)) {
+    } else if (twin_syntax_is_loop(node)) {
         unwrap_loop(rw, node);
     }
 }

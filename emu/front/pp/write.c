@@ -30,15 +30,9 @@ static void end_line(printer *p)
 static void write_line_directive(printer *p, twin_place place)
 {
     end_line(p);
-    twin_text_format(p->out, "#line %u \"", place.line);
-    for (const char *c = place.file; *c; c++) {
-        if ((unsigned char)*c < ' ' || strchr("\"\\?", *c)) {
-            twin_text_format(p->out, "\\%03o", (unsigned char)*c);
-        } else {
-            twin_text_append(p->out, c, 1);
-        }
-    }
-    twin_text_add(p->out, "\"\n");
+    twin_text_format(p->out, "#line %u ", place.line);
+    twin_text_add_literal(p->out, place.file, strlen(place.file));
+    twin_text_add(p->out, "\n");
     p->place = (twin_place){place.file, place.line, 1};
 }
 

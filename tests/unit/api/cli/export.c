@@ -95,7 +95,8 @@ Test(export, a_difference_that_no_bound_decides_is_inconclusive)
         cli_use_twin_driver("inaccurate-builtin");
         ASSERT_EXITS(CLI_REPRO("0", "--save", "saved"), 4);
         ASSERT_SAYS("out: 1 values differ where too much is allowed");
-        ASSERT_EXITS(CLI_RUN("import", "k.json", "saved"), 4);
+        /* `import` also has the spread of rounding errors, which decides the second. */
+        ASSERT_EXITS(CLI_RUN("import", "k.json", "saved"), i == 0 ? 4 : 1);
     }
 }
 

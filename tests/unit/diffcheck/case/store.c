@@ -22,18 +22,21 @@ static trip trip_start(void)
     return self;
 }
 
-static void trip_store(trip *self, const twin_launch *launch, twin_store_request request)
+static void trip_store(trip *self, const twin_launch *launch, const char *description,
+                       twin_check_options options)
 {
     twin_module *module = NULL;
     cr_assert_eq(twin_module_create(&module, &launch->source, &self->profile, NULL), TWIN_OK, "%s",
                  twin_last_error());
-    request.launch = launch;
-    request.module = module;
-    request.signature = twin_module_signature(module, 0);
-    cr_assert_eq(twin_launch_store(
-                     &request, &(twin_store_target){twin_scratch_path(&self->scratch, "new/out"),
-                                                    "a b", TWIN_OUTPUT_CAPTURE, NULL}),
-                 TWIN_OK, "%s", twin_last_error());
+    twin_check_request request = {.launch = launch,
+                                  .module = module,
+                                  .signature = twin_module_signature(module, 0),
+                                  .options = options};
+    cr_assert_eq(
+        twin_launch_store(&request, description,
+                          &(twin_store_target){twin_scratch_path(&self->scratch, "new/out"), "a b",
+                                               TWIN_OUTPUT_CAPTURE, NULL}),
+        TWIN_OK, "%s", twin_last_error());
     twin_module_destroy(module);
 }
 
@@ -92,7 +95,7 @@ static void assert_survives(const char *source, const char *keys, const char *st
     cr_assert_eq(bound_load(&b, source, keys), TWIN_OK, "%s", twin_last_error());
     const twin_launch *launch = &b.binding.launch;
     trip t = trip_start();
-    trip_store(&t, launch, (twin_store_request){0});
+    trip_store(&t, launch, NULL, (twin_check_options){0});
     trip_load(&t);
     cr_assert_arr_eq(t.loaded->range.global, launch->call.range.global, sizeof(uint64_t[3]));
     cr_assert_arr_eq(t.loaded->range.local, launch->call.range.local, sizeof(uint64_t[3]));
@@ -196,9 +199,8 @@ static void assert_headers_travel(const char *include, const char *stored_text)
          .options = twin_arena_format(&t.scratch.arena, "-I \"%s\" -DSCALE=2", headers.path)},
         {&files[2], 1, .options = "-DONE=1"}};
     twin_launch launch = {{units, 2}, {"k", {1, {6, 1, 1}, {0}, {0}}, NULL, 0}, NULL, 0};
-    trip_store(&t, &launch,
-               (twin_store_request){.description = "caf\xe9",
-                                    .assumed = {.lockstep = 32},
+    trip_store(&t, &launch, "caf\xe9",
+               (twin_check_options){.assumed = {.lockstep = 32},
                                     .tolerance = {.relative = 1e-5},
                                     .suppressions = "data-race\n\nuninitialized line=3\n"});
     twin_scratch_destroy(&headers);

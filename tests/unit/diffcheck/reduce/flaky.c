@@ -34,7 +34,7 @@ static twin_status open_faulty(void *target, twin_backend **out)
 }
 
 static twin_status count_steps(void *count, const twin_reduce_progress *progress,
-                               const twin_reduced_launch *better)
+                               const twin_check_request *better)
 {
     cr_assert(progress->pass);
     *(unsigned *)count += better != NULL;
@@ -61,9 +61,11 @@ Test(flaky, a_failure_that_misses_the_first_check_is_found_and_kept)
     twin_emu_profile(&target);
     cr_assert_eq(twin_runner_create(&runner, &(twin_supplier){&target, .open_device = open_faulty}),
                  TWIN_OK);
-    const twin_reduce_request request = {
-        &launch,          &target, .runners = &runner, .runner_count = 1, .report = count_steps,
-        .context = &steps};
+    const twin_reduce_request request = {{&launch, .target = &target},
+                                         .runners = &runner,
+                                         .runner_count = 1,
+                                         .report = count_steps,
+                                         .context = &steps};
     cr_assert_eq(twin_reduce(&reduction, &request), TWIN_OK, "%s", twin_last_error());
 
     cr_assert(reduction.best.launch && reduction.exhausted);

@@ -186,7 +186,7 @@ Test(simulated, crash_and_hang_wait_for_their_launch)
 Test(simulated, bad_names_and_numbers_are_refused)
 {
     twin_emu_options options = {0};
-    const char *const bad[][2] = {{"", "there are local-cas, dropped-barrier"},
+    const char *const bad[][2] = {{"", "choose from \"local-cas\", \"dropped-barrier\""},
                                   {"cras", "no simulated fault \"cras\""},
                                   {"local-cas:2", "takes no number"},
                                   {"crash:", "number of launches"},
