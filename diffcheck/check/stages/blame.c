@@ -286,7 +286,7 @@ static void conclude(twin_check_state *check, const twin_dispute *dispute,
                                  ? twin_dispute_differences(dispute, check, ruling)
                                  : *differences;
     if (ruling == TWIN_RULING_OPEN) {
-        twin_check_record_undecided(check, test);
+        twin_dispute_record_open(dispute, check, test);
         twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
     } else if (tries_reference &&
                !twin_is_confirmed(check, dispute->reference, dispute->actual, &wrong)) {

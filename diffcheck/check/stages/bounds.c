@@ -265,3 +265,18 @@ void twin_check_record_undecided(twin_check_state *check, const twin_bounds_test
             count > total->unplaced_stores ? describe_first(check, test) : "");
     }
 }
+
+void twin_dispute_record_open(const twin_dispute *dispute, twin_check_state *check,
+                              const twin_bounds_test *test)
+{
+    twin_bounds_test open = {.status = test->status,
+                             .total.differing_vague = dispute->ruled[TWIN_RULING_OPEN]};
+    for (size_t i = dispute->count; i--;) {
+        if (dispute->values[i].ruling == TWIN_RULING_OPEN) {
+            open.undecided_memory = dispute->values[i].memory;
+            open.total.first_undecided = dispute->values[i].offset;
+        }
+    }
+    check->result->coverage.unchecked = open.total.differing_vague;
+    twin_check_record_undecided(check, &open);
+}

@@ -76,4 +76,8 @@ twin_bounds_test twin_dispute_open_with_bounds(twin_dispute *out, twin_check_sta
                                                twin_named_outcome reference,
                                                twin_named_outcome actual);
 
+/* twin_check_record_undecided(), for just the values that are still OPEN. */
+void twin_dispute_record_open(const twin_dispute *dispute, twin_check_state *check,
+                              const twin_bounds_test *test);
+
 #endif

@@ -91,3 +91,18 @@ Test(spread, mixed_up_records_that_only_the_device_appends_do_not_pass)
     int status = CLI_CHECK("k.json");
     cr_assert(status == 1 || status == 4, "%s", cli_output());
 }
+
+Test(spread, only_the_values_that_it_cannot_judge_stay_unchecked)
+{
+    write_case(
+        "kernel void k(global float *out) {\n"
+        "    float x = out[get_global_id(0)], y = x, rate = get_global_id(0) == 5 ? 3.9f : 2.9f;\n"
+        "    for (int i = 0; i < 200; i++) x = rate * x * (1 - x);\n"
+        "    out[get_global_id(0)] = x + (y);\n}\n",
+        "'options': '-cl-unsafe-math-optimizations', 'global': [16], "
+        "'args': {'out': {'count': 16, 'random': [0.2, 0.8]}}");
+    cli_alter_source("(y)", "y + (get_global_id(0) == 5 ? 0.1f : 2e-7f)");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 4);
+    cr_assert_eq(json_integer_value(json_object_get(cli_result(0), "unchecked")), 1);
+    ASSERT_SAYS("for `out[5]`");
+}
