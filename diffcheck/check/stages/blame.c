@@ -157,6 +157,9 @@ static void blame(twin_check_state *check, const twin_dispute *dispute,
                 "with its translated twin";
     } else if (!doubt && !check->device) {
         doubt = "lanes is outside what the instrumented twin allows: a bug in cltwin";
+    } else if (!doubt && check->exam.report->relaxed_place.line) {
+        doubt = "unsafe maths lets a device overflow in this kernel, though the result is wrong "
+                "without it too";
     } else if (!doubt && !twin_evidence_is_proof(result->evidence)) {
         doubt = "the evidence is statistical";
     }
@@ -220,7 +223,7 @@ static bool blame_option(twin_check_state *check, const twin_bounds_test *test,
             place.line ? place : check->exam.signature->place,
             "the result is ruined by %s, and is right without it%s", options,
             place.line ? ": it lets a device overflow or lose all accuracy here" : "");
-    } else if (is_outside) {
+    } else if (is_outside && !twin_check_can_rerun(check)) {
         twin_result_give_up(check->result, TWIN_GAP_LOOSE_BOUND,
                             "the outputs differ, but unsafe maths lets a device overflow or lose "
                             "all accuracy at %s:%u. Check the kernel without that option",

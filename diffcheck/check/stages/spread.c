@@ -36,7 +36,8 @@ static const uint64_t stray_values = 8;
 
 typedef enum value_state {
     UNSETTLED,
-    REPRODUCED, /* some run gave the device's bits */
+    WIDE,       /* some run has moved it by much */
+    REPRODUCED, /* and some run has come near the device's value */
     SETTLED     /* more runs would not change its ruling */
 } value_state;
 
@@ -201,16 +202,19 @@ static void settle(spread *self, const twin_outcome *run)
         double negligible = twin_scalars[at->type].is_float
                                 ? negligible_ulps * formats[at->type].epsilon * scale_of(self, at)
                                 : 1;
+        bool is_reach_wide = is_wide(self, at, reach);
         /* The runs' errors are relative, and so vanish among the subnormals. */
-        if (run && distance <= reach + formats[at->type].least_normal &&
-            !is_wide(self, at, reach)) {
+        bool is_near = run && !is_reach_wide && distance <= reach + formats[at->type].least_normal;
+        if (self->states[i] == UNSETTLED && is_reach_wide) {
+            self->states[i] = WIDE;
+        } else if (self->states[i] == UNSETTLED && is_near) {
             twin_dispute_rule(self->dispute, at, TWIN_RULING_PLAUSIBLE, TWIN_EVIDENCE_SPREAD);
         }
         if (at->ruling == TWIN_RULING_BOUNDED ? distance <= fmax(negligible, far_factor * reach)
                                               : at->ruling != TWIN_RULING_OPEN) {
             self->states[i] = SETTLED;
             self->unsettled--;
-        } else if (memcmp(bytes, device, twin_scalars[at->type].size) == 0) {
+        } else if (is_near || memcmp(bytes, device, twin_scalars[at->type].size) == 0) {
             self->states[i] = REPRODUCED;
         }
     }
@@ -314,7 +318,8 @@ static void count_scalar(void *context, size_t memory, uint64_t offset, twin_sca
     ((spread *)context)->memories[memory].scalars++;
 }
 
-/* A value that jumps is plausible if a run made the same jump, and few of its neighbours jump. */
+/* A value that jumps is plausible if a run did as the device has, and few of its neighbours jump.
+ */
 static void rule_plausible(spread *self)
 {
     twin_outcome before;
@@ -331,6 +336,28 @@ static void rule_plausible(spread *self)
             twin_dispute_rule(self->dispute, at, TWIN_RULING_PLAUSIBLE, TWIN_EVIDENCE_SPREAD);
         }
     }
+}
+
+/* Unsafe maths may overflow where the runs do not. So it counts only what is far off without that
+ * as well. False if that cannot be tried. */
+static bool excuse_unsafe_maths(spread *self)
+{
+    twin_check_state *check = self->check;
+    twin_outcome safe = {0};
+    if (twin_check_can_rerun(check)) {
+        twin_check_rerun(check, NULL, "-cl-fast-relaxed-math -cl-unsafe-math-optimizations",
+                         twin_check_device_limits(check), &safe);
+    }
+    bool has_run = safe.step == TWIN_STEP_DONE;
+    for (size_t i = 0; has_run && i < self->dispute->count; i++) {
+        const twin_disputed_value *at = &self->dispute->values[i];
+        if (!is_far(self, at,
+                    distance_of(self, at, bytes_at(self, &safe, at->memory, at->offset)))) {
+            self->states[i] = SETTLED;
+        }
+    }
+    twin_outcome_release(&safe);
+    return has_run;
 }
 
 /* Each later run was held against the earlier ones just as the device is, which shows how many far
@@ -363,7 +390,7 @@ void twin_method_spread(twin_check_state *check, twin_dispute *dispute)
 {
     const twin_inspect_report *report = check->exam.report;
     if (dispute->ruled[TWIN_RULING_CONVICTED] || !check->exam.facts->uses_floats ||
-        report->order_dependent || report->relaxed_place.line) {
+        report->order_dependent) {
         return;
     }
     size_t count = check->launch.memory_count;
@@ -383,7 +410,12 @@ void twin_method_spread(twin_check_state *check, twin_dispute *dispute)
         settle(&self, NULL);
         if (sample(&self)) {
             rule_plausible(&self);
-            rule_implausible(&self);
+            /* Only the bounds find where unsafe maths may overflow. */
+            bool may_overflow = report->relaxed_place.line ||
+                                (!check->exam.has_bound && twin_check_can_rerun(check));
+            if (!may_overflow || excuse_unsafe_maths(&self)) {
+                rule_implausible(&self);
+            }
         }
     }
     for (size_t i = 0; self.memories && i < count; i++) {

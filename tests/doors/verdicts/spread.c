@@ -98,11 +98,24 @@ Test(spread, only_the_values_that_it_cannot_judge_stay_unchecked)
         "kernel void k(global float *out) {\n"
         "    float x = out[get_global_id(0)], y = x, rate = get_global_id(0) == 5 ? 3.9f : 2.9f;\n"
         "    for (int i = 0; i < 200; i++) x = rate * x * (1 - x);\n"
-        "    out[get_global_id(0)] = x + (y);\n}\n",
+        "    out[get_global_id(0)] = x + /**/ y;\n}\n",
         "'options': '-cl-unsafe-math-optimizations', 'global': [16], "
         "'args': {'out': {'count': 16, 'random': [0.2, 0.8]}}");
-    cli_alter_source("(y)", "y + (get_global_id(0) == 5 ? 0.1f : 2e-7f)");
+    cli_alter_source("/**/ y", "y + (get_global_id(0) == 5 ? 0.1f : 2e-7f)");
     ASSERT_EXITS(CLI_CHECK("k.json"), 4);
     cr_assert_eq(json_integer_value(json_object_get(cli_result(0), "unchecked")), 1);
     ASSERT_SAYS("for `out[5]`");
+}
+
+Test(spread, unsafe_maths_that_may_overflow_excuses_no_fault_that_stays_without_it)
+{
+    write_case("kernel void k(global float *out) {\n"
+               "    float x = out[get_global_id(0)];\n"
+               "    for (int i = 0; i < 200; i++) x = 2.9f * x * (1 - x);\n"
+               "    out[get_global_id(0)] = x;\n}\n",
+               "'options': '-cl-unsafe-math-optimizations', 'global': [16], "
+               "'args': {'out': {'count': 16, 'random': [0.2, 0.8]}}");
+    cli_alter_source("2.9f", "2.91f");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 1);
+    ASSERT_FINDS(0, "mismatch", "wrong-result");
 }
