@@ -3,6 +3,7 @@
 
 #include "core/file.h"
 #include "core/os/machine.h"
+#include "core/os/memory.h"
 #include "diffcheck/case/npy.h"
 #include "diffcheck/case/series.h"
 
@@ -42,7 +43,9 @@ uint64_t twin_contents_size(const twin_node *node, const twin_layout *element, u
 static twin_contents allocate(const twin_node *node, const twin_layout *element, uint64_t count)
 {
     uint64_t size = twin_contents_size(node, element, count);
-    return (twin_contents){twin_arena_alloc(node->arena, size, 1), size, false};
+    void *bytes = twin_arena_alloc(node->arena, size, 1);
+    twin_memory_advise_large(bytes, size);
+    return (twin_contents){bytes, size, false};
 }
 
 static void repeat_value(const twin_node *value, const column *to)

@@ -2,6 +2,8 @@
 #include "diffcheck/check/runner.h"
 
 #include "core/os/machine.h"
+#include "core/os/memory.h"
+#include "core/os/parallel.h"
 #include "core/range.h"
 #include "opencl/device.h"
 
@@ -65,14 +67,25 @@ twin_status twin_outcome_create(twin_outcome *out, const twin_launch *launch)
     return TWIN_OK;
 }
 
-void *twin_outcome_set(twin_outcome *outcome, const twin_launch *launch, size_t memory,
-                       const void *bytes)
+/* Room for a memory's new contents; NULL for want of memory. */
+static void *make_room(twin_outcome *outcome, const twin_launch *launch, size_t memory)
 {
     uint64_t size = launch->memories[memory].size;
     if (!outcome->changed[memory]) {
         outcome->changed[memory] = malloc(size);
+        twin_memory_advise_large(outcome->changed[memory], outcome->changed[memory] ? size : 0);
     }
-    return outcome->changed[memory] ? memcpy(outcome->changed[memory], bytes, size) : NULL;
+    return outcome->changed[memory];
+}
+
+void *twin_outcome_set(twin_outcome *outcome, const twin_launch *launch, size_t memory,
+                       const void *bytes)
+{
+    void *room = make_room(outcome, launch, memory);
+    if (room) {
+        twin_parallel_copy(room, bytes, launch->memories[memory].size);
+    }
+    return room;
 }
 
 const void *twin_outcome_bytes(const twin_outcome *outcome, const twin_launch *launch,
@@ -376,7 +389,7 @@ static twin_status copy_out_memory(const attempt *self, size_t index, char *piec
             return status;
         }
         if (memcmp(piece, (const char *)memory->bytes + at, size) != 0) {
-            void *whole = self->out->changed[index] = malloc(memory->size);
+            void *whole = make_room(self->out, self->launch, index);
             return whole ? backend->ops->buffer_read(backend, self->buffers[index], 0, memory->size,
                                                      whole)
                          : twin_fail_memory();
