@@ -30,8 +30,9 @@ typedef struct twin_checked_device {
 typedef struct twin_checked_program {
     twin_checked_device *device;
     const twin_text *recipe;
-    twin_cache_key key;  /* of the recipe and the device */
-    const char *problem; /* why the twin cannot take it, or NULL */
+    twin_cache_key key;     /* of the recipe and the device */
+    twin_map first_repairs; /* by kernel: the number of the first launch that needed one */
+    const char *problem;    /* why the twin cannot take it, or NULL */
 
     /* Only the programs that were used last have these. */
     struct twin_checked_program *older;

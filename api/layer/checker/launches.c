@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 static twin_launch_check begin(twin_checker *checker, twin_pending_launch *pending)
 {
@@ -137,6 +138,30 @@ static void check_ended(twin_launch_check *self)
     }
 }
 
+/* A kernel may go wrong in thousands of launches, and the program waits for their checks. So once
+ * one of its repairs has proved to be needed, the later ones are only counted. */
+static void check_repaired(twin_launch_check *self)
+{
+    twin_checker *checker = self->checker;
+    const twin_pending_launch *pending = self->pending;
+    const char *kernel = pending->call->kernel;
+    twin_checked_program *program =
+        twin_checker_program(checker, pending->notice.device, &pending->notice.program);
+    void **first = twin_map_slot(&program->first_repairs, &checker->arena, kernel, strlen(kernel));
+    if (*first) {
+        twin_result_skip(&self->result,
+                         "the twin's result stands, as it had to for launch %" PRIu64,
+                         (uint64_t)(uintptr_t)*first);
+        return;
+    }
+    check_ended(self);
+    const twin_verdict verdict = twin_result_verdict(&self->result);
+    if (verdict == TWIN_VERDICT_DEVICE_BUG || verdict == TWIN_VERDICT_MISMATCH ||
+        verdict == TWIN_VERDICT_INCONCLUSIVE) {
+        *first = (void *)(uintptr_t)pending->notice.number;
+    }
+}
+
 void twin_checker_end_launch(twin_checker *checker, const twin_done_notice *done)
 {
     twin_pending_launch *pending = checker->pending;
@@ -147,7 +172,7 @@ void twin_checker_end_launch(twin_checker *checker, const twin_done_notice *done
         pending->done = *done;
         pending->is_done = true;
         twin_launch_check self = begin(checker, pending);
-        check_ended(&self);
+        (pending->notice.is_repaired ? check_repaired : check_ended)(&self);
         twin_launch_check_record(&self);
         end(&self);
     }

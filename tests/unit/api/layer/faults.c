@@ -29,11 +29,14 @@ Test(faults, a_wrong_launch_is_named_and_its_case_reproduces_it)
 Test(faults, a_wrong_result_is_repaired)
 {
     run_plant_fault();
-    ASSERT_EXITS(RUN("--repair", APP, "thrice", "memory", "user_events", "queues", "callbacks"), 0);
+    ASSERT_EXITS(
+        RUN("--repair", APP, "thrice", "thrice", "memory", "user_events", "queues", "callbacks"),
+        0);
     ASSERT_COUNT("bump", "device-bug", "first_launch", 2);
-    const long long wrong = run_count("bump", "device-bug", "launches");
-    ASSERT_COUNT("bump", "device-bug", "repaired", wrong);
-    ASSERT_COUNT("bump", "match", "launches", 3 + 6 + 101 + 8 + 10 - wrong);
+    ASSERT_COUNT("bump", "device-bug", "repaired", 1);
+    ASSERT_COUNT("bump", "device-bug", "launches", 1);
+    ASSERT_COUNT("bump", "skipped", "repaired", 1);
+    ASSERT_COUNT("bump", "match", "launches", 3 * 2 + 6 + 101 + 8 + 10 - 2);
 }
 
 Test(faults, earlier_rounding_does_not_excuse_a_larger_error)
@@ -93,7 +96,8 @@ Test(faults, the_twin_stands_in_for_a_refused_launch)
 {
     run_sabotage("refuse");
     ASSERT_EXITS(RUN("--repair", APP, "thrice"), 0);
-    ASSERT_COUNT("bump", "device-bug", "repaired", 3);
+    ASSERT_COUNT("bump", "device-bug", "repaired", 1);
+    ASSERT_COUNT("bump", "skipped", "repaired", 2);
     ASSERT_SAYS("CL_OUT_OF_RESOURCES");
 }
 
