@@ -7,6 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The journal may hold as much again as the buffers, and with a checkpoint that makes three times.
+ * `bytes` wraps round to shrink them. */
+static void limits_grow(twin_context *context, uint64_t bytes)
+{
+    context->journal.most_bytes += context->journal_grows ? bytes : 0;
+    twin_storage_pool_limit(&context->storages, context->storages.most_bytes + 3 * bytes);
+}
+
 twin_status twin_buffer_create(twin_buffer **out, twin_context *context, uint64_t size,
                                const void *bytes)
 {
@@ -23,14 +31,14 @@ twin_status twin_buffer_create(twin_buffer **out, twin_context *context, uint64_
     }
     *buffer = (twin_buffer){
         .references = 1, .context = context, .size = size, .current[TWIN_SIDE_HOST] = true};
-    twin_status status = twin_buffer_new_storage(buffer, bytes, &buffer->storage);
+    twin_status status = twin_storage_create(&buffer->storage, &context->storages, size, bytes);
     if (status != TWIN_OK) {
         free(buffer);
         return status;
     }
     LIST_INSERT_HEAD(&context->buffers, buffer, link);
     context->references++;
-    context->journal.most_bytes += context->journal_grows ? size : 0;
+    limits_grow(context, size);
     *out = buffer;
     return TWIN_OK;
 }
@@ -44,8 +52,7 @@ void twin_buffer_destroy(twin_buffer *buffer)
     LIST_REMOVE(buffer, link);
     twin_buffer_free_on_device(buffer);
     twin_buffer_adopt(buffer, NULL, false);
-    twin_storage_release(buffer->spare);
-    context->journal.most_bytes -= context->journal_grows ? buffer->size : 0;
+    limits_grow(context, -buffer->size);
     free(buffer);
     twin_context_checkpoint_if_full(context, 0);
     twin_context_release(context);

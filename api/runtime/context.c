@@ -47,6 +47,7 @@ static twin_status host_open(twin_context *context, const twin_context_options *
         options->sub_group_size ? options->sub_group_size : profile->sub_group_size;
     status = status == TWIN_OK ? twin_emu_open(&context->backends[TWIN_SIDE_HOST], twin) : status;
     if (status == TWIN_OK) {
+        context->storages.twin = context->backends[TWIN_SIDE_HOST];
         twin_hand_written_open(&context->hand_written, context->backends[TWIN_SIDE_HOST]);
     }
     return status;

@@ -23,12 +23,13 @@ void twin_buffer_changed(twin_buffer *buffer, twin_side side)
 
 bool twin_buffer_is_frozen(const twin_buffer *buffer)
 {
-    return buffer->storage && buffer->storage->references > 1;
+    return buffer->storage->references > 1;
 }
 
 void twin_buffer_adopt(twin_buffer *buffer, twin_storage *storage, bool on_device)
 {
-    buffer->context->journal.abandoned_bytes += twin_buffer_is_frozen(buffer) ? buffer->size : 0;
+    buffer->context->journal.abandoned_bytes +=
+        twin_buffer_is_frozen(buffer) ? twin_storage_footprint(buffer->storage) : 0;
     twin_storage_release(buffer->storage);
     buffer->storage = storage;
     current_set(buffer, true, on_device);
@@ -47,7 +48,9 @@ void twin_buffer_receive(twin_buffer *buffer, bool adopts)
 twin_status twin_buffer_new_storage(const twin_buffer *buffer, const void *bytes,
                                     twin_storage **out)
 {
-    return twin_storage_create(out, buffer->context->backends[TWIN_SIDE_HOST], buffer->size, bytes);
+    twin_storage_pool *pool = &buffer->context->storages;
+    return bytes ? twin_storage_create(out, pool, buffer->size, bytes)
+                 : twin_storage_reserve(out, pool, buffer->size);
 }
 
 twin_status twin_buffer_thaw(twin_buffer *buffer, bool keeps_contents)

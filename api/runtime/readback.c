@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum {
+    FIRST_PIECE_BYTES = 64 << 10, /* where results differ, they mostly do so from the start */
     PIECE_BYTES = 1 << 20,
     BLOCK_BYTES = 4096
 };
@@ -22,8 +23,8 @@ twin_status twin_buffer_differs(twin_buffer *buffer, const twin_storage *expecte
     char *piece = malloc(2 * room), *again = piece ? piece + room : NULL;
     twin_status status = piece ? TWIN_OK : twin_fail_memory();
     *differs = false;
-    for (uint64_t at = 0; piece && at < buffer->size && !*differs; at += room) {
-        const uint64_t size = twin_min(buffer->size - at, room);
+    for (uint64_t at = 0, size = 0; piece && at < buffer->size && !*differs; at += size) {
+        size = twin_min(buffer->size - at, at ? PIECE_BYTES : FIRST_PIECE_BYTES);
         status = device->ops->buffer_read(device, buffer->on_device, at, size, piece);
         *differs = status != TWIN_OK || memcmp(piece, expected->bytes + at, size) != 0;
         buffer->context->moved += size;

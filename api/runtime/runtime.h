@@ -71,6 +71,7 @@ struct twin_context {
     twin_backend *backends[TWIN_SIDE_COUNT]; /* the device's may be NULL */
     twin_hand_written_backend hand_written;
     twin_device_slot device;
+    twin_storage_pool storages;
     LIST_HEAD(, twin_buffer) buffers;
     LIST_HEAD(, twin_program) programs;
     size_t stranded; /* buffers whose host copy is not current */
@@ -114,7 +115,6 @@ struct twin_buffer {
     /* It is stranded, and a replay might give it other values by more than rounding. */
     bool is_unrepeatable;
     twin_storage *incoming; /* during a checkpoint */
-    twin_storage *spare;    /* for the twin's next result, where every launch is verified */
 };
 
 /* A program as one side sees it. The pointers are NULL until they are needed. */
@@ -329,8 +329,8 @@ twin_status twin_buffer_move(twin_buffer *buffer, twin_side side);
 bool twin_buffer_is_frozen(const twin_buffer *buffer);
 twin_status twin_buffer_thaw(twin_buffer *buffer, bool keeps_contents);
 
-/* Storages of the buffer's size: as twin_storage_create(), and with what the device holds. The
- * caller releases `out`, whatever the status. */
+/* Storages of the buffer's size: with a copy of `bytes`, or for NULL to be overwritten; and with
+ * what the device holds. The caller releases `out`, whatever the status. */
 twin_status twin_buffer_new_storage(const twin_buffer *buffer, const void *bytes,
                                     twin_storage **out);
 twin_status twin_buffer_download(twin_buffer *buffer, twin_storage **out);

@@ -65,6 +65,10 @@ static twin_reason learn(twin_context *context, const twin_difference_note *note
     }
     twin_verification check = twin_result_verification(result, seconds);
     check.bits_differ = true; /* if only in padding, or in the payload of a NaN */
+    /* Statistical evidence acquits no launch. It is enough for the trust of `sample`, which is
+     * itself statistical, and it is nothing to tell the application. */
+    const twin_reason reason = check.reason;
+    check.reason = check.verdict == TWIN_VERDICT_MATCH ? TWIN_REASON_NONE : reason;
     twin_trust_learn(trust, note->class, &note->taken, &check);
     bool earns_trust =
         !check.reason && (context->settings.policy == TWIN_POLICY_SAMPLE
@@ -77,9 +81,9 @@ static twin_reason learn(twin_context *context, const twin_difference_note *note
 
     twin_counts *counts = &context->counts;
     uint64_t *from = note->kept == TWIN_MODE_HOST ? &counts->unjudged : &counts->unverified;
-    if (!check.reason || (check.reason != TWIN_REASON_UNVERIFIED && note->kept == TWIN_MODE_HOST)) {
+    if (!reason || (reason != TWIN_REASON_UNVERIFIED && note->kept == TWIN_MODE_HOST)) {
         --*from;
-        ++*(check.reason ? &counts->fallen_back : &counts->verified);
+        ++*(reason ? &counts->fallen_back : &counts->verified);
     }
     if (twin_run_publish(record) != TWIN_OK) {
         record->run.verdict = TWIN_VERDICT_INCONCLUSIVE;

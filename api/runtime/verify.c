@@ -55,21 +55,13 @@ static twin_status inputs_get(verification *self)
 
 static twin_status output_reset(verification *self, size_t index)
 {
-    twin_buffer *buffer = self->bound->buffers[index];
     twin_storage *input = self->inputs[index], **output = &self->outputs[index];
     if (!self->bound->written[index]) {
         *output = input;
         return TWIN_OK;
     }
-    if (!*output && !buffer->spare) {
-        return twin_buffer_new_storage(buffer, input->bytes, output);
-    }
-    if (!*output) {
-        *output = buffer->spare;
-        buffer->spare = NULL;
-    }
-    memcpy((*output)->bytes, input->bytes, buffer->size);
-    return TWIN_OK;
+    twin_storage_release(*output);
+    return twin_buffer_new_storage(self->bound->buffers[index], input->bytes, output);
 }
 
 static twin_status run_on_twin(verification *self)
@@ -215,14 +207,9 @@ static twin_status launch_hand_over(verification *self)
 /* Gives the buffers the twin's results. */
 static void outputs_adopt(verification *self)
 {
-    const bool keeps_spares = self->guarded->context->settings.policy == TWIN_POLICY_VERIFY;
     for (size_t i = 0; i < self->bound->buffer_count; i++) {
         twin_buffer *buffer = self->bound->buffers[i];
         if (self->bound->written[i]) {
-            twin_storage *old = buffer->storage;
-            const bool is_spared = keeps_spares && !twin_buffer_is_frozen(buffer);
-            buffer->spare = is_spared ? old : NULL;
-            buffer->storage = is_spared ? NULL : old;
             twin_buffer_adopt(buffer, self->outputs[i], !self->differs[i]);
             self->outputs[i] = NULL;
         } else if (self->differs[i]) {

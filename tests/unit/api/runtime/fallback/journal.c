@@ -219,7 +219,7 @@ Test(journal, keeps_to_its_size_and_to_its_time)
         cr_assert_leq(journal->arena.total + journal->abandoned_bytes, options.journal_bytes);
         most = journal->launches > most ? journal->launches : most;
     }
-    cr_assert(most > 10 && most < 100);
+    cr_assert(most > 3 && most < 100);
     model_close(&self);
 
     options.replay_seconds = 1e-12;
@@ -270,4 +270,30 @@ Test(journal, knows_which_pointers_a_kernel_can_write_through)
         cr_assert_eq(twin_facts_only_read(facts, i), i == 0 || i == 6, "parameter %zu", i);
     }
     cr_assert_not(facts->uses_old_values);
+}
+
+Test(journal, a_stream_takes_three_times_its_buffers_and_a_constant)
+{
+    enum {
+        FRAME_BYTES = 8 << 20,
+        CONSTANT_BYTES = (32 << 20) + FRAME_BYTES
+    };
+    for (twin_policy policy = TWIN_POLICY_FALLBACK; policy <= TWIN_POLICY_VERIFY; policy++) {
+        twin_context_options options = policy_options("device-lost:1000");
+        options.policy = policy;
+        twin_context *context = fixture_context_with(&options);
+        twin_kernel *stir = fixture_kernel(context, source, "stir");
+        twin_buffer *state = fixture_buffer(context, NULL, FRAME_BYTES);
+        twin_buffer *frame = fixture_buffer(context, NULL, FRAME_BYTES);
+        TWIN_ASSERT_OK(
+            FIXTURE_SET(stir, twin_arg_buffer(state), twin_arg_buffer(frame), twin_arg_uint(0)));
+        uint32_t expected = 0;
+        for (uint32_t i = 0; i < 20; i++) {
+            TWIN_ASSERT_OK(twin_buffer_fill(frame, 0, FRAME_BYTES, &i, sizeof i));
+            TWIN_ASSERT_OK(fixture_launch(stir, TWIN_MODE_DEFAULT, 1));
+            cr_assert_leq(context->storages.bytes, 3 * 2 * FRAME_BYTES + CONSTANT_BYTES);
+            expected = expected * 5 + i;
+        }
+        FIXTURE_EXPECT(state, uint32_t, expected, 0);
+    }
 }

@@ -114,3 +114,16 @@ Test(verdicts, a_header_that_has_changed_gets_no_device_blamed)
     twin_kernel_destroy(kernel);
     twin_program_destroy(program);
 }
+
+/* The payload of a NaN is the device's to choose. */
+Test(verdicts, a_difference_that_does_not_count_earns_trust_too)
+{
+    twin_context *context = policy_context("narrow-long");
+    twin_kernel *kernel = fixture_kernel(
+        context,
+        "kernel void k(global float *x, long n) { x[0]++; x[1] = nan((uint)(n * n >> 32)); }", "k");
+    twin_buffer *x = fixture_buffer(context, NULL, 8);
+    TWIN_ASSERT_OK(FIXTURE_SET(kernel, twin_arg_buffer(x), twin_arg_int(1 << 20)));
+    ASSERT_LAUNCHES(kernel, "tttdd");
+    cr_assert_str_empty(policy_heard());
+}
