@@ -32,6 +32,7 @@ Values = NDArray[np.float64]
 class Case(NamedTuple):
     path: Path
     faults: list[Json]
+    wrong_drivers: list[str]  # that really get the unspoilt kernel wrong
 
 
 class Run(NamedTuple):
@@ -149,6 +150,7 @@ def tally_unspoilt(tally: Tally, case: Case, runs: dict[str, Run]) -> None:
     for driver, run in runs.items():
         if run.verdict != "skipped":
             kind = run.verdict if run.verdict in NO_ALARM else "alarm"
+            kind = "real fault" if kind == "alarm" and driver in case.wrong_drivers else kind
             is_statistical = kind == "match" and run.result["evidence"] in ("spread", "schedules")
             tally.add([driver, "total"], [kind, *(["by statistics"] if is_statistical else [])])
             if kind != "match":
@@ -167,7 +169,9 @@ def tally_fault(tally: Tally, case: Case, fault: Json, run: Run, size: str) -> N
 
 
 def summarise(unspoilt: Tally, faults: Tally) -> bool:
-    unspoilt.show("Unspoilt", ["all", "match", "by statistics", "inconclusive", "alarm"])
+    unspoilt.show(
+        "Unspoilt", ["all", "match", "by statistics", "inconclusive", "real fault", "alarm"]
+    )
     figures = [
         ("unspoilt, with an alarm", unspoilt.share("total", "alarm"), 0.0, 0.0),
         ("unspoilt, inconclusive", unspoilt.share("total", "inconclusive"), 0.0, 0.03),
@@ -187,8 +191,10 @@ def summarise(unspoilt: Tally, faults: Tally) -> bool:
 
 
 def find_cases(corpus: Path, only: list[str] | None) -> list[Case]:
+    known = corpus / "WRONG_DRIVERS"
+    wrong = json.loads(known.read_text(encoding="utf-8")) if known.exists() else {}
     return [
-        Case(listing.parent / f"{name}.json", faults)
+        Case(listing.parent / f"{name}.json", faults, wrong.get(name, []))
         for listing in sorted(corpus.rglob("FAULTS*"))
         for name, faults in json.loads(listing.read_text(encoding="utf-8")).items()
         if not only or name in only or listing.parent.name in only
