@@ -20,18 +20,24 @@ enum {
     IGNORED_BITS = 31, /* how many low bits of a value, as a float, its error does not depend on */
     FLUSHES = 32,
     NEGATES_ZEROS = 64,
-    KIND_BITS = 7
+    IS_ACCURATE = 128, /* it uses little of the generous limits, as most devices do */
+    KIND_BITS = 8
 };
 
 /* In epsilons. A limit above the last is far wider than real errors, and is taken as it is. */
 static const double sum_error = 1, product_error = 4, limit_factor = 4, most_raised_limit = 1024;
+
+/* The first runs are the accurate ones. */
+static const uint32_t accurate_runs = 8;
+static const double most_accurate_limit = 64, accurate_share = 1.0 / 128;
 
 /* Real devices seldom err at random. So in a quarter of the runs an instruction's error depends
  * only on its value's sign, and in another quarter on its exponent and two more bits. */
 uint32_t twin_perturbation_seed(uint32_t run)
 {
     static const uint32_t ignored_bits[] = {0, 31, 0, 21};
-    return (uint32_t)twin_random_bits(0, run) << KIND_BITS | (run % 3 == 1 ? FLUSHES : 0) |
+    return (uint32_t)twin_random_bits(0, run) << KIND_BITS |
+           (run < accurate_runs ? IS_ACCURATE : 0) | (run % 3 == 1 ? FLUSHES : 0) |
            (run % 2 ? NEGATES_ZEROS : 0) | ignored_bits[run % TWIN_COUNT(ignored_bits)];
 }
 
@@ -219,14 +225,18 @@ static twin_ir_inst *perturb_limit(perturber *p, twin_ir_inst *inst)
     twin_ir_type type = inst->type == TWIN_IR_F16 ? TWIN_IR_F32 : inst->type;
     twin_ir_inst *x = twin_ir_convert(b, TWIN_IR_FCONV, type, inst->args[0]);
     twin_ir_inst *size = twin_ir_convert(b, TWIN_IR_FCONV, type, inst->args[1]);
+    twin_ir_inst *is_accurate = has_bit(b, p->seed, IS_ACCURATE);
     if (inst->op == TWIN_IR_INEXACT) {
-        twin_ir_inst *raised =
-            binary(b, TWIN_IR_FMIN, times(b, size, limit_factor), real(b, type, most_raised_limit));
-        size = binary(b, TWIN_IR_FMUL, x,
-                      times(b, binary(b, TWIN_IR_FMAX, size, raised), epsilon(inst->type)));
+        twin_ir_inst *most =
+            choose(b, is_accurate, real(b, type, most_accurate_limit),
+                   binary(b, TWIN_IR_FMAX, size, real(b, type, most_raised_limit)));
+        twin_ir_inst *ulps = binary(b, TWIN_IR_FMIN, times(b, size, limit_factor), most);
+        size = binary(b, TWIN_IR_FMUL, x, times(b, ulps, epsilon(inst->type)));
     } else if (inst->text && type == TWIN_IR_F64) {
         /* The specification gives products of doubles a float's tolerance, which no device uses. */
         size = times(b, size, DBL_EPSILON / FLT_EPSILON);
+    } else {
+        size = choose(b, is_accurate, times(b, size, accurate_share), size);
     }
     return twin_ir_convert(b, TWIN_IR_FCONV, inst->type, jitter(p, x, size, MAY_BE_BIASED));
 }
