@@ -17,6 +17,9 @@ enum {
 
 static const double poll_seconds = 1e-3;
 
+/* What a verdict counts as at least, since a judge that fails does not tell its time. */
+static const double least_seconds = 0.1;
+
 bool twin_context_can_judge(const twin_context *context, const twin_trust_entry *trust,
                             const twin_launch *launch)
 {
@@ -74,7 +77,8 @@ static twin_reason learn(twin_context *context, const twin_difference_note *note
         !check.reason && (context->settings.policy == TWIN_POLICY_SAMPLE
                               ? note->kept == TWIN_MODE_HOST
                               : trust->record.sampling.passes < context->settings.verify_first);
-    trust->next_judgement = twin_clock_now() + (earns_trust ? 0 : REST * seconds);
+    trust->next_judgement =
+        twin_clock_now() + (earns_trust ? 0 : REST * fmax(seconds, least_seconds));
     if (check.reason == TWIN_REASON_WRONG_RESULT) {
         twin_context_repair(context, trust);
     }

@@ -58,11 +58,10 @@ static twin_status derive(twin_backend_program **out, const twin_emu_program *pa
     if (!self) {
         return twin_fail_memory();
     }
-    bool only_embedded = parent->only_engine == TWIN_ENGINE_EMBEDDED;
     *self = (derived){{.module = parent->module,
                        .options = parent->options,
                        .isa = parent->isa,
-                       .only_engine = only_embedded ? TWIN_ENGINE_INTERPRETED : parent->only_engine,
+                       .only_engine = parent->only_engine,
                        .lock = PTHREAD_MUTEX_INITIALIZER},
                       parent,
                       .kernel = kernel};
