@@ -4,7 +4,6 @@
 
 enum {
     LONG_COLUMN = 1 << 16, /* loses the tail that no run has changed */
-    MOST_COLUMNS_OF_ELEMENT = 256
 };
 
 static bool is_unset(const twin_survey *s, const twin_column *c, size_t row, uint64_t index)
@@ -106,15 +105,15 @@ static void add_columns_of(twin_survey *s, size_t index)
     const twin_arg *arg = &s->launch.call.args[index];
     const twin_param *param = &s->in.vm.signature->params[index];
     const twin_layout *layout = stored_layout(
-        s, arg->kind == TWIN_PARAM_IMAGE ? NULL : param->layout, &s->uses[arg->memory]);
+        s, arg->kind == TWIN_PARAM_IMAGE ? NULL : param->layout, &s->stores[arg->memory]);
     twin_shape shape = twin_shape_significant(&s->scratch, layout);
     twin_tolerance tolerance = s->request->tolerances[index];
     for (const twin_scalar_span *span = shape.spans; span < shape.spans + shape.span_count;
          span++) {
         unsigned size = twin_scalars[span->type].size;
-        /* An array inside a buffer's only element, or a long one, is a column of its own. */
-        bool is_array = span->count > MOST_COLUMNS_OF_ELEMENT / 4 || arg->size < 2 * layout->size;
         uint64_t elements = arg->size / layout->size;
+        /* An array that is longer than the buffer of structs which have it is a column itself. */
+        bool is_array = span->count > elements && twin_layout_is_record(layout);
         for (uint64_t i = 0; i < (is_array ? elements : span->count); i++) {
             uint64_t offset = span->offset + i * (is_array ? layout->size : size);
             add_column(s, (twin_column){{index, offset, span->type},
@@ -133,6 +132,7 @@ void twin_columns_make(twin_survey *s)
     s->scratch.escape = s->arena.escape;
     s->columns = NULL;
     s->column_count = 0;
+    s->has_novelties = false;
     for (size_t i = 0; i < s->launch.call.arg_count; i++) {
         const twin_vm_region *region = &s->in.vm.regions[TWIN_REGION_FIRST_ARGUMENT + i];
         if (region->memory && region->memory->id < s->launch.memory_count && !region->read_only) {

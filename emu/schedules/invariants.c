@@ -9,6 +9,8 @@
 
 enum {
     RARE_SHARE = 6,       /* a near miss is in at most one in so many schedules */
+    MOST_RARE = 4,        /* and in at most so many */
+    STRAY_SHARE = 50,     /* of a column's values, one in so many may be like no schedule's */
     FACTS_PER_INDEX = 4,  /* that are kept; a family with more has no closed set of them */
     PARTNERS = 8,         /* the columns on each side with which one is paired */
     SPARE_VIOLATIONS = 4, /* beside twice the near misses, if there are any */
@@ -16,6 +18,7 @@ enum {
 
 typedef enum claim {
     CONSTANT, /* the fact is shown the same number of times */
+    PRESENT,  /* at least once */
     NEVER,
     ONCE, /* at most */
     CLAIM_COUNT,
@@ -32,8 +35,10 @@ typedef struct fact {
 
 typedef struct family {
     twin_invariant_kind kind;
-    twin_column *a, *b;
-    uint64_t count; /* of facts in an output: one for each index of a */
+    twin_column *a, *b;       /* b is NULL where the facts are of a alone */
+    const twin_column *links; /* of LINKED, which is a, and of LIST */
+    uint64_t count;           /* of facts in an output: one for each index of a */
+    twin_ranking ranking;     /* of RANK */
 } family;
 
 typedef struct tester {
@@ -43,6 +48,7 @@ typedef struct tester {
     fact *table;
     uint64_t mask, used;
     bool is_full;
+    uint64_t violations[CLAIM_COUNT + 1], near_misses[CLAIM_COUNT];
 } tester;
 
 static uint64_t pair(uint64_t a, uint64_t b)
@@ -58,43 +64,59 @@ static uint64_t root_of(uint64_t *roots, uint64_t i)
     return i;
 }
 
-/* Each index gets the sum of the hashes of all that is joined with it. */
-static void hash_components(tester *t, uint64_t count, const uint64_t *links, const uint64_t *b)
+/* Where indices count from 1, the same number of lists end in 0 in every schedule. */
+static bool ends_in_zero(const twin_column *links)
 {
+    uint64_t zeros[3] = {0};
+    for (uint64_t at = 0; at < TWIN_COUNT(zeros) * links->count; at++) {
+        zeros[at / links->count] += links->keys[at] == 0;
+    }
+    return zeros[0] > 1 && zeros[0] == zeros[1] && zeros[0] == zeros[2];
+}
+
+/* A connected component is known by the sum of its members' hashes. */
+static void hash_components(tester *t, const family *f, size_t row)
+{
+    uint64_t count = f->links->count, first = ends_in_zero(f->links);
+    const uint64_t *links = f->links->keys + row * count;
+    const uint64_t *b = f->b ? f->b->keys + row * count : NULL;
     for (uint64_t i = 0; i < count; i++) {
         t->roots[i] = i;
         t->sums[i] = 0;
     }
     for (uint64_t i = 0; i < count; i++) {
         uint64_t root = root_of(t->roots, i);
-        t->roots[root] = links[i] < count ? root_of(t->roots, links[i]) : root;
+        t->roots[root] = links[i] >= first && links[i] < count ? root_of(t->roots, links[i]) : root;
     }
     for (uint64_t i = 0; i < count; i++) {
         t->sums[root_of(t->roots, i)] += pair(1, b ? b[i] : i);
     }
-    for (uint64_t i = 0; i < count; i++) {
-        t->hashes[i] = pair(b ? b[i] : i, t->sums[root_of(t->roots, i)]);
+    for (uint64_t i = 0; i < f->count; i++) {
+        bool is_head = f->kind == TWIN_INVARIANT_LIST;
+        uint64_t at = is_head ? f->a->keys[row * f->count + i] : i;
+        t->hashes[i] =
+            pair(b && !is_head ? b[i] : i, at < count ? t->sums[root_of(t->roots, at)] : at);
     }
 }
 
 /* The index in b that goes with one in a. */
 static uint64_t partner_index(const family *f, const uint64_t *a, uint64_t i)
 {
-    return f->kind == TWIN_INVARIANT_ROW         ? f->b->count / f->a->count * i
-           : f->kind == TWIN_INVARIANT_GATHER    ? a[i]
-           : f->kind == TWIN_INVARIANT_NEIGHBOUR ? i + 1
-                                                 : i;
+    return f->kind == TWIN_INVARIANT_ROW ? f->b->count / f->a->count * i
+           : f->kind == TWIN_INVARIANT_GATHER || f->kind == TWIN_INVARIANT_LIST ? a[i]
+           : f->kind == TWIN_INVARIANT_NEIGHBOUR                                ? i + 1
+                                                                                : i;
 }
 
 static void hash_facts(tester *t, const family *f, size_t row)
 {
     const uint64_t *a = f->kind == TWIN_INVARIANT_VALUE  ? f->a->keys_by_index
-                        : f->kind == TWIN_INVARIANT_RANK ? f->a->keys_by_rank
+                        : f->kind == TWIN_INVARIANT_RANK ? f->ranking.keys
                                                          : f->a->keys;
     a += row * f->a->count;
     const uint64_t *b = f->b ? f->b->keys + row * f->b->count : NULL;
-    if (f->kind == TWIN_INVARIANT_LINKED) {
-        hash_components(t, f->count, a, b);
+    if (f->links) {
+        hash_components(t, f, row);
         return;
     }
     uint64_t prefix = 0;
@@ -102,7 +124,7 @@ static void hash_facts(tester *t, const family *f, size_t row)
         uint64_t other = partner_index(f, a, i);
         if (f->kind == TWIN_INVARIANT_GATHER) {
             t->hashes[i] = b && other < f->b->count ? pair(i, b[other]) : pair(~i, other);
-        } else if (b) {
+        } else if (b && f->kind != TWIN_INVARIANT_RANK) {
             t->hashes[i] = pair(a[i], b[other]);
         } else if (f->kind == TWIN_INVARIANT_PREFIX) {
             t->hashes[i] = prefix += pair(1, a[i]);
@@ -178,43 +200,48 @@ static bool is_constant(const tester *t, const fact *x)
 
 static claim broken_claim(const tester *t, const fact *x)
 {
+    if (x->rows == t->survey->output_count && !x->on_device) {
+        return PRESENT;
+    }
     if (is_constant(t, x)) {
         return x->on_device != x->most ? CONSTANT : NO_CLAIM;
     }
     return x->on_device <= x->most ? NO_CLAIM : !x->most ? NEVER : x->most == 1 ? ONCE : NO_CLAIM;
 }
 
-/* Gives the claims that the device has broken beyond chance, as bits. */
+/* Gives the claims that the device has broken beyond chance, as bits. Rare facts can be many, so
+ * their near misses are those of the schedule that has the most, doubled. */
 static unsigned weigh(tester *t)
 {
     size_t rows = t->survey->output_count;
-    size_t few = rows / RARE_SHARE;
-    uint64_t violations[CLAIM_COUNT + 1] = {0}, near_misses[CLAIM_COUNT] = {0};
+    size_t few = twin_min(rows / RARE_SHARE, MOST_RARE);
     memset(t->rare_facts, 0, rows * sizeof *t->rare_facts);
+    memset(t->violations, 0, sizeof t->violations);
+    memset(t->near_misses, 0, sizeof t->near_misses);
     for (fact *x = t->table; x <= t->table + t->mask; x++) {
         if (x->hash) {
             close_row(x);
-            violations[broken_claim(t, x)]++;
-            near_misses[CONSTANT] += x->rows + few >= rows && !is_constant(t, x);
-            uint64_t *rare = &t->rare_facts[x->last_row];
-            *rare += x->rows && x->rows <= few;
-            near_misses[NEVER] = twin_max(near_misses[NEVER], 2 * *rare);
-            near_misses[ONCE] += x->repeating_rows && x->repeating_rows <= few;
+            t->violations[broken_claim(t, x)]++;
+            t->rare_facts[x->last_row] += x->rows && x->rows <= few;
+            t->near_misses[NEVER] = twin_max(t->near_misses[NEVER], 2 * t->rare_facts[x->last_row]);
+            t->near_misses[CONSTANT] += x->rows + few >= rows && !is_constant(t, x);
+            t->near_misses[PRESENT] += x->rows + few >= rows && x->rows < rows;
+            t->near_misses[ONCE] += x->repeating_rows && x->repeating_rows <= few;
         }
     }
     unsigned broken = 0;
     for (int i = 0; i < CLAIM_COUNT; i++) {
-        uint64_t allowed = near_misses[i] ? 2 * near_misses[i] + SPARE_VIOLATIONS : 0;
-        if (violations[i] > allowed && (i == CONSTANT || !t->is_full)) {
-            broken |= 1u << i;
-        }
+        uint64_t allowed = t->near_misses[i] ? 2 * t->near_misses[i] + SPARE_VIOLATIONS : 0;
+        uint64_t violations = i < NEVER || !t->is_full ? t->violations[i] : 0;
+        broken |= (unsigned)(violations > allowed) << i;
+        t->survey->has_novelties |= violations > 0;
     }
     return broken;
 }
 
 static uint64_t device_index(const family *f, uint64_t i)
 {
-    return f->kind == TWIN_INVARIANT_RANK ? f->a->index_of_rank[i] : i;
+    return f->kind == TWIN_INVARIANT_RANK ? f->ranking.indices[i] : i;
 }
 
 /* Marks the values whose facts a row has more of than the other side. False if there are none. */
@@ -232,7 +259,7 @@ static bool name_culprits(tester *t, const family *f, unsigned broken, twin_brok
         }
         f->a->is_covered[device_index(f, i)] = true;
         if (!out->cell_count) {
-            uint64_t other = partner_index(f, f->a->keys + row * f->a->count, i);
+            uint64_t other = partner_index(f, f->a->keys + row * f->a->count, device_index(f, i));
             twin_broken_add(out, t->survey, f->a, row, device_index(f, i));
             if (f->b && other < f->b->count) {
                 twin_broken_add(out, t->survey, f->b, row, other);
@@ -243,16 +270,21 @@ static bool name_culprits(tester *t, const family *f, unsigned broken, twin_brok
 }
 
 /* A value is accounted for if a schedule has it, there or elsewhere in its column, or if it leads
- * to what it does in every schedule. */
+ * to what it does in every schedule. So are a few others, if each schedule has as many of its own.
+ */
 static void cover(tester *t, const family *f)
 {
-    bool follows = f->kind == TWIN_INVARIANT_GATHER || f->kind == TWIN_INVARIANT_LINKED;
+    bool follows = f->kind >= TWIN_INVARIANT_GATHER;
+    bool has_few_strays =
+        f->kind == TWIN_INVARIANT_VALUE && !t->is_full &&
+        t->violations[NEVER] <= twin_min(t->near_misses[NEVER], f->count / STRAY_SHARE);
+    const uint64_t *own = f->a->keys + t->survey->output_count * f->a->count;
     hash_facts(t, f, t->survey->output_count);
     for (uint64_t i = 0; (follows || f->kind <= TWIN_INVARIANT_RANK) && i < f->count; i++) {
         const fact *x = find(t, f, t->hashes[i]);
-        bool is_link = follows && f->a->keys[t->survey->output_count * f->a->count + i] < f->count;
         f->a->is_covered[device_index(f, i)] |=
-            x->most && (!follows || (is_link && is_constant(t, x)));
+            follows ? own[i] < (f->b ? f->b : f->links)->count && is_constant(t, x)
+                    : x->most || has_few_strays;
     }
 }
 
@@ -287,27 +319,60 @@ static bool holds_indices(const twin_column *a, uint64_t count)
     return inside > 8 * outside;
 }
 
-/* The count of a family's facts, or 0 if the kind does not suit its columns. */
-static uint64_t size_of(twin_invariant_kind kind, const twin_column *a, const twin_column *b)
+/* Whether a kind of invariant suits two columns. The same one twice stands for one alone. */
+static bool suits(twin_invariant_kind kind, const twin_column *a, const twin_column *b)
 {
-    bool is_own = a == b;
-    if (!a->keys || !b->keys || (kind != TWIN_INVARIANT_VALUE && (!a->varies || !b->varies))) {
-        return 0;
+    if (kind == TWIN_INVARIANT_VALUE || !a->varies || !b->varies) {
+        return kind == TWIN_INVARIANT_VALUE && a == b && a->keys;
     }
     switch (kind) {
+    case TWIN_INVARIANT_RANK:
+        return a->is_real && (a == b || (a->is_coarse && a->count == b->count));
     case TWIN_INVARIANT_RECORD:
-        return a >= b ? 0 : a->count < b->count ? a->count : b->count;
+        return a < b;
     case TWIN_INVARIANT_ROW:
-        return b->count > a->count && b->count % a->count == 0 ? a->count : 0;
-    case TWIN_INVARIANT_NEIGHBOUR:
-        return is_own ? a->count - 1 : 0;
+        return b->count > a->count && b->count % a->count == 0;
     case TWIN_INVARIANT_GATHER:
-        return !is_own && holds_indices(a, b->count) ? a->count : 0;
+        return a != b && holds_indices(a, b->count);
     case TWIN_INVARIANT_LINKED:
-        return a->count == b->count && holds_indices(a, a->count) ? a->count : 0;
+        return a->count == b->count && holds_indices(a, a->count);
     default:
-        return is_own && (kind != TWIN_INVARIANT_RANK || a->is_real) ? a->count : 0;
+        return a == b;
     }
+}
+
+static twin_column *first_partner(const twin_survey *s, twin_column *c)
+{
+    return c - s->columns > PARTNERS ? c - PARTNERS : s->columns;
+}
+
+static bool is_partner(const twin_survey *s, const twin_column *c, const twin_column *other)
+{
+    return other < s->columns + s->column_count && other - c <= PARTNERS;
+}
+
+static bool has_broken_family(tester *t, twin_invariant_kind kind, twin_column *a, twin_column *b,
+                              twin_broken_invariant *out)
+{
+    twin_survey *s = t->survey;
+    family f = {kind, a, a != b || kind == TWIN_INVARIANT_NEIGHBOUR ? b : NULL,
+                kind == TWIN_INVARIANT_LINKED ? a : NULL,
+                .count = kind == TWIN_INVARIANT_RECORD
+                             ? twin_min(a->count, b->count)
+                             : a->count - (kind == TWIN_INVARIANT_NEIGHBOUR)};
+    if (kind == TWIN_INVARIANT_RANK) {
+        f.ranking = a == b ? a->ranking : twin_reals_rank(s, a, b);
+    }
+    bool is_found = is_broken(t, &f, out);
+    /* Where the lists are the same in every schedule, other columns may hold their heads. */
+    bool has_lists = f.links && !t->is_full && !t->near_misses[NEVER];
+    for (twin_column *heads = first_partner(s, a);
+         has_lists && !is_found && is_partner(s, a, heads); heads++) {
+        family list = {TWIN_INVARIANT_LIST, heads, f.b, a, .count = heads->count};
+        is_found = heads != a && heads->varies && holds_indices(heads, a->count) &&
+                   is_broken(t, &list, out);
+    }
+    return is_found;
 }
 
 bool twin_invariants_test(twin_survey *s, twin_broken_invariant *out)
@@ -324,13 +389,9 @@ bool twin_invariants_test(twin_survey *s, twin_broken_invariant *out)
                 TWIN_NEW_ARRAY(&s->scratch, uint64_t, s->output_count),
                 .table = TWIN_NEW_ARRAY(&s->scratch, fact, table_mask(s, longest) + 1)};
     for (twin_invariant_kind kind = 0; kind <= TWIN_INVARIANT_LINKED; kind++) {
-        for (size_t i = 0; i < s->column_count; i++) {
-            for (size_t k = i > PARTNERS ? i - PARTNERS : 0;
-                 k < s->column_count && k <= i + PARTNERS; k++) {
-                twin_column *a = &s->columns[i], *b = &s->columns[k];
-                family f = {kind, a, a != b || kind == TWIN_INVARIANT_NEIGHBOUR ? b : NULL,
-                            size_of(kind, a, b)};
-                if (f.count && is_broken(&t, &f, out)) {
+        for (twin_column *a = s->columns; a < s->columns + s->column_count; a++) {
+            for (twin_column *b = first_partner(s, a); is_partner(s, a, b); b++) {
+                if (suits(kind, a, b) && has_broken_family(&t, kind, a, b, out)) {
                     return true;
                 }
             }

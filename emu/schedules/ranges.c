@@ -63,7 +63,7 @@ static bool is_broken(twin_survey *s, twin_column *c, twin_broken_invariant *out
         double distance = fmax(r.low - value, value - r.high);
         c->is_covered[i] =
             distance <= NEAR * width &&
-            width <= NARROW * fmax(fmin(fabs(r.low), fabs(r.high)), whole.high - whole.low);
+            width <= NARROW * fmax(fmax(fabs(r.low), fabs(r.high)), whole.high - whole.low);
         /* Nothing limits how often a device retries or waits, and a kernel may count that. */
         bool may_count_retries = s->has_retries && value > r.high;
         if (distance > FAR * width && r.seen_count == FEWEST_VALUES && !may_count_retries) {

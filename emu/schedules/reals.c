@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* An envelope that is wider than this part of its scale shows a choice, and not rounding. */
-static const double TIGHT = 0.005;
+static const double TIGHT = 0.01;
 
 /* A device may be outside an envelope by so many of its widths, and so many ULPs. */
 static const double MARGIN_WIDTHS = 2;
@@ -20,6 +20,7 @@ static const uint64_t INSIDE = UINT64_C(0xfff8) << 48;
 typedef struct ranked {
     double value;
     uint64_t index;
+    uint64_t group; /* which is sorted by first */
 } ranked;
 
 static double value_of(const twin_column *c, const void *bytes)
@@ -35,6 +36,9 @@ static uint64_t key_of(double value)
 static int by_value(const void *a, const void *b)
 {
     const ranked *x = a, *y = b;
+    if (x->group != y->group) {
+        return x->group > y->group ? 1 : -1;
+    }
     int order = isnan(x->value) || isnan(y->value) ? !!isnan(x->value) - !!isnan(y->value)
                                                    : (x->value > y->value) - (x->value < y->value);
     return order ? order : (x->index > y->index) - (x->index < y->index);
@@ -67,14 +71,15 @@ bool twin_column_agrees(const twin_column *c, const uint8_t *a, const uint8_t *b
            (isfinite(x) && fabs(x - y) <= c->noise * scale_of(c, x) + tolerance_at(c, x));
 }
 
-static void find_typical(const twin_survey *s, twin_column *c, ranked *room)
+static void find_typical(twin_survey *s, twin_column *c)
 {
+    ranked *room = TWIN_NEW_ARRAY(&s->scratch, ranked, c->count);
     const uint8_t *initial = s->launch.memories[c->memory].bytes;
     uint64_t count = 0;
     for (uint64_t i = 0; i < c->count; i++) {
         double value = value_of(c, twin_column_bytes(s, c, 0, i));
         if (isfinite(value) && value != value_of(c, initial + c->start + i * c->stride)) {
-            room[count++] = (ranked){fabs(value), i};
+            room[count++] = (ranked){fabs(value), .index = i};
         }
     }
     qsort(room, count, sizeof *room, by_value);
@@ -82,8 +87,9 @@ static void find_typical(const twin_survey *s, twin_column *c, ranked *room)
 }
 
 /* From the runs that repeat one schedule with other roundings. */
-static void find_noise(const twin_survey *s, twin_column *c, const double *values)
+static void find_noise(const twin_survey *s, twin_column *c)
 {
+    const double *values = c->values;
     for (size_t row = 0; row < s->output_count; row++) {
         size_t own = 0;
         while (s->outputs[own].schedule != s->outputs[row].schedule) {
@@ -138,11 +144,14 @@ static uint64_t *keys_within(twin_survey *s, const twin_column *c, const double 
 }
 
 /* Joins the ranks' envelopes where they overlap, and gives the count of what is left. */
-static uint64_t make_clusters(twin_interval *all, uint64_t count)
+static uint64_t make_clusters(twin_column *c)
 {
-    uint64_t clusters = 0;
-    for (uint64_t i = 0; i < count; i++) {
+    twin_interval *all = c->ranking.envelopes, last = {NAN, NAN};
+    uint64_t clusters = 0, distinct = 0;
+    for (uint64_t i = 0; i < c->count; i++) {
         twin_interval x = all[i];
+        distinct += !isnan(x.low) && x.low != last.low ? 1 : 0;
+        last = x;
         for (; clusters && x.low <= all[clusters - 1].high; clusters--) {
             x = (twin_interval){fmin(x.low, all[clusters - 1].low),
                                 fmax(x.high, all[clusters - 1].high)};
@@ -150,6 +159,7 @@ static uint64_t make_clusters(twin_interval *all, uint64_t count)
         all[clusters] = x;
         clusters += isnan(x.low) ? 0 : 1;
     }
+    c->is_coarse = 2 * clusters < distinct;
     return clusters;
 }
 
@@ -159,35 +169,43 @@ static int locate(const void *value, const void *cluster)
     return *(const double *)value < x->low ? -1 : !(*(const double *)value <= x->high);
 }
 
-void twin_reals_make_keys(twin_survey *s, twin_column *c)
+twin_ranking twin_reals_rank(twin_survey *s, const twin_column *c, const twin_column *by)
 {
     size_t rows = s->output_count + 1;
-    double *values = TWIN_NEW_ARRAY(&s->scratch, double, rows * c->count);
     double *sorted = TWIN_NEW_ARRAY(&s->scratch, double, rows * c->count);
+    uint64_t *indices = TWIN_NEW_ARRAY(&s->scratch, uint64_t, c->count);
     ranked *room = TWIN_NEW_ARRAY(&s->scratch, ranked, c->count);
-    find_typical(s, c, room);
     for (uint64_t start = 0; start < rows * c->count; start += c->count) {
         for (uint64_t i = 0; i < c->count; i++) {
-            values[start + i] = value_of(c, &c->keys[start + i]);
-            room[i] = (ranked){values[start + i], i};
+            room[i] = (ranked){c->values[start + i], i, by ? by->keys[start + i] : 0};
         }
         qsort(room, c->count, sizeof *room, by_value);
         for (uint64_t i = 0; i < c->count; i++) {
             sorted[start + i] = room[i].value;
+            indices[i] = room[i].index;
         }
     }
-    c->index_of_rank = TWIN_NEW_ARRAY(&s->scratch, uint64_t, c->count);
-    for (uint64_t i = 0; i < c->count; i++) {
-        c->index_of_rank[i] = room[i].index;
-    }
-    find_noise(s, c, values);
+    twin_interval *envelopes = find_envelopes(s, c, sorted);
+    return (twin_ranking){keys_within(s, c, sorted, envelopes, NULL), indices, envelopes};
+}
 
-    twin_interval *ranks = find_envelopes(s, c, sorted);
-    c->keys_by_rank = keys_within(s, c, sorted, ranks, NULL);
-    uint64_t count = make_clusters(ranks, c->count);
-    for (uint64_t at = 0; at < rows * c->count; at++) {
-        const twin_interval *cluster = bsearch(&values[at], ranks, count, sizeof *ranks, locate);
-        c->keys[at] = key_of(cluster ? cluster->low : values[at]);
+void twin_reals_make_keys(twin_survey *s, twin_column *c)
+{
+    uint64_t count = (s->output_count + 1) * c->count;
+    c->values = TWIN_NEW_ARRAY(&s->scratch, double, count);
+    for (uint64_t at = 0; at < count; at++) {
+        c->values[at] = value_of(c, &c->keys[at]);
     }
-    c->keys_by_index = keys_within(s, c, values, find_envelopes(s, c, values), c->keys);
+    find_typical(s, c);
+    find_noise(s, c);
+    if (c->varies) {
+        c->ranking = twin_reals_rank(s, c, NULL);
+        twin_interval *all = c->ranking.envelopes;
+        uint64_t clusters = make_clusters(c);
+        for (uint64_t at = 0; at < count; at++) {
+            const twin_interval *x = bsearch(&c->values[at], all, clusters, sizeof *all, locate);
+            c->keys[at] = key_of(x ? x->low : c->values[at]);
+        }
+    }
+    c->keys_by_index = keys_within(s, c, c->values, find_envelopes(s, c, c->values), c->keys);
 }

@@ -6,7 +6,11 @@ enum {
     CONTENDED_COST = 4, /* times the serial run's, past which no work-item is preempted */
     MOST_COST = 64,
     SPARE_OPERATIONS = 1 << 18,
-    OPERATIONS_PER_VARYING_BYTE = 16 /* to judge it */
+
+    /* What else a run is charged: to switch work-items, to round otherwise, and to judge it. */
+    OPERATIONS_PER_DRAW = 16,
+    ROUNDING_FACTOR = 8,
+    OPERATIONS_PER_VARYING_BYTE = 64
 };
 
 typedef enum order {
@@ -70,7 +74,7 @@ static void writes(twin_step_policy *policy, twin_machine *m, const twin_op *op,
     if (self->style.period || memory->id >= self->survey->launch.memory_count) {
         return;
     }
-    twin_store_facts *use = &self->survey->uses[memory->id];
+    twin_store_facts *use = &self->survey->stores[memory->id];
     twin_cas_kind swap = m->code->sites[op->number].swap;
     use->store_sizes |= op->shift;
     use->has_integers |= swap != TWIN_CAS_FLOAT_SUM && swap != TWIN_CAS_TAKE &&
@@ -115,13 +119,23 @@ static void run(sampler *self)
         uint64_t window = self->style.window;
         window = window && window < in->ready_count ? window : in->ready_count;
         twin_task task = twin_interleaver_take(in, draw_below(self, window));
-        order_items(self);
         twin_interleaver_step(in, &task);
         if (task.has_paused) {
             twin_interleaver_push(in, task);
         } else if (!task.group->ready_count && started < in->vm.group_count) {
+            order_items(self);
             twin_interleaver_start(in, (uint64_t)(task.group - in->residents), groups[started++]);
         }
+    }
+}
+
+void twin_survey_end_run(twin_survey *s)
+{
+    s->in.policy = NULL;
+    if (s->in.stop == TWIN_STOP_TIME) {
+        twin_arena_escape(&s->arena, twin_fail(TWIN_ERR_TIMEOUT, "the schedules took too long"));
+    } else if (s->in.stop == TWIN_STOP_MEMORY) {
+        twin_arena_escape(&s->arena, twin_fail_memory());
     }
 }
 
@@ -141,8 +155,9 @@ twin_stop twin_survey_sample(twin_survey *s, uint64_t schedule, twin_rounding ro
     in->rounding = rounding;
     in->seed = schedule;
     run(&self);
-    in->policy = NULL;
-    s->spent += in->operations - before;
+    twin_survey_end_run(s);
+    s->spent += (in->operations - before) * (rounding ? ROUNDING_FACTOR : 1) +
+                OPERATIONS_PER_DRAW * self.draws;
     s->serial_operations = s->output_count ? serial : in->operations - before;
     s->has_retries |= s->output_count && in->operations - before > 2 * serial;
     if (!in->stop) {
@@ -159,7 +174,9 @@ void twin_survey_keep(twin_survey *s, uint64_t schedule)
         memories[i] = s->output_count ? s->outputs[0].memories[i] : memory->initial;
         if (memory->is_written && memcmp(memories[i], memory->data, memory->size) != 0) {
             memories[i] = twin_arena_copy(&s->arena, memory->data, memory->size);
-            s->spent += s->output_count ? OPERATIONS_PER_VARYING_BYTE * memory->size : 0;
+        }
+        if (memory->is_written && memcmp(memories[i], s->request->actual[i], memory->size) != 0) {
+            s->spent += OPERATIONS_PER_VARYING_BYTE * memory->size;
         }
     }
     TWIN_PUSH(&s->arena, s->outputs, s->output_count,

@@ -7,12 +7,13 @@ enum {
     FEWEST_SCHEDULES = 16,
     USUAL_SCHEDULES = 48,
     MOST_SCHEDULES = 256,
-    ATTEMPTS = 8,
+    DEVICE_ATTEMPTS = 3 * TWIN_WITNESS_TACTICS,
+    FEWEST_ROUNDINGS = 8,
     FEWEST_CONTROLS = 16,
     MOST_CONTROLS = 64,
 
     /* Operations: for what is worth a try, and for what decides the verdict. */
-    SMALL_BUDGET = 1 << 26,
+    SMALL_BUDGET = 1 << 27,
     LARGE_BUDGET = 1 << 29
 };
 
@@ -20,22 +21,14 @@ typedef struct judge {
     twin_survey survey;
     twin_schedules_report *report;
     uint64_t next_schedule;
-    twin_witness search; /* the latest for the device's output */
-    size_t witness;      /* the row that a search has found, or 0 */
-    bool has_fault;      /* some schedule goes out of bounds */
+    bool is_beyond_search; /* a search has run out of its budget */
+    size_t witness;        /* the row that a search has found, or 0 */
 } judge;
 
 static bool sample(judge *j, uint64_t schedule, twin_rounding rounding)
 {
-    twin_survey *s = &j->survey;
-    twin_stop stop = twin_survey_sample(s, schedule, rounding);
-    if (stop >= TWIN_STOP_TIME) {
-        twin_arena_escape(&s->arena,
-                          stop == TWIN_STOP_TIME
-                              ? twin_fail(TWIN_ERR_TIMEOUT, "the schedules took too long")
-                              : twin_fail_memory());
-    }
-    j->has_fault |= stop == TWIN_STOP_FAULT && !rounding;
+    twin_stop stop = twin_survey_sample(&j->survey, schedule, rounding);
+    j->report->has_fault |= stop == TWIN_STOP_FAULT && !rounding;
     return !stop;
 }
 
@@ -47,7 +40,7 @@ static bool sample_first(judge *j)
     while (s->output_count < FEWEST_SCHEDULES) {
         if (s->request->operations > share || s->spent > share * (s->output_count + 1) ||
             (!sample(j, j->next_schedule++, TWIN_ROUNDING_OWN) && !s->output_count) ||
-            j->has_fault) {
+            j->report->has_fault) {
             return false;
         }
     }
@@ -62,14 +55,17 @@ static void sample_more(judge *j, uint64_t schedules, uint64_t budget)
     }
 }
 
-/* Runs half of the schedules from `first` on again, with other roundings. */
+/* Runs up to half of the schedules from `first` on again, with other roundings. */
 static void sample_roundings(judge *j, uint64_t first)
 {
     static const twin_rounding roundings[] = {TWIN_ROUNDING_ONE_WAY,      TWIN_ROUNDING_ONE_WAY,
                                               TWIN_ROUNDING_UNFUSED,      TWIN_ROUNDING_BY_VALUE,
                                               TWIN_ROUNDING_BY_OPERATION, TWIN_ROUNDING_BY_VALUE,
                                               TWIN_ROUNDING_BY_OPERATION};
-    for (uint64_t i = first; j->survey.in.has_rounding && 2 * i < j->next_schedule + first; i++) {
+    uint64_t end = j->survey.spent + SMALL_BUDGET;
+    for (uint64_t i = first; j->survey.in.has_rounding && 2 * i < j->next_schedule + first &&
+                             (i < FEWEST_ROUNDINGS || j->survey.spent < end);
+         i++) {
         sample(j, i, roundings[i % TWIN_COUNT(roundings)]);
     }
 }
@@ -131,18 +127,39 @@ static bool assess(judge *j)
     return is_covered;
 }
 
-/* Searches for the device's order, and keeps the schedule if it comes to an end. Gives whether
- * that has settled the answer, or else `is_settled`. */
+/* Searches for the device's order, and keeps the schedule that reproduces the most of its output.
+ * Gives whether that has settled the answer, or else `is_settled`. */
 static bool seek_witness(judge *j, uint64_t budget, bool is_settled)
 {
     twin_survey *s = &j->survey;
-    j->search = twin_witness_search(s, s->output_count, 0, s->in.operations + budget);
-    if (j->search.missed & TWIN_WITNESS_STUCK) {
-        return is_settled;
+    uint64_t end = s->in.operations + budget, missed = UINT64_MAX;
+    size_t rows = s->output_count;
+    for (unsigned attempt = 0; missed && attempt < TWIN_WITNESS_TACTICS; attempt++) {
+        twin_witness search = twin_witness_search(s, s->output_count, attempt, end);
+        j->is_beyond_search |= search.is_stopped;
+        if (__builtin_popcountll(search.missed) < __builtin_popcountll(missed)) {
+            missed = search.missed;
+            j->witness = s->output_count;
+            twin_survey_keep(s, UINT64_MAX);
+        }
     }
-    j->witness = s->output_count;
-    twin_survey_keep(s, UINT64_MAX);
-    return assess(j);
+    return s->output_count > rows ? assess(j) : is_settled;
+}
+
+/* Those of `suspects` that all of some attempts miss. It is stopped if any of them was. */
+static twin_witness search_for(twin_survey *s, size_t row, uint64_t suspects, unsigned attempts,
+                               uint64_t end)
+{
+    twin_witness search = {.missed = suspects};
+    for (unsigned attempt = 0; search.missed && !search.is_stopped && attempt < attempts;
+         attempt++) {
+        twin_witness next = twin_witness_search(s, row, attempt, end);
+        bool is_worse =
+            (next.missed & ~search.missed & TWIN_WITNESS_STUCK) && attempt && !next.is_stopped;
+        next.missed &= search.missed;
+        search = is_worse ? search : next;
+    }
+    return search;
 }
 
 /* The search is greedy, so what it misses of the device's output says nothing unless it never
@@ -150,23 +167,22 @@ static bool seek_witness(judge *j, uint64_t budget, bool is_settled)
 static bool is_out_of_order(twin_survey *s, twin_broken_invariant *out)
 {
     uint64_t end = s->in.operations + LARGE_BUDGET;
-    twin_witness search = twin_witness_search(s, s->output_count, 0, end);
+    twin_witness search = search_for(s, s->output_count, UINT64_MAX, TWIN_WITNESS_TACTICS, end);
     bool is_stuck = search.missed & TWIN_WITNESS_STUCK;
     uint64_t suspects = search.is_stopped ? 0 : is_stuck ? TWIN_WITNESS_STUCK : search.missed;
     size_t controls = 0;
     for (; suspects && controls < MOST_CONTROLS && controls < s->output_count; controls++) {
-        twin_witness control = twin_witness_search(s, s->output_count - 1 - controls, 0, end);
+        twin_witness control =
+            search_for(s, s->output_count - 1 - controls, suspects, TWIN_WITNESS_TACTICS, end);
         if (control.is_stopped) {
             break;
         }
         suspects &= ~control.missed;
     }
-    end = s->in.operations + LARGE_BUDGET;
-    for (uint64_t seed = 1; suspects && controls >= FEWEST_CONTROLS && seed < ATTEMPTS; seed++) {
-        twin_witness again = twin_witness_search(s, s->output_count, seed, end);
-        suspects &= again.is_stopped ? 0 : again.missed;
-    }
-    if (!suspects || controls < FEWEST_CONTROLS) {
+    twin_witness again = search_for(s, s->output_count, controls < FEWEST_CONTROLS ? 0 : suspects,
+                                    DEVICE_ATTEMPTS, s->in.operations + LARGE_BUDGET);
+    suspects = again.missed;
+    if (!suspects || again.is_stopped) {
         return false;
     }
     *out = (twin_broken_invariant){.kind = TWIN_INVARIANT_ORDER};
@@ -182,27 +198,27 @@ static void decide(judge *j)
     twin_schedules_report *report = j->report;
     sample_more(j, USUAL_SCHEDULES, SMALL_BUDGET);
     bool is_settled = assess(j);
-    uint64_t budget = is_settled ? SMALL_BUDGET : LARGE_BUDGET;
+    uint64_t budget = is_settled ? SMALL_BUDGET / 2 : LARGE_BUDGET;
     if (report->answer != TWIN_SCHEDULES_WITNESS) {
         is_settled = seek_witness(j, budget, is_settled);
     }
-    if (report->answer == TWIN_SCHEDULES_WITNESS || (is_settled && j->search.is_stopped)) {
+    if (report->answer == TWIN_SCHEDULES_WITNESS || (is_settled && j->is_beyond_search)) {
         return;
     }
     if (s->in.has_rounding) {
         sample_roundings(j, 0);
         is_settled = assess(j);
-        if (!is_settled && !j->witness && !j->search.is_stopped) {
+        if (!is_settled && !j->witness && !j->is_beyond_search) {
             is_settled = seek_witness(j, budget, is_settled);
         }
     }
-    if (!is_settled) {
+    if (!is_settled || s->has_novelties) {
         uint64_t first = j->next_schedule;
         sample_more(j, MOST_SCHEDULES, SMALL_BUDGET);
         sample_roundings(j, first);
         assess(j);
     }
-    if (report->answer == TWIN_SCHEDULES_CONSISTENT && !j->search.is_stopped &&
+    if (report->answer == TWIN_SCHEDULES_CONSISTENT && !j->is_beyond_search &&
         is_out_of_order(s, &report->broken)) {
         report->answer = TWIN_SCHEDULES_BROKEN;
         mark_only(s, report->broken.cells[0]);
@@ -217,10 +233,10 @@ static void copy_launch(twin_survey *s)
         twin_arena_copy(&s->arena, s->request->launch->memories, count * sizeof *memories);
     s->launch = *s->request->launch;
     s->launch.memories = memories;
-    s->uses = TWIN_NEW_ARRAY(&s->arena, twin_store_facts, count);
+    s->stores = TWIN_NEW_ARRAY(&s->arena, twin_store_facts, count);
     for (size_t i = 0; i < count; i++) {
         twin_memory *memory = &memories[i];
-        s->uses[i].is_rewritten = twin_arena_alloc(&s->arena, memory->size, 1);
+        s->stores[i].is_rewritten = twin_arena_alloc(&s->arena, memory->size, 1);
         if (memory->unset) {
             uint8_t *bytes = memory->bytes =
                 twin_arena_copy(&s->arena, memory->bytes, memory->size);
@@ -237,16 +253,13 @@ static void run(void *context)
     twin_survey *s = &j->survey;
     const twin_schedules_request *request = s->request;
     copy_launch(s);
-    twin_status status =
-        twin_interleaver_load(&s->in, request->module, &s->launch, request->deadline);
-    if (status != TWIN_OK) {
-        twin_arena_escape(&s->arena, status);
-    }
+    twin_arena_require(
+        &s->arena, twin_interleaver_load(&s->in, request->module, &s->launch, request->deadline));
     s->group_order = TWIN_NEW_ARRAY(&s->arena, uint64_t, s->in.vm.group_count);
     if (sample_first(j)) {
         decide(j);
     }
-    if (j->has_fault && j->report->answer != TWIN_SCHEDULES_WITNESS) {
+    if (j->report->has_fault && j->report->answer != TWIN_SCHEDULES_WITNESS) {
         j->report->answer = TWIN_SCHEDULES_UNKNOWN;
     }
     for (const twin_column *c = s->columns; c < s->columns + s->column_count; c++) {

@@ -10,13 +10,14 @@
 typedef enum twin_invariant_kind {
     TWIN_INVARIANT_VALUE,     /* a[i] */
     TWIN_INVARIANT_MULTISET,  /* the values of a */
-    TWIN_INVARIANT_RANK,      /* the i-th least float of a */
+    TWIN_INVARIANT_RANK,      /* the i-th least float of a, or of those with one value of b */
     TWIN_INVARIANT_RECORD,    /* the pairs of a[i] and b[i] */
     TWIN_INVARIANT_ROW,       /* the pairs of a[i] and b[k * i], where b is k times as long */
     TWIN_INVARIANT_NEIGHBOUR, /* the pairs of a[i] and a[i + 1] */
     TWIN_INVARIANT_PREFIX,    /* the values of a up to i */
     TWIN_INVARIANT_GATHER,    /* b[a[i]] */
     TWIN_INVARIANT_LINKED,    /* the indices, or the values of b, that links from i to a[i] join */
+    TWIN_INVARIANT_LIST,      /* the same of the index a[i], where a third column has the links */
     TWIN_INVARIANT_TOTAL,     /* a total of a is constant, or linear in one of b */
     TWIN_INVARIANT_RANGE,     /* a[i] keeps to a range */
     TWIN_INVARIANT_ORDER      /* a search finds a schedule that gives the output */
@@ -63,7 +64,8 @@ typedef struct twin_schedules_request {
 
 typedef struct twin_schedules_report {
     twin_schedules_answer answer;
-    size_t count; /* of schedules */
+    size_t count;   /* of schedules */
+    bool has_fault; /* one of them goes out of bounds */
     twin_broken_invariant broken;
 } twin_schedules_report;
 

@@ -20,6 +20,13 @@ typedef struct twin_store_facts {
     bool has_integers;     /* some store was not of a float */
 } twin_store_facts;
 
+/* A real column, with each of its rows sorted. */
+typedef struct twin_ranking {
+    uint64_t *keys;    /* by row and rank */
+    uint64_t *indices; /* by rank, in the device's row */
+    twin_interval *envelopes;
+} twin_ranking;
+
 typedef struct twin_column {
     twin_cell first;
     size_t memory;
@@ -30,11 +37,13 @@ typedef struct twin_column {
     double typical; /* the median magnitude that was written */
     double noise;   /* how far other roundings move a value, relative to its scale */
 
-    /* Each has a row of `count` for each output, and then the device's. Values that are equal, or
-     * as close as the schedules' own are, have one key: anywhere in the column, at one index, or at
-     * one rank. */
-    uint64_t *keys, *keys_by_index, *keys_by_rank;
-    uint64_t *index_of_rank; /* in the device's row */
+    /* Each has a row of `count` for each output, and then the device's; NULL if all are equal.
+     * Values that are about as close as the schedules' own have one key: anywhere in the column, or
+     * at one index. */
+    uint64_t *keys, *keys_by_index;
+    double *values; /* likewise; these three are of a real column */
+    twin_ranking ranking;
+    bool is_coarse; /* many of its values share a key with a neighbour */
 
     bool *is_covered; /* by index: the device's value is accounted for */
 } twin_column;
@@ -44,8 +53,9 @@ typedef struct twin_survey {
     twin_arena arena;
     twin_launch launch; /* the request's, with TWIN_UNSET_BYTE in the bytes that were never set */
     twin_interleaver in;
-    twin_store_facts *uses;
-    uint64_t *group_order;
+    twin_store_facts *stores;
+    uint64_t *group_order; /* room for sample.c */
+    twin_task *tasks;      /* and for witness.c */
 
     twin_output *outputs;
     size_t output_count;
@@ -58,6 +68,8 @@ typedef struct twin_survey {
     twin_arena scratch;
     twin_column *columns;
     size_t column_count;
+    bool has_novelties; /* the device shows facts that no schedule does, if no more than chance may
+                         */
 } twin_survey;
 
 enum {
@@ -66,6 +78,9 @@ enum {
 
 /* sample.c: runs one schedule, and keeps its output unless it stops. */
 twin_stop twin_survey_sample(twin_survey *s, uint64_t schedule, twin_rounding rounding);
+
+/* Escapes if the run has stopped for want of time or memory, which must not sway the answer. */
+void twin_survey_end_run(twin_survey *s);
 
 /* Keeps what the interleaver's memories hold. */
 void twin_survey_keep(twin_survey *s, uint64_t schedule);
@@ -99,6 +114,9 @@ static inline void twin_broken_add(twin_broken_invariant *broken, const twin_sur
 /* reals.c: gives a real column its keys, `typical` and `noise`. */
 void twin_reals_make_keys(twin_survey *s, twin_column *c);
 
+/* Sorts each row by the keys of `by`, which may be NULL, and then by value. */
+twin_ranking twin_reals_rank(twin_survey *s, const twin_column *c, const twin_column *by);
+
 /* Whether two values of a column are equal, but for its noise and tolerance. */
 bool twin_column_agrees(const twin_column *c, const uint8_t *a, const uint8_t *b);
 
@@ -115,6 +133,9 @@ bool twin_ranges_test(twin_survey *s, twin_broken_invariant *out);
 #define TWIN_WITNESS_COLUMNS 63
 #define TWIN_WITNESS_STUCK (UINT64_C(1) << TWIN_WITNESS_COLUMNS)
 
+/* Attempts after so many repeat the same tactics, and try work-items in other orders. */
+#define TWIN_WITNESS_TACTICS 3
+
 typedef struct twin_witness {
     bool is_stopped; /* by its budget */
     uint64_t missed; /* the columns that it did not reproduce, as bits; all if it is stuck */
@@ -124,6 +145,6 @@ typedef struct twin_witness {
 
 /* witness.c: looks for a schedule whose output is one row, until the interleaver has been charged
  * `end` operations. Unless it is stuck, the interleaver's memories hold what it found. */
-twin_witness twin_witness_search(twin_survey *s, size_t row, uint64_t seed, uint64_t end);
+twin_witness twin_witness_search(twin_survey *s, size_t row, unsigned attempt, uint64_t end);
 
 #endif

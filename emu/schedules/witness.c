@@ -7,20 +7,30 @@
 
 /* How little speaks for a trial. It is kept only if there is no better one. */
 typedef enum doubt {
-    CONFIRMED, /* or it changed nothing that others see */
+    QUIET, /* its atomics changed nothing */
+    CONFIRMED,
     UNCONFIRMED,
-    PREMATURE, /* it gave a cell its last value, which others may be yet to overwrite */
+    UNTIMELY, /* see `tactic` */
     REFUTED
 } doubt;
+
+/* Attempts take these in turn. A cell that is stored to many times does not show when each store
+ * came, and equal values do not show who stored them. */
+typedef enum tactic {
+    LAST_STORE_LATE,  /* a store of such a cell's last value is untimely */
+    QUIET_FIRST,      /* likewise, and quiet trials go before all others */
+    LAST_STORE_EARLY, /* it is confirmed, and a store over it is untimely */
+} tactic;
 
 typedef struct searcher {
     twin_step_policy policy;
     twin_survey *survey;
     size_t row;
+    tactic tactic;
     twin_task *waiting, *paused; /* before an atomic: all, and those of the trial at hand */
     uint64_t waiting_count, paused_count;
     twin_witness found;
-    bool is_confirmed, has_changed, is_premature, is_refuted; /* the trial at hand */
+    bool is_confirmed, has_changed, is_untimely, is_refuted; /* the trial at hand */
 } searcher;
 
 static bool pauses(twin_step_policy *policy)
@@ -31,11 +41,19 @@ static bool pauses(twin_step_policy *policy)
 static void judge_store(searcher *self, const twin_column *c, uint64_t index, const uint8_t *value)
 {
     const twin_survey *s = self->survey;
-    bool agrees = twin_column_agrees(c, value, twin_column_bytes(s, c, self->row, index));
-    if (s->uses[c->memory].is_rewritten[c->start + index * c->stride]) {
-        self->is_premature |= agrees;
+    uint64_t at = c->start + index * c->stride;
+    const twin_vm_memory *memory = &s->in.vm.memories[c->memory];
+    const uint8_t *wanted = twin_column_bytes(s, c, self->row, index);
+    bool agrees = twin_column_agrees(c, value, wanted);
+    if (s->stores[c->memory].is_rewritten[at]) {
+        bool is_early = self->tactic == LAST_STORE_EARLY;
+        self->is_confirmed |= is_early && agrees;
+        self->is_untimely |=
+            is_early ? !agrees && twin_column_agrees(c, memory->data + at, wanted) : agrees;
     } else if (agrees) {
         self->is_confirmed = true;
+    } else if (twin_column_agrees(c, value, memory->initial + at)) {
+        self->is_untimely = true;
     } else if (!self->is_refuted) {
         self->is_refuted = true;
         self->found.obstacle = (size_t)(c - s->columns);
@@ -71,7 +89,7 @@ static doubt run_ready(searcher *self)
     twin_interleaver *in = &self->survey->in;
     bool is_blocked = false;
     self->paused_count = 0;
-    self->has_changed = self->is_premature = self->is_refuted = false;
+    self->has_changed = self->is_untimely = self->is_refuted = false;
     while (in->ready_count && !in->stop) {
         twin_task task = twin_interleaver_take(in, 0);
         twin_interleaver_step(in, &task);
@@ -81,14 +99,14 @@ static doubt run_ready(searcher *self)
             is_blocked |= in->is_spinning && !self->has_changed && !self->is_confirmed;
         }
     }
-    return in->stop || is_blocked                     ? REFUTED
-           : self->is_premature                       ? PREMATURE
-           : self->has_changed && !self->is_confirmed ? UNCONFIRMED
-                                                      : CONFIRMED;
+    return in->stop || is_blocked ? REFUTED
+           : self->is_untimely    ? UNTIMELY
+           : !self->has_changed   ? QUIET
+           : self->is_confirmed   ? CONFIRMED
+                                  : UNCONFIRMED;
 }
 
-/* Keeps the trial of the work-item that waits at `*place` unless it is more doubtful than allowed.
- */
+/* Undoes the trial if it is more doubtful than allowed. */
 static doubt try_task(searcher *self, twin_task task, doubt allowed)
 {
     twin_interleaver *in = &self->survey->in;
@@ -105,11 +123,12 @@ static doubt try_task(searcher *self, twin_task task, doubt allowed)
 }
 
 /* `waiting` is a ring like the interleaver's. Those that a kept trial leaves paused go next. */
-static bool take_turns(searcher *self, uint64_t first)
+static bool take_turns(searcher *self)
 {
     twin_interleaver *in = &self->survey->in;
-    doubt allowed = CONFIRMED;
-    uint64_t refusals = 0;
+    const doubt least = self->tactic == QUIET_FIRST ? QUIET : CONFIRMED;
+    doubt allowed = least;
+    uint64_t first = 0, refusals = 0;
     while (self->waiting_count && allowed != REFUTED && !in->stop) {
         twin_task task = self->waiting[first++ & in->ready_mask];
         doubt found = try_task(self, task, allowed);
@@ -124,7 +143,7 @@ static bool take_turns(searcher *self, uint64_t first)
             self->waiting[--first & in->ready_mask] = self->paused[--self->paused_count];
         }
         refusals = 0;
-        allowed = self->is_confirmed ? found : allowed;
+        allowed = !self->is_confirmed ? allowed : found == UNTIMELY ? found : least;
     }
     return !self->waiting_count;
 }
@@ -145,18 +164,19 @@ static void compare(searcher *self)
     }
 }
 
-twin_witness twin_witness_search(twin_survey *s, size_t row, uint64_t seed, uint64_t end)
+twin_witness twin_witness_search(twin_survey *s, size_t row, unsigned attempt, uint64_t end)
 {
     twin_interleaver *in = &s->in;
     if (in->capacity < in->vm.group_count || in->operations >= end) {
         return (twin_witness){true, .missed = UINT64_MAX};
     }
+    s->tasks = s->tasks ? s->tasks : TWIN_NEW_ARRAY(&s->arena, twin_task, 2 * (in->ready_mask + 1));
     searcher self = {{pauses, writes},
                      s,
                      row,
-                     TWIN_NEW_ARRAY(&s->scratch, twin_task, in->ready_mask + 1),
-                     TWIN_NEW_ARRAY(&s->scratch, twin_task, in->ready_mask + 1),
-
+                     (tactic)(attempt % TWIN_WITNESS_TACTICS),
+                     s->tasks,
+                     s->tasks + in->ready_mask + 1,
                      .is_confirmed = true};
     twin_interleaver_reset(in, end - in->operations);
     in->policy = &self.policy;
@@ -167,15 +187,16 @@ twin_witness twin_witness_search(twin_survey *s, size_t row, uint64_t seed, uint
     }
     run_ready(&self);
     for (uint64_t i = 0; i < self.paused_count; i++) {
-        uint64_t other = seed ? twin_random_bits(seed, i) % (i + 1) : i;
+        uint64_t other =
+            attempt >= TWIN_WITNESS_TACTICS ? twin_random_bits(attempt, i) % (i + 1) : i;
         self.waiting[i] = self.waiting[other];
         self.waiting[other] = self.paused[i];
     }
     self.waiting_count = self.paused_count;
     in->keeps_undo = true;
-    bool is_found = take_turns(&self, 0);
+    bool is_found = take_turns(&self);
     in->keeps_undo = false;
-    in->policy = NULL;
+    twin_survey_end_run(s);
     if (is_found && !in->stop) {
         compare(&self);
     } else {

@@ -60,6 +60,7 @@ static void explain(const visitor *self)
         [TWIN_INVARIANT_PREFIX] = "which values come before an element",
         [TWIN_INVARIANT_GATHER] = "what an index leads to",
         [TWIN_INVARIANT_LINKED] = "which elements the links join",
+        [TWIN_INVARIANT_LIST] = "which list an index leads to",
         [TWIN_INVARIANT_TOTAL] = "a total, or how two totals are related",
         [TWIN_INVARIANT_RANGE] = "the range of an element",
         [TWIN_INVARIANT_ORDER] = "having an order of stores that a search finds"};
@@ -111,8 +112,12 @@ void twin_method_schedules(twin_check_state *check, twin_dispute *dispute)
                                       twin_clock_deadline(exam->options.seconds),
                                       rule,
                                       &self};
-    if (twin_schedules_judge(&request, &self.report) != TWIN_OK ||
-        self.report.answer != TWIN_SCHEDULES_BROKEN) {
+    twin_status status = twin_schedules_judge(&request, &self.report);
+    if (self.report.has_fault) {
+        twin_result_note(check->result,
+                         "in another order of its atomics, the kernel goes out of bounds");
+    }
+    if (status != TWIN_OK || self.report.answer != TWIN_SCHEDULES_BROKEN) {
         return;
     }
     explain(&self);

@@ -19,6 +19,7 @@ static void inspect(twin_examination *out, const twin_launch *launch, const twin
 
 void trial_open(trial *out, const char *name)
 {
+    *out = (trial){0};
     twin_text path = {0};
     twin_profile target;
     size_t kernel = 0;
@@ -37,19 +38,18 @@ void trial_open(trial *out, const char *name)
 
 void trial_close(trial *t)
 {
+    twin_arena_release(&t->arena);
     twin_examination_release(&t->exam);
     twin_binding_release(&t->binding);
     twin_module_destroy(t->module);
     twin_case_destroy(t->loaded);
 }
 
-static void judge_memory(trial *t, const twin_examination *other, size_t memory, trial_ruling *test)
+static void judge_memory(trial *t, const uint8_t *other, size_t memory, trial_ruling *test)
 {
     twin_judgement j;
     void *nearest = malloc(t->binding.launch.memories[memory].size);
-    TWIN_ASSERT_OK(twin_inspection_judge(t->exam.inspection, memory,
-                                         twin_inspection_memory(other->inspection, memory), nearest,
-                                         NULL, &j));
+    TWIN_ASSERT_OK(twin_inspection_judge(t->exam.inspection, memory, other, nearest, NULL, &j));
     free(nearest);
     uint64_t wrong = j.outside > j.missing ? j.outside : j.missing;
     test->wrong += wrong > j.unplaced_stores ? wrong : 0;
@@ -58,45 +58,48 @@ static void judge_memory(trial *t, const twin_examination *other, size_t memory,
     test->unchecked += j.unchecked;
 }
 
-/* Releases `text`. */
-static trial_ruling judge_source(trial *t, twin_text *text, const char *more_options)
+const uint8_t **trial_run(trial *t, const char *variant, const char *from, const char *to)
 {
     twin_launch launch = t->binding.launch;
     twin_source_unit unit = launch.source.units[0];
-    twin_source_file file = {unit.files[0].name, text->data, text->length};
-    twin_text options = {0};
-    twin_text_format(&options, "%s %s", unit.options, more_options);
+    const char *source = unit.files[0].text;
+    const char *found = strstr(source, from);
+    cr_assert_not_null(found, "%s has no `%s`", t->loaded->name, from);
+    const char *text = twin_arena_format(&t->arena, "%s%.*s%s%s",
+                                         *variant ? "#include \"" FOLDER "variants.cl\"\n" : "",
+                                         (int)(found - source), source, to, found + strlen(from));
+    twin_source_file file = {unit.files[0].name, text, strlen(text)};
     unit.files = &file;
-    unit.options = options.data;
+    unit.options = twin_arena_format(&t->arena, "%s %s", unit.options, variant);
     launch.source.units = &unit;
 
     twin_examination other;
-    trial_ruling test = {0};
+    const uint8_t **memories = TWIN_NEW_ARRAY(&t->arena, const uint8_t *, launch.memory_count);
     inspect(&other, &launch, NULL);
     cr_assert(twin_examination_is_complete(&other));
     for (size_t i = 0; i < launch.memory_count; i++) {
-        judge_memory(t, &other, i, &test);
+        memories[i] = twin_arena_copy(&t->arena, twin_inspection_memory(other.inspection, i),
+                                      launch.memories[i].size);
     }
     twin_examination_release(&other);
-    twin_text_release(&options);
-    twin_text_release(text);
+    return memories;
+}
+
+static trial_ruling judge(trial *t, const uint8_t **memories)
+{
+    trial_ruling test = {0};
+    for (size_t i = 0; i < t->binding.launch.memory_count; i++) {
+        judge_memory(t, memories[i], i, &test);
+    }
     return test;
 }
 
 trial_ruling trial_vary(trial *t, const char *options)
 {
-    twin_text text = {0};
-    twin_text_format(&text, "#include \"" FOLDER "variants.cl\"\n%s",
-                     t->loaded->source.units[0].files[0].text);
-    return judge_source(t, &text, options);
+    return judge(t, trial_run(t, options, "", ""));
 }
 
 trial_ruling trial_alter(trial *t, const char *from, const char *to)
 {
-    const char *source = t->loaded->source.units[0].files[0].text;
-    const char *found = strstr(source, from);
-    twin_text text = {0};
-    cr_assert_not_null(found, "%s has no `%s`", t->loaded->name, from);
-    twin_text_format(&text, "%.*s%s%s", (int)(found - source), source, to, found + strlen(from));
-    return judge_source(t, &text, "");
+    return judge(t, trial_run(t, "", from, to));
 }

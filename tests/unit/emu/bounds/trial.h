@@ -7,6 +7,7 @@
 #include "diffcheck/check/examination.h"
 
 typedef struct trial {
+    twin_arena arena;
     twin_case *loaded;
     twin_module *module;
     twin_binding binding;
@@ -16,6 +17,10 @@ typedef struct trial {
 /* `name` is a case of tests/corpus/allowed, without its extension. The kernel must be clean. */
 void trial_open(trial *out, const char *name);
 void trial_close(trial *t);
+
+/* What the launch leaves in each memory, with variants.cl before the source unless its options are
+ * empty, and with `to` in place of the first `from`. */
+const uint8_t **trial_run(trial *t, const char *variant, const char *from, const char *to);
 
 typedef struct trial_ruling {
     uint64_t wrong; /* values that are not allowed, and that no unplaced store explains */
