@@ -3,7 +3,8 @@
  * checks of a large launch if it can. No kernel can
  * crash it or keep it past its time limit: it is safe in the caller's own process.
  *
- * This is the only door to emu/vm, emu/sanitize, emu/instrument and emu/bounds. */
+ * This and emu/schedules/schedules.h are the only doors to emu/vm, emu/sanitize, emu/instrument and
+ * emu/bounds. */
 #ifndef TWIN_EMU_INSPECT_H
 #define TWIN_EMU_INSPECT_H
 

@@ -43,13 +43,13 @@ Test(schedules, a_value_between_those_that_were_exchanged)
     assert_mismatch("atomic_xchg(n, 100000 + (2 * i));", "(2 * i)", "7");
 }
 
-Test(schedules, a_kernel_that_goes_out_of_bounds_in_another_order_is_not_judged)
+Test(schedules, a_kernel_that_goes_out_of_bounds_in_another_order_gets_a_note)
 {
     write_case("kernel void k(global int *y, global int *n) {\n"
                "    int i = get_global_id(0), t = atomic_inc(n);\n    y[2 * i - t] = (t);\n}\n",
                "'global': [16], 'local': [16], 'args': {'y': {'count': 16}, "
                "'n': {'count': 1, 'fill': 0}}");
     cli_alter_source("y[2 * i - t] = (t)", "y[i] = t ^ 1");
-    ASSERT_EXITS(CLI_CHECK("k.json"), 4);
+    ASSERT_EXITS(CLI_CHECK("k.json"), 1);
     ASSERT_SAYS("in another order of its atomics, the kernel goes out of bounds");
 }
