@@ -355,6 +355,7 @@ static twin_status conclude(verification *self, double start)
         run->reason = "only a few of its groups were compared";
         return TWIN_OK;
     }
+    self->sampling->twin_seconds = run->host_seconds;
     if (run->host_seconds > 0 && run->device_seconds > 0) {
         trust->record.twin_ratio = run->host_seconds / run->device_seconds;
     }

@@ -120,7 +120,9 @@ twin_advice twin_sampling_advise(const twin_sampling *self, const twin_policy_se
     if (!is_trusted(self, settings, class)) {
         return TWIN_ADVICE_VERIFY;
     }
-    bool is_spot = has_independent_groups && self->spot_checks < SPOT_CHECKS_IN_A_ROW;
+    /* A spot check saves only the twin's time, and misses a fault in the other groups. */
+    bool is_spot = has_independent_groups && self->spot_checks < SPOT_CHECKS_IN_A_ROW &&
+                   self->twin_seconds > self->check_seconds / 2;
     double cost = is_spot && self->spot_seconds > 0 ? self->spot_seconds : self->check_seconds;
     if (settings->sample_percent > 0 && (is_gap_over(self) || self->credit > self->next * cost)) {
         return is_spot ? TWIN_ADVICE_SPOT_CHECK : TWIN_ADVICE_SAMPLE;

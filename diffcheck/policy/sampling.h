@@ -39,7 +39,8 @@ typedef struct twin_sampling {
     bool awaits_verdict;  /* on a launch whose bits differ */
     uint64_t waited;      /* launches since the latest check */
     uint64_t spot_checks; /* since the latest whole check */
-    double spot_seconds;  /* what the latest of those cost */
+    double twin_seconds;  /* of the latest whole check's cost */
+    double spot_seconds;  /* what the latest spot check cost */
     double credit;        /* seconds that samples may take */
     double next;          /* the next is due when the credit is this share of its cost */
     unsigned short random[3];

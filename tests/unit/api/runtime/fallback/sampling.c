@@ -128,6 +128,7 @@ Test(sampling, a_spot_check_finds_a_fault_and_the_journal_undoes_it)
     int spot_checks = 0;
     for (int launch = 0; launch < 25; launch++, expected *= 3) {
         TWIN_ASSERT_OK(fixture_launch(kernel, TWIN_MODE_DEFAULT, MANY));
+        kernel->trust->record.sampling.twin_seconds = INFINITY; /* so that spot checks pay */
         const char *reason = twin_kernel_last_run(kernel)->reason;
         spot_checks += reason && strstr(reason, "a few of its groups");
     }
