@@ -2,6 +2,8 @@
 #include "core/shape.h"
 #include "emu/schedules/survey.h"
 
+#include <math.h>
+
 enum {
     LONG_COLUMN = 1 << 16, /* loses the tail that no run has changed */
 };
@@ -52,6 +54,30 @@ static void ignore_unset(const twin_survey *s, twin_column *c)
     }
 }
 
+static double sum_of(const twin_column *c, size_t row)
+{
+    double sum = 0;
+    for (uint64_t i = 0; i < c->count; i++) {
+        sum += (double)c->keys[row * c->count + i];
+    }
+    return sum;
+}
+
+/* Whether the mean sum under preemption is over that of every serial schedule. */
+static bool grows_with_contention(const twin_survey *s, const twin_column *c)
+{
+    double most_serial = 0, preempted = 0, count = 0;
+    for (size_t row = 0; row < s->output_count; row++) {
+        if (s->outputs[row].is_preempted) {
+            preempted += sum_of(c, row);
+            count++;
+        } else {
+            most_serial = fmax(most_serial, sum_of(c, row));
+        }
+    }
+    return preempted > most_serial * count;
+}
+
 static void add_column(twin_survey *s, twin_column c)
 {
     size_t rows = s->output_count + 1;
@@ -77,6 +103,7 @@ static void add_column(twin_survey *s, twin_column c)
         if (s->launch.memories[c.memory].unset) {
             ignore_unset(s, &c);
         }
+        c.counts_retries = s->has_retries && c.varies && !c.is_real && grows_with_contention(s, &c);
         if (c.is_real) {
             twin_reals_make_keys(s, &c);
         }

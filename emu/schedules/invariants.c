@@ -211,8 +211,9 @@ static claim broken_claim(const tester *t, const fact *x)
 
 /* Gives the claims that the device has broken beyond chance, as bits. Rare facts can be many, so
  * their near misses are those of the schedule that has the most, doubled. */
-static unsigned weigh(tester *t)
+static unsigned weigh(tester *t, const family *f)
 {
+    bool is_closed = !t->is_full && !f->a->counts_retries && !(f->b && f->b->counts_retries);
     size_t rows = t->survey->output_count;
     size_t few = twin_min(rows / RARE_SHARE, MOST_RARE);
     memset(t->rare_facts, 0, rows * sizeof *t->rare_facts);
@@ -232,7 +233,7 @@ static unsigned weigh(tester *t)
     unsigned broken = 0;
     for (int i = 0; i < CLAIM_COUNT; i++) {
         uint64_t allowed = t->near_misses[i] ? 2 * t->near_misses[i] + SPARE_VIOLATIONS : 0;
-        uint64_t violations = i < NEVER || !t->is_full ? t->violations[i] : 0;
+        uint64_t violations = i < NEVER || is_closed ? t->violations[i] : 0;
         broken |= (unsigned)(violations > allowed) << i;
         t->survey->has_novelties |= violations > 0;
     }
@@ -292,7 +293,7 @@ static bool is_broken(tester *t, const family *f, twin_broken_invariant *out)
 {
     *out = (twin_broken_invariant){.kind = f->kind};
     count_facts(t, f);
-    unsigned broken = weigh(t);
+    unsigned broken = weigh(t, f);
     if (!broken) {
         cover(t, f);
         return false;

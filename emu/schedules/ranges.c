@@ -64,9 +64,8 @@ static bool is_broken(twin_survey *s, twin_column *c, twin_broken_invariant *out
         c->is_covered[i] =
             distance <= NEAR * width &&
             width <= NARROW * fmax(fmax(fabs(r.low), fabs(r.high)), whole.high - whole.low);
-        /* Nothing limits how often a device retries or waits, and a kernel may count that. */
-        bool may_count_retries = s->has_retries && value > r.high;
-        if (distance > FAR * width && r.seen_count == FEWEST_VALUES && !may_count_retries) {
+        if (distance > FAR * width && r.seen_count == FEWEST_VALUES &&
+            !(c->counts_retries && value > r.high)) {
             *out = (twin_broken_invariant){.kind = TWIN_INVARIANT_RANGE};
             twin_broken_add(out, s, c, s->output_count, i);
             return true;

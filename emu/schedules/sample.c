@@ -120,6 +120,7 @@ static void run(sampler *self)
         window = window && window < in->ready_count ? window : in->ready_count;
         twin_task task = twin_interleaver_take(in, draw_below(self, window));
         twin_interleaver_step(in, &task);
+        self->survey->has_retries |= in->is_spinning;
         if (task.has_paused) {
             twin_interleaver_push(in, task);
         } else if (!task.group->ready_count && started < in->vm.group_count) {
@@ -162,6 +163,7 @@ twin_stop twin_survey_sample(twin_survey *s, uint64_t schedule, twin_rounding ro
     s->has_retries |= s->output_count && in->operations - before > 2 * serial;
     if (!in->stop) {
         twin_survey_keep(s, schedule);
+        s->outputs[s->output_count - 1].is_preempted = self.style.period != 0;
     }
     return in->stop;
 }
@@ -180,5 +182,5 @@ void twin_survey_keep(twin_survey *s, uint64_t schedule)
         }
     }
     TWIN_PUSH(&s->arena, s->outputs, s->output_count,
-              ((twin_output){memories, schedule, s->in.rounding}));
+              ((twin_output){memories, schedule, s->in.rounding, true}));
 }

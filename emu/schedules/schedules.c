@@ -38,7 +38,7 @@ static bool sample_first(judge *j)
     twin_survey *s = &j->survey;
     uint64_t share = s->request->budget / FEWEST_SCHEDULES;
     while (s->output_count < FEWEST_SCHEDULES) {
-        if (s->request->operations > share || s->spent > share * (s->output_count + 1) ||
+        if (s->spent > share * (s->output_count + 1) ||
             (!sample(j, j->next_schedule++, TWIN_ROUNDING_OWN) && !s->output_count) ||
             j->report->has_fault) {
             return false;
@@ -275,6 +275,9 @@ twin_status twin_schedules_judge(const twin_schedules_request *request, twin_sch
 {
     judge j = {.survey.request = request, .report = out};
     *out = (twin_schedules_report){0};
+    if (request->operations > request->budget / FEWEST_SCHEDULES) {
+        return TWIN_OK;
+    }
     u32 mode = tw_float_mode_swap(TW_FLOAT_MODE);
     twin_status status = twin_arena_guard(&j.survey.arena, run, &j);
     tw_float_mode_swap(mode);

@@ -11,6 +11,7 @@ typedef struct twin_output {
     const uint8_t *const *memories;
     uint64_t schedule; /* its number; UINT64_MAX if a search found it */
     twin_rounding rounding;
+    bool is_preempted;
 } twin_output;
 
 /* What the schedules have shown of one of the launch's memories. */
@@ -32,8 +33,11 @@ typedef struct twin_column {
     size_t memory;
     uint64_t start, stride, count; /* in the memory */
     twin_tolerance tolerance;
-    bool is_real;   /* its values are compared as numbers, and not by their bits */
-    bool varies;    /* among the schedules */
+    bool is_real; /* its values are compared as numbers, and not by their bits */
+    bool varies;  /* among the schedules */
+
+    /* Its sum grows where work-items wait or retry, which a device may do without limit. */
+    bool counts_retries;
     double typical; /* the median magnitude that was written */
     double noise;   /* how far other roundings move a value, relative to its scale */
 
@@ -62,7 +66,7 @@ typedef struct twin_survey {
     uint64_t serial_operations; /* of the first schedule */
     uint64_t spent;             /* operations, with a charge for judging each output */
 
-    bool has_retries; /* some schedule cost much more than the first */
+    bool has_retries; /* in some schedule a work-item waited, or work-items retried much */
 
     /* These are made again whenever outputs have been added. */
     twin_arena scratch;
@@ -124,7 +128,7 @@ bool twin_column_agrees(const twin_column *c, const uint8_t *a, const uint8_t *b
  * the values that break it instead. */
 bool twin_invariants_test(twin_survey *s, twin_broken_invariant *out);
 
-/* totals.c and ranges.c: likewise, but they mark no values that break one. The second covers more.
+/* totals.c and ranges.c: likewise, but they only add to `is_covered`.
  */
 bool twin_totals_test(twin_survey *s, twin_broken_invariant *out);
 bool twin_ranges_test(twin_survey *s, twin_broken_invariant *out);

@@ -16,7 +16,7 @@ typedef enum measure {
 } measure;
 
 typedef struct total {
-    const twin_column *column;
+    twin_column *column;
     measure measure;
     uint64_t *by_row; /* modulo 2^64 */
 } total;
@@ -66,23 +66,24 @@ static size_t first_off_line(const uint64_t *x, const uint64_t *y, size_t rows)
     return row;
 }
 
-/* A total is either constant, or a function of another that varies. */
-static bool is_broken(const twin_survey *s, const total *x, const total *y)
+/* A total may be constant, or a function of another that varies. Gives the first row in which it
+ * is not. */
+static size_t first_exception(const twin_survey *s, const total *x, const total *y)
 {
     size_t rows = s->output_count;
     if (x == y) {
-        return first_off_line(NULL, y->by_row, rows + 1) == rows;
+        return first_off_line(NULL, y->by_row, rows + 1);
     }
-    return count_distinct(x->by_row, rows) == FEWEST_POINTS &&
-           count_distinct(y->by_row, rows) == FEWEST_POINTS &&
-           first_off_line(x->by_row, y->by_row, rows + 1) == rows;
+    bool vary = count_distinct(x->by_row, rows) == FEWEST_POINTS &&
+                count_distinct(y->by_row, rows) == FEWEST_POINTS;
+    return vary ? first_off_line(x->by_row, y->by_row, rows + 1) : 0;
 }
 
 bool twin_totals_test(twin_survey *s, twin_broken_invariant *out)
 {
     total totals[MOST_TOTALS];
     size_t count = 0;
-    for (const twin_column *c = s->columns; c < s->columns + s->column_count; c++) {
+    for (twin_column *c = s->columns; c < s->columns + s->column_count; c++) {
         if (c->varies && !c->is_real && count < MOST_TOTALS) {
             for (measure m = 0; m < MEASURE_COUNT; m++) {
                 totals[count++] =
@@ -93,7 +94,12 @@ bool twin_totals_test(twin_survey *s, twin_broken_invariant *out)
     }
     for (const total *y = totals; y < totals + count; y++) {
         for (const total *x = totals; x <= y; x++) {
-            if (is_broken(s, x, y)) {
+            size_t row = first_exception(s, x, y);
+            /* A fixed sum accounts for how it is shared out. */
+            if (row > s->output_count && x == y && y->measure == SUM) {
+                memset(y->column->is_covered, true, y->column->count);
+            }
+            if (row == s->output_count) {
                 *out = (twin_broken_invariant){.kind = TWIN_INVARIANT_TOTAL};
                 twin_broken_add(out, s, y->column, s->output_count, 0);
                 if (x->column != y->column) {

@@ -53,3 +53,18 @@ Test(schedules, a_kernel_that_goes_out_of_bounds_in_another_order_gets_a_note)
     ASSERT_EXITS(CLI_CHECK("k.json"), 1);
     ASSERT_SAYS("in another order of its atomics, the kernel goes out of bounds");
 }
+
+/* The altered source stands in for a correct device on which the lock is held for much longer. */
+Test(schedules, counts_of_waits_far_beyond_those_of_any_schedule_are_no_mismatch)
+{
+    write_case("kernel void k(global int *waits, global int *lock, global int *total) {\n"
+               "    int g = get_group_id(0), n = 0;\n"
+               "    while (atomic_xchg(lock, 1)) n++;\n"
+               "    atomic_xchg(lock, 0);\n"
+               "    waits[g] = n;\n    atomic_add(total, n);\n}\n",
+               "'global': [64], 'local': [1], 'args': {'waits': {'count': 64}, "
+               "'lock': {'count': 1, 'fill': 0}, 'total': {'count': 1, 'fill': 0}}");
+    cli_alter_source("while (atomic_xchg(lock, 1)) n++;", "n = 99991 * g; atomic_xchg(lock, 1);");
+    CLI_CHECK("k.json");
+    cr_assert_str_neq(json_string_value(json_object_get(cli_result(0), "evidence")), "schedules");
+}
