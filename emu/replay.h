@@ -20,17 +20,17 @@ typedef enum twin_density {
 
 /* The work-groups that store to some bytes. Groups are numbered with the first dimension fastest.
  */
-typedef struct twin_survey {
+typedef struct twin_writers {
     uint64_t *groups; /* ascending; the caller frees it */
     size_t count;
     bool is_whole;        /* no other group stores to them */
     twin_departure store; /* the last to the first of those bytes; else its line is 0 */
-} twin_survey;
+} twin_writers;
 
 /* Runs a clean launch until `most` groups are found. `marks` has, for each memory, NULL or a byte
  * for each of its own. The texts of `store` last as long as the module. */
-twin_status twin_survey_run(twin_survey *out, const twin_module *module, const twin_launch *launch,
-                            const uint8_t *const *marks, size_t most);
+twin_status twin_writers_find(twin_writers *out, const twin_module *module,
+                              const twin_launch *launch, const uint8_t *const *marks, size_t most);
 
 typedef struct twin_replay twin_replay;
 
@@ -45,7 +45,7 @@ typedef struct twin_replay_report {
     twin_place unjudged_place; /* of the first */
 
     bool has_departure;
-    bool is_allowed;  /* it is one only because the replay is strict */
+    bool is_doubtful; /* it is one only to a strict replay, or in the twin's order of two calls */
     bool is_followed; /* the twin kept to the device's path after that, to the end of its group */
 
     bool depends_on_order; /* work-items use atomics or fences, or touch each other's bytes */

@@ -2,6 +2,7 @@
  * which compilers go wrong, until one gives the device's bits. */
 #include "emu/replay/follower.h"
 
+#include <limits.h>
 #include <math.h>
 
 enum {
@@ -57,7 +58,8 @@ typedef struct variant {
     /* The operand that is fused; the grouping; or the operation that is narrowed, with 0 for all.
      */
     unsigned choice;
-    unsigned visited; /* operations so far */
+    unsigned visited, named; /* operations so far, and those of them that the source shows */
+    bool is_in_builtin;
 } variant;
 
 /* An operand: its bits, and the operation that computed them, where that is known. */
@@ -226,12 +228,18 @@ static uint64_t compute(variant *v, operand x, bool is_signed)
 
 static uint64_t evaluate(variant *v, twin_ir_type type, operand x, bool is_signed)
 {
-    unsigned number = ++v->visited;
-    if (x.op && number <= MOST_OPERATIONS) {
+    /* A device's built-in is another algorithm than the twin's, so its inside says nothing. */
+    bool is_called = v->is_in_builtin;
+    v->is_in_builtin = x.op && (x.op->inst->flags & TWIN_IR_BUILTIN);
+    bool is_inside = is_called && v->is_in_builtin;
+    unsigned number = is_inside ? UINT_MAX : ++v->named;
+    if (x.op && ++v->visited <= MOST_OPERATIONS) {
         is_signed |= (x.op->inst->flags & TWIN_IR_SIGNED) != 0;
         x.bits = compute(v, x, is_signed);
     }
-    bool narrows = v->cause >= TWIN_CAUSE_32_BITS && (!v->choice || v->choice == number);
+    v->is_in_builtin = is_called;
+    bool narrows =
+        v->cause >= TWIN_CAUSE_32_BITS && !is_inside && (!v->choice || v->choice == number);
     return narrows ? narrowed(v->cause, type, x.bits, is_signed) : x.bits;
 }
 
@@ -251,8 +259,16 @@ twin_departure_cause twin_history_explain(const twin_history *history, twin_ir_t
                     {TWIN_CAUSE_REGROUPED_SUM, true, MOST_GROUPINGS},
                     {TWIN_CAUSE_REGROUPED_PRODUCT, true, MOST_GROUPINGS}};
     operand value = find(history, history->count, own, false);
+
+    /* Too many faults give a zero, a one or an infinity for a lack of range to be the likely one.
+     */
+    bool is_common =
+        twin_ir_type_is_float(type) ? !isnormal(twin_float_of(type, actual)) : actual <= 1;
     for (size_t i = 0; i < TWIN_COUNT(variants); i++) {
-        for (unsigned choice = 0; choice < variants[i].choices; choice++) {
+        bool narrows =
+            variants[i].cause == TWIN_CAUSE_32_BITS || variants[i].cause == TWIN_CAUSE_16_BITS;
+        for (unsigned choice = 0; choice < variants[i].choices && !(narrows && is_common);
+             choice++) {
             variant v = {history, variants[i].cause, variants[i].crosses, .choice = choice};
             if (evaluate(&v, type, value, false) == actual) {
                 return v.cause;

@@ -124,7 +124,8 @@ static uint64_t iteration_of(const describer *d, const node *at, uint32_t record
     for (const twin_point *point; loop && (point = step_back(d, &record, &bits));) {
         bool is_in_head = point->kind == TWIN_POINT_VALUE &&
                           !holds(twin_syntax_part(loop, TWIN_ROLE_BODY), point->node);
-        if (holds(function, point->node) && !holds(loop, point->node) && !is_in_head) {
+        if (holds(function, point->node) && !holds(loop, point->node) && !is_in_head &&
+            point->node->kind != TWIN_SYNTAX_CALL) {
             break;
         }
         count += point->kind == TWIN_POINT_BODY && point->node == loop;
@@ -144,7 +145,7 @@ static void list_steps(const describer *d, uint32_t record, twin_departure *out)
             point->kind == TWIN_POINT_BODY && point->node->kind != TWIN_SYNTAX_DO
                 ? twin_syntax_part(point->node, TWIN_ROLE_CONDITION)
                 : NULL;
-        if (point->kind == TWIN_POINT_VALUE) {
+        if (point->kind == TWIN_POINT_VALUE && point->node->kind != TWIN_SYNTAX_CALL) {
             steps[--first] = (twin_traced_value){kept_place(d, point->node), keep(d, point->name),
                                                  twin_scalars[point->type].name,
                                                  number_text(d, point->type, bits)};
@@ -212,7 +213,10 @@ static const node *describe_path(const describer *d, const twin_first_departure 
     if (last && last->kind == TWIN_POINT_JUMP) {
         return last->node;
     }
-    return d->r->points[own ? first->point : d->trace.records[first->record].point].node;
+    const twin_point *point =
+        &d->r->points[own ? first->point : d->trace.records[first->record].point];
+    const node *body = own ? NULL : twin_syntax_part(point->node, TWIN_ROLE_BODY);
+    return point->kind == TWIN_POINT_ENTRY && body && body->child ? body->child : point->node;
 }
 
 static const node *describe_value(const describer *d, const twin_first_departure *first,
@@ -231,7 +235,7 @@ static const node *describe_value(const describer *d, const twin_first_departure
     out->reference = number_text(d, point->type, first->own.bits);
     out->actual = number_text(d, point->type, first->actual);
     out->allowed = allowed_text(d, point->type, first);
-    out->cause = history->is_over
+    out->cause = history->is_over && point->kind == TWIN_POINT_VALUE
                      ? twin_history_explain(history, first->type, first->own.bits, first->actual)
                      : TWIN_CAUSE_UNKNOWN;
     if (!out->cause && is_unchanged(d, point, first->record, first->actual)) {
@@ -253,7 +257,9 @@ void twin_departure_describe(const twin_replay *replay, const void *trace,
                                                         : describe_value(&d, first, history, out);
     uint32_t record = first->record;
     bool has_focus = history->is_over && history->focus;
-    at = has_focus && at->kind == TWIN_SYNTAX_FUNCTION ? d.r->points[history->focus].node : at;
+    bool is_shared = has_focus && d.r->points[first->point].node == at &&
+                     d.r->points[first->point].placing != TWIN_PLACED_AT_NODE;
+    at = is_shared ? d.r->points[history->focus].node : at;
     const node *function = twin_syntax_enclosing(at, TWIN_SYNTAX_FUNCTION);
     out->place = kept_place(&d, at);
     out->function = keep(&d, twin_syntax_find(function, TWIN_SYNTAX_DECLARATOR)->text);

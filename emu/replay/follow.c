@@ -147,6 +147,8 @@ static void start(twin_machine *m)
     twin_follower *f = (twin_follower *)m;
     twin_tracker_hooks.start(m);
     f->own_stores = TWIN_NEW_ARRAY(&m->arena, twin_store_shadow, m->own_count);
+    f->shifts = TWIN_NEW_ARRAY(&m->arena, uint64_t, m->region_count);
+    f->has_shift = TWIN_NEW_ARRAY(&m->arena, bool, m->region_count);
     f->items = TWIN_NEW_ARRAY(&m->arena, twin_followed_item, m->slots);
     for (uint32_t i = 0; i < m->slots; i++) {
         f->items[i].depths = TWIN_NEW_ARRAY(&m->arena, uint8_t, m->code->register_count);
@@ -159,6 +161,7 @@ static void begin_group(twin_machine *m)
     twin_tracker_hooks.begin_group(m);
     f->group_stamp = f->epoch_stamp = f->replay->last_stamp + 1;
     f->has_lost_item = f->is_lost = false;
+    memset(f->has_shift, 0, m->region_count * sizeof *f->has_shift);
 }
 
 static void begin_epoch(twin_follower *f)

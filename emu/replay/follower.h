@@ -15,10 +15,11 @@ enum {
     TWIN_HISTORY_LENGTH = 8192
 };
 
-/* What is kept beside the bytes of a memory. Both tables are NULL until the first store. */
+/* What is kept beside the bytes of a memory. Each table is NULL until it is needed. */
 typedef struct twin_store_shadow {
     uint32_t *stamps; /* of the stretch of a work-item's run that stored it last; else 0 */
     uint8_t *depths;  /* with a top bit for a product that may yet be fused */
+    uint32_t *reads;  /* of local memory: the stamp of the first load since a barrier */
     bool is_read_only;
 } twin_store_shadow;
 
@@ -34,7 +35,7 @@ typedef struct twin_first_departure {
     twin_departure_kind kind;
     size_t selected; /* the group, among those of the trace */
     uint64_t work_item[3], group[3];
-    uint32_t item, record;
+    uint32_t item, record, stamp;
     uint32_t point; /* that the twin has come to; TWIN_NO_POINT at its end */
     twin_ir_type type;
     twin_bounded_value own;
@@ -83,7 +84,8 @@ struct twin_replay {
     twin_bounds bounds;
     twin_store_shadow *stores; /* of the vm's memories */
     uint32_t last_stamp;
-    bool is_strict, synchronises, has_local_atomics;
+    bool is_strict, synchronises;
+    twin_ir_op local_atomic; /* that all on local memory are; CMPXCHG if they are not all alike */
 
     twin_replay_report report;
     twin_first_departure first;
@@ -100,6 +102,8 @@ typedef struct twin_follower {
     bool has_lost_item, is_lost;       /* one was given up; and the rest may depend on it */
     twin_bounded_value given;          /* by the next load from a slot */
     uint8_t given_depth;
+    uint64_t *shifts; /* by region: its address on the device less the twin's, once that is known */
+    bool *has_shift;
     twin_history *history; /* or NULL */
 } twin_follower;
 

@@ -4,13 +4,15 @@
 #include "emu/replay/follower.h"
 
 enum {
-    UNROUNDED = 0x80 /* beside a depth */
+    UNROUNDED = 0x80,             /* beside a depth */
+    BY_ATOMIC = TWIN_BLOWN_UP - 1 /* in place of one */
 };
 
 void twin_store_shadow_release(twin_store_shadow *shadow)
 {
     free(shadow->stamps);
     free(shadow->depths);
+    free(shadow->reads);
 }
 
 static twin_store_shadow *shadow_of(const twin_follower *f, const twin_vm_memory *memory)
@@ -35,8 +37,8 @@ static bool is_unordered(const twin_follower *f, const twin_vm_memory *memory, u
     return stamp >= f->epoch_stamp || (stamp < f->group_stamp && memory->space != TWIN_SPACE_LOCAL);
 }
 
-/* Whether atomics or fences may have put before a load some store that the twin has not made. A
- * work-item can learn of its own group's only by an atomic of its own. */
+/* Whether atomics or fences may have put before a load some store that the twin has not made. The
+ * twin makes all of those to local memory in the end, and then withdraws what it has judged. */
 static bool may_be_overtaken(const twin_follower *f, const twin_op *op,
                              const twin_vm_memory *memory, uint32_t stamp)
 {
@@ -48,9 +50,7 @@ static bool may_be_overtaken(const twin_follower *f, const twin_op *op,
     if (site->is_volatile || site->feeds_swap) {
         return true;
     }
-    return stamp != f->item->stamp &&
-           (memory->space != TWIN_SPACE_LOCAL || f->replay->has_local_atomics ||
-            f->item->stamp != f->item->first_stamp);
+    return stamp != f->item->stamp && memory->space != TWIN_SPACE_LOCAL;
 }
 
 /* The device's own values can lead a kernel out of bounds, where nothing can be judged. */
@@ -59,6 +59,16 @@ static void leave_bounds(twin_follower *f, const twin_op *op)
     if (!f->t.is_speculative && twin_bound_is_exact(&f->t.item->bounds[op->a]) && !f->history) {
         twin_follower_skip(f, TWIN_NO_POINT);
         f->has_lost_item = f->is_lost = true;
+    }
+}
+
+static void note_load(twin_follower *f, const twin_op *op, const twin_location *where)
+{
+    twin_store_shadow *shadow = shadow_of(f, where->memory);
+    shadow->reads = twin_shadow_table(shadow->reads, where->memory->size, 0, sizeof(uint32_t));
+    for (uint64_t at = where->index;
+         twin_machine_has(&f->t.m, shadow->reads != NULL) && at < where->index + op->shift; at++) {
+        shadow->reads[at] = shadow->reads[at] < f->epoch_stamp ? f->item->stamp : shadow->reads[at];
     }
 }
 
@@ -81,7 +91,8 @@ void twin_follower_load(twin_follower *f, const twin_op *op)
     uint8_t depth = shadow->depths ? shadow->depths[where.index] : 0;
     twin_bound *bound = &item->bounds[op->d];
     twin_ir_type type = twin_access_type(op);
-    bool is_raced = is_unordered(f, where.memory, stamp);
+    bool is_raced =
+        is_unordered(f, where.memory, stamp) || (depth == BY_ATOMIC && stamp >= f->epoch_stamp);
     f->replay->report.depends_on_order |= is_raced;
     if (is_raced || may_be_overtaken(f, op, where.memory, stamp)) {
         *bound = TWIN_UNBOUNDED;
@@ -97,10 +108,29 @@ void twin_follower_load(twin_follower *f, const twin_op *op)
         *bound = low.kind == high.kind ? low : TWIN_UNBOUNDED;
     }
     depth &= (uint8_t)~UNROUNDED;
+    if (bound->kind != TWIN_BOUND_ANY && where.memory->space == TWIN_SPACE_LOCAL &&
+        f->replay->synchronises && !f->t.is_speculative) {
+        note_load(f, op, &where);
+    }
     if (bound->kind != TWIN_BOUND_ANY || bound->is_stated) {
         f->given_depth = twin_bound_is_exact(bound) ? 0
                          : depth > address_depth    ? depth
                                                     : address_depth;
+    }
+}
+
+/* A load that came first in the twin need not have on the device. */
+static void overtake_loads(twin_follower *f, const twin_op *op, const twin_location *where)
+{
+    twin_replay *replay = f->replay;
+    const uint32_t *reads = shadow_of(f, where->memory)->reads;
+    for (uint64_t at = where->index; reads && at < where->index + op->shift; at++) {
+        if (is_unordered(f, where->memory, reads[at])) {
+            replay->report.has_departure &= replay->first.stamp < reads[at];
+            replay->report.depends_on_order = true;
+            twin_follower_skip(f, TWIN_NO_POINT);
+            return;
+        }
     }
 }
 
@@ -112,6 +142,7 @@ static void stamp(twin_follower *f, const twin_op *op, const twin_location *wher
     if (!twin_machine_has(&f->t.m, shadow->stamps && shadow->depths)) {
         return;
     }
+    overtake_loads(f, op, where);
     for (uint64_t at = where->index; at < where->index + op->shift; at++) {
         shadow->stamps[at] = f->item->stamp;
         shadow->depths[at] = depth;
@@ -142,6 +173,21 @@ void twin_follower_store(twin_follower *f, const twin_op *op)
     }
 }
 
+static bool commutes(twin_ir_op op)
+{
+    return op >= TWIN_IR_ATOMIC_ADD && op <= TWIN_IR_ATOMIC_UMAX;
+}
+
+/* Whether another work-item has made a plain store there since the last barrier. */
+static bool follows_store(const twin_follower *f, const twin_location *where)
+{
+    const twin_store_shadow *shadow = shadow_of(f, where->memory);
+    return shadow->stamps && is_unordered(f, where->memory, shadow->stamps[where->index]) &&
+           shadow->depths[where->index] != BY_ATOMIC;
+}
+
+/* What it returns is never known. What atomics leave in local memory is, if their order is all one.
+ */
 void twin_follower_atomic(twin_follower *f, const twin_op *op)
 {
     twin_bounded_item *item = f->t.item;
@@ -155,8 +201,17 @@ void twin_follower_atomic(twin_follower *f, const twin_op *op)
         leave_bounds(f, op);
     }
     if (is_inside && f->t.m.code->sites[op->number].writes) {
-        twin_bounded_value after = twin_tracker_updated(&f->t, item, op, &old);
-        twin_tracker_put(&f->t, item, op, &where, (twin_bounded_value){after.bits, TWIN_UNBOUNDED});
+        twin_bounded_value before = twin_tracker_fetch(&f->t, item, op, &where);
+        twin_bounded_value after = twin_tracker_updated(&f->t, item, op, &before);
+        bool is_known = where.memory->space == TWIN_SPACE_LOCAL &&
+                        commutes(f->replay->local_atomic) && twin_bound_is_exact(&after.bound) &&
+                        !follows_store(f, &where);
+        after.bound = is_known ? after.bound : TWIN_UNBOUNDED;
+        twin_tracker_put(&f->t, item, op, &where, after);
+        if (!f->t.is_speculative && where.memory->space == TWIN_SPACE_LOCAL) {
+            stamp(f, op, &where, BY_ATOMIC);
+            f->item->stamp = ++f->replay->last_stamp;
+        }
     }
     twin_item_set_result(item, op, &old);
     f->item->depths[op->d] = op->d ? TWIN_BLOWN_UP : 0;

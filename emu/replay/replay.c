@@ -84,10 +84,11 @@ static twin_launch make_launch(twin_replay *replay, bool for_twin)
     return launch;
 }
 
+/* By the user's kernel, since a pointer whose address is recorded seems to escape. */
 static void find_read_only(twin_replay *replay)
 {
     const twin_vm *vm = &replay->vm;
-    const twin_kernel_facts *facts = twin_module_facts(replay->module, vm->kernel);
+    const twin_kernel_facts *facts = replay->recording.facts;
     for (size_t i = 0; i < vm->memory_count; i++) {
         replay->stores[i].is_read_only = true;
     }
@@ -111,8 +112,10 @@ static void scan_code(twin_replay *replay)
         if (inst) {
             has_slack |= inst->op == TWIN_IR_ABS_ERROR && inst->text && inst->type == TWIN_IR_F64;
             replay->synchronises |= inst->op == TWIN_IR_FENCE;
-            replay->has_local_atomics |=
-                twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) && inst->space != TWIN_SPACE_GLOBAL;
+        }
+        if (inst && twin_ir_op_is(inst->op, TWIN_OP_ATOMIC) && inst->space != TWIN_SPACE_GLOBAL) {
+            bool is_only = !replay->local_atomic || replay->local_atomic == inst->op;
+            replay->local_atomic = is_only ? inst->op : TWIN_IR_ATOMIC_CMPXCHG;
         }
     }
     replay->report.depends_on_order = replay->synchronises;
@@ -162,9 +165,13 @@ static void prepare(void *context)
     size_t kernel = 0;
     twin_module_find(replay->user_module, launch->call.kernel, &kernel);
     parse(replay);
-    twin_recording_instrument(&replay->recording, launch->call.kernel,
-                              launch->source.unit_count > 1,
-                              twin_module_facts(replay->user_module, kernel)->uses_sub_groups);
+    twin_recording *r = &replay->recording;
+    r->facts = twin_module_facts(replay->user_module, kernel);
+    r->is_linked = launch->source.unit_count > 1;
+    /* An address says which object an atomic is on. Only a 64-bit one has a bound in the twin. */
+    r->has_addresses = r->facts->uses_atomics && !twin_recording_is_sparse(r) &&
+                       twin_module_target(replay->user_module)->address_bits == 64;
+    twin_recording_instrument(r, launch->call.kernel);
     replay->report.hides_statements = replay->recording.hides_statements;
     replay->device_launch = make_launch(replay, false);
     load_twin(replay);

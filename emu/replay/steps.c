@@ -54,7 +54,7 @@ static bool allows_float(const twin_freedom *freedom, twin_ir_type type,
         return isnan(value);
     }
     if (value == 0 && twin_freedom_flushes(freedom, type) && range.low < normal &&
-        range.high > -normal) {
+        range.high > -normal && (range.low != 0 || range.high != 0)) {
         return true;
     }
     bool has_one_sign = own->bound.kind == TWIN_BOUND_EXACT && !freedom->unsigned_zeros;
@@ -108,7 +108,7 @@ static twin_bound bound_after(twin_ir_type type, const twin_bounded_value *own, 
     return (twin_bound){.kind = TWIN_BOUND_UNROUNDED, .low = low, .high = high};
 }
 
-static void depart(twin_follower *f, twin_first_departure first)
+static void depart(twin_follower *f, twin_first_departure first, bool is_allowed)
 {
     twin_replay *replay = f->replay;
     const twin_machine *m = &f->t.m;
@@ -123,6 +123,9 @@ static void depart(twin_follower *f, twin_first_departure first)
     first.selected = f->selected;
     first.item = item->linear;
     first.record = f->item->next;
+    first.stamp = f->item->stamp;
+    replay->report.is_doubtful = is_allowed || (first.point != TWIN_NO_POINT &&
+                                                replay->recording.points[first.point].is_unordered);
     replay->first = first;
     replay->report.has_departure = true;
     if (f->history) {
@@ -174,13 +177,33 @@ static void judge(twin_follower *f, const twin_op *op, uint32_t point, twin_depa
     bool are_nans = twin_ir_type_is_float(type) && isnan(twin_float_of(type, own.bits)) &&
                     isnan(twin_float_of(type, actual));
     if (!is_legal || (f->replay->is_strict && needs_slack(type, &own, actual))) {
-        f->replay->report.is_allowed |= is_legal && !f->replay->report.has_departure;
-        depart(f, (twin_first_departure){kind, .point = point, type, own, actual});
+        depart(f, (twin_first_departure){kind, .point = point, type, own, actual}, is_legal);
     } else if (says_nothing && actual != own.bits && !are_nans) {
         twin_follower_skip(f, point);
     }
     f->given = (twin_bounded_value){actual, bound_after(type, &own, actual, is_legal)};
     f->given_depth = !twin_bound_is_exact(&f->given.bound);
+}
+
+static void judge_address(twin_follower *f, const twin_op *op, uint32_t point, uint64_t actual)
+{
+    const twin_machine *m = &f->t.m;
+    twin_bounded_value own = twin_item_value(f->t.item, op->b);
+    const twin_vm_region *region = twin_machine_region(m, own.bits);
+    size_t number = (size_t)(region - m->regions);
+    if (!region->memory || !twin_bound_is_exact(&own.bound)) {
+        return;
+    }
+    f->shifts[number] = f->has_shift[number] ? f->shifts[number] : actual - own.bits;
+    f->has_shift[number] = true;
+    actual -= f->shifts[number] + region->address;
+    own.bits -= region->address;
+    if (actual != own.bits) {
+        depart(
+            f,
+            (twin_first_departure){TWIN_DEPARTURE_VALUE, .point = point, TWIN_IR_I64, own, actual},
+            false);
+    }
 }
 
 bool twin_follower_reach(twin_follower *f, const twin_op *op, uint32_t point)
@@ -196,7 +219,7 @@ bool twin_follower_reach(twin_follower *f, const twin_op *op, uint32_t point)
         return true;
     }
     if (!is_next(f, 0, point) || !is_next(f, count - 1, point)) {
-        depart(f, (twin_first_departure){TWIN_DEPARTURE_PATH, .point = point});
+        depart(f, (twin_first_departure){TWIN_DEPARTURE_PATH, .point = point}, false);
         return false;
     }
     const twin_trace_record *record = &f->item->trace.records[f->item->next];
@@ -212,6 +235,8 @@ bool twin_follower_reach(twin_follower *f, const twin_op *op, uint32_t point)
         f->given_depth = TWIN_BLOWN_UP;
     } else if (kind == TWIN_POINT_VALUE) {
         judge(f, op, point, TWIN_DEPARTURE_VALUE, bits & twin_ir_type_mask(twin_access_type(op)));
+    } else if (kind == TWIN_POINT_ADDRESS) {
+        judge_address(f, op, point, bits);
     }
     f->item->next += count;
     f->replay->report.records += count;
@@ -222,7 +247,7 @@ void twin_follower_finish_item(twin_follower *f)
 {
     bool has_more = f->item->next < f->item->trace.count;
     if (has_more && can_read(f, 1)) {
-        depart(f, (twin_first_departure){TWIN_DEPARTURE_PATH, .point = TWIN_NO_POINT});
+        depart(f, (twin_first_departure){TWIN_DEPARTURE_PATH, .point = TWIN_NO_POINT}, false);
     } else if (has_more || f->item->trace.is_cut) {
         twin_follower_skip(f, TWIN_NO_POINT);
     }

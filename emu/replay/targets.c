@@ -8,7 +8,8 @@
 typedef twin_syntax_node node;
 
 enum {
-    MOST_WRITES = 512 /* of one run */
+    MOST_WRITES = 512, /* of one run */
+    MOST_STRUCT_BYTES = 256
 };
 
 typedef struct write {
@@ -26,6 +27,30 @@ static const node *ungrouped(const node *n)
 static bool is_token(const node *n, twin_syntax_kind kind, const char *text)
 {
     return n->kind == kind && strcmp(n->text, text) == 0;
+}
+
+bool twin_can_record(const node *object)
+{
+    return object->is_arithmetic || (object->layout && object->layout->kind == TWIN_LAYOUT_STRUCT &&
+                                     object->layout->size <= MOST_STRUCT_BYTES);
+}
+
+const char *twin_pointee_space(const node *pointer)
+{
+    const char *name = pointer->type_name, *star = name ? strchr(name, '*') : NULL;
+    if (!name || !(star || strchr(name, '[')) || (star && strchr(star + 1, '*'))) {
+        return NULL;
+    }
+    name += strncmp(name, "const ", strlen("const ")) == 0 ? strlen("const ") : 0;
+    name += strncmp(name, "volatile ", strlen("volatile ")) == 0 ? strlen("volatile ") : 0;
+    if (star ? strncmp(name, "global ", strlen("global ")) == 0
+             : pointer->space == TWIN_SPACE_GLOBAL) {
+        return "global";
+    }
+    return (star ? strncmp(name, "local ", strlen("local ")) == 0
+                 : pointer->space == TWIN_SPACE_LOCAL)
+               ? "local"
+               : NULL;
 }
 
 /* The object that a node assigns, or whose address it takes; else NULL. */
@@ -67,11 +92,10 @@ static const node *root_of(const node *object)
 static bool moves(write w, const node *object)
 {
     const node *changed = root_of(w.object)->definition;
-    bool is_whole = w.object->kind == TWIN_SYNTAX_NAME || w.object->layout == NULL ||
-                    w.object->layout->kind == TWIN_LAYOUT_POINTER;
+    bool is_pointer = w.object->layout && w.object->layout->kind == TWIN_LAYOUT_POINTER;
     for (const node *n = object; n < object + object->size; n++) {
         if (n->kind == TWIN_SYNTAX_NAME && n->definition == changed &&
-            (is_whole || n != root_of(object))) {
+            (is_pointer || n != root_of(object))) {
             return true;
         }
     }

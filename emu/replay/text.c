@@ -8,8 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_POINTS = 1 << 15,
-    MOST_AGGREGATE_BYTES = 256
+    MOST_POINTS = 1 << 15
 };
 
 /* Functions that do not record, and are never run, pass on the constant in place of a trace. */
@@ -26,6 +25,31 @@ static const char device_preamble[] = SHARED_PREAMBLE
     "__global uint*twin_at=(__global uint*)twin_own;uint twin_used=twin_at[0]++;"
     "twin_at+=2+2*min(twin_used,twin_at[1]);twin_at[0]=twin_point;return twin_at+1;}\n";
 
+bool twin_recording_is(const twin_recording *r, uint32_t token, const char *text)
+{
+    return strcmp(r->syntax->tokens[token].text, text) == 0;
+}
+
+uint32_t twin_recording_after_parentheses(const twin_recording *r, uint32_t open)
+{
+    uint32_t depth = 0;
+    do {
+        depth +=
+            (uint32_t)twin_recording_is(r, open, "(") - (uint32_t)twin_recording_is(r, open, ")");
+        open++;
+    } while (depth && open < r->syntax->token_count);
+    return open;
+}
+
+uint32_t twin_recording_inside(const twin_recording *r, const twin_syntax_node *block)
+{
+    uint32_t token = block->first + 1;
+    while (r->syntax->tokens[token].text[0] == '#' && r->syntax->tokens[token].owner == block) {
+        token++;
+    }
+    return token;
+}
+
 bool twin_recording_has_gap(const twin_recording *r, uint32_t token)
 {
     const twin_syntax_token *after = &r->syntax->tokens[token], *before = after - 1;
@@ -38,18 +62,26 @@ bool twin_recording_has_gap(const twin_recording *r, uint32_t token)
 bool twin_recording_allows(const twin_recording *r, uint32_t token)
 {
     const twin_place *after = &r->syntax->tokens[token].place;
-    bool wants_line_end = r->density == TWIN_DENSITY_LINES || r->density == TWIN_DENSITY_NO_LOOPS;
     return twin_recording_has_gap(r, token) &&
-           (!wants_line_end || after->line != r->syntax->tokens[token - 1].place.line);
+           (!twin_recording_is_sparse(r) || after->line != r->syntax->tokens[token - 1].place.line);
 }
 
 /* A pragma has its line to itself, and one that the parser never sees belongs to what follows. */
 void twin_recording_insert(twin_recording *r, uint32_t token, const char *device, const char *twin)
 {
-    const twin_syntax_token *after = &r->syntax->tokens[token], *before = after - 1;
-    twin_insertion insertion = {before->text[0] == '#' ? after->begin : before->end,
-                                (int32_t)r->insertion_count, device, twin};
+    const twin_syntax_token *after = &r->syntax->tokens[token];
+    uint32_t offset = !token ? 0 : after[-1].text[0] == '#' ? after->begin : after[-1].end;
+    twin_insertion insertion = {offset, (int32_t)r->insertion_count, device, twin};
     TWIN_PUSH(r->arena, r->insertions, r->insertion_count, insertion);
+}
+
+void twin_recording_share(twin_recording *r, uint32_t token, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *text = twin_arena_vformat(r->arena, format, args);
+    va_end(args);
+    twin_recording_insert(r, token, text, text);
 }
 
 static uint32_t add_point(twin_recording *r, twin_point point)
@@ -58,6 +90,8 @@ static uint32_t add_point(twin_recording *r, twin_point point)
         twin_arena_escape(r->arena, twin_fail(TWIN_ERR_UNSUPPORTED,
                                               "the kernel has too many statements to record"));
     }
+    point.placing = r->placing;
+    point.is_unordered = r->is_unordered;
     TWIN_PUSH(r->arena, r->points, r->point_count, point);
     return (uint32_t)r->point_count - 1;
 }
@@ -74,6 +108,7 @@ static const char *slot(const twin_recording *r, uint32_t point, twin_scalar typ
 static const char *record(const twin_recording *r, uint32_t point, twin_scalar type,
                           const char *value)
 {
+    value = twin_arena_format(r->arena, "\t%s\t", value);
     if (twin_scalars[type].size == sizeof(uint64_t)) {
         return twin_arena_format(r->arena,
                                  "*twin_trace_next(twin_trace,%u)=(uint)as_ulong(%s);"
@@ -99,8 +134,8 @@ void twin_recording_mark(twin_recording *r, uint32_t token, twin_point_kind kind
 void twin_recording_assume(twin_recording *r, uint32_t token, const twin_syntax_node *function,
                            const char *expression)
 {
-    uint32_t point =
-        add_point(r, (twin_point){TWIN_POINT_ASSUMPTION, function, expression, TWIN_SCALAR_UINT});
+    uint32_t point = add_point(
+        r, (twin_point){TWIN_POINT_ASSUMPTION, function, expression, .type = TWIN_SCALAR_UINT});
     twin_recording_insert(
         r, token, record(r, point, TWIN_SCALAR_UINT, expression),
         twin_arena_format(r->arena, "%s=%s;", slot(r, point, TWIN_SCALAR_UINT), expression));
@@ -202,8 +237,7 @@ void twin_recording_add_values(twin_recording *r, uint32_t token, twin_point_kin
 {
     const twin_layout *layout = object->layout;
     bool is_declarator = object->kind == TWIN_SYNTAX_DECLARATOR;
-    if (!object->is_arithmetic &&
-        (!layout || layout->kind != TWIN_LAYOUT_STRUCT || layout->size > MOST_AGGREGATE_BYTES)) {
+    if (!twin_can_record(object)) {
         return;
     }
     uint32_t first = is_declarator ? object->at : object->first;
@@ -216,6 +250,31 @@ void twin_recording_add_values(twin_recording *r, uint32_t token, twin_point_kin
     add_parts(r, token, (twin_point){kind, .node = node}, layout, whole);
 }
 
+void twin_recording_add_variable(twin_recording *r, uint32_t token, const twin_syntax_node *node,
+                                 const twin_layout *layout, const char *variable, const char *name)
+{
+    add_parts(r, token, (twin_point){TWIN_POINT_VALUE, .node = node}, layout,
+              (part){variable, variable, name});
+}
+
+void twin_recording_add_address(twin_recording *r, uint32_t token, const twin_syntax_node *node,
+                                const char *prefix, const char *variable)
+{
+    if (!r->has_addresses) {
+        return;
+    }
+    const char *name =
+        node->kind == TWIN_SYNTAX_CALL
+            ? twin_arena_format(r->arena, "the byte offset of %s's object", node->text)
+            : twin_arena_format(r->arena, "the byte offset of %s", variable);
+    uint32_t point =
+        add_point(r, (twin_point){TWIN_POINT_ADDRESS, node, name, .type = TWIN_SCALAR_LONG});
+    const char *value = twin_arena_format(r->arena, "(long)(size_t)%s\t%s", prefix, variable);
+    twin_recording_insert(
+        r, token, record(r, point, TWIN_SCALAR_LONG, value),
+        twin_arena_format(r->arena, "%s=%s;", slot(r, point, TWIN_SCALAR_LONG), value));
+}
+
 static int by_offset(const void *left, const void *right)
 {
     const twin_insertion *a = left, *b = right;
@@ -223,14 +282,12 @@ static int by_offset(const void *left, const void *right)
                                   : (a->order > b->order) - (a->order < b->order);
 }
 
-/* No insertion has a line ending, so the user's lines keep their numbers. */
 const char *twin_recording_write(twin_recording *r, bool for_twin)
 {
     twin_text text = {0};
     uint32_t written = 0;
     qsort(r->insertions, r->insertion_count, sizeof *r->insertions, by_offset);
-    twin_text_format(&text, "%s%s#line 1\n", for_twin ? SHARED_PREAMBLE : device_preamble,
-                     r->macros);
+    twin_text_add(&text, for_twin ? SHARED_PREAMBLE : device_preamble);
     for (const twin_insertion *at = r->insertions; at < r->insertions + r->insertion_count; at++) {
         twin_text_append(&text, r->syntax->text + written, at->offset - written);
         twin_text_add(&text, for_twin ? at->twin : at->device);

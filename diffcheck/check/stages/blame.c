@@ -150,7 +150,7 @@ static void blame(twin_check_state *check, const twin_dispute *dispute,
         twin_check_report_differences(check, differences, TWIN_VERDICT_MATCH, NULL);
         return;
     }
-    twin_dispute_outcome(dispute, &result->evidence);
+    twin_ruling ruling = twin_dispute_outcome(dispute, &result->evidence);
     const char *doubt = twin_check_why_no_blame(check);
     if (!doubt && check->request->hand_written) {
         doubt = "the hand-written twin's result is allowed and the other is not; check the kernel "
@@ -160,8 +160,9 @@ static void blame(twin_check_state *check, const twin_dispute *dispute,
     } else if (!doubt && check->exam.report->relaxed_place.line) {
         doubt = "unsafe maths lets a device overflow in this kernel, though the result is wrong "
                 "without it too";
-    } else if (!doubt && !twin_evidence_is_proof(result->evidence)) {
-        doubt = "the evidence is statistical";
+    } else if (!doubt && ruling != TWIN_RULING_CONVICTED) {
+        doubt = result->evidence == TWIN_EVIDENCE_REPLAY ? "the evidence is from another run"
+                                                         : "the evidence is statistical";
     }
     const char *detail = dispute->detail ? dispute->detail : "";
     if (doubt) {

@@ -27,8 +27,8 @@ typedef struct inquiry {
     twin_dispute *dispute;
     twin_ruling ruling; /* the gravest; it is what the inquiry is about */
     uint8_t **marks;    /* by memory: the bytes of the values in question */
-    twin_survey survey;
-    bool has_survey;
+    twin_writers writers;
+    bool has_writers;
     twin_departure *departure; /* in the result's arena */
     const char *doubt;         /* why nothing was decided */
 } inquiry;
@@ -122,13 +122,13 @@ static size_t most_groups(const inquiry *q)
                            records_per_group(q));
 }
 
-static bool survey(inquiry *q, size_t most)
+static bool find_writers(inquiry *q, size_t most)
 {
-    if (!q->has_survey) {
-        q->has_survey = twin_survey_run(&q->survey, q->check->exam.module, &q->check->launch,
-                                        (const uint8_t *const *)q->marks, most) == TWIN_OK;
+    if (!q->has_writers) {
+        q->has_writers = twin_writers_find(&q->writers, q->check->exam.module, &q->check->launch,
+                                           (const uint8_t *const *)q->marks, most) == TWIN_OK;
     }
-    return q->has_survey;
+    return q->has_writers;
 }
 
 static void doubt(inquiry *q, const char *why)
@@ -174,13 +174,14 @@ static bool follow(inquiry *q, attempt *a, const void *trace, uint64_t records)
                      ? twin_replay_describe(a->replay, trace, operations, &result->arena, departure)
                      : twin_fail_memory();
         a->departs = status == TWIN_OK;
-        if (a->departs && (!q->departure || a->is_repeat)) {
+        if (a->departs && (!q->departure || (a->is_repeat && !q->departure->is_repeat))) {
             departure->is_repeat = a->is_repeat;
             q->departure = departure;
         }
     }
     if (status != TWIN_OK) {
         doubt_error(q, "the records could not be judged", twin_last_error());
+        a->is_whole = false;
     }
     return status == TWIN_OK && !a->departs;
 }
@@ -253,25 +254,31 @@ static bool has_harmless_race(const twin_inspect_report *report)
     return has;
 }
 
-static bool is_proof(const inquiry *q, const attempt *a)
+/* Whether what the twin holds against the recorded run is certain. */
+static bool is_sound(const inquiry *q, const attempt *a)
 {
-    return a->is_repeat && !a->report->is_relaxed && !a->report->is_allowed &&
+    return !a->report->is_relaxed && !(a->departs && a->report->is_doubtful) &&
            !has_harmless_race(q->check->exam.report);
 }
 
-/* Records that the twin cannot follow to the end may be what the device got wrong, so they do not
- * outweigh a tight bound. */
+/* Records that the twin cannot follow to the end may be what the device got wrong, so they count
+ * only against what nothing else has bounded, in a run that repeats the first. Where atomics keep
+ * any run from doing so, a wrong step still speaks against the device. */
 static bool weigh_departure(inquiry *q, const attempt *a)
 {
-    if (is_proof(q, a) && (a->report->is_followed || q->ruling != TWIN_RULING_BOUNDED)) {
-        rule_on_marked(q, TWIN_RULING_CONVICTED);
+    const twin_replay_report *report = a->report;
+    bool is_unbounded = q->ruling != TWIN_RULING_BOUNDED && !report->depends_on_order;
+    bool counts = is_sound(q, a) && (report->is_followed || is_unbounded);
+    if (counts && (a->is_repeat || report->depends_on_order)) {
+        rule_on_marked(q, a->is_repeat ? TWIN_RULING_CONVICTED : TWIN_RULING_IMPLAUSIBLE);
     }
     doubt(q, twin_result_format(q->check->result, "a recorded run departs at %s:%u, but %s",
                                 q->departure->place.file, q->departure->place.line,
-                                !a->is_repeat           ? "it did not give the first run's bits"
-                                : a->report->is_relaxed ? "unsafe maths may allow that"
-                                                        : "that proves nothing of the first run"));
-    return a->is_repeat || a->report->depends_on_order;
+                                !a->is_repeat        ? "it did not give the first run's bits"
+                                : report->is_relaxed ? "unsafe maths may allow that"
+                                                     : "that proves nothing of the first run"));
+    bool may_prove = report->is_doubtful && q->ruling != TWIN_RULING_CONVICTED;
+    return !may_prove && (a->is_repeat || report->depends_on_order);
 }
 
 static const char *why_undecided(const inquiry *q, const attempt *a)
@@ -322,10 +329,11 @@ static progress weigh(inquiry *q, const attempt *a)
         q->check->exam.report->groups <= most_groups(q)) {
         return NEEDS_ALL;
     }
-    if (answer == TWIN_BOUNDS_OUTSIDE && has_all && !report->depends_on_order && is_proof(q, a)) {
+    if (answer == TWIN_BOUNDS_OUTSIDE && has_all && !report->depends_on_order && a->is_repeat &&
+        is_sound(q, a)) {
         rule_on_marked(q, TWIN_RULING_CONVICTED);
     }
-    if (report->records) {
+    if (report->records || report->unjudged) {
         doubt(q, why_undecided(q, a));
     }
     bool is_settled = report->records && (a->is_repeat || q->ruling == TWIN_RULING_BOUNDED);
@@ -340,12 +348,12 @@ static progress try_groups(inquiry *q, attempt *a, bool takes_all)
     for (uint64_t i = 0; all && i < total; i++) {
         all[i] = i;
     }
-    if (takes_all ? !all : !survey(q, most_groups(q))) {
+    if (takes_all ? !all : !find_writers(q, most_groups(q))) {
         return IS_FINISHED;
     }
-    a->groups = all ? all : q->survey.groups;
-    a->count = all ? total : q->survey.count;
-    a->is_whole = all || q->survey.is_whole;
+    a->groups = all ? all : q->writers.groups;
+    a->count = all ? total : q->writers.count;
+    a->is_whole = all || q->writers.is_whole;
     a->is_repeat = true;
     run_batches(q, a);
     free(all);
@@ -377,10 +385,11 @@ static void try_densities(inquiry *q)
         }
         twin_replay_destroy(last.replay);
         last = a;
-        density = next == NEEDS_ALL ? density
-                  : a.is_repeat && a.report->records && density < TWIN_DENSITY_EXPANDED
-                      ? TWIN_DENSITY_EXPANDED
-                      : density + 1;
+        density =
+            next == NEEDS_ALL ? density
+            : a.is_repeat && a.report->records && !a.departs && density < TWIN_DENSITY_EXPANDED
+                ? TWIN_DENSITY_EXPANDED
+                : density + 1;
     }
     twin_replay_destroy(last.replay);
 }
@@ -389,8 +398,8 @@ static void try_densities(inquiry *q)
 static void name_store(inquiry *q)
 {
     twin_result *result = q->check->result;
-    if (survey(q, 1) && q->survey.store.place.line) {
-        q->departure = twin_arena_copy(&result->arena, &q->survey.store, sizeof q->survey.store);
+    if (find_writers(q, 1) && q->writers.store.place.line) {
+        q->departure = twin_arena_copy(&result->arena, &q->writers.store, sizeof q->writers.store);
     }
     if (q->departure) {
         q->departure->place.file = twin_result_format(result, "%s", q->departure->place.file);
@@ -432,7 +441,7 @@ static void inquire(twin_check_state *check, twin_dispute *dispute, twin_ruling 
         free(q.marks[i]);
     }
     free((void *)q.marks);
-    free(q.survey.groups);
+    free(q.writers.groups);
 }
 
 /* What statistics speak against comes first, and the rest only if that is acquitted. */

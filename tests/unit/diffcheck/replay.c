@@ -270,6 +270,48 @@ Test(replay, what_an_atomic_returns_is_taken_from_the_device)
     cr_assert(strcmp(d->reference, "14") == 0 && strcmp(d->actual, "21") == 0);
 }
 
+Test(replay, an_atomics_object_operands_and_result_are_recorded)
+{
+    static const char source[] = "kernel void k(global int *x, global const int *in) {\n"
+                                 "    local int bins[2], total;\n"
+                                 "    int me = get_local_id(0);\n"
+                                 "    if (me < 2) bins[me] = 0;\n"
+                                 "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                 "    atomic_add(&bins[in[me] & 1], in[me]);\n"
+                                 "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                 "    if (me == 0) total = atomic_add(x, 0) + bins[1];\n"
+                                 "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                 "    atomic_max(&x[1], total);\n}";
+    static const char keys[] = "'global': [4], 'local': [4], 'args': {'x': {'count': 2}, "
+                               "'in': {'count': 4, 'range': [1, 1]}}";
+    const twin_departure *d =
+        departure(source, keys, "in[me] & 1", "~in[me] & 1", TWIN_DEPARTURE_VALUE, 6);
+    cr_assert(strcmp(d->reference, "4") == 0 && strcmp(d->actual, "0") == 0);
+    departure(source, keys, "1], in[me])", "1], 2 * in[me])", TWIN_DEPARTURE_VALUE, 6);
+    departure(source, keys, "+ bins[1]", "+ bins[0]", TWIN_DEPARTURE_VALUE, 8);
+    departure(source, keys, "atomic_max(&x[1], total)", "", TWIN_DEPARTURE_PATH, 10);
+}
+
+/* C leaves the order of the two calls open. */
+Test(replay, calls_in_another_order_are_no_fault)
+{
+    static const char source[] = "float bend(float v) {\n"
+                                 "    return 0.49f * sin(v);\n"
+                                 "}\n"
+                                 "kernel void k(global float *x) {\n"
+                                 "    float v = x[get_global_id(0)];\n"
+                                 "    for (int i = 0; i < 150; i++)\n"
+                                 "        v = bend(3.14f * v) + bend(3.1f * v);\n"
+                                 "    x[get_global_id(0)] = v;\n}";
+    prelude = OTHER_SINE;
+    twin_verdict verdict =
+        check(source, ROWS, "bend(3.14f * v) + bend(3.1f * v)", "bend(3.1f * v) + bend(3.14f * v)");
+    cr_assert(verdict == TWIN_VERDICT_MATCH && result.evidence == TWIN_EVIDENCE_REPLAY, "%s",
+              said());
+    cr_assert_str_eq(departure(source, ROWS, "0.49f", "0.4901f", TWIN_DEPARTURE_VALUE, 2)->name,
+                     "bend()");
+}
+
 Test(replay, a_wrong_store_that_has_no_record_is_convicted_by_the_outputs)
 {
     static const char source[] = "kernel void k(global float *x) {\n"

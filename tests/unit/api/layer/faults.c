@@ -16,7 +16,7 @@ Test(faults, a_wrong_launch_is_named_and_its_case_reproduces_it)
     ASSERT_COUNT("bump", "match", "launches", 2);
     ASSERT_SAYS("out[0] is 12 on the device, 11 on the twin");
     ASSERT_SAYS("run again: the same wrong result");
-    ASSERT_SAYS("| kernel void bump(");
+    ASSERT_SAYS("the device first departs here");
     cr_assert(strstr(cli_read("page"), "1 launch, number 2"));
     cr_assert(strstr(cli_read("xml"), "1 launch, number 2"));
     cr_assert(strstr(cli_read("sarif"), "wrong-result"));

@@ -6,17 +6,17 @@
 
 #include <math.h>
 
-typedef struct surveyor {
+typedef struct finder {
     twin_machine m; /* first, so that a hook can cast it */
     const uint8_t *const *marks;
-    twin_survey *out;
+    twin_writers *out;
     const uint8_t *watched; /* the mark of the first byte that was found */
-} surveyor;
+} finder;
 
-static void note_store(surveyor *s, const twin_item *item, const twin_op *op, const uint8_t *mark)
+static void note_store(finder *s, const twin_item *item, const twin_op *op, const uint8_t *mark)
 {
     const twin_machine *m = &s->m;
-    twin_survey *out = s->out;
+    twin_writers *out = s->out;
     if (!out->count || out->groups[out->count - 1] != m->group) {
         out->groups[out->count++] = m->group;
     }
@@ -32,7 +32,7 @@ static void note_store(surveyor *s, const twin_item *item, const twin_op *op, co
     }
 }
 
-static void store(surveyor *s, const twin_item *item, const twin_op *op, const twin_location *where,
+static void store(finder *s, const twin_item *item, const twin_op *op, const twin_location *where,
                   uint64_t bits)
 {
     twin_vm_memory *memory = where->memory;
@@ -46,7 +46,7 @@ static void store(surveyor *s, const twin_item *item, const twin_op *op, const t
     }
 }
 
-static void access_memory(surveyor *s, const twin_item *item, const twin_op *op)
+static void access_memory(finder *s, const twin_item *item, const twin_op *op)
 {
     twin_register *r = item->regs;
     twin_location where;
@@ -63,7 +63,7 @@ static void access_memory(surveyor *s, const twin_item *item, const twin_op *op)
     }
 }
 
-static const twin_op *observe_other(surveyor *s, const twin_item *item, const twin_op *op)
+static const twin_op *observe_other(finder *s, const twin_item *item, const twin_op *op)
 {
     if (op->code == TWIN_BC_ATOMIC || op->code == TWIN_BC_LOAD_FOR_SWAP) {
         access_memory(s, item, op);
@@ -78,7 +78,7 @@ static const twin_op *observe_other(surveyor *s, const twin_item *item, const tw
 
 static void run_item(twin_machine *m, twin_item *item)
 {
-    surveyor *observer = (surveyor *)m;
+    finder *observer = (finder *)m;
 #include "emu/vm/interpreter.inc"
 }
 
@@ -92,7 +92,7 @@ static void pass_barrier(twin_machine *m, const twin_item *first, uint64_t fence
     (void)m, (void)first, (void)fence_flags;
 }
 
-static twin_status survey(twin_survey *out, twin_vm *vm, const uint8_t *const *marks, size_t most)
+static twin_status find(twin_writers *out, twin_vm *vm, const uint8_t *const *marks, size_t most)
 {
     static const twin_vm_observer hooks = {do_nothing, do_nothing, run_item,
                                            .barrier = pass_barrier};
@@ -102,7 +102,7 @@ static twin_status survey(twin_survey *out, twin_vm *vm, const uint8_t *const *m
         return twin_fail_memory();
     }
     twin_vm_run run = {vm, &vm->code, .limits = {UINT64_MAX, .deadline = INFINITY}};
-    surveyor s = {.marks = marks, .out = out};
+    finder s = {.marks = marks, .out = out};
     twin_machine_start(&s.m, &run, &hooks, 0, 1);
     while (!s.m.stop && out->count < most && run.groups_taken < vm->group_count) {
         twin_machine_run(&s.m, run.groups_taken + 1);
@@ -114,13 +114,13 @@ static twin_status survey(twin_survey *out, twin_vm *vm, const uint8_t *const *m
                       : TWIN_OK;
 }
 
-twin_status twin_survey_run(twin_survey *out, const twin_module *module, const twin_launch *launch,
-                            const uint8_t *const *marks, size_t most)
+twin_status twin_writers_find(twin_writers *out, const twin_module *module,
+                              const twin_launch *launch, const uint8_t *const *marks, size_t most)
 {
     twin_vm vm;
-    *out = (twin_survey){0};
+    *out = (twin_writers){0};
     twin_status status = twin_vm_load(&vm, module, launch, 0);
-    status = status == TWIN_OK ? survey(out, &vm, marks, most) : status;
+    status = status == TWIN_OK ? find(out, &vm, marks, most) : status;
     twin_vm_release(&vm);
     return status;
 }
