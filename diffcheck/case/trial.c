@@ -140,7 +140,7 @@ static twin_check_options with_case(twin_result *result, const twin_case *self,
         assumed->sub_group_size ? assumed->sub_group_size : self->assumed.sub_group_size;
     assumed->address_bits =
         assumed->address_bits ? assumed->address_bits : self->assumed.address_bits;
-    options.suppressions = twin_result_format(result, "%s\n%s", self->suppressions,
+    options.suppressions = twin_result_format(result, "%s%s", self->suppressions,
                                               options.suppressions ? options.suppressions : "");
     return options;
 }
