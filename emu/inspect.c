@@ -329,6 +329,18 @@ twin_status twin_inspection_bound(twin_inspection *inspection, const void *const
     }
 }
 
+uint8_t *twin_inspection_writers(const twin_inspection *inspection, const uint8_t *const *marks)
+{
+    const twin_compiled_bounds *compiled = &inspection->compiled_bounds;
+    uint8_t *writes = compiled->owners && !inspection->vm.code.has_atomics
+                          ? calloc(inspection->vm.group_count, 1)
+                          : NULL;
+    if (writes) {
+        twin_compiled_bounds_writers(compiled, &inspection->vm, marks, writes);
+    }
+    return writes;
+}
+
 twin_status twin_inspection_judge(const twin_inspection *inspection, size_t memory,
                                   const void *actual, void *nearest, uint8_t *undecided,
                                   twin_judgement *out)

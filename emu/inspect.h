@@ -131,6 +131,11 @@ bool twin_inspection_last_store(const twin_inspection *inspection, twin_fault_si
  * then serve only to judge that, and are far quicker. */
 twin_status twin_inspection_bound(twin_inspection *inspection, const void *const *actual);
 
+/* A byte for each group, which is 0 if the twin's group writes to none of some bytes. `marks` has,
+ * for each memory, NULL or a byte for each of its own, which is 1 for those. Gives NULL if that is
+ * not known; only compiled bounds learn it. The caller frees the result. */
+uint8_t *twin_inspection_writers(const twin_inspection *inspection, const uint8_t *const *marks);
+
 /* After twin_inspection_bound(): judges what a device left in one memory. `nearest`, of the same
  * size, gets the device's bytes where they are allowed and the twin's elsewhere, so that comparing
  * the two gives just what is wrong. Padding is the caller's to skip. Unless `undecided` is NULL, it

@@ -28,9 +28,11 @@ typedef struct twin_writers {
 } twin_writers;
 
 /* Runs a clean launch until `most` groups are found. `marks` has, for each memory, NULL or a byte
- * for each of its own. The texts of `store` last as long as the module. */
+ * for each of its own. `may_store` is as from twin_inspection_writers(). The texts of `store` last
+ * as long as the module. */
 twin_status twin_writers_find(twin_writers *out, const twin_module *module,
-                              const twin_launch *launch, const uint8_t *const *marks, size_t most);
+                              const twin_launch *launch, const uint8_t *const *marks,
+                              const uint8_t *may_store, size_t most);
 
 typedef struct twin_replay twin_replay;
 

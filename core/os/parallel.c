@@ -250,21 +250,37 @@ void twin_parallel_run(uint32_t threads, twin_parallel_work work, void *context)
     }
 }
 
+typedef struct split {
+    uint64_t count;
+    twin_parallel_part work;
+    void *context;
+} split;
+
+static void run_part(void *context, uint32_t thread, uint32_t threads)
+{
+    const split *s = context;
+    uint64_t share = s->count / threads / 64 * 64, start = share * thread;
+    s->work(s->context, start, thread + 1 == threads ? s->count : start + share);
+}
+
+void twin_parallel_split(uint64_t count, twin_parallel_part work, void *context)
+{
+    const uint64_t least_shared = 2 << 20;
+    twin_parallel_run(count < least_shared ? 1 : 0, run_part, &(split){count, work, context});
+}
+
 typedef struct copy {
     char *to;
     const char *from;
-    uint64_t size;
 } copy;
 
-static void copy_share(void *context, uint32_t thread, uint32_t threads)
+static void copy_part(void *context, uint64_t start, uint64_t end)
 {
     const copy *c = context;
-    uint64_t share = c->size / threads, start = share * thread;
-    memcpy(c->to + start, c->from + start, thread + 1 == threads ? c->size - start : share);
+    memcpy(c->to + start, c->from + start, end - start);
 }
 
 void twin_parallel_copy(void *to, const void *from, uint64_t size)
 {
-    const uint64_t least_shared = 2 << 20;
-    twin_parallel_run(size < least_shared ? 1 : 0, copy_share, &(copy){to, from, size});
+    twin_parallel_split(size, copy_part, &(copy){to, from});
 }

@@ -17,6 +17,11 @@ uint32_t twin_parallel_threads(void);
  * twin_parallel_threads(). With 1 it is a plain call. */
 void twin_parallel_run(uint32_t threads, twin_parallel_work work, void *context);
 
+/* Calls `work` on parts of the range up to `count`: one for each thread if the range is long, and
+ * else the whole. Each part starts at a multiple of 64. */
+typedef void (*twin_parallel_part)(void *context, uint64_t start, uint64_t end);
+void twin_parallel_split(uint64_t count, twin_parallel_part work, void *context);
+
 /* memcpy(), on all threads if the bytes are many. Fresh pages cost more than the copy itself. */
 void twin_parallel_copy(void *to, const void *from, uint64_t size);
 

@@ -56,21 +56,18 @@ static void write_run(const twin_series *series, uint64_t index, uint64_t count,
 
 typedef struct shared_run {
     const twin_series *series;
-    uint64_t index, count;
+    uint64_t index;
     char *bytes;
 } shared_run;
 
-static void write_share(void *context, uint32_t thread, uint32_t threads)
+static void write_part(void *context, uint64_t start, uint64_t end)
 {
     const shared_run *run = context;
-    uint64_t share = run->count / threads, first = share * thread;
-    write_run(run->series, run->index + first, thread + 1 == threads ? run->count - first : share,
-              run->bytes + first * twin_scalars[run->series->type].size);
+    write_run(run->series, run->index + start, end - start,
+              run->bytes + start * twin_scalars[run->series->type].size);
 }
 
 void twin_series_write(const twin_series *series, uint64_t index, uint64_t count, void *bytes)
 {
-    const uint64_t least_shared = 1 << 20;
-    twin_parallel_run(count < least_shared ? 1 : 0, write_share,
-                      &(shared_run){series, index, count, bytes});
+    twin_parallel_split(count, write_part, &(shared_run){series, index, bytes});
 }

@@ -1,7 +1,10 @@
 /* Judges a device's bytes against the bounds that a memory was left with. */
 #include "emu/bounds/judge.h"
 
+#include "core/os/parallel.h"
+
 #include <math.h>
+#include <pthread.h>
 
 twin_stored_scalar twin_scalar_at(const twin_bound_shadow *shadow, uint64_t index)
 {
@@ -11,11 +14,9 @@ twin_stored_scalar twin_scalar_at(const twin_bound_shadow *shadow, uint64_t inde
                             .kind = state & TWIN_BYTE_KIND,
                             .is_float = (state & TWIN_BYTE_FLOAT) != 0,
                             .written = state != 0};
-    bool whole = index % s.size == 0 && s.size <= shadow->memory->size - index;
-    for (unsigned i = 1; whole && i < s.size; i++) {
-        whole = shadow->state[index + i] == state;
-    }
-    if (!whole) {
+    if (s.size > 1 && (index & (s.size - 1) || s.size > shadow->memory->size - index ||
+                       twin_scalar_bits(shadow->state, &s) !=
+                           (state * (UINT64_MAX / UINT8_MAX) & twin_scalar_mask(&s)))) {
         s.size = 1;
         s.is_float = false;
         s.kind = s.kind == TWIN_BYTE_EXACT ? s.kind : TWIN_BYTE_ANY;
@@ -107,6 +108,12 @@ static uint64_t count_outside(const twin_judge *j)
         return 0;
     }
     for (uint64_t at = 0; at < j->shadow->memory->size;) {
+        uint64_t word = sizeof(uint64_t);
+        if (at % word == 0 && j->shadow->memory->size - at >= word &&
+            memcmp(j->nearest + at, j->actual + at, word) == 0) {
+            at += word;
+            continue;
+        }
         twin_stored_scalar s = twin_scalar_at(j->shadow, at);
         if (twin_scalar_bits(j->nearest, &s) != twin_scalar_bits(j->actual, &s)) {
             count += s.written || at / sizeof(uint64_t) != counted_word;
@@ -135,6 +142,55 @@ static void judge_scalar(const twin_judge *j, const twin_stored_scalar *s, const
     }
 }
 
+/* A judge whose parts run at once. */
+typedef struct panel {
+    const twin_judge *judge;
+    const uint8_t *unset;
+    pthread_mutex_t lock; /* of the judgement */
+} panel;
+
+static void add_judgement(twin_judgement *total, const twin_judgement *part)
+{
+    if ((part->differing_unchecked || part->differing_vague) &&
+        (!(total->differing_unchecked || total->differing_vague) ||
+         part->first_undecided < total->first_undecided)) {
+        total->first_undecided = part->first_undecided;
+    }
+    total->written += part->written;
+    total->bounded += part->bounded;
+    total->vague += part->vague;
+    total->unchecked += part->unchecked;
+    total->shuffled += part->shuffled;
+    total->differing += part->differing;
+    total->differing_unchecked += part->differing_unchecked;
+    total->differing_vague += part->differing_vague;
+    total->differing_far += part->differing_far;
+}
+
+static void judge_part(void *context, uint64_t start, uint64_t end)
+{
+    panel *all = context;
+    twin_judgement part = {0};
+    twin_judge j = *all->judge;
+    j.out = &part;
+    for (uint64_t at = start; at < end;) {
+        twin_stored_scalar s = twin_scalar_at(j.shadow, at);
+        bool differs = !s.is_padding && twin_scalar_bits(j.actual, &s) !=
+                                            twin_scalar_bits(j.shadow->memory->data, &s);
+        if (!s.is_padding) {
+            count(&j, &s);
+        }
+        part.differing += differs;
+        if (differs && s.kind != TWIN_BYTE_SHUFFLED) {
+            judge_scalar(&j, &s, all->unset);
+        }
+        at += s.size;
+    }
+    pthread_mutex_lock(&all->lock);
+    add_judgement(all->judge->out, &part);
+    pthread_mutex_unlock(&all->lock);
+}
+
 twin_status twin_bounds_judge(const twin_bounds *b, size_t memory, const uint8_t *unset,
                               const void *actual, void *nearest, uint8_t *undecided,
                               twin_judgement *out)
@@ -143,7 +199,7 @@ twin_status twin_bounds_judge(const twin_bounds *b, size_t memory, const uint8_t
     const twin_vm_memory *own = shadow->memory;
     twin_judge j = {b, shadow, actual, nearest, .undecided = undecided, .out = out};
     *out = (twin_judgement){.unplaced_stores = twin_bounds_unplaced_stores(b, memory)};
-    memcpy(j.nearest, j.actual, own->size);
+    twin_parallel_copy(j.nearest, j.actual, own->size);
     if (j.undecided) {
         memset(j.undecided, TWIN_DECIDED, own->size);
     }
@@ -153,19 +209,7 @@ twin_status twin_bounds_judge(const twin_bounds *b, size_t memory, const uint8_t
     if (shadow->state && twin_judge_find_medians(&j) != TWIN_OK) {
         return TWIN_ERR_MEMORY;
     }
-    for (uint64_t at = 0; at < own->size;) {
-        twin_stored_scalar s = twin_scalar_at(shadow, at);
-        bool differs =
-            !s.is_padding && twin_scalar_bits(j.actual, &s) != twin_scalar_bits(own->data, &s);
-        if (!s.is_padding) {
-            count(&j, &s);
-        }
-        j.out->differing += differs;
-        if (differs && s.kind != TWIN_BYTE_SHUFFLED) {
-            judge_scalar(&j, &s, unset);
-        }
-        at += s.size;
-    }
+    twin_parallel_split(own->size, judge_part, &(panel){&j, unset, PTHREAD_MUTEX_INITIALIZER});
     twin_status status = twin_judge_shuffled(&j);
     j.out->outside = count_outside(&j);
     return status;

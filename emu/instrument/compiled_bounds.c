@@ -41,11 +41,12 @@ static twin_status run_compiled(twin_compiled_bounds *compiled, twin_bounds *b,
     twin_vm *vm = b->vm;
     size_t count = vm->launch->memory_count;
     compiled->owners = calloc(count + 1, sizeof *compiled->owners);
+    compiled->was_interpreted = calloc(vm->group_count, 1);
     b->results.shadows = TWIN_NEW_ARRAY(&b->arena, twin_bound_shadow, vm->memory_count + 1);
     for (size_t i = 0; b->results.shadows && i < vm->memory_count; i++) {
         b->results.shadows[i].memory = &vm->memories[i];
     }
-    if (!compiled->owners || !b->results.shadows) {
+    if (!compiled->owners || !compiled->was_interpreted || !b->results.shadows) {
         return twin_fail_memory();
     }
     for (size_t i = 0; i < count; i++) {
@@ -191,6 +192,7 @@ static twin_status interpret(const survey *s, twin_bounds *b, uint64_t most, twi
         s->is_disputed[group] &= part.only.count < most;
         if (s->is_disputed[group]) {
             part.only.groups[part.only.count++] = group;
+            s->compiled->was_interpreted[group] = 1;
         }
     }
     for (size_t i = 0; status == TWIN_OK && i < vm.memory_count; i++) {
@@ -256,11 +258,39 @@ twin_status twin_compiled_bounds_run(twin_compiled_bounds *compiled, twin_bounds
     return status;
 }
 
+void twin_compiled_bounds_writers(const twin_compiled_bounds *compiled, const twin_vm *vm,
+                                  const uint8_t *const *marks, uint8_t *writes)
+{
+    bool has_interpreted = false;
+    for (size_t i = 0; i < vm->launch->memory_count; i++) {
+        twin_owner_table owners = compiled->owners[i];
+        uint64_t size = marks[i] && owners.words ? vm->memories[i].size : 0;
+        for (uint64_t at = 0; at < size; at++) {
+            const uint8_t *mark = memchr(marks[i] + at, 1, size - at);
+            if (!mark) {
+                break;
+            }
+            uint64_t index = (uint64_t)(mark - marks[i]) / owners.granule;
+            uint32_t owner = owners.words[index];
+            has_interpreted |= owner == INTERPRETED;
+            if (owner != INTERPRETED && owner != TWIN_OWNER_NONE) {
+                writes[twin_owner_group(vm, owner)] = 1;
+            }
+            at = (index + 1) * owners.granule - 1;
+        }
+    }
+    for (uint64_t group = 0; has_interpreted && group < vm->group_count; group++) {
+        writes[group] |= compiled->was_interpreted[group];
+    }
+}
+
 void twin_compiled_bounds_release(twin_compiled_bounds *compiled, const twin_vm *vm)
 {
     for (size_t i = 0; compiled->owners && i < vm->launch->memory_count; i++) {
         free(compiled->owners[i].words);
     }
     free(compiled->owners);
+    free(compiled->was_interpreted);
     compiled->owners = NULL;
+    compiled->was_interpreted = NULL;
 }

@@ -13,6 +13,7 @@ typedef struct twin_compiled_bounds {
     uint64_t group_operations;  /* about what one group takes */
 
     struct twin_owner_table *owners; /* by memory; NULL until the compiled code has run */
+    uint8_t *was_interpreted;        /* by group */
     bool has_sole_writers; /* on no device can a group write where another does on the twin */
 } twin_compiled_bounds;
 
@@ -21,6 +22,10 @@ typedef struct twin_compiled_bounds {
  * are to be released, and only the whole launch's bounds can judge. */
 twin_status twin_compiled_bounds_run(twin_compiled_bounds *compiled, twin_bounds *bounds,
                                      const void *const *actual, twin_vm_limits limits);
+
+/* As twin_inspection_writers(), after a run that succeeded. */
+void twin_compiled_bounds_writers(const twin_compiled_bounds *compiled, const twin_vm *vm,
+                                  const uint8_t *const *marks, uint8_t *writes);
 void twin_compiled_bounds_release(twin_compiled_bounds *compiled, const twin_vm *vm);
 
 #endif

@@ -92,7 +92,8 @@ static void pass_barrier(twin_machine *m, const twin_item *first, uint64_t fence
     (void)m, (void)first, (void)fence_flags;
 }
 
-static twin_status find(twin_writers *out, twin_vm *vm, const uint8_t *const *marks, size_t most)
+static twin_status find(twin_writers *out, twin_vm *vm, const uint8_t *const *marks,
+                        const uint8_t *may_store, size_t most)
 {
     static const twin_vm_observer hooks = {do_nothing, do_nothing, run_item,
                                            .barrier = pass_barrier};
@@ -105,7 +106,12 @@ static twin_status find(twin_writers *out, twin_vm *vm, const uint8_t *const *ma
     finder s = {.marks = marks, .out = out};
     twin_machine_start(&s.m, &run, &hooks, 0, 1);
     while (!s.m.stop && out->count < most && run.groups_taken < vm->group_count) {
-        twin_machine_run(&s.m, run.groups_taken + 1);
+        if (may_store && !may_store[run.groups_taken]) {
+            run.groups_done++;
+            run.groups_taken++;
+        } else {
+            twin_machine_run(&s.m, run.groups_taken + 1);
+        }
     }
     twin_machine_release(&s.m);
     out->is_whole = run.groups_done == vm->group_count;
@@ -115,12 +121,13 @@ static twin_status find(twin_writers *out, twin_vm *vm, const uint8_t *const *ma
 }
 
 twin_status twin_writers_find(twin_writers *out, const twin_module *module,
-                              const twin_launch *launch, const uint8_t *const *marks, size_t most)
+                              const twin_launch *launch, const uint8_t *const *marks,
+                              const uint8_t *may_store, size_t most)
 {
     twin_vm vm;
     *out = (twin_writers){0};
     twin_status status = twin_vm_load(&vm, module, launch, 0);
-    status = status == TWIN_OK ? find(out, &vm, marks, most) : status;
+    status = status == TWIN_OK ? find(out, &vm, marks, may_store, most) : status;
     twin_vm_release(&vm);
     return status;
 }

@@ -85,11 +85,20 @@ static void decide(twin_check_state *check, const twin_examination *exam,
     }
 }
 
+typedef struct judged_memory {
+    const twin_check_state *check;
+    size_t memory;
+    const uint8_t *nearest, *undecided;
+} judged_memory;
+
 /* A value that the bounds reject stays OPEN here, since only decide() knows whether that is proof.
  */
-static void rule_on_memory(const twin_check_state *check, twin_dispute *dispute, size_t memory,
-                           const uint8_t *nearest, const uint8_t *undecided)
+static void rule_on_memory(void *context, twin_dispute *dispute)
 {
+    const judged_memory *judged = context;
+    const twin_check_state *check = judged->check;
+    const uint8_t *nearest = judged->nearest, *undecided = judged->undecided;
+    size_t memory = judged->memory;
     const uint8_t *actual = twin_outcome_bytes(dispute->actual.outcome, &check->launch, memory);
     for (twin_disputed_value *value = dispute->values; value < dispute->values + dispute->count;
          value++) {
@@ -126,7 +135,8 @@ static twin_status judge_memory(const twin_check_state *check, const twin_examin
             ? twin_inspection_judge(exam->inspection, memory, bytes, room, undecided, out)
             : twin_fail_memory();
     if (status == TWIN_OK && undecided) {
-        rule_on_memory(check, dispute, memory, room, undecided);
+        twin_dispute_split(dispute, rule_on_memory,
+                           &(judged_memory){check, memory, room, undecided});
     }
     free(undecided);
     if (status == TWIN_OK && !actual->changed[memory] && !out->outside) {

@@ -1,6 +1,8 @@
 /* Keeps the rulings on the values that differ, and combines them. */
 #include "diffcheck/check/stages/dispute.h"
 
+#include "core/os/parallel.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,8 +98,38 @@ void twin_dispute_rule_bytes(twin_dispute *dispute, size_t memory, uint64_t offs
 
 void twin_dispute_rule_all(twin_dispute *dispute, twin_ruling ruling, twin_evidence evidence)
 {
-    for (size_t i = 0; i < dispute->count; i++) {
+    bool changes_any = false;
+    for (twin_ruling lower = 0; lower < ruling; lower++) {
+        changes_any |= dispute->ruled[lower] != 0;
+    }
+    for (size_t i = 0; changes_any && i < dispute->count; i++) {
         twin_dispute_rule(dispute, &dispute->values[i], ruling, evidence);
+    }
+}
+
+typedef struct splitter {
+    twin_dispute *whole;
+    twin_dispute_work *work;
+    void *context;
+} splitter;
+
+/* The part's counts start at 0, and so end as the changes to the whole's, modulo 2^64. */
+static void work_on_part(void *context, uint64_t start, uint64_t end)
+{
+    const splitter *self = context;
+    twin_dispute *whole = self->whole;
+    twin_dispute part = {whole->reference, whole->actual, whole->values + start,
+                         .count = end - start};
+    self->work(self->context, &part);
+    for (int i = 0; i < TWIN_RULING_COUNT; i++) {
+        __atomic_fetch_add(&whole->ruled[i], part.ruled[i], __ATOMIC_RELAXED);
+    }
+}
+
+void twin_dispute_split(twin_dispute *dispute, twin_dispute_work *work, void *context)
+{
+    if (dispute->count) {
+        twin_parallel_split(dispute->count, work_on_part, &(splitter){dispute, work, context});
     }
 }
 

@@ -49,6 +49,11 @@ void twin_dispute_rule_bytes(twin_dispute *dispute, size_t memory, uint64_t offs
                              twin_ruling ruling, twin_evidence evidence);
 void twin_dispute_rule_all(twin_dispute *dispute, twin_ruling ruling, twin_evidence evidence);
 
+/* Calls `work` on parts of a large dispute at once, or on all of a small one. A part has some of
+ * the values, in place, and they may be ruled on. */
+typedef void twin_dispute_work(void *context, twin_dispute *part);
+void twin_dispute_split(twin_dispute *dispute, twin_dispute_work *work, void *context);
+
 /* Adds a line that says why values are wrong. It is shown only if the result is. */
 void twin_dispute_explain(twin_dispute *dispute, twin_result *result, const char *line);
 

@@ -125,8 +125,12 @@ static size_t most_groups(const inquiry *q)
 static bool find_writers(inquiry *q, size_t most)
 {
     if (!q->has_writers) {
-        q->has_writers = twin_writers_find(&q->writers, q->check->exam.module, &q->check->launch,
-                                           (const uint8_t *const *)q->marks, most) == TWIN_OK;
+        const twin_examination *exam = &q->check->exam;
+        const uint8_t *const *marks = (const uint8_t *const *)q->marks;
+        uint8_t *may_store = twin_inspection_writers(exam->inspection, marks);
+        q->has_writers = twin_writers_find(&q->writers, exam->module, &q->check->launch, marks,
+                                           may_store, most) == TWIN_OK;
+        free(may_store);
     }
     return q->has_writers;
 }

@@ -188,7 +188,7 @@ static void find_scales(spread *self)
 
 /* Settles the values that are about as near the twin's as a run's are. With no run, it settles
  * those that are within their bounds and hardly differ. */
-static void settle(spread *self, const twin_outcome *run)
+static void settle_values(spread *self, const twin_outcome *run)
 {
     for (size_t i = 0; i < self->dispute->count; i++) {
         twin_disputed_value *at = &self->dispute->values[i];
@@ -218,6 +218,21 @@ static void settle(spread *self, const twin_outcome *run)
             self->states[i] = REPRODUCED;
         }
     }
+}
+
+static void settle_part(void *context, twin_dispute *values)
+{
+    spread *whole = context;
+    spread part = {whole->check, values, whole->memories,
+                   .states = whole->states + (values->values - whole->dispute->values)};
+    settle_values(&part, whole->run);
+    __atomic_fetch_add(&whole->unsettled, part.unsettled, __ATOMIC_RELAXED); /* modulo 2^64 */
+}
+
+static void settle(spread *self, const twin_outcome *run)
+{
+    self->run = run;
+    twin_dispute_split(self->dispute, settle_part, self);
 }
 
 static void widen(void *context, size_t memory, uint64_t offset, twin_scalar type)
@@ -250,7 +265,6 @@ static void add_run(spread *self, const twin_outcome *run, uint32_t number)
     if (number < QUICK_RUNS) {
         return;
     }
-    self->run = run;
     self->far = 0;
     twin_check_visit_differences(self->check, self->dispute->reference,
                                  (twin_named_outcome){run, "twin"}, widen, self);

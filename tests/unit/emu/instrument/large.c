@@ -112,3 +112,26 @@ Test(large, the_other_width_is_covered_only_if_it_does_the_same)
         release(&l);
     }
 }
+
+/* The device is simulated: it has one wrong value, in group 1000. */
+Test(large, the_groups_that_write_some_bytes_are_known_after_compiled_bounds)
+{
+    static uint32_t device[ITEMS];
+    static uint8_t marks[sizeof device];
+    const size_t early = 3 * GROUP + 1, late = 1000 * GROUP + 5;
+    large l;
+    inspect(&l, "((global float *)out)[i] = sqrt((float)x);", 1000, (twin_inspect_options){0});
+    memset(marks + early * sizeof *device, 1, sizeof *device);
+    memset(marks + late * sizeof *device, 1, sizeof *device);
+    cr_expect_null(twin_inspection_writers(l.inspection, (const uint8_t *[]){marks}));
+    memcpy(device, twin_inspection_memory(l.inspection, 0), sizeof device);
+    device[late] += 1000;
+    TWIN_ASSERT_OK(twin_inspection_bound(l.inspection, (const void *[]){device}));
+    uint8_t *writers = twin_inspection_writers(l.inspection, (const uint8_t *[]){marks});
+    cr_assert_not_null(writers);
+    for (size_t group = 0; group < ITEMS / GROUP; group++) {
+        cr_expect_eq(writers[group], group == 3 || group == 1000, "group %zu", group);
+    }
+    free(writers);
+    release(&l);
+}
