@@ -206,8 +206,8 @@ static void accept_sub_group(twin_check_state *check, const twin_differences *di
 
 /* Reports a result that a maths option has ruined, as it may: the bounds are too loose to exclude
  * it, or the option lets the device leave them. False if that is not what happened. */
-static bool blame_option(twin_check_state *check, const twin_bounds_test *test,
-                         const twin_differences *differences)
+static bool blame_option(twin_check_state *check, const twin_dispute *dispute,
+                         const twin_bounds_test *test, const twin_differences *differences)
 {
     if (!check->device || check->kernel_state != TWIN_KERNEL_CLEAN || test->status != TWIN_OK) {
         return false;
@@ -224,7 +224,7 @@ static bool blame_option(twin_check_state *check, const twin_bounds_test *test,
             place.line ? place : check->exam.signature->place,
             "the result is ruined by %s, and is right without it%s", options,
             place.line ? ": it lets a device overflow or lose all accuracy here" : "");
-    } else if (is_outside && !twin_check_can_rerun(check)) {
+    } else if (is_outside && !twin_dispute_can_exclude_overflow(dispute, check)) {
         twin_result_give_up(check->result, TWIN_GAP_LOOSE_BOUND,
                             "the outputs differ, but unsafe maths lets a device overflow or lose "
                             "all accuracy at %s:%u. Check the kernel without that option",
@@ -250,7 +250,7 @@ static bool blame_choice(twin_check_state *check, const twin_dispute *dispute,
         return true;
     }
     if (!open_choice) {
-        return blame_option(check, test, differences);
+        return blame_option(check, dispute, test, differences);
     }
     if (test->kind == TWIN_BOUNDS_UNDECIDED) {
         twin_check_record_undecided(check, test);

@@ -3,6 +3,9 @@
 
 #include "core/os/parallel.h"
 
+#include "core/datum.h"
+
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -157,6 +160,19 @@ twin_ruling twin_dispute_outcome(const twin_dispute *dispute, twin_evidence *evi
         }
     }
     return *ruling;
+}
+
+bool twin_dispute_can_exclude_overflow(const twin_dispute *dispute, const twin_check_state *check)
+{
+    for (size_t i = 0; i < dispute->count; i++) {
+        const twin_disputed_value *value = &dispute->values[i];
+        const char *bytes =
+            twin_outcome_bytes(dispute->actual.outcome, &check->launch, value->memory);
+        if (!isfinite(twin_datum_load(value->type, bytes + value->offset).real)) {
+            return false;
+        }
+    }
+    return twin_check_can_rerun(check);
 }
 
 twin_differences twin_dispute_differences(const twin_dispute *dispute, twin_check_state *check,

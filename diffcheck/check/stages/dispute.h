@@ -61,6 +61,10 @@ void twin_dispute_explain(twin_dispute *dispute, twin_result *result, const char
  * ACQUITTED. Unless `evidence` is NULL, it gets the weakest on which a value has that ruling. */
 twin_ruling twin_dispute_outcome(const twin_dispute *dispute, twin_evidence *evidence);
 
+/* Whether a result could be told from one that unsafe maths has made overflow: it has no new
+ * infinity or NaN, and the device is at hand to be run without the option. */
+bool twin_dispute_can_exclude_overflow(const twin_dispute *dispute, const twin_check_state *check);
+
 /* The differences in just the values that have a ruling. */
 twin_differences twin_dispute_differences(const twin_dispute *dispute, twin_check_state *check,
                                           twin_ruling ruling);

@@ -358,7 +358,7 @@ static bool excuse_unsafe_maths(spread *self)
 {
     twin_check_state *check = self->check;
     twin_outcome safe = {0};
-    if (twin_check_can_rerun(check)) {
+    if (!check->exam.has_bound || twin_dispute_can_exclude_overflow(self->dispute, check)) {
         twin_check_rerun(check, NULL, "-cl-fast-relaxed-math -cl-unsafe-math-optimizations",
                          twin_check_device_limits(check), &safe);
     }

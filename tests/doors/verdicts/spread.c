@@ -119,3 +119,13 @@ Test(spread, unsafe_maths_that_may_overflow_excuses_no_fault_that_stays_without_
     ASSERT_EXITS(CLI_CHECK("k.json"), 1);
     ASSERT_FINDS(0, "mismatch", "wrong-result");
 }
+
+/* The specification allows this very formula. */
+Test(spread, a_nan_that_unsafe_maths_may_give_is_no_mismatch)
+{
+    write_case(
+        "kernel void k(global float *out) { float a = *out; *out = tanh(a); }",
+        "'options': '-cl-fast-relaxed-math', 'global': [1], 'args': {'out': {'values': [100]}}");
+    cli_alter_source("tanh(a)", "(exp(a) - exp(-a)) / (exp(a) + exp(-a))");
+    ASSERT_EXITS(CLI_CHECK("k.json"), 4);
+}
