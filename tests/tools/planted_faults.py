@@ -85,8 +85,8 @@ class Bench:
             }
         if not report.exists():
             folder.mkdir(parents=True, exist_ok=True)
-            options = ["--timeout", "5", "--json", report, "--save-outputs", folder]
-            command = [self.build / "cltwin", "check", *options, case.path]
+            options = ["--timeout", "5", "--json", str(report), "--save-outputs", str(folder)]
+            command = [str(self.build / "cltwin"), "check", *options, str(case.path)]
             done = subprocess.run(command, env=environment, capture_output=True, text=True)
             if done.returncode not in (0, 1, 3, 4) or not report.exists():
                 sys.exit(f"{case.path}: cltwin exited with {done.returncode}\n{done.stderr}")
