@@ -38,8 +38,8 @@ static const char *operand_list(const twin_recording *r, const node *call, const
     return list;
 }
 
-/* A function that has no trace passes a null one. */
-static void add_overload(twin_recording *r, const node *call)
+/* A function that has no trace passes a null one. A result that nothing uses may be anything. */
+static void add_overload(twin_recording *r, const node *call, bool is_used)
 {
     const char *type = twin_scalars[call->layout->scalar].name;
     twin_recording_share(r, 0,
@@ -57,8 +57,10 @@ static void add_overload(twin_recording *r, const node *call)
     }
     twin_recording_share(r, 0, "}%s twin_result=%s\t(twin_object%s);if(twin_trace){", type,
                          call->text, operand_list(r, call, ""));
-    twin_recording_add_variable(r, 0, call, call->layout, "twin_result",
-                                twin_arena_format(r->arena, "%s()", call->text));
+    if (is_used) {
+        twin_recording_add_variable(r, 0, call, call->layout, "twin_result",
+                                    twin_arena_format(r->arena, "%s()", call->text));
+    }
     twin_recording_share(r, 0, "}return twin_result;}\n");
 }
 
@@ -66,7 +68,9 @@ static void add_overload(twin_recording *r, const node *call)
 static void record_calls(twin_recording *r, const node *first)
 {
     const node *last = r->syntax->nodes + r->syntax->node_count;
+    bool is_used = false;
     for (const node *n = r->syntax->nodes; n < last; n++) {
+        is_used |= has_name_of(n, first) && n->parent->kind != TWIN_SYNTAX_STATEMENT;
         if (has_name_of(n, first) &&
             (n < first || n->definition || !twin_pointee_space(n->child))) {
             return;
@@ -79,7 +83,7 @@ static void record_calls(twin_recording *r, const node *first)
                         : NULL;
         if (has && !*has) {
             *has = true;
-            add_overload(r, n);
+            add_overload(r, n, is_used);
         }
     }
     const char *operands = operand_list(r, first, "");

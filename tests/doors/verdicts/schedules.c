@@ -3,7 +3,8 @@
 
 TestSuite(schedules, .init = cli_set_up, .fini = cli_tear_down);
 
-/* The fault is simulated: the device compiles `to` where the kernel has `from`. */
+/* The fault is simulated: the device compiles `to` where the kernel has `from`. It vanishes
+ * under replay, whose records define a macro of the kernel's name. */
 static void assert_mismatch(const char *body, const char *from, const char *to)
 {
     twin_text source = {0};
@@ -14,7 +15,9 @@ static void assert_mismatch(const char *body, const char *from, const char *to)
     write_case(source.data, "'global': [16], 'local': [8], 'args': {'x': {'count': 16}, "
                             "'y': {'count': 16}, 'n': {'count': 1, 'fill': 100000}}");
     twin_text_release(&source);
-    cli_alter_source(from, to);
+    twin_text_format(&source, "\n#ifdef k\n%s\n#else\n%s\n#endif\n", from, to);
+    cli_alter_source(from, source.data);
+    twin_text_release(&source);
     ASSERT_EXITS(CLI_CHECK("k.json"), 1);
     ASSERT_FIELD(0, "verdict", "mismatch");
     ASSERT_FIELD(0, "evidence", "schedules");

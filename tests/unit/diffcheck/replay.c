@@ -292,6 +292,21 @@ Test(replay, an_atomics_object_operands_and_result_are_recorded)
     departure(source, keys, "atomic_max(&x[1], total)", "", TWIN_DEPARTURE_PATH, 10);
 }
 
+Test(replay, a_histogram_of_a_chaotic_loop_is_acquitted_whatever_its_atomics_return)
+{
+    prelude = OTHER_SINE "#define atomic_add(p, v) (atomic_add(p, v) + 1)\n";
+    twin_verdict verdict = check("kernel void k(global float *x, global int *bins) {\n"
+                                 "    float v = x[get_global_id(0)];\n"
+                                 "    for (int i = 0; i < 90; i++)\n"
+                                 "        v = 0.99f * sin(3.14f * v);\n"
+                                 "    atomic_add(&bins[v > 0.5f], (int)(1e6f * v));\n}",
+                                 "'global': [8], 'local': [4], 'args': {'x': {'count': 8, "
+                                 "'random': [0.1, 0.9]}, 'bins': {'count': 2}}",
+                                 NULL, NULL);
+    cr_assert(verdict == TWIN_VERDICT_MATCH && result.evidence == TWIN_EVIDENCE_REPLAY, "%s",
+              said());
+}
+
 /* C leaves the order of the two calls open. */
 Test(replay, calls_in_another_order_are_no_fault)
 {
