@@ -30,6 +30,15 @@ typedef struct twin_scalar_info {
 
 extern const twin_scalar_info twin_scalars[TWIN_SCALAR_COUNT];
 
+/* The distance from 1 to the next float of a type; 0 for an integer type. */
+static inline double twin_scalar_epsilon(twin_scalar type)
+{
+    return type == TWIN_SCALAR_HALF     ? 0x1p-10
+           : type == TWIN_SCALAR_FLOAT  ? 0x1p-23
+           : type == TWIN_SCALAR_DOUBLE ? 0x1p-52
+                                        : 0;
+}
+
 typedef enum twin_space {
     TWIN_SPACE_PRIVATE,
     TWIN_SPACE_GLOBAL,

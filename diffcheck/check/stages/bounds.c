@@ -203,16 +203,6 @@ twin_bounds_test twin_check_test_bounds(twin_check_state *check, twin_examinatio
     return test_bounds(check, exam, work_out_bounds(exam, actual.outcome), actual, NULL);
 }
 
-static void reopen(twin_dispute *dispute)
-{
-    memset(dispute->ruled, 0, sizeof dispute->ruled);
-    dispute->ruled[TWIN_RULING_OPEN] = dispute->count;
-    for (size_t i = 0; i < dispute->count; i++) {
-        dispute->values[i].ruling = TWIN_RULING_OPEN;
-        dispute->values[i].evidence = TWIN_EVIDENCE_NONE;
-    }
-}
-
 twin_bounds_test twin_dispute_open_with_bounds(twin_dispute *out, twin_check_state *check,
                                                twin_named_outcome reference,
                                                twin_named_outcome actual)
@@ -229,7 +219,9 @@ twin_bounds_test twin_dispute_open_with_bounds(twin_dispute *out, twin_check_sta
         twin_dispute_rule_all(out, TWIN_RULING_CONVICTED, TWIN_EVIDENCE_BOUND);
     } else if (test.kind == TWIN_BOUNDS_UNDECIDED &&
                (test.status != TWIN_OK || !out->ruled[TWIN_RULING_OPEN])) {
-        reopen(out);
+        for (size_t i = 0; i < out->count; i++) {
+            twin_dispute_reopen(out, &out->values[i]);
+        }
     }
     return test;
 }

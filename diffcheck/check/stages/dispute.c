@@ -1,6 +1,7 @@
 /* Keeps the rulings on the values that differ, and combines them. */
 #include "diffcheck/check/stages/dispute.h"
 
+#include "core/datum.h"
 #include "core/os/parallel.h"
 
 #include "core/datum.h"
@@ -69,6 +70,13 @@ void twin_dispute_release(twin_dispute *dispute)
     *dispute = (twin_dispute){0};
 }
 
+double twin_disputed_number(const twin_check_state *check, twin_named_outcome side,
+                            const twin_disputed_value *value)
+{
+    const char *bytes = twin_outcome_bytes(side.outcome, &check->launch, value->memory);
+    return twin_datum_load(value->type, bytes + value->offset).real;
+}
+
 void twin_dispute_rule(twin_dispute *dispute, twin_disputed_value *value, twin_ruling ruling,
                        twin_evidence evidence)
 {
@@ -108,6 +116,14 @@ void twin_dispute_rule_all(twin_dispute *dispute, twin_ruling ruling, twin_evide
     for (size_t i = 0; changes_any && i < dispute->count; i++) {
         twin_dispute_rule(dispute, &dispute->values[i], ruling, evidence);
     }
+}
+
+void twin_dispute_reopen(twin_dispute *dispute, twin_disputed_value *value)
+{
+    dispute->ruled[value->ruling]--;
+    dispute->ruled[TWIN_RULING_OPEN]++;
+    value->ruling = TWIN_RULING_OPEN;
+    value->evidence = TWIN_EVIDENCE_NONE;
 }
 
 typedef struct splitter {

@@ -41,6 +41,10 @@ twin_status twin_dispute_open(twin_dispute *out, twin_check_state *check,
                               twin_named_outcome reference, twin_named_outcome actual);
 void twin_dispute_release(twin_dispute *dispute);
 
+/* What one side has in the value's place. */
+double twin_disputed_number(const twin_check_state *check, twin_named_outcome side,
+                            const twin_disputed_value *value);
+
 /* Each gives values a ruling, unless theirs outranks it: one value, those that overlap some bytes
  * of a memory, or all. */
 void twin_dispute_rule(twin_dispute *dispute, twin_disputed_value *value, twin_ruling ruling,
@@ -48,6 +52,9 @@ void twin_dispute_rule(twin_dispute *dispute, twin_disputed_value *value, twin_r
 void twin_dispute_rule_bytes(twin_dispute *dispute, size_t memory, uint64_t offset, uint64_t size,
                              twin_ruling ruling, twin_evidence evidence);
 void twin_dispute_rule_all(twin_dispute *dispute, twin_ruling ruling, twin_evidence evidence);
+
+/* Takes back a value's ruling, whatever it is. */
+void twin_dispute_reopen(twin_dispute *dispute, twin_disputed_value *value);
 
 /* Calls `work` on parts of a large dispute at once, or on all of a small one. A part has some of
  * the values, in place, and they may be ruled on. */

@@ -1,7 +1,6 @@
 /* The method of replay (emu/replay.h): has the device record the work-groups in dispute, and rules
  * by what the twin makes of the records. It also finds the statement behind any wrong result. */
 #include "emu/replay.h"
-#include "core/datum.h"
 #include "core/range.h"
 #include "diffcheck/check/stages/dispute.h"
 
@@ -44,20 +43,14 @@ typedef struct attempt {
     bool departs;
 } attempt;
 
-static double value_in(const inquiry *q, twin_named_outcome side, const twin_disputed_value *value)
-{
-    const char *bytes = twin_outcome_bytes(side.outcome, &q->check->launch, value->memory);
-    return twin_datum_load(value->type, bytes + value->offset).real;
-}
-
 /* A generous limit may hide a fault beside it. `scale` is the size of the buffer's values. */
 static bool is_suspect(const inquiry *q, const twin_disputed_value *value, double scale)
 {
     const twin_scalar_info *type = &twin_scalars[value->type];
-    double own = value_in(q, q->dispute->reference, value);
-    double unit = type->size == 2 ? 0x1p-10 : type->size == 4 ? 0x1p-23 : 0x1p-52;
+    double own = twin_disputed_number(q->check, q->dispute->reference, value);
+    double unit = twin_scalar_epsilon(value->type);
     double limit = type->is_float ? SUSPECT_ULPS * unit * fmax(fabs(own), scale) : 1;
-    return fabs(value_in(q, q->dispute->actual, value) - own) > limit;
+    return fabs(twin_disputed_number(q->check, q->dispute->actual, value) - own) > limit;
 }
 
 static double mean_size(const inquiry *q, const twin_disputed_value *first)
@@ -65,7 +58,7 @@ static double mean_size(const inquiry *q, const twin_disputed_value *first)
     double sum = 0, count = 0;
     const twin_disputed_value *end = q->dispute->values + q->dispute->count;
     for (const twin_disputed_value *at = first; at < end && at->memory == first->memory; at++) {
-        double value = value_in(q, q->dispute->reference, at);
+        double value = twin_disputed_number(q->check, q->dispute->reference, at);
         sum += isfinite(value) ? fabs(value) : 0;
         count++;
     }

@@ -6,10 +6,14 @@
 #include "diffcheck/check/stages/dispute.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-/* Operations. Less is spent on a result that the bounds allow already. */
+/* Operations. Less is spent on a result that the bounds allow, and that rounding explains. */
 static const uint64_t BUDGET = UINT64_C(1) << 32;
 static const uint64_t BUDGET_IF_BOUNDED = UINT64_C(1) << 29;
+
+/* A float is suspect beyond so many ULPs, and so many times the length of a random walk. */
+static const double SUSPECT_ULPS = 32, SUSPECT_WALKS = 2;
 
 typedef struct visitor {
     twin_check_state *check;
@@ -79,6 +83,47 @@ static void explain(const visitor *self)
                            broken->is_missing ? "lacks the twin's" : "has", fact));
 }
 
+/* The bound of a sum of n terms is about n ULPs wide, which has room for lost terms. Real orders
+ * differ as a random walk does, by about the root of that. */
+static bool is_suspect(const twin_check_state *check, const twin_dispute *dispute,
+                       const twin_disputed_value *value)
+{
+    const twin_scalar_info *type = &twin_scalars[value->type];
+    if (value->ruling != TWIN_RULING_BOUNDED || !type->is_float) {
+        return false;
+    }
+    twin_allowance allowed =
+        twin_inspection_allowance(check->exam.inspection, value->memory, value->offset);
+    if (allowed.kind != TWIN_ALLOW_RANGE || allowed.size != type->size) {
+        return false;
+    }
+    double low = twin_datum_load(value->type, &allowed.low).real;
+    double high = twin_datum_load(value->type, &allowed.high).real;
+    double ulp = twin_scalar_epsilon(value->type) * fmax(fabs(low), fabs(high));
+    return fabs(twin_disputed_number(check, dispute->actual, value) -
+                twin_disputed_number(check, dispute->reference, value)) >
+           fmax(SUSPECT_ULPS * ulp, SUSPECT_WALKS * sqrt(high - low) * sqrt(ulp));
+}
+
+static bool has_suspect(const twin_check_state *check, const twin_dispute *dispute)
+{
+    for (size_t i = 0; i < dispute->count; i++) {
+        if (is_suspect(check, dispute, &dispute->values[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void reopen_suspects(const twin_check_state *check, twin_dispute *dispute)
+{
+    for (size_t i = 0; i < dispute->count; i++) {
+        if (is_suspect(check, dispute, &dispute->values[i])) {
+            twin_dispute_reopen(dispute, &dispute->values[i]);
+        }
+    }
+}
+
 void twin_method_schedules(twin_check_state *check, twin_dispute *dispute)
 {
     const twin_examination *exam = &check->exam;
@@ -103,19 +148,23 @@ void twin_method_schedules(twin_check_state *check, twin_dispute *dispute)
         actual[i] = twin_outcome_bytes(dispute->actual.outcome, launch, i);
     }
     visitor self = {check, .dispute = dispute};
-    twin_schedules_request request = {exam->module,
-                                      launch,
-                                      tolerances,
-                                      actual,
-                                      exam->report->operations,
-                                      so_far == TWIN_RULING_BOUNDED ? BUDGET_IF_BOUNDED : BUDGET,
-                                      twin_clock_deadline(exam->options.seconds),
-                                      rule,
-                                      &self};
+    twin_schedules_request request = {
+        exam->module,
+        launch,
+        tolerances,
+        actual,
+        exam->report->operations,
+        so_far == TWIN_RULING_BOUNDED && !has_suspect(check, dispute) ? BUDGET_IF_BOUNDED : BUDGET,
+        twin_clock_deadline(exam->options.seconds),
+        rule,
+        &self};
     twin_status status = twin_schedules_judge(&request, &self.report);
     if (self.report.has_fault) {
         twin_result_note(check->result,
                          "in another order of its atomics, the kernel goes out of bounds");
+    }
+    if (status != TWIN_OK || self.report.answer == TWIN_SCHEDULES_UNKNOWN) {
+        reopen_suspects(check, dispute);
     }
     if (status != TWIN_OK || self.report.answer != TWIN_SCHEDULES_BROKEN) {
         return;

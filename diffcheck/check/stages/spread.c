@@ -76,10 +76,10 @@ static const uint8_t *own_bytes(const spread *self, const twin_disputed_value *a
 }
 
 static const struct float_format {
-    double epsilon, least_normal, largest;
-} formats[TWIN_SCALAR_COUNT] = {[TWIN_SCALAR_HALF] = {0x1p-10, 0x1p-14, 0x1.ffcp15},
-                                [TWIN_SCALAR_FLOAT] = {FLT_EPSILON, FLT_MIN, FLT_MAX},
-                                [TWIN_SCALAR_DOUBLE] = {DBL_EPSILON, DBL_MIN, DBL_MAX}};
+    double least_normal, largest;
+} formats[TWIN_SCALAR_COUNT] = {[TWIN_SCALAR_HALF] = {0x1p-14, 0x1.ffcp15},
+                                [TWIN_SCALAR_FLOAT] = {FLT_MIN, FLT_MAX},
+                                [TWIN_SCALAR_DOUBLE] = {DBL_MIN, DBL_MAX}};
 
 /* An infinity counts as the largest value, to which it is next. */
 static double number_at(twin_scalar type, const uint8_t *bytes)
@@ -133,7 +133,8 @@ static bool is_wide(const spread *self, const twin_disputed_value *at, double di
 static bool is_far(const spread *self, const twin_disputed_value *at, double distance)
 {
     const struct float_format *format = &formats[at->type];
-    double ulp = format->epsilon * size_at(at->type, own_bytes(self, at)) + format->least_normal;
+    double ulp = twin_scalar_epsilon(at->type) * size_at(at->type, own_bytes(self, at)) +
+                 format->least_normal;
     return distance > far_factor * (spread_of(self, at) + ulp);
 }
 
@@ -199,9 +200,10 @@ static void settle_values(spread *self, const twin_outcome *run)
         const uint8_t *bytes =
             run ? bytes_at(self, run, at->memory, at->offset) : own_bytes(self, at);
         double distance = distance_of(self, at, device), reach = distance_of(self, at, bytes);
-        double negligible = twin_scalars[at->type].is_float
-                                ? negligible_ulps * formats[at->type].epsilon * scale_of(self, at)
-                                : 1;
+        double negligible =
+            twin_scalars[at->type].is_float
+                ? negligible_ulps * twin_scalar_epsilon(at->type) * scale_of(self, at)
+                : 1;
         bool is_reach_wide = is_wide(self, at, reach);
         /* The runs' errors are relative, and so vanish among the subnormals. */
         bool is_near = run && !is_reach_wide && distance <= reach + formats[at->type].least_normal;
