@@ -1,6 +1,7 @@
 /* A context's device: choosing it, opening it here or in a worker, losing it and trying again. */
 #include "api/runtime/runtime.h"
 
+#include "core/os/process.h"
 #include "emu/simulated/simulated.h"
 
 #include <inttypes.h>
@@ -160,6 +161,8 @@ twin_status twin_context_find_device(twin_context *context, const twin_context_o
         status =
             slot->entry.profile.name[0] ? TWIN_OK : fail_no_device(&(twin_device_list){0}, NULL);
     } else if (context->has_policy) {
+        static const char *const hidden[] = {TWIN_HIDDEN_VARIABLE "=1", NULL};
+        slot->worker.environment = hidden;
         /* A driver in this process needs the worker program only to have launches judged. */
         status = twin_worker_find(&context->arena, options->worker, options->worker_hint_,
                                   &slot->worker);

@@ -42,6 +42,14 @@ Test(isolation, a_crash_costs_the_device_one_kernel)
     cr_assert_eq(waitpid(-1, NULL, WNOHANG), -1);
 }
 
+Test(isolation, an_application_that_waits_for_all_its_children_does_not_wait_for_a_worker)
+{
+    twin_buffer *x;
+    twin_kernel *kernel = policy_kernel(isolated(NULL, 0), "add", &x);
+    ASSERT_LAUNCHES(kernel, "d");
+    cr_assert_eq(waitpid(-1, NULL, WNOHANG), -1);
+}
+
 Test(isolation, a_simulated_crash_or_hang_in_discovery_leaves_the_twin)
 {
     static const char *const scripts[][2] = {{"#!/bin/sh\nkill -SEGV $$\n", "crash -: the driver"},
@@ -107,5 +115,5 @@ Test(isolation, a_hung_worker_ends_with_an_application_that_is_killed, .timeout 
     while (wait(&ending) > 0) {
         ended++;
     }
-    cr_assert_eq(ended, 2);
+    cr_assert_geq(ended, 3); /* the application, the worker, and the parent that hides it */
 }
