@@ -35,7 +35,7 @@ static inline double twin_scalar_float(const uint8_t *bytes, const twin_stored_s
 
 static inline uint64_t twin_scalar_mask(const twin_stored_scalar *s)
 {
-    return UINT64_MAX >> (64 - 8 * s->size);
+    return s->size < sizeof(uint64_t) ? (UINT64_C(1) << 8 * s->size) - 1 : UINT64_MAX;
 }
 
 /* For a scalar that differs from the twin's, and has a bound of its own. */

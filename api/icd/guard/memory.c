@@ -1,7 +1,6 @@
 /* Memory objects whose contents the runtime holds. */
 #include "api/icd/guard/guard.h"
 
-#include <assert.h>
 #include <search.h>
 
 twin_status twin_guard_memory_create(cl_mem memory, const void *host)
@@ -41,8 +40,8 @@ static cl_int transfer_code(cl_context context, twin_status status)
 
 cl_int twin_guard_copy(twin_icd_box to, twin_icd_box from)
 {
-    const bool writes = twin_icd_box_is_in_runtime(to), reads = twin_icd_box_is_in_runtime(from);
-    assert(writes || reads);
+    const bool writes = twin_icd_box_is_in_runtime(to);
+    const bool reads = !writes || twin_icd_box_is_in_runtime(from);
     const twin_region target = writes ? region_in_buffer(to) : to.region;
     const twin_region source = reads ? region_in_buffer(from) : from.region;
     cl_context context = (writes ? to : from).memory->object.context;

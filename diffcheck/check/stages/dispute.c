@@ -4,8 +4,6 @@
 #include "core/datum.h"
 #include "core/os/parallel.h"
 
-#include "core/datum.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

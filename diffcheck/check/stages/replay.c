@@ -333,6 +333,10 @@ static progress weigh(inquiry *q, const attempt *a)
     if (report->records || report->unjudged) {
         doubt(q, why_undecided(q, a));
     }
+    /* Where the order of atomics varies, other bits are no sign that a fault has vanished. */
+    if (report->depends_on_order && !a->is_whole && report->records >= SEARCH_RECORDS) {
+        return IS_FINISHED;
+    }
     bool is_settled = report->records && (a->is_repeat || q->ruling == TWIN_RULING_BOUNDED);
     return is_settled && !(report->hides_statements && report->unjudged) ? IS_FINISHED : GO_ON;
 }

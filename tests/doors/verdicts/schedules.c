@@ -72,20 +72,20 @@ Test(schedules, counts_of_waits_far_beyond_those_of_any_schedule_are_no_mismatch
     cr_assert_str_neq(json_string_value(json_object_get(cli_result(0), "evidence")), "schedules");
 }
 
-/* The fault is simulated: one of 16384 terms is lost, which the bound of the sum has room for. */
+/* The fault is simulated: one of 16384 terms is lost, which the bound of the sum has room for. The
+ * size of the sum's buffer puts the launch beyond the schedules. */
 Test(schedules, a_lost_term_is_no_match_in_a_launch_that_is_beyond_them)
 {
     write_case("kernel void k(global float *sum, global const float *in) {\n"
-               "    uint i = get_global_id(0), h = i, seen;\n"
-               "    for (int r = 0; r < 8000; r++) h = h * 5 + 1;\n"
-               "    float term = in[h % 64];\n"
+               "    uint i = get_global_id(0), seen;\n"
+               "    float term = in[i % 64];\n"
                "    do seen = as_uint(*(volatile global float *)sum);\n"
                "    while (atomic_cmpxchg((global uint *)sum, seen,\n"
                "                          as_uint(as_float(seen) + term)) != seen);\n}\n",
-               "'global': [16384], 'local': [64], 'args': {'sum': {'count': 1, 'fill': 0}, "
+               "'global': [16384], 'local': [64], 'args': {'sum': {'count': 2000000, 'fill': 0}, "
                "'in': {'count': 64, 'random': [1, 2]}}");
     ASSERT_EXITS(CLI_CHECK("k.json"), 0);
-    cli_alter_source("= in[h % 64]", "= i == 9 ? 0 : in[h % 64]");
-    cr_assert_neq(CLI_CHECK("k.json"), 0);
-    cr_assert_str_neq(json_string_value(json_object_get(cli_result(0), "verdict")), "match");
+    cli_alter_source("= in[i % 64]", "= i == 9 ? 0 : in[i % 64]");
+    cr_assert_neq(CLI_CHECK("k.json"), 0, "%s", cli_output());
+    cr_assert_str_neq(cli_field(0, "verdict"), "match");
 }
