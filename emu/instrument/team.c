@@ -65,7 +65,7 @@ static void record_stop(member *m, twin_stop why)
     pthread_mutex_unlock(&t->lock);
 }
 
-static _Noreturn void abandon(tw_monitor *monitor)
+__attribute__((noreturn)) static void abandon(tw_monitor *monitor)
 {
     record_stop((member *)monitor, TWIN_STOP_FAULT);
     longjmp(((member *)monitor)->escape, 1);

@@ -143,7 +143,7 @@ static const char *outcome(const fault *row, setting column)
     if (WIFSIGNALED(ending)) {
         return WTERMSIG(ending) == SIGALRM ? "hangs" : "dies";
     }
-    return WEXITSTATUS(ending) < TWIN_COUNT(words) ? words[WEXITSTATUS(ending)] : "fails";
+    return (size_t)WEXITSTATUS(ending) < TWIN_COUNT(words) ? words[WEXITSTATUS(ending)] : "fails";
 }
 
 /* Under `sample`, a fault is first run with no samples, and if that is wrong, with them. */
