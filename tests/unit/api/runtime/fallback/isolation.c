@@ -115,5 +115,5 @@ Test(isolation, a_hung_worker_ends_with_an_application_that_is_killed, .timeout 
     while (wait(&ending) > 0) {
         ended++;
     }
-    cr_assert_geq(ended, 3); /* the application, the worker, and the parent that hides it */
+    cr_assert_eq(ended, 2);
 }

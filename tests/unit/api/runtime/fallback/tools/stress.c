@@ -15,6 +15,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -81,6 +82,19 @@ static bool output_is_right(trial *self)
     return is_right && !failed;
 }
 
+/* This process adopts the hidden workers. Those that were just killed get some time to end. */
+static bool has_process_left(void)
+{
+    for (int tries = 0; tries < 10000; tries++) {
+        pid_t ended = waitpid(-1, NULL, WNOHANG);
+        if (ended == -1) {
+            return false;
+        }
+        usleep(ended ? 0 : 1000);
+    }
+    return true;
+}
+
 static size_t descriptors(void)
 {
     glob_t found;
@@ -97,7 +111,7 @@ static const char *trial_run(trial *self)
     if (!output_is_right(self)) {
         return "the output is wrong";
     }
-    if (waitpid(-1, NULL, WNOHANG) != -1) {
+    if (has_process_left()) {
         return "a process is left";
     }
     return descriptors() > before ? "a descriptor is left" : NULL;
@@ -192,8 +206,8 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* The living worker that this process started, or 0. */
-static pid_t own_worker(void)
+/* A living child of a process that runs the worker program, or 0. */
+static pid_t worker_under(pid_t parent)
 {
     char wanted[64];
     glob_t found;
@@ -204,8 +218,7 @@ static pid_t own_worker(void)
         FILE *file = fopen(found.gl_pathv[i], "re");
         const char *rest = file && fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
         for (const char *state = "RSD"; rest && *state; state++) {
-            int length =
-                snprintf(wanted, sizeof wanted, " (cltwin-worker) %c %d ", *state, getpid());
+            int length = snprintf(wanted, sizeof wanted, " (cltwin-worker) %c %d ", *state, parent);
             worker = strncmp(rest, wanted, (size_t)length) ? worker : (pid_t)strtol(line, NULL, 10);
         }
         if (file) {
@@ -214,6 +227,13 @@ static pid_t own_worker(void)
     }
     globfree(&found);
     return worker;
+}
+
+/* A worker that this process started, or 0. We have adopted the parent that hides it. */
+static pid_t own_worker(void)
+{
+    pid_t parent = worker_under(getpid());
+    return parent ? worker_under(parent) : 0;
 }
 
 typedef struct killer {
@@ -265,7 +285,7 @@ static int run_kills(long count)
         bool is_right = output_is_right(&self);
         self.goes_on = false;
         pthread_join(thread, NULL);
-        bool leaks = waitpid(-1, NULL, WNOHANG) != -1 || descriptors() > before;
+        bool leaks = has_process_left() || descriptors() > before;
         if (!is_right || leaks) {
             printf("run %d: %s\n", runs,
                    is_right ? "a process or a descriptor is left" : "the output is wrong");
@@ -280,6 +300,7 @@ static int run_kills(long count)
 
 int main(int argc, char **argv)
 {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     const char *what = argc > 1 ? argv[1] : "";
     long count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     setenv("CLTWIN_VERDICT_SECONDS", "600", 1);
